@@ -1,0 +1,1 @@
+install_subdir('content', install_dir: get_option('datadir') / 'lockstep')

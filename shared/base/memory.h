@@ -1,0 +1,23 @@
+/* Allocation that cannot fail: out of memory ends the process. That is safe because every size
+ * that a peer or a file can choose is bounded before it gets here. Release with free(). */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define LS_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define LS_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define LS_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define LS_CLAMP(value, low, high) LS_MIN(LS_MAX(value, low), high)
+
+/* The struct that holds `pointer` as its `member`. */
+#define LS_OWNER(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+/* `count` zeroed items; never NULL, even for none. */
+__attribute__((returns_nonnull)) void *ls_alloc(size_t count, size_t item_size);
+__attribute__((returns_nonnull)) void *ls_realloc(void *items, size_t count, size_t item_size);
+__attribute__((returns_nonnull)) char *ls_strdup(const char *text);
+
+/* Gives `items` with room for at least `count`, doubling `*capacity` as needed. */
+__attribute__((returns_nonnull)) void *ls_grow(void *items, size_t *capacity, size_t count,
+                                               size_t item_size);

@@ -1,0 +1,17 @@
+base_lib = static_library(
+  'base',
+  files(
+    'bytes.c',
+    'error.c',
+    'file.c',
+    'hash.c',
+    'json.c',
+    'memory.c',
+    'options.c',
+    'random.c',
+    'text.c',
+  ),
+  include_directories: shared_include,
+  dependencies: [sodium, xxhash],
+)
+base = declare_dependency(link_with: base_lib, include_directories: shared_include)

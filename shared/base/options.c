@@ -1,0 +1,207 @@
+#include "base/options.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+enum { MAX_OPTIONS = 128 };
+
+void ls_words_add(ls_words *words, const char *word)
+{
+    words->at = ls_grow(words->at, &words->capacity, words->count + 1, sizeof *words->at);
+    words->at[words->count++] = word;
+}
+
+void ls_words_free(ls_words *words)
+{
+    free(words->at);
+    *words = (ls_words){0};
+}
+
+static void *value_of(const ls_option *option, void *values)
+{
+    return (char *)values + option->offset;
+}
+
+static bool set_number(const ls_option *option, const char *text, uint32_t *value, ls_error *error)
+{
+    int64_t number;
+    if (!ls_parse_integer(text, option->min, option->max, &number))
+        return LS_FAIL(error, "'%s' is not a whole number from %u to %u", text, option->min,
+                       option->max);
+    *value = (uint32_t)number;
+    return true;
+}
+
+static bool set_duration(const ls_option *option, const char *text, uint32_t *ms, ls_error *error)
+{
+    static const struct {
+        const char *suffix;
+        uint64_t ms;
+    } units[] = {{"ms", 1}, {"", 1000}, {"s", 1000}, {"m", 60000}, {"h", 3600000}};
+
+    size_t digits = strspn(text, "0123456789");
+    for (size_t i = 0; i < LS_COUNT(units) && digits > 0 && digits < 11; i++) {
+        if (strcmp(text + digits, units[i].suffix) != 0)
+            continue;
+        uint64_t total = strtoull(text, NULL, 10) * units[i].ms;
+        if (total < option->min || total > option->max)
+            return LS_FAIL(error, "'%s' is not from %ums to %us", text, option->min,
+                           option->max / 1000);
+        *ms = (uint32_t)total;
+        return true;
+    }
+    return LS_FAIL(error, "'%s' is not a duration such as 250ms, 90s, 10m or 2h", text);
+}
+
+static bool set_choice(const ls_option *option, const char *text, uint32_t *index, ls_error *error)
+{
+    const char *word = option->argument;
+    for (uint32_t i = 0; *word; i++) {
+        size_t length = strcspn(word, "|");
+        if (strlen(text) == length && strncmp(text, word, length) == 0) {
+            *index = i;
+            return true;
+        }
+        word += length + (word[length] == '|');
+    }
+    return LS_FAIL(error, "'%s' is not one of %s", text, option->argument);
+}
+
+bool ls_option_set(const ls_option *option, const char *text, void *values, ls_error *error)
+{
+    void *value = value_of(option, values);
+    switch (option->type) {
+    case LS_OPTION_SWITCH:
+        *(bool *)value = true;
+        return !text || LS_FAIL(error, "takes no value");
+    case LS_OPTION_NUMBER:
+        return set_number(option, text, value, error);
+    case LS_OPTION_U64:
+        return ls_parse_u64(text, value) ||
+               LS_FAIL(error, "'%s' is not a whole number of at most 64 bits", text);
+    case LS_OPTION_DURATION:
+        return set_duration(option, text, value, error);
+    case LS_OPTION_CHOICE:
+        return set_choice(option, text, value, error);
+    case LS_OPTION_TEXT:
+        *(const char **)value = text;
+        return true;
+    case LS_OPTION_LIST:
+        ls_words_add(value, text);
+        return true;
+    }
+    return false;
+}
+
+const ls_option *ls_option_find(const ls_option *options, const char *name, ls_error *error)
+{
+    ls_nearest nearest = {.wanted = name};
+    for (const ls_option *option = options; option->name; option++) {
+        if (strcmp(option->name, name) == 0)
+            return option;
+        ls_nearest_offer(&nearest, option->name);
+    }
+    if (nearest.best)
+        ls_error_set(error, "unknown; did you mean '%s'?", nearest.best);
+    else
+        ls_error_set(error, "unknown; see --help");
+    return NULL;
+}
+
+void ls_options_default(const ls_option *options, void *values)
+{
+    for (const ls_option *option = options; option->name; option++) {
+        ls_error error;
+        bool valid = !option->initial || ls_option_set(option, option->initial, values, &error);
+        assert(valid);
+        (void)valid;
+    }
+}
+
+void ls_options_free(const ls_option *options, void *values)
+{
+    for (const ls_option *option = options; option->name; option++)
+        if (option->type == LS_OPTION_LIST)
+            ls_words_free(value_of(option, values));
+}
+
+static void print_help(const ls_usage *usage)
+{
+    printf("Usage: %s\n%s\n\n", usage->synopsis, usage->summary);
+    for (const ls_option *option = usage->options; option->name; option++) {
+        int width = printf("  --%s %s", option->name, option->argument ? option->argument : "");
+        printf("%*s%s", LS_MAX(30 - width, 2), "", option->help);
+        if (option->initial)
+            printf(" (default %s)", option->initial);
+        putchar('\n');
+    }
+    printf("  %-28s%s\n", "--help, --version", "Print this text, or the version");
+}
+
+/* Takes "--name", "--name value" or "--name=value" from `argv[*at]` on. */
+static bool take_flag(const ls_option *options, char **argv, int *at, void *values, bool *seen,
+                      ls_error *error)
+{
+    const char *flag = argv[*at] + 2, *equals = strchr(flag, '=');
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(flag, "="), flag);
+    const ls_option *option = ls_option_find(options, name, error);
+    if (!option)
+        return LS_FAIL(error, "--%s: %s", name, error->text);
+
+    const char *text = equals ? equals + 1 : NULL;
+    if (!text && option->type != LS_OPTION_SWITCH) {
+        text = argv[++*at];
+        if (!text)
+            return LS_FAIL(error, "--%s: needs a value, %s", name, option->argument);
+    }
+    assert(option - options < MAX_OPTIONS);
+    if (option->type == LS_OPTION_LIST && !seen[option - options])
+        ls_words_free(value_of(option, values));
+    seen[option - options] = true;
+    return ls_option_set(option, text, values, error) ||
+           LS_FAIL(error, "--%s: %s", name, error->text);
+}
+
+bool ls_options_override(const ls_usage *usage, int argc, char **argv, void *values,
+                         ls_words *operands, int *status)
+{
+    bool seen[MAX_OPTIONS] = {false}, flags = true, valid = true;
+    size_t count = 0;
+    ls_error error;
+    *status = LS_EXIT_OK;
+    for (int i = 1; i < argc && valid; i++) {
+        if (!flags || strncmp(argv[i], "--", 2) != 0) {
+            valid = count++ < usage->max_operands || LS_FAIL(&error, "%s: unexpected", argv[i]);
+            if (valid)
+                ls_words_add(operands, argv[i]);
+        } else if (strcmp(argv[i], "--") == 0) {
+            flags = false;
+        } else if (strcmp(argv[i], "--help") == 0) {
+            print_help(usage);
+            return false;
+        } else if (strcmp(argv[i], "--version") == 0) {
+            puts("lockstep " LS_VERSION);
+            return false;
+        } else {
+            valid = take_flag(usage->options, argv, &i, values, seen, &error);
+        }
+    }
+    if (valid && count >= usage->min_operands)
+        return true;
+    ls_complain("%s", valid ? "too few arguments" : error.text);
+    ls_complain("Usage: %s", usage->synopsis);
+    *status = LS_EXIT_USAGE;
+    return false;
+}
+
+bool ls_options_parse(const ls_usage *usage, int argc, char **argv, void *values,
+                      ls_words *operands, int *status)
+{
+    ls_options_default(usage->options, values);
+    return ls_options_override(usage, argc, argv, values, operands, status);
+}

@@ -1,0 +1,215 @@
+/* The interface between Lockstep and a game.
+ *
+ * A game is a pure function: the same setup and the same frames give the same state, on every
+ * machine. Fill in an `ls_game` and the server referees it, clients run it and replays verify it.
+ * Only the first block of that struct is required; leave the rest zero until you want it.
+ *
+ * Lockstep calls a match from one thread at a time. Unless a comment says otherwise, a pointer
+ * that it passes is good only during the call. Structs grow only at their ends. */
+#ifndef LOCKSTEP_GAME_H
+#define LOCKSTEP_GAME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define LS_GAME_INTERFACE 1
+#define LS_MAX_SEATS 128
+#define LS_NO_SEAT UINT32_MAX
+
+#ifdef _WIN32
+#define LS_EXPORT __declspec(dllexport)
+#else
+#define LS_EXPORT __attribute__((visibility("default")))
+#endif
+
+typedef struct ls_bytes {
+    const uint8_t *data;
+    size_t size;
+} ls_bytes;
+
+/* Where a game writes bytes or text, in as many pieces as it likes. */
+typedef struct ls_sink {
+    void (*write)(void *context, const void *data, size_t size);
+    void *context;
+} ls_sink;
+
+/* What a match starts from. All that it points to outlives the match. */
+typedef struct ls_setup {
+    uint64_t seed;
+    uint32_t seats;   /* all empty until an LS_EVENT_JOIN */
+    uint32_t tick_hz; /* frames a second */
+    uint32_t rules;   /* the version to play by; an old replay asks for an old one */
+    const char *world;
+    ls_bytes content;
+    const void *opened; /* what `open_content` made of `content`, or NULL */
+    ls_bytes progress;  /* what `persist` wrote in an earlier match; empty for a fresh start */
+} ls_setup;
+
+typedef enum ls_event_kind {
+    LS_EVENT_JOIN = 1,    /* a player takes the seat, or returns to it; `data` is their name */
+    LS_EVENT_LEAVE = 2,   /* they are gone from it */
+    LS_EVENT_COMMAND = 3, /* bytes from that player, unchecked: chat, a build order */
+    LS_EVENT_ADMIN = 4,   /* what an `ls_game_command` wrote to `event` */
+} ls_event_kind;
+
+#define LS_MAX_EVENT_BYTES 128
+
+typedef struct ls_event {
+    uint32_t kind; /* an ls_event_kind; ignore those that you do not know */
+    uint32_t seat;
+    ls_bytes data;
+} ls_event;
+
+/* One step's worth of everything that changes a match. Apply the events first, in order.
+ * The first frame is number 1, and "the state at frame N" is the state after N steps. */
+typedef struct ls_frame {
+    uint32_t number;
+    uint32_t seats;
+    const uint32_t *inputs; /* one word a seat; zero is no input */
+    const bool *filled;     /* the player's word was late, and the server made this one up */
+    const ls_event *events;
+    uint32_t event_count;
+} ls_frame;
+
+/* A schema describes what `save` writes, so that a desync is reported by field. A snapshot is its
+ * tables in order, and every value in it is 32 bits, little-endian. */
+typedef enum ls_field_type {
+    LS_FIELD_INT = 0,
+    LS_FIELD_UNSIGNED = 1,
+    LS_FIELD_FIXED = 2, /* Q16.16 */
+} ls_field_type;
+
+typedef struct ls_field {
+    const char *name;
+    uint32_t type;   /* an ls_field_type */
+    uint32_t length; /* of an array; 0 and 1 both mean a single value */
+} ls_field;
+
+/* A sparse table is saved as a count, then each live row behind its slot number, rising. */
+#define LS_TABLE_SPARSE 0
+
+typedef struct ls_table {
+    const char *name;
+    uint32_t rows; /* how many follow one another, or LS_TABLE_SPARSE */
+    uint32_t field_count;
+    const ls_field *fields;
+} ls_table;
+
+/* One use of a console command. */
+typedef struct ls_game_call {
+    uint32_t seat; /* the selected player */
+    uint32_t argc;
+    const char *const *argv; /* the words after the command's name */
+    ls_sink text;            /* the answer for a person, or why the command failed */
+    ls_sink json;            /* the answer for a program: one JSON object, or nothing */
+    ls_sink event;           /* to change the match: these bytes reach `step` as LS_EVENT_ADMIN */
+} ls_game_call;
+
+typedef struct ls_game_command {
+    const char *name;  /* one or more words */
+    const char *alias; /* or NULL */
+    const char *usage; /* "X Y [FACING]"; Lockstep counts the arguments against it */
+    const char *help;
+    bool (*run)(const void *match, const ls_game_call *call);
+} ls_game_command;
+
+/* Something to show or play. Cues are output, and no part of the state. */
+typedef struct ls_cue {
+    uint32_t frame;
+    uint32_t seat; /* who it is for, or LS_NO_SEAT for all */
+    const char *kind;
+    const char *value;
+    const char *subject; /* the game's name for what it happens to, or "" */
+} ls_cue;
+
+/* Where a player's character is, and what it is doing. */
+typedef struct ls_pose {
+    int32_t x, y, z;          /* Q16.16 metres */
+    int32_t facing;           /* Q16.16 degrees */
+    const char *animation;    /* or ""; good for as long as the match */
+    uint32_t animation_frame; /* how far into it */
+} ls_pose;
+
+/* A bot's own memory: no part of the state. All zero at first, but for `seed`. */
+typedef struct ls_bot_memory {
+    uint64_t seed;
+    uint32_t words[62];
+} ls_bot_memory;
+
+typedef struct ls_game {
+    uint32_t interface_version; /* LS_GAME_INTERFACE */
+    uint32_t size;              /* sizeof(ls_game) */
+    const char *name;
+    uint32_t rules; /* raise it whenever the same frames would give another state */
+
+    /* Gives a match at frame 0, or NULL and a reason. */
+    void *(*create)(const ls_setup *setup, ls_sink error);
+    void (*destroy)(void *match);
+    void (*step)(void *match, const ls_frame *frame);
+    /* Writes the whole state. Equal states must give equal bytes. */
+    void (*save)(const void *match, ls_sink snapshot);
+    /* Replaces the whole state. The bytes come from a network or a file: refuse any that could
+     * make another call misbehave. After a refusal the match is only loaded again or destroyed. */
+    bool (*load)(void *match, ls_bytes snapshot);
+
+    /* All that follows is optional. */
+
+    uint32_t oldest_rules; /* the oldest that `create` still plays by; default `rules` */
+    uint32_t tick_hz;      /* the only rate that the game runs at; default any */
+    uint32_t legal_bits;   /* other input bits are cleared and counted; default all */
+    uint32_t press_bits;   /* a late press of one of these is carried into the next frame */
+
+    const ls_table *tables; /* the schema; without it a desync is reported by byte offset */
+    uint32_t table_count;
+    uint32_t command_count;
+    const ls_game_command *commands;
+
+    /* Checks and prepares content once, for all the matches that share it. The bytes outlive the
+     * result. Gives NULL and a reason if they are no good. */
+    void *(*open_content)(ls_bytes content, ls_sink error);
+    void (*close_content)(void *opened);
+
+    /* Covers all that `save` writes; default a hash of just that. */
+    uint64_t (*checksum)(const void *match);
+
+    bool (*over)(const void *match);
+    void (*result)(const void *match, ls_sink json);
+
+    /* Writes what outlasts the match, for a later `ls_setup.progress`. The server stores it at
+     * the end, and whenever the count of checkpoints changes. */
+    void (*persist)(const void *match, ls_sink progress);
+    uint32_t (*checkpoints)(const void *match);
+
+    /* Gives the cues of the last step, from index 0, then false. Their strings are good until the
+     * next call on this match. */
+    bool (*cue)(const void *match, uint32_t index, ls_cue *cue);
+
+    /* What to draw: `map` never changes in a match; `view` is what `seat` sees now, and
+     * everything for LS_NO_SEAT. */
+    void (*map)(const void *match, ls_sink json);
+    void (*view)(const void *match, uint32_t seat, ls_sink json);
+
+    /* Guesses where `seat`'s character will be after these further inputs, one a frame. With none
+     * it gives the confirmed pose. False if the seat has no character. */
+    bool (*predict)(const void *match, uint32_t seat, const uint32_t *inputs, uint32_t count,
+                    ls_pose *pose);
+
+    /* A bot's next input, which takes effect a few frames later; default random legal bits. */
+    uint32_t (*bot_input)(const void *match, uint32_t seat, ls_bot_memory *memory);
+    /* Edits the state in `seat`'s favour, to try the referee; default alters a saved value. */
+    void (*cheat)(void *match, uint32_t seat);
+} ls_game;
+
+/* The one function that a game's shared library exports. */
+LS_EXPORT const ls_game *ls_game_entry(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,3 @@
+foreach name : ['bytes', 'options', 'random', 'text']
+  programs += [['base', name, files(name + '_test.c'), []]]
+endforeach

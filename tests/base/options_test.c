@@ -1,0 +1,50 @@
+#include "base/memory.h"
+#include "base/options.h"
+#include "support/test.h"
+
+typedef struct values {
+    uint32_t size, wait_ms, late;
+    ls_words content;
+} values;
+
+static const ls_option options[] = {
+    {"size", "N", LS_OPTION_NUMBER, offsetof(values, size), "4", "", 1, 128},
+    {"wait", "TIME", LS_OPTION_DURATION, offsetof(values, wait_ms), "2s", "", 0, 600000},
+    {"late", "empty|repeat", LS_OPTION_CHOICE, offsetof(values, late), "empty", ""},
+    {"content", "DIR", LS_OPTION_LIST, offsetof(values, content), "builtin", ""},
+    {0},
+};
+static const ls_usage usage = {"program", "", options};
+
+TEST(flags_replace_defaults)
+{
+    char *argv[] = {"", "--wait=3m", "--late", "repeat", "--content", "a", "--content", "b", NULL};
+    values got = {0};
+    int status;
+    ck_assert(ls_options_parse(&usage, 8, argv, &got, NULL, &status));
+    ck_assert_uint_eq(got.size, 4);
+    ck_assert_uint_eq(got.wait_ms, 180000);
+    ck_assert_uint_eq(got.late, 1);
+    ck_assert_uint_eq(got.content.count, 2);
+    ck_assert_str_eq(got.content.at[0], "a");
+    ls_options_free(options, &got);
+}
+
+static char *wrong[] = {"--size=0", "--size", "--wait=1h", "--wait=x", "--late=rep", "--x", "file"};
+
+TEST_EACH(wrong_usage_exits_with_2, LS_COUNT(wrong))
+{
+    char *argv[] = {"", wrong[_i], NULL};
+    values got = {0};
+    int status;
+    ck_assert(!ls_options_parse(&usage, 2, argv, &got, NULL, &status));
+    ck_assert_int_eq(status, 2);
+    ls_options_free(options, &got);
+}
+
+TEST(an_unknown_name_suggests_the_nearest)
+{
+    ls_error error;
+    ck_assert_ptr_null(ls_option_find(options, "contnet", &error));
+    ck_assert_contains(error.text, "'content'");
+}

@@ -1,0 +1,42 @@
+check = dependency('check', required: get_option('tests'))
+if not check.found()
+  subdir_done()
+endif
+
+# The strictest warnings are for the source: tests may mix integer types freely.
+support_args = cc.get_supported_arguments('-Wno-conversion', '-Wno-sign-conversion', '-Wno-pedantic')
+support = declare_dependency(
+  link_with: static_library(
+    'support',
+    'support/test.c',
+    c_args: support_args,
+    dependencies: [check, sodium],
+  ),
+  compile_args: support_args,
+  include_directories: '.',
+  dependencies: [base, check],
+)
+
+# Each folder adds [suite, name, sources, dependencies] to `programs`, and [suite, name, file] to
+# `scripts`.
+programs = []
+scripts = []
+subdir('base')
+subdir('content')
+subdir('sim')
+subdir('system')
+
+test_env = environment(
+  {
+    'LOCKSTEP_BIN': meson.project_build_root() / 'tools',
+    'LOCKSTEP_SOURCE': meson.project_source_root(),
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  },
+)
+foreach row : programs
+  program = executable(row[0] + '-' + row[1], row[2], dependencies: [support, row[3]])
+  test(row[1], program, suite: row[0], env: test_env, timeout: 600)
+endforeach
+foreach row : scripts
+  test(row[1], find_program('bash'), args: row[2], suite: row[0], env: test_env, timeout: 600)
+endforeach

@@ -1,0 +1,29 @@
+/* Check, with tests that enlist themselves so that none can be forgotten. A file is one suite. */
+#pragma once
+
+#include <check.h>
+#include <string.h>
+
+void ls_test_enlist(const TTest *test, int rounds);
+
+/* Runs the body once for each `_i` from 0 to `rounds` - 1: a row of a table, or a seed. */
+#define TEST_EACH(name, rounds)                                  \
+    static const TTest *name;                                    \
+    __attribute__((constructor)) static void enlist_##name(void) \
+    {                                                            \
+        ls_test_enlist(name, (int)(rounds));                     \
+    }                                                            \
+    START_TEST(name)
+
+#define TEST(name) TEST_EACH(name, 1)
+
+#define ck_assert_contains(text, part) ls_test_contains(text, part, __FILE__, __LINE__)
+
+void ls_test_contains(const char *text, const char *part, const char *file, int line);
+
+/* A new, empty folder, removed when the test ends. */
+const char *ls_test_folder(void);
+
+/* The path of a file in the outside test data, good until the next call. Without that data it says
+ * that the test was skipped, and gives NULL. */
+const char *ls_test_data(const char *name);

@@ -1,0 +1,24 @@
+# The programs land in the build folder's tools/, and find what ships with them through shipped.c.
+shipped = declare_dependency(
+  link_with: static_library(
+    'shipped',
+    'shipped.c',
+    c_args: [
+      '-DLS_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
+      '-DLS_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
+      '-DLS_DATADIR="@0@"'.format(get_option('prefix') / get_option('datadir')),
+    ],
+    dependencies: [base, libuv],
+  ),
+  include_directories: '.',
+  dependencies: [base, libuv],
+)
+
+# Each folder adds its subcommands' sources, and what they need.
+cli_sources = files('lockstep.c', 'subcommand.c')
+cli_needs = [shipped, sodium]
+subdir('design')
+subdir('tree')
+subdir('bench')
+
+lockstep = executable('lockstep', cli_sources, dependencies: cli_needs, install: true)

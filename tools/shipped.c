@@ -1,0 +1,61 @@
+#include "shipped.h"
+
+#include <string.h>
+#include <uv.h>
+
+/* The folder that holds the running program. */
+static ls_path own_folder(void)
+{
+    ls_path path;
+    size_t size = sizeof path.text;
+    char *slash = uv_exepath(path.text, &size) == 0 ? strrchr(path.text, '/') : NULL;
+    if (!slash)
+        return (ls_path){LS_BINDIR};
+    *slash = '\0';
+    return path;
+}
+
+static ls_path join(const char *folder, const char *middle, const char *name)
+{
+    ls_path path = {""};
+    ls_buffer out = ls_buffer_over(path.text, sizeof path.text);
+    ls_print(&out, "%s/%s%s", folder, middle, name);
+    return path;
+}
+
+static bool exists(const char *path)
+{
+    uv_fs_t request;
+    int status = uv_fs_access(NULL, &request, path, 0, NULL);
+    uv_fs_req_cleanup(&request);
+    return status == 0;
+}
+
+static bool runs_in_build_folder(void)
+{
+    return exists(join(own_folder().text, "../", "meson-info").text);
+}
+
+ls_path ls_shipped_path(const char *source)
+{
+    if (runs_in_build_folder())
+        return join(LS_SOURCE_DIR, "", source);
+    /* Beside the program first, so that an installed tree can be moved. */
+    const char *name = strrchr(source, '/') + 1;
+    ls_path beside = join(own_folder().text, "../share/lockstep/", name);
+    return exists(beside.text) ? beside : join(LS_DATADIR, "lockstep/", name);
+}
+
+ls_path ls_shipped_program(const char *name)
+{
+    return join(own_folder().text, "", name);
+}
+
+void ls_shipped_resolve_content(ls_words *folders)
+{
+    static ls_path content;
+    content = ls_shipped_path("configs/content");
+    for (size_t i = 0; i < folders->count; i++)
+        if (strcmp(folders->at[i], "builtin") == 0)
+            folders->at[i] = content.text;
+}
