@@ -1,0 +1,8 @@
+content_read = declare_dependency(
+  link_with: static_library(
+    'content-read',
+    files('document.c', 'encoding.c', 'faults.c', 'json.c', 'values.c'),
+    dependencies: [base, cjson, cc.find_library('m', required: false)],
+  ),
+  dependencies: base,
+)
