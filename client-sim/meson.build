@@ -1,0 +1,3 @@
+subdir('session')
+subdir('bot')
+subdir('play')

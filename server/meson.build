@@ -1,0 +1,11 @@
+server_include = include_directories('.')
+
+subdir('command')
+subdir('settings')
+subdir('room')
+subdir('lobby')
+subdir('store')
+subdir('net')
+subdir('admin')
+subdir('fleet')
+subdir('web')

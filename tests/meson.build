@@ -22,8 +22,25 @@ support = declare_dependency(
 programs = []
 scripts = []
 subdir('base')
+subdir('game')
+subdir('wire')
+subdir('link')
+subdir('replay')
 subdir('content')
 subdir('sim')
+subdir('golden')
+subdir('command')
+subdir('room')
+subdir('lobby')
+subdir('store')
+subdir('net')
+subdir('admin')
+subdir('fleet')
+subdir('session')
+subdir('bot')
+subdir('play')
+subdir('kit')
+subdir('web')
 subdir('system')
 
 test_env = environment(

@@ -17,7 +17,11 @@ shipped = declare_dependency(
 # Each folder adds its subcommands' sources, and what they need.
 cli_sources = files('lockstep.c', 'subcommand.c')
 cli_needs = [shipped, sodium]
+subdir('bots')
+subdir('console')
 subdir('design')
+subdir('replay')
+subdir('ticket')
 subdir('tree')
 subdir('bench')
 

@@ -1,0 +1,3 @@
+#pragma once
+
+#define LS_CONSOLE_COMMANDS

@@ -1,0 +1,3 @@
+#pragma once
+
+#define LS_TICKET_COMMANDS
