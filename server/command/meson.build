@@ -1,0 +1,10 @@
+command = declare_dependency(
+  link_with: static_library(
+    'command',
+    files('console.c', 'words.c'),
+    include_directories: server_include,
+    dependencies: base,
+  ),
+  include_directories: server_include,
+  dependencies: base,
+)

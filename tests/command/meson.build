@@ -1,0 +1,1 @@
+programs += [['command', 'console', files('console_test.c'), [command, cjson]]]

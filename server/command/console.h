@@ -1,0 +1,65 @@
+/* The console: turns a typed line into a call of one command, and that into an answer. It does no
+ * I/O, so stdin, RCON, HTTP and the sandbox all go through it and behave alike.
+ *
+ * The commands are `help`, the host's own rows, and the rows of its game. Names match in any case,
+ * and the longest wins; arguments reach a command as they were typed, already counted against its
+ * usage. words.h says how a line is split. */
+#pragma once
+
+#include "base/options.h"
+
+/* One use of a host's command. */
+typedef struct ls_call {
+    void *host;
+    uint32_t argc;
+    const char *const *argv; /* the words after the command's name */
+    ls_buffer *text;         /* for a person: any bytes, with or without a last line feed */
+    ls_buffer *json;         /* for a program: an open object, to add members to with json.h */
+} ls_call;
+
+typedef struct ls_command {
+    const char *name;  /* one or more words */
+    const char *alias; /* or NULL */
+    const char *usage; /* "X [Y]", "BUTTON..." or "[BUTTON]..."; "" for no arguments */
+    const char *help;
+    bool (*run)(const ls_call *call);
+} ls_command;
+
+/* Makes the cause and the way out the whole answer, and gives false. */
+LS_PRINTF(2) bool ls_call_fail(const ls_call *call, const char *format, ...);
+
+/* Reads `argv[index]` as a whole number, or fails the call. `what` is its word in the usage. */
+bool ls_call_integer(const ls_call *call, uint32_t index, const char *what, int64_t min,
+                     int64_t max, int64_t *value);
+
+/* Holds no state of its own, so a host may make one for each line. */
+typedef struct ls_console {
+    void *host; /* reaches every callback as `call->host` */
+    const ls_command *commands;
+    size_t command_count;
+
+    const ls_game *game; /* or NULL, and then the callbacks are not needed */
+    /* Gives the match and the seat that a game's command acts on, or fails the call. */
+    bool (*select)(const ls_call *call, const void **match, uint32_t *seat);
+    /* Puts what that command wrote, at most LS_MAX_EVENT_BYTES, into the selected match's next
+     * frame as an LS_EVENT_ADMIN of `seat`, or fails the call. */
+    bool (*submit)(const ls_call *call, uint32_t seat, ls_bytes event);
+} ls_console;
+
+/* Zero it once; it can then take one answer after another. */
+typedef struct ls_answer {
+    bool ok;
+    bool blank;     /* the line held no command: a script prints nothing for it */
+    ls_buffer text; /* whole lines that are safe in a terminal, or nothing; the error if not `ok` */
+    ls_buffer json; /* one object and a line feed: "ok", then "error", or "text" and the rest */
+} ls_answer;
+
+void ls_answer_free(ls_answer *answer);
+
+/* Runs one line, of any bytes and any length, and gives `answer->ok`. */
+bool ls_console_run(const ls_console *console, ls_bytes line, ls_answer *answer);
+
+/* Adds the names and aliases that begin with `typed`, each whole: "sh pl" gives nothing, and
+ * "SHOW  pl" gives "show player". An editor without a console of its own gets the same names from
+ * the JSON of `help`: "commands": [{"name", "alias", "usage", "help"}]. */
+void ls_console_complete(const ls_console *console, const char *typed, ls_words *names);
