@@ -1,0 +1,5 @@
+queue = declare_dependency(
+  link_with: static_library('queue', 'queue.c', include_directories: server_include, dependencies: base),
+  include_directories: server_include,
+  dependencies: base,
+)
