@@ -1,0 +1,37 @@
+/* What everyone must agree on before the first frame of a match. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/hash.h"
+
+enum { LS_INPUT_BYTES = 4, LS_MIN_TICK_HZ = 10, LS_MAX_TICK_HZ = 60 };
+
+/* The most that any reader accepts. */
+enum {
+    LS_MAX_CONTENT_BYTES = 64 << 20,
+    LS_MAX_PROGRESS_BYTES = 16 << 20,
+    LS_MAX_SNAPSHOT_BYTES = 16 << 20,
+};
+
+typedef struct ls_header {
+    char game[32];
+    uint32_t rules;
+    uint32_t seats;
+    uint32_t tick_hz;
+    uint64_t seed;
+    char world[64];
+    ls_digest content;
+    ls_digest progress; /* of no bytes, for a fresh start */
+} ls_header;
+
+void ls_header_write(ls_buffer *out, const ls_header *header);
+
+/* Fails `in` as well if the bytes are short, a number is out of range, a name is not plain text or
+ * the inputs are of another size. */
+bool ls_header_read(ls_reader *in, ls_header *header, ls_error *error);
+
+/* True if the server runs no game, so that each client brings its own game and content. */
+bool ls_header_is_relay(const ls_header *header);
+
+/* Whether `game` can play this match. If not, the error names both games, versions or rates. */
+bool ls_header_suits(const ls_header *header, const ls_game *game, ls_error *error);

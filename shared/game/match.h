@@ -1,0 +1,52 @@
+/* A running game, with the defaults that game.h promises for the hooks that it leaves out. */
+#pragma once
+
+#include "game/content.h"
+#include "game/header.h"
+
+typedef struct ls_match ls_match;
+
+/* A header for a new match of this content's game, by its newest rules. The caller still sets
+ * `seats`, `seed` and `world`, and `tick_hz` if it wants other than the game's own rate or 30. */
+ls_header ls_match_header_for(const ls_content *content, ls_bytes progress);
+
+/* Gives a match of `content->game` at frame 0. It retains `content` and copies the rest. Gives NULL
+ * and a reason if the header names another game, rules, rate, content or progress, or if the game
+ * refuses. A relay's header suits any game and content, which play by their newest rules. */
+ls_match *ls_match_create(ls_content *content, const ls_header *header, ls_bytes progress,
+                          ls_error *error);
+/* Accepts NULL. */
+void ls_match_destroy(ls_match *match);
+
+/* `frame` must be the next one, with the header's count of seats. */
+void ls_match_step(ls_match *match, const ls_frame *frame);
+uint32_t ls_match_frame(const ls_match *match);
+uint64_t ls_match_checksum(ls_match *match);
+
+/* Appends the state. */
+void ls_match_save(const ls_match *match, ls_buffer *snapshot);
+/* After a refusal, only load again or destroy. */
+bool ls_match_load(ls_match *match, uint32_t frame, ls_bytes snapshot);
+
+bool ls_match_over(const ls_match *match);
+/* Appends the game's JSON, or nothing if it gives no results. */
+void ls_match_result(const ls_match *match, ls_buffer *json);
+/* Appends what outlasts the match. False if the game keeps nothing. */
+bool ls_match_persist(const ls_match *match, ls_buffer *progress);
+uint32_t ls_match_checkpoints(const ls_match *match);
+
+/* Has only legal bits. */
+uint32_t ls_match_bot_input(const ls_match *match, uint32_t seat, ls_bot_memory *memory);
+void ls_match_cheat(ls_match *match, uint32_t seat);
+
+/* True if this runs the relay game, so that its checksums and snapshots mean nothing. False for a
+ * client's match in a relayed room. */
+bool ls_match_is_relay(const ls_match *match);
+
+const ls_header *ls_match_header(const ls_match *match);
+ls_content *ls_match_content(const ls_match *match);
+ls_bytes ls_match_progress(const ls_match *match);
+
+/* For the other hooks: `ls_match_game(match)->view(ls_match_state(match), ...)`. */
+const ls_game *ls_match_game(const ls_match *match);
+const void *ls_match_state(const ls_match *match);

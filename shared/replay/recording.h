@@ -1,0 +1,82 @@
+/* The record of a match in memory, whether it was read from a journal or from a replay. */
+#pragma once
+
+#include "game/frame.h"
+#include "game/header.h"
+
+/* Over 77 hours at 60 Hz. A room must end, or go on unrecorded, by then. */
+enum { LS_MAX_RECORDED_FRAMES = 1 << 24 };
+
+/* All that is known before the first frame. */
+typedef struct ls_opening {
+    char room[32];
+    uint64_t started_unix_s;
+    ls_header header;
+    char roster[LS_MAX_SEATS][33]; /* by seat, or ""; who comes later is in the frames */
+    ls_bytes content;
+    ls_bytes progress;
+} ls_opening;
+
+typedef struct ls_recorded_checksum {
+    uint32_t frame;
+    uint64_t value;
+} ls_recorded_checksum;
+
+typedef struct ls_recorded_snapshot {
+    uint32_t frame;
+    bool lasting;    /* it belongs in the replay, and is not only there to resume from */
+    bool compressed; /* so read it through `ls_recording_snapshot` */
+    ls_bytes stored;
+} ls_recorded_snapshot;
+
+/* Read-only. It points into the file's bytes, which must outlive it. */
+typedef struct ls_recording {
+    uint32_t format; /* the file's version */
+    bool is_journal;
+    ls_opening opening;
+
+    uint32_t frame_count;
+    ls_buffer frames; /* all of them from the first, checked, as game/frame.h encodes them */
+
+    /* Both by rising frame, and none beyond `frame_count`. */
+    ls_recorded_checksum *checksums;
+    size_t checksum_count, checksum_capacity;
+    ls_recorded_snapshot *snapshots;
+    size_t snapshot_count, snapshot_capacity;
+
+    ls_bytes note; /* a journal's last, or empty */
+    bool ended;
+    ls_bytes ending; /* what the room said at the end */
+
+    /* Reading stopped after this many bytes. If the file is longer, or is a replay with no end, it
+     * is damaged. Cut a journal to this size before appending to it. */
+    size_t valid_size;
+    bool damaged;
+
+    size_t stored_frame_bytes; /* how much of the file the frames take */
+    ls_buffer unpacked_content, unpacked_progress;
+} ls_recording;
+
+/* Reads a journal or a replay, up to any damage. Fails, leaving nothing to free, if it is neither,
+ * is from a newer release, or is damaged before the end of its opening. */
+bool ls_recording_read(ls_recording *recording, ls_bytes file, ls_error *error);
+void ls_recording_free(ls_recording *recording);
+
+/* The last snapshot at or before `frame`, or NULL. */
+const ls_recorded_snapshot *ls_recording_snapshot_before(const ls_recording *recording,
+                                                         uint32_t frame);
+/* Replaces `state` by the snapshot's bytes. False if they do not unpack. */
+bool ls_recording_snapshot(const ls_recorded_snapshot *snapshot, ls_buffer *state);
+
+/* A place among the frames. To resume a room: load its last snapshot, open a cursor after that
+ * frame, and step through the rest; `baseline` is then the one to write the next frame from. */
+typedef struct ls_cursor {
+    ls_reader rest; /* the encoded frames after `baseline.number` */
+    ls_baseline baseline;
+    ls_frame_events events;
+} ls_cursor;
+
+/* The first frame that it gives is `after` + 1. */
+void ls_cursor_open(ls_cursor *cursor, const ls_recording *recording, uint32_t after);
+/* False after the last. `frame` is good until the next call. */
+bool ls_cursor_next(ls_cursor *cursor, ls_frame *frame);
