@@ -1,3 +1,5 @@
 #pragma once
 
-#define LS_BENCH_COMMANDS
+int ls_bench_main(int argc, char **argv);
+
+#define LS_BENCH_COMMANDS {"bench", "Run the benchmarks", ls_bench_main},

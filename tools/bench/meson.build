@@ -1,0 +1,2 @@
+cli_sources += files('bench.c', 'table.c')
+cli_needs += content_read

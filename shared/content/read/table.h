@@ -19,3 +19,6 @@ bool ls_is_table_file(const char *path);
  * reported and left out. Unknown columns are warned of here, so rows need no ls_object_done. */
 ls_document *ls_table_read(const char *path, const ls_column *columns, size_t column_count,
                            ls_faults *faults);
+/* The same from memory, where `path` is only a name, whose extension tells the format. */
+ls_document *ls_table_parse(const char *path, ls_bytes bytes, const ls_column *columns,
+                            size_t column_count, ls_faults *faults);

@@ -1,0 +1,20 @@
+/* The benchmarks of `lockstep bench`. A new one is a function and a row of LS_BENCHMARKS. */
+#pragma once
+
+#include "base/bytes.h"
+
+/* The figures of one run. */
+typedef struct ls_bench ls_bench;
+
+/* X(name, help): `bool ls_bench_NAME(ls_bench *, ls_error *)` measures and reports its figures. It
+ * fails only if it could not measure. */
+#define LS_BENCHMARKS(X) X(table, "Read a designer's table of 5,000 and of 50,000 rows")
+
+#define LS_DECLARE_BENCHMARK(name, help) bool ls_bench_##name(ls_bench *bench, ls_error *error);
+LS_BENCHMARKS(LS_DECLARE_BENCHMARK)
+
+/* Reports a figure. `key` carries the unit, "step_us", and is its name in JSON. */
+void ls_bench_report(ls_bench *bench, const char *key, double value, const char *meaning);
+
+/* The CPU time that this process has used, on all its threads. */
+double ls_bench_cpu_seconds(void);
