@@ -17,6 +17,7 @@ shipped = declare_dependency(
 # Each folder adds its subcommands' sources, and what they need.
 cli_sources = files('lockstep.c', 'subcommand.c')
 cli_needs = [shipped, sodium]
+subdir('example')
 subdir('bots')
 subdir('console')
 subdir('design')

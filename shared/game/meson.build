@@ -1,0 +1,11 @@
+game_lib = static_library(
+  'game',
+  files('content.c', 'frame.c', 'header.c', 'interface.c', 'match.c', 'schema.c'),
+  dependencies: base,
+)
+game = declare_dependency(link_with: game_lib, dependencies: base)
+
+game_loader = declare_dependency(
+  link_with: static_library('game_loader', 'loader.c', dependencies: [game, cc.find_library('dl', required: false)]),
+  dependencies: game,
+)

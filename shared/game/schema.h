@@ -31,5 +31,5 @@ void ls_differences_json(ls_buffer *out, const char *key, const ls_differences *
 /* One `name value` line for each value. */
 void ls_snapshot_print(ls_buffer *out, const ls_game *game, ls_bytes snapshot);
 /* An object with a member for each table: an object if it has one row, else an array, whose rows
- * have a `slot` if it is sparse. What no schema covers is in `bytes`, as hex. */
+ * have a `slot` if it is sparse. With no schema that fits, only `bytes`, as hex. */
 void ls_snapshot_json(ls_buffer *out, const char *key, const ls_game *game, ls_bytes snapshot);

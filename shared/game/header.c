@@ -1,0 +1,81 @@
+#include "game/header.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "game/interface.h"
+
+void ls_header_write(ls_buffer *out, const ls_header *header)
+{
+    ls_write_string(out, header->game);
+    ls_write_varint(out, header->rules);
+    ls_write_varint(out, LS_INPUT_BYTES);
+    ls_write_varint(out, header->seats);
+    ls_write_varint(out, header->tick_hz);
+    ls_write_u64(out, header->seed);
+    ls_write_string(out, header->world);
+    ls_write(out, header->content.bytes, sizeof header->content.bytes);
+    ls_write(out, header->progress.bytes, sizeof header->progress.bytes);
+}
+
+static bool in_range(const ls_header *header)
+{
+    return header->seats >= 1 && header->seats <= LS_MAX_SEATS &&
+           header->tick_hz >= LS_MIN_TICK_HZ && header->tick_hz <= LS_MAX_TICK_HZ;
+}
+
+bool ls_header_read(ls_reader *in, ls_header *header, ls_error *error)
+{
+    *header = (ls_header){0};
+    ls_read_string(in, header->game, sizeof header->game);
+    header->rules = ls_read_upto(in, UINT32_MAX);
+    uint32_t input_bytes = ls_read_upto(in, UINT32_MAX);
+    header->seats = ls_read_upto(in, UINT32_MAX);
+    header->tick_hz = ls_read_upto(in, UINT32_MAX);
+    header->seed = ls_read_u64(in);
+    ls_read_string(in, header->world, sizeof header->world);
+    ls_read(in, header->content.bytes, sizeof header->content.bytes);
+    ls_read(in, header->progress.bytes, sizeof header->progress.bytes);
+
+    if (in->failed || !in_range(header) || !ls_text_is_plain(header->game) ||
+        !ls_text_is_plain(header->world))
+        ls_error_set(error, "the match's header is malformed");
+    else if (input_bytes != LS_INPUT_BYTES)
+        ls_error_set(
+            error,
+            "the match has inputs of %u bytes, and this release only of %d; upgrade Lockstep",
+            input_bytes, LS_INPUT_BYTES);
+    else
+        return true;
+    ls_reader_fail(in);
+    return false;
+}
+
+bool ls_header_is_relay(const ls_header *header)
+{
+    return strcmp(header->game, ls_relay_game()->name) == 0;
+}
+
+static bool plays_by(const ls_game *game, uint32_t rules)
+{
+    uint32_t oldest = game->oldest_rules ? game->oldest_rules : game->rules;
+    return rules >= oldest && rules <= game->rules;
+}
+
+bool ls_header_suits(const ls_header *header, const ls_game *game, ls_error *error)
+{
+    if (!ls_header_is_relay(header) &&
+        (strcmp(header->game, game->name) != 0 || !plays_by(game, header->rules)))
+        return LS_FAIL(error,
+                       "the match is of game '%s', rules version %u, but this is game '%s', "
+                       "rules version %u; use the same game and version",
+                       header->game, header->rules, game->name, game->rules);
+    if (!in_range(header))
+        return LS_FAIL(error, "the match has %u seats at %u Hz; use 1 to %d seats at %d to %d Hz",
+                       header->seats, header->tick_hz, LS_MAX_SEATS, LS_MIN_TICK_HZ,
+                       LS_MAX_TICK_HZ);
+    if (game->tick_hz != 0 && game->tick_hz != header->tick_hz)
+        return LS_FAIL(error, "the match runs at %u Hz, but game '%s' runs only at %u Hz",
+                       header->tick_hz, game->name, game->tick_hz);
+    return true;
+}

@@ -1,0 +1,237 @@
+#include "game/match.h"
+
+#include <assert.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "game/interface.h"
+
+enum { DEFAULT_TICK_HZ = 30 };
+
+struct ls_match {
+    const ls_game *game;
+    void *state;
+    uint32_t frame;
+    ls_content *content;
+    ls_header header;
+    ls_buffer progress;
+    ls_setup setup;
+    ls_buffer scratch; /* for the default checksum, kept so that it is allocated once */
+};
+
+ls_header ls_match_header_for(const ls_content *content, ls_bytes progress)
+{
+    const ls_game *game = content->game;
+    ls_header header = {
+        .rules = game->rules,
+        .tick_hz = game->tick_hz ? game->tick_hz : DEFAULT_TICK_HZ,
+        .content = content->digest,
+        .progress = ls_digest_of(progress),
+    };
+    ls_text_copy(header.game, sizeof header.game, game->name);
+    return header;
+}
+
+static bool check_setup(const ls_content *content, const ls_header *header, ls_bytes progress,
+                        ls_error *error)
+{
+    if (!ls_header_suits(header, content->game, error))
+        return false;
+    if (!ls_header_is_relay(header) && !ls_digest_equal(&header->content, &content->digest))
+        return LS_FAIL(error, "the match needs content %.16s, but this is %.16s",
+                       ls_hex256(header->content.bytes).text,
+                       ls_hex256(content->digest.bytes).text);
+    ls_digest digest = ls_digest_of(progress);
+    if (!ls_digest_equal(&header->progress, &digest))
+        return LS_FAIL(error, "the saved progress is not the one that the match starts from");
+    return true;
+}
+
+ls_match *ls_match_create(ls_content *content, const ls_header *header, ls_bytes progress,
+                          ls_error *error)
+{
+    if (!check_setup(content, header, progress, error))
+        return NULL;
+    ls_match *match = ls_alloc(1, sizeof *match);
+    match->game = content->game;
+    match->content = ls_content_retain(content);
+    match->header = *header;
+    ls_write(&match->progress, progress.data, progress.size);
+    match->setup = (ls_setup){
+        .seed = header->seed,
+        .seats = header->seats,
+        .tick_hz = header->tick_hz,
+        .rules = ls_header_is_relay(header) ? match->game->rules : header->rules,
+        .world = match->header.world,
+        .content = content->bytes,
+        .opened = content->opened,
+        .progress = ls_buffer_bytes(&match->progress),
+    };
+    match->state = match->game->create(&match->setup, ls_error_sink(error));
+    if (match->state)
+        return match;
+    if (!error->text[0])
+        ls_error_set(error, "game '%s' refused to start the match", match->game->name);
+    ls_match_destroy(match);
+    return NULL;
+}
+
+void ls_match_destroy(ls_match *match)
+{
+    if (!match)
+        return;
+    if (match->state)
+        match->game->destroy(match->state);
+    ls_content_release(match->content);
+    ls_buffer_free(&match->progress);
+    ls_buffer_free(&match->scratch);
+    free(match);
+}
+
+void ls_match_step(ls_match *match, const ls_frame *frame)
+{
+    assert(frame->number == match->frame + 1 && frame->seats == match->header.seats);
+    match->game->step(match->state, frame);
+    match->frame = frame->number;
+}
+
+uint32_t ls_match_frame(const ls_match *match)
+{
+    return match->frame;
+}
+
+uint64_t ls_match_checksum(ls_match *match)
+{
+    if (match->game->checksum)
+        return match->game->checksum(match->state);
+    ls_buffer_clear(&match->scratch);
+    ls_match_save(match, &match->scratch);
+    return ls_hash(ls_buffer_bytes(&match->scratch), 0);
+}
+
+void ls_match_save(const ls_match *match, ls_buffer *snapshot)
+{
+    match->game->save(match->state, ls_buffer_sink(snapshot));
+}
+
+bool ls_match_load(ls_match *match, uint32_t frame, ls_bytes snapshot)
+{
+    match->frame = frame;
+    return match->game->load(match->state, snapshot);
+}
+
+bool ls_match_over(const ls_match *match)
+{
+    return match->game->over && match->game->over(match->state);
+}
+
+void ls_match_result(const ls_match *match, ls_buffer *json)
+{
+    if (match->game->result)
+        match->game->result(match->state, ls_buffer_sink(json));
+}
+
+bool ls_match_persist(const ls_match *match, ls_buffer *progress)
+{
+    if (!match->game->persist)
+        return false;
+    match->game->persist(match->state, ls_buffer_sink(progress));
+    return true;
+}
+
+uint32_t ls_match_checkpoints(const ls_match *match)
+{
+    return match->game->checkpoints ? match->game->checkpoints(match->state) : 0;
+}
+
+/* Holds each word for a few frames, as a person would. */
+static uint32_t random_input(ls_bot_memory *memory)
+{
+    enum { WORD, FRAMES_LEFT, DRAWS, LONGEST_HOLD_FRAMES = 15 };
+    uint32_t *words = memory->words;
+    if (words[FRAMES_LEFT] == 0) {
+        ls_random random = ls_random_seeded(memory->seed ^ (uint64_t)++words[DRAWS] << 32);
+        words[WORD] = ls_random_u32(&random);
+        words[FRAMES_LEFT] = 1 + ls_random_below(&random, LONGEST_HOLD_FRAMES);
+    }
+    words[FRAMES_LEFT]--;
+    return words[WORD];
+}
+
+uint32_t ls_match_bot_input(const ls_match *match, uint32_t seat, ls_bot_memory *memory)
+{
+    const ls_game *game = match->game;
+    uint32_t word =
+        game->bot_input ? game->bot_input(match->state, seat, memory) : random_input(memory);
+    return word & ls_game_legal_bits(game);
+}
+
+/* Loads `state` and gives the checksum one idle frame later. */
+static bool look_ahead(ls_match *match, ls_bytes state, uint64_t *checksum)
+{
+    static const uint32_t inputs[LS_MAX_SEATS];
+    static const bool filled[LS_MAX_SEATS];
+    if (!match->game->load(match->state, state))
+        return false;
+    match->game->step(match->state,
+                      &(ls_frame){match->frame + 1, match->header.seats, inputs, filled});
+    *checksum = ls_match_checksum(match);
+    return true;
+}
+
+/* Flips a bit of the first saved value that the game both accepts and does not just overwrite. */
+static void alter_saved_value(ls_match *match)
+{
+    enum { MOST_TRIES = 256 };
+    ls_buffer state = {0};
+    ls_match_save(match, &state);
+    uint64_t honest = 0, altered = 0;
+    look_ahead(match, ls_buffer_bytes(&state), &honest);
+    for (size_t at = 0; at < LS_MIN(state.size, 4 * MOST_TRIES); at += 4) {
+        state.data[at] ^= 1;
+        if (look_ahead(match, ls_buffer_bytes(&state), &altered) && altered != honest)
+            break;
+        state.data[at] ^= 1;
+    }
+    match->game->load(match->state, ls_buffer_bytes(&state));
+    ls_buffer_free(&state);
+}
+
+void ls_match_cheat(ls_match *match, uint32_t seat)
+{
+    if (match->game->cheat)
+        match->game->cheat(match->state, seat);
+    else
+        alter_saved_value(match);
+}
+
+bool ls_match_is_relay(const ls_match *match)
+{
+    return match->game == ls_relay_game();
+}
+
+const ls_header *ls_match_header(const ls_match *match)
+{
+    return &match->header;
+}
+
+ls_content *ls_match_content(const ls_match *match)
+{
+    return match->content;
+}
+
+ls_bytes ls_match_progress(const ls_match *match)
+{
+    return match->setup.progress;
+}
+
+const ls_game *ls_match_game(const ls_match *match)
+{
+    return match->game;
+}
+
+const void *ls_match_state(const ls_match *match)
+{
+    return match->state;
+}
