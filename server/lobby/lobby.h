@@ -1,0 +1,85 @@
+/* The whole server but its I/O: admits peers, queues them, and runs the rooms. A shell feeds it the
+ * link's events and the time, and flushes the link after each batch of calls.
+ *
+ * `now_us` is a clock that never goes back. */
+#pragma once
+
+#include "lobby/queue.h"
+#include "room/room.h"
+#include "wire/line.h"
+#include "wire/ticket.h"
+
+typedef struct ls_lobby ls_lobby;
+
+typedef struct ls_lobby_settings {
+    const ls_game *game;
+    ls_identity identity;
+    const ls_key_ring *trusted; /* read at each use, so it may change; NULL trusts no ticket */
+    bool guests;
+    uint32_t peers;       /* the link's capacity */
+    uint32_t max_players; /* those who wait, hold a seat or watch */
+    const char *world;    /* for guests, and tickets that name none; not copied */
+    ls_queue_settings queue;
+} ls_lobby_settings;
+
+typedef struct ls_lobby_host {
+    ls_transport transport;
+    ls_room_host rooms;
+    /* The queue has matched some players. Fill in the zeroed `plan`, all but its players, with at
+     * least a room's size of seats; the content is not released for you. False turns them away with
+     * the error. */
+    bool (*plan)(void *context, const char *world, ls_room_plan *plan, ls_error *error);
+    /* Seconds since 1970, for tickets. */
+    uint64_t (*wall_s)(void *context);
+    void *context;
+} ls_lobby_host;
+
+ls_lobby *ls_lobby_create(const ls_lobby_settings *settings, const ls_lobby_host *host);
+/* Frees the rooms with no notice and tells no peer, so that a later start can resume them. */
+void ls_lobby_destroy(ls_lobby *lobby);
+
+/* `source` tells addresses apart for the limit on handshakes; 0 is exempt, for loopback. */
+void ls_lobby_connected(ls_lobby *lobby, uint32_t peer, uint32_t source, uint64_t now_us);
+void ls_lobby_receive(ls_lobby *lobby, uint32_t peer, uint32_t channel, ls_bytes message,
+                      uint64_t now_us);
+void ls_lobby_disconnected(ls_lobby *lobby, uint32_t peer);
+
+/* Does what is due. Give it what has arrived first. */
+void ls_lobby_tick(ls_lobby *lobby, uint64_t now_us);
+/* When to tick next: at most 100 ms after the last. Opening or resuming a room may change it. */
+uint64_t ls_lobby_due_us(const ls_lobby *lobby);
+
+/* Whether a room for that many more players would be opened now. If not, `why` is
+ * LS_REASON_DRAINING or LS_REASON_FULL. */
+bool ls_lobby_has_space(const ls_lobby *lobby, uint32_t players, ls_reason *why);
+/* NULL if there is no space, or the game refuses. `user` is the room's from the start. */
+ls_room *ls_lobby_open(ls_lobby *lobby, const ls_room_plan *plan, void *user, uint64_t now_us,
+                       ls_error *error);
+
+/* Takes up the match in a journal that has no end, whatever the space. The file must first be cut
+ * to the recording's valid size. `content` is the recording's, opened by the shell so that rooms
+ * can share it. */
+struct ls_recording;
+ls_room *ls_lobby_resume(ls_lobby *lobby, const struct ls_recording *recording, ls_content *content,
+                         void *user, uint64_t now_us, ls_error *error);
+
+/* Opens no more rooms, and turns away those who wait. Matches go on, and their players return. */
+void ls_lobby_drain(ls_lobby *lobby);
+/* While this is set no room opens, but those who wait keep their places. */
+void ls_lobby_set_overloaded(ls_lobby *lobby, bool overloaded);
+
+/* Oldest first. */
+size_t ls_lobby_room_count(const ls_lobby *lobby);
+ls_room *ls_lobby_room_at(const ls_lobby *lobby, size_t index);
+ls_room *ls_lobby_find(const ls_lobby *lobby, const char *id);
+
+typedef struct ls_lobby_status {
+    uint32_t queued;
+    uint32_t seats_held;
+    uint32_t players; /* connected to a seat */
+    uint32_t spectators;
+    bool draining;
+    ls_totals totals;
+} ls_lobby_status;
+
+ls_lobby_status ls_lobby_status_of(const ls_lobby *lobby);

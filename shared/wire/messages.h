@@ -1,0 +1,110 @@
+/* The reliable messages of a session, in the order of its life. Each starts with its kind.
+ *
+ *   client                              server
+ *   GREETING  -- in the clear --------->
+ *             <-------- in the clear -- GREETING, or FAREWELL
+ *   JOIN      ------------------------->
+ *             <------------------------ QUEUED, and in time WELCOME
+ *   NEED some ------------------------->
+ *             <--------------- bulk --- CONTENT, PROGRESS
+ *   NEED none ------------------------->
+ *             <--------------- bulk --- SNAPSHOT, and datagrams from then on
+ *             <--------------- bulk --- FETCH
+ *   STATE     --- bulk ---------------->
+ *   COMMAND   ------------------------->
+ *   GOODBYE   ------------------------->
+ *             <------------------------ FAREWELL
+ *
+ * A reader is given what follows the kind, and is false unless that is all good and all used. */
+#pragma once
+
+#include "game/header.h"
+#include "wire/cipher.h"
+
+enum { LS_PROTOCOL = 1, LS_ROOM_ID_BYTES = 32, LS_NAME_BYTES = 33 };
+
+typedef enum ls_message_kind {
+    LS_MESSAGE_GREETING = 1,
+    LS_MESSAGE_FAREWELL,
+    LS_MESSAGE_JOIN,
+    LS_MESSAGE_QUEUED, /* nothing follows */
+    LS_MESSAGE_WELCOME,
+    LS_MESSAGE_NEED,     /* u8 of LS_NEED_ bits */
+    LS_MESSAGE_CONTENT,  /* the bytes */
+    LS_MESSAGE_PROGRESS, /* the bytes */
+    LS_MESSAGE_SNAPSHOT, /* u8 generation, baseline, the state; frame 0 has no state */
+    LS_MESSAGE_FETCH,    /* varint frame */
+    LS_MESSAGE_STATE,    /* varint frame, u8 whether it is still kept, the state */
+    LS_MESSAGE_COMMAND,  /* the bytes */
+    LS_MESSAGE_GOODBYE,  /* nothing follows */
+} ls_message_kind;
+
+enum { LS_NEED_CONTENT = 1, LS_NEED_PROGRESS = 2 };
+
+/* Why a server ends a session: its name in metrics, whether the client tries again, and its words.
+ * A row's place is its number on the wire. */
+#define LS_REASONS(X)                                                                \
+    X(OVER, "over", false, "the match is over")                                      \
+    X(VERSION, "wrong_version", false, "the client and the server do not match")     \
+    X(FULL, "full", false, "the server is full")                                     \
+    X(DRAINING, "draining", false, "the server is draining, and starts no rooms")    \
+    X(NO_TICKET, "no_ticket", false, "the server admits no guests; bring a ticket")  \
+    X(BAD_TICKET, "bad_ticket", false, "the ticket is no good")                      \
+    X(EXPIRED, "expired", false, "the ticket has expired")                           \
+    X(WRONG_SERVER, "wrong_server", false, "the ticket is for another server")       \
+    X(NO_ROOM, "no_room", false, "there is no such room")                            \
+    X(NO_SEAT, "no_seat", false, "the room has no seat for this player")             \
+    X(REPLACED, "replaced", false, "the seat was taken by a newer connection")       \
+    X(KICKED, "kicked", false, "removed by the operator")                            \
+    X(REMOVED, "removed", false, "removed by the referee after repeated mismatches") \
+    X(MALFORMED, "malformed", true, "the client sent a malformed message")           \
+    X(TAMPERED, "tampered", true, "a packet was tampered with or replayed")          \
+    X(FLOOD, "flood", true, "the client sent too much")                              \
+    X(BUSY, "busy", true, "too many handshakes; try again")                          \
+    X(TIMEOUT, "timeout", true, "the client was silent for too long")
+
+typedef enum ls_reason {
+#define X(id, name, passing, text) LS_REASON_##id,
+    LS_REASONS(X)
+#undef X
+        LS_REASON_COUNT
+} ls_reason;
+
+const char *ls_reason_name(ls_reason reason);
+const char *ls_reason_text(ls_reason reason);
+bool ls_reason_is_passing(ls_reason reason);
+
+void ls_greeting_write(ls_buffer *out, const ls_greeting *greeting);
+/* Sets `protocol` in any case. What follows another protocol's number is not read. */
+bool ls_greeting_read(ls_reader *in, uint32_t *protocol, ls_greeting *greeting);
+
+typedef struct ls_farewell {
+    ls_reason reason; /* may be one that this release does not know */
+    char text[256];
+} ls_farewell;
+
+void ls_farewell_write(ls_buffer *out, const ls_farewell *farewell);
+bool ls_farewell_read(ls_reader *in, ls_farewell *farewell);
+
+typedef struct ls_join {
+    char game[32];
+    uint32_t oldest_rules, rules;
+    char name[LS_NAME_BYTES];    /* a guest's */
+    char room[LS_ROOM_ID_BYTES]; /* to return to, or for a guest to watch; or empty */
+    bool spectator;
+    ls_bytes ticket; /* its signed part; empty for a guest */
+} ls_join;
+
+void ls_join_write(ls_buffer *out, const ls_join *join);
+bool ls_join_read(ls_reader *in, ls_join *join);
+
+typedef struct ls_welcome {
+    char room[LS_ROOM_ID_BYTES];
+    uint32_t epoch; /* how often the room has been resumed from its journal */
+    uint32_t seat;  /* LS_NO_SEAT for a spectator */
+    uint32_t checksum_every;
+    ls_header header;
+} ls_welcome;
+
+void ls_welcome_write(ls_buffer *out, const ls_welcome *welcome);
+bool ls_welcome_read(ls_reader *in, ls_welcome *welcome);
