@@ -14,7 +14,7 @@ static size_t space_at(const uint8_t *at, size_t size, bool end)
         return 0;
     uint8_t byte = at[end ? size - 1 : 0];
     if (byte < 0x80)
-        return byte <= ' ';
+        return byte == ' ' || (byte >= '\t' && byte <= '\r');
     for (size_t i = 0; i < LS_COUNT(wide); i++) {
         size_t length = strlen(wide[i]);
         if (length <= size && memcmp(end ? at + size - length : at, wide[i], length) == 0)
