@@ -1,5 +1,6 @@
 server_include = include_directories('.')
 
+subdir('log')
 subdir('command')
 subdir('settings')
 subdir('room')

@@ -1,0 +1,22 @@
+sqlite = dependency('sqlite3')
+
+# The files of keys and tokens, which `lockstep` reads too.
+secrets = declare_dependency(
+  link_with: static_library(
+    'secrets',
+    files('folder.c', 'secrets.c'),
+    include_directories: server_include,
+    dependencies: ticket,
+  ),
+  include_directories: server_include,
+  dependencies: ticket,
+)
+
+store = declare_dependency(
+  link_with: static_library(
+    'store',
+    files('database.c', 'journals.c', 'lane.c'),
+    dependencies: [log, secrets, sqlite],
+  ),
+  dependencies: [log, secrets],
+)
