@@ -6,7 +6,8 @@
  *            bits 5-7: seats skipped since the last change, where 7 means 7 + more gap
  *   event  = u8 kind  u8 (seat + 1, or 0 for none)  varint size  bytes
  *
- * A frame in which nothing changes is one byte, and a change is usually two more. */
+ * A join, a leave and a command always have a seat. A frame in which nothing changes is one byte,
+ * and a change is usually two more. */
 #pragma once
 
 #include "base/bytes.h"

@@ -4,8 +4,11 @@
 #include "game/frame.h"
 #include "game/header.h"
 
-/* Over 77 hours at 60 Hz. A room must end, or go on unrecorded, by then. */
-enum { LS_MAX_RECORDED_FRAMES = 1 << 24 };
+/* A room must end, or go on unrecorded, before either: what lies beyond reads as damage. */
+enum {
+    LS_MAX_RECORDED_FRAMES = 1 << 24,        /* 77 hours at 60 Hz */
+    LS_MAX_RECORDED_FRAME_BYTES = 256 << 20, /* as encoded: about a day of 128 busy players */
+};
 
 /* All that is known before the first frame. */
 typedef struct ls_opening {
@@ -61,6 +64,9 @@ typedef struct ls_recording {
  * is from a newer release, or is damaged before the end of its opening. */
 bool ls_recording_read(ls_recording *recording, ls_bytes file, ls_error *error);
 void ls_recording_free(ls_recording *recording);
+
+/* False if it is damaged, with the place in the file and in the match. */
+bool ls_recording_is_whole(const ls_recording *recording, ls_error *error);
 
 /* The last snapshot at or before `frame`, or NULL. */
 const ls_recorded_snapshot *ls_recording_snapshot_before(const ls_recording *recording,

@@ -1,0 +1,185 @@
+#include "replay/playback.h"
+
+bool ls_playback_open(ls_playback *playback, const ls_recording *recording, ls_content *content,
+                      ls_error *error)
+{
+    const ls_opening *opening = &recording->opening;
+    *playback = (ls_playback){
+        .recording = recording,
+        .match = ls_match_create(content, &opening->header, opening->progress, error),
+    };
+    if (!playback->match)
+        return false;
+    ls_match_save(playback->match, &playback->start);
+    ls_cursor_open(&playback->cursor, recording, 0);
+    return true;
+}
+
+void ls_playback_close(ls_playback *playback)
+{
+    ls_match_destroy(playback->match);
+    ls_buffer_free(&playback->start);
+    playback->match = NULL;
+}
+
+bool ls_playback_step(ls_playback *playback)
+{
+    ls_frame frame;
+    if (!ls_cursor_next(&playback->cursor, &frame))
+        return false;
+    ls_match_step(playback->match, &frame);
+    return true;
+}
+
+/* With no snapshot, goes back to frame 0. */
+static bool jump(ls_playback *playback, const ls_recorded_snapshot *snapshot, ls_error *error)
+{
+    uint32_t frame = snapshot ? snapshot->frame : 0;
+    ls_buffer state = {0};
+    bool ok = (!snapshot || ls_recording_snapshot(snapshot, &state)) &&
+              ls_match_load(playback->match, frame,
+                            ls_buffer_bytes(snapshot ? &state : &playback->start));
+    ls_buffer_free(&state);
+    ls_cursor_open(&playback->cursor, playback->recording, frame);
+    return ok ||
+           LS_FAIL(error, "the snapshot of frame %u is damaged, or of another build of the game",
+                   frame);
+}
+
+bool ls_playback_seek(ls_playback *playback, uint32_t frame, ls_error *error)
+{
+    const ls_recording *recording = playback->recording;
+    if (frame > recording->frame_count && !ls_recording_is_whole(recording, error))
+        return false;
+    if (frame > recording->frame_count)
+        return LS_FAIL(error, "there is no frame %u; the last is %u", frame,
+                       recording->frame_count);
+    uint32_t now = ls_match_frame(playback->match);
+    const ls_recorded_snapshot *snapshot = ls_recording_snapshot_before(recording, frame);
+    if ((frame < now || (snapshot && snapshot->frame > now)) && !jump(playback, snapshot, error))
+        return false;
+    while (ls_match_frame(playback->match) < frame)
+        ls_playback_step(playback);
+    return true;
+}
+
+typedef struct verifier {
+    ls_playback *playback;
+    ls_verdict *verdict;
+    ls_error *error;
+    size_t checksum, snapshot; /* the next of each */
+    ls_buffer ours, theirs;
+} verifier;
+
+static ls_bytes save_into(const ls_match *match, ls_buffer *state)
+{
+    ls_buffer_clear(state);
+    ls_match_save(match, state);
+    return ls_buffer_bytes(state);
+}
+
+static bool same_state(verifier *v, ls_bytes expected, ls_bytes got)
+{
+    if (ls_bytes_equal(expected, got))
+        return true;
+    ls_snapshot_compare(ls_match_game(v->playback->match), expected, got, &v->verdict->fields);
+    v->verdict->fields_frame = ls_match_frame(v->playback->match);
+    return false;
+}
+
+static bool agrees_with_snapshot(verifier *v, const ls_recorded_snapshot *snapshot)
+{
+    return ls_recording_snapshot(snapshot, &v->theirs) &&
+           same_state(v, ls_buffer_bytes(&v->theirs), save_into(v->playback->match, &v->ours));
+}
+
+/* Compares the present state with whatever was recorded of it. */
+static bool check(verifier *v)
+{
+    const ls_recording *recording = v->playback->recording;
+    uint32_t frame = ls_match_frame(v->playback->match), checks = 0;
+    if (v->checksum < recording->checksum_count &&
+        recording->checksums[v->checksum].frame == frame) {
+        uint64_t recorded = recording->checksums[v->checksum++].value;
+        uint64_t ours = ls_match_checksum(v->playback->match);
+        if (ours != recorded)
+            return LS_FAIL(v->error, "frame %u has checksum %s, but %s was recorded", frame,
+                           ls_hex64(ours).text, ls_hex64(recorded).text);
+        checks++;
+    }
+    if (v->snapshot < recording->snapshot_count &&
+        recording->snapshots[v->snapshot].frame == frame) {
+        if (!agrees_with_snapshot(v, &recording->snapshots[v->snapshot++]))
+            return LS_FAIL(v->error, "frame %u differs from its recorded snapshot", frame);
+        checks++;
+    }
+    if (checks > 0)
+        v->verdict->good_frame = frame;
+    v->verdict->checks += checks;
+    return true;
+}
+
+/* The twin is new each time, so it knows only what the snapshot tells it. */
+static bool step_with_twin(verifier *v, const ls_frame *frame)
+{
+    ls_match *match = v->playback->match;
+    ls_match *twin = ls_match_create(ls_match_content(match), ls_match_header(match),
+                                     ls_match_progress(match), v->error);
+    if (!twin)
+        return false;
+    uint32_t before = frame->number - 1;
+    bool ok = ls_match_load(twin, before, save_into(match, &v->ours));
+    if (ok) {
+        ls_match_step(match, frame);
+        ls_match_step(twin, frame);
+        ok = same_state(v, save_into(match, &v->ours), save_into(twin, &v->theirs)) &&
+             ls_match_checksum(match) == ls_match_checksum(twin);
+        if (!ok)
+            ls_error_set(v->error,
+                         "frame %u comes out differently after saving and loading frame %u: "
+                         "the game's snapshot misses some state",
+                         frame->number, before);
+    } else {
+        ls_error_set(v->error, "the game refuses its own snapshot of frame %u", before);
+    }
+    ls_match_destroy(twin);
+    return ok;
+}
+
+/* A checksum names no field, but the next snapshot does. */
+static void find_fields(verifier *v)
+{
+    const ls_recording *recording = v->playback->recording;
+    if (v->verdict->fields.count > 0 || v->snapshot == recording->snapshot_count)
+        return;
+    const ls_recorded_snapshot *snapshot = &recording->snapshots[v->snapshot];
+    while (ls_match_frame(v->playback->match) < snapshot->frame && ls_playback_step(v->playback))
+        continue;
+    if (ls_match_frame(v->playback->match) == snapshot->frame)
+        agrees_with_snapshot(v, snapshot);
+}
+
+bool ls_playback_verify(ls_playback *playback, bool reload, ls_verdict *verdict, ls_error *error)
+{
+    *verdict = (ls_verdict){0};
+    verifier v = {playback, verdict, error};
+    ls_frame frame;
+    bool ok = check(&v);
+    while (ok && ls_cursor_next(&playback->cursor, &frame)) {
+        if (reload)
+            ok = step_with_twin(&v, &frame);
+        else
+            ls_match_step(playback->match, &frame);
+        ok = ok && check(&v);
+    }
+    verdict->frames = ls_match_frame(playback->match);
+    verdict->checksum = ls_match_checksum(playback->match);
+    if (!ok) {
+        verdict->diverged = true;
+        verdict->bad_frame = verdict->frames;
+        find_fields(&v);
+    }
+    ls_buffer_free(&v.ours);
+    ls_buffer_free(&v.theirs);
+    return ok && ls_recording_is_whole(playback->recording, error);
+}

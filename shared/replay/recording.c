@@ -1,0 +1,145 @@
+#include "replay/recording.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "replay/journal.h"
+#include "replay/record.h"
+#include "replay/replay.h"
+
+static const struct file_kind {
+    const char *magic;
+    const char *noun;
+    uint32_t newest_format;
+    bool (*read)(ls_recording *recording, ls_bytes file, ls_reader in, ls_error *error);
+} file_kinds[] = {
+    {LS_JOURNAL_MAGIC, "journal", LS_JOURNAL_FORMAT, ls_journal_read},
+    {LS_REPLAY_MAGIC, "replay", LS_REPLAY_FORMAT, ls_replay_read},
+};
+
+bool ls_recording_read(ls_recording *recording, ls_bytes file, ls_error *error)
+{
+    ls_reader in = ls_reader_of(file);
+    ls_bytes magic = ls_read_bytes(&in, LS_MAGIC_BYTES);
+    const struct file_kind *kind = NULL;
+    for (size_t i = 0; i < LS_COUNT(file_kinds); i++)
+        if (ls_bytes_equal(magic, ls_bytes_of_text(file_kinds[i].magic)))
+            kind = &file_kinds[i];
+    *recording = (ls_recording){.format = ls_read_u32(&in)};
+    if (!kind)
+        return LS_FAIL(error, "it is not a Lockstep replay or journal, or is damaged at byte 0");
+    if (recording->format > kind->newest_format)
+        return LS_FAIL(error,
+                       "the %s has format version %u, but this release reads up to version %u; "
+                       "it is from a newer Lockstep, so upgrade",
+                       kind->noun, recording->format, kind->newest_format);
+
+    recording->is_journal = kind->read == ls_journal_read;
+    ls_error_set(
+        error, "the %s is damaged or cut short before its first frame, so none of it can be played",
+        kind->noun);
+    if (recording->format > 0 && kind->read(recording, file, in, error))
+        return true;
+    ls_recording_free(recording);
+    return false;
+}
+
+void ls_recording_free(ls_recording *recording)
+{
+    ls_buffer_free(&recording->frames);
+    ls_buffer_free(&recording->unpacked_content);
+    ls_buffer_free(&recording->unpacked_progress);
+    free(recording->checksums);
+    free(recording->snapshots);
+    *recording = (ls_recording){0};
+}
+
+bool ls_recording_is_whole(const ls_recording *recording, ls_error *error)
+{
+    return !recording->damaged ||
+           LS_FAIL(error, "the %s is damaged or cut short at byte %zu; it plays up to frame %u",
+                   recording->is_journal ? "journal" : "replay", recording->valid_size,
+                   recording->frame_count);
+}
+
+bool ls_recording_add_frames(ls_recording *recording, ls_bytes encoded, uint32_t count)
+{
+    if (count > LS_MAX_RECORDED_FRAMES - recording->frame_count ||
+        encoded.size > LS_MAX_RECORDED_FRAME_BYTES - recording->frames.size)
+        return false;
+    ls_reader in = ls_reader_of(encoded);
+    for (uint32_t i = 0; i < count; i++)
+        ls_frame_skip(&in, recording->opening.header.seats);
+    if (!ls_reader_done(&in))
+        return false;
+    ls_write(&recording->frames, encoded.data, encoded.size);
+    recording->frame_count += count;
+    return true;
+}
+
+bool ls_recording_add_checksum(ls_recording *recording, ls_recorded_checksum checksum)
+{
+    if (checksum.frame > recording->frame_count)
+        return false;
+    size_t count = recording->checksum_count;
+    if (count == 0 || recording->checksums[count - 1].frame < checksum.frame) {
+        recording->checksum_count = ++count;
+        recording->checksums =
+            ls_grow(recording->checksums, &recording->checksum_capacity, count, sizeof checksum);
+    } else if (recording->checksums[count - 1].frame > checksum.frame) {
+        return true;
+    }
+    recording->checksums[count - 1] = checksum;
+    return true;
+}
+
+bool ls_recording_add_snapshot(ls_recording *recording, ls_recorded_snapshot snapshot)
+{
+    if (snapshot.frame > recording->frame_count)
+        return false;
+    size_t count = recording->snapshot_count;
+    if (count == 0 || recording->snapshots[count - 1].frame < snapshot.frame) {
+        recording->snapshot_count = ++count;
+        recording->snapshots =
+            ls_grow(recording->snapshots, &recording->snapshot_capacity, count, sizeof snapshot);
+    } else if (recording->snapshots[count - 1].frame > snapshot.frame) {
+        return true;
+    } else {
+        snapshot.lasting |= recording->snapshots[count - 1].lasting;
+    }
+    recording->snapshots[count - 1] = snapshot;
+    return true;
+}
+
+const ls_recorded_snapshot *ls_recording_snapshot_before(const ls_recording *recording,
+                                                         uint32_t frame)
+{
+    for (size_t i = recording->snapshot_count; i > 0; i--)
+        if (recording->snapshots[i - 1].frame <= frame)
+            return &recording->snapshots[i - 1];
+    return NULL;
+}
+
+bool ls_recording_snapshot(const ls_recorded_snapshot *snapshot, ls_buffer *state)
+{
+    if (snapshot->compressed)
+        return ls_replay_unpack(snapshot->stored, LS_MAX_SNAPSHOT_BYTES, state);
+    ls_buffer_clear(state);
+    ls_write(state, snapshot->stored.data, snapshot->stored.size);
+    return true;
+}
+
+void ls_cursor_open(ls_cursor *cursor, const ls_recording *recording, uint32_t after)
+{
+    cursor->rest = ls_reader_of(ls_buffer_bytes(&recording->frames));
+    cursor->baseline = (ls_baseline){.seats = recording->opening.header.seats};
+    ls_frame frame;
+    while (cursor->baseline.number < after && ls_cursor_next(cursor, &frame))
+        continue;
+}
+
+bool ls_cursor_next(ls_cursor *cursor, ls_frame *frame)
+{
+    return cursor->rest.left > 0 &&
+           ls_frame_read(&cursor->rest, &cursor->baseline, &cursor->events, frame);
+}
