@@ -14,6 +14,11 @@ shipped = declare_dependency(
   dependencies: [base, libuv],
 )
 
+games = declare_dependency(
+  link_with: static_library('games', 'games.c', dependencies: [game_loader, shipped]),
+  dependencies: [game_loader, shipped],
+)
+
 # Each folder adds its subcommands' sources, and what they need.
 cli_sources = files('lockstep.c', 'subcommand.c')
 cli_needs = [shipped, sodium]

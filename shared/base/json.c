@@ -73,6 +73,14 @@ void ls_json_string(ls_buffer *out, const char *key, const char *value)
     ls_json_text(out, key, ls_bytes_of_text(value));
 }
 
+void ls_json_hex(ls_buffer *out, const char *key, ls_bytes value)
+{
+    begin_value(out, key);
+    ls_write_u8(out, '"');
+    ls_print_hex(out, value);
+    ls_write_u8(out, '"');
+}
+
 void ls_json_integer(ls_buffer *out, const char *key, int64_t value)
 {
     begin_value(out, key);

@@ -14,6 +14,8 @@ void ls_json_end_array(ls_buffer *out);
 
 void ls_json_string(ls_buffer *out, const char *key, const char *value);
 void ls_json_text(ls_buffer *out, const char *key, ls_bytes value);
+/* Any bytes, as a string of lower-case hex. */
+void ls_json_hex(ls_buffer *out, const char *key, ls_bytes value);
 void ls_json_integer(ls_buffer *out, const char *key, int64_t value);
 void ls_json_fixed(ls_buffer *out, const char *key, int32_t q16);
 void ls_json_bool(ls_buffer *out, const char *key, bool value);

@@ -59,6 +59,15 @@ void ls_print_plain(ls_buffer *out, ls_bytes text, bool lines)
     }
 }
 
+void ls_print_hex(ls_buffer *out, ls_bytes bytes)
+{
+    static const uint8_t digits[] = "0123456789abcdef";
+    for (size_t i = 0; i < bytes.size; i++) {
+        ls_write_u8(out, digits[bytes.data[i] >> 4]);
+        ls_write_u8(out, digits[bytes.data[i] & 15]);
+    }
+}
+
 void ls_complain(const char *format, ...)
 {
     ls_buffer raw = {0}, line = {0};

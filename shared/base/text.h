@@ -12,6 +12,9 @@ bool ls_text_is_plain(const char *text);
 /* Appends `text` with each byte that is not plain written as \xNN. `lines` keeps line feeds. */
 void ls_print_plain(ls_buffer *out, ls_bytes text, bool lines);
 
+/* Appends two lower-case hex digits for each byte. */
+void ls_print_hex(ls_buffer *out, ls_bytes bytes);
+
 /* Writes one line to stderr, made plain. */
 LS_PRINTF(1) void ls_complain(const char *format, ...);
 

@@ -13,6 +13,7 @@ struct ls_match {
     const ls_game *game;
     void *state;
     uint32_t frame;
+    bool checks_itself; /* the checksum is the game's own */
     ls_content *content;
     ls_header header;
     ls_buffer progress;
@@ -56,6 +57,7 @@ ls_match *ls_match_create(ls_content *content, const ls_header *header, ls_bytes
     ls_match *match = ls_alloc(1, sizeof *match);
     match->game = content->game;
     match->content = ls_content_retain(content);
+    match->checks_itself = match->game->checksum && !ls_header_is_relay(header);
     match->header = *header;
     ls_write(&match->progress, progress.data, progress.size);
     match->setup = (ls_setup){
@@ -103,7 +105,7 @@ uint32_t ls_match_frame(const ls_match *match)
 
 uint64_t ls_match_checksum(ls_match *match)
 {
-    if (match->game->checksum)
+    if (match->checks_itself)
         return match->game->checksum(match->state);
     ls_buffer_clear(&match->scratch);
     ls_match_save(match, &match->scratch);

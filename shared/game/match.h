@@ -21,6 +21,7 @@ void ls_match_destroy(ls_match *match);
 /* `frame` must be the next one, with the header's count of seats. */
 void ls_match_step(ls_match *match, const ls_frame *frame);
 uint32_t ls_match_frame(const ls_match *match);
+/* In a relayed room it is always `ls_hash(snapshot, 0)`, which a server with no game can check. */
 uint64_t ls_match_checksum(ls_match *match);
 
 /* Appends the state. */

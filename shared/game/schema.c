@@ -220,12 +220,6 @@ void ls_differences_json(ls_buffer *out, const char *key, const ls_differences *
     ls_json_end_array(out);
 }
 
-static void print_hex(ls_buffer *out, ls_bytes bytes)
-{
-    for (size_t i = 0; i < bytes.size; i++)
-        ls_print(out, "%02x", bytes.data[i]);
-}
-
 static void print_row(ls_buffer *out, row r)
 {
     for (uint32_t f = 0; f < r.table->field_count; f++) {
@@ -241,7 +235,7 @@ void ls_snapshot_print(ls_buffer *out, const ls_game *game, ls_bytes snapshot)
 {
     if (!follows_schema(game, snapshot)) {
         ls_print(out, "bytes ");
-        print_hex(out, snapshot);
+        ls_print_hex(out, snapshot);
         ls_print(out, "\n");
         return;
     }
@@ -287,13 +281,9 @@ static void json_tables(ls_buffer *out, const ls_game *game, ls_bytes snapshot)
 void ls_snapshot_json(ls_buffer *out, const char *key, const ls_game *game, ls_bytes snapshot)
 {
     ls_json_object(out, key);
-    if (follows_schema(game, snapshot)) {
+    if (follows_schema(game, snapshot))
         json_tables(out, game, snapshot);
-    } else {
-        ls_buffer hex = {0};
-        print_hex(&hex, snapshot);
-        ls_json_text(out, "bytes", ls_buffer_bytes(&hex));
-        ls_buffer_free(&hex);
-    }
+    else
+        ls_json_hex(out, "bytes", snapshot);
     ls_json_end_object(out);
 }

@@ -1,0 +1,64 @@
+#include "games.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "game/header.h"
+#include "game/interface.h"
+
+bool ls_chosen_game_open(ls_chosen_game *chosen, const char *name, ls_error *error)
+{
+    *chosen = (ls_chosen_game){0};
+    if (strcmp(name, "relay") == 0)
+        chosen->game = ls_relay_game();
+    else if (!strpbrk(name, "/."))
+        ls_error_set(error, "there is no game '%s'; use builtin, relay or the path of a .so", name);
+    else if (ls_game_library_open(&chosen->library, name, error))
+        chosen->game = &chosen->library.game;
+    return chosen->game != NULL;
+}
+
+void ls_chosen_game_close(ls_chosen_game *chosen)
+{
+    ls_game_library_close(&chosen->library);
+    chosen->game = NULL;
+}
+
+static bool complain(ls_buffer *report, const ls_error *error)
+{
+    ls_print_plain(report, ls_bytes_of_text(error->text), false);
+    ls_print(report, "\n");
+    return false;
+}
+
+static bool read_one_file(const ls_game *game, const ls_words *paths, ls_buffer *bytes,
+                          ls_buffer *report)
+{
+    if (paths->count == 0 || (paths->count == 1 && strcmp(paths->at[0], "builtin") == 0))
+        return true;
+    ls_error error;
+    if (paths->count > 1)
+        ls_error_set(&error, "--content is given %zu times", paths->count);
+    else if (ls_file_read(paths->at[0], LS_MAX_CONTENT_BYTES, bytes, &error))
+        return true;
+    ls_error_set(&error, "%s; game '%s' takes one file as its content", error.text, game->name);
+    return complain(report, &error);
+}
+
+ls_content *ls_chosen_game_content(const ls_chosen_game *chosen, const ls_words *paths,
+                                   ls_buffer *report)
+{
+    ls_buffer bytes = {0};
+    bool read = true;
+    if (chosen->library.handle)
+        read = read_one_file(chosen->game, paths, &bytes, report);
+
+    ls_error error;
+    ls_content *content =
+        read ? ls_content_open(chosen->game, ls_buffer_bytes(&bytes), &error) : NULL;
+    if (read && !content)
+        complain(report, &error);
+    ls_buffer_free(&bytes);
+    return content;
+}
