@@ -29,7 +29,7 @@ typedef struct ls_link ls_link;
 /* A peer is a slot number below the capacity. It is the caller's from `connected` until
  * `disconnected`, or until the caller ends it, and may then be given to someone else. A client
  * that cannot connect gets `disconnected` alone. The handlers may call anything here but
- * ls_link_receive and ls_link_close. `message` is good, and theirs to overwrite, until they return.
+ * ls_link_receive and ls_link_close. `message` is good until they return.
  */
 typedef struct ls_link_events {
     void (*connected)(void *context, uint32_t peer);
