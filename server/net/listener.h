@@ -1,0 +1,22 @@
+/* A listening TCP socket on the caller's loop, for the HTTP and RCON servers. */
+#pragma once
+
+#include <uv.h>
+
+#include "base/error.h"
+
+typedef struct ls_listener ls_listener;
+
+/* "127.0.0.1:50000" or "[::1]:50000". */
+typedef struct ls_peer_name {
+    char text[56];
+} ls_peer_name;
+
+/* `descriptor` does not block, and is the callee's to close. */
+typedef void ls_accepted(void *context, int descriptor, const ls_peer_name *peer);
+
+/* `host` is an IPv4 or IPv6 address, or "localhost". Port 0 takes any free port. */
+ls_listener *ls_listener_start(uv_loop_t *loop, const char *host, uint16_t port,
+                               ls_accepted *accepted, void *context, ls_error *error);
+uint16_t ls_listener_port(const ls_listener *listener);
+void ls_listener_close(ls_listener *listener);
