@@ -1,1 +1,16 @@
 subdir('read')
+
+# The compiler. Its folders add to `content_sources`.
+content_sources = files(
+  'compile.c',
+  'compiler.c',
+  'creatures.c',
+  'ground.c',
+  'templates.c',
+)
+subdir('brain')
+subdir('world')
+content = declare_dependency(
+  link_with: static_library('content', content_sources, dependencies: [content_read, sim]),
+  dependencies: [content_read, sim],
+)

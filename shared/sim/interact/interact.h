@@ -1,0 +1,29 @@
+/* Interactables, drops, and each player's list of what they can use. */
+#pragma once
+
+#include "sim/step.h"
+
+/* Spawns an entity like `model` as that row of the pack's interactables. */
+ls_entity *ls_spawn_thing(ls_sim *sim, ls_entity model, int32_t interactable);
+
+static inline bool ls_used_by(const ls_thing *thing, int32_t seat)
+{
+    return thing->used[seat / 32] >> seat % 32 & 1;
+}
+
+/* Rolls a drop into a bag. What finds no room there falls to the ground. */
+void ls_drop_to_bag(ls_sim *sim, int32_t drop, const ls_entity *holder);
+/* Rolls it onto the ground, for one more than a seat, or for all if `player` is 0. */
+void ls_drop_to_ground(ls_sim *sim, int32_t drop, ls_vec at, int32_t player);
+/* Moves an entity's loot into a bag, from any distance. */
+bool ls_pick_up(ls_sim *sim, const ls_entity *holder, ls_entity *loot);
+
+/* A player's list, nearest first; of two as near, the one in the lower slot. */
+typedef struct ls_list {
+    const ls_entity *rows[LS_LIST_ROWS];
+    int32_t count;
+    int32_t first_shown;
+    int32_t selected; /* -1 if it is empty */
+} ls_list;
+
+void ls_list_of(const ls_sim *sim, int32_t seat, ls_list *list);

@@ -1,0 +1,140 @@
+#include "sim/state/events.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "sim/step.h"
+
+bool ls_post(ls_sim *sim, ls_notice notice)
+{
+    ls_notice *last = LS_PUT(sim, notice, sim->slots[LS_STATE_notice].end);
+    if (last)
+        *last = notice;
+    return last;
+}
+
+void ls_raise(ls_sim *sim, ls_name name, const ls_entity *source, const ls_entity *target,
+              int32_t value)
+{
+    ls_post(sim, (ls_notice){.name = name,
+                             .source = ls_id_of(source),
+                             .target = ls_id_of(target),
+                             .value = value,
+                             .at = source ? source->at : (ls_vec){0, 0}});
+}
+
+/* Moves what still waits to the front, so that the queue has all its room again. */
+static void close_up(ls_sim *sim)
+{
+    int32_t front = 0;
+    LS_EACH(sim, notice, waiting) {
+        ls_notice notice = *waiting;
+        LS_DROP(sim, notice, waiting);
+        *LS_PUT(sim, notice, front++) = notice;
+    }
+}
+
+void ls_deliver_notices(ls_sim *sim)
+{
+    int32_t budget = LS_NOTICES_PER_FRAME;
+    LS_EACH(sim, notice, next) {
+        if (budget-- == 0)
+            break;
+        if (LS_SLOT_OF(sim, notice, next) > LS_CAPACITY(sim, notice) / 4) {
+            close_up(sim);
+            next = sim->notice;
+        }
+        ls_on_notice(sim, next);
+        LS_DROP(sim, notice, next);
+    }
+    close_up(sim);
+}
+
+typedef struct history {
+    ls_cue_note cues[LS_REMEMBERED_CUES];
+    uint32_t serials[LS_REMEMBERED_CUES];
+    uint32_t count;
+} history;
+
+typedef struct ls_cues {
+    ls_cue_note *of_step;
+    int32_t count, capacity;
+    uint32_t serial;
+    char value[12], subject[12];
+    history histories[]; /* what all got, then what each seat did */
+} ls_cues;
+
+void ls_cues_open(ls_sim *sim)
+{
+    sim->cues = ls_alloc(1, sizeof(ls_cues) + (size_t)(sim->seats + 1) * sizeof(history));
+    sim->cues->capacity = 64 + 4 * sim->seats + LS_MIN(LS_CAPACITY(sim, entity), 1024);
+    sim->cues->of_step = ls_alloc((size_t)sim->cues->capacity, sizeof(ls_cue_note));
+}
+
+void ls_cues_begin_step(ls_sim *sim)
+{
+    sim->cues->count = 0;
+}
+
+void ls_cues_forget(ls_sim *sim)
+{
+    sim->cues->count = 0;
+    for (int32_t player = 0; player <= sim->seats; player++)
+        sim->cues->histories[player].count = 0;
+}
+
+void ls_cues_close(ls_sim *sim)
+{
+    free(sim->cues->of_step);
+    free(sim->cues);
+}
+
+void ls_show(ls_sim *sim, ls_cue_note cue)
+{
+    ls_cues *cues = sim->cues;
+    cue.frame = ls_now(sim);
+    if (cues->count < cues->capacity)
+        cues->of_step[cues->count++] = cue;
+    if (cue.ambient && !cue.player)
+        return;
+    history *past = &cues->histories[cue.player];
+    past->cues[past->count % LS_REMEMBERED_CUES] = cue;
+    past->serials[past->count++ % LS_REMEMBERED_CUES] = ++cues->serial;
+}
+
+/* The serial number of the last of the first `count` cues; 0 if there is none. */
+static uint32_t last_serial(const history *past, uint32_t count)
+{
+    return count ? past->serials[(count - 1) % LS_REMEMBERED_CUES] : 0;
+}
+
+int32_t ls_recent_cues(const ls_sim *sim, int32_t seat, ls_cue_note cues[LS_REMEMBERED_CUES])
+{
+    const history *all = &sim->cues->histories[0], *own = &sim->cues->histories[seat + 1];
+    uint32_t of_all = all->count, of_own = own->count;
+    int32_t count = (int32_t)LS_MIN((uint64_t)of_all + of_own, LS_REMEMBERED_CUES);
+    for (int32_t i = count - 1; i >= 0; i--)
+        cues[i] = last_serial(own, of_own) > last_serial(all, of_all)
+                      ? own->cues[--of_own % LS_REMEMBERED_CUES]
+                      : all->cues[--of_all % LS_REMEMBERED_CUES];
+    return count;
+}
+
+bool ls_cue_of_step(const ls_sim *sim, uint32_t index, ls_cue *cue)
+{
+    ls_cues *cues = sim->cues;
+    if (index >= (uint32_t)cues->count)
+        return false;
+    const ls_cue_note *note = &cues->of_step[index];
+    snprintf(cues->value, sizeof cues->value, "%d", (int)note->number);
+    snprintf(cues->subject, sizeof cues->subject, "%d", (int)note->subject);
+    *cue = (ls_cue){
+        .frame = (uint32_t)note->frame,
+        .seat = note->player && !note->ambient ? (uint32_t)note->player - 1 : LS_NO_SEAT,
+        .kind = ls_text(sim->pack, note->kind),
+        .value = note->text ? ls_text(sim->pack, note->text) : cues->value,
+        .subject = note->subject ? cues->subject : "",
+    };
+    return true;
+}
