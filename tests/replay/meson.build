@@ -1,0 +1,15 @@
+rehearsal = declare_dependency(
+  link_with: static_library(
+    'rehearsal',
+    'rehearsal.c',
+    include_directories: '..',
+    dependencies: replay,
+  ),
+  include_directories: '..',
+  dependencies: replay,
+)
+executable('rehearse', 'rehearse.c', dependencies: [games, rehearsal, sodium])
+
+programs += [['replay', 'recording', files('recording_test.c'), [rehearsal, example_game, zstd]]]
+programs += [['replay', 'playback', files('playback_test.c'), [rehearsal, example_game]]]
+scripts += [['replay', 'commands', files('commands_test.sh')]]

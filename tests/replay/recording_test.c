@@ -1,0 +1,229 @@
+#include <zstd.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "replay/journal.h"
+#include "replay/playback.h"
+#include "replay/record.h"
+#include "replay/rehearsal.h"
+#include "replay/replay.h"
+#include "support/test.h"
+
+static ls_error error;
+static ls_buffer journal, replay; /* each test is a process of its own */
+
+static void record(ls_rehearsal plan)
+{
+    plan.world = "arena";
+    ls_content *content = ls_content_open(ls_game_entry(), ls_bytes_of_text("a map"), &error);
+    ck_assert(ls_rehearse(&plan, content, &journal, &error));
+    ck_assert(ls_replay_from_journal(ls_buffer_bytes(&journal), &replay, &error));
+    ls_content_release(content);
+}
+
+static ls_recording must_read(const ls_buffer *file)
+{
+    ls_recording recording;
+    ck_assert_msg(ls_recording_read(&recording, ls_buffer_bytes(file), &error), "%s", error.text);
+    return recording;
+}
+
+static void start_journal(uint32_t idle_frames)
+{
+    ls_opening opening = {"r1", 1700000000, {"coins", 1, 2, 30, 77}, {"Ann", "李"}};
+    opening.content = ls_bytes_of_text("content");
+    opening.progress = ls_bytes_of_text("progress");
+    ls_journal_start(&journal, &opening);
+    for (uint32_t number = 1; number <= idle_frames; number++)
+        ls_journal_frame(&journal, number, (ls_bytes){(uint8_t[]){0}, 1});
+}
+
+static bool says(ls_bytes bytes, const char *text)
+{
+    return ls_bytes_equal(bytes, ls_bytes_of_text(text));
+}
+
+TEST_EACH(all_that_is_journalled_is_read_back_and_what_lasts_is_in_the_replay, 2)
+{
+    start_journal(50);
+    ls_journal_checksum(&journal, 15, 1);
+    ls_journal_checksum(&journal, 45, 2);
+    ls_journal_checksum(&journal, 30, 3);
+    ls_journal_checksum(&journal, 45, 4);
+    ls_journal_snapshot(&journal, 10, ls_bytes_of_text("replaced"), true);
+    ls_journal_snapshot(&journal, 10, ls_bytes_of_text("lasting"), false);
+    ls_journal_snapshot(&journal, 40, ls_bytes_of_text("passing"), false);
+    ls_journal_snapshot(&journal, 20, ls_bytes_of_text("too late"), true);
+    ls_journal_note(&journal, ls_bytes_of_text("first"));
+    ls_journal_note(&journal, ls_bytes_of_text("second"));
+    ls_journal_end(&journal, ls_bytes_of_text("{}"));
+    ck_assert(ls_replay_from_journal(ls_buffer_bytes(&journal), &replay, &error));
+
+    ls_recording r = must_read(_i ? &replay : &journal);
+    ck_assert(r.is_journal == !_i && r.ended && !r.damaged && r.frame_count == 50);
+    ck_assert_str_eq(r.opening.room, "r1");
+    ck_assert_str_eq(r.opening.roster[1], "李");
+    ck_assert(r.opening.started_unix_s == 1700000000 && r.opening.header.seed == 77);
+    ck_assert(says(r.opening.content, "content") && says(r.opening.progress, "progress"));
+    ck_assert(says(r.note, _i ? "" : "second") && says(r.ending, "{}"));
+    ck_assert(r.checksum_count == 2 && r.checksums[1].frame == 45 && r.checksums[1].value == 4);
+    ck_assert_ptr_null(ls_recording_snapshot_before(&r, 9));
+    ls_buffer state = {0};
+    ck_assert(ls_recording_snapshot(ls_recording_snapshot_before(&r, 40), &state));
+    ck_assert(says(ls_buffer_bytes(&state), _i ? "lasting" : "passing"));
+    ls_buffer_free(&state);
+    ls_recording_free(&r);
+}
+
+TEST(a_torn_journal_is_cut_and_goes_on)
+{
+    start_journal(10);
+    journal.size -= 2;
+    memset(ls_buffer_extend(&journal, 4096), 0, 4096);
+    ls_recording r = must_read(&journal);
+    ck_assert(r.damaged && !r.ended && r.frame_count == 9);
+    journal.size = r.valid_size;
+    ls_recording_free(&r);
+
+    ls_journal_frame(&journal, 10, (ls_bytes){(uint8_t[]){2, 0x21, 9}, 3});
+    r = must_read(&journal);
+    ls_cursor cursor;
+    ls_frame frame;
+    ls_cursor_open(&cursor, &r, 9);
+    ck_assert(!r.damaged && ls_cursor_next(&cursor, &frame));
+    ck_assert(frame.number == 10 && frame.inputs[1] == 9 && !ls_cursor_next(&cursor, &frame));
+    ls_recording_free(&r);
+}
+
+TEST_EACH(a_sound_record_in_the_wrong_place_stops_a_journal, 5)
+{
+    const ls_bytes idle = {(uint8_t[]){0}, 1};
+    start_journal(10);
+    if (_i == 0)
+        ls_journal_frame(&journal, 12, idle);
+    if (_i == 1)
+        ls_journal_checksum(&journal, 11, 0);
+    if (_i == 2)
+        ls_journal_snapshot(&journal, 11, idle, true);
+    if (_i == 3)
+        ls_journal_frame(&journal, 11, ls_bytes_of_text("no frame"));
+    if (_i == 4)
+        ls_journal_end(&journal, idle);
+    ls_journal_frame(&journal, 11, idle);
+    ls_recording r = must_read(&journal);
+    ck_assert(r.damaged && r.frame_count == 10);
+    ls_recording_free(&r);
+}
+
+TEST_EACH(an_unfinished_journal_gives_a_whole_replay_that_says_so, 2)
+{
+    start_journal(_i * 100);
+    ck_assert(ls_replay_from_journal(ls_buffer_bytes(&journal), &replay, &error));
+    ls_recording r = must_read(&replay);
+    ck_assert(!r.damaged && !r.ended && r.frame_count == (uint32_t)_i * 100);
+    ls_recording_free(&r);
+}
+
+/* Gives how many frames were read. They must be the true ones, and the damage must be seen. */
+static uint32_t read_damaged(ls_bytes file, const ls_recording *whole, size_t damage_at)
+{
+    ls_recording r;
+    if (!ls_recording_read(&r, file, &error))
+        return 0;
+    uint32_t frames = r.frame_count;
+    bool seen = r.damaged || (r.is_journal && !r.ended && file.size == damage_at);
+    ck_assert(seen && r.valid_size <= damage_at &&
+              ls_bytes_equal(ls_buffer_bytes(&r.frames), (ls_bytes){whole->frames.data, r.frames.size}));
+    ls_recording_free(&r);
+    return frames;
+}
+
+TEST_EACH(a_cut_or_a_changed_bit_anywhere_is_noticed_and_what_came_before_is_kept, 2)
+{
+    record((ls_rehearsal){.seats = 3, .frames = 150, .checksum_every = 15, .snapshot_every = 100});
+    ls_buffer *file = _i ? &replay : &journal;
+    ls_recording whole = must_read(file);
+    uint32_t frames = 0, steps = 0;
+    for (size_t at = 0; at < file->size; at++) {
+        uint32_t before_cut = read_damaged((ls_bytes){file->data, at}, &whole, at);
+        file->data[at] ^= 1 << at % 8;
+        ck_assert_uint_eq(read_damaged(ls_buffer_bytes(file), &whole, at), before_cut);
+        file->data[at] ^= 1 << at % 8;
+        steps += before_cut > frames;
+        frames = before_cut;
+    }
+    ck_assert(frames == 150 && steps >= 4);
+    ls_recording_free(&whole);
+}
+
+TEST_EACH(a_newer_format_is_refused_by_its_version, 2)
+{
+    record((ls_rehearsal){.seats = 1, .frames = 1});
+    ls_buffer *file = _i ? &replay : &journal;
+    ls_store_u32(file->data + LS_MAGIC_BYTES, 7);
+    ls_recording r;
+    ck_assert(!ls_recording_read(&r, ls_buffer_bytes(file), &error));
+    ck_assert_contains(error.text, "format version 7, but this release reads up to version 1");
+}
+
+TEST(what_would_unpack_beyond_its_limit_is_refused)
+{
+    static const uint8_t zeros[4096];
+    uint8_t packed[100];
+    ls_bytes bytes = {packed, ZSTD_compress(packed, sizeof packed, zeros, sizeof zeros, 1)};
+    ls_buffer out = {0};
+    ck_assert(!ls_replay_unpack(bytes, sizeof zeros - 1, &out) && out.capacity == 0);
+    ck_assert(ls_replay_unpack(bytes, sizeof zeros, &out) && out.size == sizeof zeros);
+    ls_buffer_free(&out);
+}
+
+/* Copies the replay with one byte of one record changed, and every check made good again. */
+static void forge(ls_buffer *forged, ls_random *random)
+{
+    ls_reader in = ls_reader_of(ls_buffer_bytes(&replay));
+    ls_buffer_clear(forged);
+    ls_write(forged, ls_read_bytes(&in, 8).data, 8);
+    for (uint32_t victim = ls_random_below(random, 12); in.left > 0; victim--) {
+        ls_record r = ls_record_read(&in);
+        size_t start = ls_record_begin(forged, r.kind, r.payload.size);
+        ls_write(forged, r.payload.data, r.payload.size);
+        if (victim == 0) {
+            size_t back = 1 + ls_random_below(random, r.payload.size);
+            forged->data[forged->size - back] ^= 1 + ls_random_below(random, 255);
+        }
+        ls_record_end(forged, start, start);
+    }
+}
+
+TEST(a_replay_whose_checks_were_forged_does_no_harm)
+{
+    record((ls_rehearsal){.seats = 3, .frames = 100, .checksum_every = 15, .snapshot_every = 50});
+    ls_random random = ls_random_seeded(3);
+    ls_buffer forged = {0};
+    int failures = 0;
+    for (int round = 0; round < 1500; round++) {
+        forge(&forged, &random);
+        ls_recording r;
+        ls_playback playback = {0};
+        ls_verdict verdict;
+        if (!ls_recording_read(&r, ls_buffer_bytes(&forged), &error))
+            continue;
+        ls_content *content = ls_content_open(ls_game_entry(), r.opening.content, &error);
+        failures += !ls_playback_open(&playback, &r, content, &error) ||
+                    !ls_playback_verify(&playback, false, &verdict, &error);
+        ls_playback_close(&playback);
+        ls_content_release(content);
+        ls_recording_free(&r);
+    }
+    ck_assert_int_gt(failures, 750);
+    ls_buffer_free(&forged);
+}
+
+TEST(ten_idle_minutes_take_under_a_kilobyte)
+{
+    record((ls_rehearsal){.seats = 10, .frames = 18000, .idle = true});
+    ls_recording r = must_read(&replay);
+    ck_assert_uint_eq(r.frame_count, 18000);
+    ck_assert_uint_lt(r.stored_frame_bytes, 1000);
+    ls_recording_free(&r);
+}
