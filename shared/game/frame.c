@@ -68,7 +68,7 @@ void ls_frame_write(ls_buffer *out, ls_baseline *baseline, const ls_frame *frame
 static inline uint8_t next_byte(ls_reader *in)
 {
     if (in->left == 0) {
-        ls_reader_fail(in);
+        in->failed = true;
         return 0;
     }
     in->left--;
@@ -134,34 +134,40 @@ static uint32_t read_events(ls_reader *in, uint32_t seats, ls_frame_events *even
 static uint32_t read_frame(ls_reader *in, uint32_t seats, ls_baseline *baseline,
                            ls_frame_events *events)
 {
+    size_t size = in->left;
     uint32_t head = next_byte(in);
     if (head >= 0x80)
         head = (head & 0x7f) | (uint32_t)next_byte(in) << 7;
     read_changes(in, head >> 1, seats, baseline);
-    return head & 1 ? read_events(in, seats, events) : 0;
+    uint32_t count = head & 1 ? read_events(in, seats, events) : 0;
+    if (size - in->left > LS_MAX_FRAME_BYTES)
+        ls_reader_fail(in);
+    return count;
 }
 
 ls_bytes ls_frame_skip(ls_reader *in, uint32_t seats)
 {
     ls_reader before = *in;
     read_frame(in, seats, NULL, NULL);
-    if (before.left - in->left > LS_MAX_FRAME_BYTES)
-        ls_reader_fail(in);
     return in->failed ? (ls_bytes){0} : (ls_bytes){before.at, before.left - in->left};
 }
 
 bool ls_frame_read(ls_reader *in, ls_baseline *baseline, ls_frame_events *events, ls_frame *frame)
 {
-    ls_reader checked = ls_reader_of(ls_frame_skip(in, baseline->seats));
-    if (in->failed)
+    ls_reader again = *in;
+    uint32_t event_count = read_frame(in, baseline->seats, baseline, events);
+    if (in->failed) {
+        /* Changes are XORs, so making the same ones again undoes them. */
+        read_frame(&again, baseline->seats, baseline, NULL);
         return false;
+    }
     *frame = (ls_frame){
         .number = ++baseline->number,
         .seats = baseline->seats,
         .inputs = baseline->inputs,
         .filled = baseline->filled,
         .events = events->at,
-        .event_count = read_frame(&checked, baseline->seats, baseline, events),
+        .event_count = event_count,
     };
     return true;
 }

@@ -7,6 +7,8 @@
 #include "replay/record.h"
 #include "replay/replay.h"
 
+enum { BOOKMARK_FRAMES = 1024 };
+
 static const struct file_kind {
     const char *magic;
     const char *noun;
@@ -49,6 +51,7 @@ void ls_recording_free(ls_recording *recording)
     ls_buffer_free(&recording->frames);
     ls_buffer_free(&recording->unpacked_content);
     ls_buffer_free(&recording->unpacked_progress);
+    free(recording->bookmarks);
     free(recording->checksums);
     free(recording->snapshots);
     *recording = (ls_recording){0};
@@ -62,19 +65,42 @@ bool ls_recording_is_whole(const ls_recording *recording, ls_error *error)
                    recording->frame_count);
 }
 
+/* The bookmark that moves on with the next frame, leaving one behind at every interval. */
+static ls_bookmark *last_bookmark(ls_recording *recording)
+{
+    size_t last = recording->frame_count / BOOKMARK_FRAMES + 1;
+    if (recording->frame_count % BOOKMARK_FRAMES == 0) {
+        ls_bookmark *all =
+            ls_grow(recording->bookmarks, &recording->bookmark_capacity, last + 1, sizeof *all);
+        if (last == 1)
+            all[0] = (ls_bookmark){.baseline.seats = recording->opening.header.seats};
+        all[last] = all[last - 1];
+        recording->bookmarks = all;
+    }
+    return &recording->bookmarks[last];
+}
+
 bool ls_recording_add_frames(ls_recording *recording, ls_bytes encoded, uint32_t count)
 {
     if (count > LS_MAX_RECORDED_FRAMES - recording->frame_count ||
         encoded.size > LS_MAX_RECORDED_FRAME_BYTES - recording->frames.size)
         return false;
     ls_reader in = ls_reader_of(encoded);
-    for (uint32_t i = 0; i < count; i++)
-        ls_frame_skip(&in, recording->opening.header.seats);
-    if (!ls_reader_done(&in))
-        return false;
-    ls_write(&recording->frames, encoded.data, encoded.size);
-    recording->frame_count += count;
-    return true;
+    ls_frame_events events;
+    ls_frame frame;
+    size_t size = 0;
+    for (; count > 0; count--) {
+        ls_bookmark *bookmark = last_bookmark(recording);
+        /* Bytes left over spoil the last frame, lest a journal count one that it then cuts off. */
+        if (!ls_frame_read(&in, &bookmark->baseline, &events, &frame) ||
+            (count == 1 && in.left > 0))
+            break;
+        size = encoded.size - in.left;
+        bookmark->offset = recording->frames.size + size;
+        recording->frame_count++;
+    }
+    ls_write(&recording->frames, encoded.data, size);
+    return count == 0 && ls_reader_done(&in);
 }
 
 bool ls_recording_add_checksum(ls_recording *recording, ls_recorded_checksum checksum)
@@ -133,6 +159,11 @@ void ls_cursor_open(ls_cursor *cursor, const ls_recording *recording, uint32_t a
 {
     cursor->rest = ls_reader_of(ls_buffer_bytes(&recording->frames));
     cursor->baseline = (ls_baseline){.seats = recording->opening.header.seats};
+    if (recording->frame_count > 0) {
+        size_t nearest = LS_MIN(after, recording->frame_count) / BOOKMARK_FRAMES;
+        ls_read_bytes(&cursor->rest, recording->bookmarks[nearest].offset);
+        cursor->baseline = recording->bookmarks[nearest].baseline;
+    }
     ls_frame frame;
     while (cursor->baseline.number < after && ls_cursor_next(cursor, &frame))
         continue;

@@ -32,6 +32,12 @@ typedef struct ls_recorded_snapshot {
     ls_bytes stored;
 } ls_recorded_snapshot;
 
+/* Somewhere that a cursor can start from. */
+typedef struct ls_bookmark {
+    size_t offset; /* of the next frame in `frames` */
+    ls_baseline baseline;
+} ls_bookmark;
+
 /* Read-only. It points into the file's bytes, which must outlive it. */
 typedef struct ls_recording {
     uint32_t format; /* the file's version */
@@ -39,7 +45,9 @@ typedef struct ls_recording {
     ls_opening opening;
 
     uint32_t frame_count;
-    ls_buffer frames; /* all of them from the first, checked, as game/frame.h encodes them */
+    ls_buffer frames;       /* all of them from the first, checked, as game/frame.h encodes them */
+    ls_bookmark *bookmarks; /* evenly spaced from frame 0, then one in the making */
+    size_t bookmark_capacity;
 
     /* Both by rising frame, and none beyond `frame_count`. */
     ls_recorded_checksum *checksums;

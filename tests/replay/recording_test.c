@@ -75,6 +75,31 @@ TEST_EACH(all_that_is_journalled_is_read_back_and_what_lasts_is_in_the_replay, 2
     ls_recording_free(&r);
 }
 
+TEST_EACH(a_cursor_starts_anywhere, 3)
+{
+    start_journal(0);
+    ls_baseline baseline = {.seats = 2};
+    uint32_t count = 2047 + _i;
+    for (uint32_t number = 1; number <= count; number++) {
+        uint8_t storage[LS_MAX_FRAME_BYTES];
+        ls_buffer out = ls_buffer_over(storage, sizeof storage);
+        ls_frame_write(&out, &baseline,
+                       &(ls_frame){number, 2, (uint32_t[]){7, number}, (bool[2]){0}});
+        ls_journal_frame(&journal, number, ls_buffer_bytes(&out));
+    }
+    ls_recording r = must_read(&journal);
+    for (uint32_t after = 0; after <= count; after++) {
+        ls_cursor cursor;
+        ls_frame frame;
+        ls_cursor_open(&cursor, &r, after);
+        bool placed = cursor.baseline.number == after && cursor.baseline.inputs[1] == after;
+        ck_assert(placed && (ls_cursor_next(&cursor, &frame)
+                                 ? frame.inputs[0] == 7 && frame.inputs[1] == after + 1
+                                 : after == count));
+    }
+    ls_recording_free(&r);
+}
+
 TEST(a_torn_journal_is_cut_and_goes_on)
 {
     start_journal(10);
@@ -106,7 +131,7 @@ TEST_EACH(a_sound_record_in_the_wrong_place_stops_a_journal, 5)
     if (_i == 2)
         ls_journal_snapshot(&journal, 11, idle, true);
     if (_i == 3)
-        ls_journal_frame(&journal, 11, ls_bytes_of_text("no frame"));
+        ls_journal_frame(&journal, 11, (ls_bytes){(uint8_t[]){0, 0}, 2});
     if (_i == 4)
         ls_journal_end(&journal, idle);
     ls_journal_frame(&journal, 11, idle);
@@ -132,8 +157,9 @@ static uint32_t read_damaged(ls_bytes file, const ls_recording *whole, size_t da
         return 0;
     uint32_t frames = r.frame_count;
     bool seen = r.damaged || (r.is_journal && !r.ended && file.size == damage_at);
-    ck_assert(seen && r.valid_size <= damage_at &&
-              ls_bytes_equal(ls_buffer_bytes(&r.frames), (ls_bytes){whole->frames.data, r.frames.size}));
+    ck_assert(
+        seen && r.valid_size <= damage_at &&
+        ls_bytes_equal(ls_buffer_bytes(&r.frames), (ls_bytes){whole->frames.data, r.frames.size}));
     ls_recording_free(&r);
     return frames;
 }
