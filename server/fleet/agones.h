@@ -30,7 +30,7 @@ typedef struct ls_agones_config {
 ls_agones *ls_agones_start(uv_loop_t *loop, const ls_agones_config *config, ls_error *error);
 /* The rest take NULL. This one labels the server so that no allocation chooses it. */
 void ls_agones_stop_accepting(ls_agones *agones);
-/* Once drained: tells Agones, trying for a few seconds at most, and then closes. */
+/* Once drained: tells Agones, in up to three tries, and then closes. No callback follows. */
 void ls_agones_shut_down(ls_agones *agones);
 /* Closes without a word, so that a restarted container can go on. The memory goes as the loop runs.
  */

@@ -21,7 +21,7 @@ typedef struct ls_http_call {
     const char *token; /* sent as a bearer's; may be NULL */
     ls_bytes json;
     uint32_t timeout_ms; /* for all of it; for a stream, only until it begins */
-    size_t max_reply;    /* of the body, or of a stream's line; 0 reads the body and keeps none */
+    size_t max_reply;    /* of the body, or of a stream's line; 0 is content with the status */
     /* If set, the body of a 200 is a stream, and each line comes here, followed by a NUL. */
     void (*line)(void *context, ls_bytes line);
     /* Called once, and never before ls_http_client_call returns. */

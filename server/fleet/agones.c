@@ -1,0 +1,368 @@
+/* Three conversations run side by side: health reports, the watch, and errands. Errands go one at a
+ * time, and each is chosen from what is still undone, so a failed one is simply chosen again.
+ *
+ * In a cluster a write is queued, and its 200 does not mean that it has been applied. So the
+ * counter is judged only from a GET, and after a subtraction nothing more is taken until one shows
+ * it. */
+#include "fleet/agones.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "fleet/game_server.h"
+#include "log/log.h"
+#include "net/http_client.h"
+
+enum {
+    BEAT_MS = 2000,
+    CALL_MS = 5000,
+    MAX_REPLY = 1024 * 1024,
+    CLAIM_BEATS = 30,   /* for a backend to make the room that it allocated */
+    APPLY_BEATS = 30,   /* for a queued write to show, before it is taken as lost */
+    RETIRE_BEATS = 300, /* allocated and empty: Agones scales down no allocated server */
+    SHUTDOWN_TRIES = 3,
+};
+
+typedef enum errand { NONE, LOOK, ANNOTATE, LABEL, READY, REMOVE, SUBTRACT, SHUT_DOWN } errand;
+
+typedef struct match {
+    char *name;
+    uint64_t due_beat; /* when to take it off the list, unless it is playing */
+
+} match;
+
+struct ls_agones {
+    ls_agones_config config;
+    char *public_key;
+    ls_http_client *client;
+    uv_timer_t timer;
+    uint64_t beat;
+    bool reporting, watching, failing;
+
+    errand errand;
+    bool accepting, shutting_down;   /* what is wanted */
+    bool annotated, labelled, ready; /* what is done */
+    bool label_sent;                 /* the value last sent for `accepting` */
+    bool stale;                      /* it is time to look again */
+    const char *drain_reason;        /* or NULL */
+    bool drain_asked;
+    uint32_t shutdown_tries;
+
+    char host[256];
+    uint16_t port;
+    uint64_t used_beat;
+    match *matches;
+    size_t match_count, removing;
+    int64_t surplus;       /* of the counter over the list */
+    uint64_t settled_beat; /* until then, a subtraction may still be on its way */
+};
+
+static void run_errand(ls_agones *agones);
+
+static void ask_to_drain(ls_agones *agones)
+{
+    if (!agones->drain_reason || agones->drain_asked || !agones->accepting)
+        return;
+    agones->drain_asked = true;
+    ls_log(LS_LOG_INFO, "agones_drain", "draining, because this server %s", agones->drain_reason);
+    agones->config.drain(agones->config.context);
+}
+
+/* What any description of the server says, however it came. */
+static void notice(ls_agones *agones, const ls_game_server *server)
+{
+    if (server->host[0] && server->port &&
+        (strcmp(server->host, agones->host) != 0 || server->port != agones->port)) {
+        ls_text_copy(agones->host, sizeof agones->host, server->host);
+        agones->port = server->port;
+        agones->config.located(agones->config.context, agones->host, agones->port);
+    }
+    if (server->labelled_to_drain)
+        agones->drain_reason = "has the label lockstep-drain";
+}
+
+static void free_matches(ls_agones *agones)
+{
+    for (size_t i = 0; i < agones->match_count; i++)
+        free(agones->matches[i].name);
+    free(agones->matches);
+}
+
+static void adopt_list(ls_agones *agones, const ls_game_server *server)
+{
+    size_t count = server->matches.count;
+    match *matches = ls_alloc(count, sizeof *matches);
+    for (size_t i = 0; i < count; i++) {
+        matches[i].due_beat = agones->beat + CLAIM_BEATS;
+        for (size_t known = 0; known < agones->match_count; known++)
+            if (strcmp(agones->matches[known].name, server->matches.at[i]) == 0)
+                matches[i] = agones->matches[known];
+        matches[i].name = ls_strdup(server->matches.at[i]);
+        if (agones->config.playing(agones->config.context, matches[i].name))
+            matches[i].due_beat = agones->beat + 1;
+    }
+    free_matches(agones);
+    agones->matches = matches;
+    agones->match_count = count;
+
+    /* An allocation adds to both at once, so only our own writes change this. */
+    agones->surplus = server->rooms - (int64_t)count;
+    if (agones->surplus <= 0)
+        agones->settled_beat = 0;
+    if (!server->allocated || count > 0)
+        agones->used_beat = agones->beat;
+    else if (agones->beat - agones->used_beat >= RETIRE_BEATS)
+        agones->drain_reason = "has long been allocated and empty";
+    /* After a restart, /ready would offer a server with matches to be scaled down. */
+    agones->ready |= server->allocated;
+}
+
+static bool look(ls_agones *agones, ls_bytes json)
+{
+    ls_game_server server;
+    if (!ls_game_server_read(json, &server))
+        return false;
+    notice(agones, &server);
+    adopt_list(agones, &server);
+    ls_game_server_free(&server);
+    return true;
+}
+
+static void report_trouble(ls_agones *agones, const ls_http_reply *reply)
+{
+    if (!agones->failing)
+        ls_log(LS_LOG_WARNING, "agones_failed", "the Agones sidecar at %s: %.200s; trying again",
+               ls_http_client_name(agones->client),
+               reply->status ? (const char *)reply->body.data : reply->error);
+    agones->failing = true;
+}
+
+static void on_errand_done(void *context, const ls_http_reply *reply)
+{
+    ls_agones *agones = context;
+    errand done = agones->errand;
+    agones->errand = NONE;
+    bool ok = reply->status == 200 &&
+              (done != LOOK || agones->shutting_down || look(agones, reply->body));
+    if (done == SHUT_DOWN && (ok || ++agones->shutdown_tries == SHUTDOWN_TRIES)) {
+        ls_agones_close(agones);
+        return;
+    }
+    /* "Not found" is a 500 like any other failure; the next look tells them apart. */
+    if (!ok) {
+        report_trouble(agones, reply);
+        return;
+    }
+    agones->stale &= done != LOOK;
+    agones->annotated |= done == ANNOTATE;
+    agones->labelled |= done == LABEL && agones->label_sent == agones->accepting;
+    agones->ready |= done == READY;
+    if (done == READY)
+        ls_log(LS_LOG_INFO, "agones_ready", "Ready in Agones, at %s:%u", agones->host,
+               agones->port);
+    if (done == REMOVE)
+        agones->matches[agones->removing].due_beat = agones->beat + APPLY_BEATS;
+    run_errand(agones);
+}
+
+static void call(ls_agones *agones, const char *method, const char *path, ls_bytes json,
+                 void (*done)(void *context, const ls_http_reply *reply))
+{
+    ls_http_client_call(agones->client, &(ls_http_call){.method = method,
+                                                        .path = path,
+                                                        .json = json,
+                                                        .timeout_ms = CALL_MS,
+                                                        .max_reply = MAX_REPLY,
+                                                        .done = done,
+                                                        .context = agones});
+}
+
+static bool find_ended_match(ls_agones *agones)
+{
+    for (agones->removing = 0; agones->removing < agones->match_count; agones->removing++)
+        if (agones->beat >= agones->matches[agones->removing].due_beat &&
+            !agones->config.playing(agones->config.context, agones->matches[agones->removing].name))
+            return true;
+    return false;
+}
+
+static errand choose_errand(ls_agones *agones)
+{
+    if (agones->shutting_down)
+        return SHUT_DOWN;
+    if (agones->stale)
+        return LOOK;
+    if (!agones->annotated)
+        return ANNOTATE;
+    if (!agones->labelled)
+        return LABEL;
+    if (!agones->ready && agones->port != 0 && agones->accepting &&
+        agones->config.healthy(agones->config.context))
+        return READY;
+    if (agones->beat < agones->settled_beat)
+        return NONE;
+    if (find_ended_match(agones))
+        return REMOVE;
+    return agones->surplus > 0 ? SUBTRACT : NONE;
+}
+
+/* Writes the members of the errand's body, and takes note that it has been sent. */
+static void prepare_errand(ls_agones *agones, ls_buffer *json)
+{
+    char difference[24];
+    switch (agones->errand) {
+    case ANNOTATE:
+        ls_json_string(json, "key", "public-key");
+        ls_json_string(json, "value", agones->public_key);
+        break;
+    case LABEL:
+        agones->label_sent = agones->accepting;
+        ls_json_string(json, "key", "accepting");
+        ls_json_string(json, "value", agones->accepting ? "true" : "false");
+        break;
+    case REMOVE:
+        ls_json_string(json, "value", agones->matches[agones->removing].name);
+        break;
+    case SUBTRACT:
+        /* Even one that gets no answer may have been queued. */
+        agones->settled_beat = agones->beat + APPLY_BEATS;
+        snprintf(difference, sizeof difference, "%" PRId64, -agones->surplus);
+        ls_json_string(json, "countDiff", difference);
+        break;
+    default:
+        break;
+    }
+}
+
+static void run_errand(ls_agones *agones)
+{
+    static const struct {
+        const char *method, *path;
+    } routes[] = {
+        [LOOK] = {"GET", "/gameserver"},
+        [ANNOTATE] = {"PUT", "/metadata/annotation"},
+        [LABEL] = {"PUT", "/metadata/label"},
+        [READY] = {"POST", "/ready"},
+        [REMOVE] = {"POST", "/v1beta1/lists/matches:removeValue"},
+        [SUBTRACT] = {"PATCH", "/v1beta1/counters/rooms"},
+        [SHUT_DOWN] = {"POST", "/shutdown"},
+    };
+    if (agones->errand != NONE)
+        return;
+    errand next = agones->errand = choose_errand(agones);
+    if (next == NONE) {
+        agones->failing = false;
+        return;
+    }
+    ls_buffer json = {0};
+    ls_json_object(&json, NULL);
+    prepare_errand(agones, &json);
+    ls_json_end_object(&json);
+    call(agones, routes[next].method, routes[next].path,
+         next == LOOK ? (ls_bytes){0} : ls_buffer_bytes(&json), on_errand_done);
+    ls_buffer_free(&json);
+}
+
+static void on_watched(void *context, ls_bytes line)
+{
+    ls_agones *agones = context;
+    ls_game_server server;
+    if (agones->shutting_down || !ls_game_server_read(line, &server))
+        return;
+    notice(agones, &server);
+    ls_game_server_free(&server);
+    agones->stale = true;
+    run_errand(agones);
+}
+
+static void on_watch_ended(void *context, const ls_http_reply *reply)
+{
+    (void)reply;
+    ((ls_agones *)context)->watching = false;
+}
+
+static void on_health_reported(void *context, const ls_http_reply *reply)
+{
+    (void)reply;
+    ((ls_agones *)context)->reporting = false;
+}
+
+static void on_beat(uv_timer_t *timer)
+{
+    ls_agones *agones = LS_OWNER(timer, ls_agones, timer);
+    agones->beat++;
+    if (agones->shutting_down) {
+        run_errand(agones);
+        return;
+    }
+    if (!agones->reporting && agones->config.healthy(agones->config.context)) {
+        agones->reporting = true;
+        call(agones, "POST", "/health", ls_bytes_of_text("{}"), on_health_reported);
+    }
+    if (!agones->watching) {
+        agones->watching = true;
+        ls_http_client_call(agones->client, &(ls_http_call){.method = "GET",
+                                                            .path = "/watch/gameserver",
+                                                            .timeout_ms = CALL_MS,
+                                                            .max_reply = MAX_REPLY,
+                                                            .line = on_watched,
+                                                            .done = on_watch_ended,
+                                                            .context = agones});
+    }
+    agones->stale = true;
+    run_errand(agones);
+    /* Last, since the daemon may answer by closing this. */
+    ask_to_drain(agones);
+}
+
+ls_agones *ls_agones_start(uv_loop_t *loop, const ls_agones_config *config, ls_error *error)
+{
+    char url[32];
+    snprintf(url, sizeof url, "http://127.0.0.1:%u", config->port);
+    ls_http_client *client = ls_http_client_new(loop, url, error);
+    if (!client)
+        return NULL;
+    ls_agones *agones = ls_alloc(1, sizeof *agones);
+    agones->config = *config;
+    agones->public_key = ls_strdup(config->public_key);
+    agones->client = client;
+    agones->accepting = agones->stale = true;
+    uv_timer_init(loop, &agones->timer);
+    uv_timer_start(&agones->timer, on_beat, 0, config->beat_ms ? config->beat_ms : BEAT_MS);
+    return agones;
+}
+
+void ls_agones_stop_accepting(ls_agones *agones)
+{
+    if (!agones || !agones->accepting)
+        return;
+    agones->accepting = agones->labelled = false;
+    run_errand(agones);
+}
+
+void ls_agones_shut_down(ls_agones *agones)
+{
+    if (!agones)
+        return;
+    agones->shutting_down = true;
+    run_errand(agones);
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    ls_agones *agones = LS_OWNER(handle, ls_agones, timer);
+    free_matches(agones);
+    free(agones->public_key);
+    free(agones);
+}
+
+void ls_agones_close(ls_agones *agones)
+{
+    if (!agones)
+        return;
+    ls_http_client_close(agones->client);
+    uv_close((uv_handle_t *)&agones->timer, on_closed);
+}

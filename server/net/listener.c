@@ -1,0 +1,133 @@
+#include "net/listener.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+/* A crowd is taken a few at a time, with frames in between. */
+enum { ACCEPTS_PER_TURN = 8, BACKLOG = 256, REST_MS = 100 };
+
+typedef union endpoint {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+} endpoint;
+
+struct ls_listener {
+    uv_poll_t poll;
+    uv_timer_t rest;
+    int descriptor;
+    uint16_t port;
+    ls_accepted *accepted;
+    void *context;
+};
+
+static uint16_t port_of(const endpoint *where)
+{
+    return ntohs(where->any.sa_family == AF_INET6 ? where->v6.sin6_port : where->v4.sin_port);
+}
+
+static ls_peer_name name_of(const endpoint *where)
+{
+    char host[INET6_ADDRSTRLEN] = "";
+    uv_ip_name(&where->any, host, sizeof host);
+    ls_peer_name name;
+    snprintf(name.text, sizeof name.text, where->any.sa_family == AF_INET6 ? "[%s]:%u" : "%s:%u",
+             host, port_of(where));
+    return name;
+}
+
+static bool set_flags(int descriptor)
+{
+    return fcntl(descriptor, F_SETFL, O_NONBLOCK) == 0 &&
+           fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0;
+}
+
+static void on_readable(uv_poll_t *poll, int status, int events);
+
+static void on_rested(uv_timer_t *timer)
+{
+    uv_poll_start(&LS_OWNER(timer, ls_listener, rest)->poll, UV_READABLE, on_readable);
+}
+
+static void on_readable(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    ls_listener *listener = LS_OWNER(poll, ls_listener, poll);
+    for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
+        endpoint peer = {0};
+        int descriptor = accept(listener->descriptor, &peer.any, &(socklen_t){sizeof peer});
+        if (descriptor < 0 && errno != EAGAIN && errno != ECONNABORTED) {
+            /* Out of descriptors, most likely. The socket stays readable, and the loop would spin.
+             */
+            uv_poll_stop(poll);
+            uv_timer_start(&listener->rest, on_rested, REST_MS, 0);
+        }
+        if (descriptor < 0)
+            return;
+        ls_peer_name name = name_of(&peer);
+        if (set_flags(descriptor))
+            listener->accepted(listener->context, descriptor, &name);
+        else
+            close(descriptor);
+    }
+}
+
+ls_listener *ls_listener_start(uv_loop_t *loop, const char *host, uint16_t port,
+                               ls_accepted *accepted, void *context, ls_error *error)
+{
+    endpoint local = {0};
+    if (uv_ip4_addr(strcmp(host, "localhost") == 0 ? "127.0.0.1" : host, port, &local.v4) != 0 &&
+        uv_ip6_addr(host, port, &local.v6) != 0) {
+        ls_error_set(error,
+                     "cannot listen on '%s': give an address, such as 127.0.0.1 or ::", host);
+        return NULL;
+    }
+    socklen_t size = local.any.sa_family == AF_INET6 ? sizeof local.v6 : sizeof local.v4;
+    int descriptor = socket(local.any.sa_family, SOCK_STREAM, 0);
+    if (descriptor < 0 || !set_flags(descriptor) ||
+        setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        bind(descriptor, &local.any, size) != 0 || listen(descriptor, BACKLOG) != 0 ||
+        getsockname(descriptor, &local.any, &size) != 0) {
+        const char *cause = strerror(errno);
+        ls_error_set(error, "cannot listen on TCP %s: %s", name_of(&local).text, cause);
+        if (descriptor >= 0)
+            close(descriptor);
+        return NULL;
+    }
+    ls_listener *listener = ls_alloc(1, sizeof *listener);
+    *listener = (ls_listener){.descriptor = descriptor,
+                              .port = port_of(&local),
+                              .accepted = accepted,
+                              .context = context};
+    uv_timer_init(loop, &listener->rest);
+    uv_poll_init_socket(loop, &listener->poll, descriptor);
+    uv_poll_start(&listener->poll, UV_READABLE, on_readable);
+    return listener;
+}
+
+uint16_t ls_listener_port(const ls_listener *listener)
+{
+    return listener->port;
+}
+
+static void on_rest_closed(uv_handle_t *handle)
+{
+    free(LS_OWNER(handle, ls_listener, rest));
+}
+
+static void on_poll_closed(uv_handle_t *handle)
+{
+    uv_close((uv_handle_t *)&LS_OWNER(handle, ls_listener, poll)->rest, on_rest_closed);
+}
+
+void ls_listener_close(ls_listener *listener)
+{
+    uv_timer_stop(&listener->rest);
+    uv_close((uv_handle_t *)&listener->poll, on_poll_closed);
+    close(listener->descriptor);
+}
