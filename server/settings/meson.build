@@ -1,0 +1,10 @@
+settings = declare_dependency(
+  link_with: static_library(
+    'settings',
+    files('settings.c', 'table.c'),
+    include_directories: server_include,
+    dependencies: [content_read, link],
+  ),
+  include_directories: server_include,
+  dependencies: base,
+)

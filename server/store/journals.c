@@ -71,14 +71,14 @@ ls_journals_settings ls_journals_defaults(void)
     };
 }
 
-static ls_file_name name_of(const ls_journals *journals, const char *room)
+ls_file_name ls_journal_file_name(const ls_folder *folder, const char *room)
 {
-    return ls_folder_file(journals->folder, "journals/%s.lsj", room);
+    return ls_folder_file(folder, "journals/%s.lsj", room);
 }
 
 static int open_file(const ls_journals *journals, const char *room)
 {
-    return open(name_of(journals, room).text, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    return open(ls_journal_file_name(journals->folder, room).text, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
 }
 
 static uint64_t slowness_ns(const ls_journals *journals, uint64_t now_ns)
@@ -200,7 +200,7 @@ static void run_sweep(ls_job *job)
             unnamed = journals->errands[i].room;
     }
     if (unnamed)
-        ls_file_sync_name(name_of(journals, unnamed).text);
+        ls_file_sync_name(ls_journal_file_name(journals->folder, unnamed).text);
 }
 
 /* What the worker could not write goes back, in front of what has come since. */

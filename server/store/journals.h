@@ -10,6 +10,10 @@
 
 #include "store/folder.h"
 
+#define LS_MAX_JOURNAL_BYTES ((size_t)2 << 30)
+
+ls_file_name ls_journal_file_name(const ls_folder *folder, const char *room);
+
 typedef struct ls_journals ls_journals;
 typedef struct ls_journal_file ls_journal_file;
 

@@ -15,8 +15,8 @@ secrets = declare_dependency(
 store = declare_dependency(
   link_with: static_library(
     'store',
-    files('database.c', 'journals.c', 'lane.c'),
-    dependencies: [log, secrets, sqlite],
+    files('archive.c', 'database.c', 'journals.c', 'lane.c', 'prune.c', 'recovery.c', 'result.c'),
+    dependencies: [log, replay, secrets, sqlite],
   ),
-  dependencies: [log, secrets],
+  dependencies: [log, replay, secrets],
 )

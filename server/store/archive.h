@@ -1,0 +1,43 @@
+/* What is kept of a match, all written off the loop: its replay, its signed result and the reports
+ * of its desyncs.
+ *
+ * A journal is removed only once its replay and its result are on the disk. Until then the archive
+ * keeps trying, and if the process ends first, the next start finds the journal and tries again. */
+#pragma once
+
+#include "store/database.h"
+#include "store/folder.h"
+#include "store/result.h"
+
+enum { LS_DESYNC_REPORT_FORMAT = 1 };
+
+typedef struct ls_archive ls_archive;
+
+/* What it points to outlives the archive. */
+typedef struct ls_archive_settings {
+    const ls_folder *folder;
+    ls_database *database;
+    const ls_signer *signer;
+    bool deliver; /* results go into the outbox */
+    uint64_t retry_ms;
+    uint64_t max_age_s, max_bytes; /* of the replays; 0 for no limit */
+    void (*stored)(void *context); /* after each result */
+    void *context;
+} ls_archive_settings;
+
+ls_archive *ls_archive_open(uv_loop_t *loop, const ls_archive_settings *settings);
+/* Stops trying again. Work that has begun goes on for as long as the loop runs. */
+void ls_archive_stop(ls_archive *archive);
+/* Once the loop has ended. Accepts NULL. */
+void ls_archive_free(ls_archive *archive);
+
+/* Files an ended match, and then logs `room_ended`. Its journal is closed, and `unwritten`, which
+ * this takes over, is the rest of it. */
+void ls_archive_add(ls_archive *archive, const ls_outcome *outcome, ls_buffer unwritten);
+/* Whether that match is still being filed. */
+bool ls_archive_is_filing(const ls_archive *archive, const char *room);
+/* Whether any is, apart from those that have failed and wait to try again. */
+bool ls_archive_is_busy(const ls_archive *archive);
+
+/* Appends a line to the room's desync reports. */
+void ls_archive_report(ls_archive *archive, const char *room, ls_bytes line);

@@ -1,0 +1,114 @@
+#include "store/recovery.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "log/log.h"
+#include "store/journals.h"
+
+enum { MAX_FATAL_TRIES = 2 };
+
+typedef struct recovery {
+    const ls_folder *folder;
+    ls_take_up *take_up;
+    void *context;
+} recovery;
+
+/* Gives how many came before it. The page cache is enough: only the process is expected to die. */
+static off_t count_try(const char *path)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        return 0;
+    off_t tries = lseek(descriptor, 0, SEEK_END);
+    ls_file_write(descriptor, ls_bytes_of_text("."));
+    close(descriptor);
+    return tries;
+}
+
+static ls_file_name place_aside(const ls_folder *folder, const char *room, const char *suffix)
+{
+    mkdir(ls_folder_file(folder, "set-aside").text, 0700);
+    return ls_folder_file(folder, "set-aside/%s%s", room, suffix);
+}
+
+static bool set_aside(const ls_folder *folder, const char *room)
+{
+    ls_file_name aside = place_aside(folder, room, ".lsj");
+    bool moved = rename(ls_journal_file_name(folder, room).text, aside.text) == 0;
+    ls_json_string(ls_log_fields(), "room", room);
+    ls_log(LS_LOG_ERROR, "room_set_aside",
+           "room %s ended the server twice while it was being resumed, and is set aside in %s", room,
+           moved ? aside.text : "its place");
+    return moved;
+}
+
+static bool cut_damage(const ls_folder *folder, const ls_recording *recording, ls_bytes journal,
+                       ls_error *error)
+{
+    const char *room = recording->opening.room;
+    if (recording->valid_size == journal.size)
+        return true;
+    ls_file_name copy = place_aside(folder, room, ".damaged.lsj");
+    bool copied = ls_file_replace(copy.text, journal, 0600, error);
+    if (truncate(ls_journal_file_name(folder, room).text, (off_t)recording->valid_size) != 0)
+        return LS_FAIL(error, "its damaged end cannot be cut off: %s", strerror(errno));
+    ls_json_string(ls_log_fields(), "room", room);
+    ls_json_integer(ls_log_fields(), "frame", recording->frame_count);
+    ls_log(LS_LOG_WARNING, "journal_cut",
+           "room %s: the journal is damaged after frame %u, and its last %zu bytes are cut off; %s%s",
+           room, recording->frame_count, journal.size - recording->valid_size,
+           copied ? "a copy is in " : "there is no copy: ", copied ? copy.text : error->text);
+    return true;
+}
+
+static bool offer(const recovery *search, const char *room, ls_bytes journal, ls_error *error)
+{
+    ls_recording recording;
+    if (!ls_recording_read(&recording, journal, error))
+        return false;
+    bool taken = recording.is_journal && strcmp(recording.opening.room, room) == 0
+                     ? cut_damage(search->folder, &recording, journal, error) &&
+                           search->take_up(search->context, &recording, error)
+                     : LS_FAIL(error, "it is not that room's journal");
+    ls_recording_free(&recording);
+    return taken;
+}
+
+static void try_journal(const recovery *search, const char *room)
+{
+    ls_file_name name = ls_journal_file_name(search->folder, room);
+    ls_buffer journal = {0};
+    ls_error error;
+    bool read = ls_file_read(name.text, LS_MAX_JOURNAL_BYTES, &journal, &error);
+    if (read && journal.size == 0) {
+        unlink(name.text);
+    } else if (!read || !offer(search, room, ls_buffer_bytes(&journal), &error)) {
+        ls_json_string(ls_log_fields(), "room", room);
+        ls_log(LS_LOG_ERROR, "resume_failed", "room %s is not resumed, and %s stays: %s", room,
+               name.text, error.text);
+    }
+    ls_buffer_free(&journal);
+}
+
+static void recover_room(void *context, const char *room)
+{
+    const recovery *search = context;
+    ls_file_name tries = ls_folder_file(search->folder, "journals/%s.tries", room);
+    if (count_try(tries.text) < MAX_FATAL_TRIES)
+        try_journal(search, room);
+    else if (!set_aside(search->folder, room))
+        return;
+    unlink(tries.text);
+}
+
+void ls_recover(const ls_folder *folder, ls_take_up *take_up, void *context)
+{
+    recovery search = {folder, take_up, context};
+    ls_folder_each_room(folder, "journals", ".lsj", recover_room, &search);
+}
