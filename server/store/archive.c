@@ -177,14 +177,6 @@ void ls_archive_add(ls_archive *archive, const ls_outcome *outcome, ls_buffer un
     begin(match);
 }
 
-bool ls_archive_is_filing(const ls_archive *archive, const char *room)
-{
-    for (const filing *match = archive->filings; match; match = match->next)
-        if (strcmp(match->outcome.room, room) == 0)
-            return true;
-    return false;
-}
-
 bool ls_archive_is_busy(const ls_archive *archive)
 {
     for (const filing *match = archive->filings; match; match = match->next)

@@ -34,9 +34,7 @@ void ls_archive_free(ls_archive *archive);
 /* Files an ended match, and then logs `room_ended`. Its journal is closed, and `unwritten`, which
  * this takes over, is the rest of it. */
 void ls_archive_add(ls_archive *archive, const ls_outcome *outcome, ls_buffer unwritten);
-/* Whether that match is still being filed. */
-bool ls_archive_is_filing(const ls_archive *archive, const char *room);
-/* Whether any is, apart from those that have failed and wait to try again. */
+/* Whether any match is being filed, apart from those that have failed and wait to try again. */
 bool ls_archive_is_busy(const ls_archive *archive);
 
 /* Appends a line to the room's desync reports. */

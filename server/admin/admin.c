@@ -1,0 +1,154 @@
+#include "admin/admin.h"
+
+#include <string.h>
+
+#include "admin/metrics.h"
+#include "admin/terminal.h"
+#include "base/memory.h"
+#include "log/log.h"
+#include "net/rcon.h"
+
+struct ls_admin {
+    ls_api api;
+    const ls_delivery *delivery;
+    ls_http_server *http;
+    ls_rcon *rcon;
+    ls_token rcon_password;
+    ls_terminal terminal;
+};
+
+static void write_metrics(const ls_api *api, ls_buffer *text)
+{
+    const ls_admin *admin = LS_OWNER(api, ls_admin, api);
+    ls_front_totals front = {
+        .token_refusals = api->refusals,
+        .http_refusals = ls_http_server_refusals(admin->http),
+        .rcon_refusals = admin->rcon ? ls_rcon_refusals(admin->rcon) : 0,
+        .results = ls_delivery_totals_of(admin->delivery),
+    };
+    ls_metrics_write(text, api->daemon, &front);
+}
+
+static ls_address_name host_of(const ls_endpoint *endpoint)
+{
+    ls_address_name name = ls_address_text(endpoint->address);
+    name.text[strcspn(name.text, ":")] = '\0';
+    return name;
+}
+
+static bool open_http(ls_admin *admin, uv_loop_t *loop, ls_error *error)
+{
+    const ls_daemon_parts *parts = ls_daemon_parts_of(admin->api.daemon);
+    const ls_endpoint *http = &parts->settings->http;
+    if (!http->on)
+        return true;
+    if (!ls_token_load(&admin->api.admin_token, "LOCKSTEP_ADMIN_TOKEN",
+                       ls_folder_file(&parts->folder, "admin.token").text, true, error) ||
+        !ls_token_load(&admin->api.backend_token, "LOCKSTEP_BACKEND_TOKEN",
+                       ls_folder_file(&parts->folder, "backend.token").text, false, error))
+        return false;
+    admin->http = ls_http_server_start(loop, host_of(http).text, http->address.port, ls_api_handle,
+                                       &admin->api, error);
+    return admin->http || LS_FAIL(error, "--http: %s", error->text);
+}
+
+static bool admit_to_rcon(void *context, ls_bytes password)
+{
+    const ls_admin *admin = context;
+    return ls_token_matches(&admin->rcon_password, password);
+}
+
+static void answer_over_rcon(void *request, const ls_answer *answer)
+{
+    ls_buffer text = {0};
+    ls_print(&text, "%s", answer->ok ? "" : "error: ");
+    ls_write(&text, answer->text.data, answer->text.size);
+    ls_rcon_answer(request, ls_buffer_bytes(&text));
+    ls_buffer_free(&text);
+}
+
+static void run_for_rcon(void *context, void *session, ls_rcon_request *request)
+{
+    const ls_admin *admin = context;
+    const ls_operator caller = {"rcon", request->peer, session, answer_over_rcon, request};
+    ls_admin_run(admin->api.daemon, &caller, ls_bytes_of_text(request->line));
+}
+
+static bool open_rcon(ls_admin *admin, uv_loop_t *loop, ls_error *error)
+{
+    const ls_daemon_parts *parts = ls_daemon_parts_of(admin->api.daemon);
+    const ls_endpoint *rcon = &parts->settings->rcon;
+    if (!rcon->on)
+        return true;
+    if (!ls_token_load(&admin->rcon_password, "LOCKSTEP_RCON_PASSWORD",
+                       ls_folder_file(&parts->folder, "rcon.password").text, true, error))
+        return false;
+    ls_address_name host = host_of(rcon);
+    ls_rcon_config config = {
+        .host = host.text,
+        .port = rcon->address.port,
+        .session_size = sizeof(ls_selection),
+        .admit = admit_to_rcon,
+        .run = run_for_rcon,
+        .context = admin,
+    };
+    admin->rcon = ls_rcon_start(loop, &config, error);
+    return admin->rcon || LS_FAIL(error, "--rcon: %s", error->text);
+}
+
+static ls_address_name bound_name(const ls_endpoint *endpoint, uint16_t port)
+{
+    return endpoint->on ? ls_address_text((ls_address){endpoint->address.host, port})
+                        : (ls_address_name){"off"};
+}
+
+static void log_listening(const ls_admin *admin)
+{
+    const ls_daemon_parts *parts = ls_daemon_parts_of(admin->api.daemon);
+    ls_address_name udp = ls_address_text(ls_link_bound_address(parts->link));
+    ls_address_name http =
+        bound_name(&parts->settings->http, admin->http ? ls_http_server_port(admin->http) : 0);
+    ls_address_name rcon =
+        bound_name(&parts->settings->rcon, admin->rcon ? ls_rcon_port(admin->rcon) : 0);
+    bool guests = ls_settings_admit_guests(parts->settings);
+    ls_buffer *fields = ls_log_fields();
+    ls_json_string(fields, "udp", udp.text);
+    ls_json_string(fields, "http", http.text);
+    ls_json_string(fields, "rcon", rcon.text);
+    ls_json_bool(fields, "guests", guests);
+    ls_json_string(fields, "data", parts->folder.path);
+    ls_json_string(fields, "server_key", ls_hex256(parts->identity.public_key).text);
+    ls_json_string(fields, "public_key", ls_hex256(parts->signer.public_key).text);
+    ls_log(LS_LOG_INFO, "listening", "listening on udp %s, http %s, rcon %s; guests %s; data in %s",
+           udp.text, http.text, rcon.text, guests ? "on" : "off", parts->folder.path);
+}
+
+bool ls_admin_open(ls_admin **admin, uv_loop_t *loop, const ls_admin_config *config,
+                   ls_error *error)
+{
+    ls_admin *opened = ls_alloc(1, sizeof *opened);
+    opened->api = (ls_api){config->daemon, config->more_routes, .write_metrics = write_metrics};
+    opened->delivery = config->delivery;
+    *admin = opened;
+    if (!open_http(opened, loop, error) || !open_rcon(opened, loop, error))
+        return false;
+    ls_terminal_open(&opened->terminal, loop, config->daemon);
+    log_listening(opened);
+    return true;
+}
+
+void ls_admin_close(ls_admin *admin)
+{
+    if (!admin)
+        return;
+    ls_http_server_close(admin->http);
+    ls_rcon_close(admin->rcon);
+    ls_terminal_close(&admin->terminal);
+}
+
+void ls_admin_free(ls_admin *admin)
+{
+    if (admin)
+        ls_terminal_free(&admin->terminal);
+    free(admin);
+}

@@ -1,0 +1,22 @@
+/* The ways in for operators and backends: the console on stdin, HTTP and RCON. */
+#pragma once
+
+#include "admin/api.h"
+#include "fleet/delivery.h"
+
+typedef struct ls_admin ls_admin;
+
+/* What it points to outlives the admin. */
+typedef struct ls_admin_config {
+    ls_daemon *daemon;
+    const ls_delivery *delivery; /* for its metrics; may be NULL */
+    ls_route_table more_routes;  /* tried after the API's own; may be zero */
+} ls_admin_config;
+
+/* Reads or makes the secrets, listens where the settings say, and logs `listening`. Close and free
+ * the admin even if it fails. */
+bool ls_admin_open(ls_admin **admin, uv_loop_t *loop, const ls_admin_config *config,
+                   ls_error *error);
+/* Both accept NULL. The second is for once the loop has ended. */
+void ls_admin_close(ls_admin *admin);
+void ls_admin_free(ls_admin *admin);

@@ -1,0 +1,48 @@
+#include "admin/body.h"
+
+#include <string.h>
+
+enum { MAX_FAULTS_TOLD = 8 };
+
+void ls_body_open(ls_body *body, const ls_http_request *request)
+{
+    *body = (ls_body){0};
+    if (request->body.size == 0)
+        ls_faults_add(&body->faults, LS_ERROR, "body", 0, "it is empty; send a JSON object");
+    else
+        body->document = ls_document_parse("body", request->body, &body->faults);
+    const ls_node *root = body->document ? &body->document->root : NULL;
+    if (root && root->kind != LS_NODE_OBJECT) {
+        ls_fault(root, "it must be a JSON object");
+        root = NULL;
+    }
+    body->object = ls_object_of(root);
+}
+
+void ls_body_text(const ls_node *node, char *text, size_t capacity)
+{
+    const char *value = ls_as_text(node, NULL);
+    if (!value)
+        return;
+    if (!value[0] || strlen(value) >= capacity || !ls_text_is_plain(value))
+        ls_fault(node, "%s: '%.80s' is not 1 to %zu bytes of text with no control characters",
+                 node->key, value, capacity - 1);
+    else
+        ls_text_copy(text, capacity, value);
+}
+
+bool ls_body_close(ls_body *body, ls_http_request *request)
+{
+    ls_object_done(&body->object);
+    bool valid = body->faults.errors == 0;
+    if (!valid) {
+        ls_buffer text = {0};
+        for (size_t i = 0; i < body->faults.count && i < MAX_FAULTS_TOLD; i++)
+            ls_print(&text, "%s%s", i > 0 ? ". " : "", body->faults.at[i].text);
+        ls_http_fail(request, 400, "in the body: %s", ls_buffer_text(&text));
+        ls_buffer_free(&text);
+    }
+    ls_document_free(body->document);
+    ls_faults_free(&body->faults);
+    return valid;
+}

@@ -1,0 +1,375 @@
+#include "admin/commands.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "admin/describe.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "log/log.h"
+
+enum { MAX_LOGGED_BYTES = 1024 };
+
+/* One line's worth: the `host` of its call. */
+typedef struct errand {
+    ls_daemon *daemon;
+    ls_selection *selection;
+    void (*answered)(void *context, const ls_answer *answer);
+    void *context;
+    /* `reload` runs twice: to start, and to say how it went. */
+    enum { NOT_RELOADING, RELOADING, RELOADED } reload;
+    const char *faults;
+} errand;
+
+static ls_daemon *daemon_of(const ls_call *call)
+{
+    return ((errand *)call->host)->daemon;
+}
+
+static ls_selection *selection_of(const ls_call *call)
+{
+    return ((errand *)call->host)->selection;
+}
+
+static ls_lobby *lobby_of(const ls_call *call)
+{
+    return ls_daemon_parts_of(daemon_of(call))->lobby;
+}
+
+/* These give NULL or false after failing the call. */
+
+static ls_room *named_room(const ls_call *call, const char *id)
+{
+    const ls_lobby *lobby = lobby_of(call);
+    for (size_t i = 0; i < ls_lobby_room_count(lobby); i++)
+        if (ls_text_same(ls_room_info_of(ls_lobby_room_at(lobby, i))->id, id))
+            return ls_lobby_room_at(lobby, i);
+    ls_call_fail(call, "no room '%s' is open; see `rooms`, and choose with `use ROOM`", id);
+    return NULL;
+}
+
+static ls_room *selected_room(const ls_call *call)
+{
+    size_t count = ls_lobby_room_count(lobby_of(call));
+    if (selection_of(call)->room[0])
+        return named_room(call, selection_of(call)->room);
+    if (count == 1)
+        return ls_lobby_room_at(lobby_of(call), 0);
+    if (count == 0)
+        ls_call_fail(call, "no room is open");
+    else
+        ls_call_fail(call, "%zu rooms are open; see `rooms`, and choose with `use ROOM`", count);
+    return NULL;
+}
+
+static ls_room *room_of_argument(const ls_call *call)
+{
+    return call->argc > 0 ? named_room(call, call->argv[0]) : selected_room(call);
+}
+
+static bool check_seat(const ls_call *call, const ls_room *room, uint32_t seat)
+{
+    if (seat < ls_room_seat_count(room) && ls_room_seat(room, seat).state != LS_SEAT_FREE)
+        return true;
+    return ls_call_fail(call, "room %s has no player in seat %u; see `players`",
+                        ls_room_info_of(room)->id, seat);
+}
+
+/* `word` is a seat's number or a player's name. */
+static bool named_seat(const ls_call *call, const ls_room *room, const char *word, uint32_t *seat)
+{
+    int64_t number;
+    if (ls_parse_integer(word, 0, UINT32_MAX, &number)) {
+        *seat = (uint32_t)number;
+        return check_seat(call, room, *seat);
+    }
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < ls_room_seat_count(room); i++) {
+        if (word[0] && ls_text_same(ls_room_seat(room, i).player.name, word)) {
+            *seat = i;
+            found++;
+        }
+    }
+    return found == 1 ||
+           ls_call_fail(call, "room %s has %s called '%s'; give a seat from `players`",
+                        ls_room_info_of(room)->id, found ? "several players" : "no player", word);
+}
+
+static uint32_t first_player(const ls_room *room)
+{
+    for (uint32_t seat = 0; seat < ls_room_seat_count(room); seat++)
+        if (ls_room_seat(room, seat).state == LS_SEAT_PLAYING)
+            return seat;
+    return 0;
+}
+
+static bool selected_seat(const ls_call *call, const ls_room *room, uint32_t *seat)
+{
+    *seat = selection_of(call)->has_seat ? selection_of(call)->seat : first_player(room);
+    return check_seat(call, room, *seat);
+}
+
+static bool select_for_game(const ls_call *call, const void **match, uint32_t *seat)
+{
+    const ls_room *room = selected_room(call);
+    if (!room)
+        return false;
+    *match = ls_match_state(ls_room_match(room));
+    return selected_seat(call, room, seat);
+}
+
+static bool submit_for_game(const ls_call *call, uint32_t seat, ls_bytes event)
+{
+    ls_room *room = selected_room(call);
+    ls_error error;
+    return room &&
+           (ls_room_command(room, seat, event, &error) || ls_call_fail(call, "%s", error.text));
+}
+
+static bool status(const ls_call *call)
+{
+    const ls_daemon_parts *parts = ls_daemon_parts_of(daemon_of(call));
+    ls_lobby_status now = ls_lobby_status_of(parts->lobby);
+    long long up_s = LS_MAX((long long)time(NULL) - (long long)parts->started_s, 0);
+    const char *state = parts->overloaded ? "too busy for more rooms" : "open";
+    ls_print(call->text, "lockstep %s at %s, %s, up %lld:%02lld:%02lld\n", LS_VERSION,
+             parts->address, now.draining ? "draining" : state, up_s / 3600, up_s / 60 % 60,
+             up_s % 60);
+    ls_print(call->text, "game %s, rules %u, content %.16s, world %s\n", parts->game->name,
+             parts->game->rules, ls_hex256(parts->content->digest.bytes).text,
+             parts->settings->world);
+    ls_print(call->text, "rooms %zu, players %u of %u, spectators %u, queued %u\n",
+             ls_lobby_room_count(parts->lobby), now.players, parts->settings->max_players,
+             now.spectators, now.queued);
+    ls_print(call->text, "frames %llu, filled inputs %llu, desyncs %llu",
+             (unsigned long long)now.totals.frames, (unsigned long long)now.totals.filled,
+             (unsigned long long)now.totals.desyncs);
+    ls_describe_server(call->json, daemon_of(call));
+    return true;
+}
+
+static bool rooms(const ls_call *call)
+{
+    const ls_lobby *lobby = lobby_of(call);
+    for (size_t i = 0; i < ls_lobby_room_count(lobby); i++) {
+        const ls_room *room = ls_lobby_room_at(lobby, i);
+        const ls_room_info *info = ls_room_info_of(room);
+        uint32_t connected = 0;
+        for (uint32_t seat = 0; seat < ls_room_seat_count(room); seat++)
+            connected += ls_room_seat(room, seat).connected;
+        ls_print(call->text, "%s  %-7s  %s  frame %u  players %u/%u%s\n", info->id,
+                 ls_room_phase_name(info->phase), ls_match_header(ls_room_match(room))->world,
+                 info->frame, connected, ls_room_seat_count(room),
+                 ls_daemon_is_recording(room) ? "" : "  unrecorded");
+    }
+    if (ls_lobby_room_count(lobby) == 0)
+        ls_print(call->text, "no room is open");
+    ls_describe_rooms(call->json, daemon_of(call));
+    return true;
+}
+
+static void list_players(const ls_call *call, const ls_room *room)
+{
+    const char *id = ls_room_info_of(room)->id;
+    for (uint32_t seat = 0; seat < ls_room_seat_count(room); seat++) {
+        ls_seat_info info = ls_room_seat(room, seat);
+        if (info.state == LS_SEAT_FREE)
+            continue;
+        ls_print(call->text, "%s  seat %u  %s  %s  lag %u  filled %u  mismatches %u\n", id, seat,
+                 info.player.name, ls_seat_state_name(info.state), info.lag_frames,
+                 info.audit.filled, info.audit.mismatches);
+        ls_json_object(call->json, NULL);
+        ls_json_string(call->json, "room", id);
+        ls_describe_seat(call->json, room, seat);
+        ls_json_end_object(call->json);
+    }
+}
+
+static bool players(const ls_call *call)
+{
+    const ls_room *only = NULL;
+    if (call->argc > 0 || selection_of(call)->room[0]) {
+        only = room_of_argument(call);
+        if (!only)
+            return false;
+    }
+    const ls_lobby *lobby = lobby_of(call);
+    ls_json_array(call->json, "players");
+    for (size_t i = 0; i < ls_lobby_room_count(lobby); i++)
+        if (!only || only == ls_lobby_room_at(lobby, i))
+            list_players(call, ls_lobby_room_at(lobby, i));
+    ls_json_end_array(call->json);
+    if (call->text->size == 0)
+        ls_print(call->text, "no one is in a room");
+    return true;
+}
+
+static bool use(const ls_call *call)
+{
+    int64_t number;
+    bool seat_alone = call->argc == 1 && ls_parse_integer(call->argv[0], 0, UINT32_MAX, &number);
+    const ls_room *room = seat_alone ? selected_room(call) : named_room(call, call->argv[0]);
+    if (!room)
+        return false;
+    ls_selection chosen = {.has_seat = seat_alone || call->argc == 2, .seat = first_player(room)};
+    if (chosen.has_seat && !named_seat(call, room, call->argv[call->argc - 1], &chosen.seat))
+        return false;
+    memcpy(chosen.room, ls_room_info_of(room)->id, sizeof chosen.room);
+    *selection_of(call) = chosen;
+    ls_print(call->text, "using room %s, seat %u: %s", chosen.room, chosen.seat,
+             ls_room_seat(room, chosen.seat).player.name);
+    ls_json_string(call->json, "room", chosen.room);
+    ls_json_integer(call->json, "seat", chosen.seat);
+    return true;
+}
+
+static bool kick(const ls_call *call)
+{
+    ls_room *room = selected_room(call);
+    uint32_t seat = 0;
+    if (!room || !(call->argc > 0 ? named_seat(call, room, call->argv[0], &seat)
+                                  : selected_seat(call, room, &seat)))
+        return false;
+    ls_error error;
+    if (!ls_room_kick(room, seat, &error))
+        return ls_call_fail(call, "%s", error.text);
+    ls_print(call->text, "kicked %s from seat %u", ls_room_seat(room, seat).player.name, seat);
+    return true;
+}
+
+static bool set_paused(const ls_call *call, bool paused)
+{
+    ls_room *room = room_of_argument(call);
+    ls_error error;
+    if (!room)
+        return false;
+    if (!ls_room_pause(room, paused, &error))
+        return ls_call_fail(call, "%s", error.text);
+    const ls_room_info *info = ls_room_info_of(room);
+    ls_print(call->text, "room %s %s at frame %u", info->id, paused ? "paused" : "goes on",
+             info->frame);
+    return true;
+}
+
+static bool pause_room(const ls_call *call)
+{
+    return set_paused(call, true);
+}
+
+static bool resume_room(const ls_call *call)
+{
+    return set_paused(call, false);
+}
+
+static bool close_room(const ls_call *call)
+{
+    ls_room *room = room_of_argument(call);
+    if (!room)
+        return false;
+    ls_print(call->text, "room %s is closing", ls_room_info_of(room)->id);
+    ls_room_close(room);
+    return true;
+}
+
+static bool drain(const ls_call *call)
+{
+    ls_daemon_drain(daemon_of(call));
+    ls_print(call->text, "draining: the server stops when its rooms have ended, of which it has %zu",
+             ls_lobby_room_count(lobby_of(call)));
+    return true;
+}
+
+static void on_reloaded(void *context, const char *faults);
+
+static bool reload(const ls_call *call)
+{
+    errand *task = call->host;
+    if (task->reload == NOT_RELOADING) {
+        if (!ls_daemon_reload(task->daemon, on_reloaded, task))
+            return ls_call_fail(call, "a reload is under way; ask again after it");
+        task->reload = RELOADING;
+        return true;
+    }
+    if (task->faults)
+        return ls_call_fail(call, "nothing was reloaded:\n%s", task->faults);
+    ls_hex digest = ls_hex256(ls_daemon_parts_of(task->daemon)->content->digest.bytes);
+    ls_print(call->text, "new rooms use content %.16s", digest.text);
+    ls_json_string(call->json, "content", digest.text);
+    return true;
+}
+
+static const ls_command commands[] = {
+    {"status", NULL, "", "Describe the server", status},
+    {"rooms", NULL, "", "List the open rooms", rooms},
+    {"players", NULL, "[ROOM]", "List the players of that room, the selected one, or all", players},
+    {"use", NULL, "ROOM|SEAT [SEAT]", "Select a room, a seat in it, or both", use},
+    {"kick", NULL, "[SEAT|NAME]", "Remove a player for the rest of the match", kick},
+    {"pause", NULL, "[ROOM]", "Hold a room's frames", pause_room},
+    {"resume", NULL, "[ROOM]", "Let a paused room go on", resume_room},
+    {"close", NULL, "[ROOM]", "End a match now, with its replay and its result", close_room},
+    {"drain", NULL, "", "Open no more rooms, and stop when the matches have ended", drain},
+    {"reload", NULL, "", "Check the content and the trusted keys, and use them from now on", reload},
+};
+
+static void run(errand *task, ls_bytes line, ls_answer *answer)
+{
+    const ls_console console = {
+        .host = task,
+        .commands = commands,
+        .command_count = LS_COUNT(commands),
+        .game = ls_daemon_parts_of(task->daemon)->game,
+        .select = select_for_game,
+        .submit = submit_for_game,
+    };
+    ls_console_run(&console, line, answer);
+    ls_daemon_wake(task->daemon);
+}
+
+static void finish(errand *task, ls_answer *answer)
+{
+    if (task->reload != RELOADING) {
+        task->answered(task->context, answer);
+        free(task);
+    }
+    ls_answer_free(answer);
+}
+
+static void on_reloaded(void *context, const char *faults)
+{
+    errand *task = context;
+    ls_answer answer = {0};
+    task->reload = RELOADED;
+    task->faults = faults;
+    run(task, ls_bytes_of_text("reload"), &answer);
+    finish(task, &answer);
+}
+
+static void log_command(const ls_operator *caller, ls_bytes line, bool ok)
+{
+    ls_buffer source = {0}, *fields = ls_log_fields();
+    ls_print(&source, "%s%s%s", caller->way, caller->peer ? " " : "",
+             caller->peer ? caller->peer : "");
+    line.size = LS_MIN(line.size, MAX_LOGGED_BYTES);
+    const char *room = caller->selection->room;
+    ls_json_string(fields, "source", ls_buffer_text(&source));
+    ls_json_text(fields, "command", line);
+    if (room[0])
+        ls_json_string(fields, "room", room);
+    ls_json_bool(fields, "ok", ok);
+    ls_log(LS_LOG_INFO, "command", "%s %s%s%s: %.*s", ls_buffer_text(&source),
+           ok ? "ran" : "tried", room[0] ? " in room " : "", room, (int)line.size,
+           (const char *)line.data);
+    ls_buffer_free(&source);
+}
+
+void ls_admin_run(ls_daemon *daemon, const ls_operator *caller, ls_bytes line)
+{
+    errand *task = ls_alloc(1, sizeof *task);
+    *task = (errand){daemon, caller->selection, caller->answered, caller->context};
+    ls_answer answer = {0};
+    run(task, line, &answer);
+    task->selection = NULL;
+    if (!answer.blank)
+        log_command(caller, line, answer.ok);
+    finish(task, &answer);
+}

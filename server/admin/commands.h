@@ -1,0 +1,24 @@
+/* The daemon's console commands, for every way in. */
+#pragma once
+
+#include "command/console.h"
+#include "daemon/daemon.h"
+
+/* What `use` has chosen. Zeroed, it is the only room and its first player. */
+typedef struct ls_selection {
+    char room[LS_ROOM_ID_BYTES];
+    bool has_seat;
+    uint32_t seat;
+} ls_selection;
+
+typedef struct ls_operator {
+    const char *way;  /* "stdin", "rcon" or "http" */
+    const char *peer; /* or NULL */
+    ls_selection *selection;
+    /* Called once: before ls_admin_run returns or, for `reload`, later. */
+    void (*answered)(void *context, const ls_answer *answer);
+    void *context;
+} ls_operator;
+
+/* Logs the line with where it came from, and runs it. Keeps only `answered` and its context. */
+void ls_admin_run(ls_daemon *daemon, const ls_operator *caller, ls_bytes line);

@@ -1,0 +1,82 @@
+#include "admin/describe.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void ls_describe_server(ls_buffer *json, const ls_daemon *daemon)
+{
+    const ls_daemon_parts *parts = ls_daemon_parts_of(daemon);
+    ls_lobby_status status = ls_lobby_status_of(parts->lobby);
+    ls_json_string(json, "version", LS_VERSION);
+    ls_json_string(json, "game", parts->game->name);
+    ls_json_integer(json, "rules", parts->game->rules);
+    ls_json_string(json, "content", ls_hex256(parts->content->digest.bytes).text);
+    ls_json_string(json, "world", parts->settings->world);
+    ls_json_string(json, "address", parts->address);
+    ls_json_string(json, "server_key", ls_hex256(parts->identity.public_key).text);
+    ls_json_string(json, "public_key", ls_hex256(parts->signer.public_key).text);
+    ls_json_integer(json, "started_s", (int64_t)parts->started_s);
+    ls_json_integer(json, "rooms", (int64_t)ls_lobby_room_count(parts->lobby));
+    ls_json_integer(json, "players", status.players);
+    ls_json_integer(json, "spectators", status.spectators);
+    ls_json_integer(json, "queued", status.queued);
+    ls_json_integer(json, "max_players", parts->settings->max_players);
+    ls_json_bool(json, "draining", status.draining);
+    ls_json_bool(json, "overloaded", parts->overloaded);
+}
+
+void ls_describe_seat(ls_buffer *json, const ls_room *room, uint32_t seat)
+{
+    ls_seat_info info = ls_room_seat(room, seat);
+    ls_json_integer(json, "seat", seat);
+    ls_json_string(json, "name", info.player.name);
+    ls_json_string(json, "state", ls_seat_state_name(info.state));
+    ls_json_bool(json, "connected", info.connected);
+    ls_json_integer(json, "lag_frames", info.lag_frames);
+    ls_json_integer(json, "filled", info.audit.filled);
+    ls_json_integer(json, "mismatches", info.audit.mismatches);
+    ls_json_integer(json, "illegal_bits", info.audit.illegal_bits);
+    ls_json_integer(json, "floods", info.audit.floods);
+    ls_json_integer(json, "reconnects", info.audit.reconnects);
+}
+
+void ls_describe_room(ls_buffer *json, const ls_room *room)
+{
+    const ls_room_info *info = ls_room_info_of(room);
+    const ls_header *header = ls_match_header(ls_room_match(room));
+    char seed[24];
+    snprintf(seed, sizeof seed, "%" PRIu64, header->seed);
+    ls_json_string(json, "room", info->id);
+    ls_json_string(json, "phase", ls_room_phase_name(info->phase));
+    ls_json_string(json, "world", header->world);
+    ls_json_string(json, "seed", seed);
+    if (info->save[0])
+        ls_json_string(json, "save", info->save);
+    ls_json_integer(json, "frame", info->frame);
+    ls_json_integer(json, "match_frames", info->rules.match_frames);
+    ls_json_integer(json, "epoch", info->epoch);
+    ls_json_bool(json, "recorded", ls_daemon_is_recording(room));
+    ls_json_integer(json, "seats", header->seats);
+    ls_json_integer(json, "spectators", info->spectators);
+    ls_json_array(json, "players");
+    for (uint32_t seat = 0; seat < header->seats; seat++) {
+        if (ls_room_seat(room, seat).state == LS_SEAT_FREE)
+            continue;
+        ls_json_object(json, NULL);
+        ls_describe_seat(json, room, seat);
+        ls_json_end_object(json);
+    }
+    ls_json_end_array(json);
+}
+
+void ls_describe_rooms(ls_buffer *json, const ls_daemon *daemon)
+{
+    const ls_lobby *lobby = ls_daemon_parts_of(daemon)->lobby;
+    ls_json_array(json, "rooms");
+    for (size_t i = 0; i < ls_lobby_room_count(lobby); i++) {
+        ls_json_object(json, NULL);
+        ls_describe_room(json, ls_lobby_room_at(lobby, i));
+        ls_json_end_object(json);
+    }
+    ls_json_end_array(json);
+}

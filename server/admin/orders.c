@@ -1,0 +1,246 @@
+#include "admin/orders.h"
+
+#include <string.h>
+
+#include "admin/body.h"
+#include "base/memory.h"
+#include "log/log.h"
+#include "replay/recording.h"
+
+typedef struct ls_posted_order {
+    ls_api *api;
+    ls_http_request *request;
+    ls_order order;
+    ls_buffer answer; /* the order's digest, and then the JSON */
+    struct ls_posted_order *next;
+} posted_order;
+
+static void read_players(const ls_node *players, ls_order *order)
+{
+    order->player_count = ls_as_array(players, LS_MAX_SEATS);
+    if (players && players->kind == LS_NODE_ARRAY && players->count == 0)
+        ls_fault(players, "players is empty; name at least one");
+    for (uint32_t i = 0; players && i < order->player_count; i++) {
+        ls_body_text(&players->items[i], order->players[i], sizeof order->players[i]);
+        for (uint32_t j = 0; j < i; j++)
+            if (order->players[i][0] && strcmp(order->players[i], order->players[j]) == 0)
+                ls_fault(players, "players: '%s' is there twice", order->players[i]);
+    }
+}
+
+static void read_seed(const ls_node *seed, ls_order *order)
+{
+    order->seeded = seed != NULL;
+    if (seed && !ls_parse_u64(seed->text, &order->seed))
+        ls_fault(seed, "seed must be a whole number of at most 64 bits, or its digits in a string");
+}
+
+static void read_key_header(ls_http_request *request, ls_body *body, ls_order *order)
+{
+    const char *key = ls_http_header(request, "idempotency-key");
+    if (!key)
+        return;
+    if (!key[0] || strlen(key) >= sizeof order->match || !ls_text_is_plain(key))
+        ls_faults_add(&body->faults, LS_ERROR, "", 0, "Idempotency-Key must be 1 to %zu bytes of text",
+                      sizeof order->match - 1);
+    else if (order->match[0] && strcmp(order->match, key) != 0)
+        ls_faults_add(&body->faults, LS_ERROR, "", 0,
+                      "idempotency_key is not the header's Idempotency-Key; send only one");
+    else
+        ls_text_copy(order->match, sizeof order->match, key);
+}
+
+static bool read_order(ls_http_request *request, ls_order *order)
+{
+    ls_body body;
+    ls_body_open(&body, request);
+    ls_object *object = &body.object;
+    read_players(ls_require(object, "players"), order);
+    ls_body_text(ls_get(object, "world"), order->world, sizeof order->world);
+    ls_body_text(ls_get(object, "save"), order->save, sizeof order->save);
+    ls_body_text(ls_get(object, "idempotency_key"), order->match, sizeof order->match);
+    order->frames = (uint32_t)ls_as_int(ls_get(object, "frames"), 0, LS_MAX_RECORDED_FRAMES - 1, 0);
+    order->seats = (uint32_t)ls_as_int(ls_get(object, "seats"),
+                                       (int32_t)LS_MAX(order->player_count, 1), LS_MAX_SEATS, 0);
+    read_seed(ls_get(object, "seed"), order);
+    read_key_header(request, &body, order);
+    return ls_body_close(&body, request);
+}
+
+/* Of what was asked for, however the JSON was laid out. */
+static ls_digest digest_of_order(const ls_order *order)
+{
+    ls_buffer bytes = {0};
+    ls_write_string(&bytes, order->world);
+    ls_write_string(&bytes, order->save);
+    ls_write_u32(&bytes, order->seats);
+    ls_write_u32(&bytes, order->frames);
+    ls_write_u8(&bytes, order->seeded);
+    ls_write_u64(&bytes, order->seed);
+    for (uint32_t i = 0; i < order->player_count; i++)
+        ls_write_string(&bytes, order->players[i]);
+    ls_digest digest = ls_digest_of(ls_buffer_bytes(&bytes));
+    ls_buffer_free(&bytes);
+    return digest;
+}
+
+static void forget(posted_order *posted)
+{
+    posted_order **link = &posted->api->pending;
+    while (*link != posted)
+        link = &(*link)->next;
+    *link = posted->next;
+    ls_buffer_free(&posted->answer);
+    free(posted);
+}
+
+static void send_answer(posted_order *posted, ls_bytes answer)
+{
+    ls_bytes json = {answer.data + sizeof(ls_digest), answer.size - sizeof(ls_digest)};
+    ls_http_answer(posted->request, 201, "application/json", json);
+    forget(posted);
+}
+
+static void on_answer_stored(void *context, const ls_row *row)
+{
+    posted_order *posted = context;
+    if (row->error)
+        ls_log(LS_LOG_ERROR, "answer_not_stored", "a repeat of order '%s' will get no tickets: %s",
+               posted->order.match, row->error);
+    send_answer(posted, ls_buffer_bytes(&posted->answer));
+}
+
+static void write_receipt(ls_buffer *answer, const ls_order *order, const ls_receipt *receipt)
+{
+    ls_buffer json = {0};
+    ls_json_object(&json, NULL);
+    ls_json_string(&json, "room", receipt->room);
+    ls_json_object(&json, "tickets");
+    for (uint32_t i = 0; i < order->player_count; i++)
+        ls_json_text(&json, order->players[i], ls_buffer_bytes(&receipt->tickets[i]));
+    ls_json_end_object(&json);
+    ls_json_end_object(&json);
+    ls_print(answer, "%s\n", ls_buffer_text(&json));
+    ls_buffer_free(&json);
+}
+
+static void on_ordered(void *context, const ls_receipt *receipt)
+{
+    static const int statuses[] = {
+        [LS_ORDER_INVALID] = 400, [LS_ORDER_CONFLICT] = 409, [LS_ORDER_UNAVAILABLE] = 503};
+    posted_order *posted = context;
+    if (receipt->verdict != LS_ORDER_FILLED) {
+        ls_http_fail(posted->request, statuses[receipt->verdict], "%s", receipt->error.text);
+        forget(posted);
+        return;
+    }
+    ls_json_string(ls_log_fields(), "room", receipt->room);
+    ls_json_string(ls_log_fields(), "source", posted->request->peer);
+    ls_log(LS_LOG_INFO, "room_ordered", "room %s was ordered by %s", receipt->room,
+           posted->request->peer);
+    write_receipt(&posted->answer, &posted->order, receipt);
+    if (posted->order.match[0])
+        ls_database_put_answer(ls_daemon_parts_of(posted->api->daemon)->database,
+                               posted->order.match, ls_buffer_bytes(&posted->answer),
+                               on_answer_stored, posted);
+    else
+        send_answer(posted, ls_buffer_bytes(&posted->answer));
+}
+
+static void on_answer_sought(void *context, const ls_row *row)
+{
+    posted_order *posted = context;
+    if (row->error) {
+        ls_http_fail(posted->request, 503, "%s", row->error);
+        forget(posted);
+    } else if (!row->found) {
+        ls_daemon_order(posted->api->daemon, &posted->order, on_ordered, posted);
+    } else if (row->value.size > sizeof(ls_digest) &&
+               memcmp(row->value.data, posted->answer.data, sizeof(ls_digest)) == 0) {
+        send_answer(posted, row->value);
+    } else {
+        ls_http_fail(posted->request, 409, "the idempotency key was used for another request");
+        forget(posted);
+    }
+}
+
+static bool is_sole_use_of_key(const posted_order *posted)
+{
+    for (const posted_order *other = posted->next; other; other = other->next) {
+        if (posted->order.match[0] && strcmp(other->order.match, posted->order.match) == 0) {
+            ls_http_add_header(posted->request, "Retry-After", "1");
+            ls_http_fail(posted->request, 503, "a request with this key is under way; try again");
+            return false;
+        }
+    }
+    return true;
+}
+
+void ls_post_room(const ls_api_call *call)
+{
+    posted_order *posted = ls_alloc(1, sizeof *posted);
+    *posted = (posted_order){call->api, call->request, .next = call->api->pending};
+    call->api->pending = posted;
+    if (!read_order(call->request, &posted->order) || !is_sole_use_of_key(posted) ||
+        !ls_api_may_query(call)) {
+        forget(posted);
+        return;
+    }
+    ls_digest digest = digest_of_order(&posted->order);
+    ls_write(&posted->answer, digest.bytes, sizeof digest.bytes);
+    if (posted->order.match[0])
+        ls_database_get_answer(ls_daemon_parts_of(call->daemon)->database, posted->order.match,
+                               on_answer_sought, posted);
+    else
+        ls_daemon_order(call->daemon, &posted->order, on_ordered, posted);
+}
+
+static bool read_claims(const ls_api_call *call, ls_claims *claims)
+{
+    uint32_t room_size = ls_daemon_parts_of(call->daemon)->settings->queue.room_size;
+    ls_body body;
+    ls_body_open(&body, call->request);
+    ls_object *object = &body.object;
+    ls_body_text(ls_require(object, "player"), claims->player, sizeof claims->player);
+    ls_body_text(ls_get(object, "room"), claims->room, sizeof claims->room);
+    ls_body_text(ls_get(object, "world"), claims->world, sizeof claims->world);
+    ls_body_text(ls_get(object, "party"), claims->party, sizeof claims->party);
+    claims->role = (ls_ticket_role)ls_as_choice(ls_get(object, "role"), "player|spectator", 0);
+    claims->rating = ls_as_int(ls_get(object, "rating"), INT32_MIN, INT32_MAX, 0);
+    claims->party_size = (uint32_t)ls_as_int(ls_get(object, "party_size"), 1, (int32_t)room_size, 0);
+    return ls_body_close(&body, call->request);
+}
+
+/* Better told to the backend now than to the player at the door. */
+static bool could_be_used(const ls_api_call *call, const ls_claims *claims)
+{
+    ls_error error;
+    if (claims->room[0])
+        return ls_api_room(call, claims->room) != NULL;
+    if (ls_lobby_status_of(ls_daemon_parts_of(call->daemon)->lobby).draining)
+        ls_http_fail(call->request, 503, "%s", ls_reason_text(LS_REASON_DRAINING));
+    else if (claims->world[0] && !ls_daemon_check_world(call->daemon, claims->world, &error))
+        ls_http_fail(call->request, 400, "%s", error.text);
+    else
+        return true;
+    return false;
+}
+
+void ls_post_ticket(const ls_api_call *call)
+{
+    ls_claims claims = {0};
+    if (!read_claims(call, &claims) || !could_be_used(call, &claims))
+        return;
+    ls_buffer ticket = {0}, json = {0};
+    ls_error error;
+    if (!ls_daemon_make_ticket(call->daemon, &claims, &ticket, &error)) {
+        ls_http_fail(call->request, 400, "%s", error.text);
+        return;
+    }
+    ls_json_object(&json, NULL);
+    ls_json_text(&json, "ticket", ls_buffer_bytes(&ticket));
+    ls_json_integer(&json, "expires_s", (int64_t)claims.expires_s);
+    ls_json_end_object(&json);
+    ls_api_answer(call->request, 201, &json);
+    ls_buffer_free(&ticket);
+}

@@ -1,0 +1,37 @@
+/* Moves messages between a link and a lobby, and ticks the lobby at its deadlines. These are
+ * absolute, on a timerfd, so they do not drift.
+ *
+ * A quiet socket is waited on. A busy one is read at each tick and at least every 2 ms, in batches:
+ * waking for each datagram would cost more than handling it. */
+#pragma once
+
+#include <uv.h>
+
+#include "daemon/histogram.h"
+#include "lobby/lobby.h"
+
+/* Set the first four, and zero the rest. It must not move. */
+typedef struct ls_pump {
+    ls_link *link;
+    ls_lobby *lobby;
+    ls_histogram *lateness, *duration;
+
+    bool open;
+    int timer_descriptor;
+    uv_poll_t timer, socket;
+    uint64_t now_us;   /* of the turn under way */
+    uint64_t armed_us; /* when the timer goes off */
+    uint64_t read_us;  /* when something last arrived */
+    uint64_t ticked_us;
+    uint64_t datagrams;
+} ls_pump;
+
+uint64_t ls_now_us(void);
+
+ls_transport ls_transport_over(ls_link *link);
+
+bool ls_pump_open(ls_pump *pump, uv_loop_t *loop, ls_error *error);
+/* Takes a turn soon. The first starts the pump. */
+void ls_pump_wake(ls_pump *pump);
+/* The pump must last until the loop has run again. Does nothing to one that is not open. */
+void ls_pump_close(ls_pump *pump);

@@ -1,0 +1,194 @@
+/* The `lockstepd` program: gives the daemon its game, and puts the admin, the delivery of results
+ * and Agones around it. */
+#include <fcntl.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "admin/admin.h"
+#include "base/text.h"
+#include "fleet/agones.h"
+#include "games.h"
+#include "log/log.h"
+
+typedef struct program {
+    uv_loop_t loop;
+    ls_settings settings;
+    ls_chosen_game chosen;
+    ls_daemon *daemon;
+    ls_admin *admin;
+    ls_delivery *delivery;
+    ls_agones *agones;
+} program;
+
+static ls_content *load_content(void *context, ls_buffer *faults)
+{
+    const program *server = context;
+    return ls_chosen_game_content(&server->chosen, &server->settings.content, faults);
+}
+
+static void on_draining(void *context)
+{
+    ls_agones_stop_accepting(((program *)context)->agones);
+}
+
+static bool is_delivering(void *context)
+{
+    return ls_delivery_is_busy(((program *)context)->delivery);
+}
+
+static void on_result_stored(void *context)
+{
+    ls_delivery_wake(((program *)context)->delivery);
+}
+
+static void on_stopping(void *context, bool drained)
+{
+    program *server = context;
+    ls_admin_close(server->admin);
+    ls_delivery_close(server->delivery);
+    if (drained)
+        ls_agones_shut_down(server->agones);
+    else
+        ls_agones_close(server->agones);
+}
+
+static bool is_healthy(void *daemon)
+{
+    return ls_daemon_is_healthy(daemon);
+}
+
+static bool is_playing(void *daemon, const char *match)
+{
+    return ls_daemon_is_playing(daemon, match);
+}
+
+static void on_located(void *daemon, const char *host, uint16_t port)
+{
+    if (!ls_daemon_parts_of(daemon)->settings->advertise)
+        ls_daemon_advertise(daemon, host, port);
+}
+
+static void on_told_to_drain(void *daemon)
+{
+    ls_daemon_drain(daemon);
+}
+
+static bool start_agones(program *server, ls_error *error)
+{
+    const char *text = getenv("AGONES_SDK_HTTP_PORT");
+    int64_t port;
+    if (!text || !text[0])
+        return true;
+    if (!ls_parse_integer(text, 1, UINT16_MAX, &port))
+        return LS_FAIL(error, "AGONES_SDK_HTTP_PORT: '%s' is not a port", text);
+    ls_hex key = ls_hex256(ls_daemon_parts_of(server->daemon)->identity.public_key);
+    ls_agones_config config = {
+        .port = (uint16_t)port,
+        .public_key = key.text,
+        .healthy = is_healthy,
+        .playing = is_playing,
+        .located = on_located,
+        .drain = on_told_to_drain,
+        .context = server->daemon,
+    };
+    server->agones = ls_agones_start(&server->loop, &config, error);
+    return server->agones != NULL;
+}
+
+static bool start_delivery(program *server, ls_error *error)
+{
+    if (!server->settings.result_url)
+        return true;
+    ls_delivery_config config = {
+        .url = server->settings.result_url,
+        .database = ls_daemon_parts_of(server->daemon)->database,
+    };
+    server->delivery = ls_delivery_start(&server->loop, &config, error);
+    return server->delivery || LS_FAIL(error, "--result-url: %s", error->text);
+}
+
+static bool start_admin(program *server, ls_error *error)
+{
+    ls_admin_config config = {.daemon = server->daemon, .delivery = server->delivery};
+    return ls_admin_open(&server->admin, &server->loop, &config, error);
+}
+
+static bool start(program *server, ls_buffer *faults)
+{
+    const ls_daemon_host host = {
+        .game = server->chosen.game,
+        .load_content = load_content,
+        .draining = on_draining,
+        .is_busy = is_delivering,
+        .result_stored = on_result_stored,
+        .stopping = on_stopping,
+        .context = server,
+    };
+    ls_error error;
+    if (!ls_daemon_open(&server->daemon, &server->loop, &server->settings, &host, faults))
+        return false;
+    if (!start_delivery(server, &error) || !start_agones(server, &error) ||
+        !start_admin(server, &error)) {
+        ls_print(faults, "%s\n", error.text);
+        return false;
+    }
+    ls_daemon_start(server->daemon);
+    return true;
+}
+
+static int serve(program *server)
+{
+    ls_buffer faults = {0}, plain = {0};
+    uv_loop_init(&server->loop);
+    ls_log_open(STDERR_FILENO, (ls_log_format)server->settings.log);
+    bool batching = ls_link_enable_batching();
+    bool started = start(server, &faults);
+    if (!started)
+        ls_daemon_stop(server->daemon);
+    else if (!batching)
+        ls_log(LS_LOG_WARNING, "no_batching", "this build of ENet moves one datagram at a time");
+
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    ls_admin_free(server->admin);
+    ls_daemon_free(server->daemon);
+    uv_loop_close(&server->loop);
+    ls_log_close();
+
+    ls_print_plain(&plain, ls_buffer_bytes(&faults), true);
+    fputs(ls_buffer_text(&plain), stderr);
+    ls_buffer_free(&plain);
+    ls_buffer_free(&faults);
+    return started ? LS_EXIT_OK : LS_EXIT_FAILED;
+}
+
+/* Started with one of the three closed, the daemon would take its first socket or file for it. */
+static void fill_standard_descriptors(void)
+{
+    int descriptor = open("/dev/null", O_RDWR);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO)
+        descriptor = open("/dev/null", O_RDWR);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+int main(int argc, char **argv)
+{
+    fill_standard_descriptors();
+    if (sodium_init() < 0)
+        return LS_EXIT_FAILED;
+    program server = {0};
+    ls_error error;
+    int status;
+    if (ls_settings_load(&server.settings, argc, argv, &status)) {
+        if (ls_chosen_game_open(&server.chosen, server.settings.game, &error)) {
+            status = serve(&server);
+        } else {
+            ls_complain("--game: %s", error.text);
+            status = LS_EXIT_FAILED;
+        }
+    }
+    ls_chosen_game_close(&server.chosen);
+    ls_settings_free(&server.settings);
+    return status;
+}
