@@ -1,1 +1,2 @@
 install_subdir('content', install_dir: get_option('datadir') / 'lockstep')
+install_data('lockstepd.json', 'openapi.json', install_dir: get_option('datadir') / 'lockstep')

@@ -135,6 +135,8 @@ static void allow_descriptors(const ls_settings *settings)
 static void on_signal(uv_signal_t *handle, int number)
 {
     ls_daemon *daemon = handle->data;
+    if (daemon->stopped)
+        return;
     if (number == SIGHUP) {
         if (!ls_daemon_reload(daemon, NULL, NULL))
             ls_log(LS_LOG_WARNING, "reload_failed", "a reload is under way; ask again after it");

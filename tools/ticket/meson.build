@@ -1,0 +1,2 @@
+cli_sources += files('ticket.c')
+cli_needs += secrets
