@@ -3,3 +3,8 @@ queue = declare_dependency(
   include_directories: server_include,
   dependencies: base,
 )
+
+lobby = declare_dependency(
+  link_with: static_library('lobby', files('admit.c', 'door.c', 'lobby.c'), dependencies: [queue, room]),
+  dependencies: [queue, room],
+)

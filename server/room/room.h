@@ -28,7 +28,7 @@ typedef struct ls_room_rules {
     uint32_t spectator_delay_ms;
 } ls_room_rules;
 
-enum { LS_MAX_CHECKSUM_EVERY = 600, LS_MAX_SPECTATORS = 128 };
+enum { LS_MAX_SPECTATORS = 128 };
 
 ls_room_rules ls_room_rules_default(void);
 

@@ -26,14 +26,16 @@ typedef struct ls_greeting {
 
 typedef enum ls_end { LS_END_CLIENT, LS_END_SERVER } ls_end;
 
+typedef struct ls_cipher_channel {
+    uint64_t sent;
+    uint64_t expected; /* one past the highest counter opened */
+    uint64_t window;   /* bit N: counter `expected` - 1 - N was opened */
+    uint64_t opened;
+} ls_cipher_channel;
+
 typedef struct ls_cipher {
     uint8_t send_key[LS_KEY_BYTES], receive_key[LS_KEY_BYTES];
-    struct {
-        uint64_t sent;
-        uint64_t expected; /* one past the highest counter opened */
-        uint64_t window;   /* bit N: counter `expected` - 1 - N was opened */
-        uint64_t opened;
-    } channels[LS_LINK_CHANNELS];
+    ls_cipher_channel channels[LS_LINK_CHANNELS];
 } ls_cipher;
 
 /* Derives the keys, at the cost of one X25519. False if the other end's key is not a usable one. */

@@ -4,6 +4,7 @@
  * On the bulk channel a message's first piece starts with the size of the whole, as a varint. */
 #pragma once
 
+#include "base/bytes.h"
 #include "wire/cipher.h"
 
 enum { LS_MAX_MESSAGE = LS_LINK_MAX_MESSAGE - LS_SEAL_BYTES };

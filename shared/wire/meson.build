@@ -2,3 +2,12 @@ ticket = declare_dependency(
   link_with: static_library('ticket', 'ticket.c', dependencies: [base, sodium], pic: true),
   dependencies: [base, sodium],
 )
+
+wire = declare_dependency(
+  link_with: static_library(
+    'wire',
+    files('cipher.c', 'datagrams.c', 'line.c', 'messages.c'),
+    dependencies: [game, ticket],
+  ),
+  dependencies: [game, ticket],
+)

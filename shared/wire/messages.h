@@ -32,7 +32,7 @@ typedef enum ls_message_kind {
     LS_MESSAGE_NEED,     /* u8 of LS_NEED_ bits */
     LS_MESSAGE_CONTENT,  /* the bytes */
     LS_MESSAGE_PROGRESS, /* the bytes */
-    LS_MESSAGE_SNAPSHOT, /* u8 generation, baseline, the state; frame 0 has no state */
+    LS_MESSAGE_SNAPSHOT, /* u8 generation, u8 whether it repairs, baseline, the state */
     LS_MESSAGE_FETCH,    /* varint frame */
     LS_MESSAGE_STATE,    /* varint frame, u8 whether it is still kept, the state */
     LS_MESSAGE_COMMAND,  /* the bytes */
@@ -40,6 +40,8 @@ typedef enum ls_message_kind {
 } ls_message_kind;
 
 enum { LS_NEED_CONTENT = 1, LS_NEED_PROGRESS = 2 };
+
+enum { LS_COMMANDS_PER_SECOND = 4, LS_COMMAND_BURST = 8, LS_MAX_CHECKSUM_EVERY = 600 };
 
 /* Why a server ends a session: its name in metrics, whether the client tries again, and its words.
  * A row's place is its number on the wire. */

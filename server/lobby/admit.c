@@ -1,0 +1,243 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "game/interface.h"
+#include "lobby/internal.h"
+
+/* Making a room writes its content to the journal, so only a few are made between frames. */
+enum { ROOMS_AT_A_TIME = 4 };
+
+/* Who is at the door, by their ticket or, for a guest, by their own word. */
+typedef struct caller {
+    ls_visitor *visitor;
+    const ls_join *join;
+    ls_claims claims;
+    bool guest;
+    bool expired;
+} caller;
+
+/* Both give false, so that a refusal is one statement. */
+static bool refuse(ls_lobby *lobby, const caller *who, ls_reason reason)
+{
+    ls_visitor_refuse(lobby, who->visitor, reason, NULL);
+    return false;
+}
+
+static bool refuse_with(ls_lobby *lobby, const caller *who, ls_reason reason, const ls_error *why)
+{
+    ls_visitor_refuse(lobby, who->visitor, reason, why->text);
+    return false;
+}
+
+static bool plays(ls_lobby *lobby, const caller *who, const char *game, uint32_t rules)
+{
+    const ls_join *join = who->join;
+    if (strcmp(game, ls_relay_game()->name) == 0 ||
+        (strcmp(game, join->game) == 0 && join->oldest_rules <= rules && rules <= join->rules))
+        return true;
+    ls_error why;
+    ls_error_set(&why, "the server plays %s with rules version %u, and the client %s with rules "
+                       "version %u", game, rules, join->game, join->rules);
+    return refuse_with(lobby, who, LS_REASON_VERSION, &why);
+}
+
+static bool check_ticket(ls_lobby *lobby, caller *who)
+{
+    const ls_lobby_settings *settings = &lobby->settings;
+    ls_ticket_verdict verdict = ls_ticket_verify(
+        who->join->ticket, settings->trusted ? settings->trusted : &(ls_key_ring){0},
+        settings->identity.public_key, lobby->host.wall_s(lobby->host.context), &who->claims);
+    who->expired = verdict == LS_TICKET_EXPIRED;
+
+    ls_error why;
+    if (verdict != LS_TICKET_VALID && !who->expired) {
+        ls_error_set(&why, "the ticket %s", ls_ticket_verdict_text(verdict));
+        bool foreign = verdict == LS_TICKET_WRONG_SERVER;
+        return refuse_with(lobby, who, foreign ? LS_REASON_WRONG_SERVER : LS_REASON_BAD_TICKET, &why);
+    }
+    if (memcmp(who->claims.client_key, who->visitor->greeting.public_key, LS_KEY_BYTES) != 0) {
+        ls_error_set(&why, "the ticket is for another client's key");
+        return refuse_with(lobby, who, LS_REASON_BAD_TICKET, &why);
+    }
+    return true;
+}
+
+static bool believe_guest(ls_lobby *lobby, caller *who)
+{
+    if (!lobby->settings.guests)
+        return refuse(lobby, who, LS_REASON_NO_TICKET);
+    ls_claims *claims = &who->claims;
+    claims->role = who->join->spectator ? LS_TICKET_SPECTATOR : LS_TICKET_PLAYER;
+    ls_text_copy(claims->player, sizeof claims->player, who->join->name);
+    if (!claims->player[0])
+        snprintf(claims->player, sizeof claims->player, "guest-%.6s",
+                 ls_hex256(who->visitor->greeting.public_key).text);
+    if (who->join->spectator)
+        ls_text_copy(claims->room, sizeof claims->room, who->join->room);
+    return true;
+}
+
+static bool plays_in(ls_lobby *lobby, const caller *who, const ls_room *room)
+{
+    const ls_header *header = ls_match_header(ls_room_match(room));
+    return plays(lobby, who, header->game, header->rules);
+}
+
+static void seat_in(ls_lobby *lobby, ls_visitor *visitor, ls_room *room, uint32_t seat)
+{
+    ls_visitor_set_stage(lobby, visitor, LS_STAGE_IN_ROOM);
+    ls_room_admit(room, &visitor->member, seat, &visitor->player);
+}
+
+/* A seat belongs to a key, so its owner needs nothing else: not even a ticket that is still good.
+ * False if this key holds none. */
+static bool return_to_seat(ls_lobby *lobby, const caller *who)
+{
+    for (size_t i = 0; i < lobby->room_count; i++) {
+        ls_room *room = lobby->rooms[i].room;
+        uint32_t seat = ls_room_seat_of_key(room, who->visitor->greeting.public_key);
+        if (seat == LS_NO_SEAT)
+            continue;
+        ls_seat_info held = ls_room_seat(room, seat);
+        if (held.state != LS_SEAT_HELD && held.state != LS_SEAT_PLAYING)
+            continue;
+        who->visitor->player = held.player;
+        if (plays_in(lobby, who, room))
+            seat_in(lobby, who->visitor, room, seat);
+        return true;
+    }
+    return false;
+}
+
+static bool is_full(const ls_lobby *lobby)
+{
+    return ls_lobby_occupancy(lobby) >= lobby->settings.max_players;
+}
+
+static bool enter_room(ls_lobby *lobby, const caller *who, ls_room *room)
+{
+    if (!room)
+        return refuse(lobby, who, LS_REASON_NO_ROOM);
+    if (!plays_in(lobby, who, room))
+        return false;
+
+    ls_visitor *visitor = who->visitor;
+    if (who->claims.role == LS_TICKET_SPECTATOR) {
+        if (is_full(lobby) || !ls_room_admit_spectator(room, &visitor->member))
+            return refuse(lobby, who, LS_REASON_FULL);
+        ls_visitor_set_stage(lobby, visitor, LS_STAGE_IN_ROOM);
+        return true;
+    }
+
+    /* Only a ticket for this very room gives a seat that is not held for the key. */
+    uint32_t seat = who->claims.room[0] ? ls_room_seat_for(room, &visitor->player) : LS_NO_SEAT;
+    ls_seat_state state = seat == LS_NO_SEAT ? LS_SEAT_BARRED : ls_room_seat(room, seat).state;
+    if (state == LS_SEAT_BARRED)
+        return refuse(lobby, who, LS_REASON_NO_SEAT);
+    if ((state == LS_SEAT_FREE || state == LS_SEAT_GONE) && is_full(lobby))
+        return refuse(lobby, who, LS_REASON_FULL);
+    seat_in(lobby, visitor, room, seat);
+    return true;
+}
+
+static void drop_twin_from_queue(ls_lobby *lobby, const ls_visitor *visitor)
+{
+    for (uint32_t i = 0; i < lobby->settings.peers && ls_queue_count(lobby->queue) > 0; i++) {
+        ls_visitor *other = &lobby->visitors[i];
+        if (ls_visitor_is(other, LS_STAGE_QUEUED) &&
+            memcmp(other->player.key, visitor->player.key, LS_KEY_BYTES) == 0)
+            ls_visitor_refuse(lobby, other, LS_REASON_REPLACED, NULL);
+    }
+}
+
+static bool enter_queue(ls_lobby *lobby, const caller *who, uint64_t now_us)
+{
+    const ls_lobby_settings *settings = &lobby->settings;
+    if (!plays(lobby, who, settings->game->name, settings->game->rules))
+        return false;
+    if (lobby->draining)
+        return refuse(lobby, who, LS_REASON_DRAINING);
+    ls_visitor *visitor = who->visitor;
+    drop_twin_from_queue(lobby, visitor);
+    if (is_full(lobby))
+        return refuse(lobby, who, LS_REASON_FULL);
+
+    const ls_claims *claims = &who->claims;
+    ls_queue_entry entry = {
+        .id = visitor->member.line.peer,
+        .world = claims->world[0] ? claims->world : settings->world,
+        .rating = claims->rating,
+        .party = claims->party,
+        .party_size = claims->party_size,
+    };
+    ls_queue_verdict verdict = ls_queue_add(lobby->queue, &entry, now_us / 1000);
+    if (verdict == LS_QUEUE_FULL)
+        return refuse(lobby, who, LS_REASON_FULL);
+    if (verdict == LS_QUEUE_PARTY_TOO_LARGE) {
+        ls_error why;
+        ls_error_set(&why, "a party of %u does not fit in a room of %u", claims->party_size,
+                     settings->queue.room_size);
+        return refuse_with(lobby, who, LS_REASON_NO_SEAT, &why);
+    }
+    ls_visitor_set_stage(lobby, visitor, LS_STAGE_QUEUED);
+    visitor->quiet_sweeps = 0;
+    ls_line_send(&visitor->member.line, LS_LINK_CONTROL,
+                 (ls_bytes){&(const uint8_t){LS_MESSAGE_QUEUED}, 1});
+    return true;
+}
+
+void ls_admit(ls_lobby *lobby, ls_visitor *visitor, const ls_join *join, uint64_t now_us)
+{
+    caller who = {visitor, join, .guest = join->ticket.size == 0};
+    if (!join->spectator && return_to_seat(lobby, &who))
+        return;
+    if (!(who.guest ? believe_guest(lobby, &who) : check_ticket(lobby, &who)))
+        return;
+    memcpy(visitor->player.name, who.claims.player, sizeof visitor->player.name);
+    memcpy(visitor->player.key, visitor->greeting.public_key, LS_KEY_BYTES);
+
+    const char *room = who.claims.room[0] ? who.claims.room : join->room;
+    bool watches_any = who.claims.role == LS_TICKET_SPECTATOR && !room[0];
+    if (who.expired)
+        refuse(lobby, &who, LS_REASON_EXPIRED);
+    else if (watches_any)
+        enter_room(lobby, &who, lobby->room_count > 0 ? lobby->rooms[0].room : NULL);
+    else if (room[0])
+        enter_room(lobby, &who, ls_lobby_find(lobby, room));
+    else
+        enter_queue(lobby, &who, now_us);
+}
+
+static void start_group(ls_lobby *lobby, const ls_queue_group *group, uint64_t now_us)
+{
+    ls_player players[LS_MAX_SEATS];
+    for (uint32_t i = 0; i < group->count; i++)
+        players[i] = lobby->visitors[group->ids[i]].player;
+
+    ls_room_plan plan = {0};
+    ls_error why;
+    ls_room *room = NULL;
+    if (lobby->host.plan(lobby->host.context, group->world, &plan, &why)) {
+        plan.players = players;
+        plan.player_count = group->count;
+        room = ls_lobby_add_room(lobby, &plan, NULL, now_us, &why);
+    }
+    for (uint32_t i = 0; i < group->count; i++) {
+        ls_visitor *visitor = &lobby->visitors[group->ids[i]];
+        if (room)
+            seat_in(lobby, visitor, room, i);
+        else
+            ls_visitor_refuse(lobby, visitor, LS_REASON_NO_ROOM, why.text);
+    }
+}
+
+void ls_admit_from_queue(ls_lobby *lobby, uint64_t now_us)
+{
+    ls_queue_group group;
+    for (int made = 0; made < ROOMS_AT_A_TIME && !lobby->overloaded &&
+                       ls_queue_match(lobby->queue, now_us / 1000, &group);
+         made++)
+        start_group(lobby, &group, now_us);
+}

@@ -1,0 +1,228 @@
+#include "base/memory.h"
+#include "replay/journal.h"
+#include "room/internal.h"
+
+enum {
+    MAX_QUEUED_EVENT_BYTES = 16 * 1024,
+    /* A restart runs up to this much of each room again. */
+    RESUME_FROM_MS = 12000,
+    /* A relay whose players give it no snapshot for this long can no longer admit anyone. */
+    MAX_HISTORY_MS = 10 * 60 * 1000,
+};
+
+typedef struct draft {
+    ls_frame frame;
+    size_t event_bytes;
+    uint32_t inputs[LS_MAX_SEATS];
+    bool filled[LS_MAX_SEATS];
+    ls_frame_events events;
+} draft;
+
+bool ls_frames_queue_event(ls_room *room, ls_event_kind kind, uint32_t seat, ls_bytes data)
+{
+    /* Players' commands leave half of the queue to the operator. */
+    size_t limit = kind == LS_EVENT_ADMIN ? MAX_QUEUED_EVENT_BYTES : MAX_QUEUED_EVENT_BYTES / 2;
+    if (room->events.size >= limit)
+        return false;
+    ls_write_u8(&room->events, (uint8_t)kind);
+    ls_write_u8(&room->events, (uint8_t)(seat + 1));
+    ls_write_blob(&room->events, data);
+    return true;
+}
+
+/* False if the frame is full. */
+static bool add_event(draft *next, ls_event event)
+{
+    size_t bytes = next->event_bytes + ls_event_size(&event);
+    if (bytes > LS_MAX_FRAME_EVENT_BYTES || next->frame.event_count == LS_MAX_FRAME_EVENTS)
+        return false;
+    next->event_bytes = bytes;
+    next->events.at[next->frame.event_count++] = event;
+    return true;
+}
+
+/* Joins and leaves are never queued. A seat changes when there is room in a frame to say so, and
+ * so `present` is always what the frames say. False if some must wait. */
+static bool add_joins_and_leaves(ls_room *room, draft *next)
+{
+    for (uint32_t i = 0; i < room->seat_count; i++) {
+        ls_seat *seat = &room->seats[i];
+        bool joins = !seat->present && ls_seat_is_ready(room, seat);
+        if (!joins && !ls_seat_is_leaving(room, seat))
+            continue;
+        ls_event join = {LS_EVENT_JOIN, i, ls_bytes_of_text(seat->player.name)};
+        if (!add_event(next, joins ? join : (ls_event){LS_EVENT_LEAVE, i}))
+            return false;
+        seat->present = joins;
+        seat->dropped = false;
+        room->note_due = true;
+        ls_room_notify(room, (ls_notice){joins ? LS_NOTICE_JOINED : LS_NOTICE_LEFT, .seat = i,
+                                         .frame = next->frame.number});
+    }
+    return true;
+}
+
+/* Gives how many bytes of the queue it used. */
+static size_t add_queued_events(const ls_room *room, draft *next)
+{
+    ls_reader in = ls_reader_of(ls_buffer_bytes(&room->events));
+    size_t used = 0;
+    while (in.left > 0) {
+        ls_event event = {.kind = ls_read_u8(&in)};
+        event.seat = ls_read_u8(&in) - 1u;
+        event.data = ls_read_blob(&in);
+        if (!add_event(next, event))
+            break;
+        used = room->events.size - in.left;
+    }
+    return used;
+}
+
+static void add_inputs(ls_room *room, draft *next)
+{
+    ls_totals *totals = &room->venue->totals;
+    bool repeat = room->info.rules.late == LS_LATE_REPEAT;
+    for (uint32_t i = 0; i < room->seat_count; i++) {
+        ls_seat *seat = &room->seats[i];
+        ls_taken taken = ls_intake_take(&seat->intake, next->frame.number, repeat);
+        if (!seat->present)
+            taken = (ls_taken){0};
+        next->inputs[i] = taken.word;
+        next->filled[i] = taken.filled;
+        seat->audit.filled += taken.missing;
+        totals->filled += taken.missing;
+        totals->inputs += seat->present;
+    }
+}
+
+/* Under LS_LATE_WAIT: true to hold the room for another tick. At the limit it drops the late. */
+static bool is_held(ls_room *room)
+{
+    bool limit_reached = room->held_ticks >= ls_room_ticks(room, room->info.rules.wait_ms);
+    for (uint32_t i = 0; i < room->seat_count; i++) {
+        ls_seat *seat = &room->seats[i];
+        if (!seat->present || seat->intake.newest > room->info.frame ||
+            ls_seat_is_leaving(room, seat))
+            continue;
+        if (!limit_reached) {
+            room->held_ticks++;
+            return true;
+        }
+        seat->dropped = true;
+        if (seat->member)
+            ls_member_dismiss(seat->member, room->venue, LS_REASON_TIMEOUT,
+                              "the room waited too long for this player's input");
+    }
+    room->held_ticks = 0;
+    return false;
+}
+
+bool ls_frames_are_over(const ls_room *room)
+{
+    uint32_t max_history = ls_room_ticks(room, MAX_HISTORY_MS);
+    return room->closing || ls_room_seats_held(room) == 0 ||
+           room->info.frame - ls_history_last_mark(&room->history)->frame > max_history;
+}
+
+/* Why the frame just made is the last, or NULL. */
+static const char *ending_of(const ls_room *room)
+{
+    uint32_t frame = room->info.frame;
+    if (frame == room->info.rules.match_frames || frame == LS_MAX_RECORDED_FRAMES ||
+        ls_match_over(room->match))
+        return "finished";
+    if (ls_frames_are_over(room))
+        return room->closing ? "closed" : "abandoned";
+    return NULL;
+}
+
+/* Whether a multiple of the replay's interval has passed since the last recorded snapshot. */
+static bool is_lasting(const ls_room *room, uint32_t frame)
+{
+    uint32_t every = room->info.rules.snapshot_every;
+    return every != 0 && frame / every > room->recorded_snapshot / every;
+}
+
+static void record_snapshot(ls_room *room, uint32_t frame, const ls_buffer *state)
+{
+    bool lasting = is_lasting(room, frame);
+    if (!lasting && frame - room->recorded_snapshot < ls_room_ticks(room, RESUME_FROM_MS))
+        return;
+    ls_journal_snapshot(&room->records, frame, ls_buffer_bytes(state), lasting);
+    room->recorded_snapshot = frame;
+}
+
+void ls_frames_mark(ls_room *room, uint32_t frame, ls_buffer *state)
+{
+    record_snapshot(room, frame, state);
+    room->note_due = true; /* for the audit, which changes too often to be noted each time */
+    uint32_t keep_ms = LS_HISTORY_MS + room->info.rules.spectator_delay_ms;
+    ls_history_mark(&room->history, frame, state, ls_room_ticks(room, keep_ms));
+}
+
+static void take_snapshot(ls_room *room)
+{
+    uint32_t frame = room->info.frame;
+    bool mark_due = frame - ls_history_last_mark(&room->history)->frame >=
+                    ls_room_ticks(room, LS_MARK_EVERY_MS);
+    if (!mark_due && !is_lasting(room, frame))
+        return;
+    ls_buffer state = {0};
+    ls_match_save(room->match, &state);
+    if (mark_due)
+        ls_frames_mark(room, frame, &state);
+    else
+        record_snapshot(room, frame, &state);
+    ls_buffer_free(&state);
+}
+
+static void offer_progress(ls_room *room)
+{
+    uint32_t checkpoints = ls_match_checkpoints(room->match);
+    if (checkpoints == room->checkpoints && room->end == 0)
+        return;
+    room->checkpoints = checkpoints;
+    ls_buffer progress = {0};
+    if (ls_match_persist(room->match, &progress))
+        ls_room_notify(room, (ls_notice){LS_NOTICE_CHECKPOINT, .frame = room->info.frame,
+                                         .progress = ls_buffer_bytes(&progress)});
+    ls_buffer_free(&progress);
+}
+
+void ls_frames_conclude(ls_room *room)
+{
+    uint32_t frame = room->info.frame;
+    const char *ending = room->info.ending ? room->info.ending : ending_of(room);
+    if (ending)
+        ls_room_begin_ending(room, ending);
+    if (room->info.voted)
+        return;
+    if (frame % room->info.rules.checksum_every == 0 || ending)
+        ls_referee_settle(room, frame, ls_match_checksum(room->match));
+    take_snapshot(room);
+    if (room->info.save[0])
+        offer_progress(room);
+}
+
+bool ls_frames_advance(ls_room *room)
+{
+    if (room->info.rules.late == LS_LATE_WAIT && !ls_frames_are_over(room) && is_held(room))
+        return false;
+
+    draft next;
+    next.event_bytes = 0;
+    next.frame = (ls_frame){room->info.frame + 1, room->seat_count, next.inputs, next.filled,
+                            next.events.at};
+    size_t queue_used = add_joins_and_leaves(room, &next) ? add_queued_events(room, &next) : 0;
+    add_inputs(room, &next);
+
+    ls_match_step(room->match, &next.frame);
+    ls_journal_frame(&room->records, next.frame.number,
+                     ls_history_append(&room->history, &next.frame));
+    if (queue_used > 0)
+        ls_buffer_consume(&room->events, queue_used);
+    room->info.frame++;
+    room->venue->totals.frames++;
+    ls_frames_conclude(room);
+    return true;
+}

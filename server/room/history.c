@@ -1,0 +1,106 @@
+#include "room/history.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+static void add_mark(ls_history *history, uint32_t frame, ls_buffer *state)
+{
+    history->marks = ls_grow(history->marks, &history->mark_capacity, history->mark_count + 1,
+                             sizeof *history->marks);
+    history->marks[history->mark_count++] = (ls_mark){frame, *state};
+    *state = (ls_buffer){0};
+}
+
+void ls_history_init(ls_history *history, const ls_baseline *base, ls_buffer *state)
+{
+    *history = (ls_history){.base = *base, .head = *base};
+    add_mark(history, base->number, state);
+}
+
+void ls_history_free(ls_history *history)
+{
+    for (size_t i = 0; i < history->mark_count; i++)
+        ls_buffer_free(&history->marks[i].state);
+    free(history->marks);
+    free(history->entries);
+    ls_buffer_free(&history->bytes);
+}
+
+ls_bytes ls_history_append(ls_history *history, const ls_frame *frame)
+{
+    size_t start = history->bytes.size;
+    ls_frame_write(&history->bytes, &history->head, frame);
+
+    size_t count = history->head.number - history->base.number;
+    history->entries =
+        ls_grow(history->entries, &history->entry_capacity, count, sizeof *history->entries);
+    history->entries[count - 1] = (ls_history_entry){.end = (uint32_t)history->bytes.size};
+    return (ls_bytes){history->bytes.data + start, history->bytes.size - start};
+}
+
+ls_history_entry *ls_history_entry_of(const ls_history *history, uint32_t frame)
+{
+    if (frame <= history->base.number || frame > history->head.number)
+        return NULL;
+    return &history->entries[frame - history->base.number - 1];
+}
+
+static uint32_t end_of(const ls_history *history, uint32_t frame)
+{
+    const ls_history_entry *entry = ls_history_entry_of(history, frame);
+    return entry ? entry->end : 0;
+}
+
+ls_bytes ls_history_span(const ls_history *history, uint32_t *first, uint32_t last, size_t limit)
+{
+    if (*first > last)
+        return (ls_bytes){0};
+    uint32_t start = end_of(history, *first - 1), end = start;
+    while (*first <= last && end_of(history, *first) - start <= limit)
+        end = end_of(history, (*first)++);
+    return (ls_bytes){history->bytes.data + start, end - start};
+}
+
+static void forget_first_mark(ls_history *history)
+{
+    uint32_t frame = history->marks[1].frame;
+    uint32_t bytes = end_of(history, frame), frames = frame - history->base.number;
+    ls_baseline base;
+    ls_history_seek(history, frame, &base);
+    history->base = base;
+
+    ls_buffer_consume(&history->bytes, bytes);
+    for (uint32_t i = 0; i < history->head.number - frame; i++) {
+        history->entries[i] = history->entries[i + frames];
+        history->entries[i].end -= bytes;
+    }
+    ls_buffer_free(&history->marks[0].state);
+    memmove(history->marks, history->marks + 1, --history->mark_count * sizeof *history->marks);
+}
+
+void ls_history_mark(ls_history *history, uint32_t frame, ls_buffer *state, uint32_t keep_frames)
+{
+    add_mark(history, frame, state);
+    while (history->mark_count > 1 && history->marks[1].frame + keep_frames <= history->head.number)
+        forget_first_mark(history);
+}
+
+const ls_mark *ls_history_mark_before(const ls_history *history, uint32_t frame)
+{
+    for (size_t i = history->mark_count; i-- > 0;)
+        if (history->marks[i].frame <= frame)
+            return &history->marks[i];
+    return NULL;
+}
+
+ls_reader ls_history_seek(const ls_history *history, uint32_t frame, ls_baseline *baseline)
+{
+    ls_reader in = ls_reader_of(ls_buffer_bytes(&history->bytes));
+    ls_frame_events events;
+    ls_frame skipped;
+    *baseline = history->base;
+    while (baseline->number < frame && ls_frame_read(&in, baseline, &events, &skipped))
+        continue;
+    return in;
+}

@@ -1,0 +1,69 @@
+/* The lobby's side of a room: making and ticking it, and seating connections in it. */
+#pragma once
+
+#include "base/rate.h"
+#include "replay/recording.h"
+#include "room/room.h"
+#include "wire/line.h"
+
+/* What all the rooms of a server share. It outlives them. */
+typedef struct ls_venue {
+    ls_room_host host;
+    ls_totals totals;
+} ls_venue;
+
+/* A connection that may be in a room. The lobby owns it; a room that is done with it closes its
+ * line, which is all that the lobby needs to know. */
+typedef struct ls_member {
+    ls_line line;
+    ls_room *room;
+    uint32_t seat; /* LS_NO_SEAT for a spectator */
+    uint32_t heard_tick;
+    uint32_t acked;     /* it has every frame up to this */
+    uint32_t fetches;   /* states asked for and not yet sent */
+    uint8_t parts_sent; /* LS_NEED_ bits */
+    uint8_t generation; /* of the last snapshot sent; 0 before the first */
+    bool loaded; /* it has the content, and wants a snapshot */
+    bool streaming;     /* it has loaded a snapshot, and wants frames */
+    bool synced;        /* it has loaded the last one */
+    bool settled;
+    bool timed, reported; /* what the next downlink answers */
+    uint16_t transit_ms;
+    ls_rate commands;
+} ls_member;
+
+/* Says why, counts it, and closes the line. `text` may be NULL for the reason's own. */
+void ls_member_dismiss(ls_member *member, ls_venue *venue, ls_reason reason, const char *text);
+/* For a connection that is gone. Its seat is kept. */
+void ls_member_lose(ls_member *member);
+void ls_member_count_flood(ls_member *member);
+/* Takes a message from a member of a room. False if it is malformed. */
+bool ls_member_receive(ls_member *member, uint32_t channel, ls_bytes message, uint64_t now_us);
+
+/* A room ticks `phase_us` after each multiple of its period, from the first that is to come. */
+typedef struct ls_schedule {
+    uint32_t phase_us;
+    uint64_t now_us;
+} ls_schedule;
+
+ls_room *ls_room_create(ls_venue *venue, const ls_room_plan *plan, uint64_t unix_s, void *user,
+                        ls_schedule schedule, ls_error *error);
+ls_room *ls_room_resume(ls_venue *venue, const ls_recording *recording, ls_content *content,
+                        void *user, ls_schedule schedule, ls_error *error);
+/* Forgets its members, and tells no one. */
+void ls_room_destroy(ls_room *room);
+
+uint64_t ls_room_due_us(const ls_room *room);
+/* Call it when due. Once the phase is LS_ROOM_ENDED, only destroy it. */
+void ls_room_tick(ls_room *room, uint64_t now_us);
+
+/* The seat that is this key's, in whatever state, or LS_NO_SEAT. */
+uint32_t ls_room_seat_of_key(const ls_room *room, const uint8_t key[LS_KEY_BYTES]);
+/* The seat that a valid ticket gives: the one of that key or name, or else a free one. */
+uint32_t ls_room_seat_for(const ls_room *room, const ls_player *player);
+uint32_t ls_room_seats_held(const ls_room *room);
+
+/* Gives `seat`, which is not barred, to `player` on this connection, in place of any other. */
+void ls_room_admit(ls_room *room, ls_member *member, uint32_t seat, const ls_player *player);
+/* False if it has all the spectators that it takes. */
+bool ls_room_admit_spectator(ls_room *room, ls_member *member);

@@ -1,0 +1,166 @@
+#include <string.h>
+
+#include "base/memory.h"
+#include "room/internal.h"
+
+/* A room made ahead of its players waits this many grace times for the first of them. */
+enum { GRACES_FOR_FIRST_ARRIVAL = 4 };
+
+const char *ls_seat_state_name(ls_seat_state state)
+{
+    static const char *const names[] = {"free", "held", "playing", "gone", "barred"};
+    return names[state];
+}
+
+ls_seat_info ls_room_seat(const ls_room *room, uint32_t number)
+{
+    const ls_seat *seat = &room->seats[number];
+    const ls_member *member = seat->member;
+    return (ls_seat_info){
+        .player = seat->player,
+        .state = seat->state == LS_SEAT_HELD && seat->present ? LS_SEAT_PLAYING : seat->state,
+        .audit = seat->audit,
+        .connected = member != NULL,
+        .lag_frames = member && member->streaming ? room->info.frame - member->acked : 0,
+    };
+}
+
+uint32_t ls_room_seat_of_key(const ls_room *room, const uint8_t key[LS_KEY_BYTES])
+{
+    for (uint32_t i = 0; i < room->seat_count; i++) {
+        const ls_seat *seat = &room->seats[i];
+        if (seat->state != LS_SEAT_FREE && memcmp(seat->player.key, key, LS_KEY_BYTES) == 0)
+            return i;
+    }
+    return LS_NO_SEAT;
+}
+
+uint32_t ls_room_seat_for(const ls_room *room, const ls_player *player)
+{
+    uint32_t found = ls_room_seat_of_key(room, player->key);
+    for (uint32_t i = 0; i < room->seat_count && found == LS_NO_SEAT; i++)
+        if (room->seats[i].state == LS_SEAT_FREE ||
+            strcmp(room->seats[i].player.name, player->name) == 0)
+            found = i; /* seats are taken in order, so every name comes before the first free one */
+    return found;
+}
+
+uint32_t ls_room_seats_held(const ls_room *room)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < room->seat_count; i++)
+        count += room->seats[i].state == LS_SEAT_HELD;
+    return count;
+}
+
+static void welcome(ls_room *room, ls_member *member, uint32_t seat)
+{
+    *member = (ls_member){member->line, room, seat, .heard_tick = room->tick};
+    ls_welcome message = {
+        .epoch = room->info.epoch,
+        .seat = seat,
+        .checksum_every = room->info.rules.checksum_every,
+        .header = *ls_match_header(room->match),
+    };
+    memcpy(message.room, room->info.id, sizeof message.room);
+
+    uint8_t storage[LS_MAX_MESSAGE];
+    ls_buffer out = ls_buffer_over(storage, sizeof storage);
+    ls_welcome_write(&out, &message);
+    ls_line_send(&member->line, LS_LINK_CONTROL, ls_buffer_bytes(&out));
+}
+
+void ls_room_admit(ls_room *room, ls_member *member, uint32_t number, const ls_player *player)
+{
+    ls_seat *seat = &room->seats[number];
+    if (seat->member)
+        ls_member_dismiss(seat->member, room->venue, LS_REASON_REPLACED, NULL);
+    seat->audit.reconnects += seat->visited;
+    seat->visited = true;
+    seat->state = LS_SEAT_HELD;
+    seat->player = *player;
+    seat->member = member;
+    seat->heard_tick = room->tick;
+    seat->intake = (ls_intake){0};
+    if (room->deadline_tick == 0)
+        room->deadline_tick = room->tick + ls_room_ticks(room, room->info.rules.start_ms);
+
+    /* The journal knows whose seat this is before its owner does. */
+    room->note_due = true;
+    ls_record_flush(room);
+    welcome(room, member, number);
+}
+
+bool ls_room_admit_spectator(ls_room *room, ls_member *member)
+{
+    if (room->info.spectators == LS_MAX_SPECTATORS)
+        return false;
+    room->spectators = ls_grow(room->spectators, &room->spectator_capacity,
+                               room->info.spectators + 1, sizeof(ls_member *));
+    room->spectators[room->info.spectators++] = member;
+    welcome(room, member, LS_NO_SEAT);
+    return true;
+}
+
+void ls_room_each_member(ls_room *room, void (*visit)(ls_member *member))
+{
+    for (uint32_t i = 0; i < room->seat_count; i++)
+        if (room->seats[i].member)
+            visit(room->seats[i].member);
+    for (uint32_t i = room->info.spectators; i-- > 0;)
+        visit(room->spectators[i]);
+}
+
+bool ls_seat_is_ready(const ls_room *room, const ls_seat *seat)
+{
+    return ls_seat_is_synced(seat) && seat->member->settled &&
+           seat->intake.newest > room->info.frame;
+}
+
+bool ls_seat_is_leaving(const ls_room *room, const ls_seat *seat)
+{
+    const ls_room_rules *rules = &room->info.rules;
+    /* Where the room waits for a player, that limit decides instead of the silence. */
+    bool silent =
+        rules->late != LS_LATE_WAIT && ls_room_has_passed(room, seat->heard_tick, rules->silence_ms);
+    return seat->present && (seat->state != LS_SEAT_HELD || seat->dropped || silent);
+}
+
+void ls_seat_give_up(ls_room *room, uint32_t seat)
+{
+    room->seats[seat].state = LS_SEAT_GONE;
+    room->note_due = true;
+}
+
+void ls_seat_bar(ls_room *room, uint32_t number, ls_reason reason)
+{
+    ls_seat *seat = &room->seats[number];
+    seat->state = LS_SEAT_BARRED;
+    room->note_due = true;
+    if (seat->member)
+        ls_member_dismiss(seat->member, room->venue, reason, NULL);
+    ls_room_notify(room, (ls_notice){LS_NOTICE_REMOVED, .seat = number, .frame = room->info.frame,
+                                     .text = ls_reason_text(reason)});
+}
+
+static void dismiss_if_silent(ls_member *member)
+{
+    ls_room *room = member->room;
+    if (ls_room_has_passed(room, member->heard_tick, room->info.rules.silence_ms))
+        ls_member_dismiss(member, room->venue, LS_REASON_TIMEOUT, NULL);
+}
+
+void ls_seats_watch(ls_room *room)
+{
+    ls_room_each_member(room, dismiss_if_silent);
+
+    uint32_t grace_ticks = ls_room_ticks(room, room->info.rules.grace_ms);
+    if (room->deadline_tick == 0)
+        grace_ticks *= GRACES_FOR_FIRST_ARRIVAL;
+    for (uint32_t i = 0; i < room->seat_count; i++) {
+        const ls_seat *seat = &room->seats[i];
+        if (seat->state == LS_SEAT_HELD && !seat->member &&
+            room->tick - seat->heard_tick >= grace_ticks)
+            ls_seat_give_up(room, i);
+    }
+}

@@ -1,0 +1,114 @@
+#include "wire/messages.h"
+
+#include "base/text.h"
+#include "wire/ticket.h"
+
+static const struct {
+    const char *name;
+    bool passing;
+    const char *text;
+} reasons[] = {
+#define X(id, name, passing, text) {name, passing, text},
+    LS_REASONS(X)
+#undef X
+};
+
+const char *ls_reason_name(ls_reason reason)
+{
+    return reasons[reason].name;
+}
+
+const char *ls_reason_text(ls_reason reason)
+{
+    return reasons[reason].text;
+}
+
+bool ls_reason_is_passing(ls_reason reason)
+{
+    return reason < LS_REASON_COUNT && reasons[reason].passing;
+}
+
+static void read_plain(ls_reader *in, char *text, size_t capacity)
+{
+    ls_read_string(in, text, capacity);
+    if (!ls_text_is_plain(text))
+        ls_reader_fail(in);
+}
+
+void ls_greeting_write(ls_buffer *out, const ls_greeting *greeting)
+{
+    ls_write_u8(out, LS_MESSAGE_GREETING);
+    ls_write_varint(out, LS_PROTOCOL);
+    ls_write(out, greeting->public_key, LS_KEY_BYTES);
+    ls_write(out, greeting->nonce, LS_NONCE_BYTES);
+}
+
+bool ls_greeting_read(ls_reader *in, uint32_t *protocol, ls_greeting *greeting)
+{
+    *protocol = ls_read_upto(in, UINT32_MAX);
+    if (*protocol != LS_PROTOCOL)
+        return false;
+    ls_read(in, greeting->public_key, LS_KEY_BYTES);
+    ls_read(in, greeting->nonce, LS_NONCE_BYTES);
+    return ls_reader_done(in);
+}
+
+void ls_farewell_write(ls_buffer *out, const ls_farewell *farewell)
+{
+    ls_write_u8(out, LS_MESSAGE_FAREWELL);
+    ls_write_u8(out, (uint8_t)farewell->reason);
+    ls_write_string(out, farewell->text);
+}
+
+bool ls_farewell_read(ls_reader *in, ls_farewell *farewell)
+{
+    farewell->reason = (ls_reason)ls_read_u8(in);
+    read_plain(in, farewell->text, sizeof farewell->text);
+    return ls_reader_done(in);
+}
+
+void ls_join_write(ls_buffer *out, const ls_join *join)
+{
+    ls_write_u8(out, LS_MESSAGE_JOIN);
+    ls_write_string(out, join->game);
+    ls_write_varint(out, join->oldest_rules);
+    ls_write_varint(out, join->rules);
+    ls_write_string(out, join->name);
+    ls_write_string(out, join->room);
+    ls_write_u8(out, join->spectator);
+    ls_write_blob(out, join->ticket);
+}
+
+bool ls_join_read(ls_reader *in, ls_join *join)
+{
+    read_plain(in, join->game, sizeof join->game);
+    join->oldest_rules = ls_read_upto(in, UINT32_MAX);
+    join->rules = ls_read_upto(in, UINT32_MAX);
+    read_plain(in, join->name, sizeof join->name);
+    read_plain(in, join->room, sizeof join->room);
+    join->spectator = ls_read_upto(in, 1);
+    join->ticket = ls_read_blob(in);
+    return ls_reader_done(in) && join->ticket.size <= LS_TICKET_MAX_SIGNED_BYTES;
+}
+
+void ls_welcome_write(ls_buffer *out, const ls_welcome *welcome)
+{
+    ls_write_u8(out, LS_MESSAGE_WELCOME);
+    ls_write_string(out, welcome->room);
+    ls_write_varint(out, welcome->epoch);
+    ls_write_varint(out, (uint32_t)(welcome->seat + 1)); /* no seat wraps round to 0 */
+    ls_write_varint(out, welcome->checksum_every);
+    ls_header_write(out, &welcome->header);
+}
+
+bool ls_welcome_read(ls_reader *in, ls_welcome *welcome)
+{
+    ls_error ignored;
+    read_plain(in, welcome->room, sizeof welcome->room);
+    welcome->epoch = ls_read_upto(in, UINT32_MAX);
+    uint32_t seat_from_1 = ls_read_upto(in, LS_MAX_SEATS);
+    welcome->seat = seat_from_1 - 1;
+    welcome->checksum_every = ls_read_upto(in, LS_MAX_CHECKSUM_EVERY);
+    return ls_header_read(in, &welcome->header, &ignored) && ls_reader_done(in) &&
+           seat_from_1 <= welcome->header.seats && welcome->checksum_every > 0;
+}
