@@ -1,3 +1,5 @@
+client_include = include_directories('.', 'include')
+
 subdir('session')
 subdir('bot')
 subdir('play')

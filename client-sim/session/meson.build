@@ -1,0 +1,10 @@
+session_lib = static_library(
+  'session',
+  files('checks.c', 'clock.c', 'inputs.c', 'loading.c', 'playout.c', 'predict.c', 'session.c'),
+  include_directories: client_include,
+  dependencies: wire,
+)
+session = declare_dependency(link_with: session_lib, include_directories: client_include, dependencies: wire)
+
+client_lib = static_library('client', 'client.c', dependencies: [session, link])
+client = declare_dependency(link_with: client_lib, dependencies: [session, link])

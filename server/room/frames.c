@@ -4,6 +4,9 @@
 
 enum {
     MAX_QUEUED_EVENT_BYTES = 16 * 1024,
+    /* A client that is further behind starts again from a snapshot. No report that the referee
+     * must judge is this old. */
+    HISTORY_FRAMES = LS_INPUT_REACH + LS_INPUT_WINDOW,
     /* A restart runs up to this much of each room again. */
     RESUME_FROM_MS = 12000,
     /* A relay whose players give it no snapshot for this long can no longer admit anyone. */
@@ -156,8 +159,9 @@ void ls_frames_mark(ls_room *room, uint32_t frame, ls_buffer *state)
 {
     record_snapshot(room, frame, state);
     room->note_due = true; /* for the audit, which changes too often to be noted each time */
-    uint32_t keep_ms = LS_HISTORY_MS + room->info.rules.spectator_delay_ms;
-    ls_history_mark(&room->history, frame, state, ls_room_ticks(room, keep_ms));
+    uint32_t keep_frames =
+        ls_room_ticks(room, room->info.rules.spectator_delay_ms) + HISTORY_FRAMES;
+    ls_history_mark(&room->history, frame, state, keep_frames);
 }
 
 static void take_snapshot(ls_room *room)

@@ -81,11 +81,7 @@ struct ls_room {
     ls_seat seats[];
 };
 
-enum {
-    LS_MARK_EVERY_MS = 4000,
-    /* A client that is further behind than this starts again from a snapshot. */
-    LS_HISTORY_MS = 6000,
-};
+enum { LS_MARK_EVERY_MS = 4000 };
 
 static inline uint32_t ls_room_ticks(const ls_room *room, uint32_t ms)
 {

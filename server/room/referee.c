@@ -57,20 +57,20 @@ bool ls_referee_hear(ls_room *room, uint32_t number, const ls_uplink *uplink)
     uint32_t last = reports->first;
     for (uint32_t i = 1; i < reports->count; i++)
         last = ls_room_check_after(room, last);
-    if (reports->count > 0 &&
-        (last > room->info.frame || reports->first == 0 ||
-         ls_room_check_after(room, reports->first - 1) != reports->first))
+    if (reports->count > 0 && (last > room->info.frame || reports->first == 0 ||
+                               ls_room_check_after(room, reports->first - 1) != reports->first))
         return false;
 
     /* Reports and inputs share a datagram, so no loss or lag can part them. */
     uint32_t first_owed = ls_room_check_after(room, seat->agreed);
     bool skips = reports->count > 0 && reports->first > first_owed;
-    uint32_t unreported = skips ? first_owed : ls_room_check_after(room, LS_MAX(last, seat->agreed));
-    bool stops_short = reports->count < LS_MAX_REPORTS &&
-                       uplink->first_input + uplink->input_count > unreported + LS_INPUT_REACH;
+    uint32_t unreported =
+        skips ? first_owed : ls_room_check_after(room, LS_MAX(last, seat->agreed));
+    bool stops_short = uplink->first_input + uplink->input_count > unreported + LS_INPUT_REACH;
     if (skips || stops_short) {
         if (!seat->last_case.open)
-            open_case(room, seat, (ls_case){.frame = unreported, .withheld = true, .answered = true});
+            open_case(room, seat,
+                      (ls_case){.frame = unreported, .withheld = true, .answered = true});
         return true;
     }
 
@@ -108,8 +108,8 @@ static bool rebuild_state(const ls_room *room, uint32_t frame, ls_buffer *state)
     ls_error ignored;
     ls_match *copy = ls_match_create(ls_match_content(room->match), ls_match_header(room->match),
                                      ls_match_progress(room->match), &ignored);
-    bool loaded =
-        copy && (mark->frame == 0 || ls_match_load(copy, mark->frame, ls_buffer_bytes(&mark->state)));
+    bool loaded = copy && (mark->frame == 0 ||
+                           ls_match_load(copy, mark->frame, ls_buffer_bytes(&mark->state)));
     if (loaded) {
         ls_baseline baseline;
         ls_frame_events events;

@@ -17,8 +17,8 @@
 enum {
     /* An input may be addressed this many frames past the newest. */
     LS_INPUT_WINDOW = 64,
-    /* And this many past the last that its sender has run. So to send an input is to claim to
-     * have run all the frames before those, and to owe their checksums. */
+    /* And less than this many past the first checked frame that its sender has not reported. So
+     * whoever plays on owes checksums, while one who lags or is silent owes nothing. */
     LS_INPUT_REACH = 128,
     LS_MAX_REPORTS = 32,
 };

@@ -64,6 +64,14 @@ void ls_line_post(ls_line *line, ls_buffer *head, ls_bytes body)
     *head = (ls_buffer){0};
 }
 
+size_t ls_line_parcels(const ls_line *line)
+{
+    size_t count = 0;
+    for (const ls_parcel *parcel = line->parcels; parcel; parcel = parcel->next)
+        count++;
+    return count;
+}
+
 /* Gives true after the parcel's last piece. */
 static bool cut_piece(ls_parcel *parcel, ls_buffer *piece)
 {

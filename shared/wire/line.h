@@ -48,6 +48,8 @@ void ls_line_send(ls_line *line, uint32_t channel, ls_bytes message);
 /* Queues a bulk message of `head`, which it takes over, and then `body`, which must outlive the
  * line. */
 void ls_line_post(ls_line *line, ls_buffer *head, ls_bytes body);
+/* How many are queued. */
+size_t ls_line_parcels(const ls_line *line);
 /* Sends a few more pieces, if the last ones have got through. Call it once a frame. */
 void ls_line_pump(ls_line *line);
 

@@ -65,7 +65,7 @@ typedef struct ls_client_status {
     uint32_t round_trip_ms;
     uint32_t latency_ms; /* from sampling the last input that was run, to running it */
     uint32_t loss_per_mille;
-    uint32_t filled;  /* your inputs that came too late, in the frames that you ran */
+    uint32_t filled;  /* your inputs that came too late, by the server's count */
     uint32_t desyncs; /* how often the referee has had to repair this client */
     uint32_t reconnects;
     uint32_t epoch;    /* rises when the server has resumed the room after a crash */

@@ -1,0 +1,277 @@
+/* liblockstep: a session, tied to a link and the system's clock. */
+#include <sodium.h>
+#include <string.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <time.h>
+#endif
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "game/interface.h"
+#include "session/driver.h"
+#include "session/session.h"
+
+enum { DEFAULT_PORT = 7777, MAX_BUFFER_FRAMES = 60 };
+
+/* The least that a caller's struct can be: what the first release had. */
+#define FIRST_CONFIG_SIZE (offsetof(ls_client_config, context) + sizeof(void *))
+
+struct ls_client {
+    ls_game game;
+    ls_address server;
+    bool impaired;
+    ls_impairment impairment;
+    ls_session *session;
+    ls_link *link;
+    uint32_t serial;
+    uint64_t now_us;
+};
+
+uint64_t ls_client_now_us(void)
+{
+#ifdef _WIN32
+    LARGE_INTEGER count, per_second;
+    QueryPerformanceCounter(&count);
+    QueryPerformanceFrequency(&per_second);
+    return (uint64_t)(count.QuadPart / per_second.QuadPart * 1000000 +
+                      count.QuadPart % per_second.QuadPart * 1000000 / per_second.QuadPart);
+#else
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+#endif
+}
+
+static void link_send(void *context, uint32_t peer, uint32_t channel, ls_bytes message)
+{
+    ls_link_send(((ls_client *)context)->link, peer, channel, message);
+}
+
+static uint32_t link_unacknowledged(void *context, uint32_t peer)
+{
+    return ls_link_unacknowledged(((ls_client *)context)->link, peer);
+}
+
+static void link_disconnect(void *context, uint32_t peer)
+{
+    ls_link_disconnect(((ls_client *)context)->link, peer);
+}
+
+/* A new socket each time: the old one may be bound to an address that is gone. If there can be none
+ * just now, the session's time limit brings it back here. */
+static void link_connect(void *context)
+{
+    ls_client *client = context;
+    ls_error ignored;
+    ls_link_close(client->link);
+    client->impairment.seed++;
+    client->link = ls_link_connect(client->server, client->impaired ? &client->impairment : NULL,
+                                   client->now_us / 1000, &ignored);
+    client->serial++;
+}
+
+static void on_connected(void *context, uint32_t peer)
+{
+    (void)peer;
+    ls_client *client = context;
+    ls_session_connected(client->session, client->now_us);
+}
+
+static void on_message(void *context, uint32_t peer, uint32_t channel, ls_bytes message)
+{
+    (void)peer;
+    ls_client *client = context;
+    ls_session_receive(client->session, channel, message, client->now_us);
+}
+
+static void on_disconnected(void *context, uint32_t peer)
+{
+    (void)peer;
+    ls_client *client = context;
+    ls_session_disconnected(client->session, client->now_us);
+}
+
+static bool use_ticket(ls_client *client, const ls_client_config *from, ls_session_config *to,
+                       ls_error *error)
+{
+    ls_ticket ticket;
+    if (!ls_ticket_open(from->ticket, &ticket, error))
+        return false;
+    to->identity = ls_identity_of_secret(ticket.client_secret);
+    sodium_memzero(ticket.client_secret, sizeof ticket.client_secret);
+    to->knows_server = true;
+    memcpy(to->server_key, ticket.server_key, LS_KEY_BYTES);
+    memcpy(to->ticket, ticket.signed_part, ticket.signed_size);
+    to->ticket_size = ticket.signed_size;
+    return ls_address_resolve(from->server ? from->server : ticket.address, DEFAULT_PORT,
+                              &client->server, error);
+}
+
+static bool copy_plain(char *to, size_t capacity, const char *from, const char *what,
+                       ls_error *error)
+{
+    if (from && (strlen(from) >= capacity || !ls_text_is_plain(from)))
+        return LS_FAIL(error, "%s must be at most %zu bytes of UTF-8, with no control characters",
+                       what, capacity - 1);
+    ls_text_copy(to, capacity, from ? from : "");
+    return true;
+}
+
+static bool be_guest(ls_client *client, const ls_client_config *from, ls_session_config *to,
+                     ls_error *error)
+{
+    if (!from->server)
+        return LS_FAIL(error, "give a ticket, or a server to join as a guest");
+    crypto_kx_keypair(to->identity.public_key, to->identity.secret_key);
+    size_t key_size = 0;
+    to->knows_server = from->server_key != NULL;
+    if (to->knows_server && (sodium_hex2bin(to->server_key, LS_KEY_BYTES, from->server_key,
+                                            strlen(from->server_key), NULL, &key_size, NULL) != 0 ||
+                             key_size != LS_KEY_BYTES))
+        return LS_FAIL(error, "the server's key must be 64 hex digits");
+    to->spectator = from->watch != NULL;
+    return copy_plain(to->name, sizeof to->name, from->name, "a name", error) &&
+           copy_plain(to->room, sizeof to->room, from->watch, "a room's id", error) &&
+           ls_address_resolve(from->server, DEFAULT_PORT, &client->server, error);
+}
+
+/* Leaves a reference in `to->content`, or NULL. */
+static bool take_game(ls_client *client, const ls_client_config *from, ls_content *shared,
+                      ls_session_config *to, ls_error *error)
+{
+    if (shared) {
+        to->game = shared->game;
+        to->content = ls_content_retain(shared);
+        return true;
+    }
+    if (!from->game)
+        return LS_FAIL(error, "give a game");
+    to->game = &client->game;
+    if (!ls_game_adopt(from->game, &client->game, error))
+        return false;
+    if (from->content.size > 0)
+        to->content = ls_content_open(to->game, from->content, error);
+    return from->content.size == 0 || to->content;
+}
+
+static bool start(ls_client *client, const ls_client_config *from, const ls_client_extras *extras,
+                  ls_error *error)
+{
+    if (sodium_init() < 0)
+        return LS_FAIL(error, "libsodium cannot start");
+    if (from->buffer_frames < LS_BUFFER_OFF || from->buffer_frames > MAX_BUFFER_FRAMES)
+        return LS_FAIL(error,
+                       "buffer_frames is %d; use LS_BUFFER_ADAPTIVE, LS_BUFFER_OFF or 1 to %d",
+                       from->buffer_frames, MAX_BUFFER_FRAMES);
+    ls_session_config to = {
+        .buffer_frames = from->buffer_frames,
+        .on_frame = from->on_frame,
+        .on_cue = from->on_cue,
+        .sample = extras->sample,
+        .context = from->context,
+    };
+    if (!(from->ticket ? use_ticket : be_guest)(client, from, &to, error) ||
+        !take_game(client, from, extras->content, &to, error))
+        return false;
+
+    client->impaired = extras->impairment != NULL;
+    if (client->impaired)
+        client->impairment = *extras->impairment;
+    ls_session_host host = {{link_send, link_unacknowledged, link_disconnect, client},
+                            link_connect};
+    client->session = ls_session_create(&to, &host);
+    ls_content_release(to.content);
+    sodium_memzero(&to.identity, sizeof to.identity);
+    return true;
+}
+
+ls_client *ls_client_open_with(const ls_client_config *config, const ls_client_extras *extras,
+                               ls_error *error)
+{
+    ls_client *client = ls_alloc(1, sizeof *client);
+    if (start(client, config, extras, error))
+        return client;
+    free(client);
+    return NULL;
+}
+
+ls_client *ls_client_open(const ls_client_config *config, ls_sink error)
+{
+    ls_error why = {"set the config's size to sizeof(ls_client_config)"};
+    ls_client *client = NULL;
+    if (config && config->size >= FIRST_CONFIG_SIZE) {
+        ls_client_config known = {0};
+        memcpy(&known, config, LS_MIN(config->size, sizeof known));
+        client = ls_client_open_with(&known, &(ls_client_extras){0}, &why);
+    }
+    if (!client && error.write)
+        error.write(error.context, why.text, strlen(why.text));
+    return client;
+}
+
+void ls_client_close(ls_client *client)
+{
+    if (!client)
+        return;
+    ls_session_leave(client->session);
+    if (client->link)
+        ls_link_flush(client->link, ls_client_now_us() / 1000);
+    ls_link_close(client->link);
+    ls_session_destroy(client->session);
+    free(client);
+}
+
+uint32_t ls_client_update(ls_client *client, uint32_t buttons)
+{
+    client->now_us = ls_client_now_us();
+    if (client->link)
+        ls_link_receive(client->link, client->now_us / 1000,
+                        &(ls_link_events){on_connected, on_message, on_disconnected, client});
+    ls_session_update(client->session, buttons, client->now_us);
+    if (client->link)
+        ls_link_flush(client->link, client->now_us / 1000);
+    return ls_session_state(client->session);
+}
+
+void ls_client_get_status(const ls_client *client, ls_client_status *status)
+{
+    ls_client_status whole = ls_session_status(client->session);
+    whole.size = status->size;
+    memcpy(status, &whole, LS_MIN(status->size, sizeof whole));
+}
+
+const void *ls_client_match(const ls_client *client)
+{
+    const ls_match *match = ls_session_match(client->session);
+    return match ? ls_match_state(match) : NULL;
+}
+
+bool ls_client_pose(const ls_client *client, ls_pose *pose)
+{
+    return ls_session_pose(client->session, pose);
+}
+
+bool ls_client_command(ls_client *client, const void *data, size_t size)
+{
+    return ls_session_command(client->session, (ls_bytes){data, size}, ls_client_now_us());
+}
+
+uint64_t ls_client_due_us(const ls_client *client)
+{
+    uint64_t due_us = ls_session_due_us(client->session);
+    uint64_t link_due_ms = client->link ? ls_link_due_ms(client->link) : UINT64_MAX;
+    return link_due_ms < due_us / 1000 ? link_due_ms * 1000 : due_us;
+}
+
+intptr_t ls_client_descriptor(const ls_client *client, uint32_t *serial)
+{
+    *serial = client->serial;
+    return client->link ? ls_link_descriptor(client->link) : -1;
+}
+
+ls_match *ls_client_confirmed(const ls_client *client)
+{
+    return ls_session_match(client->session);
+}

@@ -1,0 +1,118 @@
+/* What the files of a session share.
+ *
+ *   session.c   the connection: getting in, and getting back in
+ *   loading.c   the welcome, content and snapshots
+ *   playout.c   frames, from the downlink to the step
+ *   inputs.c    inputs and reports, from the buttons to the uplink
+ *   predict.c   where to draw the player */
+#pragma once
+
+#include "base/random.h"
+#include "base/rate.h"
+#include "game/frame.h"
+#include "session/checks.h"
+#include "session/clock.h"
+#include "session/session.h"
+
+typedef enum ls_stage {
+    LS_STAGE_RESTING, /* until `deadline_us`, before the next try */
+    LS_STAGE_CONNECTING,
+    LS_STAGE_GREETING,
+    LS_STAGE_JOINING,
+    LS_STAGE_QUEUED,
+    LS_STAGE_LOADING,
+    LS_STAGE_RUNNING,
+    LS_STAGE_PLAYING_OUT, /* the server has gone, and left us every frame */
+    LS_STAGE_ENDED,
+    LS_STAGE_FAILED,
+} ls_stage;
+
+/* Frames that have come and not been run: each a u64 of when to run it, and its encoding. */
+typedef struct ls_playout {
+    ls_buffer queue;
+    uint32_t received;
+    uint32_t end; /* the match's last frame, once known */
+    bool held;
+    ls_baseline baseline;
+} ls_playout;
+
+typedef struct ls_input {
+    uint32_t frame;
+    uint32_t word;
+    uint64_t sampled_us;
+} ls_input;
+
+typedef struct ls_inputs {
+    uint32_t unacknowledged; /* the first that the server may lack */
+    uint32_t next;
+    uint32_t buttons; /* at the last update */
+    uint32_t pressed; /* since the last was sampled */
+    uint64_t due_us;  /* of the next; UINT64_MAX while there can be none */
+    ls_input ring[LS_INPUT_REACH];
+} ls_inputs;
+
+typedef struct ls_prediction {
+    bool known;
+    uint64_t at_us;
+    ls_pose shown;
+} ls_prediction;
+
+struct ls_session {
+    ls_session_config config;
+    ls_session_host host;
+    ls_client_status status; /* its counts, message and checksum */
+
+    ls_stage stage;
+    ls_line line;
+    ls_greeting greeting;
+    ls_random backoff;
+    uint32_t tries;
+    uint64_t deadline_us; /* of this stage; while connected, each arrival puts it off */
+    uint64_t give_up_us;  /* 0 while all is well */
+    uint64_t sent_us;
+    ls_rate commands;
+
+    bool welcomed; /* ever */
+    ls_welcome welcome;
+    uint8_t needs;
+    ls_content *content;
+    ls_buffer progress;
+    ls_match *match;
+    uint8_t generation;
+
+    ls_clock clock;
+    uint64_t downlink_us;
+    ls_playout playout;
+    ls_inputs inputs;
+    ls_checks checks;
+    uint32_t cued; /* the last frame whose cues were given */
+    bool was_filled;
+    ls_prediction prediction;
+};
+
+static inline bool ls_session_has_seat(const ls_session *session)
+{
+    return session->welcomed && session->welcome.seat != LS_NO_SEAT;
+}
+
+/* session.c */
+/* Ends the session for good, and gives true: the message that led to it was well formed. */
+LS_PRINTF(2) bool ls_session_fail(ls_session *session, const char *format, ...);
+
+/* loading.c: each is given what follows the kind, and is false if that is malformed. */
+bool ls_loading_take_welcome(ls_session *session, ls_reader *in);
+bool ls_loading_take_bulk(ls_session *session, ls_message_kind kind, ls_reader *in);
+
+/* playout.c */
+bool ls_playout_take(ls_session *session, ls_bytes datagram, bool newest, uint64_t now_us);
+void ls_playout_run(ls_session *session, uint64_t now_us);
+uint64_t ls_playout_due_us(const ls_session *session);
+
+/* inputs.c */
+void ls_inputs_update(ls_session *session, uint32_t buttons, uint64_t now_us);
+uint64_t ls_inputs_due_us(const ls_session *session);
+/* What was sampled for that frame, or NULL. */
+const ls_input *ls_inputs_find(const ls_session *session, uint32_t frame);
+
+/* predict.c */
+void ls_predict_update(ls_session *session, uint32_t buttons, uint64_t now_us);

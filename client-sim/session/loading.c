@@ -1,0 +1,162 @@
+#include <string.h>
+
+#include "base/memory.h"
+#include "session/internal.h"
+
+/* A server that asks for states faster than it takes them would have them pile up here. */
+enum { MAX_STATES_OWED = 8 };
+
+static void send_needs(ls_session *session)
+{
+    uint8_t message[] = {LS_MESSAGE_NEED, session->needs};
+    ls_line_send(&session->line, LS_LINK_CONTROL, (ls_bytes){message, sizeof message});
+}
+
+static bool is_digest_of(const ls_digest *digest, ls_bytes bytes)
+{
+    ls_digest actual = ls_digest_of(bytes);
+    return ls_digest_equal(digest, &actual);
+}
+
+static bool open_content(ls_session *session, ls_bytes bytes)
+{
+    ls_error why;
+    ls_content *content = ls_content_open(session->config.game, bytes, &why);
+    if (!content)
+        return !ls_session_fail(session, "the game refuses the match's content: %s", why.text);
+    ls_content_release(session->content);
+    session->content = content;
+    return true;
+}
+
+static bool is_same_match(const ls_welcome *a, const ls_welcome *b)
+{
+    return strcmp(a->room, b->room) == 0 && a->seat == b->seat &&
+           a->header.seats == b->header.seats && a->header.seed == b->header.seed;
+}
+
+bool ls_loading_take_welcome(ls_session *session, ls_reader *in)
+{
+    ls_welcome welcome;
+    if (!ls_welcome_read(in, &welcome))
+        return false;
+    if (session->welcomed && !is_same_match(&welcome, &session->welcome))
+        return ls_session_fail(session, "the server has another match in room %s", welcome.room);
+    const ls_header *header = &welcome.header;
+    ls_error why;
+    if (!ls_header_suits(header, session->config.game, &why))
+        return ls_session_fail(session, "%s", why.text);
+
+    /* A server that lost its last frames in a power cut will make others of the same numbers. */
+    if (welcome.epoch != session->welcome.epoch)
+        session->cued = 0;
+    session->status.reconnects += session->welcomed;
+    session->welcomed = true;
+    session->welcome = welcome;
+    session->stage = LS_STAGE_LOADING;
+    session->generation = 0;
+    session->playout.end = 0;
+    session->playout.held = true;
+    session->inputs = (ls_inputs){.due_us = UINT64_MAX};
+    ls_clock_init(&session->clock, header->tick_hz);
+
+    session->needs = 0;
+    if (ls_header_is_relay(header)) {
+        if (!session->content && !open_content(session, (ls_bytes){0}))
+            return true;
+    } else if (!session->content || !ls_digest_equal(&session->content->digest, &header->content)) {
+        session->needs |= LS_NEED_CONTENT;
+    }
+    if (!is_digest_of(&header->progress, ls_buffer_bytes(&session->progress)))
+        session->needs |= LS_NEED_PROGRESS;
+    send_needs(session);
+    return true;
+}
+
+static bool take_part(ls_session *session, uint8_t part, ls_bytes bytes)
+{
+    const ls_header *header = &session->welcome.header;
+    if (!(session->needs & part) ||
+        !is_digest_of(part == LS_NEED_CONTENT ? &header->content : &header->progress, bytes))
+        return false;
+    if (part == LS_NEED_PROGRESS) {
+        ls_buffer_clear(&session->progress);
+        ls_write(&session->progress, bytes.data, bytes.size);
+    } else if (!open_content(session, bytes)) {
+        return true;
+    }
+    session->needs &= (uint8_t)~part;
+    if (session->needs == 0)
+        send_needs(session);
+    return true;
+}
+
+static bool load(ls_session *session, uint32_t frame, ls_bytes state, ls_error *why)
+{
+    if (!session->match || frame == 0) {
+        ls_match_destroy(session->match);
+        session->match = ls_match_create(session->content, &session->welcome.header,
+                                         ls_buffer_bytes(&session->progress), why);
+    }
+    if (!session->match || frame == 0)
+        return session->match != NULL;
+    if (ls_match_load(session->match, frame, state))
+        return true;
+    ls_match_destroy(session->match);
+    session->match = NULL;
+    return LS_FAIL(why, "the game refuses the server's snapshot of frame %u", frame);
+}
+
+static bool take_snapshot(ls_session *session, ls_reader *in)
+{
+    uint8_t generation = ls_read_u8(in);
+    bool repairs = ls_read_upto(in, 1);
+    ls_baseline baseline;
+    if (!ls_baseline_read(in, session->welcome.header.seats, &baseline) || generation == 0 ||
+        baseline.number > INT32_MAX || session->needs != 0)
+        return false;
+    ls_error why;
+    if (!load(session, baseline.number, ls_read_bytes(in, in->left), &why))
+        return ls_session_fail(session, "%s", why.text);
+
+    session->stage = LS_STAGE_RUNNING;
+    session->generation = generation;
+    session->status.desyncs += repairs;
+    session->playout.baseline = baseline;
+    session->playout.received = baseline.number;
+    ls_buffer_clear(&session->playout.queue);
+    ls_checks_reset(&session->checks, baseline.number);
+    return true;
+}
+
+static bool take_fetch(ls_session *session, ls_reader *in)
+{
+    uint32_t frame = ls_read_upto(in, UINT32_MAX);
+    if (!ls_reader_done(in) || ls_line_parcels(&session->line) >= MAX_STATES_OWED)
+        return false;
+    const ls_check *check = ls_checks_find(&session->checks, frame);
+    ls_buffer message = {0};
+    ls_write_u8(&message, LS_MESSAGE_STATE);
+    ls_write_varint(&message, frame);
+    ls_write_u8(&message, check != NULL);
+    if (check)
+        ls_write(&message, check->state.data, check->state.size);
+    ls_line_post(&session->line, &message, (ls_bytes){0});
+    return true;
+}
+
+bool ls_loading_take_bulk(ls_session *session, ls_message_kind kind, ls_reader *in)
+{
+    switch (kind) {
+    case LS_MESSAGE_CONTENT:
+        return take_part(session, LS_NEED_CONTENT, ls_read_bytes(in, in->left));
+    case LS_MESSAGE_PROGRESS:
+        return take_part(session, LS_NEED_PROGRESS, ls_read_bytes(in, in->left));
+    case LS_MESSAGE_SNAPSHOT:
+        return take_snapshot(session, in);
+    case LS_MESSAGE_FETCH:
+        return take_fetch(session, in);
+    default:
+        return false;
+    }
+}

@@ -1,0 +1,130 @@
+#include "base/memory.h"
+#include "session/internal.h"
+
+enum {
+    MAX_BUFFERED_FRAMES = 1024,
+    /* Catching up is spread over several updates, so that the engine goes on drawing. */
+    MAX_STEPS_AN_UPDATE = 32,
+    /* A frame that is due this soon is run now, rather than left for a whole update. */
+    EARLY_US = 2000,
+    /* A relay asks for a snapshot of a frame that it has already agreed. */
+    RELAY_KEEPS_SECONDS = 5,
+};
+
+static void take_news(ls_session *session, const ls_downlink *downlink, uint64_t now_us)
+{
+    uint8_t missed = (uint8_t)ls_cipher_missed(&session->line.cipher, LS_LINK_FRAMES);
+    ls_clock_hear(&session->clock, downlink, missed, now_us);
+    session->downlink_us = now_us;
+    session->playout.held = downlink->held;
+    if (downlink->ended)
+        session->playout.end = downlink->head;
+
+    ls_inputs *inputs = &session->inputs;
+    inputs->unacknowledged =
+        LS_MAX(inputs->unacknowledged, downlink->head + downlink->inputs_ahead + 1);
+    if (downlink->judged) {
+        const ls_header *header = &session->welcome.header;
+        uint32_t keep_frames =
+            ls_header_is_relay(header) ? RELAY_KEEPS_SECONDS * header->tick_hz : 0;
+        ls_checks_agree(&session->checks, downlink->agreed, keep_frames);
+        session->status.filled = downlink->filled;
+    }
+}
+
+bool ls_playout_take(ls_session *session, ls_bytes datagram, bool newest, uint64_t now_us)
+{
+    ls_downlink downlink;
+    if (!ls_downlink_read(datagram, &downlink))
+        return false;
+    if (newest && downlink.head < session->clock.head)
+        return false;
+    if (newest)
+        take_news(session, &downlink, now_us);
+    if (session->stage != LS_STAGE_RUNNING || !session->clock.heard)
+        return true;
+
+    ls_playout *playout = &session->playout;
+    ls_reader in = ls_reader_of(downlink.frames);
+    for (uint32_t number = downlink.first; in.left > 0 && number <= playout->received + 1;
+         number++) {
+        ls_bytes frame = ls_frame_skip(&in, playout->baseline.seats);
+        if (in.failed || number > downlink.head)
+            return false;
+        if (number <= playout->received || number - playout->baseline.number > MAX_BUFFERED_FRAMES)
+            continue;
+        int64_t play_us = ls_clock_play_us(&session->clock, number, session->config.buffer_frames);
+        ls_write_u64(&playout->queue, (uint64_t)LS_MAX(play_us - EARLY_US, 0));
+        ls_write(&playout->queue, frame.data, frame.size);
+        playout->received = number;
+    }
+    return true;
+}
+
+static void give_cues(ls_session *session, uint32_t frame)
+{
+    const ls_session_config *config = &session->config;
+    if (!config->on_cue || !config->game->cue || frame <= session->cued)
+        return;
+    session->cued = frame;
+    ls_cue cue = {0};
+    for (uint32_t i = 0; config->game->cue(ls_match_state(session->match), i, &cue); i++)
+        if (cue.seat == LS_NO_SEAT || cue.seat == session->welcome.seat)
+            config->on_cue(config->context, &cue);
+}
+
+static void note_own_input(ls_session *session, const ls_frame *frame, uint64_t now_us)
+{
+    bool filled = frame->filled[session->welcome.seat];
+    const ls_input *input = ls_inputs_find(session, frame->number);
+    if (input && filled && !session->was_filled)
+        ls_clock_note_fill(&session->clock);
+    if (input)
+        session->status.latency_ms = (uint32_t)((now_us - input->sampled_us + 500) / 1000);
+    session->was_filled = filled;
+}
+
+static void step(ls_session *session, const ls_frame *frame, uint64_t now_us)
+{
+    ls_match_step(session->match, frame);
+    if (frame->number % session->welcome.checksum_every == 0 ||
+        frame->number == session->playout.end) {
+        session->status.checksum = ls_match_checksum(session->match);
+        if (ls_session_has_seat(session) && frame->number > session->checks.agreed)
+            ls_checks_add(&session->checks, session->match, session->status.checksum);
+    }
+    if (ls_session_has_seat(session))
+        note_own_input(session, frame, now_us);
+    give_cues(session, frame->number);
+    if (session->config.on_frame)
+        session->config.on_frame(session->config.context, frame);
+}
+
+static bool may_step(const ls_session *session)
+{
+    return session->checks.count < LS_MAX_CHECKS || session->stage == LS_STAGE_PLAYING_OUT;
+}
+
+void ls_playout_run(ls_session *session, uint64_t now_us)
+{
+    ls_playout *playout = &session->playout;
+    ls_reader in = ls_reader_of(ls_buffer_bytes(&playout->queue));
+    size_t used = 0;
+    for (int steps = 0; steps < MAX_STEPS_AN_UPDATE && in.left > 0 && may_step(session) &&
+                        ls_read_u64(&in) <= now_us;
+         steps++) {
+        ls_frame_events events;
+        ls_frame frame;
+        ls_frame_read(&in, &playout->baseline, &events, &frame); /* checked as it came */
+        step(session, &frame, now_us);
+        used = playout->queue.size - in.left;
+    }
+    if (used > 0)
+        ls_buffer_consume(&playout->queue, used);
+}
+
+uint64_t ls_playout_due_us(const ls_session *session)
+{
+    ls_reader in = ls_reader_of(ls_buffer_bytes(&session->playout.queue));
+    return in.left > 0 && may_step(session) ? ls_read_u64(&in) : UINT64_MAX;
+}

@@ -1,0 +1,85 @@
+/* The game guesses the pose after the inputs that are on their way, and after one more of what is
+ * held now. What is shown moves at the speed between those two, so it answers at once, and is drawn
+ * gently towards the point between them, so a wrong guess never makes it jump. */
+#include "base/memory.h"
+#include "game/interface.h"
+#include "session/internal.h"
+
+enum {
+    EASE_US = 100000,
+    /* Further off than this is no wrong guess but a move of the game's own, such as a respawn. */
+    TELEPORT = 8 << 16,
+};
+
+typedef struct motion {
+    int64_t period_us;
+    int64_t into_us;    /* how much of this input's frame has passed */
+    int64_t elapsed_us; /* since the last update */
+} motion;
+
+static int32_t follow(int32_t shown, int32_t from, int32_t to, const motion *by)
+{
+    int64_t stride = (int64_t)to - from;
+    int64_t target = from + stride * by->into_us / by->period_us;
+    int64_t moved = shown + stride * by->elapsed_us / by->period_us;
+    int64_t eased = moved + (target - moved) * by->elapsed_us / EASE_US;
+    return (int32_t)LS_CLAMP(eased, INT32_MIN, INT32_MAX);
+}
+
+static bool is_far(const ls_pose *a, const ls_pose *b)
+{
+    return llabs((int64_t)a->x - b->x) > TELEPORT || llabs((int64_t)a->y - b->y) > TELEPORT ||
+           llabs((int64_t)a->z - b->z) > TELEPORT;
+}
+
+/* The poses before and after the input that is next to be sampled. */
+static bool guess(const ls_session *session, uint32_t buttons, ls_pose *from, ls_pose *to)
+{
+    const ls_game *game = session->config.game;
+    uint32_t words[LS_INPUT_REACH + 1], count = 0;
+    for (uint32_t frame = ls_match_frame(session->match) + 1;
+         frame < session->inputs.next && count < LS_INPUT_REACH; frame++) {
+        const ls_input *input = ls_inputs_find(session, frame);
+        words[count++] = input ? input->word : 0;
+    }
+    words[count] = (buttons | session->inputs.pressed) & ls_game_legal_bits(game);
+
+    bool moving = session->stage == LS_STAGE_RUNNING && !session->playout.held &&
+                  session->inputs.due_us != UINT64_MAX;
+    const void *state = ls_match_state(session->match);
+    return game->predict(state, session->welcome.seat, words, count, from) &&
+           game->predict(state, session->welcome.seat, words, count + moving, to);
+}
+
+void ls_predict_update(ls_session *session, uint32_t buttons, uint64_t now_us)
+{
+    ls_prediction *prediction = &session->prediction;
+    ls_pose from = {0}, to = {0};
+    bool was_known = prediction->known;
+    prediction->known = session->match && session->config.game->predict &&
+                        !session->config.sample && ls_session_has_seat(session) &&
+                        guess(session, buttons, &from, &to);
+    if (!prediction->known)
+        return;
+
+    ls_pose shown = was_known && !is_far(&prediction->shown, &from) ? prediction->shown : from;
+    uint64_t period_us = (uint64_t)session->clock.period_us;
+    motion by = {
+        .period_us = (int64_t)period_us,
+        .into_us = (int64_t)(period_us - LS_MIN(session->inputs.due_us - now_us, period_us)),
+        .elapsed_us =
+            was_known ? (int64_t)LS_MIN(now_us - prediction->at_us, (uint64_t)EASE_US) : 0,
+    };
+    prediction->shown = to;
+    prediction->shown.x = follow(shown.x, from.x, to.x, &by);
+    prediction->shown.y = follow(shown.y, from.y, to.y, &by);
+    prediction->shown.z = follow(shown.z, from.z, to.z, &by);
+    prediction->at_us = now_us;
+}
+
+bool ls_session_pose(const ls_session *session, ls_pose *pose)
+{
+    if (session->prediction.known)
+        *pose = session->prediction.shown;
+    return session->prediction.known;
+}

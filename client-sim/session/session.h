@@ -1,0 +1,62 @@
+/* The whole client but its I/O: gets in, loads, keeps the game in step, and gets back in when the
+ * connection is lost. A shell feeds it a link's events and the time; client.h has the meanings.
+ *
+ * `now_us` is a clock that never goes back. */
+#pragma once
+
+#include <lockstep/client.h>
+
+#include "game/match.h"
+#include "wire/line.h"
+#include "wire/messages.h"
+#include "wire/ticket.h"
+
+typedef struct ls_session ls_session;
+
+typedef struct ls_session_config {
+    const ls_game *game;
+    ls_content *content; /* what the client has already, or NULL; retained */
+    ls_identity identity;
+    bool knows_server;
+    uint8_t server_key[LS_KEY_BYTES];
+    uint8_t ticket[LS_TICKET_MAX_SIGNED_BYTES];
+    size_t ticket_size; /* 0 for a guest */
+    char name[LS_NAME_BYTES];
+    bool spectator;
+    char room[LS_ROOM_ID_BYTES]; /* for a guest to watch */
+    int32_t buffer_frames;
+
+    void (*on_frame)(void *context, const ls_frame *frame);
+    void (*on_cue)(void *context, const ls_cue *cue);
+    uint32_t (*sample)(void *context, const ls_match *match, uint32_t seat);
+    void *context;
+} ls_session_config;
+
+typedef struct ls_session_host {
+    ls_transport transport;
+    /* Gives up any connection and starts another, with the transport's context. Of the old one no
+     * event may follow; of the new one, ls_session_connected, ls_session_disconnected or nothing.
+     */
+    void (*connect)(void *context);
+} ls_session_host;
+
+/* It connects in its first update. */
+ls_session *ls_session_create(const ls_session_config *config, const ls_session_host *host);
+/* Gives up the seat, if there is a connection to say so on. */
+void ls_session_leave(ls_session *session);
+void ls_session_destroy(ls_session *session);
+
+void ls_session_connected(ls_session *session, uint64_t now_us);
+void ls_session_receive(ls_session *session, uint32_t channel, ls_bytes message, uint64_t now_us);
+void ls_session_disconnected(ls_session *session, uint64_t now_us);
+
+/* Give it what has arrived first. */
+void ls_session_update(ls_session *session, uint32_t buttons, uint64_t now_us);
+/* When the next update has work even if nothing arrives; UINT64_MAX once it has ended or failed. */
+uint64_t ls_session_due_us(const ls_session *session);
+
+ls_client_state ls_session_state(const ls_session *session);
+ls_client_status ls_session_status(const ls_session *session);
+ls_match *ls_session_match(const ls_session *session);
+bool ls_session_pose(const ls_session *session, ls_pose *pose);
+bool ls_session_command(ls_session *session, ls_bytes command, uint64_t now_us);
