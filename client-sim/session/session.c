@@ -244,7 +244,7 @@ static void try_again(ls_session *session, uint64_t now_us)
         return;
     }
     session->stage = LS_STAGE_CONNECTING;
-    session->deadline_us = now_us + (++session->tries % 4 == 0 ? 3 : 1) * CONNECT_LIMIT_US;
+    session->deadline_us = now_us + (++session->tries % 4 == 0 ? 3u : 1u) * CONNECT_LIMIT_US;
     session->host.connect(session->host.transport.context);
 }
 

@@ -4,16 +4,16 @@
 
 #include "game/frame.h"
 
-typedef enum ls_verdict {
-    LS_VERDICT_NONE,      /* not a checked frame, or not yet voted on */
-    LS_VERDICT_SETTLED,   /* `checksum` is the truth */
-    LS_VERDICT_UNDECIDED, /* `checksum` had the most votes, but not enough */
-} ls_verdict;
+typedef enum ls_standing {
+    LS_STANDING_NONE,      /* not a checked frame, or not yet voted on */
+    LS_STANDING_SETTLED,   /* `checksum` is the truth */
+    LS_STANDING_UNDECIDED, /* `checksum` had the most votes, but not enough */
+} ls_standing;
 
 typedef struct ls_history_entry {
     uint64_t checksum;
     uint32_t end; /* of this frame in `bytes` */
-    ls_verdict verdict;
+    ls_standing standing;
 } ls_history_entry;
 
 /* The state at frame 0 has no bytes: it is what a new match starts with. */

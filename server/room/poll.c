@@ -54,7 +54,7 @@ static tally count_votes(const ls_room *room, uint32_t frame)
 static void leave_undecided(ls_room *room, uint32_t frame, const tally *count)
 {
     ls_history_entry *entry = ls_history_entry_of(&room->history, frame);
-    entry->verdict = LS_VERDICT_UNDECIDED;
+    entry->standing = LS_STANDING_UNDECIDED;
     entry->checksum = room->info.checksum = count->checksum;
     if (count->most == count->votes)
         return; /* too few were there, which is no disagreement */
@@ -97,9 +97,9 @@ static bool is_fit_for_mark(const ls_room *room, uint32_t frame)
 {
     const ls_history_entry *entry = ls_history_entry_of(&room->history, frame);
     uint32_t last = ls_history_last_mark(&room->history)->frame;
-    if (!entry || entry->verdict == LS_VERDICT_NONE || frame <= last)
+    if (!entry || entry->standing == LS_STANDING_NONE || frame <= last)
         return false;
-    return entry->verdict == LS_VERDICT_SETTLED ||
+    return entry->standing == LS_STANDING_SETTLED ||
            frame - last >= ls_room_ticks(room, SETTLE_FOR_LESS_MS);
 }
 

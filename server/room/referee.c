@@ -13,7 +13,7 @@ void ls_referee_settle(ls_room *room, uint32_t frame, uint64_t checksum)
     ls_history_entry *entry = ls_history_entry_of(&room->history, frame);
     if (entry) {
         entry->checksum = checksum;
-        entry->verdict = LS_VERDICT_SETTLED;
+        entry->standing = LS_STANDING_SETTLED;
     }
     room->info.checksum = checksum;
     ls_journal_checksum(&room->records, frame, checksum);
@@ -40,9 +40,9 @@ static void judge(ls_room *room, ls_seat *seat)
             continue;
         /* One that is older than the history is let go: that is lag, and the next will tell. */
         const ls_history_entry *truth = ls_history_entry_of(&room->history, frame);
-        if (truth && truth->verdict == LS_VERDICT_NONE)
+        if (truth && truth->standing == LS_STANDING_NONE)
             return;
-        if (truth && truth->verdict == LS_VERDICT_SETTLED &&
+        if (truth && truth->standing == LS_STANDING_SETTLED &&
             truth->checksum != reports->checksums[i])
             open_case(room, seat, (ls_case){.frame = frame, .checksum = reports->checksums[i]});
         else
