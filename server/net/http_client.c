@@ -121,6 +121,7 @@ static void on_attempt(uv_timer_t *timer)
         .path = ls_buffer_text(&item->path),
         .method = item->method,
         .alpn = "http/1.1",
+        .local_protocol_name = client->lws->protocols[0].name,
         .ssl_connection =
             LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (client->url.secure ? LCCSCF_USE_SSL : 0),
         .opaque_user_data = item,

@@ -1,0 +1,274 @@
+#include "net/http_server.h"
+
+#include <stdio.h>
+
+#include "net/rig.h"
+
+static ls_http_server *server;
+static ls_http_request *held[LS_HTTP_MAX_CLIENTS];
+static size_t held_count;
+
+static const char *or_dash(const char *text)
+{
+    return text ? text : "-";
+}
+
+static void handle(void *context, ls_http_request *request)
+{
+    (void)context;
+    if (strcmp(request->path, "/later") == 0) {
+        held[held_count++] = request;
+    } else if (strcmp(request->path, "/file") == 0) {
+        ls_http_answer_file(request, "application/octet-stream", ls_http_query(request, "name"));
+    } else {
+        ls_buffer text = {0};
+        ls_print(&text, "%s %s q=%s auth=%s key=%s body=%s.", request->method, request->path,
+                 or_dash(ls_http_query(request, "q")),
+                 or_dash(ls_http_header(request, "authorization")),
+                 or_dash(ls_http_header(request, "idempotency-key")), request->body.data);
+        ck_assert_contains(request->peer, "127.0.0.1:");
+        ls_http_add_header(request, "X-Note", "one\r\nline");
+        ls_http_answer(request, 200, "text/plain", ls_buffer_bytes(&text));
+        ls_buffer_free(&text);
+    }
+}
+
+static void start(void)
+{
+    ls_error error;
+    server = ls_http_server_start(test_loop(), "localhost", 0, handle, NULL, &error);
+    ck_assert_msg(server, "%s", error.text);
+}
+
+static void stop(void)
+{
+    ls_http_server_close(server);
+    finish_loop();
+}
+
+static wire ask(const char *request)
+{
+    wire client = dial(ls_http_server_port(server));
+    say(&client, ls_bytes_of_text(request));
+    return client;
+}
+
+static void expect(const char *request, const char *part)
+{
+    wire client = ask(request);
+    ck_assert_contains(hear_out(&client), part);
+    hang_up(&client);
+}
+
+static const struct {
+    const char *request, *answer;
+} requests[] = {
+    {"GET /a%20b?qq=0&q=%E4%B8%AD+x&z HTTP/1.1\r\nAUTHORIZATION: Bearer t\r\nIdempotency-Key: "
+     "k\r\n\r\n",
+     "\r\n\r\nGET /a b q=中 x auth=Bearer t key=k body=."},
+    {"GET /?q HTTP/1.0\r\n\r\n", "GET / q= auth=-"},
+    {"GET /x/../../y HTTP/1.1\r\n\r\n", "GET /y q"},
+    {"GET / HTTP/1.1\r\n\r\n", "X-Note: oneline\r\n"},
+    {"POST /r HTTP/1.1\r\nIdempotency-Key: k\r\nContent-Length: 2\r\n\r\n{}", "key=k body={}."},
+    {"POST /r HTTP/1.1\r\n\r\n", "POST /r q=- auth=- key=- body=."},
+    {"POST /r HTTP/1.1\r\nContent-Length: 0\r\n\r\n", "body=."},
+    {"DELETE /r HTTP/1.1\r\nContent-Length: 1\r\n\r\nx", "DELETE /r q=- auth=- key=- body=x."},
+    {"POST /r HTTP/1.1\r\nContent-Length: 1\r\n\r\nxGET /next HTTP/1.1\r\n\r\n", "body=x."},
+    {"GET /r HTTP/1.1\r\n\r\nGET /next HTTP/1.1\r\n\r\n", "GET /r q"},
+    {"POST /r HTTP/1.1\r\nConnection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\n"
+     "HTTP2-Settings: AAEAAEAAAAIAAAAB\r\nContent-Length: 1\r\n\r\nx",
+     "body=x."},
+    {"GET /r HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n", "GET /r q"},
+    {"POST /r HTTP/1.1\r\nContent-Length: 65537\r\n\r\n", "HTTP/1.1 413"},
+    {"POST /r HTTP/1.1\r\nContent-Length: -1\r\n\r\n", "HTTP/1.1 400"},
+    {"POST /r HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\nxx", "HTTP/1.1 400"},
+    {"POST /r HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\n",
+     "{\"ok\":false,\"error\":\"a body in chunks"},
+    {"GET /file?name=/no/such/file HTTP/1.1\r\n\r\n", "HTTP/1.1 404"},
+    {"GET /file?name=/ HTTP/1.1\r\n\r\n", "HTTP/1.1 404"},
+};
+
+TEST_EACH(a_request_is_answered_the_same_whole_or_byte_by_byte, LS_COUNT(requests))
+{
+    start();
+    expect(requests[_i].request, requests[_i].answer);
+    wire client = ask("");
+    for (const char *at = requests[_i].request; *at; at++) {
+        say(&client, (ls_bytes){(const uint8_t *)at, 1});
+        turn();
+    }
+    ck_assert_contains(hear_out(&client), requests[_i].answer);
+    hang_up(&client);
+    stop();
+}
+END_TEST
+
+TEST(head_gets_the_length_and_no_body)
+{
+    start();
+    wire client = ask("HEAD / HTTP/1.1\r\n\r\n");
+    ck_assert_str_eq(strstr(hear_out(&client), "Content-Length"), "Content-Length: 29\r\n\r\n");
+    hang_up(&client);
+    stop();
+}
+END_TEST
+
+TEST(the_largest_body_is_invited_and_taken)
+{
+    static uint8_t body[LS_HTTP_MAX_BODY];
+    start();
+    wire client = ask("POST / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 65536\r\n\r\n");
+    RUN_UNTIL(hear(&client));
+    ck_assert_contains(ls_buffer_text(&client.in), "100 Continue");
+    say(&client, (ls_bytes){memset(body, 'x', sizeof body), sizeof body});
+    ck_assert_uint_eq(strlen(strstr(hear_out(&client), "xx")), sizeof body + 1);
+    hang_up(&client);
+    stop();
+}
+END_TEST
+
+TEST(a_client_that_sends_all_of_a_huge_body_still_reads_its_refusal)
+{
+    static uint8_t body[8000000];
+    start();
+    wire client = ask("POST / HTTP/1.1\r\nContent-Length: 8000000\r\n\r\n");
+    say(&client, (ls_bytes){body, sizeof body});
+    ck_assert_contains(hear_out(&client), "413");
+    ck_assert_uint_eq(ls_http_server_refusals(server), 1);
+    hang_up(&client);
+    stop();
+}
+END_TEST
+
+TEST(what_is_not_http_or_has_too_long_a_head_reaches_no_handler)
+{
+    start();
+    ls_buffer huge = {0};
+    ls_print(&huge, "GET /later HTTP/1.1\r\nCookie: %020000d\r\n\r\n", 0);
+    const char *bad[] = {ls_buffer_text(&huge), "\x16\x03\x01\x02\x01\x01\x01\xfc\x03\r\n\r\n",
+                         "GET /later%00 HTTP/1.1\r\n\r\n", "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"};
+    for (size_t i = 0; i < LS_COUNT(bad); i++) {
+        wire client = ask(bad[i]);
+        ck_assert_ptr_null(strstr(hear_out(&client), " 200 "));
+        hang_up(&client);
+    }
+    ck_assert_uint_eq(held_count, 0);
+    expect("GET / HTTP/1.1\r\n\r\n", "200 OK");
+    ls_buffer_free(&huge);
+    stop();
+}
+END_TEST
+
+TEST(a_late_answer_costs_no_cpu_and_reaches_a_client_that_closed_its_half)
+{
+    start();
+    wire client = ask("GET /later HTTP/1.1\r\n\r\n");
+    RUN_UNTIL(held_count == 1);
+    say(&client, ls_bytes_of_text("more"));
+    shutdown(client.socket, SHUT_WR);
+    /* Only a timer can wake an idle loop: a spinning one would do all these turns at once. */
+    uint64_t began_ns = uv_hrtime();
+    int turns = 0;
+    for (; uv_hrtime() - began_ns < 100000000; turns++)
+        uv_run(test_loop(), UV_RUN_ONCE);
+    ck_assert_int_lt(turns, 20);
+    ls_http_fail(held[0], 409, "a \"%s\"", "clash");
+    ck_assert_contains(hear_out(&client), "{\"ok\":false,\"error\":\"a \\\"clash\\\"\"}");
+    hang_up(&client);
+    stop();
+}
+END_TEST
+
+TEST(a_request_can_be_answered_after_its_client_or_the_server_has_gone)
+{
+    start();
+    wire gone = ask("GET /later HTTP/1.1\r\n\r\n"), left = ask("GET /later HTTP/1.1\r\n\r\n");
+    RUN_UNTIL(held_count == 2);
+    hang_up(&gone);
+    ls_http_answer(held[0], 204, NULL, (ls_bytes){0});
+    ls_http_server_close(server);
+    ck_assert_str_eq(hear_out(&left), "");
+    ck_assert_str_eq(held[1]->path, "/later");
+    ls_http_answer_file(held[1], "text/plain", "/dev/null");
+    hang_up(&left);
+    finish_loop();
+}
+END_TEST
+
+TEST(a_large_file_arrives_whole_and_a_client_that_will_not_read_it_is_dropped)
+{
+    enum { SIZE = 20000003 };
+    char path[512], request[600];
+    snprintf(path, sizeof path, "%s/big", ls_test_folder());
+    snprintf(request, sizeof request, "GET /file?name=%s HTTP/1.1\r\n\r\n", path);
+    ls_buffer contents = {0};
+    while (contents.size < SIZE)
+        ls_write_u64(&contents, contents.size);
+    FILE *file = fopen(path, "wb");
+    fwrite(contents.data, 1, SIZE, file);
+    fclose(file);
+
+    start();
+    wire stalled = ask(request), reader = ask(request);
+    const char *body = strstr(hear_out(&reader), "Content-Length: 20000003\r\n\r\n") + 28;
+    ck_assert_uint_eq((const char *)reader.in.data + reader.in.size - body, SIZE);
+    ck_assert(memcmp(body, contents.data, SIZE) == 0);
+    hang_up(&reader);
+    RUN_UNTIL((skip_ms(30000), ls_http_server_refusals(server) == 1));
+    hear_out(&stalled);
+    ck_assert_uint_lt(stalled.in.size, SIZE);
+    hang_up(&stalled);
+    ls_buffer_free(&contents);
+    stop();
+}
+END_TEST
+
+TEST(slow_clients_make_way_for_a_quick_one_and_then_time_out)
+{
+    start();
+    wire slow[LS_HTTP_MAX_CLIENTS + 50];
+    for (size_t i = 0; i < LS_COUNT(slow); i++)
+        slow[i] = ask(i % 2 ? "GET / HT" : "POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\nx");
+    expect("GET / HTTP/1.1\r\n\r\n", "200 OK");
+    ck_assert_uint_eq(ls_http_server_refusals(server), 51);
+    skip_ms(10000);
+    for (size_t i = 0; i < LS_COUNT(slow); i++) {
+        ck_assert_str_eq(hear_out(&slow[i]), "");
+        hang_up(&slow[i]);
+    }
+    ck_assert_uint_eq(ls_http_server_refusals(server), LS_COUNT(slow));
+    stop();
+}
+END_TEST
+
+TEST(with_every_connection_awaiting_an_answer_a_newcomer_is_turned_away)
+{
+    start();
+    wire waiting[LS_HTTP_MAX_CLIENTS];
+    for (size_t i = 0; i < LS_COUNT(waiting); i++)
+        waiting[i] = ask("GET /later HTTP/1.1\r\n\r\n");
+    RUN_UNTIL(held_count == LS_HTTP_MAX_CLIENTS);
+    wire late = ask("GET / HTTP/1.1\r\n\r\n");
+    ck_assert_str_eq(hear_out(&late), "");
+    for (size_t i = 0; i < LS_COUNT(waiting); i++) {
+        ls_http_answer(held[i], 201, NULL, (ls_bytes){0});
+        ck_assert_contains(hear_out(&waiting[i]), "201 Created");
+        hang_up(&waiting[i]);
+    }
+    hang_up(&late);
+    stop();
+}
+END_TEST
+
+TEST(an_address_that_cannot_be_had_is_named)
+{
+    start();
+    ls_error error;
+    uint16_t port = ls_http_server_port(server);
+    ck_assert_ptr_null(ls_http_server_start(test_loop(), "127.0.0.1", port, handle, NULL, &error));
+    ck_assert_contains(error.text, "in use");
+    ck_assert_ptr_null(ls_http_server_start(test_loop(), "nowhere", 0, handle, NULL, &error));
+    ck_assert_contains(error.text, "'nowhere'");
+    stop();
+}
+END_TEST
