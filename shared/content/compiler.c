@@ -118,12 +118,10 @@ void ls_define_members(ls_compiler *compiler, ls_pack_table table, const char *k
     ls_each_file(compiler, kind, define_members_of, &(member_search){table, NULL});
 }
 
-/* Shorter names come first, which puts ids in the order of their numbers. */
 static int by_name(const void *left, const void *right)
 {
     const ls_definition *a = left, *b = right;
-    size_t a_size = strlen(a->name), b_size = strlen(b->name);
-    return a_size != b_size ? (a_size > b_size) - (a_size < b_size) : strcmp(a->name, b->name);
+    return ls_name_order(a->name, b->name);
 }
 
 static int by_name_and_order(const void *left, const void *right)

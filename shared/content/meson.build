@@ -6,6 +6,7 @@ content_sources = files(
   'compiler.c',
   'creatures.c',
   'ground.c',
+  'tables.c',
   'templates.c',
 )
 subdir('brain')

@@ -43,6 +43,7 @@ void ls_step(ls_sim *sim, const ls_frame *frame)
     /* Act. */
     ls_creatures_act(sim);
     ls_resolve_hits(sim);
+    ls_creatures_settle(sim);
     ls_uses_advance(sim);
     ls_players_respawn(sim);
 
@@ -58,9 +59,7 @@ void ls_step(ls_sim *sim, const ls_frame *frame)
 
 bool ls_on_open(ls_pack *pack, ls_error *error)
 {
-    (void)error;
-    ls_walls_open(pack);
-    return true;
+    return ls_walls_open(pack, error);
 }
 
 void ls_on_close(ls_pack *pack)
@@ -81,13 +80,13 @@ void ls_on_plan(ls_sim *sim)
 bool ls_on_start(ls_sim *sim, ls_error *error)
 {
     (void)error;
-    ls_creatures_start(sim);
+    ls_combat_start(sim);
     return true;
 }
 
 void ls_on_finish(ls_sim *sim)
 {
-    ls_creatures_finish(sim);
+    ls_combat_finish(sim);
 }
 
 bool ls_on_load(ls_sim *sim)

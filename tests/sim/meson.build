@@ -1,0 +1,10 @@
+# A match to play in a test: see stage.h.
+stage = declare_dependency(
+  link_with: static_library('stage', 'stage.c', dependencies: [support, content, command, cjson]),
+  dependencies: [content, command, cjson],
+)
+
+foreach name : ['game']
+  programs += [['sim', name, files(name + '_test.c'), [stage]]]
+endforeach
+subdir('world')

@@ -12,6 +12,8 @@ enum {
     LS_NAME_WORDS = 8, /* a player's name, four bytes to a word */
 };
 
+#define LS_MAX_RADIUS LS_FIXED(10)
+
 /* A template's moves, by the button that starts them. Each has a cooldown of its own. */
 enum { LS_SLOT_ATTACK, LS_SLOT_ROLL, LS_SLOT_SKILL, LS_SKILLS = 10, LS_SLOTS = 12 };
 
@@ -131,6 +133,7 @@ typedef enum ls_action {
     X(INT, shield, 0, LS_MAX_HEALTH) /* is lost before health */                             \
     X(INT, level, 0, LS_MAX_LEVEL)                                                           \
     X(ID, target)                                                                            \
+    X(FRAME, hit_at)                                                                         \
     X(FRAME, combat_until)                                                                   \
     /* Standing orders from the decision layer. */                                           \
     X(ANGLE, heading)                                                                        \

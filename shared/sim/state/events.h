@@ -33,6 +33,14 @@ typedef struct ls_cue_note {
 
 void ls_show(ls_sim *sim, ls_cue_note cue);
 
+/* The same, for the player who drives `entity`, if any does. */
+static inline void ls_show_to(ls_sim *sim, const ls_entity *entity, ls_cue_note cue)
+{
+    cue.player = ls_seat_of(sim, entity) + 1;
+    if (cue.player)
+        ls_show(sim, cue);
+}
+
 /* Fills `cues` with the last that the seat got, oldest first, and gives their count. */
 int32_t ls_recent_cues(const ls_sim *sim, int32_t seat, ls_cue_note cues[LS_REMEMBERED_CUES]);
 

@@ -21,6 +21,12 @@ static int32_t *row_of(const ls_pack *pack, ls_pack_table table, int32_t row)
     return (int32_t *)pack->rows[table] + (ptrdiff_t)row * ls_pack_layouts[table].words;
 }
 
+int ls_name_order(const char *a, const char *b)
+{
+    size_t a_size = strlen(a), b_size = strlen(b);
+    return a_size != b_size ? (a_size > b_size) - (a_size < b_size) : strcmp(a, b);
+}
+
 ls_name ls_pack_name(const ls_pack *pack, const char *text)
 {
     for (ls_name name = 1; name < pack->name_count; name++)
@@ -34,6 +40,21 @@ int32_t ls_pack_named(const ls_pack *pack, ls_pack_table table, const char *name
     for (int32_t row = 1; row < pack->count[table]; row++)
         if (strcmp(ls_text(pack, *row_of(pack, table, row)), name) == 0)
             return row;
+    return 0;
+}
+
+int32_t ls_pack_sorted(const ls_pack *pack, ls_pack_table table, const char *name)
+{
+    for (int32_t low = 1, high = pack->count[table]; low < high;) {
+        int32_t middle = low + (high - low) / 2;
+        int order = ls_name_order(ls_text(pack, *row_of(pack, table, middle)), name);
+        if (order == 0)
+            return middle;
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
     return 0;
 }
 

@@ -48,10 +48,20 @@ static inline const char *ls_text(const ls_pack *pack, ls_name name)
     return (const char *)pack->strings.data + pack->string_at[name];
 }
 
+static inline bool ls_pack_has(const ls_pack *pack, ls_pack_table table, int32_t row)
+{
+    return row > 0 && row < pack->count[table];
+}
+
+/* Shorter names come first, which puts ids in the order of their numbers. */
+int ls_name_order(const char *a, const char *b);
+
 /* These give 0 for what is not there. The first two read every row: they are for commands. */
 ls_name ls_pack_name(const ls_pack *pack, const char *text);
 /* In a table whose first field is its name. */
 int32_t ls_pack_named(const ls_pack *pack, ls_pack_table table, const char *name);
+/* The same in a table whose rows are all definitions, and so are in ls_name_order. */
+int32_t ls_pack_sorted(const ls_pack *pack, ls_pack_table table, const char *name);
 /* In a table that is sorted by its first field, an id. */
 int32_t ls_pack_numbered(const ls_pack *pack, ls_pack_table table, int32_t id);
 
