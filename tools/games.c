@@ -4,13 +4,18 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "content/compile.h"
 #include "game/header.h"
 #include "game/interface.h"
+#include "shipped.h"
+#include "sim/builtin.h"
 
 bool ls_chosen_game_open(ls_chosen_game *chosen, const char *name, ls_error *error)
 {
     *chosen = (ls_chosen_game){0};
-    if (strcmp(name, "relay") == 0)
+    if (strcmp(name, "builtin") == 0)
+        chosen->game = ls_builtin_game();
+    else if (strcmp(name, "relay") == 0)
         chosen->game = ls_relay_game();
     else if (!strpbrk(name, "/."))
         ls_error_set(error, "there is no game '%s'; use builtin, relay or the path of a .so", name);
@@ -32,6 +37,24 @@ static bool complain(ls_buffer *report, const ls_error *error)
     return false;
 }
 
+static bool compile_folders(const ls_words *paths, ls_buffer *pack, ls_buffer *report)
+{
+    /* Not ls_shipped_resolve_content, whose storage is shared between threads. */
+    ls_path shipped = ls_shipped_path("configs/content");
+    ls_words folders = {0};
+    for (size_t i = 0; i < paths->count; i++)
+        ls_words_add(&folders, strcmp(paths->at[i], "builtin") == 0 ? shipped.text : paths->at[i]);
+    if (folders.count == 0)
+        ls_words_add(&folders, shipped.text);
+    ls_faults faults = {0};
+    bool ok = ls_content_compile(&folders, pack, &faults);
+    if (!ok)
+        ls_faults_print(&faults, report);
+    ls_faults_free(&faults);
+    ls_words_free(&folders);
+    return ok;
+}
+
 static bool read_one_file(const ls_game *game, const ls_words *paths, ls_buffer *bytes,
                           ls_buffer *report)
 {
@@ -51,7 +74,9 @@ ls_content *ls_chosen_game_content(const ls_chosen_game *chosen, const ls_words 
 {
     ls_buffer bytes = {0};
     bool read = true;
-    if (chosen->library.handle)
+    if (chosen->game == ls_builtin_game())
+        read = compile_folders(paths, &bytes, report);
+    else if (chosen->library.handle)
         read = read_one_file(chosen->game, paths, &bytes, report);
 
     ls_error error;

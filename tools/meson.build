@@ -15,8 +15,8 @@ shipped = declare_dependency(
 )
 
 games = declare_dependency(
-  link_with: static_library('games', 'games.c', dependencies: [game_loader, shipped]),
-  dependencies: [game_loader, shipped],
+  link_with: static_library('games', 'games.c', dependencies: [content, game_loader, shipped]),
+  dependencies: [content, game_loader, shipped],
 )
 
 # Each folder adds its subcommands' sources, and what they need.

@@ -1,0 +1,1 @@
+executable('verify', 'verify.c', dependencies: [replay, sim, sodium])

@@ -12,3 +12,4 @@ executable('rehearse', 'rehearse.c', dependencies: [games, rehearsal, sodium])
 
 programs += [['replay', 'recording', files('recording_test.c'), [rehearsal, example_game, zstd]]]
 programs += [['replay', 'playback', files('playback_test.c'), [rehearsal, example_game]]]
+scripts += [['replay', 'commands', files('commands_test.sh')]]
