@@ -1,0 +1,18 @@
+admin = declare_dependency(
+  link_with: static_library(
+    'admin',
+    files(
+      'admin.c',
+      'api.c',
+      'body.c',
+      'commands.c',
+      'describe.c',
+      'metrics.c',
+      'orders.c',
+      'routes.c',
+      'terminal.c',
+    ),
+    dependencies: [command, content_read, daemon, fleet, net],
+  ),
+  dependencies: [daemon, fleet, net],
+)

@@ -1,0 +1,4 @@
+programs += [
+  ['admin', 'log', files('log_test.c'), log],
+  ['admin', 'settings', files('settings_test.c'), settings],
+]

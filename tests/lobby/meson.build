@@ -1,0 +1,1 @@
+programs += [['lobby', 'queue', files('queue_test.c'), queue]]

@@ -1,0 +1,7 @@
+site = declare_dependency(
+  link_with: static_library('site', 'site.c', dependencies: [store, support]),
+  dependencies: [sqlite, store],
+)
+foreach name : ['archive', 'database', 'journals', 'recovery']
+  programs += [['store', name, files(name + '_test.c'), site]]
+endforeach

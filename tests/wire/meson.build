@@ -1,0 +1,1 @@
+programs += [['wire', 'ticket', files('ticket_test.c'), ticket]]

@@ -1,0 +1,161 @@
+#include <stdio.h>
+#include <time.h>
+#include <utime.h>
+
+#include "replay/recording.h"
+#include "site.h"
+#include "store/archive.h"
+#include "store/prune.h"
+
+static ls_site site;
+static ls_archive_settings settings;
+static ls_archive *archive;
+static ls_buffer result;
+static int stored;
+
+static void count_stored(void *context)
+{
+    (void)context;
+    stored++;
+}
+
+static void begin(void)
+{
+    static ls_signer signer;
+    ls_error error;
+    ls_site_open(&site);
+    signer = ls_signer_of_seed((uint8_t[32]){1});
+    ls_database *database =
+        ls_database_open(&site.loop, ls_folder_file(&site.folder, "db").text, &error);
+    settings = (ls_archive_settings){&site.folder, database, &signer, .retry_ms = 1,
+                                     .stored = count_stored};
+    archive = ls_archive_open(&site.loop, &settings);
+}
+
+static void end(void)
+{
+    ls_archive_stop(archive);
+    uv_run(&site.loop, UV_RUN_DEFAULT);
+    ls_archive_free(archive);
+    ls_database_close(settings.database);
+    ls_site_close(&site);
+}
+
+/* Files a match of 50 frames, whose journal reached the disk but for its last `held` bytes. */
+static void add(bool ended, size_t held)
+{
+    ls_buffer journal = {0}, unwritten = {0};
+    ls_sample_journal(&journal, "r1", 50, ended);
+    ls_site_write(&site, "journals/r1.lsj", (ls_bytes){journal.data, journal.size - held});
+    ls_write(&unwritten, journal.data + journal.size - held, held);
+    ls_outcome outcome = {"r1", .frames = 50, .checksum = 0xabc,
+                          ls_bytes_of_text("{\"winner\":0}")};
+    ls_archive_add(archive, &outcome, unwritten);
+    ls_buffer_free(&journal);
+}
+
+static void keep_result(void *context, const ls_row *row)
+{
+    (void)context;
+    ck_assert(row->found);
+    ls_write(&result, row->value.data, row->value.size);
+}
+
+static const char *await_result(void)
+{
+    RUN_UNTIL(&site, stored == 1);
+    ls_database_get_result(settings.database, "r1", keep_result, NULL);
+    RUN_UNTIL(&site, result.size > 0);
+    ck_assert(!ls_site_has(&site, "journals/r1.lsj"));
+    return ls_buffer_text(&result);
+}
+
+static void expect_replay(bool ended)
+{
+    ls_recording recording;
+    ls_error error;
+    ls_site_read(&site, "replays/r1.lsr");
+    ck_assert(ls_recording_read(&recording, ls_buffer_bytes(&site.text), &error));
+    ck_assert(!recording.is_journal && recording.frame_count == 50);
+    ck_assert(!ended || recording.ended);
+    ls_recording_free(&recording);
+}
+
+TEST_EACH(a_journal_becomes_a_replay_and_a_result_wherever_its_end_is, 2)
+{
+    begin();
+    add(true, _i ? 101 : 0);
+    ck_assert(ls_archive_is_busy(archive));
+    ck_assert_contains(await_result(), "\\\"recorded\\\":true");
+    ck_assert_contains(ls_buffer_text(&result), "\\\"winner\\\":0}");
+    ck_assert(!ls_archive_is_busy(archive));
+    expect_replay(true);
+    ck_assert_contains(
+        ls_site_log(&site),
+        "\"room\":\"r1\",\"frames\":50,\"checksum\":\"0000000000000abc\",\"replay\":\"/");
+    end();
+}
+END_TEST
+
+TEST(a_journal_with_no_end_gives_a_result_that_says_so)
+{
+    begin();
+    add(false, 0);
+    ck_assert_contains(await_result(), "\\\"recorded\\\":false");
+    expect_replay(false);
+    end();
+}
+END_TEST
+
+TEST(a_match_with_no_journal_still_has_its_result)
+{
+    begin();
+    ls_archive_add(archive, &(ls_outcome){"r1"}, (ls_buffer){0});
+    ck_assert_contains(await_result(), "\\\"replay_sha256\\\":null");
+    end();
+}
+END_TEST
+
+TEST(the_journal_stays_until_the_replay_can_be_written)
+{
+    begin();
+    ls_file_name replays = ls_folder_file(&site.folder, "replays");
+    ls_file_name away = ls_folder_file(&site.folder, "away");
+    ck_assert_int_eq(rename(replays.text, away.text), 0);
+    add(true, 0);
+    RUN_UNTIL(&site, !ls_archive_is_busy(archive));
+    ck_assert(stored == 0 && ls_site_has(&site, "journals/r1.lsj"));
+    ck_assert_contains(ls_site_log(&site), "archive_failed");
+    ck_assert_int_eq(rename(away.text, replays.text), 0);
+    await_result();
+    expect_replay(true);
+    end();
+}
+END_TEST
+
+static void write_aged(const char *name, time_t written_s)
+{
+    ls_site_write(&site, name, ls_bytes_of_text("ten bytes."));
+    utime(ls_folder_file(&site.folder, "%s", name).text, &(struct utimbuf){written_s, written_s});
+}
+
+TEST(pruning_takes_only_the_oldest_replays_and_only_when_asked)
+{
+    begin();
+    write_aged("replays/c.lsr", 100);
+    write_aged("replays/c.desync.jsonl", 100);
+    write_aged("replays/notes.txt", 100);
+    write_aged("replays/a.lsr", 200);
+    write_aged("replays/b.lsr", 300);
+    uv_run(&site.loop, UV_RUN_ONCE);
+    ls_archive_add(archive, &(ls_outcome){"r1"}, (ls_buffer){0});
+    await_result();
+    ck_assert_uint_eq(ls_prune_replays(&site.folder, 100, 30), 0);
+    ck_assert_uint_eq(ls_prune_replays(&site.folder, 101, 30), 1);
+    ck_assert(!ls_site_has(&site, "replays/c.lsr") &&
+              !ls_site_has(&site, "replays/c.desync.jsonl"));
+    ck_assert_uint_eq(ls_prune_replays(&site.folder, 0, 19), 1);
+    ck_assert(ls_site_has(&site, "replays/b.lsr") && ls_site_has(&site, "replays/notes.txt"));
+    end();
+}
+END_TEST
