@@ -1,0 +1,1 @@
+content_sources += files('brains.c', 'editors.c', 'operands.c', 'trees.c')

@@ -1,0 +1,15 @@
+sim_sources += files(
+  'blackboard.c',
+  'errands.c',
+  'fighting.c',
+  'inspect.c',
+  'leaves.c',
+  'mind.c',
+  'path.c',
+  'senses.c',
+  'squads.c',
+  'tasks.c',
+  'tree.c',
+  'turns.c',
+  'walking.c',
+)

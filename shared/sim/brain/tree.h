@@ -1,0 +1,71 @@
+/* Runs behaviour trees. It knows nothing of the world: leaves come in a table.
+ *
+ * A tree's nodes are shared. All that one creature remembers of it is a few words: a bit for each
+ * node that runs, then the nodes' timers and counts. Zeros are a tree at rest, and any other words
+ * are harmless. A tick visits each node at most once, so none can hang a frame. */
+#pragma once
+
+#include "sim/state/tables.h"
+
+typedef enum ls_tick { LS_SUCCESS, LS_FAILURE, LS_RUNNING } ls_tick;
+#define LS_TICK_LETTERS "SFR"
+
+static inline ls_tick ls_succeed_if(bool success)
+{
+    return success ? LS_SUCCESS : LS_FAILURE;
+}
+
+typedef struct ls_agent ls_agent;
+
+typedef bool ls_condition_function(const ls_agent *agent, const ls_operand_def *args);
+/* `memory` is 0 on entry, and the action's own while it runs. */
+typedef ls_tick ls_action_function(ls_agent *agent, const ls_operand_def *args, uint32_t *memory);
+
+typedef struct ls_leaf_code {
+    ls_condition_function *test;
+    ls_action_function *act;
+    void (*exit)(ls_agent *agent); /* once for each entry, finished or halted; or NULL */
+} ls_leaf_code;
+
+typedef enum ls_tree_step { LS_TREE_ENTERED, LS_TREE_RESUMED, LS_TREE_FINISHED, LS_TREE_HALTED } ls_tree_step;
+
+typedef struct ls_tree_run {
+    const ls_tree_node_def *nodes; /* from its root */
+    const ls_operand_def *operands;
+    const ls_leaf_code *leaves;
+    ls_agent *agent;
+    uint32_t *memory;
+    ls_random *random;
+    uint32_t frame;
+    /* Is told of every step, unless it is NULL. */
+    void (*watch)(struct ls_tree_run *run, uint32_t node, ls_tree_step step);
+} ls_tree_run;
+
+ls_tick ls_tree_tick(ls_tree_run *run);
+/* Halts all that runs, left to right. Cooldowns and limits stand. */
+void ls_tree_halt(ls_tree_run *run);
+
+static inline bool ls_tree_is_running(const uint32_t *memory, uint32_t node)
+{
+    return memory[node / 32] >> node % 32 & 1;
+}
+
+/* How many words those bits take. */
+static inline uint32_t ls_tree_flag_words(uint32_t nodes)
+{
+    return (nodes + 31) / 32;
+}
+
+typedef struct ls_tree_shape {
+    const char *name;
+    enum { LS_TREE_NONE, LS_TREE_ONE, LS_TREE_MANY } children;
+    uint32_t words;
+} ls_tree_shape;
+
+extern const ls_tree_shape ls_tree_shapes[LS_TREE_KIND_COUNT];
+
+/* -1 if there is none. */
+int32_t ls_tree_kind_named(const char *name);
+
+/* True if the nodes nest as their kinds demand, within the limit and within `words` of memory. */
+bool ls_tree_is_sound(const ls_tree_node_def *nodes, uint32_t count, uint32_t words);
