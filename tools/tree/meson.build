@@ -1,0 +1,2 @@
+cli_sources += files('tree_main.c')
+cli_needs += content

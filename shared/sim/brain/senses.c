@@ -1,7 +1,7 @@
 /* Sight, hearing and suspicion, and the conditions that ask about the surroundings. */
 #include "sim/brain/agent.h"
 #include "sim/creature/walls.h"
-#include "sim/world/climate.h"
+#include "sim/world/sky.h"
 
 /* A few players among many monsters: listing by faction spares each monster a look at all the
  * others. */
@@ -164,8 +164,8 @@ static void hear(ls_sim *sim, const ls_notice *notice, bool fight)
 {
     LS_EACH(sim, mind, mind) {
         ls_agent agent = ls_agent_of(sim, mind);
-        ls_fixed earshot = fight ? agent.brain->hears_fights : LS_MIN(notice->value, LS_EXTENT);
-        if (earshot > 0 && !agent.brain->deaf && !agent.creature->target && agent.entity->id != notice->source &&
+        ls_fixed earshot = fight ? agent.brain->hears_fights : agent.brain->deaf ? 0 : LS_MIN(notice->value, LS_EXTENT);
+        if (earshot > 0 && !agent.creature->target && agent.entity->id != notice->source &&
             ls_within(agent.entity->at, notice->at, earshot) && ls_living(sim, agent.entity)) {
             mind->heard = true;
             take_clue(mind, notice->at);
@@ -217,11 +217,10 @@ bool ls_leaf_alert_at_least(const ls_agent *agent, const ls_operand_def *args)
 bool ls_leaf_time_between(const ls_agent *agent, const ls_operand_def *args)
 {
     int32_t from = ls_arg_whole(agent, &args[0], 0, LS_DAY_MINUTES), to = ls_arg_whole(agent, &args[1], 0, LS_DAY_MINUTES);
-    int32_t minute = ls_minute_of_day(agent->sim);
-    return from <= to ? minute >= from && minute < to : minute >= from || minute < to;
+    return ls_minute_is_between(ls_minute_of_day(agent->sim), from, to);
 }
 
 bool ls_leaf_weather_is(const ls_agent *agent, const ls_operand_def *args)
 {
-    return ls_weather(agent->sim) == ls_arg_text(agent, &args[0]);
+    return ls_weather_now(agent->sim) == ls_arg_text(agent, &args[0]);
 }

@@ -2,7 +2,7 @@
 #include "sim/brain/agent.h"
 #include "sim/brain/path.h"
 #include "sim/creature/walls.h"
-#include "sim/world/climate.h"
+#include "sim/world/sky.h"
 
 enum { STRAIGHT_PLAN_FRAMES = 12, DETOUR_PLAN_FRAMES = 30, LOST_FRAMES = 45, STUCK_FRAMES = 15 };
 
@@ -154,7 +154,7 @@ ls_tick ls_leaf_flee(ls_agent *agent, const ls_operand_def *args, uint32_t *memo
 static ls_tick walk_to_stop(ls_agent *agent, const ls_stop_def *stop, const ls_operand_def *args)
 {
     ls_vec place = stop->relative ? ls_vec_add(agent->mind->home, stop->at) : stop->at;
-    place = (ls_vec){LS_CLAMP(place.x, -LS_EXTENT, LS_EXTENT), LS_CLAMP(place.y, -LS_EXTENT, LS_EXTENT)};
+    place = ls_on_ground(agent->sim, place);
     ls_tick status = ls_walk(agent, place, ls_arg_metres(agent, &args[0]), pace_of(agent, &args[1]));
     if (status == LS_SUCCESS && stop->looks && agent->entity->facing != stop->look)
         ls_face(agent->sim, agent->entity, stop->look);
