@@ -1,5 +1,6 @@
 #include "content/compile.h"
 
+#include "content/brain/brains.h"
 #include "content/parts.h"
 
 static void define_all(ls_compiler *compiler)
@@ -8,6 +9,7 @@ static void define_all(ls_compiler *compiler)
     ls_define_members(compiler, LS_PACK_faction, "factions");
     ls_define_members(compiler, LS_PACK_move, "moves");
     ls_define_members(compiler, LS_PACK_template, "templates");
+    ls_define_brains(compiler);
     ls_define_members(compiler, LS_PACK_world, "worlds");
 }
 
@@ -28,6 +30,8 @@ static void compile_all(ls_compiler *compiler)
     ls_compile_tables(compiler);
     ls_compile_factions(compiler);
     ls_compile_moves(compiler);
+    ls_compile_keys(compiler);
+    ls_compile_trees(compiler);
     ls_compile_templates(compiler);
     compile_worlds(compiler);
 }
@@ -35,6 +39,7 @@ static void compile_all(ls_compiler *compiler)
 void ls_read_components(ls_compiler *compiler, ls_object *from, ls_template_def *def)
 {
     ls_read_creature(compiler, from, def);
+    ls_read_brain(compiler, from, def);
 }
 
 bool ls_content_compile(const ls_words *folders, ls_buffer *pack, ls_faults *faults)

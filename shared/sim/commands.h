@@ -30,6 +30,8 @@ int32_t ls_query_named(ls_query *query, uint32_t index, ls_pack_table table);
 /* The selected player's creature. */
 const ls_entity *ls_query_player(ls_query *query);
 
+bool ls_show_tree(ls_query *query);
+
 /* C(function, name, alias, usage, help) */
 #define LS_COMMANDS(C)                                                                     \
     C(create_interact, "create interact", "ci", "ID",                                      \
@@ -44,6 +46,7 @@ const ls_entity *ls_query_player(ls_query *query);
     C(show_player, "show player", NULL, "", "Show the player, their bag and their quests") \
     C(show_list, "show list", NULL, "", "Show what the player can use")                    \
     C(show_cues, "show cues", NULL, "", "Show the player's last 64 cues")                  \
+    C(ls_show_tree, "show tree", NULL, "GUID", "Show what a creature is thinking")         \
     C(show_entity, "show entity", NULL, "GUID", "Show an entity")
 
 #define LS_ENUMERATE(function, name, alias, usage, help) LS_COMMAND_##function,

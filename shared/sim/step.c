@@ -1,6 +1,7 @@
 #include "sim/step.h"
 
 #include "base/memory.h"
+#include "sim/brain/brain.h"
 #include "sim/commands.h"
 #include "sim/creature/systems.h"
 #include "sim/creature/walls.h"
@@ -39,6 +40,7 @@ void ls_step(ls_sim *sim, const ls_frame *frame)
     /* Decide. */
     for (int32_t seat = 0; seat < sim->seats && (uint32_t)seat < frame->seats; seat++)
         apply_input(sim, seat, frame->inputs[seat], frame->filled && frame->filled[seat]);
+    ls_brains_think(sim);
 
     /* Act. */
     ls_creatures_act(sim);
@@ -59,7 +61,7 @@ void ls_step(ls_sim *sim, const ls_frame *frame)
 
 bool ls_on_open(ls_pack *pack, ls_error *error)
 {
-    return ls_walls_open(pack, error);
+    return ls_walls_open(pack, error) && ls_brains_open(pack, error);
 }
 
 void ls_on_close(ls_pack *pack)
@@ -75,23 +77,26 @@ void ls_on_plan(ls_sim *sim)
     LS_CAPACITY(sim, notice) = 128 + 4 * LS_MIN(LS_CAPACITY(sim, entity), 2048);
     ls_creatures_plan(sim);
     ls_interact_plan(sim);
+    ls_brains_plan(sim);
 }
 
 bool ls_on_start(ls_sim *sim, ls_error *error)
 {
     (void)error;
     ls_combat_start(sim);
+    ls_brains_start(sim);
     return true;
 }
 
 void ls_on_finish(ls_sim *sim)
 {
     ls_combat_finish(sim);
+    ls_brains_finish(sim);
 }
 
 bool ls_on_load(ls_sim *sim)
 {
-    return ls_entities_are_sound(sim);
+    return ls_entities_are_sound(sim) && ls_brains_are_sound(sim);
 }
 
 void ls_on_order(ls_sim *sim, const ls_order *order)
@@ -104,16 +109,19 @@ void ls_on_notice(ls_sim *sim, const ls_notice *notice)
 {
     ls_creatures_hear(sim, notice);
     ls_interact_hear(sim, notice);
+    ls_brains_hear(sim, notice);
 }
 
 void ls_on_spawn(ls_sim *sim, ls_entity *entity)
 {
     ls_creature_spawned(sim, entity);
     ls_interact_spawned(sim, entity);
+    ls_brain_spawned(sim, entity);
 }
 
 void ls_on_remove(ls_sim *sim, ls_entity *entity)
 {
+    ls_brain_removed(sim, entity);
     ls_creature_removed(sim, entity);
 }
 
@@ -129,5 +137,5 @@ void ls_on_view(const ls_sim *sim, int32_t seat, ls_buffer *json)
 
 void ls_on_view_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json)
 {
-    (void)sim, (void)seat, (void)entity, (void)json;
+    ls_brain_view(sim, seat, entity, json);
 }

@@ -26,7 +26,8 @@ static int32_t slot_of(const ls_agent *agent, const ls_key_def *key)
 {
     const ls_sim *sim = agent->sim;
     int32_t owner = key->scope == LS_OF_CREATURE ? LS_SLOT_OF(sim, mind, agent->mind)
-                    : key->scope == LS_OF_SQUAD  ? agent->brain->squad : 0;
+                    : key->scope == LS_OF_SQUAD  ? agent->brain->squad
+                                                 : 0;
     if (key == sim->pack->key || (key->scope == LS_OF_SQUAD && !owner))
         return -1;
     return first_slot(sim, (ls_key_scope)key->scope, owner) + key->index;
@@ -59,15 +60,24 @@ static ls_id entity_named_by(const ls_agent *agent, const ls_operand_def *arg)
 {
     const ls_squad *squad = &agent->sim->squad[agent->brain->squad];
     switch (arg->source) {
-    case LS_FROM_self: return agent->entity->id;
-    case LS_FROM_target: return agent->creature->target;
-    case LS_FROM_seen: return agent->mind->seen;
-    case LS_FROM_enemy: return agent->creature->target ? agent->creature->target : agent->mind->seen;
-    case LS_FROM_visitor: return agent->mind->visitor;
-    case LS_FROM_leader: return squad->leader;
-    case LS_FROM_contact: return squad->contact;
-    case LS_FROM_mark: return squad->mark;
-    case LS_FROM_patient: return squad->patient;
+    case LS_FROM_self:
+        return agent->entity->id;
+    case LS_FROM_target:
+        return agent->creature->target;
+    case LS_FROM_seen:
+        return agent->mind->seen;
+    case LS_FROM_enemy:
+        return agent->creature->target ? agent->creature->target : agent->mind->seen;
+    case LS_FROM_visitor:
+        return agent->mind->visitor;
+    case LS_FROM_leader:
+        return squad->leader;
+    case LS_FROM_contact:
+        return squad->contact;
+    case LS_FROM_mark:
+        return squad->mark;
+    case LS_FROM_patient:
+        return squad->patient;
     case LS_FROM_task: {
         const ls_task *task = ls_task_of(agent);
         return task ? task->subject : 0;
@@ -76,7 +86,8 @@ static ls_id entity_named_by(const ls_agent *agent, const ls_operand_def *arg)
         const ls_value *value = ls_key_get(agent, &agent->sim->pack->key[arg->key]);
         return value ? value->entity : 0;
     }
-    default: return 0;
+    default:
+        return 0;
     }
 }
 
@@ -168,19 +179,22 @@ static bool holds_a_point(const ls_agent *agent, const ls_operand_def *key)
 static bool value_for_key(const ls_agent *agent, const ls_operand_def *args, ls_value *value)
 {
     *value = (ls_value){0};
-    return holds_a_point(agent, &args[0]) ? ls_arg_place(agent, &args[1], &value->point) : ls_arg(agent, &args[1], value);
+    return holds_a_point(agent, &args[0]) ? ls_arg_place(agent, &args[1], &value->point)
+                                          : ls_arg(agent, &args[1], value);
 }
 
 bool ls_leaf_key_is(const ls_agent *agent, const ls_operand_def *args)
 {
     ls_value kept, wanted;
-    return ls_arg(agent, &args[0], &kept) && value_for_key(agent, args, &wanted) && memcmp(&kept, &wanted, sizeof kept) == 0;
+    return ls_arg(agent, &args[0], &kept) && value_for_key(agent, args, &wanted) &&
+           memcmp(&kept, &wanted, sizeof kept) == 0;
 }
 
 bool ls_leaf_key_at_least(const ls_agent *agent, const ls_operand_def *args)
 {
     ls_value kept, least;
-    return ls_arg(agent, &args[0], &kept) && ls_arg(agent, &args[1], &least) && kept.number >= least.number;
+    return ls_arg(agent, &args[0], &kept) && ls_arg(agent, &args[1], &least) &&
+           kept.number >= least.number;
 }
 
 /* NULL removes it. */
@@ -203,27 +217,30 @@ static ls_tick set(ls_agent *agent, const ls_operand_def *key, const ls_value *v
         mind->has_clue = value != NULL;
         mind->clue = value ? value->point : (ls_vec){0, 0};
     } else if (slot < 0) {
-        return LS_FAILURE;
+        return LS_TICK_FAILURE;
     } else if (value) {
         *LS_PUT(sim, key_value, slot) = *value;
     } else {
         ls_row_drop(sim, LS_STATE_key_value, slot);
     }
-    return LS_SUCCESS;
+    return LS_TICK_SUCCESS;
 }
 
 ls_tick ls_leaf_set_key(ls_agent *agent, const ls_operand_def *args, uint32_t *memory)
 {
     (void)memory;
     ls_value value;
-    return value_for_key(agent, args, &value) ? set(agent, &args[0], &value) : LS_FAILURE;
+    return value_for_key(agent, args, &value) ? set(agent, &args[0], &value) : LS_TICK_FAILURE;
 }
 
 ls_tick ls_leaf_add_to_key(ls_agent *agent, const ls_operand_def *args, uint32_t *memory)
 {
     (void)memory;
-    int64_t sum = (int64_t)ls_arg_number(agent, &args[0], -INT16_MAX, INT16_MAX) + ls_arg_number(agent, &args[1], -INT16_MAX, INT16_MAX);
-    return set(agent, &args[0], &(ls_value){.number = (ls_fixed)LS_CLAMP(sum, -LS_FIXED(INT16_MAX), LS_FIXED(INT16_MAX))});
+    int64_t sum = (int64_t)ls_arg_number(agent, &args[0], -INT16_MAX, INT16_MAX) +
+                  ls_arg_number(agent, &args[1], -INT16_MAX, INT16_MAX);
+    return set(
+        agent, &args[0],
+        &(ls_value){.number = (ls_fixed)LS_CLAMP(sum, -LS_FIXED(INT16_MAX), LS_FIXED(INT16_MAX))});
 }
 
 ls_tick ls_leaf_remove_key(ls_agent *agent, const ls_operand_def *args, uint32_t *memory)

@@ -1,7 +1,7 @@
 /* The decision layer of every creature that no player drives. These are its hooks for step.c. */
 #pragma once
 
-#include "sim/commands.h"
+#include "sim/step.h"
 
 bool ls_brains_open(ls_pack *pack, ls_error *error);
 void ls_brains_plan(ls_sim *sim);
@@ -19,5 +19,5 @@ void ls_brain_removed(ls_sim *sim, ls_entity *entity);
 /* Takes the health that it has now as long standing, so that no trigger fires for it. */
 void ls_mind_settle(ls_sim *sim, ls_entity *entity);
 
-void ls_brain_view(const ls_sim *sim, const ls_entity *entity, ls_buffer *json);
-bool ls_show_tree(ls_query *query);
+/* One who sees everything, with a `seat` of -1, also sees the running nodes. */
+void ls_brain_view(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json);

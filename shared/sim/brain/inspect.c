@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "sim/brain/agent.h"
 #include "sim/brain/brain.h"
+#include "sim/commands.h"
 
 /* A word of "one|two|three". */
 static ls_bytes word_of(const char *words, int32_t index)
@@ -19,45 +20,59 @@ static int32_t guid_of(const ls_sim *sim, ls_id id)
     return entity ? entity->guid : 0;
 }
 
-static void write_summary(const ls_agent *agent, ls_buffer *json)
+/* With `outline` it writes every node, there too. Without, it writes those that run. */
+static void write_branch(const ls_agent *agent, int32_t at, int depth, ls_buffer *json,
+                         ls_buffer *outline)
 {
     const ls_pack *pack = agent->sim->pack;
-    const ls_tree_def *tree = ls_tree_of(agent);
-    ls_json_string(json, "tree", ls_text(pack, tree->name));
-    ls_json_text(json, "alert", word_of(LS_ALERT_LEVELS, (int32_t)ls_alert_of(agent)));
-    ls_json_array(json, "running");
-    for (int32_t at = 0; at < tree->nodes.count; at++) {
-        const ls_tree_node_def *node = &pack->tree_node[tree->nodes.first + at];
-        if (ls_tree_is_running(ls_tree_memory(agent), (uint32_t)at))
-            ls_json_string(json, NULL, node->label ? ls_text(pack, node->label) : ls_tree_shapes[node->kind].name);
+    const ls_tree_node_def *nodes = pack->tree_node + ls_tree_of(agent)->nodes.first,
+                           *node = &nodes[at];
+    bool running = ls_tree_is_running(ls_tree_memory(agent), (uint32_t)at);
+    if (!running && !outline)
+        return;
+    bool is_leaf = node->kind == LS_TREE_CONDITION || node->kind == LS_TREE_ACTION;
+    const char *type = ls_tree_shapes[node->kind].name,
+               *leaf = is_leaf ? ls_leaves[node->value].name : "";
+    const char *label =
+        strcmp(ls_text(pack, node->label), leaf) != 0 ? ls_text(pack, node->label) : "";
+    ls_json_object(json, NULL);
+    ls_json_integer(json, "depth", depth);
+    ls_json_string(json, "type", type);
+    if (*leaf)
+        ls_json_string(json, "class", leaf);
+    if (*label)
+        ls_json_string(json, "name", label);
+    if (outline) {
+        ls_json_bool(json, "running", running);
+        ls_print(outline, "%c %*s%s%s%s%s%s\n", running ? '>' : ' ', 2 * depth, "", type,
+                 *leaf ? " " : "", leaf, *label ? " " : "", label);
     }
+    ls_json_end_object(json);
+    for (int32_t child = at + 1; child < at + node->size; child += nodes[child].size)
+        write_branch(agent, child, depth + 1, json, outline);
+}
+
+static void write_nodes(const ls_agent *agent, ls_buffer *json, const char *key, ls_buffer *outline)
+{
+    ls_json_array(json, key);
+    if (ls_tree_of(agent)->nodes.count > 0)
+        write_branch(agent, 0, 0, json, outline);
     ls_json_end_array(json);
 }
 
-void ls_brain_view(const ls_sim *sim, const ls_entity *entity, ls_buffer *json)
+void ls_brain_view(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json)
 {
     const ls_mind *mind = LS_PART(sim, mind, entity);
     if (!mind)
         return;
     ls_agent agent = ls_agent_of(sim, mind);
-    write_summary(&agent, json);
-}
-
-static void show_node(ls_query *query, const ls_agent *agent, int32_t at, int depth)
-{
-    const ls_pack *pack = agent->sim->pack;
-    const ls_tree_node_def *nodes = pack->tree_node + ls_tree_of(agent)->nodes.first;
-    const char *type = ls_tree_shapes[nodes[at].kind].name, *label = ls_text(pack, nodes[at].label);
-    bool running = ls_tree_is_running(ls_tree_memory(agent), (uint32_t)at);
-    ls_print(&query->text, "%c %*s%s%s%s\n", running ? '>' : ' ', 2 * depth, "", type, *label ? " " : "", label);
-    ls_json_object(&query->json, NULL);
-    ls_json_integer(&query->json, "depth", depth);
-    ls_json_string(&query->json, "type", type);
-    ls_json_string(&query->json, "name", label);
-    ls_json_bool(&query->json, "running", running);
-    ls_json_end_object(&query->json);
-    for (int32_t child = at + 1; child < at + nodes[at].size; child += nodes[child].size)
-        show_node(query, agent, child, depth + 1);
+    ls_json_text(json, "alert", word_of(LS_ALERT_LEVELS, (int32_t)ls_alert_of(&agent)));
+    if (seat >= 0)
+        return;
+    ls_json_object(json, "tree");
+    ls_json_string(json, "name", ls_text(sim->pack, ls_tree_of(&agent)->name));
+    write_nodes(&agent, json, "running", NULL);
+    ls_json_end_object(json);
 }
 
 static void write_point(ls_buffer *json, const char *key, ls_vec point)
@@ -68,7 +83,8 @@ static void write_point(ls_buffer *json, const char *key, ls_vec point)
     ls_json_end_array(json);
 }
 
-static void write_value(const ls_sim *sim, ls_buffer *json, const char *name, int32_t type, const ls_value *value)
+static void write_value(const ls_sim *sim, ls_buffer *json, const char *name, int32_t type,
+                        const ls_value *value)
 {
     const ls_pack *pack = sim->pack;
     if (type == LS_KEY_NUMBER)
@@ -92,7 +108,7 @@ static void write_keys(const ls_agent *agent, ls_buffer *json)
     const ls_pack *pack = agent->sim->pack;
     ls_value value;
     ls_json_object(json, NULL);
-#define FACT(name, TYPE) \
+#define FACT(name, TYPE)                                          \
     if (ls_arg(agent, &(ls_operand_def){LS_FROM_##name}, &value)) \
         write_value(agent->sim, json, #name, LS_KEY_##TYPE, &value);
     LS_FACTS(FACT)
@@ -120,7 +136,8 @@ static void write_tasks(const ls_agent *agent, ls_buffer *json)
     ls_json_end_array(json);
 }
 
-static void show_json(ls_query *query, const ls_agent *agent, const char *name, void (*write)(const ls_agent *, ls_buffer *))
+static void show_json(ls_query *query, const ls_agent *agent, const char *name,
+                      void (*write)(const ls_agent *, ls_buffer *))
 {
     ls_buffer json = {0};
     write(agent, &json);
@@ -137,16 +154,18 @@ bool ls_show_tree(ls_query *query)
         return false;
     const ls_mind *mind = LS_PART(sim, mind, entity);
     if (!mind)
-        return ls_query_fail(query, "%d runs no tree; name a creature whose template has a brain", (int)entity->guid);
+        return ls_query_fail(query, "%d runs no tree; name a creature whose template has a brain",
+                             (int)entity->guid);
     ls_agent agent = ls_agent_of(sim, mind);
     ls_bytes alert = word_of(LS_ALERT_LEVELS, (int32_t)ls_alert_of(&agent));
-    ls_print(&query->text, "tree %s, phase %d, %.*s\n", ls_text(sim->pack, ls_tree_of(&agent)->name), (int)mind->phase, (int)alert.size, alert.data);
-    write_summary(&agent, &query->json);
+    ls_print(&query->text, "tree %s, phase %d, %.*s\n",
+             ls_text(sim->pack, ls_tree_of(&agent)->name), (int)mind->phase, (int)alert.size,
+             alert.data);
+    ls_json_string(&query->json, "tree", ls_text(sim->pack, ls_tree_of(&agent)->name));
+    ls_json_text(&query->json, "alert", alert);
     ls_json_integer(&query->json, "phase", mind->phase);
-    ls_json_array(&query->json, "nodes");
-    if (ls_tree_of(&agent)->nodes.count > 0)
-        show_node(query, &agent, 0, 0);
-    ls_json_end_array(&query->json);
+    write_nodes(&agent, &query->json, "running", NULL);
+    write_nodes(&agent, &query->json, "nodes", &query->text);
     show_json(query, &agent, "keys", write_keys);
     if (agent.brain->squad)
         show_json(query, &agent, "tasks", write_tasks);

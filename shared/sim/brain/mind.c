@@ -33,7 +33,8 @@ static bool brain_is_sound(const ls_brain_def *brain)
 
 bool ls_brains_open(ls_pack *pack, ls_error *error)
 {
-    bool sound = pack->count[LS_PACK_squad] <= LS_MAX_SQUADS + 1 && pack->count[LS_PACK_key] <= LS_KEY_SCOPE_COUNT * LS_MAX_KEYS + 1;
+    bool sound = pack->count[LS_PACK_squad] <= LS_MAX_SQUADS + 1 &&
+                 pack->count[LS_PACK_key] <= LS_KEY_SCOPE_COUNT * LS_MAX_KEYS + 1;
     LS_EACH_DEF(pack, tree_node, node) {
         sound &= operands_exist(pack, node);
     }
@@ -41,7 +42,8 @@ bool ls_brains_open(ls_pack *pack, ls_error *error)
     LS_EACH_DEF(pack, tree, tree) {
         claimed += tree->nodes.count;
         sound = sound && claimed < pack->count[LS_PACK_tree_node] &&
-                ls_tree_is_sound(pack->tree_node + tree->nodes.first, (uint32_t)tree->nodes.count, (uint32_t)tree->words);
+                ls_tree_is_sound(pack->tree_node + tree->nodes.first, (uint32_t)tree->nodes.count,
+                                 (uint32_t)tree->words);
         if (!sound)
             break;
     }
@@ -74,7 +76,8 @@ void ls_brains_plan(ls_sim *sim)
 
 void ls_brains_start(ls_sim *sim)
 {
-    sim->thinking = ls_alloc(1, sizeof(ls_thinking) + 2 * (size_t)LS_CAPACITY(sim, entity) * sizeof(int32_t));
+    sim->thinking =
+        ls_alloc(1, sizeof(ls_thinking) + 2 * (size_t)LS_CAPACITY(sim, entity) * sizeof(int32_t));
     sim->thinking->by_squad = ls_alloc((size_t)LS_CAPACITY(sim, squad), sizeof(int32_t));
 }
 
@@ -103,7 +106,8 @@ static int32_t first_page(const ls_agent *agent)
 
 uint32_t *ls_tree_memory(const ls_agent *agent)
 {
-    return (uint32_t *)agent->sim->rows[LS_STATE_tree_page] + (ptrdiff_t)first_page(agent) * LS_PAGE_WORDS;
+    return (uint32_t *)agent->sim->rows[LS_STATE_tree_page] +
+           (ptrdiff_t)first_page(agent) * LS_PAGE_WORDS;
 }
 
 bool ls_brains_are_sound(const ls_sim *sim)
@@ -111,7 +115,8 @@ bool ls_brains_are_sound(const ls_sim *sim)
     int32_t pages = 0;
     LS_EACH(sim, mind, mind) {
         ls_agent agent = ls_agent_of(sim, mind);
-        if (ls_seat_of(sim, agent.entity) >= 0 || !LS_PART(sim, creature, agent.entity) || mind->phase > agent.brain->phases.count)
+        if (ls_seat_of(sim, agent.entity) >= 0 || !LS_PART(sim, creature, agent.entity) ||
+            mind->phase > agent.brain->phases.count)
             return false;
         for (int32_t page = 0; page < pages_for(ls_tree_of(&agent)); page++, pages++)
             if (!LS_ROW(sim, tree_page, first_page(&agent) + page))
@@ -176,7 +181,8 @@ static bool next_phase_is_due(const ls_agent *agent)
 {
     int32_t phase = agent->mind->phase;
     return phase < agent->brain->phases.count &&
-           (phase == 0 || ls_share_is_below(agent->creature->health, agent->def->max_health, phase_of(agent, phase + 1)->below));
+           (phase == 0 || ls_share_is_below(agent->creature->health, agent->def->max_health,
+                                            phase_of(agent, phase + 1)->below));
 }
 
 static void enter_next_phase(ls_agent *agent)
@@ -189,7 +195,8 @@ static void enter_next_phase(ls_agent *agent)
     if (phase == 1)
         return;
     ls_raise(agent->sim, LS_NAME_phase, agent->entity, NULL, phase);
-    ls_show(agent->sim, (ls_cue_note){LS_NAME_phase, .number = phase, .subject = agent->entity->guid});
+    ls_show(agent->sim,
+            (ls_cue_note){LS_NAME_phase, .number = phase, .subject = agent->entity->guid});
 }
 
 /* Gives the triggers that are due since it last looked, as bits. */
@@ -214,7 +221,8 @@ static void follow_health(ls_agent *agent)
 {
     if (agent->mind->phase == 0 && next_phase_is_due(agent))
         enter_next_phase(agent);
-    const ls_health_trigger_def *triggers = agent->sim->pack->health_trigger + agent->brain->triggers.first;
+    const ls_health_trigger_def *triggers =
+        agent->sim->pack->health_trigger + agent->brain->triggers.first;
     for (uint32_t due = take_triggers(agent); due; due &= due - 1)
         run_actions(agent, triggers[__builtin_ctz(due)].actions);
     while (next_phase_is_due(agent))
@@ -230,9 +238,11 @@ void ls_mind_settle(ls_sim *sim, ls_entity *entity)
     const ls_pack *pack = sim->pack;
     /* What it had gained by then is gained again; what it did to the world is not done twice. */
     for (uint32_t due = take_triggers(&agent); due; due &= due - 1) {
-        ls_span actions = pack->health_trigger[agent.brain->triggers.first + __builtin_ctz(due)].actions;
+        ls_span actions =
+            pack->health_trigger[agent.brain->triggers.first + __builtin_ctz(due)].actions;
         for (int32_t at = actions.first; at < actions.first + actions.count; at++)
-            if (pack->tree_node[at].value == LS_LEAF_SetAttackSpeed || pack->tree_node[at].value == LS_LEAF_GainSkill)
+            if (pack->tree_node[at].value == LS_LEAF_SetAttackSpeed ||
+                pack->tree_node[at].value == LS_LEAF_GainSkill)
                 run_actions(&agent, (ls_span){at, 1});
     }
     if (agent.creature->health == agent.def->max_health)
@@ -271,7 +281,7 @@ static void think(ls_agent *agent)
 
     const ls_tree_def *tree = ls_tree_of(agent);
     ls_tree_run run = run_of(agent, tree);
-    if (tree->nodes.count > 0 && ls_tree_tick(&run) != LS_RUNNING)
+    if (tree->nodes.count > 0 && ls_tree_tick(&run) != LS_TICK_RUNNING)
         ls_keys_clear_temporary(agent);
 }
 

@@ -5,7 +5,8 @@
 
 static bool is_hurt(const ls_agent *member)
 {
-    return ls_share_is_below(member->creature->health, member->def->max_health, member->brain->hurt_below);
+    return ls_share_is_below(member->creature->health, member->def->max_health,
+                             member->brain->hurt_below);
 }
 
 static bool is_worse_off(const ls_agent *member, const ls_entity *other)
@@ -80,7 +81,8 @@ void ls_squads_update(ls_sim *sim)
 
 void ls_squads_hear(ls_sim *sim, const ls_notice *notice)
 {
-    const ls_entity *fallen = notice->name == LS_NAME_died ? ls_entity_of(sim, notice->source) : NULL;
+    const ls_entity *fallen =
+        notice->name == LS_NAME_died ? ls_entity_of(sim, notice->source) : NULL;
     if (!fallen || !LS_PART(sim, mind, fallen) || ls_living(sim, fallen))
         return;
     int32_t row = sim->pack->brain[ls_template_of(sim, fallen)->brain].squad;
@@ -91,7 +93,8 @@ void ls_squads_hear(ls_sim *sim, const ls_notice *notice)
     }
 }
 
-/* A wedge behind the leader, the odd ranks on its left. Where a wall is in the way, close behind. */
+/* A wedge behind the leader, the odd ranks on its left. Where a wall is in the way, close behind.
+ */
 bool ls_formation_post(const ls_agent *agent, ls_vec *post)
 {
     enum { MOST_ROWS = 32 };
@@ -100,7 +103,8 @@ bool ls_formation_post(const ls_agent *agent, ls_vec *post)
     if (!leader || leader == agent->entity)
         return false;
     int32_t rank = agent->mind->rank, row = LS_MIN(rank / 2 + rank % 2, MOST_ROWS);
-    *post = ls_ahead(leader->at, leader->facing + LS_DEGREES(rank % 2 ? 135 : 225), row * agent->brain->spacing);
+    *post = ls_ahead(leader->at, leader->facing + LS_DEGREES(rank % 2 ? 135 : 225),
+                     row * agent->brain->spacing);
     if (!ls_line_is_clear(agent->sim, leader->at, *post))
         *post = leader->at;
     return true;
@@ -113,14 +117,15 @@ ls_tick ls_leaf_mark_target(ls_agent *agent, const ls_operand_def *args, uint32_
     ls_squad *squad = ls_squad_of(agent);
     const ls_entity *target = ls_arg_entity(agent, &args[0]);
     if (!squad || !target)
-        return LS_FAILURE;
+        return LS_TICK_FAILURE;
     squad->mark = target->id;
     LS_EACH(sim, mind, mind) {
         ls_agent member = ls_agent_of(sim, mind);
-        if (member.brain->squad == agent->brain->squad && member.entity != target && ls_living(sim, member.entity))
+        if (member.brain->squad == agent->brain->squad && member.entity != target &&
+            ls_living(sim, member.entity))
             ls_engage(&member, target);
     }
-    return LS_SUCCESS;
+    return LS_TICK_SUCCESS;
 }
 
 ls_tick ls_leaf_regroup(ls_agent *agent, const ls_operand_def *args, uint32_t *memory)

@@ -16,31 +16,30 @@ enum {
     LS_MAX_STOPS = 1024,
     LS_MAX_SUSPICION = 100,
     LS_SENSE_FRAMES = 6, /* between updates of senses, squads and rings */
-    LS_DAY_MINUTES = 24 * 60,
 };
 
 /* X(KIND, name, children, words of memory) */
-#define LS_TREE_KINDS(X) \
-    X(SEQUENCE, sequence, MANY, 0) \
-    X(SELECTOR, selector, MANY, 0) \
+#define LS_TREE_KINDS(X)                             \
+    X(SEQUENCE, sequence, MANY, 0)                   \
+    X(SELECTOR, selector, MANY, 0)                   \
     X(REACTIVE_SEQUENCE, reactive_sequence, MANY, 0) \
     X(REACTIVE_SELECTOR, reactive_selector, MANY, 0) \
-    X(PARALLEL, parallel, MANY, 2) \
-    X(RANDOM_SELECTOR, random_selector, MANY, 0) \
-    X(INVERTER, inverter, ONE, 0) \
-    X(FORCE_SUCCESS, force_success, ONE, 0) \
-    X(FORCE_FAILURE, force_failure, ONE, 0) \
-    X(REPEAT, repeat, ONE, 1) \
-    X(UNTIL_FAILURE, until_failure, ONE, 1) \
-    X(UNTIL_SUCCESS, until_success, ONE, 1) \
-    X(LIMIT, limit, ONE, 1) \
-    X(TIMEOUT, timeout, ONE, 1) \
-    X(DELAY, delay, ONE, 1) \
-    X(COOLDOWN, cooldown, ONE, 1) \
-    X(SUBTREE, subtree, ONE, 0) \
-    X(WAIT, wait, NONE, 1) \
-    X(CONDITION, condition, NONE, 0) \
-    X(ACTION, action, NONE, 1) \
+    X(PARALLEL, parallel, MANY, 2)                   \
+    X(RANDOM_SELECTOR, random_selector, MANY, 0)     \
+    X(INVERTER, inverter, ONE, 0)                    \
+    X(FORCE_SUCCESS, force_success, ONE, 0)          \
+    X(FORCE_FAILURE, force_failure, ONE, 0)          \
+    X(REPEAT, repeat, ONE, 1)                        \
+    X(UNTIL_FAILURE, until_failure, ONE, 1)          \
+    X(UNTIL_SUCCESS, until_success, ONE, 1)          \
+    X(LIMIT, limit, ONE, 1)                          \
+    X(TIMEOUT, timeout, ONE, 1)                      \
+    X(DELAY, delay, ONE, 1)                          \
+    X(COOLDOWN, cooldown, ONE, 1)                    \
+    X(SUBTREE, subtree, ONE, 0)                      \
+    X(WAIT, wait, NONE, 1)                           \
+    X(CONDITION, condition, NONE, 0)                 \
+    X(ACTION, action, NONE, 1)                       \
     X(LEAF, leaf, NONE, 0)
 
 #define LS_ENUMERATE(KIND, name, children, words) LS_TREE_##KIND,
@@ -48,34 +47,52 @@ typedef enum ls_tree_kind { LS_TREE_KINDS(LS_ENUMERATE) LS_TREE_KIND_COUNT } ls_
 #undef LS_ENUMERATE
 
 /* Keys that the game keeps up itself: X(name, TYPE). */
-#define LS_FACTS(X) \
-    X(self, ENTITY) \
-    X(target, ENTITY) \
-    X(seen, ENTITY) \
-    X(enemy, ENTITY) \
-    X(visitor, ENTITY) \
-    X(home, POINT) \
-    X(clue, POINT) \
-    X(health, NUMBER) \
+#define LS_FACTS(X)      \
+    X(self, ENTITY)      \
+    X(target, ENTITY)    \
+    X(seen, ENTITY)      \
+    X(enemy, ENTITY)     \
+    X(visitor, ENTITY)   \
+    X(home, POINT)       \
+    X(clue, POINT)       \
+    X(health, NUMBER)    \
     X(suspicion, NUMBER) \
-    X(leader, ENTITY) \
-    X(contact, ENTITY) \
-    X(mark, ENTITY) \
-    X(patient, ENTITY) \
-    X(losses, NUMBER) \
-    X(post, POINT) \
-    X(task, ENTITY) \
+    X(leader, ENTITY)    \
+    X(contact, ENTITY)   \
+    X(mark, ENTITY)      \
+    X(patient, ENTITY)   \
+    X(losses, NUMBER)    \
+    X(post, POINT)       \
+    X(task, ENTITY)      \
     X(task_place, POINT)
 
 /* Where a leaf's parameter comes from. */
 #define LS_ENUMERATE(name, TYPE) LS_FROM_##name,
-typedef enum ls_source { LS_FROM_NOWHERE, LS_FROM_CONSTANT, LS_FROM_KEY, LS_FACTS(LS_ENUMERATE) LS_SOURCE_COUNT } ls_source;
+typedef enum ls_source {
+    LS_FROM_NOWHERE,
+    LS_FROM_CONSTANT,
+    LS_FROM_KEY,
+    LS_FACTS(LS_ENUMERATE) LS_SOURCE_COUNT
+} ls_source;
 #undef LS_ENUMERATE
 
-typedef enum ls_key_scope { LS_OF_CREATURE, LS_OF_SQUAD, LS_OF_WORLD, LS_KEY_SCOPE_COUNT } ls_key_scope;
+typedef enum ls_key_scope {
+    LS_OF_CREATURE,
+    LS_OF_SQUAD,
+    LS_OF_WORLD,
+    LS_KEY_SCOPE_COUNT
+} ls_key_scope;
 #define LS_KEY_SCOPES "creature|squad|world"
 
-typedef enum ls_key_type { LS_KEY_NUMBER, LS_KEY_FLAG, LS_KEY_TEXT, LS_KEY_POINT, LS_KEY_ENTITY, LS_KEY_ITEM, LS_KEY_TEMPLATE } ls_key_type;
+typedef enum ls_key_type {
+    LS_KEY_NUMBER,
+    LS_KEY_FLAG,
+    LS_KEY_TEXT,
+    LS_KEY_POINT,
+    LS_KEY_ENTITY,
+    LS_KEY_ITEM,
+    LS_KEY_TEMPLATE
+} ls_key_type;
 #define LS_KEY_TYPES "number|flag|text|point|entity|item|template"
 
 typedef enum ls_alert { LS_CALM, LS_SUSPICIOUS, LS_ALERT, LS_COMBAT } ls_alert;
@@ -84,7 +101,13 @@ typedef enum ls_alert { LS_CALM, LS_SUSPICIOUS, LS_ALERT, LS_COMBAT } ls_alert;
 typedef enum ls_role { LS_ROLE_LEADER, LS_ROLE_TANK, LS_ROLE_DAMAGE, LS_ROLE_SUPPORT } ls_role;
 #define LS_ROLES "leader|tank|damage|support"
 
-typedef enum ls_task_kind { LS_TASK_ATTACK, LS_TASK_GUARD, LS_TASK_PATROL, LS_TASK_SUPPORT, LS_TASK_INVESTIGATE } ls_task_kind;
+typedef enum ls_task_kind {
+    LS_TASK_ATTACK,
+    LS_TASK_GUARD,
+    LS_TASK_PATROL,
+    LS_TASK_SUPPORT,
+    LS_TASK_INVESTIGATE
+} ls_task_kind;
 #define LS_TASK_KINDS "attack|guard|patrol|support|investigate"
 
 /* A tree is its nodes in the order written, each before its children.
@@ -96,161 +119,165 @@ typedef enum ls_task_kind { LS_TASK_ATTACK, LS_TASK_GUARD, LS_TASK_PATROL, LS_TA
  *     timers             frames
  *     condition, action  its row of ls_leaves   its first parameter
  *     leaf               the script's length    its first letter */
-#define LS_TREE_NODE_FIELDS(X) \
-    X(INT, kind, 0, LS_TREE_KIND_COUNT - 1) \
-    X(INT, size, 0, LS_MAX_TREE_NODES) /* with all that is below it */ \
-    X(INT, memory, 0, LS_MAX_TREE_WORDS) /* its first word */ \
-    X(INT, value, 0, LS_MAX_FRAMES) \
-    X(INT, operand, 0, LS_MAX_FRAMES) \
-    X(INT, weight, 0, LS_MAX_FRAMES) \
+#define LS_TREE_NODE_FIELDS(X)                                           \
+    X(INT, kind, 0, LS_TREE_KIND_COUNT - 1)                              \
+    X(INT, size, 0, LS_MAX_TREE_NODES)   /* with all that is below it */ \
+    X(INT, memory, 0, LS_MAX_TREE_WORDS) /* its first word */            \
+    X(INT, value, 0, LS_MAX_FRAMES)                                      \
+    X(INT, operand, 0, LS_MAX_FRAMES)                                    \
+    X(INT, weight, 0, LS_MAX_FRAMES)                                     \
     X(NAME, label)
 
-#define LS_TREE_FIELDS(X) X(NAME, name) X(SPAN, nodes, tree_node) X(INT, words, 0, LS_MAX_TREE_WORDS)
+#define LS_TREE_FIELDS(X) \
+    X(NAME, name) X(SPAN, nodes, tree_node) X(INT, words, 0, LS_MAX_TREE_WORDS)
 
 /* A value of any type. The fields of the other types are 0. */
-#define LS_VALUE_FIELDS(X) \
+#define LS_VALUE_FIELDS(X)                          \
     X(FIXED, number, -32767, 32767) /* or a flag */ \
-    X(NAME, text) \
-    X(VEC, point) \
-    X(ID, entity) \
+    X(NAME, text)                                   \
+    X(VEC, point)                                   \
+    X(ID, entity)                                   \
     X(INT, row, 0, INT32_MAX) /* of an item or a template; checked where it is used */
 
-#define LS_OPERAND_FIELDS(X) X(INT, source, 0, LS_SOURCE_COUNT - 1) X(REF, key, key) LS_VALUE_FIELDS(X)
+#define LS_OPERAND_FIELDS(X) \
+    X(INT, source, 0, LS_SOURCE_COUNT - 1) X(REF, key, key) LS_VALUE_FIELDS(X)
 
-#define LS_KEY_FIELDS(X) \
-    X(NAME, name) \
-    X(INT, type, 0, LS_KEY_TEMPLATE) \
-    X(INT, scope, 0, LS_OF_WORLD) \
+#define LS_KEY_FIELDS(X)                                 \
+    X(NAME, name)                                        \
+    X(INT, type, 0, LS_KEY_TEMPLATE)                     \
+    X(INT, scope, 0, LS_OF_WORLD)                        \
     X(INT, index, 0, LS_MAX_KEYS - 1) /* in its scope */ \
     X(BOOL, temporary)
 
 /* A place on a patrol or in a day's routine. */
-#define LS_STOP_FIELDS(X) \
-    X(VEC, at) \
+#define LS_STOP_FIELDS(X)               \
+    X(VEC, at)                          \
     X(BOOL, relative) /* to its home */ \
-    X(BOOL, looks) \
-    X(ANGLE, look) \
-    X(FRAMES, wait) \
+    X(BOOL, looks)                      \
+    X(ANGLE, look)                      \
+    X(FRAMES, wait)                     \
     X(INT, from_minute, 0, LS_DAY_MINUTES)
 
 /* Thresholds are percentages of health, and fall from row to row. */
-#define LS_PHASE_FIELDS(X) X(FIXED, below, 0, 100) X(REF, tree, tree) X(SPAN, enter, tree_node) X(SPAN, exit, tree_node)
-#define LS_HEALTH_TRIGGER_FIELDS(X) X(FIXED, below, 0, 100) X(BOOL, once) X(SPAN, actions, tree_node)
+#define LS_PHASE_FIELDS(X) \
+    X(FIXED, below, 0, 100) X(REF, tree, tree) X(SPAN, enter, tree_node) X(SPAN, exit, tree_node)
+#define LS_HEALTH_TRIGGER_FIELDS(X) \
+    X(FIXED, below, 0, 100) X(BOOL, once) X(SPAN, actions, tree_node)
 
-#define LS_SKILL_FIELDS(X) \
-    X(INT, slot, 0, LS_SLOTS - 1) \
-    X(BOOL, locked) \
-    X(FIXED, nearest, 0, 1000) \
-    X(FIXED, farthest, 0, 1000) \
-    X(FIXED, score, -10000, 10000) \
+#define LS_SKILL_FIELDS(X)             \
+    X(INT, slot, 0, LS_SLOTS - 1)      \
+    X(BOOL, locked)                    \
+    X(FIXED, nearest, 0, 1000)         \
+    X(FIXED, farthest, 0, 1000)        \
+    X(FIXED, score, -10000, 10000)     \
     X(FIXED, per_metre, -10000, 10000) \
     X(FIXED, per_missing, -10000, 10000) /* times the target's missing share of health */
 
 #define LS_SQUAD_DEF_FIELDS(X) X(NAME, name)
 
-#define LS_BRAIN_FIELDS(X) \
-    X(SPAN, phases, phase) \
-    X(SPAN, triggers, health_trigger) \
-    X(SPAN, skills, skill) \
-    X(SPAN, patrol, stop) \
-    X(SPAN, routine, stop) \
-    X(FIXED, sight, 0, 1000) \
-    X(ANGLE, sight_angle) \
-    X(BOOL, deaf) \
-    X(FIXED, hears_fights, 0, 1000) \
-    X(INT, gain, 0, LS_MAX_SUSPICION) \
-    X(INT, loss, 0, LS_MAX_SUSPICION) \
-    X(FRAMES, calm_after) \
+#define LS_BRAIN_FIELDS(X)                                                             \
+    X(SPAN, phases, phase)                                                             \
+    X(SPAN, triggers, health_trigger)                                                  \
+    X(SPAN, skills, skill)                                                             \
+    X(SPAN, patrol, stop)                                                              \
+    X(SPAN, routine, stop)                                                             \
+    X(FIXED, sight, 0, 1000)                                                           \
+    X(ANGLE, sight_angle)                                                              \
+    X(BOOL, deaf)                                                                      \
+    X(FIXED, hears_fights, 0, 1000)                                                    \
+    X(INT, gain, 0, LS_MAX_SUSPICION)                                                  \
+    X(INT, loss, 0, LS_MAX_SUSPICION)                                                  \
+    X(FRAMES, calm_after)                                                              \
     X(INTS, levels, LS_COMBAT, 0, LS_MAX_SUSPICION) /* where each after calm begins */ \
-    X(REF, squad, squad) \
-    X(INT, role, 0, LS_ROLE_SUPPORT) \
-    X(WORD, suits) /* a bit for each kind of task */ \
-    X(FIXED, spacing, 0, 100) /* in formation */ \
+    X(REF, squad, squad)                                                               \
+    X(INT, role, 0, LS_ROLE_SUPPORT)                                                   \
+    X(WORD, suits)            /* a bit for each kind of task */                        \
+    X(FIXED, spacing, 0, 100) /* in formation */                                       \
     X(FIXED, hurt_below, 0, 100)
 
 #define LS_BRAIN_TEMPLATE_FIELDS(X) X(REF, brain, brain)
 
-#define LS_BRAIN_PACK_TABLES(T) \
-    T(tree, LS_TREE_FIELDS) \
-    T(tree_node, LS_TREE_NODE_FIELDS) \
-    T(operand, LS_OPERAND_FIELDS) \
-    T(key, LS_KEY_FIELDS) \
-    T(stop, LS_STOP_FIELDS) \
-    T(phase, LS_PHASE_FIELDS) \
+#define LS_BRAIN_PACK_TABLES(T)                 \
+    T(tree, LS_TREE_FIELDS)                     \
+    T(tree_node, LS_TREE_NODE_FIELDS)           \
+    T(operand, LS_OPERAND_FIELDS)               \
+    T(key, LS_KEY_FIELDS)                       \
+    T(stop, LS_STOP_FIELDS)                     \
+    T(phase, LS_PHASE_FIELDS)                   \
     T(health_trigger, LS_HEALTH_TRIGGER_FIELDS) \
-    T(skill, LS_SKILL_FIELDS) \
-    T(squad, LS_SQUAD_DEF_FIELDS) \
+    T(skill, LS_SKILL_FIELDS)                   \
+    T(squad, LS_SQUAD_DEF_FIELDS)               \
     T(brain, LS_BRAIN_FIELDS)
 
-#define LS_MIND_FIELDS(X) \
-    X(INT, phase, 0, LS_MAX_PHASES) /* from 1; 0 before its first thought */ \
-    X(INT, last_health, 0, LS_MAX_HEALTH) \
-    X(WORD, fired) /* a bit for each trigger */ \
-    X(WORD, gained) /* a bit for each slot of a locked skill */ \
-    X(INT, mending, 0, LS_MAX_HEALTH) /* health still to come */ \
-    X(FRAME, mended_by) \
-    X(VEC, home) \
-    X(INT, stop, 0, LS_MAX_STOPS) \
-    /* Senses. */ \
-    X(INT, suspicion, 0, LS_MAX_SUSPICION) \
-    X(FRAME, calm_from) \
-    X(ID, seen) \
-    X(ID, known_target) \
-    X(BOOL, heard) /* since the last update */ \
-    X(BOOL, has_clue) \
-    X(VEC, clue) /* where it last saw or heard a threat */ \
-    X(ID, visitor) \
-    /* Walking. */ \
-    X(VEC, goal) \
+#define LS_MIND_FIELDS(X)                                                           \
+    X(INT, phase, 0, LS_MAX_PHASES) /* from 1; 0 before its first thought */        \
+    X(INT, last_health, 0, LS_MAX_HEALTH)                                           \
+    X(WORD, fired)                    /* a bit for each trigger */                  \
+    X(WORD, gained)                   /* a bit for each slot of a locked skill */   \
+    X(INT, mending, 0, LS_MAX_HEALTH) /* health still to come */                    \
+    X(FRAME, mended_by)                                                             \
+    X(VEC, home)                                                                    \
+    X(INT, stop, 0, LS_MAX_STOPS)                                                   \
+    /* Senses. */                                                                   \
+    X(INT, suspicion, 0, LS_MAX_SUSPICION)                                          \
+    X(FRAME, calm_from)                                                             \
+    X(ID, seen)                                                                     \
+    X(ID, known_target)                                                             \
+    X(BOOL, heard) /* since the last update */                                      \
+    X(BOOL, has_clue)                                                               \
+    X(VEC, clue) /* where it last saw or heard a threat */                          \
+    X(ID, visitor)                                                                  \
+    /* Walking. */                                                                  \
+    X(VEC, goal)                                                                    \
     X(VEC, via) /* the corner that it heads for; the goal if the way is straight */ \
-    X(FRAME, plan_until) \
-    X(VEC, lost_goal) /* one to which it found no way */ \
-    X(FRAME, lost_until) \
-    X(WORD, last_place) /* a digest, to notice that it is stuck */ \
-    X(INT, stuck_frames, 0, LS_HZ) \
-    /* With others. */ \
-    X(INT, rank, 0, INT32_MAX) /* in its squad's formation */ \
-    X(INT, task, 0, LS_MAX_TASKS) /* one more than its slot */ \
-    X(ID, turn) /* whom it may attack */ \
-    X(FRAME, last_turn) \
-    X(ID, ring) /* whom it surrounds */ \
+    X(FRAME, plan_until)                                                            \
+    X(VEC, lost_goal) /* one to which it found no way */                            \
+    X(FRAME, lost_until)                                                            \
+    X(WORD, last_place) /* a digest, to notice that it is stuck */                  \
+    X(INT, stuck_frames, 0, LS_HZ)                                                  \
+    /* With others. */                                                              \
+    X(INT, rank, 0, INT32_MAX)    /* in its squad's formation */                    \
+    X(INT, task, 0, LS_MAX_TASKS) /* one more than its slot */                      \
+    X(ID, turn)                   /* whom it may attack */                          \
+    X(FRAME, last_turn)                                                             \
+    X(ID, ring) /* whom it surrounds */                                             \
     X(ANGLE, ring_angle)
 
 /* A tree's memory runs on over as many as it needs, from its entity's first. */
 #define LS_TREE_PAGE_FIELDS(X) X(WORDS, words, LS_PAGE_WORDS)
 
 /* In the slot of its row in the pack, while it has members. */
-#define LS_SQUAD_FIELDS(X) \
-    X(ID, leader) \
+#define LS_SQUAD_FIELDS(X)                                      \
+    X(ID, leader)                                               \
     X(ID, contact) /* an enemy that a member sees and fights */ \
-    X(ID, mark) \
-    X(ID, patient) \
-    X(INT, members, 0, INT32_MAX) \
+    X(ID, mark)                                                 \
+    X(ID, patient)                                              \
+    X(INT, members, 0, INT32_MAX)                               \
     X(INT, fallen, 0, LS_MAX_FALLEN) /* since it last regrouped */
 
-#define LS_TASK_FIELDS(X) \
-    X(REF, squad, squad) \
-    X(INT, kind, 0, LS_TASK_INVESTIGATE) \
-    X(INT, priority, -32767, 32767) \
-    X(FRAME, deadline) /* 0: none */ \
-    X(ID, subject) /* 0: it is about a place */ \
-    X(VEC, at) \
+#define LS_TASK_FIELDS(X)                           \
+    X(REF, squad, squad)                            \
+    X(INT, kind, 0, LS_TASK_INVESTIGATE)            \
+    X(INT, priority, -32767, 32767)                 \
+    X(FRAME, deadline) /* 0: none */                \
+    X(ID, subject)     /* 0: it is about a place */ \
+    X(VEC, at)                                      \
     X(ID, holder)
 
 /* A component of a creature that others take turns to attack. */
-#define LS_SIEGE_FIELDS(X) \
-    X(INT, attackers, 0, 1000) \
+#define LS_SIEGE_FIELDS(X)                                        \
+    X(INT, attackers, 0, 1000)                                    \
     X(ID, next) /* the one on the ring that has waited longest */ \
-    X(FRAMES, gap) \
-    X(FRAME, next_turn) \
+    X(FRAMES, gap)                                                \
+    X(FRAME, next_turn)                                           \
     X(FRAME, next_blow)
 
-#define LS_BRAIN_STATE_TABLES(T) \
-    T(mind, LS_MIND_FIELDS, PART) \
+#define LS_BRAIN_STATE_TABLES(T)            \
+    T(mind, LS_MIND_FIELDS, PART)           \
     T(tree_page, LS_TREE_PAGE_FIELDS, POOL) \
-    T(key_value, LS_VALUE_FIELDS, POOL) \
-    T(squad, LS_SQUAD_FIELDS, POOL) \
-    T(task, LS_TASK_FIELDS, POOL) \
+    T(key_value, LS_VALUE_FIELDS, POOL)     \
+    T(squad, LS_SQUAD_FIELDS, POOL)         \
+    T(task, LS_TASK_FIELDS, POOL)           \
     T(siege, LS_SIEGE_FIELDS, PART)
 
 /* Events, whose source is the creature, with their target and value. The first two are cues too.

@@ -22,7 +22,8 @@ ls_task *ls_task_of(const ls_agent *agent)
 /* Of two as urgent, the one in the lower slot comes first. */
 static bool comes_before(const ls_task *task, const ls_task *other)
 {
-    return !other || task->priority > other->priority || (task->priority == other->priority && task < other);
+    return !other || task->priority > other->priority ||
+           (task->priority == other->priority && task < other);
 }
 
 static void hand_to(ls_task *task, const ls_agent *holder)
@@ -35,7 +36,8 @@ static void hand_to(ls_task *task, const ls_agent *holder)
 static int64_t score_of(const ls_agent *member, const ls_task *task, int32_t held)
 {
     ls_fixed distance = ls_distance(member->entity->at, ls_task_place(member->sim, task));
-    return (member->brain->suits >> task->kind & 1 ? SUITED : 0) + LS_MAX(0, NEARNESS - distance) - (int64_t)held * PER_TASK_HELD;
+    return (member->brain->suits >> task->kind & 1 ? SUITED : 0) + LS_MAX(0, NEARNESS - distance) -
+           (int64_t)held * PER_TASK_HELD;
 }
 
 /* `held` counts tasks by their holder's slot. No one guards themself. */
@@ -45,7 +47,8 @@ static void assign(ls_sim *sim, ls_task *task, int32_t *held)
     int64_t best_score = LEAST_SCORE;
     LS_EACH(sim, mind, mind) {
         ls_agent member = ls_agent_of(sim, mind);
-        if (member.brain->squad != task->squad || !ls_living(sim, member.entity) || (task->kind == LS_TASK_GUARD && task->subject == member.entity->id))
+        if (member.brain->squad != task->squad || !ls_living(sim, member.entity) ||
+            (task->kind == LS_TASK_GUARD && task->subject == member.entity->id))
             continue;
         int64_t score = score_of(&member, task, held[LS_SLOT_OF(sim, mind, mind)]);
         if (score > best_score) {
@@ -98,13 +101,15 @@ void ls_tasks_update(ls_sim *sim)
 bool ls_leaf_has_task(const ls_agent *agent, const ls_operand_def *args)
 {
     const ls_task *task = ls_task_of(agent);
-    return task && (!args[0].source || task->kind == ls_arg_whole(agent, &args[0], 0, LS_TASK_INVESTIGATE));
+    return task &&
+           (!args[0].source || task->kind == ls_arg_whole(agent, &args[0], 0, LS_TASK_INVESTIGATE));
 }
 
 static ls_task *task_like(ls_sim *sim, const ls_task *wanted)
 {
     LS_EACH(sim, task, task) {
-        if (task->squad == wanted->squad && task->kind == wanted->kind && task->subject == wanted->subject &&
+        if (task->squad == wanted->squad && task->kind == wanted->kind &&
+            task->subject == wanted->subject &&
             (task->subject || ls_within(task->at, wanted->at, SAME_PLACE)))
             return task;
     }
@@ -117,7 +122,7 @@ ls_tick ls_leaf_post_task(ls_agent *agent, const ls_operand_def *args, uint32_t 
     (void)memory;
     ls_value about;
     if (!agent->brain->squad || !ls_arg(agent, &args[1], &about))
-        return LS_FAILURE;
+        return LS_TICK_FAILURE;
     ls_task posted = {
         .squad = agent->brain->squad,
         .kind = ls_arg_whole(agent, &args[0], 0, LS_TASK_INVESTIGATE),
@@ -128,10 +133,10 @@ ls_tick ls_leaf_post_task(ls_agent *agent, const ls_operand_def *args, uint32_t 
     };
     ls_task *task = task_like(agent->sim, &posted);
     if (!task)
-        return LS_FAILURE;
+        return LS_TICK_FAILURE;
     posted.holder = task->holder;
     *task = posted;
-    return LS_SUCCESS;
+    return LS_TICK_SUCCESS;
 }
 
 ls_tick ls_leaf_finish_task(ls_agent *agent, const ls_operand_def *args, uint32_t *memory)
@@ -139,8 +144,8 @@ ls_tick ls_leaf_finish_task(ls_agent *agent, const ls_operand_def *args, uint32_
     (void)args, (void)memory;
     ls_task *task = ls_task_of(agent);
     if (!task)
-        return LS_FAILURE;
+        return LS_TICK_FAILURE;
     LS_DROP(agent->sim, task, task);
     agent->mind->task = 0;
-    return LS_SUCCESS;
+    return LS_TICK_SUCCESS;
 }

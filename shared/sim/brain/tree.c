@@ -72,22 +72,22 @@ static inline ls_tick react(ls_tree_run *run, uint32_t at, bool entered, ls_tick
 
 static ls_tick tick_sequence(ls_tree_run *run, uint32_t at, bool entered)
 {
-    return resume(run, at, entered, LS_SUCCESS);
+    return resume(run, at, entered, LS_TICK_SUCCESS);
 }
 
 static ls_tick tick_selector(ls_tree_run *run, uint32_t at, bool entered)
 {
-    return resume(run, at, entered, LS_FAILURE);
+    return resume(run, at, entered, LS_TICK_FAILURE);
 }
 
 static ls_tick tick_reactive_sequence(ls_tree_run *run, uint32_t at, bool entered)
 {
-    return react(run, at, entered, LS_SUCCESS);
+    return react(run, at, entered, LS_TICK_SUCCESS);
 }
 
 static ls_tick tick_reactive_selector(ls_tree_run *run, uint32_t at, bool entered)
 {
-    return react(run, at, entered, LS_FAILURE);
+    return react(run, at, entered, LS_TICK_FAILURE);
 }
 
 /* Every child is ticked on entry, so later the unfinished ones are just those that run. */
@@ -96,18 +96,19 @@ static ls_tick tick_parallel(ls_tree_run *run, uint32_t at, bool entered)
     const ls_tree_node_def *node = &run->nodes[at];
     uint32_t *counts = memory_of(run, at), end = after(run, at);
     if (entered)
-        counts[LS_SUCCESS] = counts[LS_FAILURE] = 0;
+        counts[LS_TICK_SUCCESS] = counts[LS_TICK_FAILURE] = 0;
     for (uint32_t child = at + 1; child < end; child = after(run, child)) {
         if (!entered && !ls_tree_is_running(run->memory, child))
             continue;
         ls_tick status = tick(run, child);
-        if (status != LS_RUNNING &&
-            ++counts[status] >= (uint32_t)(status == LS_SUCCESS ? node->value : node->operand)) {
+        if (status != LS_TICK_RUNNING &&
+            ++counts[status] >=
+                (uint32_t)(status == LS_TICK_SUCCESS ? node->value : node->operand)) {
             halt_siblings(run, at + 1, end);
             return status;
         }
     }
-    return LS_RUNNING;
+    return LS_TICK_RUNNING;
 }
 
 static ls_tick tick_random_selector(ls_tree_run *run, uint32_t at, bool entered)
@@ -132,17 +133,17 @@ static ls_tick tick_subtree(ls_tree_run *run, uint32_t at, bool entered)
 static ls_tick tick_inverter(ls_tree_run *run, uint32_t at, bool entered)
 {
     ls_tick status = tick_subtree(run, at, entered);
-    return status == LS_RUNNING ? status : ls_succeed_if(status == LS_FAILURE);
+    return status == LS_TICK_RUNNING ? status : ls_succeed_if(status == LS_TICK_FAILURE);
 }
 
 static ls_tick tick_force_success(ls_tree_run *run, uint32_t at, bool entered)
 {
-    return tick_subtree(run, at, entered) == LS_RUNNING ? LS_RUNNING : LS_SUCCESS;
+    return tick_subtree(run, at, entered) == LS_TICK_RUNNING ? LS_TICK_RUNNING : LS_TICK_SUCCESS;
 }
 
 static ls_tick tick_force_failure(ls_tree_run *run, uint32_t at, bool entered)
 {
-    return tick_subtree(run, at, entered) == LS_RUNNING ? LS_RUNNING : LS_FAILURE;
+    return tick_subtree(run, at, entered) == LS_TICK_RUNNING ? LS_TICK_RUNNING : LS_TICK_FAILURE;
 }
 
 /* Runs the child until it gives `stop`, and then gives `stopped`; or, if the node has a number of
@@ -155,33 +156,33 @@ static ls_tick loop(ls_tree_run *run, uint32_t at, bool entered, ls_tick stop, l
     ls_tick status = tick(run, at + 1);
     if (status == stop)
         return stopped;
-    if (status != LS_RUNNING && most > 0 && ++*rounds >= most)
-        return ls_succeed_if(stopped == LS_FAILURE);
-    return LS_RUNNING;
+    if (status != LS_TICK_RUNNING && most > 0 && ++*rounds >= most)
+        return ls_succeed_if(stopped == LS_TICK_FAILURE);
+    return LS_TICK_RUNNING;
 }
 
 static ls_tick tick_repeat(ls_tree_run *run, uint32_t at, bool entered)
 {
-    return loop(run, at, entered, LS_FAILURE, LS_FAILURE);
+    return loop(run, at, entered, LS_TICK_FAILURE, LS_TICK_FAILURE);
 }
 
 static ls_tick tick_until_failure(ls_tree_run *run, uint32_t at, bool entered)
 {
-    return loop(run, at, entered, LS_FAILURE, LS_SUCCESS);
+    return loop(run, at, entered, LS_TICK_FAILURE, LS_TICK_SUCCESS);
 }
 
 static ls_tick tick_until_success(ls_tree_run *run, uint32_t at, bool entered)
 {
-    return loop(run, at, entered, LS_SUCCESS, LS_SUCCESS);
+    return loop(run, at, entered, LS_TICK_SUCCESS, LS_TICK_SUCCESS);
 }
 
 static ls_tick tick_limit(ls_tree_run *run, uint32_t at, bool entered)
 {
     uint32_t *finishes = memory_of(run, at);
     if (entered && *finishes >= (uint32_t)run->nodes[at].value)
-        return LS_FAILURE;
+        return LS_TICK_FAILURE;
     ls_tick status = tick(run, at + 1);
-    *finishes += status != LS_RUNNING;
+    *finishes += status != LS_TICK_RUNNING;
     return status;
 }
 
@@ -198,26 +199,26 @@ static ls_tick tick_timeout(ls_tree_run *run, uint32_t at, bool entered)
     if (!time_is_up(run, at, entered))
         return tick(run, at + 1);
     halt_siblings(run, at + 1, after(run, at));
-    return LS_FAILURE;
+    return LS_TICK_FAILURE;
 }
 
 static ls_tick tick_delay(ls_tree_run *run, uint32_t at, bool entered)
 {
-    return time_is_up(run, at, entered) ? tick(run, at + 1) : LS_RUNNING;
+    return time_is_up(run, at, entered) ? tick(run, at + 1) : LS_TICK_RUNNING;
 }
 
 static ls_tick tick_wait(ls_tree_run *run, uint32_t at, bool entered)
 {
-    return time_is_up(run, at, entered) ? LS_SUCCESS : LS_RUNNING;
+    return time_is_up(run, at, entered) ? LS_TICK_SUCCESS : LS_TICK_RUNNING;
 }
 
 static ls_tick tick_cooldown(ls_tree_run *run, uint32_t at, bool entered)
 {
     uint32_t *ready_frame = memory_of(run, at);
     if (entered && run->frame < *ready_frame)
-        return LS_FAILURE;
+        return LS_TICK_FAILURE;
     ls_tick status = tick(run, at + 1);
-    if (status != LS_RUNNING)
+    if (status != LS_TICK_RUNNING)
         *ready_frame = run->frame + (uint32_t)run->nodes[at].value;
     return status;
 }
@@ -235,8 +236,9 @@ static ls_tick tick_action(ls_tree_run *run, uint32_t at, bool entered)
     uint32_t *memory = memory_of(run, at);
     if (entered)
         *memory = 0;
-    ls_tick status = run->leaves[node->value].act(run->agent, run->operands + node->operand, memory);
-    if (status != LS_RUNNING)
+    ls_tick status =
+        run->leaves[node->value].act(run->agent, run->operands + node->operand, memory);
+    if (status != LS_TICK_RUNNING)
         leave(run, at);
     return status;
 }
@@ -245,8 +247,9 @@ static ls_tick tick_leaf(ls_tree_run *run, uint32_t at, bool entered)
 {
     (void)entered;
     const ls_tree_node_def *node = &run->nodes[at];
-    int32_t letter = run->operands[node->operand + (int32_t)(run->frame % (uint32_t)node->value)].row;
-    return letter == LS_RUNNING ? LS_RUNNING : ls_succeed_if(letter == LS_SUCCESS);
+    int32_t letter =
+        run->operands[node->operand + (int32_t)(run->frame % (uint32_t)node->value)].row;
+    return letter == LS_TICK_RUNNING ? LS_TICK_RUNNING : ls_succeed_if(letter == LS_TICK_SUCCESS);
 }
 
 #define TICK(KIND, name, children, words) tick_##name,
@@ -259,7 +262,7 @@ static ls_tick tick_watched(ls_tree_run *run, uint32_t at, bool entered)
 {
     run->watch(run, at, entered ? LS_TREE_ENTERED : LS_TREE_RESUMED);
     ls_tick status = ticks[run->nodes[at].kind](run, at, entered);
-    if (status != LS_RUNNING)
+    if (status != LS_TICK_RUNNING)
         run->watch(run, at, LS_TREE_FINISHED);
     return status;
 }
@@ -269,7 +272,7 @@ static inline ls_tick tick(ls_tree_run *run, uint32_t at)
     uint32_t *word = &run->memory[at / 32], bit = 1U << at % 32;
     bool entered = !(*word & bit);
     ls_tick status = (run->watch ? tick_watched : ticks[run->nodes[at].kind])(run, at, entered);
-    if (entered == (status == LS_RUNNING))
+    if (entered == (status == LS_TICK_RUNNING))
         *word ^= bit;
     return status;
 }

@@ -7,12 +7,12 @@
 
 #include "sim/state/tables.h"
 
-typedef enum ls_tick { LS_SUCCESS, LS_FAILURE, LS_RUNNING } ls_tick;
+typedef enum ls_tick { LS_TICK_SUCCESS, LS_TICK_FAILURE, LS_TICK_RUNNING } ls_tick;
 #define LS_TICK_LETTERS "SFR"
 
 static inline ls_tick ls_succeed_if(bool success)
 {
-    return success ? LS_SUCCESS : LS_FAILURE;
+    return success ? LS_TICK_SUCCESS : LS_TICK_FAILURE;
 }
 
 typedef struct ls_agent ls_agent;
@@ -27,7 +27,12 @@ typedef struct ls_leaf_code {
     void (*exit)(ls_agent *agent); /* once for each entry, finished or halted; or NULL */
 } ls_leaf_code;
 
-typedef enum ls_tree_step { LS_TREE_ENTERED, LS_TREE_RESUMED, LS_TREE_FINISHED, LS_TREE_HALTED } ls_tree_step;
+typedef enum ls_tree_step {
+    LS_TREE_ENTERED,
+    LS_TREE_RESUMED,
+    LS_TREE_FINISHED,
+    LS_TREE_HALTED
+} ls_tree_step;
 
 typedef struct ls_tree_run {
     const ls_tree_node_def *nodes; /* from its root */

@@ -33,11 +33,12 @@ ls_tick ls_leaf_hold_turn(ls_agent *agent, const ls_operand_def *args, uint32_t 
     ls_mind *mind = agent->mind;
     const ls_entity *target = ls_arg_entity(agent, &args[0]);
     if (!target || *memory || mind->turn)
-        return target && *memory && mind->turn == target->id ? LS_RUNNING : LS_FAILURE;
+        return target && *memory && mind->turn == target->id ? LS_TICK_RUNNING : LS_TICK_FAILURE;
     ls_siege *siege = LS_PART(sim, siege, target);
-    if (siege && (ls_now(sim) < siege->next_turn || (siege->next && siege->next != agent->entity->id) ||
-                  siege->attackers >= ls_arg_whole(agent, &args[1], 1, 1000)))
-        return LS_FAILURE;
+    if (siege &&
+        (ls_now(sim) < siege->next_turn || (siege->next && siege->next != agent->entity->id) ||
+         siege->attackers >= ls_arg_whole(agent, &args[1], 1, 1000)))
+        return LS_TICK_FAILURE;
     siege = LS_ATTACH(sim, siege, target);
     siege->attackers++;
     siege->next = 0;
@@ -46,7 +47,7 @@ ls_tick ls_leaf_hold_turn(ls_agent *agent, const ls_operand_def *args, uint32_t 
     mind->turn = target->id;
     mind->last_turn = ls_now(sim);
     *memory = 1;
-    return LS_RUNNING;
+    return LS_TICK_RUNNING;
 }
 
 /* `memory` is 1 while it stands at its place. The mind's `ring` is set only near the ring. */
@@ -55,13 +56,14 @@ ls_tick ls_leaf_surround(ls_agent *agent, const ls_operand_def *args, uint32_t *
     ls_mind *mind = agent->mind;
     const ls_entity *target = ls_arg_entity(agent, &args[0]);
     if (!target || !ls_knows_place_of(agent, target))
-        return LS_FAILURE;
+        return LS_TICK_FAILURE;
     ls_vec at = agent->entity->at;
     ls_fixed radius = ls_arg_metres(agent, &args[1]);
     int32_t pace = ls_arg_whole(agent, &args[2], 0, 100);
     if (!ls_within(at, target->at, radius + LS_ONE)) {
         mind->ring = 0;
-        return ls_walk(agent, target->at, radius, pace) == LS_FAILURE ? LS_FAILURE : LS_RUNNING;
+        return ls_walk(agent, target->at, radius, pace) == LS_TICK_FAILURE ? LS_TICK_FAILURE
+                                                                           : LS_TICK_RUNNING;
     }
     if (mind->ring != target->id) {
         mind->ring = target->id;
@@ -69,12 +71,13 @@ ls_tick ls_leaf_surround(ls_agent *agent, const ls_operand_def *args, uint32_t *
         ls_row_put(agent->sim, LS_STATE_siege, LS_SLOT_OF(agent->sim, entity, target));
     }
     ls_vec place = ls_ahead(target->at, mind->ring_angle, radius);
-    bool walks = !ls_within(at, place, AT_ITS_PLACE) && ls_line_is_clear(agent->sim, target->at, place) &&
-                 ls_walk(agent, place, AT_ITS_PLACE, pace) == LS_RUNNING;
+    bool walks = !ls_within(at, place, AT_ITS_PLACE) &&
+                 ls_line_is_clear(agent->sim, target->at, place) &&
+                 ls_walk(agent, place, AT_ITS_PLACE, pace) == LS_TICK_RUNNING;
     if (!walks && (!*memory || ls_update_is_due(agent)))
         ls_face_towards(agent, target->at);
     *memory = !walks;
-    return LS_RUNNING;
+    return LS_TICK_RUNNING;
 }
 
 void ls_leave_ring(ls_agent *agent)
@@ -96,7 +99,8 @@ static void spread(ls_mind **ring, int32_t count)
     for (int32_t i = 0; i < count; i++)
         sum += ring[i]->ring_angle - ls_scale(LS_FULL_TURN, i, count);
     for (int32_t i = 0; i < count; i++)
-        ring[i]->ring_angle = ls_angle_wrap((ls_angle)(sum / count) + ls_scale(LS_FULL_TURN, i, count));
+        ring[i]->ring_angle =
+            ls_angle_wrap((ls_angle)(sum / count) + ls_scale(LS_FULL_TURN, i, count));
 }
 
 /* `first` is the slot of the first mind on it, and the rest follow in the thinking's list. */
@@ -108,7 +112,8 @@ static void update_ring(ls_sim *sim, ls_siege *siege, int32_t first)
     int32_t count = 0;
     for (int32_t slot = first; slot >= 0; slot = sim->thinking->next[slot]) {
         ls_mind *mind = &sim->mind[slot];
-        if (sim->creature[slot].action == LS_FREE && (!longest || mind->last_turn <= longest->last_turn))
+        if (sim->creature[slot].action == LS_FREE &&
+            (!longest || mind->last_turn <= longest->last_turn))
             longest = mind;
         if (count < MOST_ON_A_RING) {
             mind->ring_angle = ls_bearing(target->at, sim->entity[slot].at);
@@ -118,11 +123,13 @@ static void update_ring(ls_sim *sim, ls_siege *siege, int32_t first)
     spread(ring, count);
     /* One that lets its turn go by, having a tree that never takes any, goes to the back. */
     const ls_entity *offered = ls_entity_of(sim, siege->next);
-    bool passed = offered && longest && offered == LS_ENTITY_OF(sim, mind, longest) && ls_now(sim) >= siege->next_turn + LS_SECONDS(2);
+    bool passed = offered && longest && offered == LS_ENTITY_OF(sim, mind, longest) &&
+                  ls_now(sim) >= siege->next_turn + LS_SECONDS(2);
     if (passed)
         sim->mind[LS_SLOT_OF(sim, entity, offered)].last_turn = ls_now(sim);
     siege->next = longest && !passed ? LS_ENTITY_OF(sim, mind, longest)->id : 0;
-    if (count == 0 && siege->attackers == 0 && ls_now(sim) >= LS_MAX(siege->next_turn, siege->next_blow))
+    if (count == 0 && siege->attackers == 0 &&
+        ls_now(sim) >= LS_MAX(siege->next_turn, siege->next_blow))
         LS_DROP(sim, siege, siege);
 }
 

@@ -30,6 +30,9 @@ typedef struct ls_pack {
 
     /* Worked out from the tables by ls_on_open. */
     struct ls_wall_grid *wall_grids; /* one a world */
+    int32_t tree_pages;              /* what the largest tree of any brain needs */
+    int32_t keys_in[LS_KEY_SCOPE_COUNT];
+    bool has_temporary_keys;
 } ls_pack;
 
 extern const ls_layout ls_pack_layouts[LS_PACK_TABLE_COUNT];

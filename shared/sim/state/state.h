@@ -40,6 +40,7 @@ typedef struct ls_sim {
     ls_pack *own_pack;
     struct ls_cues *cues;
     struct ls_blow *blows;
+    struct ls_thinking *thinking;
 } ls_sim;
 
 extern const ls_layout ls_state_layouts[LS_STATE_TABLE_COUNT];
