@@ -54,8 +54,8 @@ void ls_write_string(ls_buffer *out, const char *text);
 
 LS_PRINTF(2) void ls_print(ls_buffer *out, const char *format, ...);
 LS_PRINTF(2) void ls_sink_print(ls_sink sink, const char *format, ...);
-__attribute__((format(__printf__, 2, 0))) void ls_vprint(ls_buffer *out, const char *format,
-                                                         va_list args);
+__attribute__((format(LS_PRINTF_DIALECT, 2, 0))) void ls_vprint(ls_buffer *out, const char *format,
+                                                                va_list args);
 
 /* After a short or invalid read, every later read gives zeros. */
 typedef struct ls_reader {

@@ -3,7 +3,13 @@
 
 #include <lockstep/game.h>
 
-#define LS_PRINTF(format_at) __attribute__((format(__printf__, format_at, (format_at) + 1)))
+/* MinGW has C99's printf, but by that name GCC would check against Microsoft's. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define LS_PRINTF_DIALECT __gnu_printf__
+#else
+#define LS_PRINTF_DIALECT __printf__
+#endif
+#define LS_PRINTF(format_at) __attribute__((format(LS_PRINTF_DIALECT, format_at, (format_at) + 1)))
 
 /* What the programs exit with. */
 enum { LS_EXIT_OK = 0, LS_EXIT_FAILED = 1, LS_EXIT_USAGE = 2 };

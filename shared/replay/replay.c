@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "replay/record.h"
+#include "replay/stretch.h"
 
 enum {
     LEVEL = 7,
@@ -21,7 +22,7 @@ typedef struct writer {
     size_t file_start;
     ls_buffer payload; /* of the record in the making */
     ZSTD_CCtx *frames, *blobs;
-    ls_reader unwritten;
+    ls_cursor unwritten;
     uint32_t frame;
     size_t checksum, snapshot; /* the next of each */
 } writer;
@@ -70,13 +71,13 @@ static void write_frames(writer *w)
     count = LS_MIN(count, w->recording->frame_count - w->frame);
     if (count == 0)
         return;
-    ls_bytes encoded = {w->unwritten.at, 0};
-    for (uint32_t i = 0; i < count; i++)
-        encoded.size += ls_frame_skip(&w->unwritten, w->recording->opening.header.seats).size;
+    ls_buffer stretch = {0};
+    ls_stretch_write(&stretch, &w->unwritten, count);
     w->frame += count;
     ls_write_varint(&w->payload, count);
-    ls_write_varint(&w->payload, encoded.size);
-    pack(w, w->frames, encoded, ZSTD_e_flush);
+    ls_write_varint(&w->payload, stretch.size);
+    pack(w, w->frames, ls_buffer_bytes(&stretch), ZSTD_e_flush);
+    ls_buffer_free(&stretch);
     finish_record(w, LS_RECORD_FRAMES);
 }
 
@@ -124,8 +125,8 @@ static void write_replay(const ls_recording *recording, ls_buffer *out)
         .file_start = out->size,
         .frames = new_packer(FRAMES_WINDOW_LOG),
         .blobs = new_packer(0),
-        .unwritten = ls_reader_of(ls_buffer_bytes(&recording->frames)),
     };
+    ls_cursor_open(&w.unwritten, recording, 0);
     write_opening(&w);
     do {
         write_frames(&w);
@@ -168,7 +169,8 @@ typedef struct reader {
     ls_bytes file;
     ls_reader in;
     ZSTD_DCtx *frames;
-    ls_buffer stretch;
+    ls_buffer stretch, encoded;
+    ls_baseline baseline;
     bool finished;
 } reader;
 
@@ -204,8 +206,9 @@ static bool read_opening(reader *r, ls_error *error)
 static bool take_frames(reader *r, ls_reader payload)
 {
     uint32_t count = ls_read_upto(&payload, LONGEST_STRETCH_FRAMES);
-    size_t size = ls_read_upto(&payload, count * LS_MAX_FRAME_BYTES);
+    size_t size = ls_read_upto(&payload, count * LS_MAX_STRETCH_FRAME_BYTES);
     ls_buffer_clear(&r->stretch);
+    ls_buffer_clear(&r->encoded);
     /* One byte to spare shows a stream that holds more than it said. */
     ZSTD_outBuffer out = {ls_buffer_extend(&r->stretch, size + 1), size + 1, 0};
     ZSTD_inBuffer in = {payload.at, payload.left, 0};
@@ -213,7 +216,8 @@ static bool take_frames(reader *r, ls_reader payload)
         if (ZSTD_isError(ZSTD_decompressStream(r->frames, &out, &in)))
             return false;
     return !payload.failed && out.pos == size &&
-           ls_recording_add_frames(r->recording, (ls_bytes){out.dst, size}, count);
+           ls_stretch_read((ls_bytes){out.dst, size}, count, &r->baseline, &r->encoded) &&
+           ls_recording_add_frames(r->recording, ls_buffer_bytes(&r->encoded), count);
 }
 
 static bool take_checksums(ls_recording *recording, ls_reader in)
@@ -264,6 +268,7 @@ bool ls_replay_read(ls_recording *recording, ls_bytes file, ls_reader in, ls_err
     reader r = {recording, file, in};
     if (!read_opening(&r, error))
         return false;
+    r.baseline.seats = recording->opening.header.seats;
     r.frames = ZSTD_createDCtx();
     if (!r.frames)
         abort();
@@ -274,5 +279,6 @@ bool ls_replay_read(ls_recording *recording, ls_bytes file, ls_reader in, ls_err
     recording->damaged = !r.finished || recording->valid_size < file.size;
     ZSTD_freeDCtx(r.frames);
     ls_buffer_free(&r.stretch);
+    ls_buffer_free(&r.encoded);
     return true;
 }

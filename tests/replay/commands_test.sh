@@ -86,6 +86,12 @@ test_a_cut_replay_plays_up_to_the_cut_and_says_where() {
     done
 }
 
+test_bots_play_takes_under_two_bytes_an_input_change() {
+    rehearse --content "$LOCKSTEP_SOURCE/configs/content" --frames 3000 >m.lsr
+    expect_status 0 lockstep replay info --json m.lsr
+    expect_json out '.[0] | .input_changes > 500 and .frame_bytes < 2 * .input_changes'
+}
+
 test_what_is_no_replay_is_refused() {
     echo hello >text
     : >empty

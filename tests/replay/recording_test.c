@@ -7,6 +7,7 @@
 #include "replay/record.h"
 #include "replay/rehearsal.h"
 #include "replay/replay.h"
+#include "replay/stretch.h"
 #include "support/test.h"
 
 static ls_error error;
@@ -243,6 +244,42 @@ TEST(a_replay_whose_checks_were_forged_does_no_harm)
     }
     ck_assert_int_gt(failures, 750);
     ls_buffer_free(&forged);
+}
+
+/* For one seat and two frames. Only the first is sound. */
+static const struct {
+    uint8_t size, bytes[9];
+} stretches[] = {
+    {9, {2, 5, 9, 1, 1, 1, LS_EVENT_LEAVE, 1, 0}},
+    {0},
+    {2, {2, 2}},                          /* a track that is cut */
+    {2, {1, 2}},                          /* a change with no bits */
+    {3, {2, 6, 9}},                       /* a change after the last frame */
+    {5, {4, 2, 9, 0, 9}},                 /* two changes in one frame */
+    {7, {0, 3, 1, 1, LS_EVENT_LEAVE, 1}}, /* an event after the last frame */
+    {7, {0, 2, 1, 1, LS_EVENT_LEAVE, 2}}, /* an event of no seat */
+};
+
+TEST_EACH(a_stretch_is_read_strictly, LS_COUNT(stretches))
+{
+    ls_baseline baseline = {.seats = 1};
+    ls_buffer frames = {0};
+    ls_bytes stretch = {stretches[_i].bytes, stretches[_i].size};
+    ck_assert(ls_stretch_read(stretch, 2, &baseline, &frames) == (_i == 0));
+    const uint8_t expected[] = {1, 1, LS_EVENT_LEAVE, 1, 0, 2, 0x11, 9};
+    if (_i == 0)
+        ck_assert(ls_bytes_equal(ls_buffer_bytes(&frames), (ls_bytes){expected, sizeof expected}));
+    ls_buffer_free(&frames);
+}
+
+TEST_EACH(a_replay_has_exactly_the_frames_of_its_journal, 2)
+{
+    record((ls_rehearsal){.seats = _i ? 128 : 1, .frames = 3000});
+    ls_recording before = must_read(&journal), after = must_read(&replay);
+    ck_assert_uint_gt(before.frame_count, 1024);
+    ck_assert(ls_bytes_equal(ls_buffer_bytes(&before.frames), ls_buffer_bytes(&after.frames)));
+    ls_recording_free(&before);
+    ls_recording_free(&after);
 }
 
 TEST(ten_idle_minutes_take_under_a_kilobyte)

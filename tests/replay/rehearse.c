@@ -18,7 +18,8 @@ typedef struct settings {
 
 static const ls_option options[] = {
     {"game", "NAME", LS_OPTION_TEXT, offsetof(settings, game), "builtin", "As for lockstepd"},
-    {"content", "DIR", LS_OPTION_LIST, offsetof(settings, content), NULL, "As for lockstepd"},
+    {"content", "DIR", LS_OPTION_LIST, offsetof(settings, content), NULL,
+     "For the built-in game, configs/content"},
     {"world", "NAME", LS_OPTION_TEXT, PLAN(world), "arena", "As for lockstepd"},
     {"seats", "N", LS_OPTION_NUMBER, PLAN(seats), "4", "Bots", 1, LS_MAX_SEATS},
     {"frames", "N", LS_OPTION_NUMBER, PLAN(frames), "600", "The most to play", 0, 1 << 24},

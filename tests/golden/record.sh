@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Records the golden replays of the current rules version, and lists every version's checksums.
+# Never run it over a version that has been released: raise the version first.
+set -euo pipefail
+cd "$(dirname "$0")"
+build=../../build
+
+# record NAME OPTION...
+record() {
+    "$build/tests/replay/rehearse" --content ../../configs/content "${@:2}" >new.tmp
+    rules=$("$build/tools/lockstep" replay info --json new.tmp | jq .rules)
+    mv new.tmp "rules$rules-$1.lsr"
+}
+
+record arena --world arena --seats 10 --frames 1800 --snapshot-every 800 --checksum-every 30
+record valley --world valley --seats 4 --frames 27000 --snapshot-every 3600 --checksum-every 60
+"$build/tests/golden/verify" ./*.lsr >checksums.txt
+cat checksums.txt
