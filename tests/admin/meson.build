@@ -2,3 +2,4 @@ programs += [
   ['admin', 'log', files('log_test.c'), log],
   ['admin', 'settings', files('settings_test.c'), settings],
 ]
+scripts += [['admin', 'ticket', files('ticket_test.sh')]]

@@ -21,22 +21,23 @@ typedef struct arguments {
     const char *trust;
     bool json;
     ls_words operands;
+    int failure; /* the exit status, should the action fail */
 } arguments;
 
 #define AT(member) offsetof(arguments, member)
 #define JSON_OPTION {"json", NULL, LS_OPTION_SWITCH, AT(json), NULL, "Print one JSON object"}
 
 /* Appends what is to be printed, even if it then fails. */
-typedef bool action(const arguments *given, ls_buffer *out, ls_error *error);
+typedef bool action(arguments *given, ls_buffer *out, ls_error *error);
 
 static int run(const ls_usage *usage, action *act, int argc, char **argv)
 {
-    arguments given = {0};
+    arguments given = {.failure = LS_EXIT_FAILED};
     int status;
     if (ls_options_parse(usage, argc, argv, &given, &given.operands, &status)) {
         ls_buffer out = {0};
         ls_error error;
-        status = act(&given, &out, &error) ? LS_EXIT_OK : LS_EXIT_FAILED;
+        status = act(&given, &out, &error) ? LS_EXIT_OK : given.failure;
         if (out.size > 0)
             puts(ls_buffer_text(&out));
         if (status != LS_EXIT_OK)
@@ -58,7 +59,7 @@ static void print_value(const arguments *given, ls_buffer *out, const char *key,
     ls_json_end_object(out);
 }
 
-static bool make_key(const arguments *given, ls_buffer *out, ls_error *error)
+static bool make_key(arguments *given, ls_buffer *out, ls_error *error)
 {
     uint8_t seed[LS_TICKET_KEY_BYTES];
     const char *path = given->operands.at[0];
@@ -109,10 +110,12 @@ static bool gather_claims(const arguments *given, ls_claims *claims, ls_error *e
            copy_claim(claims->party, sizeof claims->party, "party", given->party, error);
 }
 
-static bool make_ticket(const arguments *given, ls_buffer *out, ls_error *error)
+static bool make_ticket(arguments *given, ls_buffer *out, ls_error *error)
 {
-    if (!given->key || !given->server || !given->server_key || !given->player)
+    if (!given->key || !given->server || !given->server_key || !given->player) {
+        given->failure = LS_EXIT_USAGE;
         return LS_FAIL(error, "--key, --server, --server-key and --player are all needed");
+    }
     uint8_t seed[LS_TICKET_KEY_BYTES];
     ls_claims claims;
     if (!ls_key_file_read(given->key, seed, error) || !gather_claims(given, &claims, error))
@@ -193,7 +196,7 @@ static void describe(const arguments *given, const ls_ticket *ticket, const ls_c
     ls_buffer_free(&key_id);
 }
 
-static bool look_at_ticket(const arguments *given, ls_buffer *out, ls_error *error)
+static bool look_at_ticket(arguments *given, ls_buffer *out, ls_error *error)
 {
     ls_key_ring ring = {.count = given->trust != NULL};
     ls_ticket ticket;

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# `lockstep ticket`.
+# shellcheck source=tests/support/script.sh
+source "$LOCKSTEP_SOURCE/tests/support/script.sh"
+
+sign() {
+    lockstep ticket sign --key key --server example.com:7777 --server-key "$(<public)" "$@"
+}
+
+test_keygen_never_replaces_a_file() {
+    lockstep ticket keygen key >public
+    [[ $(stat -c %a key) == 600 ]]
+    expect_status 0 lockstep ticket keygen key
+    cmp out public
+    echo "my notes" >notes
+    expect_status 1 lockstep ticket keygen notes
+    expect_text err "notes: not a key file"
+    expect_text notes "my notes"
+}
+
+test_inspect_shows_and_checks_what_sign_wrote() {
+    lockstep ticket keygen key >public
+    local ticket
+    ticket=$(sign --player 小明 --rating -5 --party us --party-size 2)
+    expect_status 0 lockstep ticket inspect --json --trust "$(<public)" "$ticket"
+    expect_json out '.[0] | .player == "小明" and .rating == -5 and .party_size == 2 and
+        .server == "example.com:7777" and .expires_s > now'
+    expect_status 1 lockstep ticket inspect --trust "$(lockstep ticket keygen other)" "$ticket"
+    expect_text err "does not trust"
+    expect_status 1 lockstep ticket inspect "${ticket:0:90}"
+    expect_text err "cut short"
+}
+
+test_sign_names_what_is_wrong() {
+    lockstep ticket keygen key >public
+    expect_status 2 sign
+    expect_text err "--player"
+    expect_status 1 sign --player 123456789012345678901234567890123
+    expect_text err "--player: longer than 32 bytes"
+    expect_status 1 sign --player ann --server-key abc
+    expect_text err "--server-key: a public key is 64 hex digits"
+}
+
+run_tests "$@"

@@ -1,0 +1,137 @@
+#!/usr/bin/env bash
+# A studio's backend and its operator, with bots for players.
+# shellcheck source=tests/system/daemon.sh
+source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
+
+unhex() {
+    printf '%b' "$(sed 's/../\\x&/g' <<<"$1")"
+}
+
+# verify_signature FILE PUBLIC_KEY: as a backend would, with nothing of ours.
+verify_signature() {
+    unhex "302a300506032b6570032100$2" >key.der
+    unhex "$(jq -r .signature "$1")" >signature
+    jq -j .result "$1" >signed
+    openssl pkeyutl -verify -pubin -keyform DER -inkey key.der -rawin -in signed -sigfile signature >/dev/null
+}
+
+over_rcon() {
+    rconclt "$(<data/rcon.password)@$rcon" "$@" >said
+}
+
+is_near() {
+    over_rcon sia 2 && grep -q "^$1 " said
+}
+
+test_a_match_from_its_order_to_its_verified_result() {
+    "$LOCKSTEP_BIN/../tests/system/receiver" >posts &
+    eventually test -s posts
+    start_daemon --world empty --rcon 127.0.0.1:0 --result-url "http://127.0.0.1:$(head -1 posts)/results"
+    api 200 GET /v1/server
+    local key bots
+    key=$(jq -r .public_key reply)
+    open_room '{"players": ["ann", "bob"], "frames": 150}'
+    lockstep bots --json "${tickets[@]}" >played &
+    bots=$!
+
+    await player_joined 2
+    over_rcon ci INTERACTABLE
+    eventually is_near INTERACTABLE
+    over_rcon pause
+    kill -TERM "$daemon"
+    await draining
+    over_rcon resume
+    wait "$bots"
+    await_exit
+    events command >commands
+    expect_json commands '.[0] | .command == "ci INTERACTABLE" and (.source | startswith("rcon 127.0.0.1:"))'
+
+    sed -n 2p posts >posted
+    verify_signature posted "$key"
+    jq '.result |= sub("ann"; "eve")' posted >altered
+    ! verify_signature altered "$key" || fail "an altered result verifies"
+
+    start_daemon
+    api 200 GET "/v1/results/$room"
+    diff <(jq . reply) <(jq . posted)
+    api 200 GET "/v1/replays/$room"
+    lockstep replay verify --json reply >verified
+    jq -r .result posted >result
+    expect_json result ".[0] | .room == \"$room\" and .frames == 150 and .recorded and
+        .replay_sha256 == \"$(sha256sum <reply | cut -d' ' -f1)\" and
+        .checksum == $(jq .checksum verified) and .checksum == $(tail -1 played | jq '.checksums[]') and
+        [.players[].name] == [\"ann\", \"bob\"]"
+    stop_daemon
+}
+
+# ticket_from KEY_FILE [FLAG]...
+ticket_from() {
+    lockstep ticket sign --key "$1" --server "$udp" --player ann \
+        --server-key "$(events listening | jq -r .server_key)" "${@:2}"
+}
+
+# turned_away REASON COUNT FLAG...
+turned_away() {
+    expect_status 1 lockstep bots "${@:3}"
+    metric_is "lockstep_refusals_total{reason=\"$1\"}" ". == $2"
+}
+
+test_only_a_sound_ticket_from_a_trusted_key_gets_in() {
+    lockstep ticket keygen old.key >trusted
+    lockstep ticket keygen new.key >new.public
+    start_daemon --world arena --guests off --trusted-keys trusted --room-size 1 --match-frames 5
+    local sound forged
+    sound=$(ticket_from old.key)
+    forged=${sound:0:-20}$(tr 'A-Za-z0-9_-' 'B-ZAb-za1-90_-' <<<"${sound: -20:10}")${sound: -10}
+    turned_away no_ticket 1 --server "$udp" --count 1
+    turned_away bad_ticket 1 --ticket "$forged"
+    turned_away bad_ticket 2 --ticket "$(ticket_from new.key)"
+    turned_away expired 1 --ticket "$(ticket_from old.key --life 0)"
+    expect_text err "expired"
+    turned_away wrong_server 1 --ticket "$(ticket_from old.key --server-key "$(<new.public)")"
+    metric_is lockstep_rooms_started_total '. == 0'
+    lockstep bots --ticket "$sound" >played
+
+    cp new.public trusted
+    console_says reload .ok
+    turned_away bad_ticket 3 --ticket "$(ticket_from old.key)"
+    lockstep bots --ticket "$(ticket_from new.key)" >played
+    stop_daemon
+}
+
+test_a_result_waits_out_a_dead_url_and_a_restart() {
+    "$LOCKSTEP_BIN/../tests/system/receiver" >posts &
+    local receiver=$!
+    eventually test -s posts
+    kill -STOP "$receiver"
+    start_daemon --world arena --room-size 1 --match-frames 5 --result-url "http://127.0.0.1:$(head -1 posts)/"
+    lockstep bots --server "$udp" --count 1 >played
+    await room_ended
+    lockstep bots --server "$udp" --count 1 >played
+    await room_ended 2
+    events room_ended | jq -r .room | sort >ended
+    kill_daemon
+    kill -KILL "$receiver"
+    wait "$receiver" 2>/dev/null || true
+
+    "$LOCKSTEP_BIN/../tests/system/receiver" >later &
+    eventually test -s later
+    start_daemon --result-url "http://127.0.0.1:$(head -1 later)/"
+    eventually metric_is lockstep_results_delivered_total '. == 2'
+    tail -n +2 later | jq -r .room | sort | diff - ended
+    stop_daemon
+}
+
+test_a_cheat_is_logged_and_reported_beside_the_replay() {
+    start_daemon --world arena --room-size 3 --match-frames 120 --checksum-every 5
+    lockstep bots --server "$udp" --count 3 --cheat 1 >played
+    await room_ended
+    events desync >logged
+    expect_json logged '.[0] | .player and .frame > 0 and (.fields[0] | .name and .server != .client)'
+    expect_json "data/replays/$(events room_ended | jq -r .room).desync.jsonl" \
+        ".[0] | .version == 1 and .fields == $(head -1 logged | jq .fields)"
+    metric_is lockstep_desyncs_total '. >= 1'
+    stop_daemon
+}
+
+run_tests "$@"

@@ -1,0 +1,111 @@
+#!/usr/bin/env bash
+# What outlives the daemon: matches, replays and saves.
+# shellcheck source=tests/system/daemon.sh
+source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
+
+# expect_whole_match FRAMES: each room's replay verifies, on the checksum that the bots ended on.
+expect_whole_match() {
+    local replay
+    while read -r replay; do
+        lockstep replay verify --json "$replay" >verified
+        expect_json verified ".[0] | .ok and .frames == $1 and
+            .checksum == $(tail -1 played | jq ".checksums[\"$(basename "$replay" .lsr)\"]")"
+    done < <(events room_ended | jq -r .replay)
+    expect_json played 'last | .finished == .bots and .desyncs == 0'
+    [[ -z $(ls data/journals) ]] || fail "journals are left: $(ls data/journals)"
+}
+
+test_matches_go_on_after_a_kill_and_after_an_interrupt() {
+    start_daemon --world arena --room-size 2 --match-frames 120
+    lockstep bots --json --server "$udp" --count 4 >played &
+    local bots=$!
+    eventually console_says rooms '[.rooms[] | select(.frame >= 10)] | length == 2'
+    jq '.rooms | map({(.room): .frame}) | add' reply >seen
+    kill_daemon
+
+    start_daemon --listen "$udp"
+    await room_resumed 2
+    events room_resumed >resumed
+    expect_json resumed "$(<seen) as \$seen | all(.frame >= \$seen[.room])"
+    eventually metric_is lockstep_players '. == 4'
+    stop_daemon
+
+    start_daemon --listen "$udp"
+    wait "$bots"
+    await room_ended 2
+    expect_whole_match 120
+    stop_daemon
+}
+
+test_a_resumed_room_admits_its_players_though_their_tickets_have_expired() {
+    start_daemon --world arena --guests off --ticket-life 1s
+    open_room '{"players": ["ann"], "frames": 10}'
+    kill_daemon
+    eventually ticket_has_expired "${tickets[0]#*=}"
+    start_daemon --guests off --listen "$udp"
+    lockstep bots --json "${tickets[@]}" >played
+    await room_ended
+    expect_whole_match 10
+    stop_daemon
+}
+
+ticket_has_expired() {
+    lockstep ticket inspect "$1" | grep "has expired"
+}
+
+test_another_games_match_is_left_for_that_game() {
+    start_daemon --world arena
+    open_room '{"players": ["ann"]}'
+    stop_daemon
+    start_daemon --game relay
+    await resume_failed
+    stop_daemon
+    start_daemon
+    await room_resumed
+    stop_daemon
+}
+
+test_a_match_goes_on_with_a_full_disk_and_is_filed_when_that_mends() {
+    start_daemon --world arena --snapshot-every 1
+    open_room '{"players": ["ann", "bob"], "frames": 30}'
+    prlimit --pid "$daemon" --fsize="$(($(stat -c %s "data/journals/$room.lsj") + 500)):"
+    lockstep bots --json "${tickets[@]}" >played
+    metric_is lockstep_journal_errors_total '. > 0'
+    await room_unrecorded
+    prlimit --pid "$daemon" --fsize=unlimited:
+    await room_ended
+    expect_whole_match 30
+    stop_daemon
+}
+
+# play_save: has ann enter a room of the save "farm".
+play_save() {
+    open_room '{"players": ["ann"], "save": "farm"}'
+    lockstep bots "${tickets[@]}" >played &
+    await player_joined
+}
+
+test_a_save_has_one_room_at_a_time_and_outlives_restarts() {
+    start_daemon --world empty
+    play_save
+    console_says 'level 7' .ok
+    eventually console_says 'show player' '.level == 7'
+    kill_daemon
+
+    start_daemon --world empty --listen "$udp"
+    api 409 POST /v1/rooms '{"players": ["bob"], "save": "farm"}'
+    expect_text reply "$room"
+    api 200 DELETE "/v1/rooms/$room"
+    await room_ended
+    kill_daemon
+
+    start_daemon --world empty
+    play_save
+    console_says 'show player' '.level == 7'
+    api 200 DELETE "/v1/rooms/$room"
+    await room_ended
+    lockstep replay verify "data/replays/$room.lsr" >verified
+    stop_daemon
+}
+
+run_tests "$@"
