@@ -32,3 +32,9 @@ subdir('tree')
 subdir('bench')
 
 lockstep = executable('lockstep', cli_sources, dependencies: cli_needs, install: true)
+lockstepd = executable(
+  'lockstepd',
+  'lockstepd.c',
+  dependencies: [admin, games, link_batching, sodium],
+  install: true,
+)

@@ -70,7 +70,8 @@ static const struct {
                            "likely a determinism bug, so no one is removed: most players agree "
                            "against the server",
                            LS_LOG_ERROR},
-    [LS_NOTICE_UNRECORDED] = {"room_unrecorded", "recording has stopped", LS_LOG_ERROR},
+    [LS_NOTICE_UNRECORDED] = {"journal_abandoned",
+                              "too much waits for the disk, so the replay ends", LS_LOG_ERROR},
 };
 
 static void log_event(const ls_notice *notice)

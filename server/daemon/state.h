@@ -22,7 +22,6 @@ typedef struct ls_tenant {
 
     /* A journal's end waits for the room's last save, so that no crash can keep the one and lose
      * the other. */
-    bool holding_end;
     ls_buffer end, report;
     bool ended;
 

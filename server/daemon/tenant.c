@@ -83,7 +83,6 @@ static void checkpoint(ls_tenant *tenant, const ls_notice *notice)
     ls_buffer_clear(&tenant->progress);
     ls_write(&tenant->progress, notice->progress.data, notice->progress.size);
     tenant->unsaved = true;
-    tenant->holding_end = ls_room_info_of(notice->room)->phase >= LS_ROOM_ENDING;
     save(tenant);
 }
 
@@ -119,15 +118,13 @@ static void on_notice(void *context, const ls_notice *notice)
     }
 }
 
-/* Never fails: a journal that falls behind may yet catch up. */
 static bool record(void *context, ls_room *room, ls_bytes records)
 {
     (void)context;
     ls_tenant *tenant = ls_room_info_of(room)->user;
-    if (tenant->holding_end)
-        ls_write(&tenant->end, records.data, records.size);
-    else
-        ls_journal_file_append(tenant->journal, records);
+    if (ls_room_info_of(room)->phase != LS_ROOM_ENDED)
+        return ls_journal_file_append(tenant->journal, records);
+    ls_write(&tenant->end, records.data, records.size);
     return true;
 }
 
@@ -138,7 +135,6 @@ ls_room_host ls_daemon_room_host(ls_daemon *daemon)
 
 bool ls_daemon_is_recording(const ls_room *room)
 {
-    const ls_room_info *info = ls_room_info_of(room);
-    const ls_tenant *tenant = info->user;
-    return !info->unrecorded && ls_journal_file_is_recorded(tenant->journal);
+    const ls_tenant *tenant = ls_room_info_of(room)->user;
+    return ls_journal_file_is_recorded(tenant->journal);
 }

@@ -44,7 +44,7 @@ static const ls_option table[] = {
      "How long the first player in a room waits for the others", 0, HOUR},
     {"silence", "TIME", LS_OPTION_DURATION, AT(rules.silence_ms), "5s",
      "A player who is silent this long has left", 100, HOUR},
-    {"grace", "TIME", LS_OPTION_DURATION, AT(rules.grace_ms), "60s",
+    {"grace", "TIME", LS_OPTION_DURATION, AT(rules.grace_ms), "30s",
      "How long an absent player keeps the seat", 100, DAY},
     {"spectator-delay", "TIME", LS_OPTION_DURATION, AT(rules.spectator_delay_ms), "0",
      "How far behind spectators are held", 0, 600 * SECOND},

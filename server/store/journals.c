@@ -78,7 +78,8 @@ ls_file_name ls_journal_file_name(const ls_folder *folder, const char *room)
 
 static int open_file(const ls_journals *journals, const char *room)
 {
-    return open(ls_journal_file_name(journals->folder, room).text, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    return open(ls_journal_file_name(journals->folder, room).text,
+                O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
 }
 
 static uint64_t slowness_ns(const ls_journals *journals, uint64_t now_ns)
@@ -117,34 +118,35 @@ static void count_time(ls_journals *journals, uint64_t started_ns)
 static void keep_behind(ls_journal_file *file, ls_bytes records)
 {
     ls_journals *journals = file->journals;
-    if (file->state == ABANDONED)
-        return;
-    if (journals->behind_bytes + records.size <= journals->settings.max_behind_bytes) {
-        ls_write(&file->behind, records.data, records.size);
-        journals->behind_bytes += records.size;
+    if (journals->behind_bytes + records.size > journals->settings.max_behind_bytes) {
+        file->state = ABANDONED;
         return;
     }
-    file->state = ABANDONED;
-    ls_json_string(ls_log_fields(), "room", file->room);
-    ls_log(LS_LOG_ERROR, "journal_abandoned",
-           "room %s: too much is waiting for the disk, so its replay will end here", file->room);
+    ls_write(&file->behind, records.data, records.size);
+    journals->behind_bytes += records.size;
 }
 
-void ls_journal_file_append(ls_journal_file *file, ls_bytes records)
+/* Gives what is left to write. */
+static ls_bytes write_now(ls_journal_file *file, ls_bytes records)
 {
-    if (file->state != RECORDING) {
-        keep_behind(file, records);
-        return;
-    }
     uint64_t started_ns = uv_hrtime();
     size_t written = ls_file_write(file->descriptor, records);
     file->dirty = true;
     if (written < records.size) {
         fall_behind(file, strerror(errno));
         file->journals->errors++;
-        keep_behind(file, (ls_bytes){records.data + written, records.size - written});
     }
     count_time(file->journals, started_ns);
+    return (ls_bytes){records.data + written, records.size - written};
+}
+
+bool ls_journal_file_append(ls_journal_file *file, ls_bytes records)
+{
+    if (file->state == RECORDING && records.size > 0)
+        records = write_now(file, records);
+    if (file->state == BEHIND)
+        keep_behind(file, records);
+    return file->state != ABANDONED;
 }
 
 ls_journal_file *ls_journal_file_open(ls_journals *journals, const char *room)

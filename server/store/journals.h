@@ -38,7 +38,8 @@ uint64_t ls_journals_errors(const ls_journals *journals);
 
 /* Starts the room's journal, or goes on with the one that it has. */
 ls_journal_file *ls_journal_file_open(ls_journals *journals, const char *room);
-void ls_journal_file_append(ls_journal_file *file, ls_bytes records);
+/* False once the journal is past the bound, and takes no more. */
+bool ls_journal_file_append(ls_journal_file *file, ls_bytes records);
 /* Whether all that was appended is in the file. */
 bool ls_journal_file_is_recorded(const ls_journal_file *file);
 

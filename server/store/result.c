@@ -18,7 +18,7 @@ static void write_result(ls_buffer *out, const ls_outcome *outcome, ls_bytes rep
     ls_json_string(out, "world", outcome->header.world);
     ls_json_string(out, "seed", seed);
     ls_json_string(out, "content", ls_hex256(outcome->header.content.bytes).text);
-    ls_json_bool(out, "recorded", whole);
+    ls_json_bool(out, "replay_whole", whole);
     if (replay.size > 0) {
         /* Not the BLAKE2b used elsewhere: every backend has SHA-256 at hand. */
         uint8_t hash[crypto_hash_sha256_BYTES];

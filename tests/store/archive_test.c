@@ -86,7 +86,7 @@ TEST_EACH(a_journal_becomes_a_replay_and_a_result_wherever_its_end_is, 2)
     begin();
     add(true, _i ? 101 : 0);
     ck_assert(ls_archive_is_busy(archive));
-    ck_assert_contains(await_result(), "\\\"recorded\\\":true");
+    ck_assert_contains(await_result(), "\\\"replay_whole\\\":true");
     ck_assert_contains(ls_buffer_text(&result), "\\\"winner\\\":0}");
     ck_assert(!ls_archive_is_busy(archive));
     expect_replay(true);
@@ -101,7 +101,7 @@ TEST(a_journal_with_no_end_gives_a_result_that_says_so)
 {
     begin();
     add(false, 0);
-    ck_assert_contains(await_result(), "\\\"recorded\\\":false");
+    ck_assert_contains(await_result(), "\\\"replay_whole\\\":false");
     expect_replay(false);
     end();
 }

@@ -26,12 +26,12 @@ static ls_journals_settings patient(void)
     return settings;
 }
 
-static void append(ls_journal_file *file, size_t size)
+static bool append(ls_journal_file *file, size_t size)
 {
     size_t from = appended.size;
     while (appended.size < from + size)
         ls_print(&appended, "%zu,", appended.size);
-    ls_journal_file_append(file, (ls_bytes){appended.data + from, appended.size - from});
+    return ls_journal_file_append(file, (ls_bytes){appended.data + from, appended.size - from});
 }
 
 static bool file_is_whole(void)
@@ -110,14 +110,13 @@ TEST(past_the_bound_a_journal_keeps_a_prefix_with_no_gap)
     ls_limit_files(LIMIT);
     append(file, LIMIT + 1000);
     size_t kept = appended.size;
-    append(file, 1500);
-    append(file, 10);
+    ck_assert(!append(file, 1500));
+    ck_assert(!append(file, 10));
     ls_limit_files(0);
     ls_journal_file_close(file, on_closed, NULL);
     RUN_UNTIL(&site, closed);
     appended.size = kept;
     ck_assert(file_is_whole());
-    ck_assert_contains(ls_site_log(&site), "journal_abandoned");
     end();
 }
 END_TEST

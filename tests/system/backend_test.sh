@@ -35,8 +35,8 @@ test_a_match_from_its_order_to_its_verified_result() {
     bots=$!
 
     await player_joined 2
-    over_rcon ci INTERACTABLE
-    eventually is_near INTERACTABLE
+    over_rcon ci 1001
+    eventually is_near 1001
     over_rcon pause
     kill -TERM "$daemon"
     await draining
@@ -44,7 +44,7 @@ test_a_match_from_its_order_to_its_verified_result() {
     wait "$bots"
     await_exit
     events command >commands
-    expect_json commands '.[0] | .command == "ci INTERACTABLE" and (.source | startswith("rcon 127.0.0.1:"))'
+    expect_json commands '.[0] | .command == "ci 1001" and (.source | startswith("rcon 127.0.0.1:"))'
 
     sed -n 2p posts >posted
     verify_signature posted "$key"
@@ -57,7 +57,7 @@ test_a_match_from_its_order_to_its_verified_result() {
     api 200 GET "/v1/replays/$room"
     lockstep replay verify --json reply >verified
     jq -r .result posted >result
-    expect_json result ".[0] | .room == \"$room\" and .frames == 150 and .recorded and
+    expect_json result ".[0] | .room == \"$room\" and .frames == 150 and .replay_whole and
         .replay_sha256 == \"$(sha256sum <reply | cut -d' ' -f1)\" and
         .checksum == $(jq .checksum verified) and .checksum == $(tail -1 played | jq '.checksums[]') and
         [.players[].name] == [\"ann\", \"bob\"]"

@@ -1,0 +1,4 @@
+executable('receiver', 'receiver.c', dependencies: net)
+foreach name : ['start', 'api']
+  scripts += [['system', name, files(name + '_test.sh')]]
+endforeach

@@ -3,7 +3,7 @@
 
 def resolve: if has("$ref") then (.["$ref"] | split("/")[1:]) as $at | $api[0] | getpath($at) else . end;
 
-def has_type($type): if $type == "integer" then type == "number" and . == floor else type == $type end;
+def has_type($kind): if $kind == "integer" then type == "number" and . == floor else type == $kind end;
 
 def faults($unresolved; $place):
     ($unresolved | resolve) as $schema

@@ -3,6 +3,8 @@
 # shellcheck source=tests/system/daemon.sh
 source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
 
+export LOCKSTEP_WORLD=arena
+
 # refused STATUS TEXT [FLAG]...
 refused() {
     expect_status "$1" timeout 60 lockstepd --data data --listen 127.0.0.1:0 --http off "${@:3}"
@@ -31,8 +33,8 @@ test_a_bad_setting_stops_the_start_with_its_place_and_cause() {
 
 test_bad_content_stops_the_start_with_its_place() {
     mkdir content
-    printf '{\n"oops"\n' >content/broken.json
-    refused 1 "content/broken.json:" --content builtin --content content
+    printf '{\n"oops"\n' >content/worlds.json
+    refused 1 "content/worlds.json:" --content builtin --content content
 }
 
 test_what_another_daemon_holds_is_refused() {
@@ -102,10 +104,10 @@ test_reload_takes_sound_content_and_keeps_the_old_otherwise() {
     console_says status .ok
     local before
     before=$(jq .content reply)
-    echo '{"oops' >content/broken.json
-    console_says reload '(.ok | not) and (.error | contains("broken.json:"))'
+    echo '{"oops' >content/worlds.json
+    console_says reload '(.ok | not) and (.error | contains("worlds.json:"))'
     console_says status ".content == $before"
-    rm content/broken.json
+    rm content/worlds.json
     kill -HUP "$daemon"
     await reloaded
     stop_daemon
