@@ -1,3 +1,5 @@
 #pragma once
 
-#define LS_BOTS_COMMANDS
+int ls_bots_main(int argc, char **argv);
+
+#define LS_BOTS_COMMANDS {"bots", "Play on a server with headless players", ls_bots_main},

@@ -1,0 +1,2 @@
+cli_sources += files('bots.c')
+cli_needs += [bot, games]

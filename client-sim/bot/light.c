@@ -1,0 +1,221 @@
+#include "bot/light.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+/* What the leader was asked at a checked frame, and the others will be. */
+typedef struct answer {
+    uint32_t frame;
+    uint64_t checksum;
+    ls_buffer snapshot;
+} answer;
+
+typedef struct light_match light_match;
+
+typedef struct simulation {
+    ls_match *real;
+    light_match *sharers[LS_MAX_SEATS];
+    uint32_t sharer_count;
+    answer *answers; /* by rising frame */
+    size_t answer_count, answer_capacity;
+} simulation;
+
+struct light_match {
+    simulation *shared;
+    uint32_t frame; /* counted like the real match's, and never ahead of it */
+    bool loaded;    /* from a snapshot, which does not say what frame it is of */
+};
+
+static const ls_game *real_game;
+static ls_game light_game;
+
+static void join(light_match *match, simulation *shared)
+{
+    match->shared = shared;
+    shared->sharers[shared->sharer_count++] = match;
+}
+
+static void forget_answers_before(simulation *shared, uint32_t frame)
+{
+    size_t gone = 0;
+    while (gone < shared->answer_count && shared->answers[gone].frame < frame)
+        ls_buffer_free(&shared->answers[gone++].snapshot);
+    shared->answer_count -= gone;
+    if (gone > 0)
+        memmove(shared->answers, shared->answers + gone, shared->answer_count * sizeof(answer));
+}
+
+static void part(light_match *match)
+{
+    simulation *shared = match->shared;
+    uint32_t at = 0;
+    while (shared->sharers[at] != match)
+        at++;
+    shared->sharers[at] = shared->sharers[--shared->sharer_count];
+    if (shared->sharer_count > 0)
+        return;
+    forget_answers_before(shared, UINT32_MAX);
+    free(shared->answers);
+    ls_match_destroy(shared->real);
+    free(shared);
+}
+
+static simulation *simulate(ls_content *content, const ls_header *header, ls_bytes progress,
+                            ls_error *error)
+{
+    ls_match *real = ls_match_create(content, header, progress, error);
+    if (!real)
+        return NULL;
+    simulation *shared = ls_alloc(1, sizeof *shared);
+    shared->real = real;
+    return shared;
+}
+
+static void *open_content(ls_bytes bytes, ls_sink error)
+{
+    ls_error why;
+    ls_content *content = ls_content_open(real_game, bytes, &why);
+    if (!content)
+        ls_sink_print(error, "%s", why.text);
+    return content;
+}
+
+static void close_content(void *content)
+{
+    ls_content_release(content);
+}
+
+static void *create(const ls_setup *setup, ls_sink error)
+{
+    ls_content *content = (ls_content *)setup->opened;
+    ls_header header = ls_match_header_for(content, setup->progress);
+    header.rules = setup->rules;
+    header.seats = setup->seats;
+    header.tick_hz = setup->tick_hz;
+    header.seed = setup->seed;
+    strncat(header.world, setup->world, sizeof header.world - 1);
+
+    ls_error why;
+    simulation *shared = simulate(content, &header, setup->progress, &why);
+    if (!shared) {
+        ls_sink_print(error, "%s", why.text);
+        return NULL;
+    }
+    light_match *match = ls_alloc(1, sizeof *match);
+    join(match, shared);
+    return match;
+}
+
+static void destroy(void *match)
+{
+    part(match);
+    free(match);
+}
+
+static void step(void *state, const ls_frame *frame)
+{
+    light_match *match = state;
+    ls_match *real = match->shared->real;
+    if (match->loaded)
+        real_game->step((void *)ls_match_state(real), frame);
+    else if (++match->frame > ls_match_frame(real))
+        ls_match_step(real, frame);
+}
+
+/* Everyone in a room checks the same frames, so only a leader can find nothing here. */
+static const answer *answer_for(const light_match *match)
+{
+    simulation *shared = match->shared;
+    for (size_t i = 0; i < shared->answer_count && !match->loaded; i++)
+        if (shared->answers[i].frame == match->frame)
+            return &shared->answers[i];
+    assert(match->loaded || match->frame == ls_match_frame(shared->real));
+
+    uint32_t slowest = UINT32_MAX;
+    for (uint32_t i = 0; i < shared->sharer_count && !match->loaded; i++)
+        slowest = LS_MIN(slowest, shared->sharers[i]->frame);
+    forget_answers_before(shared, slowest);
+    shared->answers = ls_grow(shared->answers, &shared->answer_capacity, shared->answer_count + 1,
+                              sizeof(answer));
+    answer *made = &shared->answers[shared->answer_count++];
+    *made = (answer){match->frame, ls_match_checksum(shared->real)};
+    ls_match_save(shared->real, &made->snapshot);
+    return made;
+}
+
+static uint64_t checksum(const void *match)
+{
+    return answer_for(match)->checksum;
+}
+
+static void save(const void *match, ls_sink snapshot)
+{
+    const ls_buffer *saved = &answer_for(match)->snapshot;
+    snapshot.write(snapshot.context, saved->data, saved->size);
+}
+
+static bool load(void *state, ls_bytes snapshot)
+{
+    light_match *match = state;
+    const ls_match *real = match->shared->real;
+    ls_error ignored;
+    simulation *own =
+        simulate(ls_match_content(real), ls_match_header(real), ls_match_progress(real), &ignored);
+    if (!own)
+        return false;
+    part(match);
+    join(match, own);
+    match->loaded = true;
+    return ls_match_load(own->real, 0, snapshot);
+}
+
+static uint32_t bot_input(const void *match, uint32_t seat, ls_bot_memory *memory)
+{
+    return ls_match_bot_input(((const light_match *)match)->shared->real, seat, memory);
+}
+
+const ls_game *ls_light_game(const ls_game *real)
+{
+    real_game = real;
+    light_game = (ls_game){
+        .interface_version = LS_GAME_INTERFACE,
+        .size = sizeof light_game,
+        .name = real->name,
+        .rules = real->rules,
+        .oldest_rules = real->oldest_rules,
+        .tick_hz = real->tick_hz,
+        .legal_bits = real->legal_bits,
+        .press_bits = real->press_bits,
+        .create = create,
+        .destroy = destroy,
+        .step = step,
+        .save = save,
+        .load = load,
+        .open_content = open_content,
+        .close_content = close_content,
+        .checksum = checksum,
+        .bot_input = bot_input,
+    };
+    return &light_game;
+}
+
+static light_match *as_fresh(const ls_match *match)
+{
+    light_match *light = (light_match *)ls_match_state(match);
+    bool fresh = ls_match_game(match) == &light_game && !light->loaded &&
+                 ls_match_frame(light->shared->real) == 0;
+    return fresh ? light : NULL;
+}
+
+bool ls_light_share(ls_match *match, const ls_match *mate)
+{
+    light_match *own = as_fresh(match), *other = as_fresh(mate);
+    if (!own || !other || own->shared == other->shared ||
+        other->shared->sharer_count == LS_COUNT(other->shared->sharers))
+        return false;
+    part(own);
+    join(own, other->shared);
+    return true;
+}

@@ -1,0 +1,172 @@
+#include "bot/soak.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "bot/tape.h"
+
+enum {
+    TICK_MS = 100,
+    MISHAP_EVERY_MS = 20000, /* for each bot, on average */
+    MAX_HICCUP_MS = 2000,
+    BLACKOUT_MS = 6000, /* long enough that a server takes the player for gone */
+    MAX_LOSS_PPM = 50000,
+    MAX_DELAY_MS = 100,
+    MAX_JITTER_MS = 20,
+    MIN_PROGRESS_MS = 1000,
+    MAX_PROGRESS_MS = 10000,
+};
+
+typedef struct subject {
+    ls_tape *tape; /* shared with the others in its room */
+    char room[32];
+    uint64_t spared_until_ms;
+} subject;
+
+struct ls_soak {
+    ls_swarm *swarm;
+    uv_timer_t timer;
+    ls_random random;
+    uint64_t start_ms, progress_ms;
+    uint32_t time_ms;
+    uint64_t mishaps;
+    uint32_t count;
+    subject *subjects;
+};
+
+void ls_soak_plan(ls_soak *soak, ls_bot_plan *plan)
+{
+    ls_impairment *link = &plan->impairment;
+    soak->subjects[plan->number].spared_until_ms = 0;
+    ls_random random = ls_random_seeded(link->seed);
+    if (ls_impairs(link) || ls_random_below(&random, 4) == 0)
+        return;
+    link->loss_ppm = ls_random_below(&random, MAX_LOSS_PPM + 1);
+    link->delay_ms = ls_random_below(&random, MAX_DELAY_MS + 1);
+    link->jitter_ms = ls_random_below(&random, MAX_JITTER_MS + 1);
+}
+
+static const subject *find_mate(const ls_soak *soak, const char *room)
+{
+    for (uint32_t i = 0; i < soak->count; i++)
+        if (soak->subjects[i].tape && strcmp(soak->subjects[i].room, room) == 0)
+            return &soak->subjects[i];
+    return NULL;
+}
+
+void ls_soak_frame(ls_soak *soak, const ls_bot *bot, const ls_frame *frame)
+{
+    subject *own = &soak->subjects[bot->plan.number];
+    if (!own->tape) {
+        const subject *mate = find_mate(soak, bot->status.room);
+        own->tape = mate ? mate->tape : ls_tape_new(bot);
+        memcpy(own->room, bot->status.room, sizeof own->room);
+    }
+    ls_tape_frame(own->tape, bot, frame);
+}
+
+static void keep(const ls_tape *tape, const char *room)
+{
+    ls_error error;
+    if (ls_tape_keep(tape, &error))
+        ls_complain("soak: room %s had a desync; kept %s.lsr and %s.jsonl", room,
+                    ls_tape_name(tape), ls_tape_name(tape));
+    else
+        ls_complain("soak: room %s had a desync, but cannot keep %s", room, error.text);
+}
+
+void ls_soak_change(ls_soak *soak, const ls_bot *bot, const ls_client_status *before)
+{
+    subject *own = &soak->subjects[bot->plan.number];
+    ls_tape *tape = own->tape;
+    if (tape && bot->status.desyncs > before->desyncs)
+        ls_tape_desync(tape, bot, before->frame);
+    if (!tape || bot->outcome == LS_BOT_BUSY)
+        return;
+    own->tape = NULL;
+    if (find_mate(soak, own->room))
+        return;
+    if (ls_tape_has_desync(tape))
+        keep(tape, own->room);
+    ls_tape_free(tape);
+}
+
+/* One at a time, with a calm between them in which the bot must recover. */
+static void afflict(ls_soak *soak, ls_bot *bot, uint64_t now_ms)
+{
+    subject *own = &soak->subjects[bot->plan.number];
+    if (bot->status.state != LS_CLIENT_PLAYING || now_ms < own->spared_until_ms ||
+        ls_random_below(&soak->random, MISHAP_EVERY_MS / TICK_MS) != 0)
+        return;
+    soak->mishaps++;
+    own->spared_until_ms = now_ms + 2ULL * BLACKOUT_MS;
+    uint32_t kind = ls_random_below(&soak->random, 8);
+    if (kind == 0)
+        ls_bot_freeze(bot, BLACKOUT_MS);
+    else if (kind <= 3)
+        ls_bot_change_address(bot);
+    else
+        ls_bot_freeze(bot, ls_random_below(&soak->random, MAX_HICCUP_MS));
+}
+
+static void show_progress(const ls_soak *soak, uint64_t passed_ms)
+{
+    const ls_tally *tally = ls_swarm_tally(soak->swarm);
+    ls_complain("soak: %" PRIu64 " of %u s: %u playing, %zu matches, %" PRIu64 " frames, %" PRIu64
+                " faults, %" PRIu64 " reconnects, %" PRIu64 " desyncs, %" PRIu64 " failed",
+                passed_ms / 1000, soak->time_ms / 1000,
+                ls_swarm_count(soak->swarm, LS_CLIENT_PLAYING), tally->room_count, tally->frames,
+                soak->mishaps, tally->reconnects, tally->desyncs, tally->failures);
+}
+
+static void on_tick(uv_timer_t *timer)
+{
+    ls_soak *soak = timer->data;
+    uint64_t now_ms = uv_now(timer->loop), passed_ms = now_ms - soak->start_ms;
+    if (passed_ms >= soak->progress_ms) {
+        uint32_t every_ms = LS_CLAMP(soak->time_ms / 10, MIN_PROGRESS_MS, MAX_PROGRESS_MS);
+        soak->progress_ms = (passed_ms / every_ms + 1) * every_ms;
+        show_progress(soak, passed_ms);
+    }
+    if (passed_ms >= soak->time_ms) {
+        ls_swarm_stop(soak->swarm);
+        return;
+    }
+    for (uint32_t i = 0; i < soak->count; i++)
+        if (ls_swarm_bot(soak->swarm, i))
+            afflict(soak, ls_swarm_bot(soak->swarm, i), now_ms);
+}
+
+ls_soak *ls_soak_start(uv_loop_t *loop, ls_swarm *swarm, const ls_swarm_config *config,
+                       uint32_t time_ms)
+{
+    ls_soak *soak = ls_alloc(1, sizeof *soak);
+    *soak = (ls_soak){
+        .swarm = swarm,
+        .random = ls_random_seeded(~config->plan.seed),
+        .start_ms = uv_now(loop),
+        .progress_ms = MIN_PROGRESS_MS,
+        .time_ms = time_ms,
+        .count = config->count,
+        .subjects = ls_alloc(config->count, sizeof(subject)),
+    };
+    uv_timer_init(loop, &soak->timer);
+    soak->timer.data = soak;
+    uv_timer_start(&soak->timer, on_tick, TICK_MS, TICK_MS);
+    return soak;
+}
+
+void ls_soak_stop(ls_soak *soak)
+{
+    uv_close((uv_handle_t *)&soak->timer, NULL);
+}
+
+void ls_soak_free(ls_soak *soak)
+{
+    if (soak)
+        free(soak->subjects);
+    free(soak);
+}

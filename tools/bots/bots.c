@@ -1,0 +1,280 @@
+/* `lockstep bots`: options in, a summary out. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "bot/soak.h"
+#include "bots/commands.h"
+#include "games.h"
+
+enum { DEFAULT_COUNT = 4, MAX_COUNT = 20000, MAX_COMPLAINTS = 10, DAY_MS = 24 * 3600 * 1000 };
+
+typedef struct options {
+    const char *server, *game, *loss;
+    ls_words tickets, content;
+    uint32_t count, cheats, stay_ms, delay_ms, jitter_ms, soak_ms;
+    uint64_t seed;
+    bool light, json;
+} options;
+
+#define AT(member) offsetof(options, member)
+
+static const ls_option table[] = {
+    {"server", "ADDR:PORT", LS_OPTION_TEXT, AT(server), NULL,
+     "Join this server as guests (default 127.0.0.1:7777)"},
+    {"ticket", "TICKET", LS_OPTION_LIST, AT(tickets), NULL, "Repeatable; one bot joins with each"},
+    {"count", "N", LS_OPTION_NUMBER, AT(count), NULL, "How many guests (default 4)", 1, MAX_COUNT},
+    {"seed", "S", LS_OPTION_U64, AT(seed), "1", "Seeds their play and their faults"},
+    {"game", "NAME", LS_OPTION_TEXT, AT(game), "builtin", "builtin, or the path of a .so"},
+    {"content", "DIR", LS_OPTION_LIST, AT(content), "builtin",
+     "Repeatable; what they have already, and play by on a relay"},
+    {"seconds", "T", LS_OPTION_DURATION, AT(stay_ms), NULL,
+     "Leave after playing this long, or waiting this long for a room", 1, DAY_MS},
+    {"cheat", "K", LS_OPTION_NUMBER, AT(cheats), "0", "K bots edit their own state mid-match", 0,
+     MAX_COUNT},
+    {"loss", "PERCENT", LS_OPTION_TEXT, AT(loss), "0", "Lose this share of datagrams, each way"},
+    {"delay", "MS", LS_OPTION_NUMBER, AT(delay_ms), "0", "Delay datagrams, each way", 0, 5000},
+    {"jitter", "MS", LS_OPTION_NUMBER, AT(jitter_ms), "0", "Vary that delay by up to this much", 0,
+     5000},
+    {"light", NULL, LS_OPTION_SWITCH, AT(light), NULL,
+     "For load: a room's bots share one simulation"},
+    {"soak", "DURATION", LS_OPTION_DURATION, AT(soak_ms), NULL,
+     "Queue again and again, with random faults, for this long", 1, 30u * DAY_MS},
+    {"json", NULL, LS_OPTION_SWITCH, AT(json), NULL, "Print the summary as JSON"},
+    {0},
+};
+
+typedef struct run {
+    ls_swarm *swarm;
+    ls_soak *soak;
+    uv_signal_t signals[2];
+    uint32_t complaints;
+} run;
+
+static bool read_loss(const char *text, uint32_t *loss_ppm, ls_error *error)
+{
+    char *end;
+    double percent = strtod(text, &end);
+    if (end == text || (*end && strcmp(end, "%") != 0) || !(percent >= 0 && percent <= 100))
+        return LS_FAIL(error, "--loss: '%s' is not a percentage; use 0 to 100", text);
+    *loss_ppm = (uint32_t)(percent * 10000 + 0.5);
+    return true;
+}
+
+static bool configure(const options *given, ls_swarm_config *config, ls_error *error)
+{
+    uint32_t tickets = (uint32_t)given->tickets.count;
+    *config = (ls_swarm_config){
+        .plan.server = given->server || tickets ? given->server : "127.0.0.1:7777",
+        .plan.impairment = {.delay_ms = given->delay_ms, .jitter_ms = given->jitter_ms},
+        .plan.seed = given->seed,
+        .plan.stay_ms = given->stay_ms,
+        .count = given->count ? given->count : DEFAULT_COUNT,
+        .cheats = given->cheats,
+        .tickets = given->tickets,
+        .light = given->light,
+        .again = given->soak_ms > 0,
+    };
+    if (tickets > 0)
+        config->count = tickets;
+    if (given->count > 0 && given->count != config->count)
+        return LS_FAIL(error, "--count is %u, but each bot needs its own --ticket and there are %u",
+                       given->count, tickets);
+    if (config->cheats > config->count)
+        return LS_FAIL(error, "--cheat is %u, but there are only %u bots", config->cheats,
+                       config->count);
+    if (tickets > 0 && config->again)
+        return LS_FAIL(error, "a ticket is for one match; give --soak a --server with guests on");
+    return read_loss(given->loss, &config->plan.impairment.loss_ppm, error);
+}
+
+static void complain_of(run *bots, const ls_bot *bot, const char *failure)
+{
+    const ls_client_status *status = &bot->status;
+    const char *colon = status->message[0] ? ": " : "";
+    if (++bots->complaints > MAX_COMPLAINTS && !bots->soak)
+        return;
+    if (ls_bot_has_room(bot))
+        ls_complain("lockstep bots: %s %s, in room %s by frame %u%s%s", bot->name, failure,
+                    status->room, status->frame, colon, status->message);
+    else
+        ls_complain("lockstep bots: %s %s%s%s", bot->name, failure, colon, status->message);
+}
+
+static void on_planning(void *context, ls_bot_plan *plan)
+{
+    const run *bots = context;
+    if (bots->soak)
+        ls_soak_plan(bots->soak, plan);
+}
+
+static void on_frame(void *context, const ls_bot *bot, const ls_frame *frame)
+{
+    const run *bots = context;
+    if (bots->soak)
+        ls_soak_frame(bots->soak, bot, frame);
+}
+
+static void on_changed(void *context, const ls_bot *bot, const ls_client_status *before,
+                       const char *failure)
+{
+    run *bots = context;
+    if (failure)
+        complain_of(bots, bot, failure);
+    if (bots->soak)
+        ls_soak_change(bots->soak, bot, before);
+}
+
+static void on_done(void *context)
+{
+    run *bots = context;
+    for (size_t i = 0; i < LS_COUNT(bots->signals); i++)
+        uv_close((uv_handle_t *)&bots->signals[i], NULL);
+    if (bots->soak)
+        ls_soak_stop(bots->soak);
+}
+
+static void on_signal(uv_signal_t *signal, int number)
+{
+    (void)number;
+    ls_swarm_stop(((run *)signal->data)->swarm);
+}
+
+static void print_json(ls_buffer *out, uint32_t count, const ls_tally *tally)
+{
+    ls_json_object(out, NULL);
+    ls_json_integer(out, "bots", count);
+    ls_json_integer(out, "finished", (int64_t)tally->outcomes[LS_BOT_FINISHED]);
+    ls_json_integer(out, "failed", (int64_t)tally->failures);
+    ls_json_integer(out, "frames", (int64_t)tally->frames);
+    ls_json_integer(out, "filled", (int64_t)tally->filled);
+    ls_json_integer(out, "desyncs", (int64_t)tally->desyncs);
+    ls_json_integer(out, "reconnects", (int64_t)tally->reconnects);
+    ls_json_object(out, "latency_ms");
+    ls_json_integer(out, "p50", ls_tally_latency_ms(tally, 50));
+    ls_json_integer(out, "p99", ls_tally_latency_ms(tally, 99));
+    ls_json_end_object(out);
+    ls_json_object(out, "checksums");
+    for (size_t i = 0; i < tally->room_count; i++)
+        ls_json_string(out, tally->rooms[i].room, ls_hex64(tally->rooms[i].checksum).text);
+    ls_json_end_object(out);
+    ls_json_end_object(out);
+    ls_print(out, "\n");
+}
+
+static void print_text(ls_buffer *out, uint32_t count, const ls_tally *tally)
+{
+    ls_print(
+        out, "bots        %u: %" PRIu64 " finished, %" PRIu64 " left early, %" PRIu64 " failed\n",
+        count, tally->outcomes[LS_BOT_FINISHED], tally->outcomes[LS_BOT_LEFT], tally->failures);
+    ls_print(out, "frames      %" PRIu64 "\n", tally->frames);
+    ls_print(out, "filled      %" PRIu64 " (%.3f%%)\n", tally->filled,
+             100 * (double)tally->filled / (double)LS_MAX(tally->frames, 1));
+    ls_print(out, "desyncs     %" PRIu64 "\n", tally->desyncs);
+    ls_print(out, "reconnects  %" PRIu64 "\n", tally->reconnects);
+    ls_print(out, "latency     %u ms median, %u ms at the 99th percentile\n",
+             ls_tally_latency_ms(tally, 50), ls_tally_latency_ms(tally, 99));
+    if (tally->room_count == 1)
+        ls_print(out, "checksum    %s\n", ls_hex64(tally->rooms[0].checksum).text);
+    else
+        ls_print(out, "rooms       %zu\n", tally->room_count);
+}
+
+static int summarise(const run *bots, const options *given, uint32_t count)
+{
+    const ls_tally *tally = ls_swarm_tally(bots->swarm);
+    ls_buffer out = {0};
+    (given->json ? print_json : print_text)(&out, count, tally);
+    fputs(ls_buffer_text(&out), stdout);
+    ls_buffer_free(&out);
+    if (bots->complaints > MAX_COMPLAINTS && !bots->soak)
+        ls_complain("lockstep bots: and %u more", bots->complaints - MAX_COMPLAINTS);
+    if (tally->failures == 0 && tally->room_count == 0)
+        ls_complain("lockstep bots: no bot got into a match");
+    return tally->failures == 0 && tally->room_count > 0 ? LS_EXIT_OK : LS_EXIT_FAILED;
+}
+
+static int play(const options *given, ls_swarm_config *config)
+{
+    run bots = {0};
+    config->planning = on_planning;
+    config->frame = on_frame;
+    config->changed = on_changed;
+    config->done = on_done;
+    config->context = &bots;
+
+    uv_loop_t loop;
+    ls_error error;
+    uv_loop_init(&loop);
+    bots.swarm = ls_swarm_start(&loop, config, &error);
+    if (!bots.swarm) {
+        ls_complain("lockstep bots: %s", error.text);
+        uv_loop_close(&loop);
+        return LS_EXIT_FAILED;
+    }
+    if (given->soak_ms > 0)
+        bots.soak = ls_soak_start(&loop, bots.swarm, config, given->soak_ms);
+    for (size_t i = 0; i < LS_COUNT(bots.signals); i++) {
+        uv_signal_init(&loop, &bots.signals[i]);
+        bots.signals[i].data = &bots;
+        uv_signal_start(&bots.signals[i], on_signal, i == 0 ? SIGINT : SIGTERM);
+    }
+    uv_run(&loop, UV_RUN_DEFAULT);
+
+    int status = summarise(&bots, given, config->count);
+    ls_soak_free(bots.soak);
+    ls_swarm_free(bots.swarm);
+    uv_loop_close(&loop);
+    return status;
+}
+
+static int load_and_play(const options *given, ls_swarm_config *config)
+{
+    if (!ls_link_enable_batching() && (ls_impairs(&config->plan.impairment) || config->again)) {
+        ls_complain("lockstep bots: this build of ENet cannot be given loss, delay or jitter");
+        return LS_EXIT_FAILED;
+    }
+    /* A relay has no game of its own to play. */
+    const char *name = strcmp(given->game, "relay") == 0 ? "builtin" : given->game;
+    ls_chosen_game chosen;
+    ls_error error;
+    if (!ls_chosen_game_open(&chosen, name, &error)) {
+        ls_complain("lockstep bots: --game: %s", error.text);
+        return LS_EXIT_FAILED;
+    }
+    ls_buffer faults = {0};
+    config->plan.content = ls_chosen_game_content(&chosen, &given->content, &faults);
+    fputs(ls_buffer_text(&faults), stderr);
+    ls_buffer_free(&faults);
+    int status = config->plan.content ? play(given, config) : LS_EXIT_FAILED;
+    ls_content_release(config->plan.content);
+    ls_chosen_game_close(&chosen);
+    return status;
+}
+
+int ls_bots_main(int argc, char **argv)
+{
+    static const ls_usage usage = {
+        "lockstep bots [OPTION]...",
+        "Plays a match with headless players, and sums it up. Exits with 1 if an honest bot\n"
+        "went out of sync, was lost or never got in.",
+        table,
+    };
+    options given = {0};
+    ls_swarm_config config;
+    ls_error error;
+    int status;
+    if (ls_options_parse(&usage, argc, argv, &given, NULL, &status)) {
+        if (configure(&given, &config, &error)) {
+            status = load_and_play(&given, &config);
+        } else {
+            ls_complain("lockstep bots: %s", error.text);
+            status = LS_EXIT_USAGE;
+        }
+    }
+    ls_options_free(table, &given);
+    return status;
+}
