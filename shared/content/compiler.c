@@ -83,6 +83,25 @@ void ls_each_file(ls_compiler *compiler, const char *subfolder, ls_file_visitor 
     free(entries);
 }
 
+bool ls_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && ls_text_same(dot, extension);
+}
+
+bool ls_file_is_called(ls_compiler *compiler, const char *path, const char *stem,
+                       const char *wanted)
+{
+    if (ls_text_same(stem, wanted))
+        return true;
+    ls_nearest nearest = {.wanted = stem};
+    ls_nearest_offer(&nearest, wanted);
+    if ((nearest.best && nearest.distance <= 1) || strncmp(stem, wanted, strlen(wanted)) == 0)
+        ls_faults_add(compiler->faults, LS_WARNING, path, 0,
+                      "this file is not read; did you mean to call it '%s'?", wanted);
+    return false;
+}
+
 void ls_define(ls_compiler *compiler, ls_pack_table table, const char *name, const ls_node *node)
 {
     ls_definitions *all = &compiler->definitions[table];
@@ -100,9 +119,8 @@ static void define_members_of(ls_compiler *compiler, const char *path, const cha
                               void *context)
 {
     const member_search *search = context;
-    const char *extension = strrchr(path, '.');
-    if (!extension || !ls_text_same(extension, ".json") ||
-        (search->stem && !ls_text_same(stem, search->stem)))
+    if (!ls_has_extension(path, ".json") ||
+        (search->stem && !ls_file_is_called(compiler, path, stem, search->stem)))
         return;
     const ls_node *root = ls_keep(compiler, ls_document_read(path, compiler->faults));
     LS_EACH_MEMBER(member, root)
@@ -139,14 +157,16 @@ static void number_table(ls_compiler *compiler, ls_pack_table table)
     size_t kept = 0;
     for (size_t i = 0; i < all->count; i++) {
         ls_definition *now = &all->at[i], *next = i + 1 < all->count ? now + 1 : NULL;
-        if (!next || by_name(now, next) != 0) {
-            now->row = ls_append(compiler, table, NULL);
-            all->at[kept++] = *now;
-        } else if (next->folder == now->folder) {
+        bool repeated = next && by_name(now, next) == 0;
+        if (repeated && next->folder != now->folder)
+            continue;
+        /* Both of a clashing pair are kept, so that their other faults are found too. */
+        if (repeated)
             ls_fault(next->node, "%s id %.80s is already used at %s:%u; give each its own",
                      ls_pack_layouts[table].name, now->name, now->node->document->path,
                      (unsigned)now->node->line);
-        }
+        now->row = ls_append(compiler, table, NULL);
+        all->at[kept++] = *now;
     }
     all->count = kept;
 }

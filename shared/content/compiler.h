@@ -51,6 +51,11 @@ typedef void ls_file_visitor(ls_compiler *compiler, const char *path, const char
 void ls_each_file(ls_compiler *compiler, const char *subfolder, ls_file_visitor *visit,
                   void *context);
 
+/* Both ignore letter case. A file whose stem is nearly `wanted` is warned of. */
+bool ls_has_extension(const char *path, const char *extension);
+bool ls_file_is_called(ls_compiler *compiler, const char *path, const char *stem,
+                       const char *wanted);
+
 /* Keeps a document, or NULL, for as long as the compiler, and gives its root, or NULL:
  * `ls_keep(compiler, ls_document_read(path, compiler->faults))`. */
 const ls_node *ls_keep(ls_compiler *compiler, ls_document *document);

@@ -1,8 +1,8 @@
 /* Factions, moves, and the components that make a template a creature. */
-#include "base/memory.h"
 #include "content/parts.h"
+#include "sim/creature/creature.h"
 
-enum { MOST_SECONDS = 1000000, MOST_HANDLERS = 32 };
+enum { MOST_SECONDS = 1000000, MOST_HANDLERS = 32, MOST_SUPPLIES = 64 };
 
 void ls_compile_factions(ls_compiler *compiler)
 {
@@ -152,7 +152,7 @@ static void read_supply(ls_compiler *compiler, const ls_node *node)
     LS_APPEND(compiler, supply, &def);
 }
 
-static void read_handler(ls_compiler *compiler, const ls_node *node)
+static void read_handler(ls_compiler *compiler, const ls_node *node, const ls_template_def *owner)
 {
     ls_object from = ls_object_of(node);
     ls_handler_def def = {.event = ls_as_interned(compiler, ls_require(&from, "event"), "")};
@@ -166,17 +166,10 @@ static void read_handler(ls_compiler *compiler, const ls_node *node)
         def.amount = ls_as_int(ls_require(&from, "amount"), 1, LS_MAX_HEALTH, 1);
     else if (def.reaction != LS_DO_FORGET)
         def.name = ls_as_interned(compiler, ls_require(&from, "name"), "");
+    if (def.move && ls_slot_of_move(owner, def.move) < 0)
+        ls_fault(node, "that is not one of this template's moves; add it to combat.skills");
     ls_object_done(&from);
     LS_APPEND(compiler, handler, &def);
-}
-
-static ls_span read_list(ls_compiler *compiler, const ls_node *node, uint32_t most,
-                         ls_pack_table table, void (*read)(ls_compiler *, const ls_node *))
-{
-    int32_t first = compiler->pack.count[table];
-    for (uint32_t i = 0, count = ls_as_array(node, most); i < count; i++)
-        read(compiler, &node->items[i]);
-    return ls_span_since(compiler, table, first);
 }
 
 static void read_npc(const ls_node *node, ls_template_def *def)
@@ -197,7 +190,14 @@ void ls_read_creature(ls_compiler *compiler, ls_object *from, ls_template_def *d
     read_npc(ls_get(from, "npc"), def);
     def->level = ls_as_int(ls_get(from, "level"), 0, LS_MAX_LEVEL, 1);
     def->reach = ls_as_fixed(ls_get(from, "reach"), 0, 1000, LS_FIXED(5));
-    def->supplies = read_list(compiler, ls_get(from, "bag"), 64, LS_PACK_supply, read_supply);
-    def->handlers =
-        read_list(compiler, ls_get(from, "on"), MOST_HANDLERS, LS_PACK_handler, read_handler);
+
+    const ls_node *bag = ls_get(from, "bag"), *handlers = ls_get(from, "on");
+    int32_t first = compiler->pack.count[LS_PACK_supply];
+    for (uint32_t i = 0, count = ls_as_array(bag, MOST_SUPPLIES); i < count; i++)
+        read_supply(compiler, &bag->items[i]);
+    def->supplies = ls_span_since(compiler, LS_PACK_supply, first);
+    first = compiler->pack.count[LS_PACK_handler];
+    for (uint32_t i = 0, count = ls_as_array(handlers, MOST_HANDLERS); i < count; i++)
+        read_handler(compiler, &handlers->items[i], def);
+    def->handlers = ls_span_since(compiler, LS_PACK_handler, first);
 }

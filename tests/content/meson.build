@@ -1,1 +1,2 @@
 subdir('read')
+programs += [['content', 'compile', files('compile_test.c'), [stage]]]

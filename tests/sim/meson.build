@@ -4,7 +4,8 @@ stage = declare_dependency(
   dependencies: [content, command, cjson],
 )
 
-foreach name : ['game']
-  programs += [['sim', name, files(name + '_test.c'), [stage]]]
+foreach name : ['combat', 'commands', 'game', 'interact', 'movement']
+  programs += [['sim', name, files(name + '_test.c'), [stage, game]]]
 endforeach
+scripts += [['sim', 'purity', files('purity_test.sh')]]
 subdir('world')

@@ -1,7 +1,5 @@
 #include "sim/stage.h"
 
-#include <stdio.h>
-
 #include "command/console.h"
 #include "content/compile.h"
 
@@ -26,6 +24,21 @@ void write_file(const char *name, const char *text)
     for (; *text; text++)
         fputc(*text == '\'' ? '"' : *text, file);
     ck_assert_int_eq(fclose(file), 0);
+}
+
+void remove_file(const char *name)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", own_folder(), name);
+    ck_assert_int_eq(remove(path), 0);
+}
+
+void write_world(const char *name, const char *members)
+{
+    ls_buffer text = {0};
+    ls_print(&text, "{'%s': {%s}}", name, members);
+    write_file("worlds.json", ls_buffer_text(&text));
+    ls_buffer_free(&text);
 }
 
 const char *compile(void)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cjson/cJSON.h>
+#include <stdio.h>
 
 #include "base/memory.h"
 #include "sim/builtin.h"
@@ -19,6 +20,9 @@ extern uint32_t held[LS_MAX_SEATS];
 extern bool filled[LS_MAX_SEATS];
 
 void write_file(const char *name, const char *text);
+void remove_file(const char *name);
+/* `members` are those of the world's object, without its braces. */
+void write_world(const char *name, const char *members);
 /* Compiles the shipped content and the files written. Gives the faults' text. */
 const char *compile(void);
 /* Empty after errors. */
