@@ -211,7 +211,7 @@ TEST_EACH(with_queued_writes_the_counter_never_falls_below_the_matches_and_ends_
     sidecar.queues_writes = true;
     int live = 0, made = 0;
     for (int round = 0; made < 30 || live > 0; round++) {
-        int chosen = ls_random_below(&random, 30);
+        uint32_t chosen = ls_random_below(&random, 30);
         if (made < 30 && chosen % 2) {
             char name[16];
             snprintf(name, sizeof name, "%d", made);
