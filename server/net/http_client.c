@@ -220,6 +220,16 @@ static void lose_connection(exchange *item, struct lws *wsi, const char *why)
     try_next_address(item, why);
 }
 
+/* `said` is in the words of libwebsockets, which say little more than which step failed. */
+static const char *explain_failure(const exchange *item, const char *said)
+{
+    if (item->connected)
+        return "the connection ended with no answer";
+    if (strstr(said, "SSL") || strstr(said, "cert") || strstr(said, "tls"))
+        return "it does not speak TLS, or its certificate is not trusted for that name";
+    return "cannot connect";
+}
+
 static int on_lws(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                   size_t size)
 {
@@ -249,10 +259,7 @@ static int on_lws(struct lws *wsi, enum lws_callback_reasons reason, void *user,
         end(item);
         return 0;
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
-        lose_connection(item, wsi,
-                        item->connected                   ? "the connection ended with no answer"
-                        : in && strstr(in, "certificate") ? "its certificate is not trusted"
-                                                          : "cannot connect");
+        lose_connection(item, wsi, explain_failure(item, in ? in : ""));
         return 0;
     case LWS_CALLBACK_CLOSED_CLIENT_HTTP:
     case LWS_CALLBACK_WSI_DESTROY:

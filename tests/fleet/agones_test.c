@@ -55,11 +55,6 @@ static void stop(void)
     finish_loop();
 }
 
-static bool says(const char *path, const char *text)
-{
-    return strcmp(sidecar_text(path), text) == 0;
-}
-
 static const char *sdk_value(const char *where, const char *key)
 {
     cJSON *item = cJSON_GetObjectItem(cJSON_GetObjectItem(sidecar_at("object_meta"), where), key);
@@ -80,7 +75,7 @@ static void run_looks(uint32_t count)
 static void start_ready(uint32_t beat_ms)
 {
     start(sidecar_start(0, NULL), beat_ms);
-    RUN_UNTIL(says("status/state", "Ready"));
+    RUN_UNTIL(sidecar_says("status/state", "Ready"));
 }
 
 static cJSON *read_recording(void)
@@ -171,7 +166,7 @@ TEST(it_waits_for_the_sidecar_and_is_ready_only_with_its_key_and_address_and_fra
     run_looks(10);
     ck_assert_uint_eq(sidecar.health_reports + sidecar.readies, 0);
     ticking = true;
-    RUN_UNTIL(says("status/state", "Ready"));
+    RUN_UNTIL(sidecar_says("status/state", "Ready"));
     ck_assert_str_eq(location, "203.0.113.9:7002");
     ck_assert_str_eq(sdk_value("annotations", "agones.dev/sdk-public-key"), "KEY");
     ck_assert_str_eq(sdk_value("labels", "agones.dev/sdk-accepting"), "true");
@@ -193,10 +188,10 @@ TEST(a_match_is_taken_off_when_it_ends_or_never_comes)
     sidecar_allocate("2");
     sidecar_allocate("3");
     uint32_t allocated_at = beats;
-    RUN_UNTIL(listed() == 2 && says(count_path, "2"));
+    RUN_UNTIL(listed() == 2 && sidecar_says(count_path, "2"));
     ck_assert_uint_ge(beats - allocated_at, 3);
     playing[1] = false;
-    RUN_UNTIL(listed() == 1 && says(count_path, "1"));
+    RUN_UNTIL(listed() == 1 && sidecar_says(count_path, "1"));
     run_looks(50);
     ck_assert_str_eq(sidecar_at("status/lists/matches/values")->child->valuestring, "2");
     ck_assert_uint_eq(sidecar.refusals + drains, 0);
@@ -229,7 +224,7 @@ TEST_EACH(with_queued_writes_the_counter_never_falls_below_the_matches_and_ends_
         ck_assert_int_ge(strtol(sidecar_text(count_path), NULL, 10), listed());
         ck_assert_int_ge(listed(), live);
     }
-    RUN_UNTIL((sidecar_apply_writes(), listed() == 0 && says(count_path, "0")));
+    RUN_UNTIL((sidecar_apply_writes(), listed() == 0 && sidecar_says(count_path, "0")));
     stop();
 }
 END_TEST
@@ -241,7 +236,7 @@ TEST(a_restart_mends_the_counter_and_leaves_an_allocated_server_allocated)
     sidecar_allocate("1");
     cJSON_SetValuestring(sidecar_at(count_path), "3");
     start(port, 2);
-    RUN_UNTIL(says(count_path, "1"));
+    RUN_UNTIL(sidecar_says(count_path, "1"));
     run_looks(5);
     ck_assert_uint_eq(sidecar.readies, 0);
     stop();
@@ -259,7 +254,7 @@ TEST_EACH(a_label_or_long_emptiness_drains_it_and_then_it_shuts_down, 2)
     run_looks(5);
     ck_assert_uint_eq(drains, 1);
     ls_agones_shut_down(agones);
-    RUN_UNTIL(says("status/state", "Shutdown"));
+    RUN_UNTIL(sidecar_says("status/state", "Shutdown"));
     finish_loop();
 }
 END_TEST

@@ -5,10 +5,6 @@ source "$LOCKSTEP_SOURCE/tests/support/script.sh"
 
 deploy=$LOCKSTEP_SOURCE/configs/deploy
 
-has() {
-    command -v "$1" >/dev/null || ! echo "Skipped: $1 is not installed."
-}
-
 # conforms SCHEMA: checks the spec of the manifest on stdin.
 conforms() {
     jq .spec >spec.json
@@ -25,7 +21,7 @@ test_the_manifests_fit_the_definitions_with_no_unknown_field() {
         jq --slurpfile manifest manifest.json '
             select(.spec.names.kind == $manifest[0].kind) | .spec.group as $group | .spec.versions[]
             | select($group + "/" + .name == $manifest[0].apiVersion)
-            | .schema.openAPIV3Schema.properties.spec
+            | .schema.openAPIV3Schema.properties.spec + {"$schema": "http://json-schema.org/draft-04/schema#"}
             | walk(if type == "object" and .type == "object" and .properties
                    then .additionalProperties //= false else . end)' definitions.json >schema.json
         conforms schema.json <manifest.json || fail "$name.yaml: $(cat complaints)"

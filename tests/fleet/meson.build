@@ -1,4 +1,7 @@
-programs += [
-  ['fleet', 'agones', files('agones_test.c', 'sidecar.c') + net_rig, [fleet, cjson]],
-  ['fleet', 'delivery', files('delivery_test.c') + net_rig, [fleet]],
-]
+programs += [['fleet', 'delivery', files('delivery_test.c') + net_rig, fleet]]
+foreach name : ['agones', 'daemon']
+  programs += [['fleet', name, files(name + '_test.c', 'sidecar.c') + net_rig, [fleet, cjson]]]
+endforeach
+foreach name : ['clients', 'console', 'deploy']
+  scripts += [['fleet', name, files(name + '_test.sh')]]
+endforeach

@@ -25,6 +25,11 @@ const char *sidecar_text(const char *path)
     return cJSON_IsString(sidecar_at(path)) ? sidecar_at(path)->valuestring : "";
 }
 
+bool sidecar_says(const char *path, const char *text)
+{
+    return strcmp(sidecar_text(path), text) == 0;
+}
+
 static void set_text(cJSON *object, const char *key, const char *text)
 {
     cJSON_DeleteItemFromObject(object, key);

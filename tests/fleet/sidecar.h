@@ -22,6 +22,7 @@ void sidecar_stop(void);
 /* A member by its path, such as "status/state"; and its text, or "". */
 cJSON *sidecar_at(const char *path);
 const char *sidecar_text(const char *path);
+bool sidecar_says(const char *path, const char *text);
 
 /* What the cluster does. */
 void sidecar_allocate(const char *match);

@@ -100,7 +100,8 @@ TEST(buffers_smaller_than_wanted_are_reported)
         return;
     ck_assert_int_eq(fscanf(file, "%ld", &most), 1);
     fclose(file);
-    ck_assert_ptr_null(ls_link_warning(start_server(false, 8)->link));
+    uint32_t fitting = LS_MIN(most / 2000, LS_LINK_MAX_PEERS);
+    ck_assert_ptr_null(ls_link_warning(start_server(false, fitting)->link));
     const char *warning = ls_link_warning(start_server(false, LS_LINK_MAX_PEERS)->link);
     if (most < 6000000)
         ck_assert_contains(warning, "net.core.rmem_max");
@@ -122,6 +123,44 @@ TEST_BOTH_WAYS(a_peer_that_acknowledges_nothing_is_bounded_and_then_given_up)
     ck_assert_uint_eq(server->disconnects, 1);
     connect_client(server);
     ck_assert_uint_eq(ls_link_unacknowledged(server->link, 0), 0);
+}
+END_TEST
+
+/* One reliable message, which the client leaves unread for a while. */
+static void answer_after(end *server, end *client, uint32_t wait_ms)
+{
+    send_text(server, 0, LS_LINK_CONTROL, "hello");
+    for (uint64_t until_ms = now_ms + wait_ms; now_ms <= until_ms; now_ms++)
+        receive(server);
+    receive(client);
+    receive(server);
+}
+
+TEST_BOTH_WAYS(a_client_that_reads_once_a_frame_is_sent_nothing_twice)
+{
+    end *server = start_server(_i, 8);
+    end *client = connect_client(server);
+    for (int i = 0; i < 50; i++)
+        answer_after(server, client, 1);
+    uint64_t before = ls_link_totals_of(server->link).datagrams_out;
+    answer_after(server, client, 33);
+    ck_assert_uint_eq(ls_link_totals_of(server->link).datagrams_out, before + 1);
+}
+END_TEST
+
+TEST_BOTH_WAYS(a_rising_round_trip_does_not_throttle_the_reliable_window)
+{
+    end *server = start_server(_i, 8);
+    end *client = connect_client(server);
+    for (int i = 0; i < 350; i++)
+        answer_after(server, client, 30);
+    for (int i = 0; i < 15; i++)
+        answer_after(server, client, 65);
+    for (int i = 0; i < 50; i++)
+        ls_link_send(server->link, 0, LS_LINK_BULK, largest);
+    ls_link_flush(server->link, now_ms);
+    receive(client);
+    ck_assert_uint_eq(client->messages[LS_LINK_BULK], 50);
 }
 END_TEST
 

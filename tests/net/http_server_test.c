@@ -132,7 +132,7 @@ TEST(a_client_that_sends_all_of_a_huge_body_still_reads_its_refusal)
     static uint8_t body[8000000];
     start();
     wire client = ask("POST / HTTP/1.1\r\nContent-Length: 8000000\r\n\r\n");
-    say(&client, (ls_bytes){body, sizeof body});
+    ck_assert(say(&client, (ls_bytes){body, sizeof body}));
     ck_assert_contains(hear_out(&client), "413");
     ck_assert_uint_eq(ls_http_server_refusals(server), 1);
     hang_up(&client);

@@ -55,7 +55,7 @@ void turn(void)
         if (stub.calls[i].wire.socket > 0)
             serve(&stub.calls[i]);
     if (uv_backend_timeout(test_loop()) != 0)
-        usleep(20);
+        usleep(100);
 }
 
 void finish_loop(void)
@@ -75,17 +75,18 @@ wire dial(uint16_t port)
     return made;
 }
 
-void say(wire *to, ls_bytes bytes)
+bool say(wire *to, ls_bytes bytes)
 {
     while (bytes.size > 0) {
         ssize_t sent = send(to->socket, bytes.data, bytes.size, MSG_DONTWAIT | MSG_NOSIGNAL);
         if (sent < 0 && errno != EAGAIN)
-            return;
+            return false;
         if (sent < 0)
             turn();
         else
             bytes = (ls_bytes){bytes.data + sent, bytes.size - sent};
     }
+    return true;
 }
 
 size_t hear(wire *from)

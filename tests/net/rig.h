@@ -25,8 +25,8 @@ typedef struct wire {
 } wire;
 
 wire dial(uint16_t port);
-/* Stops early if the other end has closed. */
-void say(wire *to, ls_bytes bytes);
+/* False if the other end closed before it had taken all. */
+bool say(wire *to, ls_bytes bytes);
 /* Takes what has come, and gives how much there is. */
 size_t hear(wire *from);
 /* All that comes until the other end closes. */

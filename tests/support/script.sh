@@ -11,6 +11,11 @@ fail() {
     return 1
 }
 
+# has PROGRAM: true if it is installed; if not, says that the test is skipped.
+has() {
+    command -v "$1" >/dev/null || ! echo "Skipped: $1 is not installed."
+}
+
 # expect_status STATUS COMMAND...: leaves the command's output in ./out and ./err.
 expect_status() {
     local wanted=$1 status=0
