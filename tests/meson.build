@@ -18,9 +18,10 @@ support = declare_dependency(
 )
 
 # Each folder adds [suite, name, sources, dependencies] to `programs`, and [suite, name, file] to
-# `scripts`.
+# `scripts`, or to `scenarios` for a file that support/scenarios.sh runs.
 programs = []
 scripts = []
+scenarios = []
 subdir('base')
 subdir('game')
 subdir('wire')
@@ -53,6 +54,9 @@ test_env = environment(
 foreach row : programs
   program = executable(row[0] + '-' + row[1], row[2], dependencies: [support, row[3]])
   test(row[1], program, suite: row[0], env: test_env, timeout: 600)
+endforeach
+foreach row : scenarios
+  scripts += [[row[0], row[1], [files('support/scenarios.sh'), row[2]]]]
 endforeach
 foreach row : scripts
   test(row[1], find_program('bash'), args: row[2], suite: row[0], env: test_env, timeout: 600)

@@ -1,0 +1,89 @@
+#include <stdio.h>
+
+#include "base/json.h"
+#include "content/compile.h"
+#include "design/commands.h"
+#include "game/content.h"
+#include "shipped.h"
+#include "sim/builtin.h"
+
+typedef struct settings {
+    ls_words content;
+    bool json;
+} settings;
+
+static const ls_option options[] = {
+    {"content", "DIR", LS_OPTION_LIST, offsetof(settings, content), "builtin",
+     "A folder of content, laid over those before it; builtin is the shipped one"},
+    {"json", NULL, LS_OPTION_SWITCH, offsetof(settings, json), NULL,
+     "Print a line of JSON for each fault, and one for the verdict"},
+    {0},
+};
+
+/* Compiles the folders, and opens the pack as a client would. */
+static ls_digest examine(const ls_words *folders, ls_faults *faults)
+{
+    ls_buffer pack = {0};
+    if (ls_content_compile(folders, &pack, faults)) {
+        ls_error error;
+        ls_content *content = ls_content_open(ls_builtin_game(), ls_buffer_bytes(&pack), &error);
+        if (!content)
+            ls_faults_add(faults, LS_ERROR, folders->at[folders->count - 1], 0, "%s", error.text);
+        ls_content_release(content);
+    }
+    ls_digest digest = ls_digest_of(ls_buffer_bytes(&pack));
+    ls_buffer_free(&pack);
+    return digest;
+}
+
+static void report_json(ls_faults *faults, const ls_digest *digest, ls_buffer *out)
+{
+    ls_faults_sort(faults);
+    for (size_t i = 0; i < faults->count; i++) {
+        const ls_fault_line *fault = &faults->at[i];
+        ls_json_object(out, NULL);
+        ls_json_string(out, "file", fault->path);
+        ls_json_integer(out, "line", fault->line);
+        ls_json_string(out, "severity", fault->severity == LS_ERROR ? "error" : "warning");
+        ls_json_string(out, "text", fault->text);
+        ls_print(out, "}\n");
+    }
+    ls_json_object(out, NULL);
+    ls_json_bool(out, "ok", faults->errors == 0);
+    ls_json_integer(out, "errors", (int64_t)faults->errors);
+    ls_json_integer(out, "warnings", (int64_t)faults->warnings);
+    if (faults->errors == 0)
+        ls_json_string(out, "content", ls_hex256(digest->bytes).text);
+    ls_print(out, "}\n");
+}
+
+static void report_text(ls_faults *faults, const ls_digest *digest, ls_buffer *out)
+{
+    ls_faults_print(faults, out);
+    ls_print(out, "%zu error%s, %zu warning%s", faults->errors, faults->errors == 1 ? "" : "s",
+             faults->warnings, faults->warnings == 1 ? "" : "s");
+    if (faults->errors == 0)
+        ls_print(out, "; content %s", ls_hex256(digest->bytes).text);
+    ls_print(out, "\n");
+}
+
+int ls_check_main(int argc, char **argv)
+{
+    static const ls_usage usage = {"lockstep check [OPTION]...",
+                                   "Reports every fault in the content, with its place.", options};
+    settings given = {0};
+    int status = LS_EXIT_OK;
+    if (ls_options_parse(&usage, argc, argv, &given, NULL, &status)) {
+        ls_faults faults = {0};
+        ls_buffer out = {0};
+        ls_shipped_resolve_content(&given.content);
+        ls_digest digest = examine(&given.content, &faults);
+        (given.json ? report_json : report_text)(&faults, &digest, &out);
+        fputs(ls_buffer_text(&out), stdout);
+        status = faults.errors > 0 ? LS_EXIT_FAILED : LS_EXIT_OK;
+        ls_buffer_free(&out);
+        ls_faults_free(&faults);
+    }
+    ls_options_free(options, &given);
+    return status;
+}

@@ -1,0 +1,15 @@
+/* An offline room of the built-in game: a match, its players' buttons and a console. It moves only
+ * when a command says so, and does no I/O. */
+#pragma once
+
+#include "command/console.h"
+#include "game/match.h"
+
+typedef struct ls_sandbox ls_sandbox;
+
+/* Takes over a match at frame 0, and runs the first frame, in which every seat is taken. */
+ls_sandbox *ls_sandbox_create(ls_match *match);
+void ls_sandbox_destroy(ls_sandbox *sandbox);
+
+/* Runs one console line, and gives `answer->ok`. */
+bool ls_sandbox_run(ls_sandbox *sandbox, ls_bytes line, ls_answer *answer);

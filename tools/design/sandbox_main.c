@@ -1,0 +1,154 @@
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "command/words.h"
+#include "content/read/document.h"
+#include "content/read/encoding.h"
+#include "design/commands.h"
+#include "design/sandbox.h"
+#include "games.h"
+
+typedef struct settings {
+    ls_words content;
+    const char *world;
+    uint32_t players;
+    uint64_t seed;
+    bool json;
+} settings;
+
+static const ls_option options[] = {
+    {"content", "DIR", LS_OPTION_LIST, offsetof(settings, content), "builtin",
+     "A folder of content, laid over those before it; builtin is the shipped one"},
+    {"world", "NAME", LS_OPTION_TEXT, offsetof(settings, world), "valley", "The world to play in"},
+    {"players", "N", LS_OPTION_NUMBER, offsetof(settings, players), "1", "How many players join", 1,
+     LS_MAX_SEATS},
+    {"seed", "S", LS_OPTION_U64, offsetof(settings, seed), "1", "The seed of the random numbers"},
+    {"json", NULL, LS_OPTION_SWITCH, offsetof(settings, json), NULL,
+     "Answer each command with a line of JSON"},
+    {0},
+};
+
+typedef struct session {
+    ls_sandbox *sandbox;
+    const char *script; /* its name in errors, or NULL for a person at a terminal */
+    size_t line;
+    bool json, failed;
+    ls_answer answer;
+} session;
+
+static void run_line(session *self, ls_bytes line)
+{
+    ls_answer *answer = &self->answer;
+    self->line++;
+    self->failed |= !ls_sandbox_run(self->sandbox, line, answer);
+    if (answer->blank)
+        return;
+    if (!self->json && !answer->ok && self->script)
+        ls_complain("%s:%zu: %.*s", self->script, self->line, (int)answer->text.size - 1,
+                    ls_buffer_text(&answer->text));
+    else
+        fputs(ls_buffer_text(self->json ? &answer->json : &answer->text), stdout);
+    fflush(stdout); /* a program at the other end of a pipe waits for each answer */
+}
+
+/* Answers each line as it arrives. */
+static void run_stdin(session *self)
+{
+    bool prompt = isatty(STDIN_FILENO);
+    self->script = prompt ? NULL : "stdin";
+    for (int byte = 0; byte != EOF;) {
+        if (prompt)
+            fputs("sandbox> ", stderr);
+        uint8_t line[LS_MAX_LINE_BYTES + 1]; /* with room to be too long */
+        size_t size = 0;
+        while ((byte = getchar()) != EOF && byte != '\n')
+            if (size < sizeof line)
+                line[size++] = (uint8_t)byte;
+        run_line(self, (ls_bytes){line, size});
+    }
+    if (prompt)
+        fputs("\n", stderr);
+}
+
+static void run_file(session *self, const char *path)
+{
+    ls_faults faults = {0};
+    ls_buffer bytes = {0}, text = {0};
+    self->script = path;
+    self->failed = !ls_document_bytes(path, &bytes, &faults) ||
+                   !ls_decode_text(path, ls_buffer_bytes(&bytes), &text, &faults);
+    ls_faults_complain(&faults);
+    for (const char *at = self->failed ? "" : ls_buffer_text(&text); *at;) {
+        size_t size = strcspn(at, "\n");
+        run_line(self, (ls_bytes){(const uint8_t *)at, size});
+        at += size + (at[size] == '\n');
+    }
+    ls_buffer_free(&bytes);
+    ls_buffer_free(&text);
+    ls_faults_free(&faults);
+}
+
+static ls_match *start_match(const ls_chosen_game *chosen, const settings *given)
+{
+    ls_buffer report = {0};
+    ls_content *content = ls_chosen_game_content(chosen, &given->content, &report);
+    if (!content)
+        fputs(ls_buffer_text(&report), stderr);
+    ls_buffer_free(&report);
+    if (!content)
+        return NULL;
+
+    ls_header header = ls_match_header_for(content, (ls_bytes){0});
+    header.seats = given->players;
+    header.seed = given->seed;
+    ls_text_copy(header.world, sizeof header.world, given->world);
+    ls_error error;
+    ls_match *match = ls_match_create(content, &header, (ls_bytes){0}, &error);
+    if (!match)
+        ls_complain("lockstep sandbox: %s", error.text);
+    ls_content_release(content);
+    return match;
+}
+
+static bool play(const settings *given, const char *script)
+{
+    ls_chosen_game chosen = {0};
+    ls_error error;
+    if (!ls_chosen_game_open(&chosen, "builtin", &error)) {
+        ls_complain("lockstep sandbox: %s", error.text);
+        return false;
+    }
+    ls_match *match = start_match(&chosen, given);
+    session self = {.json = given->json, .failed = !match};
+    if (match) {
+        self.sandbox = ls_sandbox_create(match);
+        if (strcmp(script, "-") == 0)
+            run_stdin(&self);
+        else
+            run_file(&self, script);
+        ls_answer_free(&self.answer);
+        ls_sandbox_destroy(self.sandbox);
+    }
+    ls_chosen_game_close(&chosen);
+    return !self.failed;
+}
+
+int ls_sandbox_main(int argc, char **argv)
+{
+    static const ls_usage usage = {"lockstep sandbox [OPTION]... [SCRIPT]",
+                                   "Runs console commands, from a file or stdin, in an offline "
+                                   "room that moves only on 'step'.\n"
+                                   "The command 'help' lists them.",
+                                   options, 0, 1};
+    settings given = {0};
+    ls_words operands = {0};
+    int status = LS_EXIT_OK;
+    if (ls_options_parse(&usage, argc, argv, &given, &operands, &status))
+        status = play(&given, operands.count ? operands.at[0] : "-") ? LS_EXIT_OK : LS_EXIT_FAILED;
+    ls_words_free(&operands);
+    ls_options_free(options, &given);
+    return status;
+}
