@@ -251,6 +251,9 @@ static void try_again(ls_session *session, uint64_t now_us)
 void ls_session_update(ls_session *session, uint32_t buttons, uint64_t now_us)
 {
     if (session->stage <= LS_STAGE_RUNNING && now_us >= session->deadline_us) {
+        /* Time for which the engine did not call is not time spent trying. */
+        if (session->give_up_us != 0)
+            session->give_up_us += now_us - session->deadline_us;
         if (session->stage == LS_STAGE_RESTING)
             try_again(session, now_us);
         else

@@ -47,6 +47,7 @@ struct ls_lobby {
 
     ls_lobby_room *rooms;
     size_t room_count, room_capacity;
+    ls_room *volatile ticking;
 };
 
 enum { LS_SWEEP_MS = 100 };

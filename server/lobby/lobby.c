@@ -100,7 +100,9 @@ static void tick_rooms(ls_lobby *lobby, uint64_t now_us)
     for (size_t i = 0; i < lobby->room_count;) {
         ls_lobby_room *entry = &lobby->rooms[i];
         if (entry->due_us <= now_us) {
+            lobby->ticking = entry->room;
             ls_room_tick(entry->room, now_us);
+            lobby->ticking = NULL;
             entry->due_us = ls_room_due_us(entry->room);
             if (ls_room_info_of(entry->room)->phase == LS_ROOM_ENDED) {
                 ls_room_destroy(entry->room);
@@ -178,6 +180,11 @@ ls_room *ls_lobby_find(const ls_lobby *lobby, const char *id)
         if (strcmp(ls_room_info_of(lobby->rooms[i].room)->id, id) == 0)
             return lobby->rooms[i].room;
     return NULL;
+}
+
+ls_room *ls_lobby_room_ticking(const ls_lobby *lobby)
+{
+    return lobby->ticking;
 }
 
 ls_lobby_status ls_lobby_status_of(const ls_lobby *lobby)

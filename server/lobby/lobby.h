@@ -72,6 +72,8 @@ void ls_lobby_set_overloaded(ls_lobby *lobby, bool overloaded);
 size_t ls_lobby_room_count(const ls_lobby *lobby);
 ls_room *ls_lobby_room_at(const ls_lobby *lobby, size_t index);
 ls_room *ls_lobby_find(const ls_lobby *lobby, const char *id);
+/* The room whose tick is under way, or NULL: the one to blame for a crash. Safe in a handler. */
+ls_room *ls_lobby_room_ticking(const ls_lobby *lobby);
 
 typedef struct ls_lobby_status {
     uint32_t queued;

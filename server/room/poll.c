@@ -31,14 +31,13 @@ static bool vote_of(const ls_room *room, const ls_seat *seat, uint32_t frame, ui
 
 static tally count_votes(const ls_room *room, uint32_t frame)
 {
-    tally count = {0};
+    /* Whoever holds a seat counts, so that one player cannot outvote others who are reconnecting.
+     */
+    tally count = {.electors = ls_room_seats_held(room)};
     uint64_t votes[LS_MAX_SEATS];
-    for (uint32_t i = 0; i < room->seat_count; i++) {
-        const ls_seat *seat = &room->seats[i];
-        bool voted = seat->state == LS_SEAT_HELD && vote_of(room, seat, frame, &votes[count.votes]);
-        count.votes += voted;
-        count.electors += voted || (seat->present && !ls_seat_is_leaving(room, seat));
-    }
+    for (const ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++)
+        count.votes +=
+            seat->state == LS_SEAT_HELD && vote_of(room, seat, frame, &votes[count.votes]);
     for (uint32_t i = 0; i < count.votes && 2 * count.most <= count.votes; i++) {
         uint32_t alike = 0;
         for (uint32_t j = i; j < count.votes; j++)
@@ -64,6 +63,13 @@ static void leave_undecided(ls_room *room, uint32_t frame, const tally *count)
     room->poll.tied = true;
 }
 
+/* The frame's age counts too, or each poll would wait afresh for a player who stays silent. */
+static bool has_waited_enough(const ls_room *room, uint32_t frame)
+{
+    return room->info.frame - frame >= ls_room_ticks(room, POLL_LIMIT_MS) ||
+           ls_room_has_passed(room, room->poll.opened_tick, POLL_LIMIT_MS);
+}
+
 /* False if the next checked frame must wait for more votes. */
 static bool decide_next(ls_room *room)
 {
@@ -80,15 +86,12 @@ static bool decide_next(ls_room *room)
     if (2 * count.most > count.electors) {
         ls_referee_settle(room, frame, count.checksum);
         poll->tied = false;
-    } else if (count.votes == count.electors ||
-               ls_room_has_passed(room, poll->opened_tick, POLL_LIMIT_MS)) {
+    } else if (count.votes == count.electors || has_waited_enough(room, frame)) {
         leave_undecided(room, frame, &count);
     } else {
         return false;
     }
-    /* One who stays silent is waited for once, and not afresh at every frame. */
-    if (count.votes == count.electors || 2 * count.most > count.electors)
-        poll->opened_tick = 0;
+    poll->opened_tick = 0;
     poll->decided = frame;
     return true;
 }

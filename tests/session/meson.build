@@ -1,0 +1,1 @@
+programs += [['session', 'session', files('session_test.c'), testbed]]

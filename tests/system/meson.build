@@ -2,3 +2,4 @@ executable('receiver', 'receiver.c', dependencies: net)
 foreach name : ['start', 'api']
   scripts += [['system', name, files(name + '_test.sh')]]
 endforeach
+programs += [['system', 'chaos', files('chaos_test.c'), testbed]]

@@ -1,0 +1,259 @@
+/* Who gets in, who is told why not, and what a bad peer can cost the others. */
+#include "base/memory.h"
+#include "base/text.h"
+#include "session/internal.h"
+#include "support/test.h"
+#include "testbed/testbed.h"
+
+static void expect_refusal(bed_client *client, ls_reason reason, const char *words)
+{
+    uint64_t before = client->bed->lobby ? bed_farewells(client->bed, reason) : 0;
+    bed_run(client->bed, 500);
+    ck_assert_int_eq(bed_status(client).state, LS_CLIENT_FAILED);
+    ck_assert_contains(bed_status(client).message, words);
+    ck_assert_uint_eq(bed_farewells(client->bed, reason), before + 1);
+}
+
+TEST(guests_are_queued_into_full_rooms)
+{
+    testbed *bed = bed_create(1, 3);
+    for (int i = 0; i < 7; i++)
+        bed_add_client(bed);
+    bed_run(bed, 30000);
+    ls_lobby_status status = ls_lobby_status_of(bed->lobby);
+    ck_assert(bed->room_count == 2 && status.players == 6 && status.queued == 1);
+    ck_assert_int_eq(bed_status(&bed->clients[6]).state, LS_CLIENT_QUEUED);
+
+    bed->clients[6].frozen_until_us = UINT64_MAX;
+    bed_run(bed, 7000);
+    ck_assert_uint_eq(ls_lobby_status_of(bed->lobby).queued, 0);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(each_bad_ticket_is_refused_by_name)
+{
+    testbed *bed = bed_create(2, 2);
+    bed->settings.guests = false;
+    expect_refusal(bed_add_client(bed), LS_REASON_NO_TICKET, "no guests");
+
+    bed_client *client = bed_add_client(bed);
+    ls_claims claims = bed_claims(client, "");
+    claims.expires_s = BED_WALL_S;
+    bed_give_ticket(client, claims, &bed->signer);
+    expect_refusal(client, LS_REASON_EXPIRED, "expired");
+
+    client = bed_add_client(bed);
+    claims = bed_claims(client, "");
+    claims.server_key[0] ^= 1;
+    bed_give_ticket(client, claims, &bed->signer);
+    expect_refusal(client, LS_REASON_WRONG_SERVER, "another server");
+
+    client = bed_add_client(bed);
+    ls_signer stranger = ls_signer_of_seed((uint8_t[32]){1});
+    bed_give_ticket(client, bed_claims(client, ""), &stranger);
+    expect_refusal(client, LS_REASON_BAD_TICKET, "the ticket ");
+
+    client = bed_add_client(bed);
+    bed_give_ticket(client, bed_claims(client, ""), &bed->signer);
+    client->config.ticket[client->config.ticket_size - 1] ^= 1;
+    expect_refusal(client, LS_REASON_BAD_TICKET, "the ticket ");
+
+    client = bed_add_client(bed);
+    ls_identity thief = client->config.identity;
+    bed_give_ticket(client, bed_claims(client, ""), &bed->signer);
+    client->config.identity = thief;
+    expect_refusal(client, LS_REASON_BAD_TICKET, "another client");
+
+    client = bed_add_client(bed);
+    bed_give_ticket(client, bed_claims(client, "gone"), &bed->signer);
+    expect_refusal(client, LS_REASON_NO_ROOM, "no such room");
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(a_seat_goes_to_its_key_or_its_name_and_a_free_one_to_a_latecomer)
+{
+    testbed *bed = bed_create(3, 2);
+    bed_client *first = bed_add_client(bed);
+    bed_open_room(bed, 1);
+    bed_run(bed, 3700000);
+    bed_restart_client(first); /* with a ticket that has expired */
+    bed_run(bed, 1000);
+    ck_assert_int_eq(bed_status(first).state, LS_CLIENT_PLAYING);
+
+    bed_client *heir = bed_add_client(bed);
+    bed_give_ticket(heir, bed_claims(first, "room-1"), &bed->signer);
+    expect_refusal(first, LS_REASON_REPLACED, "newer connection");
+    ck_assert_uint_eq(bed_status(heir).seat, 0);
+
+    bed_client *late = bed_add_client(bed);
+    bed_give_ticket(late, bed_claims(late, "room-1"), &bed->signer);
+    bed_run(bed, 1000);
+    ck_assert(bed_status(late).seat == 1 && bed_player(late)->present);
+    bed_client *extra = bed_add_client(bed);
+    bed_give_ticket(extra, bed_claims(extra, "room-1"), &bed->signer);
+    expect_refusal(extra, LS_REASON_NO_SEAT, "no seat");
+
+    ls_error error;
+    ck_assert(ls_room_kick(bed_live_room(bed), 1, &error));
+    bed_run(bed, 100);
+    ck_assert_contains(bed_status(late).message, "removed by the operator");
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(another_game_or_rules_is_refused_with_both_named)
+{
+    testbed *bed = bed_create(4, 1);
+    ls_game older = toy_game, newer = toy_game, other = toy_game;
+    older.rules = 1;
+    newer.rules = 3;
+    newer.oldest_rules = 2;
+    other.name = "chess";
+    bed_add_client(bed)->config.game = &older;
+    expect_refusal(&bed->clients[0], LS_REASON_VERSION,
+                   "toy with rules version 2, and the client toy with rules version 1");
+    bed_add_client(bed)->config.game = &other;
+    expect_refusal(&bed->clients[1], LS_REASON_VERSION, "and the client chess");
+    bed_add_client(bed)->config.game = &newer;
+    bed_run(bed, 2000);
+    ck_assert_int_eq(bed_status(&bed->clients[2]).state, LS_CLIENT_PLAYING);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(a_guest_who_knows_the_key_talks_to_no_other_server)
+{
+    testbed *bed = bed_create(5, 1);
+    bed_add_client(bed)->config.knows_server = true;
+    bed_run(bed, 500);
+    ck_assert_contains(bed_status(bed->clients).message, "wrong server");
+    ck_assert_uint_eq(bed->room_count, 0);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(a_full_overloaded_or_draining_server_still_takes_its_own_players_back)
+{
+    testbed *bed = bed_create(6, 2);
+    bed->settings.max_players = 4;
+    bed_play(bed);
+    ls_lobby_set_overloaded(bed->lobby, true);
+    bed_client *waiting = bed_add_client(bed);
+    bed_add_client(bed);
+    bed_run(bed, 1000);
+    ck_assert_int_eq(bed_status(waiting).state, LS_CLIENT_QUEUED);
+    expect_refusal(bed_add_client(bed), LS_REASON_FULL, "full");
+
+    ls_lobby_drain(bed->lobby);
+    bed_run(bed, 100);
+    ck_assert_contains(bed_status(waiting).message, "draining");
+    expect_refusal(bed_add_client(bed), LS_REASON_DRAINING, "draining");
+    bed_sever(bed->clients);
+    bed_run(bed, 3000);
+    ck_assert_int_eq(bed_status(bed->clients).state, LS_CLIENT_PLAYING);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(a_room_that_cannot_be_made_tells_its_players_why)
+{
+    testbed *bed = bed_create(7, 1);
+    bed->settings.world = "nowhere";
+    expect_refusal(bed_add_client(bed), LS_REASON_NO_ROOM, "no world called nowhere");
+    bed_destroy(bed);
+}
+END_TEST
+
+/* Connects, and then says nothing of its own. */
+static bed_client *add_mute(testbed *bed, uint32_t source)
+{
+    bed_client *mute = bed_add_client(bed);
+    mute->source = source;
+    mute->every_us = 100000000;
+    return mute;
+}
+
+TEST(a_recorded_handshake_gets_no_one_in)
+{
+    testbed *bed = bed_create(8, 1);
+    bed_play(bed);
+    bed_client *mute = add_mute(bed, 0);
+    bed_run(bed, 10);
+    ls_reader said = ls_reader_of(ls_buffer_bytes(&bed->clients[0].said));
+    bed_inject(mute, LS_LINK_CONTROL, ls_read_blob(&said));
+    bed_inject(mute, LS_LINK_CONTROL, ls_read_blob(&said));
+    bed_run(bed, 100);
+    ck_assert_uint_eq(bed_farewells(bed, LS_REASON_TAMPERED), 1);
+    ck_assert_uint_eq(bed_farewells(bed, LS_REASON_REPLACED), 0);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(a_later_protocol_is_refused_by_its_number)
+{
+    testbed *bed = bed_create(9, 1);
+    bed_client *mute = add_mute(bed, 0);
+    bed_run(bed, 10);
+    bed_inject(mute, LS_LINK_CONTROL, (ls_bytes){(uint8_t[]){LS_MESSAGE_GREETING, 9, 1, 2}, 4});
+    bed_run(bed, 10);
+    mute->every_us = 0;
+    bed_run(bed, 10);
+    ck_assert_contains(bed_status(mute).message, "speaks protocol 9, and the server protocol 1");
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(handshakes_are_limited_for_each_address_and_time_out)
+{
+    testbed *bed = bed_create(10, 1);
+    for (int i = 0; i < 80; i++)
+        add_mute(bed, i < 40 ? 7 : 0);
+    bed_run(bed, 10);
+    bed_client *honest = bed_add_client(bed);
+    honest->source = 8;
+    bed_run(bed, 2000);
+    ck_assert_uint_eq(bed_farewells(bed, LS_REASON_BUSY), 8);
+    ck_assert_int_eq(bed_status(honest).state, LS_CLIENT_PLAYING);
+    bed_run(bed, 5000);
+    ck_assert_uint_eq(bed_farewells(bed, LS_REASON_TIMEOUT), 72);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST_EACH(a_tampered_packet_or_a_flood_costs_its_sender_the_connection, 2)
+{
+    testbed *bed = bed_create(11, 2);
+    bed_play(bed);
+    bed_client *sender = bed->clients;
+    sender->tampers = _i == 0;
+    for (int i = 0; _i == 1 && i < 1100; i++)
+        ls_line_send(&sender->session->line, LS_LINK_FRAMES, ls_bytes_of_text(""));
+    bed_run(bed, 2000);
+    ck_assert_uint_eq(bed_farewells(bed, _i ? LS_REASON_FLOOD : LS_REASON_TAMPERED), 1);
+    ck_assert_uint_eq(bed_seat(sender).audit.floods, _i);
+    ck_assert_uint_eq(bed_status(sender).reconnects, 1);
+    ck_assert_uint_eq(bed_seat(&bed->clients[1]).audit.filled, 0);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST_EACH(no_message_from_one_player_costs_the_others_anything, 20)
+{
+    testbed *bed = bed_create(_i, 3);
+    bed->rules.strikes = 0;
+    bed_play(bed);
+    for (int round = 0; round < 400; round++) {
+        bed_send_nonsense(bed, &bed->clients[0].session->line, true);
+        bed_run(bed, 20);
+    }
+    ck_assert_uint_gt(bed_farewells(bed, LS_REASON_MALFORMED), 3);
+    for (int i = 1; i < 3; i++) {
+        ls_audit audit = bed_seat(&bed->clients[i]).audit;
+        ck_assert_mem_eq(&audit, &(ls_audit){0}, sizeof audit);
+        ck_assert_uint_le(bed_frame(bed) - bed->clients[i].frames_run, 2);
+    }
+    bed_destroy(bed);
+}
+END_TEST

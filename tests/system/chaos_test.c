@@ -1,0 +1,269 @@
+/* The whole system from one seed: a storm of faults, then a calm in which it must recover.
+ *
+ * A failure names its seed as the last number of the test's name. LOCKSTEP_SEED=N runs that one
+ * alone, and LOCKSTEP_SEEDS=N runs the first N. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "game/interface.h"
+#include "support/test.h"
+#include "testbed/testbed.h"
+
+enum { STORM_MS = 15000, CALM_MS = 10000 };
+
+typedef struct story {
+    testbed *bed;
+    uint32_t players; /* the first clients; the first of them may be a cheat */
+    bool relay, has_cheat;
+} story;
+
+static int number_from(const char *variable, int otherwise)
+{
+    const char *text = getenv(variable);
+    return text ? (int)strtol(text, NULL, 10) : otherwise;
+}
+
+static uint32_t below(story *s, uint32_t bound)
+{
+    return ls_random_below(&s->bed->random, bound);
+}
+
+static bed_client *add_client(story *s)
+{
+    bed_client *client = bed_add_client(s->bed);
+    client->path.delay_us = 500 + below(s, 125000);
+    client->skew_ppm = (int32_t)below(s, 10001) - 5000;
+    client->every_us = below(s, 3) == 0 ? 7000 + below(s, 40000) : 0;
+    client->config.buffer_frames = (int32_t[]){LS_BUFFER_ADAPTIVE, LS_BUFFER_OFF, 5}[below(s, 3)];
+    client->buttons = below(s, 2) ? 0xff : TOY_LEGAL;
+    return client;
+}
+
+static story begin(uint64_t seed)
+{
+    story s = {.players = 1 + seed % 5};
+    s.bed = bed_create(seed, s.players + 1);
+    s.relay = below(&s, 4) == 0;
+    s.has_cheat = below(&s, 2) == 0 && (!s.relay || s.players >= 3);
+
+    ls_room_rules *rules = &s.bed->rules;
+    rules->late = below(&s, 3);
+    rules->checksum_every = (uint32_t[]){1, 4, 15, 15, 40}[below(&s, 5)];
+    rules->snapshot_every = (uint32_t[]){0, 90, 1800}[below(&s, 3)];
+    rules->spectator_delay_ms = below(&s, 2) * 2000;
+    rules->strikes = below(&s, 2) * 3;
+    s.bed->tick_hz = (uint32_t[]){10, 30, 30, 30, 60}[below(&s, 5)];
+    if (s.relay) {
+        s.bed->server_game = ls_relay_game();
+    } else {
+        for (uint32_t words = below(&s, 5000); words > 0; words--)
+            ls_write_u32(&s.bed->content, words << 8);
+        ls_print(&s.bed->progress, "%.*s", (int)below(&s, 8), "earlier");
+    }
+
+    for (uint32_t i = 0; i < s.players; i++)
+        add_client(&s);
+    if (below(&s, 2))
+        bed_open_room(s.bed, s.players);
+    else
+        s.bed->settings.queue.wait_ms = 1500;
+    bed_run(s.bed, 5000);
+    ck_assert_uint_eq(s.bed->rooms[0].notices[LS_NOTICE_STARTED], 1);
+    return s;
+}
+
+static void cheat(story *s)
+{
+    bed_client *client = &s->bed->clients[0];
+    if (s->has_cheat && client->session && ls_session_match(client->session))
+        ls_match_cheat(ls_session_match(client->session), bed_status(client).seat % s->players);
+}
+
+static void add_latecomer(story *s)
+{
+    if (s->bed->client_count >= s->players + 2)
+        return;
+    bool spectator = s->bed->client_count > s->players || below(s, 2);
+    bed_client *client = add_client(s);
+    ls_claims claims = bed_claims(client, s->bed->rooms[0].id);
+    claims.role = spectator ? LS_TICKET_SPECTATOR : LS_TICKET_PLAYER;
+    bed_give_ticket(client, claims, &s->bed->signer);
+}
+
+static void harm_client(story *s)
+{
+    testbed *bed = s->bed;
+    bed_client *client = &bed->clients[below(s, bed->client_count)];
+    switch (below(s, 8)) {
+    case 0:
+        client->path.loss_ppm = below(s, 300000);
+        client->path.repeat_ppm = below(s, 200000);
+        break;
+    case 1:
+        client->path.delay_us = 500 + below(s, 125000);
+        client->path.jitter_us = below(s, 60000);
+        break;
+    case 2:
+        client->path.cut_until_us = bed->now_us + below(s, 7000000);
+        break;
+    case 3:
+        client->frozen_until_us = bed->now_us + below(s, 7000000);
+        break;
+    case 4:
+        bed_sever(client);
+        break;
+    case 5:
+        client->tampers = true;
+        break;
+    case 6:
+        bed_restart_client(client);
+        break;
+    default:
+        if (client->session)
+            ls_session_command(client->session, ls_bytes_of_text("hello"),
+                               bed_client_now_us(client));
+    }
+}
+
+static void harm_server(story *s)
+{
+    testbed *bed = s->bed;
+    ls_error error;
+    switch (below(s, 7)) {
+    case 0:
+        bed->stalled_until_us = bed->now_us + below(s, 3000000);
+        break;
+    case 1:
+        bed_crash_server(bed, false);
+        break;
+    case 2:
+        bed_crash_server(bed, true);
+        break;
+    case 3:
+        bed->dies_in_write = true;
+        break;
+    case 4:
+        bed->rooms[0].full |= below(s, 3) == 0;
+        break;
+    case 5:
+        ls_room_pause(bed_live_room(bed), below(s, 3) == 0, &error);
+        break;
+    default:
+        ck_assert(ls_room_command(bed_live_room(bed), 0, ls_bytes_of_text("rain"), &error));
+    }
+}
+
+static void storm(story *s)
+{
+    for (uint64_t end_us = s->bed->now_us + STORM_MS * 1000; s->bed->now_us < end_us;) {
+        uint32_t pick = below(s, 16);
+        if (!s->bed->lobby && pick < 8)
+            bed_start_server(s->bed);
+        else if (s->bed->lobby && pick < 3)
+            harm_server(s);
+        else if (pick == 8)
+            add_latecomer(s);
+        else if (pick == 9 && !s->relay)
+            cheat(s);
+        else
+            harm_client(s);
+        bed_run(s->bed, below(s, 900));
+    }
+}
+
+static bool was_removed(const story *s, const bed_client *client)
+{
+    return s->has_cheat && client == s->bed->clients && s->bed->rooms[0].notices[LS_NOTICE_REMOVED];
+}
+
+static void calm(story *s)
+{
+    testbed *bed = s->bed;
+    bed->dies_in_write = false;
+    bed->stalled_until_us = 0;
+    if (!bed->lobby)
+        bed_start_server(bed);
+    for (bed_client *client = bed->clients; client < bed->clients + bed->client_count; client++) {
+        client->path = (bed_path){client->path.delay_us};
+        client->frozen_until_us = 0;
+        client->tampers = false;
+    }
+    bed_run(bed, CALM_MS / 2);
+    /* A new process that could not get in has given up, as it should. Its player tries again. */
+    for (bed_client *client = bed->clients; client < bed->clients + bed->client_count; client++)
+        if (strstr(bed_status(client).message, "could not get in"))
+            bed_restart_client(client);
+    ls_error error;
+    if (ls_lobby_room_count(bed->lobby) > 0)
+        ls_room_pause(bed_live_room(bed), false, &error);
+    bed_run(bed, CALM_MS / 2);
+}
+
+static void expect_all_playing(story *s)
+{
+    for (bed_client *client = s->bed->clients; client < s->bed->clients + s->bed->client_count;
+         client++) {
+        ls_client_status status = bed_status(client);
+        if (was_removed(s, client))
+            continue;
+        ck_assert_msg(status.state == LS_CLIENT_PLAYING, "%s is in state %u: %s",
+                      client->config.name, status.state, status.message);
+        ls_room *room = bed_live_room(s->bed);
+        if (status.seat != LS_NO_SEAT) {
+            ck_assert_int_eq(ls_room_seat(room, status.seat).state, LS_SEAT_PLAYING);
+            ck_assert_uint_lt(ls_room_info_of(room)->frame - status.frame, 5 + s->bed->tick_hz);
+        }
+    }
+}
+
+static void expect_fair_blame(story *s, uint32_t cheat_seat)
+{
+    bed_room *room = &s->bed->rooms[0];
+    for (uint32_t seat = 0; seat <= s->players; seat++)
+        ck_assert_msg(room->desyncs[seat] == 0 || (s->has_cheat && seat == cheat_seat),
+                      "an honest player was blamed: %s", ls_buffer_text(&room->log));
+    ck_assert_uint_eq(room->notices[LS_NOTICE_SUSPECT], 0);
+}
+
+TEST_EACH(a_match_outlives_a_storm,
+          getenv("LOCKSTEP_SEED") ? 1 : number_from("LOCKSTEP_SEEDS", 300))
+{
+    story s = begin(number_from("LOCKSTEP_SEED", _i));
+    testbed *bed = s.bed;
+    bed_room *room = &bed->rooms[0];
+    uint32_t cheat_seat = bed_status(&bed->clients[0]).seat;
+    /* Alone, a cheat who was removed would take the room with them. */
+    if (s.players == 1 && bed->rules.strikes != 0)
+        s.has_cheat = false;
+    storm(&s);
+    calm(&s);
+    expect_all_playing(&s);
+
+    uint32_t blamed = room->desyncs[cheat_seat];
+    bool cheats_again = s.has_cheat && !was_removed(&s, bed->clients);
+    cheat(&s);
+    bed_run(bed, 1500 + 1000 * bed->rules.checksum_every / bed->tick_hz);
+    ls_room_close(bed_live_room(bed));
+    bed_finish(bed);
+
+    expect_fair_blame(&s, cheat_seat);
+    if (cheats_again) {
+        ck_assert_uint_eq(room->desyncs[cheat_seat], blamed + 1);
+        ck_assert_contains(ls_buffer_text(&room->log),
+                           s.relay ? "byte[" : "].score server 0 client");
+    }
+    for (bed_client *client = bed->clients; client < bed->clients + bed->client_count; client++) {
+        ls_client_status status = bed_status(client);
+        if (was_removed(&s, client))
+            continue;
+        ck_assert_msg(status.state == LS_CLIENT_ENDED, "%s: %s", client->config.name,
+                      status.message);
+        ck_assert_uint_eq(status.frame, room->final.frame);
+        ck_assert_uint_eq(status.checksum, room->final.checksum);
+    }
+    ck_assert_int_eq(room->final.unrecorded, room->full);
+    if (!room->full)
+        bed_check_replay(room);
+    bed_destroy(bed);
+}
+END_TEST

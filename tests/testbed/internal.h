@@ -1,0 +1,20 @@
+/* What the files of the testbed share. */
+#pragma once
+
+#include "testbed/testbed.h"
+
+/* network.c */
+ls_transport bed_server_transport(testbed *bed);
+ls_session_host bed_client_host(bed_client *client);
+/* Moves the packets that are due into their ends' mail. */
+void bed_deliver(testbed *bed);
+uint64_t bed_next_packet_us(const testbed *bed);
+void bed_server_read_mail(testbed *bed);
+void bed_client_read_mail(bed_client *client);
+/* The life of the server that the client last reached. */
+uint32_t bed_life_reached(const bed_client *client);
+void bed_forget_peers(testbed *bed);
+void bed_free_network(testbed *bed);
+
+/* server.c */
+void bed_witness(testbed *bed, const char *room, uint32_t life, const ls_frame *frame);

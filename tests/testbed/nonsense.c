@@ -1,0 +1,67 @@
+#include "testbed/testbed.h"
+#include "wire/datagrams.h"
+
+static uint32_t below(testbed *bed, uint32_t bound)
+{
+    return ls_random_below(&bed->random, bound);
+}
+
+/* Mostly near the match's newest frame, where the checks are, and sometimes at an extreme. */
+static uint32_t some_frame(testbed *bed)
+{
+    uint32_t frame = ls_room_info_of(ls_lobby_room_at(bed->lobby, 0))->frame;
+    uint32_t choices[] = {0,         frame / 15 * 15, frame, frame + 70 - below(bed, 140),
+                          INT32_MAX, UINT32_MAX};
+    return choices[below(bed, 6)];
+}
+
+static void write_uplink(testbed *bed, ls_buffer *out)
+{
+    ls_uplink uplink = {.generation = below(bed, 4), .settled = true};
+    uplink.received = some_frame(bed);
+    uplink.first_input = some_frame(bed);
+    uplink.input_count = below(bed, 2) * below(bed, LS_INPUT_WINDOW + 1);
+    uplink.reports.first = some_frame(bed);
+    uplink.reports.count = below(bed, 2) ? below(bed, 2) : LS_MAX_REPORTS;
+    ls_uplink_write(out, &uplink);
+}
+
+static void write_downlink(testbed *bed, ls_buffer *out)
+{
+    static const uint8_t idle_frames[40];
+    ls_downlink downlink = {.timed = true, .judged = true};
+    downlink.ended = below(bed, 16) == 0;
+    downlink.head = some_frame(bed);
+    downlink.due_ms = below(bed, 65536);
+    downlink.transit_ms = below(bed, 65536);
+    downlink.missed = below(bed, 256);
+    downlink.inputs_ahead = below(bed, 66);
+    downlink.agreed = below(bed, 2) * downlink.head;
+    downlink.frames = (ls_bytes){idle_frames, below(bed, sizeof idle_frames)};
+    downlink.first = downlink.head + 1 - downlink.frames.size;
+    ls_downlink_write(out, &downlink);
+}
+
+void bed_send_nonsense(testbed *bed, ls_line *line, bool from_client)
+{
+    if (!line->encrypted)
+        return;
+    ls_buffer out = {0};
+    uint32_t channel = below(bed, 2) ? LS_LINK_FRAMES : below(bed, LS_LINK_CHANNELS);
+    if (channel == LS_LINK_FRAMES) {
+        (from_client ? write_uplink : write_downlink)(bed, &out);
+    } else {
+        ls_write_u8(&out, below(bed, LS_MESSAGE_GOODBYE)); /* which would only end the test early */
+        ls_write_varint(&out, below(bed, 2) ? below(bed, 4) : some_frame(bed));
+        for (uint32_t count = below(bed, 2) * below(bed, 200); count > 0; count--)
+            ls_write_u8(&out, below(bed, 2) * below(bed, 256));
+    }
+    if (below(bed, 4) == 0)
+        out.data[1 + below(bed, out.size - 1)] ^= 1 << below(bed, 8);
+
+    if (channel == LS_LINK_BULK && below(bed, 2))
+        ls_line_post(line, &out, (ls_bytes){0});
+    else
+        ls_line_send(line, channel, ls_buffer_bytes(&out));
+    ls_buffer_free(&out);
+}

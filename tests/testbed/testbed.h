@@ -1,0 +1,155 @@
+/* The real lobby, rooms and client sessions in one process, on a made-up clock, network and disk.
+ * All that happens follows from the seed.
+ *
+ * Whatever the test, the bed itself fails it if two clients run different frames of one number, if
+ * a crash changes a frame that was seen, or if a message is too large for a datagram. */
+#pragma once
+
+#include "base/random.h"
+#include "lobby/lobby.h"
+#include "replay/recording.h"
+#include "session/session.h"
+#include "testbed/toy.h"
+
+enum { BED_MAX_CLIENTS = 160, BED_MAX_ROOMS = 8, BED_MAX_LIVES = 64, BED_PEERS = 256 };
+
+#define BED_WALL_S 1800000000u
+
+typedef struct testbed testbed;
+
+/* Each way. */
+typedef struct bed_path {
+    uint32_t delay_us, jitter_us;
+    uint32_t loss_ppm, repeat_ppm;
+    uint64_t cut_until_us;
+} bed_path;
+
+/* The messages that have reached one end, and that it has not yet read. */
+typedef struct bed_mail {
+    struct bed_packet *first, *last;
+} bed_mail;
+
+typedef struct bed_client {
+    testbed *bed;
+    ls_session_config config; /* may be changed before it starts */
+    ls_session *session;
+    bed_path path;
+    uint32_t source;   /* as the lobby sees its address */
+    int32_t skew_ppm;  /* of its clock */
+    uint32_t every_us; /* how often its engine calls; 0 for whenever there is work */
+    uint32_t buttons;  /* what it picks from; or holds, once `config.sample` is cleared */
+    uint64_t frozen_until_us;
+    bool tampers; /* the path flips a bit of the next message that it sends */
+
+    uint32_t frames_run, cues;
+    uint32_t latencies_ms[1024]; /* how many inputs took that long */
+    uint64_t datagrams_down, datagrams_up, bytes_down;
+    ls_buffer said; /* all that it sent on the control channel, as blobs */
+
+    struct bed_connection *connection;
+    bed_mail mail;
+    uint64_t epoch_us, called_us;
+    uint32_t word;
+} bed_client;
+
+typedef struct bed_room {
+    char id[LS_ROOM_ID_BYTES];
+    ls_buffer journal;
+    size_t synced; /* how much of it would outlast a power cut */
+    uint64_t synced_us;
+    bool full; /* the disk is */
+    uint32_t notices[LS_NOTICE_ENDED + 1];
+    uint32_t desyncs[LS_MAX_SEATS];
+    ls_buffer log;      /* each desync and checkpoint, as a line */
+    ls_room_info final; /* once ended */
+    ls_buffer report;
+
+    ls_buffer seen; /* a hash for each frame that any client ran */
+    /* For each life of the server, the first of its frames that a crash lost; 0 if none. */
+    uint32_t first_lost[BED_MAX_LIVES];
+} bed_room;
+
+struct testbed {
+    ls_random random;
+    uint64_t now_us;
+
+    /* These may be changed before the server starts. */
+    ls_lobby_settings settings;
+    ls_room_rules rules;
+    const ls_game *server_game;
+    ls_buffer content, progress;
+    uint32_t tick_hz;
+    const char *save;
+
+    ls_lobby *lobby; /* NULL while the server is down */
+    ls_signer signer;
+    ls_key_ring ring;
+    ls_content *opened;
+    uint32_t life;
+    uint64_t stalled_until_us;
+    bool dies_in_write; /* part of the next write reaches the disk, and nothing more happens */
+    bool dying;
+    bed_mail mail;
+    struct bed_connection *peers[BED_PEERS];
+
+    bed_client clients[BED_MAX_CLIENTS];
+    uint32_t client_count;
+    bed_room rooms[BED_MAX_ROOMS];
+    uint32_t room_count;
+
+    struct bed_packet **packets; /* a heap */
+    size_t packet_count, packet_capacity;
+    uint64_t packets_made;
+    struct bed_connection *connections;
+};
+
+/* Guests are queued into rooms of `room_size`. */
+testbed *bed_create(uint64_t seed, uint32_t room_size);
+void bed_destroy(testbed *bed);
+
+/* Adds a guest who plays at random. The server, and each client, starts at the next run. */
+bed_client *bed_add_client(testbed *bed);
+void bed_run(testbed *bed, uint32_t ms);
+/* Adds guests until the room is full, and runs until they have played for a few seconds. */
+void bed_play(testbed *bed);
+/* Runs until every client has ended or failed and no room is left, or fails the test. */
+void bed_finish(testbed *bed);
+
+ls_client_status bed_status(const bed_client *client);
+/* The client's own character, and the server's view of its seat. */
+const toy_player *bed_player(const bed_client *client);
+ls_seat_info bed_seat(const bed_client *client);
+void bed_cheat(bed_client *client);
+uint32_t bed_median_latency_ms(const bed_client *client);
+uint64_t bed_client_now_us(const bed_client *client);
+/* The process dies, and another starts with the same keys. */
+void bed_restart_client(bed_client *client);
+
+/* server.c */
+
+void bed_start_server(testbed *bed);
+/* A power cut also loses some of what was not synced. The server stays down until started. */
+void bed_crash_server(testbed *bed, bool power_cut);
+/* The oldest room, and its newest frame. */
+ls_room *bed_live_room(const testbed *bed);
+uint32_t bed_frame(const testbed *bed);
+uint64_t bed_farewells(const testbed *bed, ls_reason reason);
+/* Claims for `client`, good for an hour, for it to be given by `bed_give_ticket`. */
+ls_claims bed_claims(const bed_client *client, const char *room);
+void bed_give_ticket(bed_client *client, ls_claims claims, const ls_signer *signer);
+/* Opens a room for the first `count` clients, and gives them its tickets. */
+ls_room *bed_open_room(testbed *bed, uint32_t count);
+/* Checks that the room ended, and that its replay verifies and holds the frames that were seen. */
+void bed_check_replay(const bed_room *room);
+
+/* network.c */
+
+/* All that is on its way or is yet sent on this connection is lost, as when an address changes. */
+void bed_sever(bed_client *client);
+/* Sends bytes on the client's connection, behind its session's back. */
+void bed_inject(bed_client *client, uint32_t channel, ls_bytes message);
+
+/* nonsense.c */
+
+/* Sends a well-sealed message that is nearly right, from a client's line or from a server's. */
+void bed_send_nonsense(testbed *bed, ls_line *line, bool from_client);
