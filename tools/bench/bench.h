@@ -8,8 +8,9 @@ typedef struct ls_bench ls_bench;
 
 /* X(name, help): `bool ls_bench_NAME(ls_bench *, ls_error *)` measures and reports its figures. It
  * fails only if it could not measure. */
-#define LS_BENCHMARKS(X)                                  \
-    X(tree, "Tick 1,000 creatures on one behaviour tree") \
+#define LS_BENCHMARKS(X)                                    \
+    X(step, "Step the built-in game, crowded and in arena") \
+    X(tree, "Tick 1,000 creatures on one behaviour tree")   \
     X(table, "Read a designer's table of 5,000 and of 50,000 rows")
 
 #define LS_DECLARE_BENCHMARK(name, help) bool ls_bench_##name(ls_bench *bench, ls_error *error);

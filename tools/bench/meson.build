@@ -1,2 +1,2 @@
-cli_sources += files('bench.c', 'table.c', 'tree.c')
+cli_sources += files('bench.c', 'step.c', 'table.c', 'tree.c')
 cli_needs += content
