@@ -152,8 +152,7 @@ static void usher(uv_timer_t *timer)
         if (swarm->places[i].bot || swarm->places[i].start_ms > now_ms)
             continue;
         /* The plans were checked, so only a name that no longer resolves can fail here. */
-        ls_error why;
-        if (!start_bot(swarm, timer->loop, i, &why)) {
+        if (!start_bot(swarm, timer->loop, i, &swarm->tally.last_failure)) {
             swarm->tally.outcomes[LS_BOT_SHUT_OUT]++;
             swarm->tally.failures++;
         }

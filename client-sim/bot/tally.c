@@ -63,6 +63,18 @@ static const char *take_outcome(ls_tally *tally, const ls_bot *bot)
     return bot->outcome == LS_BOT_SHUT_OUT ? "never got in" : NULL;
 }
 
+static void note_failure(ls_tally *tally, const ls_bot *bot, const char *failure)
+{
+    const ls_client_status *status = &bot->status;
+    ls_error *note = &tally->last_failure;
+    tally->failures++;
+    ls_error_set(note, "%s %s", bot->name, failure);
+    if (ls_bot_has_room(bot))
+        ls_error_set(note, "%s, in room %s by frame %u", note->text, status->room, status->frame);
+    if (status->message[0])
+        ls_error_set(note, "%s: %s", note->text, status->message);
+}
+
 const char *ls_tally_change(ls_tally *tally, const ls_bot *bot, const ls_client_status *before)
 {
     /* A frame number and the server's count can go back after a crash, and the sums then do too. */
@@ -73,8 +85,10 @@ const char *ls_tally_change(ls_tally *tally, const ls_bot *bot, const ls_client_
     tally->reconnects += now->reconnects - before->reconnects;
 
     const char *failure = bot->outcome == LS_BOT_BUSY ? NULL : take_outcome(tally, bot);
-    tally->failures += failure != NULL;
-    return failure;
+    if (!failure)
+        return NULL;
+    note_failure(tally, bot, failure);
+    return tally->last_failure.text;
 }
 
 uint32_t ls_tally_latency_ms(const ls_tally *tally, uint32_t percentile)

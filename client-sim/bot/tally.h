@@ -18,6 +18,7 @@ typedef struct ls_tally {
     uint64_t outcomes[LS_BOT_OUTCOMES];
     uint64_t frames, filled, desyncs, reconnects;
     uint64_t failures; /* honest bots that went out of sync, were lost or never got in */
+    ls_error last_failure;
     uint64_t latencies[LS_TALLY_LATENCIES]; /* by millisecond; the last takes all beyond */
     ls_room_tally *rooms;                   /* those that a bot has played in and left */
     size_t room_count, room_capacity;
@@ -25,8 +26,7 @@ typedef struct ls_tally {
 
 void ls_tally_free(ls_tally *tally);
 
-/* Give it a bot's two events. The second gives what went wrong, if that was an honest bot's last
- * and it counts as a failure, and otherwise NULL. */
+/* Give it a bot's two events. The second gives `last_failure` if it is this bot's, or NULL. */
 void ls_tally_frame(ls_tally *tally, const ls_bot *bot, const ls_frame *frame);
 const char *ls_tally_change(ls_tally *tally, const ls_bot *bot, const ls_client_status *before);
 

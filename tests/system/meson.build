@@ -3,3 +3,4 @@ foreach name : ['start', 'api']
   scripts += [['system', name, files(name + '_test.sh')]]
 endforeach
 programs += [['system', 'chaos', files('chaos_test.c'), testbed]]
+scripts += [['system', 'demo', files('demo_test.sh')]]

@@ -91,19 +91,6 @@ static bool configure(const options *given, ls_swarm_config *config, ls_error *e
     return read_loss(given->loss, &config->plan.impairment.loss_ppm, error);
 }
 
-static void complain_of(run *bots, const ls_bot *bot, const char *failure)
-{
-    const ls_client_status *status = &bot->status;
-    const char *colon = status->message[0] ? ": " : "";
-    if (++bots->complaints > MAX_COMPLAINTS && !bots->soak)
-        return;
-    if (ls_bot_has_room(bot))
-        ls_complain("lockstep bots: %s %s, in room %s by frame %u%s%s", bot->name, failure,
-                    status->room, status->frame, colon, status->message);
-    else
-        ls_complain("lockstep bots: %s %s%s%s", bot->name, failure, colon, status->message);
-}
-
 static void on_planning(void *context, ls_bot_plan *plan)
 {
     const run *bots = context;
@@ -122,8 +109,8 @@ static void on_changed(void *context, const ls_bot *bot, const ls_client_status 
                        const char *failure)
 {
     run *bots = context;
-    if (failure)
-        complain_of(bots, bot, failure);
+    if (failure && (bots->soak || ++bots->complaints <= MAX_COMPLAINTS))
+        ls_complain("lockstep bots: %s", failure);
     if (bots->soak)
         ls_soak_change(bots->soak, bot, before);
 }
@@ -190,7 +177,7 @@ static int summarise(const run *bots, const options *given, uint32_t count)
     (given->json ? print_json : print_text)(&out, count, tally);
     fputs(ls_buffer_text(&out), stdout);
     ls_buffer_free(&out);
-    if (bots->complaints > MAX_COMPLAINTS && !bots->soak)
+    if (bots->complaints > MAX_COMPLAINTS)
         ls_complain("lockstep bots: and %u more", bots->complaints - MAX_COMPLAINTS);
     if (tally->failures == 0 && tally->room_count == 0)
         ls_complain("lockstep bots: no bot got into a match");

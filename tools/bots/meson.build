@@ -1,2 +1,2 @@
-cli_sources += files('bots.c')
-cli_needs += [bot, games]
+cli_sources += files('bots.c', 'demo.c', 'trial.c')
+cli_needs += [bot, cjson, games, net]

@@ -1,0 +1,63 @@
+/* A real lockstepd on free ports of loopback, with bots on it: for the demo and the benchmarks.
+ *
+ * Each call runs the loop until it has what it waits for, so its caller reads as a script. Any of
+ * them fails, with the reason, if the daemon exits, a bot fails, a minute passes or the user
+ * interrupts. The daemon and its temporary data folder do not outlive the trial. */
+#pragma once
+
+#include <cJSON.h>
+
+#include "bot/swarm.h"
+#include "games.h"
+#include "net/http_client.h"
+#include "shipped.h"
+
+enum { LS_TRIAL_SWARMS = 2 };
+
+/* It must not move. */
+typedef struct ls_trial {
+    uv_loop_t loop;
+    pid_t daemon;
+    ls_path folder;
+    const char *udp, *http;
+    ls_buffer token;
+    ls_content *content; /* the built-in game's, for the bots */
+    bool interrupted;
+    bool tolerant; /* the caller's to set: a bot's failure is not the trial's */
+
+    ls_chosen_game chosen;
+    ls_swarm *swarms[LS_TRIAL_SWARMS];
+    uint32_t swarm_count;
+    ls_http_client *api;
+    uv_signal_t signals[3];
+    uv_timer_t timer;
+    uv_pipe_t log;
+    ls_buffer unread;
+    cJSON *events; /* the first of each name in the log */
+    ls_error trouble;
+} ls_trial;
+
+/* `flags` are lockstepd's, and end with NULL. Close it even if this fails. */
+bool ls_trial_open(ls_trial *trial, const char *const *flags, ls_error *error);
+void ls_trial_close(ls_trial *trial);
+
+/* Fills in the plan's server and content. The swarm is the trial's to stop and free. */
+ls_swarm *ls_trial_add_bots(ls_trial *trial, const ls_swarm_config *config, ls_error *error);
+
+/* `what` ends the sentence "gave up waiting for". */
+bool ls_trial_until(ls_trial *trial, bool (*done)(void *context), void *context, const char *what,
+                    ls_error *error);
+bool ls_trial_pass(ls_trial *trial, uint64_t time_ms, ls_error *error);
+/* The first log event of that name, whenever it came; good until the trial is closed. */
+const cJSON *ls_trial_event(ls_trial *trial, const char *name, ls_error *error);
+
+/* Calls the API as the admin, and appends the answer, which must be a 200. `json` makes it a POST.
+ */
+bool ls_trial_call(ls_trial *trial, const char *path, const char *json, ls_buffer *answer,
+                   ls_error *error);
+
+/* fork(), for a child that is killed when this process ends, however it does. */
+pid_t ls_fork_dependant(void);
+
+/* The member's string, or "". */
+const char *ls_text_in(const cJSON *object, const char *key);
