@@ -1,5 +1,5 @@
 programs += [
   ['admin', 'log', files('log_test.c'), log],
-  ['admin', 'settings', files('settings_test.c'), settings],
+  ['admin', 'settings', files('settings_test.c'), [room, settings]],
 ]
 scripts += [['admin', 'ticket', files('ticket_test.sh')]]

@@ -61,6 +61,14 @@ TEST(a_file_reads_as_people_write_it)
 }
 END_TEST
 
+TEST(a_room_has_the_same_rules_by_default_here_as_anywhere)
+{
+    load("{}", "");
+    ls_room_rules usual = ls_room_rules_default();
+    ck_assert_mem_eq(&settings.rules, &usual, sizeof usual);
+}
+END_TEST
+
 TEST(by_default_nothing_is_open_beyond_loopback)
 {
     load("{}", "");

@@ -4,7 +4,7 @@
 source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
 
 unhex() {
-    printf '%b' "$(sed 's/../\\x&/g' <<<"$1")"
+    basenc --decode --base16 <<<"${1^^}"
 }
 
 # verify_signature FILE PUBLIC_KEY: as a backend would, with nothing of ours.
@@ -131,6 +131,22 @@ test_a_cheat_is_logged_and_reported_beside_the_replay() {
     expect_json "data/replays/$(events room_ended | jq -r .room).desync.jsonl" \
         ".[0] | .version == 1 and .fields == $(head -1 logged | jq .fields)"
     metric_is lockstep_desyncs_total '. >= 1'
+    stop_daemon
+}
+
+# example N: prints the manual's Nth block of shell.
+example() {
+    awk -v wanted="$1" '/^```/ { inside = /sh$/ && ++seen == wanted; next } inside' \
+        "$LOCKSTEP_SOURCE/docs/operations.md"
+}
+
+test_the_manuals_examples_run() {
+    bash -e <(example 2)
+    start_daemon --world arena --trusted-keys trusted-keys
+    token=$(<data/admin.token) http=$http no_proxy='*' bash -eo pipefail <(example 1) >said
+    expect_text said "match.lsr: OK"
+    udp=$udp server_key=$(events listening | jq -r .server_key) bash -e <(example 3) >said
+    expect_text said "is valid"
     stop_daemon
 }
 

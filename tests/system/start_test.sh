@@ -69,6 +69,13 @@ test_secrets_are_private_lasting_and_never_logged() {
     cmp newer data/signing.key
 }
 
+# shellcheck disable=SC2016
+test_the_manual_has_every_setting() {
+    lockstepd --help | grep -o '^  --[a-z-]* [^ ]*' | cut -c3- | sort >offered
+    grep -o '^| `--[a-z-]* [^ `]*` |' "$LOCKSTEP_SOURCE/docs/commands.md" | grep -v 'room-size 8' |
+        sed 's/^| `//; s/` |$//; s/\\//g' | sort | diff offered -
+}
+
 test_the_sample_settings_start_a_server() {
     start_daemon --config "$LOCKSTEP_SOURCE/configs/lockstepd.json"
     console_says status '.address == "play.example.com:7777"'
