@@ -14,6 +14,7 @@
 #include "store/journals.h"
 #include "store/lane.h"
 #include "store/prune.h"
+#include "store/recovery.h"
 
 enum {
     PRUNE_EVERY_MS = 60 * 1000,
@@ -82,7 +83,9 @@ static void fail(filing *match, const char *cause)
 static void remove_journal(ls_job *job)
 {
     const filing *match = (filing *)job;
-    unlink(ls_journal_file_name(match->archive->settings.folder, match->outcome.room).text);
+    const ls_folder *folder = match->archive->settings.folder;
+    unlink(ls_journal_file_name(folder, match->outcome.room).text);
+    unlink(ls_recovery_marks_name(folder, match->outcome.room).text);
 }
 
 static void announce(ls_job *job)

@@ -11,7 +11,7 @@
 #include "log/log.h"
 #include "store/journals.h"
 
-enum { MAX_FATAL_TRIES = 2 };
+enum { MAX_CRASHES = 2 };
 
 typedef struct recovery {
     const ls_folder *folder;
@@ -19,16 +19,22 @@ typedef struct recovery {
     void *context;
 } recovery;
 
-/* Gives how many came before it. The page cache is enough: only the process is expected to die. */
-static off_t count_try(const char *path)
+ls_file_name ls_recovery_marks_name(const ls_folder *folder, const char *room)
 {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    ls_file_name name;
+    stpcpy(stpcpy(stpcpy(stpcpy(name.text, folder->path), "/journals/"), room), ".crashes");
+    return name;
+}
+
+/* The page cache is enough: only the process is expected to die. */
+void ls_recovery_blame(const ls_folder *folder, const char *room)
+{
+    ls_file_name name = ls_recovery_marks_name(folder, room);
+    int descriptor = open(name.text, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     if (descriptor < 0)
-        return 0;
-    off_t tries = lseek(descriptor, 0, SEEK_END);
+        return;
     ls_file_write(descriptor, ls_bytes_of_text("."));
     close(descriptor);
-    return tries;
 }
 
 static ls_file_name place_aside(const ls_folder *folder, const char *room, const char *suffix)
@@ -43,7 +49,7 @@ static bool set_aside(const ls_folder *folder, const char *room)
     bool moved = rename(ls_journal_file_name(folder, room).text, aside.text) == 0;
     ls_json_string(ls_log_fields(), "room", room);
     ls_log(LS_LOG_ERROR, "room_set_aside",
-           "room %s ended the server twice while it was being resumed, and is set aside in %s", room,
+           "room %s crashed the server twice on being resumed, and is set aside in %s", room,
            moved ? aside.text : "its place");
     return moved;
 }
@@ -99,12 +105,19 @@ static void try_journal(const recovery *search, const char *room)
 static void recover_room(void *context, const char *room)
 {
     const recovery *search = context;
-    ls_file_name tries = ls_folder_file(search->folder, "journals/%s.tries", room);
-    if (count_try(tries.text) < MAX_FATAL_TRIES)
-        try_journal(search, room);
-    else if (!set_aside(search->folder, room))
+    ls_file_name marks = ls_recovery_marks_name(search->folder, room);
+    struct stat status;
+    off_t crashes = stat(marks.text, &status) == 0 ? status.st_size : 0;
+    if (crashes >= MAX_CRASHES) {
+        if (set_aside(search->folder, room))
+            unlink(marks.text);
         return;
-    unlink(tries.text);
+    }
+    /* Blamed in advance, since no handler sees a kill for want of memory. */
+    ls_recovery_blame(search->folder, room);
+    try_journal(search, room);
+    if (crashes == 0 || truncate(marks.text, crashes) != 0)
+        unlink(marks.text);
 }
 
 void ls_recover(const ls_folder *folder, ls_take_up *take_up, void *context)

@@ -58,9 +58,8 @@ TEST(a_room_that_kills_the_process_twice_is_set_aside_alone)
     die_on("b");
     ck_assert_str_eq(recover(), "a:20 b:20 c:20 ");
     die_on("b");
-    die_on("b");
     ck_assert_str_eq(recover(), "a:20 c:20 ");
-    ck_assert(ls_site_has(&site, "set-aside/b.lsj") && !ls_site_has(&site, "journals/b.tries"));
+    ck_assert(ls_site_has(&site, "set-aside/b.lsj") && !ls_site_has(&site, "journals/b.crashes"));
     ck_assert_contains(ls_site_log(&site), "\"room_set_aside\",\"room\":\"b\"");
     ls_site_close(&site);
 }
