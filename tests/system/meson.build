@@ -1,5 +1,5 @@
 executable('receiver', 'receiver.c', dependencies: net)
-foreach name : ['start', 'api']
+foreach name : ['start', 'api', 'backend', 'recovery']
   scripts += [['system', name, files(name + '_test.sh')]]
 endforeach
 programs += [['system', 'chaos', files('chaos_test.c'), testbed]]
