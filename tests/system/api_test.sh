@@ -2,6 +2,7 @@
 # The HTTP API with no players. `api` checks every exchange against the OpenAPI file.
 # shellcheck source=tests/system/daemon.sh
 source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
+export LOCKSTEP_WORLD=arena
 
 described_routes() {
     jq -r '.paths | to_entries[] | "\(.value | keys[] | select(. != "parameters") | ascii_upcase) \(.key)"' \
@@ -14,7 +15,7 @@ test_the_openapi_file_has_the_routes_of_the_table() {
 }
 
 test_calls_without_the_right_token_are_refused_and_counted() {
-    LOCKSTEP_ADMIN_TOKEN=for-admins LOCKSTEP_BACKEND_TOKEN=for-backends start_daemon --world arena
+    LOCKSTEP_ADMIN_TOKEN=for-admins LOCKSTEP_BACKEND_TOKEN=for-backends start_daemon
     local method path token=for-admin calls=0
     while read -r method path; do
         api 401 "$method" "${path/\{id\}/r1}"
@@ -43,7 +44,7 @@ bad() {
 }
 
 test_a_bad_request_is_told_what_is_wrong_and_changes_nothing() {
-    start_daemon --world arena
+    start_daemon
     bad /v1/rooms '' "empty"
     bad /v1/rooms '{"players": ["ann"' "in the body"
     bad /v1/rooms '["ann"]' "JSON object"
@@ -75,7 +76,7 @@ test_a_bad_request_is_told_what_is_wrong_and_changes_nothing() {
 }
 
 test_a_room_is_made_inspected_and_closed() {
-    start_daemon --world arena --max-players 4 --advertise play.example.com:7000
+    start_daemon --max-players 4 --advertise play.example.com:7000
     open_room '{"players": ["小明", "<b>\"x"], "seed": "18446744073709551615", "frames": 99}'
     api 200 GET /v1/server
     lockstep ticket inspect --json --trust "$(jq -r .public_key reply)" "${tickets[0]#*=}" >claims
@@ -97,11 +98,11 @@ test_a_room_is_made_inspected_and_closed() {
 }
 
 test_a_repeated_order_gets_the_first_answer_even_after_a_crash() {
-    start_daemon --world arena
+    start_daemon
     api 201 POST /v1/rooms '{"players": ["ann"], "idempotency_key": "match 1"}'
     mv reply first
     kill_daemon
-    start_daemon --world arena
+    start_daemon
     api 201 POST /v1/rooms '{ "players" : [ "ann" ] }' --header 'Idempotency-Key: match 1'
     cmp first reply
     api 409 POST /v1/rooms '{"players": ["bob"], "idempotency_key": "match 1"}'
@@ -111,7 +112,7 @@ test_a_repeated_order_gets_the_first_answer_even_after_a_crash() {
 }
 
 test_commands_act_on_the_chosen_room() {
-    start_daemon --world arena
+    start_daemon
     open_room '{"players": ["ann", "bob"]}'
     console_says 'use 1' ".room == \"$room\" and .seat == 1"
     open_room '{"players": ["cy", "dee"]}'
@@ -124,11 +125,11 @@ test_commands_act_on_the_chosen_room() {
 }
 
 test_a_drain_refuses_new_rooms_and_at_its_limit_closes_the_old() {
-    start_daemon --world arena --drain-limit 0
+    start_daemon --drain-limit 0
     open_room '{"players": ["ann"]}'
     stop_daemon TERM
     await room_ended
-    start_daemon --world arena
+    start_daemon
     open_room '{"players": ["ann"]}'
     kill -TERM "$daemon"
     await draining
@@ -136,13 +137,13 @@ test_a_drain_refuses_new_rooms_and_at_its_limit_closes_the_old() {
     api 503 POST /v1/tickets '{"player": "bob"}'
     api 200 GET /healthz
     stop_daemon TERM
-    start_daemon --world arena
+    start_daemon
     await room_resumed
     stop_daemon
 }
 
 test_prometheus_accepts_the_metrics() {
-    start_daemon --world arena
+    start_daemon
     open_room '{"players": ["ann"]}'
     metric_is lockstep_rooms '. == 1'
     eventually metric_is lockstep_tick_lateness_seconds_count '. > 0'

@@ -2,6 +2,7 @@
 # A studio's backend and its operator, with bots for players.
 # shellcheck source=tests/system/daemon.sh
 source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
+export LOCKSTEP_WORLD=arena
 
 unhex() {
     basenc --decode --base16 <<<"${1^^}"
@@ -79,7 +80,7 @@ turned_away() {
 test_only_a_sound_ticket_from_a_trusted_key_gets_in() {
     lockstep ticket keygen old.key >trusted
     lockstep ticket keygen new.key >new.public
-    start_daemon --world arena --guests off --trusted-keys trusted --room-size 1 --match-frames 5
+    start_daemon --guests off --trusted-keys trusted --room-size 1 --match-frames 5
     local sound forged
     sound=$(ticket_from old.key)
     forged=${sound:0:-20}$(tr 'A-Za-z0-9_-' 'B-ZAb-za1-90_-' <<<"${sound: -20:10}")${sound: -10}
@@ -104,7 +105,7 @@ test_a_result_waits_out_a_dead_url_and_a_restart() {
     local receiver=$!
     eventually test -s posts
     kill -STOP "$receiver"
-    start_daemon --world arena --room-size 1 --match-frames 5 --result-url "http://127.0.0.1:$(head -1 posts)/"
+    start_daemon --room-size 1 --match-frames 5 --result-url "http://127.0.0.1:$(head -1 posts)/"
     lockstep bots --server "$udp" --count 1 >played
     await room_ended
     lockstep bots --server "$udp" --count 1 >played
@@ -123,7 +124,7 @@ test_a_result_waits_out_a_dead_url_and_a_restart() {
 }
 
 test_a_cheat_is_logged_and_reported_beside_the_replay() {
-    start_daemon --world arena --room-size 3 --match-frames 120 --checksum-every 5
+    start_daemon --room-size 3 --match-frames 120 --checksum-every 5
     lockstep bots --server "$udp" --count 3 --cheat 1 >played
     await room_ended
     events desync >logged
@@ -142,7 +143,7 @@ example() {
 
 test_the_manuals_examples_run() {
     bash -e <(example 2)
-    start_daemon --world arena --trusted-keys trusted-keys
+    start_daemon --trusted-keys trusted-keys
     token=$(<data/admin.token) http=$http no_proxy='*' bash -eo pipefail <(example 1) >said
     expect_text said "match.lsr: OK"
     udp=$udp server_key=$(events listening | jq -r .server_key) bash -e <(example 3) >said

@@ -2,6 +2,7 @@
 # What outlives the daemon: matches, replays and saves.
 # shellcheck source=tests/system/daemon.sh
 source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
+export LOCKSTEP_WORLD=arena
 
 # expect_whole_match FRAMES: each room's replay verifies, on the checksum that the bots ended on.
 expect_whole_match() {
@@ -16,7 +17,7 @@ expect_whole_match() {
 }
 
 test_matches_go_on_after_a_kill_and_after_an_interrupt() {
-    start_daemon --world arena --room-size 2 --match-frames 120
+    start_daemon --room-size 2 --match-frames 120
     lockstep bots --json --server "$udp" --count 4 >played &
     local bots=$!
     eventually console_says rooms '[.rooms[] | select(.frame >= 10)] | length == 2'
@@ -38,7 +39,7 @@ test_matches_go_on_after_a_kill_and_after_an_interrupt() {
 }
 
 test_a_resumed_room_admits_its_players_though_their_tickets_have_expired() {
-    start_daemon --world arena --guests off --ticket-life 1s
+    start_daemon --guests off --ticket-life 1s
     open_room '{"players": ["ann"], "frames": 10}'
     kill_daemon
     eventually ticket_has_expired "${tickets[0]#*=}"
@@ -54,7 +55,7 @@ ticket_has_expired() {
 }
 
 test_another_games_match_is_left_for_that_game() {
-    start_daemon --world arena
+    start_daemon
     open_room '{"players": ["ann"]}'
     stop_daemon
     start_daemon --game relay
@@ -66,7 +67,7 @@ test_another_games_match_is_left_for_that_game() {
 }
 
 test_a_match_goes_on_with_a_full_disk_and_is_filed_when_that_mends() {
-    start_daemon --world arena --snapshot-every 1
+    start_daemon --snapshot-every 1
     open_room '{"players": ["ann", "bob"], "frames": 30}'
     prlimit --pid "$daemon" --fsize="$(($(stat -c %s "data/journals/$room.lsj") + 500)):"
     lockstep bots --json "${tickets[@]}" >played
