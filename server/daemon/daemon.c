@@ -251,7 +251,8 @@ static void go_on_draining(ls_daemon *daemon)
     ls_lobby *lobby = daemon->parts.lobby;
     if (uv_now(daemon->loop) >= daemon->close_rooms_ms && ls_lobby_room_count(lobby) > 0) {
         daemon->close_rooms_ms = UINT64_MAX;
-        ls_log(LS_LOG_WARNING, "drain_limit", "the drain's limit has come, so the rooms are closed");
+        ls_log(LS_LOG_WARNING, "drain_limit",
+               "the drain's limit has come, so the rooms are closed");
         for (size_t i = ls_lobby_room_count(lobby); i-- > 0;)
             ls_room_close(ls_lobby_room_at(lobby, i));
         ls_daemon_wake(daemon);
@@ -282,6 +283,7 @@ void ls_daemon_start(ls_daemon *daemon)
                "tickets say %s, which is no use on another machine; set --advertise",
                daemon->parts.address);
     ls_daemon_resume_rooms(daemon);
+    ls_daemon_watch_crashes(daemon);
     daemon->load_since_ns = uv_hrtime();
     uv_timer_start(&daemon->chores, do_chores, CHORES_EVERY_MS, CHORES_EVERY_MS);
     ls_daemon_wake(daemon);
@@ -310,6 +312,7 @@ void ls_daemon_free(ls_daemon *daemon)
     for (size_t i = 0; i < LS_DAEMON_SIGNALS; i++)
         uv_close((uv_handle_t *)&daemon->signals[i], NULL);
     uv_run(daemon->loop, UV_RUN_NOWAIT);
+    ls_daemon_unwatch_crashes();
     if (parts->lobby)
         ls_lobby_destroy(parts->lobby);
     ls_link_close(parts->link);

@@ -67,5 +67,9 @@ void ls_tenant_remove(ls_tenant *tenant);
 void ls_tenant_retry(ls_tenant *tenant);
 ls_room_host ls_daemon_room_host(ls_daemon *daemon);
 
+/* crash.c */
+void ls_daemon_watch_crashes(const ls_daemon *daemon);
+void ls_daemon_unwatch_crashes(void);
+
 /* notices.c */
 void ls_daemon_log_notice(ls_daemon *daemon, const ls_notice *notice);

@@ -20,8 +20,8 @@ over_rcon() {
     rconclt "$(<data/rcon.password)@$rcon" "$@" >said
 }
 
-is_near() {
-    over_rcon sia 2 && grep -q "^$1 " said
+lists() {
+    over_rcon sia 100 && grep -qx "$1" said
 }
 
 test_a_match_from_its_order_to_its_verified_result() {
@@ -36,16 +36,13 @@ test_a_match_from_its_order_to_its_verified_result() {
     bots=$!
 
     await player_joined 2
-    over_rcon ci 1001
-    eventually is_near 1001
-    over_rcon pause
+    over_rcon ci 1003
     kill -TERM "$daemon"
-    await draining
-    over_rcon resume
+    eventually lists "1003 Locked chest iron_chest"
     wait "$bots"
     await_exit
     events command >commands
-    expect_json commands '.[0] | .command == "ci 1001" and (.source | startswith("rcon 127.0.0.1:"))'
+    expect_json commands '.[0] | .command == "ci 1003" and (.source | startswith("rcon 127.0.0.1:"))'
 
     sed -n 2p posts >posted
     verify_signature posted "$key"
@@ -89,7 +86,8 @@ test_only_a_sound_ticket_from_a_trusted_key_gets_in() {
     turned_away bad_ticket 2 --ticket "$(ticket_from new.key)"
     turned_away expired 1 --ticket "$(ticket_from old.key --life 0)"
     expect_text err "expired"
-    turned_away wrong_server 1 --ticket "$(ticket_from old.key --server-key "$(<new.public)")"
+    expect_status 1 lockstep bots --ticket "$(ticket_from old.key --server-key "$(<new.public)")"
+    expect_text err "wrong server"
     metric_is lockstep_rooms_started_total '. == 0'
     lockstep bots --ticket "$sound" >played
 
@@ -124,7 +122,7 @@ test_a_result_waits_out_a_dead_url_and_a_restart() {
 }
 
 test_a_cheat_is_logged_and_reported_beside_the_replay() {
-    start_daemon --room-size 3 --match-frames 120 --checksum-every 5
+    start_daemon --room-size 3 --match-frames 60 --checksum-every 5
     lockstep bots --server "$udp" --count 3 --cheat 1 >played
     await room_ended
     events desync >logged

@@ -1,3 +1,4 @@
+shared_module('fatal', 'fatal_game.c', name_prefix: '', include_directories: shared_include)
 executable('receiver', 'receiver.c', dependencies: net)
 foreach name : ['start', 'api', 'backend', 'recovery']
   scripts += [['system', name, files(name + '_test.sh')]]
