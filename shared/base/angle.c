@@ -2,7 +2,12 @@
 
 #include <stdlib.h>
 
-enum { SINE_STEP = LS_ONE / 2, TANGENT_STEP = 1 << 16, TANGENT_STEPS = 128 };
+enum {
+    RIGHT_ANGLE = LS_DEGREES(90),
+    SINE_STEP = LS_ONE / 2,
+    TANGENT_STEP = 1 << 16,
+    TANGENT_STEPS = 128
+};
 
 /* The sine of each half degree from 0 to 90, and one more to interpolate towards. */
 static const int32_t sines[] = {
@@ -39,24 +44,21 @@ static const int32_t arctangents[] = {
     2828035, 2843587, 2859019, 2874330, 2889523, 2904597, 2919554, 2934395, 2949120, 2963731,
 };
 
-static int32_t interpolate(const int32_t *table, uint32_t at, uint32_t step)
+static inline int32_t interpolate(const int32_t *table, uint32_t at, uint32_t step)
 {
     const int32_t *below = &table[at / step];
-    return below[0] + (int32_t)(((int64_t)(below[1] - below[0]) * (at % step) + step / 2) / step);
+    uint32_t rise = (uint32_t)(below[1] - below[0]); /* below 2^16, as `step` is at most */
+    return below[0] + (int32_t)((rise * (at % step) + step / 2) / step);
 }
 
-ls_fixed ls_sin(ls_angle angle)
+ls_sines ls_sin_cos(ls_angle angle)
 {
-    ls_angle wrapped = ls_angle_wrap(angle);
-    ls_angle half = wrapped < LS_HALF_TURN ? wrapped : wrapped - LS_HALF_TURN;
-    ls_angle quarter = half <= LS_DEGREES(90) ? half : LS_HALF_TURN - half;
-    ls_fixed sine = interpolate(sines, (uint32_t)quarter, SINE_STEP);
-    return wrapped < LS_HALF_TURN ? sine : -sine;
-}
-
-ls_fixed ls_cos(ls_angle angle)
-{
-    return ls_sin(ls_angle_wrap(angle) + LS_DEGREES(90));
+    uint32_t wrapped = (uint32_t)ls_angle_wrap(angle), rest = wrapped % RIGHT_ANGLE;
+    ls_fixed rising = interpolate(sines, rest, SINE_STEP);
+    ls_fixed falling = interpolate(sines, RIGHT_ANGLE - rest, SINE_STEP);
+    ls_sines half =
+        wrapped / RIGHT_ANGLE % 2 ? (ls_sines){falling, -rising} : (ls_sines){rising, falling};
+    return wrapped < LS_HALF_TURN ? half : (ls_sines){-half.sin, -half.cos};
 }
 
 static ls_angle octant(int64_t shorter, int64_t longer)
@@ -70,7 +72,7 @@ ls_angle ls_atan2(ls_fixed y, ls_fixed x)
     if (x == 0 && y == 0)
         return 0;
     int64_t across = llabs(x), up = llabs(y);
-    ls_angle angle = up <= across ? octant(up, across) : LS_DEGREES(90) - octant(across, up);
+    ls_angle angle = up <= across ? octant(up, across) : RIGHT_ANGLE - octant(across, up);
     if (x < 0)
         angle = LS_HALF_TURN - angle;
     return y < 0 && angle > 0 ? LS_FULL_TURN - angle : angle;

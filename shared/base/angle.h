@@ -24,9 +24,22 @@ static inline ls_angle ls_angle_turn(ls_angle from, ls_angle to)
     return turn > LS_HALF_TURN ? turn - LS_FULL_TURN : turn;
 }
 
+typedef struct ls_sines {
+    ls_fixed sin, cos;
+} ls_sines;
+
 /* Within 2/65536, and exact at the right angles. */
-ls_fixed ls_sin(ls_angle angle);
-ls_fixed ls_cos(ls_angle angle);
+ls_sines ls_sin_cos(ls_angle angle);
+
+static inline ls_fixed ls_sin(ls_angle angle)
+{
+    return ls_sin_cos(angle).sin;
+}
+
+static inline ls_fixed ls_cos(ls_angle angle)
+{
+    return ls_sin_cos(angle).cos;
+}
 
 /* The direction of (x, y), wrapped: within 0.002 degrees, exact at multiples of 45, and 0 for
  * (0, 0). */

@@ -13,7 +13,8 @@ ls_fixed ls_distance(ls_vec a, ls_vec b)
 
 ls_vec ls_polar(ls_angle direction, ls_fixed length)
 {
-    return ls_vec_scale((ls_vec){ls_cos(direction), ls_sin(direction)}, length, LS_ONE);
+    ls_sines unit = ls_sin_cos(direction);
+    return ls_vec_scale((ls_vec){unit.cos, unit.sin}, length, LS_ONE);
 }
 
 ls_vec ls_ahead(ls_vec from, ls_angle direction, ls_fixed length)

@@ -1,3 +1,7 @@
+xxh_dispatch = cc.has_header('xxh_x86dispatch.h', dependencies: xxhash) and cc.has_function(
+  'XXH3_64bits_withSeed_dispatch',
+  dependencies: xxhash,
+)
 base_lib = static_library(
   'base',
   files(
@@ -14,6 +18,7 @@ base_lib = static_library(
     'random.c',
     'text.c',
   ),
+  c_args: xxh_dispatch ? ['-DLS_HAS_XXH_DISPATCH'] : [],
   include_directories: shared_include,
   dependencies: [sodium, xxhash, cc.find_library('libfixmath')],
 )

@@ -96,7 +96,8 @@ bool ls_file_is_called(ls_compiler *compiler, const char *path, const char *stem
         return true;
     ls_nearest nearest = {.wanted = stem};
     ls_nearest_offer(&nearest, wanted);
-    if ((nearest.best && nearest.distance <= 1) || strncmp(stem, wanted, strlen(wanted)) == 0)
+    if ((nearest.best && nearest.distance <= LS_MAX(strlen(wanted) / 5, 1)) ||
+        strncmp(stem, wanted, strlen(wanted)) == 0)
         ls_faults_add(compiler->faults, LS_WARNING, path, 0,
                       "this file is not read; did you mean to call it '%s'?", wanted);
     return false;

@@ -39,8 +39,8 @@ TEST(trigonometry_agrees_with_the_c_library)
     for (int i = 0; i < 50000; i++) {
         ls_angle angle = (int32_t)ls_random_u32(&random);
         double radians = angle / 65536.0 * M_PI / 180;
-        worst_sine = fmax(worst_sine, fabs(ls_sin(angle) - sin(radians) * LS_ONE));
-        worst_sine = fmax(worst_sine, fabs(ls_cos(angle) - cos(radians) * LS_ONE));
+        worst_sine = fmax(worst_sine, fabs(ls_sin_cos(angle).sin - sin(radians) * LS_ONE));
+        worst_sine = fmax(worst_sine, fabs(ls_sin_cos(angle).cos - cos(radians) * LS_ONE));
         int32_t x = (int32_t)ls_random_u32(&random) / (1 << i % 30);
         int32_t y = (int32_t)ls_random_u32(&random) / (1 << i / 30 % 30);
         worst_degrees =
@@ -54,8 +54,8 @@ END_TEST
 
 TEST(the_main_directions_are_exact)
 {
-    ck_assert_int_eq(ls_sin(LS_DEGREES(270)), -LS_ONE);
-    ck_assert_int_eq(ls_cos(LS_DEGREES(90)), 0);
+    ck_assert_int_eq(ls_sin_cos(LS_DEGREES(270)).sin, -LS_ONE);
+    ck_assert_int_eq(ls_sin_cos(LS_DEGREES(90)).cos, 0);
     ck_assert_int_eq(ls_atan2(0, 0), 0);
     ck_assert_int_eq(ls_atan2(-7, 7), LS_DEGREES(315));
     ck_assert_int_eq(ls_atan2(INT32_MIN, INT32_MIN), LS_DEGREES(225));

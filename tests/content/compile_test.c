@@ -186,7 +186,7 @@ static const char *const warnings[][3] = {
     {"interactables.csv", "id,animation\n1,twirl\n",
      ":2: warning: column B: animation: unknown animation 'twirl' is taken to last 1 s"},
     {"interactables.csv", "id,raduis\n1,3\n", "'radius'"},
-    {"interactable.csv", "id\n1\n", "did you mean to call it 'interactables'?"},
+    {"interactible.csv", "id\n1\n", "did you mean to call it 'interactables'?"},
     {"template.json", "{}", "did you mean to call it 'templates'?"},
 };
 

@@ -28,14 +28,33 @@ typedef struct ls_blow {
     verdict verdict;
 } ls_blow;
 
+/* Who can be hit, packed so that a strike rules most of them out in a few instructions. */
+typedef struct target {
+    ls_vec at;
+    ls_fixed radius;
+    int32_t slot;
+} target;
+
+/* Room to work in, for one frame. */
+typedef struct ls_combat {
+    ls_blow *blows; /* each takes a row of `struck`, so that table's capacity is enough */
+    int32_t blow_count;
+    target *targets;
+    int32_t target_count; /* -1 until the frame's first strike */
+} ls_combat;
+
 void ls_combat_start(ls_sim *sim)
 {
-    sim->blows = ls_alloc((size_t)LS_CAPACITY(sim, struck), sizeof(ls_blow));
+    sim->combat = ls_alloc(1, sizeof(ls_combat));
+    sim->combat->blows = ls_alloc((size_t)LS_CAPACITY(sim, struck), sizeof(ls_blow));
+    sim->combat->targets = ls_alloc((size_t)LS_CAPACITY(sim, entity), sizeof(target));
 }
 
 void ls_combat_finish(ls_sim *sim)
 {
-    free(sim->blows);
+    free(sim->combat->blows);
+    free(sim->combat->targets);
+    free(sim->combat);
 }
 
 static void shoot(ls_sim *sim, const ls_entity *shooter, int32_t row)
@@ -152,52 +171,77 @@ static verdict judge(const ls_sim *sim, const strike *hit, const ls_entity *vict
 static verdict try_victim(const ls_sim *sim, const strike *hit, const ls_entity *victim)
 {
     const ls_template_def *body = ls_template_of(sim, victim);
-    if (!body->max_health || !ls_faction_hurts(sim->pack, hit->faction, body->faction) ||
-        victim == hit->attacker || !ls_living(sim, victim) || !in_shape(hit, victim, body) ||
-        was_struck(sim, hit->carrier, victim) || !ls_line_is_clear(sim, hit->from, victim->at))
+    if (victim == hit->attacker || !ls_faction_hurts(sim->pack, hit->faction, body->faction) ||
+        !in_shape(hit, victim, body) || was_struck(sim, hit->carrier, victim) ||
+        !ls_line_is_clear(sim, hit->from, victim->at))
         return MISSES;
     return judge(sim, hit, victim);
 }
 
-/* Every blow takes a row of `struck`, so the blows always have room. */
-static ls_blow *add_blow(ls_sim *sim, ls_blow *end, const strike *hit, ls_entity *victim,
-                         verdict result)
+static void list_targets(const ls_sim *sim)
 {
-    ls_struck *struck = LS_ADD(sim, struck);
-    if (!struck)
-        return end;
-    *struck = (ls_struck){hit->carrier->id, victim->id};
+    target *next = sim->combat->targets;
+    LS_EACH(sim, creature, creature) {
+        const ls_entity *entity = LS_ENTITY_OF(sim, creature, creature);
+        const ls_template_def *body = ls_template_of(sim, entity);
+        if (body->max_health && !entity->asleep && creature->action != LS_DEAD)
+            *next++ = (target){entity->at, body->radius, LS_SLOT_OF(sim, creature, creature)};
+    }
+    sim->combat->target_count = (int32_t)(next - sim->combat->targets);
+}
+
+static void add_blow(ls_sim *sim, const strike *hit, ls_entity *victim, verdict result)
+{
+    ls_combat *combat = sim->combat;
     bool outwards = hit->move->shape == LS_SHAPE_ARC && !ls_within(hit->from, victim->at, 0);
     ls_angle direction = outwards ? ls_bearing(hit->from, victim->at) : hit->carrier->facing;
-    *end = (ls_blow){hit->attacker, victim, hit->move, direction, result};
-    return end + 1;
+    if (combat->blow_count < LS_CAPACITY(sim, struck))
+        combat->blows[combat->blow_count++] =
+            (ls_blow){hit->attacker, victim, hit->move, direction, result};
 }
 
-/* With `first_only`, only the nearest is hit; of two as near, both are. */
-static ls_blow *find_victims(ls_sim *sim, ls_blow *end, const strike *hit, bool first_only)
+/* Notes the victims of the blows from `first` on, and drops those for which there is no room. */
+static void remember_victims(ls_sim *sim, const strike *hit, int32_t first)
 {
-    /* No body is wider than this, so most are ruled out before their templates are read. */
-    ls_fixed reach = hit->move->range + hit->move->width + LS_MAX_RADIUS;
-    int64_t nearest = INT64_MAX;
-    for (int pass = first_only ? 0 : 1;
-         pass < 2 && (pass == 0 || !first_only || nearest < INT64_MAX); pass++)
-        LS_EACH(sim, creature, creature) {
-            ls_entity *victim = LS_ENTITY_OF(sim, creature, creature);
-            if (abs(victim->at.x - hit->from.x) > reach || abs(victim->at.y - hit->from.y) > reach)
-                continue;
-            verdict result = try_victim(sim, hit, victim);
-            int64_t distance = ls_distance_squared(hit->from, victim->at);
-            if (result == MISSES || distance > nearest)
-                continue;
-            if (pass == 0)
-                nearest = distance;
-            else
-                end = add_blow(sim, end, hit, victim, result);
-        }
-    return end;
+    ls_combat *combat = sim->combat;
+    for (int32_t i = first; i < combat->blow_count; i++) {
+        ls_struck *struck = LS_ADD(sim, struck);
+        if (struck)
+            *struck = (ls_struck){hit->carrier->id, combat->blows[i].victim->id};
+        else
+            combat->blow_count = i;
+    }
 }
 
-static ls_blow *find_swings(ls_sim *sim, ls_blow *end)
+/* True if it hit anyone. With `nearest_only`, two who are as near are both hit. */
+static bool find_victims(ls_sim *sim, const strike *hit, bool nearest_only)
+{
+    ls_combat *combat = sim->combat;
+    if (combat->target_count < 0)
+        list_targets(sim);
+    const int32_t first = combat->blow_count;
+    const ls_vec from = hit->from;
+    const ls_fixed reach = hit->move->range + hit->move->width + LS_MILLI(1);
+    int64_t nearest = INT64_MAX;
+    for (const target *it = combat->targets, *end = it + combat->target_count; it < end; it++) {
+        ls_fixed limit = reach + 2 * it->radius;
+        if (abs(it->at.x - from.x) > limit || abs(it->at.y - from.y) > limit)
+            continue;
+        int64_t distance = ls_distance_squared(from, it->at);
+        verdict result = distance > nearest ? MISSES : try_victim(sim, hit, &sim->entity[it->slot]);
+        if (result == MISSES)
+            continue;
+        if (nearest_only && distance < nearest) {
+            nearest = distance;
+            combat->blow_count = first;
+        }
+        add_blow(sim, hit, &sim->entity[it->slot], result);
+    }
+    remember_victims(sim, hit, first);
+    return combat->blow_count > first;
+}
+
+static void find_swings(ls_sim *sim)
 {
     LS_EACH(sim, creature, creature) {
         if (creature->action != LS_MOVING || !ls_is_striking(sim->pack, creature))
@@ -209,12 +253,11 @@ static ls_blow *find_swings(ls_sim *sim, ls_blow *end)
         strike hit = {attacker,     attacker,
                       move,         ls_template_of(sim, attacker)->faction,
                       attacker->at, ls_ahead(attacker->at, attacker->facing, move->range)};
-        end = find_victims(sim, end, &hit, false);
+        find_victims(sim, &hit, false);
     }
-    return end;
 }
 
-static ls_blow *fly_projectiles(ls_sim *sim, ls_blow *end)
+static void fly_projectiles(ls_sim *sim)
 {
     LS_EACH(sim, projectile, projectile) {
         ls_entity *shot = LS_ENTITY_OF(sim, projectile, projectile);
@@ -223,14 +266,12 @@ static ls_blow *fly_projectiles(ls_sim *sim, ls_blow *end)
             shot,     ls_entity_of(sim, projectile->shooter),
             move,     projectile->faction,
             shot->at, ls_ahead(shot->at, shot->facing, LS_MIN(move->speed / LS_HZ, move->range))};
-        ls_blow *first = end;
-        end = find_victims(sim, end, &hit, !move->pierces);
-        if ((end > first && !move->pierces) || !ls_line_is_clear(sim, hit.from, hit.to))
+        bool spent = find_victims(sim, &hit, !move->pierces) && !move->pierces;
+        if (spent || !ls_line_is_clear(sim, hit.from, hit.to))
             shot->expires = ls_now(sim);
         else
             shot->at = hit.to;
     }
-    return end;
 }
 
 /* A launch beats a stun, the higher launch a lower, and the longer stun a shorter. */
@@ -290,10 +331,14 @@ static void finish_off(ls_sim *sim, const ls_blow *first, const ls_blow *end)
 void ls_resolve_hits(ls_sim *sim)
 {
     forget_finished_strikes(sim);
-    const ls_blow *end = fly_projectiles(sim, find_swings(sim, sim->blows));
-    for (const ls_blow *blow = sim->blows; blow < end; blow++)
+    sim->combat->blow_count = 0;
+    sim->combat->target_count = -1;
+    find_swings(sim);
+    fly_projectiles(sim);
+    const ls_blow *first = sim->combat->blows, *end = first + sim->combat->blow_count;
+    for (const ls_blow *blow = first; blow < end; blow++)
         apply_damage(sim, blow);
-    for (const ls_blow *blow = sim->blows; blow < end; blow++) {
+    for (const ls_blow *blow = first; blow < end; blow++) {
         const ls_creature *victim = ls_living(sim, blow->victim);
         if (victim && victim->health == 0 && blow->verdict != GUARDED)
             finish_off(sim, blow, end);

@@ -12,8 +12,6 @@ enum {
     LS_NAME_WORDS = 8, /* a player's name, four bytes to a word */
 };
 
-#define LS_MAX_RADIUS LS_FIXED(10)
-
 /* A template's moves, by the button that starts them. Each has a cooldown of its own. */
 enum { LS_SLOT_ATTACK, LS_SLOT_ROLL, LS_SLOT_SKILL, LS_SKILLS = 10, LS_SLOTS = 12 };
 

@@ -148,15 +148,18 @@ static inline bool try_wall(way *path, const box *area, ls_wall_def wall, wall_t
 }
 
 /* Tries the walls and barriers near the way, some more than once, until one passes the test. */
-static inline bool any_wall(const ls_sim *sim, way *path, wall_test *test)
+__attribute__((always_inline)) static inline bool any_wall(const ls_sim *sim, way *path,
+                                                           wall_test *test)
 {
+    if (sim->world->walls.count == 0 && LS_LIVE_ROWS(sim, barrier) == 0)
+        return false;
     const box area = box_of(path->from, path->to, path->radius);
     LS_EACH(sim, barrier, barrier) {
         if (try_wall(path, &area, (ls_wall_def){barrier->from, barrier->to}, test))
             return true;
     }
     const ls_wall_grid *grid = &sim->pack->wall_grids[sim->world - sim->pack->world];
-    if (!grid->first)
+    if (!grid->first || !box_touches(&area, grid->area.low, grid->area.high))
         return false;
     box cells = cells_of(grid, area);
     for (int32_t y = cells.low.y; y <= cells.high.y; y++) {

@@ -39,7 +39,7 @@ typedef struct ls_sim {
     /* No part of the state: output, and room to work in that carries nothing between steps. */
     ls_pack *own_pack;
     struct ls_cues *cues;
-    struct ls_blow *blows;
+    struct ls_combat *combat;
     struct ls_thinking *thinking;
 } ls_sim;
 
