@@ -1,0 +1,4 @@
+# A sanitized library cannot be loaded by Mono, nor linked without the sanitizers' own flags.
+if get_option('b_sanitize') == 'none'
+  scripts += [['kit', 'installed', files('installed_test.sh')]]
+endif

@@ -18,10 +18,12 @@ test_info_describes_a_replay_without_its_game() {
 test_verify_agrees_on_a_replay_and_its_journal() {
     rehearse --game "$coins" >m.lsr
     rehearse --game "$coins" --journal >m.journal
-    lockstep replay info --json m.lsr >all
-    lockstep replay verify --json --game "$coins" m.lsr >>all
-    lockstep replay verify --json --game "$coins" --snapshots m.journal >>all
-    lockstep replay dump --json --game "$coins" m.lsr >>all
+    {
+        lockstep replay info --json m.lsr
+        lockstep replay verify --json --game "$coins" m.lsr
+        lockstep replay verify --json --game "$coins" --snapshots m.journal
+        lockstep replay dump --json --game "$coins" m.lsr
+    } >all
     expect_json all 'all(.ok) and .[1].frames == 600 and (map(.checksum) | unique | length == 1)
         and (.[1].checksum | test("^[0-9a-f]{16}$"))'
 }

@@ -1,0 +1,118 @@
+#!/usr/bin/env bash
+# What a studio gets from `meson install`, used as docs/own-game.md tells them to.
+# shellcheck source=tests/support/script.sh
+source "$LOCKSTEP_SOURCE/tests/support/script.sh"
+
+root=$(mktemp -d)
+trap 'rm -rf "$root"' EXIT
+meson install -C "$LOCKSTEP_BIN/.." --no-rebuild --quiet --destdir "$root" || exit
+package=$(find "$root" -name lockstep.pc)
+sed -i "s|^prefix=|prefix=$root|" "$package"
+export PKG_CONFIG_PATH=${package%/*}
+prefix=$(pkg-config --variable=prefix lockstep)
+example=$(pkg-config --variable=exampledir lockstep)
+libdir=$(pkg-config --variable=libdir lockstep)
+read -ra package_flags < <(pkg-config --cflags --libs lockstep)
+export PATH=$prefix/bin:${PATH#"$LOCKSTEP_BIN:"} LD_LIBRARY_PATH=$libdir
+export LOCKSTEP_LISTEN=127.0.0.1:0 LOCKSTEP_HTTP=off LOCKSTEP_LOG=json LOCKSTEP_MAX_LOAD=100
+export LOCKSTEP_TICK_RATE=60
+checkout=$LOCKSTEP_SOURCE
+guide=$checkout/docs/own-game.md
+unset LOCKSTEP_BIN LOCKSTEP_SOURCE
+
+listening_or_gone() {
+    grep -q '"listening"' log || ! kill -0 "$1"
+}
+
+# serve OPTION...: starts the server in the background, logging to ./log, and sets `server`.
+serve() {
+    : >log
+    lockstepd "$@" 2>>log </dev/null &
+    eventually listening_or_gone $!
+    expect_text log '"listening"'
+    server=$(jq -r 'select(.event == "listening").udp' log)
+}
+
+last_checksum() {
+    eventually grep -q '"room_ended"' log
+    jq -r 'select(.event == "room_ended").checksum' log
+}
+
+# block LANGUAGE N: the guide's Nth block of code in that language.
+block() {
+    awk -v fence="\`\`\`$1" -v wanted="$2" \
+        '/^```$/ { inside = 0 } inside { print } $0 == fence { inside = ++seen == wanted }' "$guide"
+}
+
+# follow N: runs the guide's Nth block of commands, on a free port, with their output in ./out.
+follow() {
+    # shellcheck disable=SC2016
+    eval "$(block sh "$1" | sed 's/^lockstepd \(.*\) &$/serve \1/; s/127.0.0.1:7777/$server/')" >out
+}
+
+test_the_guide_leads_to_a_refereed_match() {
+    block c 1 >race.c
+    follow 1
+    expect_json log 'any(.event == "desync" and .fields[0].name == "runner[0].metres")'
+    follow 2
+    expect_text out "ok: 120 frames"
+    expect_text out "checksum $(last_checksum)"
+    expect_text out "runner[0].metres"
+    follow 3
+    expect_text out "ended at frame 30 with checksum $(last_checksum)"
+    follow 4
+    expect_json log 'any(.event == "desync")'
+    expect_text out "ok: 120 frames"
+    [[ -z $(block sh 5) ]] || fail "the guide has commands that were not followed"
+}
+
+test_the_library_exports_its_header_and_nothing_else() {
+    grep -oP '^LS_EXPORT .*?\Kls_client_\w+(?=\()' "$prefix/include/lockstep/client.h" | sort >declared
+    expect_text declared ls_client_update
+    nm -D --defined-only --just-symbols "$libdir/liblockstep.so" | sort | diff declared -
+    ldd "$libdir/liblockstep.so" >needs
+    if grep -E 'libuv|sqlite|websockets|libcsv|libzip|expat' needs; then
+        fail "the client library needs the server's libraries"
+    fi
+}
+
+test_the_example_builds_from_the_package_and_plays_from_cpp() {
+    local strict=(-Wall -Wextra -Wpedantic -Werror)
+    cc -std=c99 "${strict[@]}" -Wno-missing-field-initializers -shared -fPIC "$example/coins.c" \
+        "${package_flags[@]}" -o coins.so
+    c++ -std=c++11 "${strict[@]}" -x c++ "$example/player.c" -x none ./coins.so \
+        "${package_flags[@]}" -o player
+    serve --game ./coins.so --room-size 1 --match-frames 20 --data data
+    expect_status 0 ./player "$server"
+    expect_text out "ended at frame 20 with checksum $(last_checksum)"
+}
+
+test_csharp_plays_a_match_with_its_own_game_and_a_native_one() {
+    cc -shared -fPIC "$example/coins.c" "${package_flags[@]}" -o coins.so
+    mcs -warnaserror -out:play.exe "$prefix/share/lockstep/csharp/Lockstep.cs" "$checkout/tests/kit/Play.cs"
+    serve --game ./coins.so --room-size 2 --match-frames 90 --data data
+    expect_status 0 mono play.exe "$server"
+    expect_text err "game 'void' has no 'create'"
+    expect_json out "all(.state == \"Ended\" and .frame == 90 and .checksum == \"$(last_checksum)\")"
+    expect_json out 'map(.desyncs) == [1, 0] and .[0].rethrown == 1
+        and (.[0].heard | contains("李雷;") and contains("hello;"))'
+}
+
+test_the_installed_programs_use_nothing_of_the_checkout() {
+    if ldd "$prefix"/bin/* | grep -F "$checkout"; then
+        fail "a program links to the checkout"
+    fi
+    cp -a "$prefix" moved
+    PATH=$PWD/moved/bin:$PATH
+    serve --world arena --tick-rate 30 --room-size 2 --match-frames 15 --data data
+    expect_status 0 lockstep bots --server "$server" --count 2
+    last_checksum >/dev/null
+    expect_status 0 lockstep replay verify data/replays/*.lsr
+
+    # They read the content beside them, and no other.
+    echo '{' >moved/share/lockstep/content/worlds.json
+    expect_status 1 lockstep check
+    expect_text out "share/lockstep/content/worlds.json"
+}
+
+run_tests "$@"
