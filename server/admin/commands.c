@@ -16,6 +16,9 @@ typedef struct errand {
     ls_selection *selection;
     void (*answered)(void *context, const ls_answer *answer);
     void *context;
+    ls_answer answer;
+    /* The answer waits for this room's next frame, so that the next command sees the change. */
+    const ls_room *changing;
     /* `reload` runs twice: to start, and to say how it went. */
     enum { NOT_RELOADING, RELOADING, RELOADED } reload;
     const char *faults;
@@ -122,8 +125,13 @@ static bool submit_for_game(const ls_call *call, uint32_t seat, ls_bytes event)
 {
     ls_room *room = selected_room(call);
     ls_error error;
-    return room &&
-           (ls_room_command(room, seat, event, &error) || ls_call_fail(call, "%s", error.text));
+    if (!room)
+        return false;
+    if (!ls_room_command(room, seat, event, &error))
+        return ls_call_fail(call, "%s", error.text);
+    if (ls_room_info_of(room)->phase == LS_ROOM_PLAYING)
+        ((errand *)call->host)->changing = room;
+    return true;
 }
 
 static bool status(const ls_call *call)
@@ -274,7 +282,8 @@ static bool close_room(const ls_call *call)
 static bool drain(const ls_call *call)
 {
     ls_daemon_drain(daemon_of(call));
-    ls_print(call->text, "draining: the server stops when its rooms have ended, of which it has %zu",
+    ls_print(call->text,
+             "draining: the server stops when its rooms have ended, of which it has %zu",
              ls_lobby_room_count(lobby_of(call)));
     return true;
 }
@@ -308,10 +317,11 @@ static const ls_command commands[] = {
     {"resume", NULL, "[ROOM]", "Let a paused room go on", resume_room},
     {"close", NULL, "[ROOM]", "End a match now, with its replay and its result", close_room},
     {"drain", NULL, "", "Open no more rooms, and stop when the matches have ended", drain},
-    {"reload", NULL, "", "Check the content and the trusted keys, and use them from now on", reload},
+    {"reload", NULL, "", "Check the content and the trusted keys, and use them from now on",
+     reload},
 };
 
-static void run(errand *task, ls_bytes line, ls_answer *answer)
+static void run(errand *task, ls_bytes line)
 {
     const ls_console console = {
         .host = task,
@@ -321,27 +331,25 @@ static void run(errand *task, ls_bytes line, ls_answer *answer)
         .select = select_for_game,
         .submit = submit_for_game,
     };
-    ls_console_run(&console, line, answer);
+    ls_console_run(&console, line, &task->answer);
     ls_daemon_wake(task->daemon);
 }
 
-static void finish(errand *task, ls_answer *answer)
+static void finish(void *context)
 {
-    if (task->reload != RELOADING) {
-        task->answered(task->context, answer);
-        free(task);
-    }
-    ls_answer_free(answer);
+    errand *task = context;
+    task->answered(task->context, &task->answer);
+    ls_answer_free(&task->answer);
+    free(task);
 }
 
 static void on_reloaded(void *context, const char *faults)
 {
     errand *task = context;
-    ls_answer answer = {0};
     task->reload = RELOADED;
     task->faults = faults;
-    run(task, ls_bytes_of_text("reload"), &answer);
-    finish(task, &answer);
+    run(task, ls_bytes_of_text("reload"));
+    finish(task);
 }
 
 static void log_command(const ls_operator *caller, ls_bytes line, bool ok)
@@ -356,9 +364,8 @@ static void log_command(const ls_operator *caller, ls_bytes line, bool ok)
     if (room[0])
         ls_json_string(fields, "room", room);
     ls_json_bool(fields, "ok", ok);
-    ls_log(LS_LOG_INFO, "command", "%s %s%s%s: %.*s", ls_buffer_text(&source),
-           ok ? "ran" : "tried", room[0] ? " in room " : "", room, (int)line.size,
-           (const char *)line.data);
+    ls_log(LS_LOG_INFO, "command", "%s %s%s%s: %.*s", ls_buffer_text(&source), ok ? "ran" : "tried",
+           room[0] ? " in room " : "", room, (int)line.size, (const char *)line.data);
     ls_buffer_free(&source);
 }
 
@@ -366,10 +373,12 @@ void ls_admin_run(ls_daemon *daemon, const ls_operator *caller, ls_bytes line)
 {
     errand *task = ls_alloc(1, sizeof *task);
     *task = (errand){daemon, caller->selection, caller->answered, caller->context};
-    ls_answer answer = {0};
-    run(task, line, &answer);
+    run(task, line);
     task->selection = NULL;
-    if (!answer.blank)
-        log_command(caller, line, answer.ok);
-    finish(task, &answer);
+    if (!task->answer.blank)
+        log_command(caller, line, task->answer.ok);
+    if (task->changing)
+        ls_daemon_await_frame(daemon, task->changing, finish, task);
+    else if (task->reload != RELOADING)
+        finish(task);
 }

@@ -15,7 +15,7 @@ typedef struct ls_operator {
     const char *way;  /* "stdin", "rcon" or "http" */
     const char *peer; /* or NULL */
     ls_selection *selection;
-    /* Called once: before ls_admin_run returns or, for `reload`, later. */
+    /* Called once: before ls_admin_run returns or, after `reload` or a change to a game, later. */
     void (*answered)(void *context, const ls_answer *answer);
     void *context;
 } ls_operator;

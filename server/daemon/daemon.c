@@ -173,6 +173,7 @@ bool ls_daemon_open(ls_daemon **daemon, uv_loop_t *loop, const ls_settings *sett
     };
     *daemon = opened;
     uv_loop_configure(loop, UV_METRICS_IDLE_TIME);
+    uv_check_init(loop, &opened->after_turn);
     uv_timer_init(loop, &opened->chores);
     opened->chores.data = opened;
     watch_signals(opened);
@@ -220,8 +221,10 @@ static void stop(ls_daemon *daemon, bool drained)
         ls_log(LS_LOG_INFO, "stopped", "stopped, leaving %zu room%s to resume", rooms,
                rooms == 1 ? "" : "s");
     }
+    ls_daemon_release_waiters(daemon);
     daemon->host.stopping(daemon->host.context, drained);
     ls_pump_close(&daemon->pump);
+    uv_close((uv_handle_t *)&daemon->after_turn, NULL);
     uv_close((uv_handle_t *)&daemon->chores, NULL);
     /* They stay caught, so that one more signal cannot cut short what is being written. */
     for (size_t i = 0; i < LS_DAEMON_SIGNALS; i++)

@@ -72,6 +72,9 @@ bool ls_daemon_is_playing(const ls_daemon *daemon, const char *match);
 
 /* Call it after changing a room, so that what the room has to say leaves now. */
 void ls_daemon_wake(ls_daemon *daemon);
+/* Calls back from the loop once the room has run another frame, or has stood still for a second. */
+void ls_daemon_await_frame(ls_daemon *daemon, const ls_room *room, void (*done)(void *context),
+                           void *context);
 void ls_daemon_advertise(ls_daemon *daemon, const char *host, uint16_t port);
 
 /* Fills in the server and the expiry, signs, and appends the ticket. */
@@ -95,7 +98,7 @@ typedef struct ls_order {
 typedef enum ls_order_verdict {
     LS_ORDER_FILLED,
     LS_ORDER_INVALID,     /* the game refuses it */
-    LS_ORDER_CONFLICT, /* another room has its save, or its name */
+    LS_ORDER_CONFLICT,    /* another room has its save, or its name */
     LS_ORDER_UNAVAILABLE, /* the server is full, busy, draining or in trouble */
 } ls_order_verdict;
 

@@ -40,6 +40,8 @@ struct ls_daemon {
     ls_archive *archive;
     ls_tenant *tenants;
     ls_lane reloads;
+    struct ls_waiter *waiters;
+    uv_check_t after_turn; /* active while there are waiters */
 
     uv_signal_t signals[LS_DAEMON_SIGNALS];
     uv_timer_t chores;
@@ -66,6 +68,9 @@ void ls_tenant_remove(ls_tenant *tenant);
 /* Tries again to store a save that the database refused. */
 void ls_tenant_retry(ls_tenant *tenant);
 ls_room_host ls_daemon_room_host(ls_daemon *daemon);
+
+/* await.c */
+void ls_daemon_release_waiters(ls_daemon *daemon);
 
 /* crash.c */
 void ls_daemon_watch_crashes(const ls_daemon *daemon);

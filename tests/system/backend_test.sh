@@ -20,10 +20,6 @@ over_rcon() {
     rconclt "$(<data/rcon.password)@$rcon" "$@" >said
 }
 
-lists() {
-    over_rcon sia 100 && grep -qx "$1" said
-}
-
 test_a_match_from_its_order_to_its_verified_result() {
     "$LOCKSTEP_BIN/../tests/system/receiver" >posts &
     eventually test -s posts
@@ -38,7 +34,8 @@ test_a_match_from_its_order_to_its_verified_result() {
     await player_joined 2
     over_rcon ci 1003
     kill -TERM "$daemon"
-    eventually lists "1003 Locked chest iron_chest"
+    over_rcon sia 100
+    grep -qx "1003 Locked chest iron_chest" said
     wait "$bots"
     await_exit
     events command >commands
@@ -60,6 +57,18 @@ test_a_match_from_its_order_to_its_verified_result() {
         .checksum == $(jq .checksum verified) and .checksum == $(tail -1 played | jq '.checksums[]') and
         [.players[].name] == [\"ann\", \"bob\"]"
     stop_daemon
+}
+
+test_a_command_sees_what_the_one_before_it_did() {
+    mkfifo typed
+    exec 3<>typed
+    console=typed start_daemon --world empty --room-size 1
+    lockstep bots --server "$udp" --count 1 >played &
+    await player_joined
+    printf 'ci 1003\nsia 5\n' >&3
+    eventually grep -q "sia 5" log
+    stop_daemon
+    grep -qx "1003 Locked chest iron_chest" answers
 }
 
 # ticket_from KEY_FILE [FLAG]...
