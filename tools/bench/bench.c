@@ -13,6 +13,7 @@
 
 struct ls_bench {
     bool json;
+    ls_bench_load load;
     ls_buffer out;
 };
 
@@ -23,6 +24,11 @@ typedef struct benchmark {
 
 #define ROW(name, help) {#name, help, ls_bench_##name},
 static const benchmark benchmarks[] = {LS_BENCHMARKS(ROW)};
+
+ls_bench_load ls_bench_load_of(const ls_bench *bench)
+{
+    return bench->load;
+}
 
 double ls_bench_cpu_seconds(void)
 {
@@ -35,16 +41,17 @@ void ls_bench_report(ls_bench *bench, const char *key, double value, const char 
 {
     char number[32] = "";
     if (isfinite(value))
-        snprintf(number, sizeof number, "%.*f", fabs(value) < 1000 ? 2 : 0, value);
+        snprintf(number, sizeof number, "%.*f", fabs(value) < 1000 && value != trunc(value) ? 2 : 0,
+                 value);
     if (bench->json)
         ls_json_raw(&bench->out, key, ls_bytes_of_text(number));
     else
         ls_print(&bench->out, "  %-26s %10s  %s\n", key, number, meaning);
 }
 
-static bool run(const benchmark *row, bool json)
+static bool run(const benchmark *row, ls_bench bench)
 {
-    ls_bench bench = {.json = json};
+    bool json = bench.json;
     if (json) {
         ls_json_object(&bench.out, NULL);
         ls_json_string(&bench.out, "benchmark", row->name);
@@ -88,21 +95,27 @@ int ls_bench_main(int argc, char **argv)
 {
 #define HELP(name, help) "\n  " #name ": " help
     static const ls_option options[] = {
-        {"json", NULL, LS_OPTION_SWITCH, 0, NULL, "print one JSON object for each benchmark"},
+        {"json", NULL, LS_OPTION_SWITCH, offsetof(ls_bench, json), NULL,
+         "Print one JSON object for each benchmark"},
+        {"players", "N", LS_OPTION_NUMBER, offsetof(ls_bench, load.players), "1000",
+         "How many to load a server with", 10, 2000},
+        {"seconds", "N", LS_OPTION_NUMBER, offsetof(ls_bench, load.seconds), "10",
+         "How long to measure each server", 1, 60},
         {0},
     };
     static const ls_usage usage = {"lockstep bench [OPTION]... [NAME]...",
                                    "Runs the named benchmarks, or all:\n" LS_BENCHMARKS(HELP),
                                    options, 0, SIZE_MAX};
-    bool json = false, chosen[LS_COUNT(benchmarks)] = {0};
+    ls_bench given = {0};
+    bool chosen[LS_COUNT(benchmarks)] = {0};
     ls_words names = {0};
     int status = LS_EXIT_OK;
-    if (ls_options_parse(&usage, argc, argv, &json, &names, &status)) {
+    if (ls_options_parse(&usage, argc, argv, &given, &names, &status)) {
         for (size_t i = 0; i < names.count; i++)
             if (!choose(names.at[i], chosen))
                 status = LS_EXIT_USAGE;
         for (size_t i = 0; i < LS_COUNT(benchmarks) && status != LS_EXIT_USAGE; i++)
-            if ((chosen[i] || names.count == 0) && !run(&benchmarks[i], json))
+            if ((chosen[i] || names.count == 0) && !run(&benchmarks[i], given))
                 status = LS_EXIT_FAILED;
     }
     ls_words_free(&names);

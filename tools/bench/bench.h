@@ -8,16 +8,26 @@ typedef struct ls_bench ls_bench;
 
 /* X(name, help): `bool ls_bench_NAME(ls_bench *, ls_error *)` measures and reports its figures. It
  * fails only if it could not measure. */
-#define LS_BENCHMARKS(X)                                    \
-    X(step, "Step the built-in game, crowded and in arena") \
-    X(tree, "Tick 1,000 creatures on one behaviour tree")   \
-    X(table, "Read a designer's table of 5,000 and of 50,000 rows")
+#define LS_BENCHMARKS(X)                                                           \
+    X(step, "Step the built-in game, crowded and in arena")                        \
+    X(tree, "Tick 1,000 creatures on one behaviour tree")                          \
+    X(table, "Read a designer's table of 5,000 and of 50,000 rows")                \
+    X(network, "The daemon's CPU time, beside bare UDP and a reliable ENet relay") \
+    X(scale, "The daemon with a fifth of --players, and with twice as many")       \
+    X(memory, "The daemon's memory for each room")
 
 #define LS_DECLARE_BENCHMARK(name, help) bool ls_bench_##name(ls_bench *bench, ls_error *error);
 LS_BENCHMARKS(LS_DECLARE_BENCHMARK)
 
 /* Reports a figure. `key` carries the unit, "step_us", and is its name in JSON. */
 void ls_bench_report(ls_bench *bench, const char *key, double value, const char *meaning);
+
+/* How hard and how long to load a server. */
+typedef struct ls_bench_load {
+    uint32_t players, seconds;
+} ls_bench_load;
+
+ls_bench_load ls_bench_load_of(const ls_bench *bench);
 
 /* The CPU time that this process has used, on all its threads. */
 double ls_bench_cpu_seconds(void);
