@@ -1,6 +1,7 @@
 #include "net/http_server.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "net/rig.h"
 
@@ -256,6 +257,16 @@ TEST(with_every_connection_awaiting_an_answer_a_newcomer_is_turned_away)
         hang_up(&waiting[i]);
     }
     hang_up(&late);
+    stop();
+}
+END_TEST
+
+TEST(it_works_beside_hundreds_of_open_journals)
+{
+    start();
+    for (int i = 0; i < 800; i++)
+        ck_assert_int_ge(dup(STDERR_FILENO), 0);
+    expect("GET / HTTP/1.1\r\n\r\n", "200 OK");
     stop();
 }
 END_TEST
