@@ -9,7 +9,7 @@ enum { COLUMNS = 42, FEW_ROWS = 5000, MANY_ROWS = 50000 };
 
 static bool time_reading(uint32_t rows, double *seconds, ls_error *error)
 {
-    char keys[COLUMNS][16];
+    char keys[COLUMNS][24];
     ls_column columns[COLUMNS];
     ls_buffer csv = {0};
     for (int i = 0; i < COLUMNS; i++) {
