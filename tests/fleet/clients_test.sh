@@ -19,7 +19,7 @@ test_debians_rcon_logs_in_runs_a_command_and_gets_a_page() {
     expect_text out "send 'more'"
     ! rconclt "wrong@$rcon" status 2>err || fail "a wrong password got in"
     expect_text err "Wrong password"
-    stop_daemon
+    stop_daemon INT
 }
 
 test_npms_rcon_client_reads_every_page() {
@@ -35,7 +35,7 @@ test_npms_rcon_client_reads_every_page() {
     ! LOCKSTEP_RCON_PASSWORD=wrong node "$LOCKSTEP_SOURCE/tests/fleet/rcon_client.js" "${rcon##*:}" 2>err ||
         fail "a wrong password got in"
     expect_text err "Authentication failed"
-    stop_daemon
+    stop_daemon INT
 }
 
 test_a_result_goes_over_https_only_to_a_trusted_certificate_of_that_name() {
@@ -50,20 +50,20 @@ test_a_result_goes_over_https_only_to_a_trusted_certificate_of_that_name() {
     api 200 DELETE "/v1/rooms/$room"
     await result_undelivered
     expect_text log "certificate is not trusted"
-    stop_daemon
+    stop_daemon INT
 
     export SSL_CERT_FILE=$PWD/certificate.pem
     start_daemon --world empty --result-url "https://127.0.0.1:$(<port)/results"
     await result_undelivered
     expect_text log "certificate is not trusted"
-    stop_daemon
+    stop_daemon INT
     [[ ! -s received ]]
 
     start_daemon --world empty --result-url "https://localhost:$(<port)/results"
     await result_delivered
     api 200 GET "/v1/results/$room"
     cmp received reply
-    stop_daemon
+    stop_daemon INT
 }
 
 run_tests "$@"

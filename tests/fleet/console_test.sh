@@ -17,7 +17,7 @@ test_one_command_prints_its_answer_and_exits_with_its_outcome() {
     expect_status 1 lockstep console statsu
     expect_text err status
     [[ ! -s out ]]
-    stop_daemon
+    stop_daemon INT
 }
 
 test_a_script_keeps_its_selection_and_stops_at_a_failure() {
@@ -35,7 +35,7 @@ test_a_script_keeps_its_selection_and_stops_at_a_failure() {
     head -c 3000000 /dev/zero | tr '\0' x >script
     expect_status 1 lockstep console <script
     expect_text err 1024
-    stop_daemon
+    stop_daemon INT
 }
 
 test_a_missing_token_a_wrong_one_and_no_server_each_say_the_way_out() {
@@ -46,7 +46,7 @@ test_a_missing_token_a_wrong_one_and_no_server_each_say_the_way_out() {
     expect_text err "refuses the token"
     LOCKSTEP_ADMIN_TOKEN=$(<data/admin.token) expect_status 0 lockstep console --data nowhere status
     expect_status 2 lockstep console --http host:port status
-    stop_daemon
+    stop_daemon INT
     expect_status 1 lockstep console status
     expect_text err "$http: cannot connect"
 }
@@ -69,7 +69,7 @@ test_the_prompt_completes_names_and_remembers_lines() {
     expect_text screen "rooms 0, players 0"
     at_terminal '\033[A\rquit\r'
     expect_text screen "rooms 0, players 0"
-    stop_daemon
+    stop_daemon INT
 }
 
 run_tests "$@"
