@@ -5,3 +5,4 @@ foreach name : ['start', 'api', 'backend', 'recovery']
 endforeach
 programs += [['system', 'chaos', files('chaos_test.c'), testbed]]
 scripts += [['system', 'demo', files('demo_test.sh')]]
+scripts += [['system', 'match', files('match_test.sh')], ['system', 'late', files('late_test.sh')]]
