@@ -112,12 +112,12 @@ void ls_define(ls_compiler *compiler, ls_pack_table table, const char *name, con
 }
 
 typedef struct member_search {
-    ls_pack_table table;
     const char *stem; /* NULL for any */
+    ls_member_visitor *visit;
+    void *context;
 } member_search;
 
-static void define_members_of(ls_compiler *compiler, const char *path, const char *stem,
-                              void *context)
+static void visit_members(ls_compiler *compiler, const char *path, const char *stem, void *context)
 {
     const member_search *search = context;
     if (!ls_has_extension(path, ".json") ||
@@ -127,14 +127,25 @@ static void define_members_of(ls_compiler *compiler, const char *path, const cha
     LS_EACH_MEMBER(member, root)
     {
         if (strcmp(member->key, "$schema") != 0 && strcmp(member->key, "note") != 0)
-            ls_define(compiler, search->table, member->key, member);
+            search->visit(compiler, member, search->context);
     }
+}
+
+void ls_each_member(ls_compiler *compiler, const char *kind, ls_member_visitor *visit,
+                    void *context)
+{
+    ls_each_file(compiler, "", visit_members, &(member_search){kind, visit, context});
+    ls_each_file(compiler, kind, visit_members, &(member_search){NULL, visit, context});
+}
+
+static void define_member(ls_compiler *compiler, const ls_node *member, void *table)
+{
+    ls_define(compiler, *(const ls_pack_table *)table, member->key, member);
 }
 
 void ls_define_members(ls_compiler *compiler, ls_pack_table table, const char *kind)
 {
-    ls_each_file(compiler, "", define_members_of, &(member_search){table, kind});
-    ls_each_file(compiler, kind, define_members_of, &(member_search){table, NULL});
+    ls_each_member(compiler, kind, define_member, &table);
 }
 
 static int by_name(const void *left, const void *right)

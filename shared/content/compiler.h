@@ -63,7 +63,12 @@ const ls_node *ls_keep(ls_compiler *compiler, ls_document *document);
 /* `name` must last as long as the compiler. Twice in one folder is a fault. */
 void ls_define(ls_compiler *compiler, ls_pack_table table, const char *name, const ls_node *node);
 
-/* Defines every member of the objects in KIND.json and in KIND/ANY.json. */
+typedef void ls_member_visitor(ls_compiler *compiler, const ls_node *member, void *context);
+
+/* Visits every member of the objects in KIND.json and in KIND/ANY.json. */
+void ls_each_member(ls_compiler *compiler, const char *kind, ls_member_visitor *visit,
+                    void *context);
+/* Defines each of them, by its key. */
 void ls_define_members(ls_compiler *compiler, ls_pack_table table, const char *kind);
 
 /* Between the passes. */

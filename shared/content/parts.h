@@ -6,6 +6,8 @@
 /* Items, drops, animations, strings and interactables. */
 void ls_define_tables(ls_compiler *compiler);
 void ls_compile_tables(ls_compiler *compiler);
+/* Appends a copy of a table's interactable with `overrides` laid on it, and gives the new row. */
+int32_t ls_override_interactable(ls_compiler *compiler, int32_t row, const ls_node *overrides);
 
 void ls_compile_factions(ls_compiler *compiler);
 void ls_compile_moves(ls_compiler *compiler);

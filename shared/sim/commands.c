@@ -34,7 +34,7 @@ static bool create_interact(ls_query *query)
     int32_t id;
     if (!ls_query_player(query) || !ls_query_integer(query, 0, 1, INT32_MAX, &id))
         return false;
-    int32_t row = ls_pack_numbered(pack, LS_PACK_interactable, id);
+    int32_t row = ls_interactable_with_id(pack, id);
     if (!row)
         return ls_query_fail(
             query, "there is no interactable %d; use an id from the interactables table", (int)id);

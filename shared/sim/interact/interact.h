@@ -3,6 +3,9 @@
 
 #include "sim/step.h"
 
+/* The row that the table defines with that id, not a placed copy with overrides; else 0. */
+int32_t ls_interactable_with_id(const ls_pack *pack, int32_t id);
+
 /* Spawns an entity like `model` as that row of the pack's interactables. */
 ls_entity *ls_spawn_thing(ls_sim *sim, ls_entity model, int32_t interactable);
 

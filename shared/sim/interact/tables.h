@@ -13,7 +13,7 @@ enum { LS_SUMMON_MONSTER, LS_SUMMON_NPC, LS_SUMMON_THING, LS_SUMMON_KINDS };
 
 typedef enum ls_use_phase { LS_USE_NONE, LS_USE_APPROACH, LS_USE_PLAY } ls_use_phase;
 
-/* Items, drops and interactables are sorted by their ids. */
+/* Items and drops are sorted by their ids. */
 #define LS_ITEM_FIELDS(X) X(INT, id, 0, INT32_MAX) X(NAME, name)
 #define LS_DROP_FIELDS(X) X(INT, id, 0, INT32_MAX) X(SPAN, rolls, roll)
 #define LS_ROLL_FIELDS(X) X(REF, item, item) X(INT, count, 0, LS_MAX_STACK) X(FIXED, chance, 0, 100)

@@ -24,6 +24,15 @@ void ls_interact_plan(ls_sim *sim)
     LS_CAPACITY(sim, fading) = 16 * sim->seats + LS_MIN(LS_CAPACITY(sim, entity), 1024);
 }
 
+int32_t ls_interactable_with_id(const ls_pack *pack, int32_t id)
+{
+    LS_EACH_DEF(pack, interactable, def) {
+        if (def->id == id)
+            return (int32_t)(def - pack->interactable);
+    }
+    return 0;
+}
+
 ls_entity *ls_spawn_thing(ls_sim *sim, ls_entity model, int32_t interactable)
 {
     model.kind = LS_INTERACTABLE;
