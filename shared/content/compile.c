@@ -2,6 +2,7 @@
 
 #include "content/brain/brains.h"
 #include "content/parts.h"
+#include "content/world/worlds.h"
 
 static void define_all(ls_compiler *compiler)
 {
@@ -10,18 +11,7 @@ static void define_all(ls_compiler *compiler)
     ls_define_members(compiler, LS_PACK_move, "moves");
     ls_define_members(compiler, LS_PACK_template, "templates");
     ls_define_brains(compiler);
-    ls_define_members(compiler, LS_PACK_world, "worlds");
-}
-
-static void compile_worlds(ls_compiler *compiler)
-{
-    LS_EACH_DEFINITION(compiler, world, definition) {
-        ls_object from = ls_object_of(definition->node);
-        ls_world_def def = {.name = ls_intern(compiler, definition->name)};
-        ls_read_ground(compiler, &from, &def);
-        ls_object_done(&from);
-        compiler->pack.world[definition->row] = def;
-    }
+    ls_define_worlds(compiler);
 }
 
 static void compile_all(ls_compiler *compiler)
@@ -32,14 +22,16 @@ static void compile_all(ls_compiler *compiler)
     ls_compile_moves(compiler);
     ls_compile_keys(compiler);
     ls_compile_trees(compiler);
+    ls_compile_details(compiler);
     ls_compile_templates(compiler);
-    compile_worlds(compiler);
+    ls_compile_worlds(compiler);
 }
 
 void ls_read_components(ls_compiler *compiler, ls_object *from, ls_template_def *def)
 {
     ls_read_creature(compiler, from, def);
     ls_read_brain(compiler, from, def);
+    ls_read_world_components(compiler, from, def);
 }
 
 bool ls_content_compile(const ls_words *folders, ls_buffer *pack, ls_faults *faults)
@@ -54,6 +46,7 @@ bool ls_content_compile(const ls_words *folders, ls_buffer *pack, ls_faults *fau
     bool sound = faults->errors == errors_before;
     if (sound)
         ls_pack_write(&compiler.pack, pack);
+    ls_free_worlds(&compiler);
     ls_free_templates(&compiler);
     ls_compiler_close(&compiler);
     return sound;

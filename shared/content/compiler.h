@@ -30,6 +30,7 @@ typedef struct ls_compiler {
     int32_t interactable_ids[2]; /* the lowest and the highest */
 
     struct ls_template_index *templates;
+    struct ls_level_index *levels;
     size_t capacity[LS_PACK_TABLE_COUNT], name_capacity;
     ls_name *name_index;
     size_t name_index_size;

@@ -3,13 +3,17 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "sim/brain/path.h"
 #include "sim/builtin.h"
 #include "sim/creature/creature.h"
 #include "sim/creature/walls.h"
 #include "sim/interact/interact.h"
+#include "sim/world/gadgets.h"
+#include "sim/world/goals.h"
 
 #define FIGHT_RANGE LS_FIXED(10)
 #define ERRAND_RANGE LS_FIXED(20)
+#define DETOUR_RANGE LS_FIXED(7) /* for errands on the way to a goal */
 #define HUNT_RANGE LS_FIXED(100)
 
 enum {
@@ -116,10 +120,10 @@ static bool is_worth_going_to(const bot *me, const ls_entity *entity)
            (!def->item || ls_bag_count(sim, me->self, def->item) >= def->item_count);
 }
 
-static const ls_entity *nearest_errand(const bot *me)
+static const ls_entity *nearest_errand(const bot *me, ls_fixed range)
 {
     const ls_entity *nearest = NULL;
-    int64_t best = ls_squared(ERRAND_RANGE);
+    int64_t best = ls_squared(range);
     LS_EACH(me->sim, entity, entity) {
         int64_t distance = ls_distance_squared(me->self->at, entity->at);
         if (distance < best && is_worth_going_to(me, entity) &&
@@ -165,6 +169,22 @@ static uint32_t roam(bot *me, uint32_t thoughts)
     return me->mind.roam_word;
 }
 
+/* Follows the goal that the world gives its bots, round whatever is in the way. */
+static uint32_t pursue(bot *me, const ls_aim *aim)
+{
+    bool near = ls_within(me->self->at, aim->at, LS_FIXED(4));
+    if (aim->errand == LS_GO_USE && aim->entity && near)
+        return run_errand(me, aim->entity);
+    if (aim->errand == LS_GO_FIGHT && near && ls_living(me->sim, aim->entity))
+        return fight(me, aim->entity);
+    if (ls_within(me->self->at, aim->at, LS_ONE))
+        return 0;
+    ls_vec via = aim->at;
+    int32_t budget = LS_PATH_TESTS_PER_SEARCH;
+    bool found = ls_find_way(me->sim, me->self->at, aim->at, me->def->radius, &via, &budget);
+    return towards(me, found ? via : aim->at);
+}
+
 static uint32_t think(bot *me)
 {
     bot_mind *mind = &me->mind;
@@ -177,7 +197,7 @@ static uint32_t think(bot *me)
         mind->stuck = 0;
         return roam(me, 8);
     }
-    if (me->sim->chooser[me->seat].phase)
+    if (me->sim->chooser[me->seat].phase || (!enemy && ls_is_at_work(me->sim, me->self)))
         return 0;
     if (mind->roaming > 0 && !enemy) {
         mind->roaming--;
@@ -185,9 +205,13 @@ static uint32_t think(bot *me)
     }
     if (enemy)
         return fight(me, enemy);
-    const ls_entity *errand = nearest_errand(me);
+    ls_aim aim;
+    bool aimed = ls_aim_of(me->sim, me->seat, &mind->random, &aim);
+    const ls_entity *errand = nearest_errand(me, aimed ? DETOUR_RANGE : ERRAND_RANGE);
     if (errand)
         return run_errand(me, errand);
+    if (aimed)
+        return pursue(me, &aim);
     enemy = nearest_enemy(me, HUNT_RANGE, false);
     return enemy ? towards(me, enemy->at) : roam(me, 12);
 }

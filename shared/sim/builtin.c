@@ -7,6 +7,7 @@
 #include "sim/creature/action.h"
 #include "sim/creature/systems.h"
 #include "sim/view.h"
+#include "sim/world/save.h"
 
 enum { RULES = 1, CHEATED_HEALTH = 9999 };
 
@@ -126,6 +127,16 @@ static bool over(const void *match)
     return ((const ls_sim *)match)->status->outcome != 0;
 }
 
+static void persist(const void *match, ls_sink progress)
+{
+    ls_save_write(match, progress);
+}
+
+static uint32_t checkpoints(const void *match)
+{
+    return ((const ls_sim *)match)->realm->checkpoints;
+}
+
 static bool cue(const void *match, uint32_t index, ls_cue *found)
 {
     return ls_cue_of_step(match, index, found);
@@ -222,6 +233,8 @@ const ls_game *ls_builtin_game(void)
         .checksum = checksum,
         .over = over,
         .result = result,
+        .persist = persist,
+        .checkpoints = checkpoints,
         .cue = cue,
         .map = map,
         .view = view,

@@ -8,6 +8,7 @@
 #include "sim/creature/creature.h"
 #include "sim/creature/walls.h"
 #include "sim/view.h"
+#include "sim/world/world.h"
 
 static bool has_room(ls_query *query)
 {

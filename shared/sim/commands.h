@@ -33,20 +33,25 @@ const ls_entity *ls_query_player(ls_query *query);
 bool ls_show_tree(ls_query *query);
 
 /* C(function, name, alias, usage, help) */
-#define LS_COMMANDS(C)                                                                     \
-    C(create_interact, "create interact", "ci", "ID",                                      \
-      "Place an interactable 1 m ahead of the player")                                     \
-    C(show_interacts, "show interact all", "sia", "METRES",                                \
-      "List the interactables near the player")                                            \
-    C(teleport, "tp", NULL, "X Y [FACING]", "Move the player")                             \
-    C(give, "give", NULL, "ITEM COUNT", "Put items in the player's bag")                   \
-    C(set_level, "level", NULL, "N", "Set the player's level")                             \
-    C(spawn, "spawn", NULL, "TEMPLATE", "Spawn a template 2 m ahead of the player")        \
-    C(damage, "damage", NULL, "GUID N", "Take health from an entity")                      \
-    C(show_player, "show player", NULL, "", "Show the player, their bag and their quests") \
-    C(show_list, "show list", NULL, "", "Show what the player can use")                    \
-    C(show_cues, "show cues", NULL, "", "Show the player's last 64 cues")                  \
-    C(ls_show_tree, "show tree", NULL, "GUID", "Show what a creature is thinking")         \
+#define LS_COMMANDS(C)                                                                           \
+    C(create_interact, "create interact", "ci", "ID",                                            \
+      "Place an interactable 1 m ahead of the player")                                           \
+    C(show_interacts, "show interact all", "sia", "METRES",                                      \
+      "List the interactables near the player")                                                  \
+    C(teleport, "tp", NULL, "X Y [FACING]", "Move the player")                                   \
+    C(give, "give", NULL, "ITEM COUNT", "Put items in the player's bag")                         \
+    C(set_level, "level", NULL, "N", "Set the player's level")                                   \
+    C(spawn, "spawn", NULL, "TEMPLATE", "Spawn a template 2 m ahead of the player")              \
+    C(damage, "damage", NULL, "GUID N", "Take health from an entity")                            \
+    C(ls_set_time, "time", NULL, "HH:MM", "Set the world's clock")                               \
+    C(ls_set_weather, "weather", NULL, "NAME", "Change the weather")                             \
+    C(ls_order_group, "group", NULL, "NAME activate|deactivate|reset",                           \
+      "Start, stop or reset a group")                                                            \
+    C(ls_show_group, "show group", NULL, "NAME", "Show a group, its variables and its entities") \
+    C(show_player, "show player", NULL, "", "Show the player, their bag and their quests")       \
+    C(show_list, "show list", NULL, "", "Show what the player can use")                          \
+    C(show_cues, "show cues", NULL, "", "Show the player's last 64 cues")                        \
+    C(ls_show_tree, "show tree", NULL, "GUID", "Show what a creature is thinking")               \
     C(show_entity, "show entity", NULL, "GUID", "Show an entity")
 
 #define LS_ENUMERATE(function, name, alias, usage, help) LS_COMMAND_##function,

@@ -1,0 +1,18 @@
+sim_sources += files(
+  'blueprints.c',
+  'cold.c',
+  'commands.c',
+  'deeds.c',
+  'gadgets.c',
+  'goals.c',
+  'groups.c',
+  'placements.c',
+  'regions.c',
+  'restore.c',
+  'save.c',
+  'save_format.c',
+  'sky.c',
+  'tests.c',
+  'view.c',
+  'world.c',
+)

@@ -29,6 +29,9 @@ static inline ls_name ls_weather_now(const ls_sim *sim)
 /* Raises `sound` at that spot, with how far it carries today as its value. `source` may be NULL. */
 void ls_make_sound(ls_sim *sim, ls_name which, const ls_entity *source, ls_vec at, ls_fixed radius);
 
+/* Reads "6:30" or "06:30", up to "24:00", as minutes. */
+bool ls_parse_minute(const char *text, int32_t *minute);
+
 void ls_clock_start(ls_sim *sim);
 void ls_clock_advance(ls_sim *sim);
 void ls_clock_set(ls_sim *sim, int32_t minute);

@@ -9,7 +9,6 @@ enum {
     LS_MAX_GADGET_STATES = 32,
     LS_GADGET_DIALS = 8,  /* plugins of one gadget that remember something */
     LS_OWN_VARIABLES = 8, /* of one entity */
-    LS_OWN_BLUEPRINTS = 32,
     LS_DETAIL_LEVELS = 4,
     LS_MAX_DEEDS = 1024, /* in one blueprint */
     LS_MAX_CAUSES = 64,  /* events that lead to one another with no wait */
@@ -23,15 +22,19 @@ typedef enum ls_tier { LS_UNLOADED, LS_VISIBLE, LS_ACTIVE } ls_tier;
 /* X(word): the kinds of plugin, of condition and of action, by the words that content uses. */
 #define LS_PLUGINS(X) \
     X(sensor) X(option) X(timer) X(progress) X(health) X(drop) X(blocker) X(mover) X(sound)
-#define LS_TESTS(X)                                                                           \
-    X(variable)                                                                               \
-    X(state) X(active) X(finished) X(time) X(weather) X(item) X(quest) X(level) X(players_in) \
-        X(alive) X(chance)
-#define LS_VERBS(X)                                                                               \
-    X(if)                                                                                         \
-    X(wait) X(set) X(add) X(state) X(destroy) X(spawn) X(remove) X(activate) X(deactivate)        \
-        X(finish) X(checkpoint) X(reset) X(timer) X(stop_timer) X(reward) X(quest) X(cue) X(send) \
-            X(sound) X(weather) X(end)
+#define LS_TESTS(X) \
+    X(variable)     \
+    X(state)        \
+    X(active)       \
+    X(finished) X(time) X(weather) X(item) X(quest) X(level) X(players_in) X(alive) X(chance)
+#define LS_VERBS(X)                                                                          \
+    X(if)                                                                                    \
+    X(wait)                                                                                  \
+    X(set)                                                                                   \
+    X(add)                                                                                   \
+    X(state)                                                                                 \
+    X(destroy) X(spawn) X(remove) X(activate) X(deactivate) X(finish) X(checkpoint) X(reset) \
+        X(timer) X(stop_timer) X(reward) X(quest) X(cue) X(send) X(sound) X(weather) X(end)
 
 // clang-format off
 #define LS_ENUMERATE(word) LS_PLUGIN_##word,
@@ -45,8 +48,9 @@ typedef enum ls_verb { LS_VERBS(LS_ENUMERATE) LS_VERB_COUNT } ls_verb;
 #undef LS_ENUMERATE
 // clang-format on
 
+extern const char *const ls_verb_words[LS_VERB_COUNT];
+
 typedef enum ls_errand { LS_GO_TO, LS_GO_USE, LS_GO_FIGHT } ls_errand;
-#define LS_ERRANDS "go|use|fight"
 
 typedef enum ls_standing { LS_INACTIVE, LS_WAITING /* for its resource */, LS_RUNNING } ls_standing;
 
@@ -158,7 +162,6 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(REF, inside, region)                                         \
     X(BOOL, has_value)                                             \
     X(INT, value, INT32_MIN, INT32_MAX)                            \
-    X(BOOL, once)                                                  \
     X(REF, fired, variable)                                        \
     X(SPAN, tests, test)                                           \
     X(SPAN, deeds, deed)
@@ -202,7 +205,7 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
 /* What bots do: the first whose conditions hold. */
 #define LS_GOAL_FIELDS(X)          \
     X(INT, errand, 0, LS_GO_FIGHT) \
-    X(REF, placement, placement)   \
+    X(GUID, guid)                  \
     X(VEC, at)                     \
     X(SPAN, tests, test)
 
@@ -238,24 +241,23 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(SPAN, variables, variable)                                \
     X(SPAN, blueprints, blueprint)
 
-#define LS_WORLD_WORLD_FIELDS(X)                                   \
-    X(SPAN, groups, group)                                         \
-    X(SPAN, blocks, block)                                         \
-    X(SPAN, regions, region)                                       \
-    X(SPAN, placements, placement)                                 \
-    X(SPAN, variables, variable)                                   \
-    X(SPAN, blueprints, blueprint)                                 \
-    X(SPAN, goals, goal)                                           \
-    X(SPAN, trail, corner) /* a way through the world, for bots */ \
-    X(VEC, grid_origin)                                            \
-    X(INT, cell_metres, 0, 16000)                                  \
-    X(INT, grid_columns, 0, LS_GRID_SIDE)                          \
-    X(SPAN, cells, cell)                                           \
-    X(FRAMES, day_frames) /* 0: the clock stands still */          \
-    X(INT, first_minute, 0, LS_DAY_MINUTES - 1)                    \
-    X(INT, dawn, 0, LS_DAY_MINUTES - 1)                            \
-    X(INT, dusk, 0, LS_DAY_MINUTES - 1)                            \
-    X(SPAN, climates, climate)                                     \
+#define LS_WORLD_WORLD_FIELDS(X)                          \
+    X(SPAN, groups, group)                                \
+    X(SPAN, blocks, block)                                \
+    X(SPAN, regions, region)                              \
+    X(SPAN, placements, placement)                        \
+    X(SPAN, variables, variable)                          \
+    X(SPAN, blueprints, blueprint)                        \
+    X(SPAN, goals, goal)                                  \
+    X(VEC, grid_origin)                                   \
+    X(INT, cell_metres, 0, 16000)                         \
+    X(INT, grid_columns, 0, LS_GRID_SIDE)                 \
+    X(SPAN, cells, cell)                                  \
+    X(FRAMES, day_frames) /* 0: the clock stands still */ \
+    X(INT, first_minute, 0, LS_DAY_MINUTES - 1)           \
+    X(INT, dawn, 0, LS_DAY_MINUTES - 1)                   \
+    X(INT, dusk, 0, LS_DAY_MINUTES - 1)                   \
+    X(SPAN, climates, climate)                            \
     X(REF, first_climate, climate)
 
 /* The state. A table of "each" something has that thing's place in its world's span as its slot. */
@@ -287,7 +289,7 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(ID, worker)                                                         \
     X(VEC, home)
 
-#define LS_SCRIPT_FIELDS(X) X(INTS, values, LS_OWN_VARIABLES, INT32_MIN, INT32_MAX) X(WORD, fired)
+#define LS_SCRIPT_FIELDS(X) X(INTS, values, LS_OWN_VARIABLES, INT32_MIN, INT32_MAX)
 
 /* Each placement that is loaded, or differs from the content. While it is loaded, the entity has
  * the truth of all that follows `kept`. */
@@ -353,10 +355,14 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
 
 /* docs/worlds.md lists the events. Each has its subject as the target, and a player who brought it
  * about as the source. A sound has only a source, and its earshot in Q16.16 metres as the value. */
-#define LS_WORLD_EVENTS(N)                                                                        \
-    N(activated)                                                                                  \
-    N(deactivated) N(finished) N(rolled_back) N(spawned) N(loaded) N(destroyed) N(entered)        \
-        N(exited) N(state_changed) N(variable_changed) N(all_died) N(timer) N(sensed) N(unsensed) \
-            N(progress) N(interrupted) N(arrived) N(time) N(day) N(night) N(weather) N(sound)
+#define LS_WORLD_EVENTS(N)                                                                       \
+    N(activated)                                                                                 \
+    N(deactivated)                                                                               \
+    N(finished)                                                                                  \
+    N(rolled_back)                                                                               \
+    N(spawned)                                                                                   \
+    N(loaded) N(destroyed) N(entered) N(exited) N(state_changed) N(variable_changed) N(all_died) \
+        N(timer) N(sensed) N(unsensed) N(progress) N(interrupted) N(arrived) N(time) N(day)      \
+            N(night) N(weather) N(sound)
 
-#define LS_WORLD_NAMES(N) LS_WORLD_EVENTS(N) N(warning) N(group)
+#define LS_WORLD_NAMES(N) LS_WORLD_EVENTS(N) N(warning) N(state) N(group)

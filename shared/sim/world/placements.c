@@ -1,0 +1,308 @@
+#include "sim/world/placements.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "sim/brain/brain.h"
+#include "sim/creature/creature.h"
+#include "sim/interact/interact.h"
+#include "sim/world/gadgets.h"
+#include "sim/world/groups.h"
+
+/* How soon to try again with a creature that is fighting, or an entity that found no room. */
+enum { RETRY_FRAMES = LS_HZ / 2 };
+
+static ls_record stored(const ls_sim *sim, int32_t placement)
+{
+    return LS_COLD(sim, record, LS_SLOT_IN(sim, placements, placement));
+}
+
+static void store(ls_sim *sim, int32_t placement, ls_record record)
+{
+    LS_WRITE_COLD(sim, record, LS_SLOT_IN(sim, placements, placement), &record);
+}
+
+int32_t ls_placement_of(const ls_sim *sim, int32_t guid)
+{
+    int32_t row = sim->pack->address[ls_pack_numbered(sim->pack, LS_PACK_address, guid)].placement;
+    return ls_span_has(sim->world->placements, row) ? row : 0;
+}
+
+ls_entity *ls_placed_entity(const ls_sim *sim, int32_t placement)
+{
+    return ls_entity_of(sim, stored(sim, placement).entity);
+}
+
+bool ls_has_tag(const ls_pack *pack, int32_t template, int32_t placement, ls_name tag)
+{
+    LS_EACH_IN(pack, label, pack->template[template].tags, label) {
+        if (label->name == tag)
+            return true;
+    }
+    return pack->placement[placement].tag == tag;
+}
+
+ls_record ls_fresh_record(const ls_pack *pack, int32_t placement)
+{
+    const ls_placement_def *place = &pack->placement[placement];
+    const ls_template_def *def = &pack->template[place->template];
+    ls_record record = {
+        .kept = true, .at = place->at, .facing = place->facing, .stance = def->first_stance};
+    for (int32_t i = 0; i < LS_MIN(def->variables.count, LS_OWN_VARIABLES); i++)
+        record.values[i] = pack->variable[def->variables.first + i].initial;
+    return record;
+}
+
+static ls_record capture(const ls_sim *sim, const ls_entity *entity, int32_t placement)
+{
+    const ls_creature *creature = LS_PART(sim, creature, entity);
+    const ls_gadget *gadget = LS_PART(sim, gadget, entity);
+    const ls_script *script = LS_PART(sim, script, entity);
+    const ls_thing *thing = LS_PART(sim, thing, entity);
+    ls_record fresh = ls_fresh_record(sim->pack, placement), record = fresh;
+    record.at = entity->at;
+    record.facing = entity->facing;
+    if (creature)
+        record.wounds = LS_MAX(ls_template_of(sim, entity)->max_health - creature->health, 0);
+    if (gadget) {
+        record.stance = gadget->stance;
+        memcpy(record.dials, gadget->dials, sizeof record.dials);
+    }
+    /* Logic can tell being spawned from being loaded, so an entity with any is always kept. */
+    if (script)
+        memcpy(record.values, script->values, sizeof record.values);
+    else if (memcmp(&record, &fresh, sizeof record) == 0)
+        record = (ls_record){0};
+    if (thing)
+        memcpy(record.used, thing->used, sizeof record.used);
+    return record;
+}
+
+ls_record ls_placement_record(const ls_sim *sim, int32_t placement)
+{
+    ls_record record = stored(sim, placement);
+    const ls_entity *entity = ls_entity_of(sim, record.entity);
+    record.entity = 0;
+    return entity && !record.gone ? capture(sim, entity, placement) : record;
+}
+
+static void apply(ls_sim *sim, ls_entity *entity, const ls_record *record)
+{
+    ls_creature *creature = LS_PART(sim, creature, entity);
+    ls_gadget *gadget = LS_PART(sim, gadget, entity);
+    ls_script *script = LS_PART(sim, script, entity);
+    entity->at = record->at;
+    entity->facing = record->facing;
+    if (creature && record->wounds) {
+        creature->health = LS_MAX(creature->health - record->wounds, gadget ? 0 : 1);
+        if (!creature->health)
+            creature->action = LS_DEAD;
+        ls_mind_settle(sim, entity);
+    }
+    if (script)
+        memcpy(script->values, record->values, sizeof script->values);
+    if (gadget) {
+        gadget->stance = record->stance;
+        memcpy(gadget->dials, record->dials, sizeof gadget->dials);
+        ls_gadget_refresh(sim, entity);
+    }
+}
+
+/* It is spawned where the content has it and moved afterwards, so that it knows its home. */
+static ls_entity *load(ls_sim *sim, int32_t placement)
+{
+    const ls_placement_def *def = &sim->pack->placement[placement];
+    ls_entity model = {.guid = def->guid,
+                       .template = def->template,
+                       .at = def->at,
+                       .z = def->z,
+                       .facing = def->facing,
+                       .asleep = true,
+                       .placement = placement};
+    ls_entity *entity =
+        def->interactable ? ls_spawn_thing(sim, model, def->interactable) : ls_spawn(sim, model);
+    if (!entity)
+        return NULL;
+    ls_record record = stored(sim, placement);
+    if (record.kept)
+        apply(sim, entity, &record);
+    if (LS_PART(sim, thing, entity))
+        memcpy(LS_PART(sim, thing, entity)->used, record.used, sizeof record.used);
+    store(sim, placement, (ls_record){.entity = entity->id});
+    return entity;
+}
+
+static void unload(ls_sim *sim, int32_t placement)
+{
+    ls_entity *entity = ls_placed_entity(sim, placement);
+    if (!entity)
+        return;
+    store(sim, placement, ls_placement_record(sim, placement));
+    entity->placement = 0;
+    ls_remove(sim, entity);
+}
+
+/* Has the placement's block looked at again, by the end of that frame. */
+static void revisit(ls_sim *sim, int32_t placement, int32_t frame)
+{
+    ls_zone *zone =
+        LS_PUT(sim, zone, LS_SLOT_IN(sim, blocks, sim->pack->placement[placement].block));
+    if (zone && (!zone->due || frame < zone->due))
+        zone->due = LS_MAX(frame, 1);
+}
+
+static ls_tier tier_of(const ls_sim *sim, int32_t placement)
+{
+    const ls_zone *zone =
+        LS_ROW(sim, zone, LS_SLOT_IN(sim, blocks, sim->pack->placement[placement].block));
+    return zone ? (ls_tier)zone->tier : LS_UNLOADED;
+}
+
+static bool belongs(const ls_sim *sim, int32_t placement)
+{
+    const ls_placement_def *def = &sim->pack->placement[placement];
+    return ls_group_runs(sim, def->group) && (!def->set || ls_variable_value(sim, def->set));
+}
+
+static bool has_returned(const ls_sim *sim, const ls_record *record)
+{
+    return record->returns && record->returns <= ls_now(sim);
+}
+
+bool ls_placement_exists(const ls_sim *sim, int32_t placement)
+{
+    ls_record record = stored(sim, placement);
+    return belongs(sim, placement) && (!record.gone || has_returned(sim, &record));
+}
+
+bool ls_placement_lives(const ls_sim *sim, int32_t placement)
+{
+    const ls_template_def *def = &sim->pack->template[sim->pack->placement[placement].template];
+    return ls_placement_exists(sim, placement) &&
+           ls_placement_record(sim, placement).wounds < def->max_health;
+}
+
+static bool is_fighting(const ls_sim *sim, const ls_entity *entity)
+{
+    const ls_creature *creature = ls_living(sim, entity);
+    return creature &&
+           (ls_in_combat(sim, entity) || ls_living(sim, ls_entity_of(sim, creature->target)));
+}
+
+static void replace(ls_sim *sim, int32_t placement, ls_record record)
+{
+    unload(sim, placement);
+    memcpy(record.used, stored(sim, placement).used, sizeof record.used);
+    record.entity = 0;
+    store(sim, placement, record);
+}
+
+/* Gives its record once any respawn that is due has happened. */
+static ls_record catch_up(ls_sim *sim, int32_t placement)
+{
+    ls_record record = stored(sim, placement);
+    if (has_returned(sim, &record))
+        replace(sim, placement, (ls_record){0});
+    return stored(sim, placement);
+}
+
+void ls_placement_sync(ls_sim *sim, int32_t placement)
+{
+    if (!ls_span_has(sim->world->placements, placement))
+        return;
+    ls_record record = catch_up(sim, placement);
+    ls_entity *entity = ls_entity_of(sim, record.entity);
+    ls_tier tier = tier_of(sim, placement);
+    bool wanted = belongs(sim, placement);
+    if (wanted && tier != LS_ACTIVE && is_fighting(sim, entity)) {
+        revisit(sim, placement, ls_now(sim) + RETRY_FRAMES);
+    } else if (!wanted || tier == LS_UNLOADED) {
+        unload(sim, placement);
+    } else if (record.gone) {
+        if (record.returns)
+            revisit(sim, placement, record.returns);
+    } else if (entity || (entity = load(sim, placement))) {
+        entity->asleep = tier == LS_VISIBLE;
+    } else {
+        revisit(sim, placement, ls_now(sim) + RETRY_FRAMES);
+    }
+}
+
+ls_entity *ls_placement_fetch(ls_sim *sim, int32_t placement)
+{
+    if (!ls_span_has(sim->world->placements, placement))
+        return NULL;
+    ls_record record = catch_up(sim, placement);
+    ls_entity *entity = ls_entity_of(sim, record.entity);
+    if (record.gone || entity)
+        return record.gone ? NULL : entity;
+    revisit(sim, placement, ls_now(sim));
+    return load(sim, placement);
+}
+
+void ls_placement_restore(ls_sim *sim, int32_t placement, ls_record record)
+{
+    replace(sim, placement, record);
+    ls_placement_sync(sim, placement);
+}
+
+void ls_placement_mark_used(ls_sim *sim, int32_t placement, int32_t seat)
+{
+    ls_record record = stored(sim, placement);
+    const ls_entity *entity = ls_entity_of(sim, record.entity);
+    if (entity && LS_PART(sim, thing, entity))
+        ls_add_seat(LS_PART(sim, thing, entity)->used, seat);
+    ls_add_seat(record.used, seat);
+    store(sim, placement, record);
+}
+
+void ls_placement_bury(ls_sim *sim, const ls_entity *entity)
+{
+    int32_t placement = entity->placement, respawn = sim->pack->placement[placement].respawn;
+    if (!placement || stored(sim, placement).gone)
+        return;
+    ls_record record = {
+        .entity = entity->id, .gone = true, .returns = respawn ? ls_now(sim) + respawn : 0};
+    memcpy(record.used, capture(sim, entity, placement).used, sizeof record.used);
+    store(sim, placement, record);
+    if (respawn)
+        revisit(sim, placement, record.returns);
+    ls_set_count_loss(sim, placement);
+}
+
+void ls_placement_vacate(ls_sim *sim, const ls_entity *entity)
+{
+    if (!entity->placement)
+        return;
+    ls_placement_bury(sim, entity);
+    store(sim, entity->placement, ls_placement_record(sim, entity->placement));
+}
+
+static void sync_members(ls_sim *sim, ls_zone *zone)
+{
+    const ls_block_def *def =
+        &sim->pack->block[sim->world->blocks.first + LS_SLOT_OF(sim, zone, zone)];
+    zone->due = 0;
+    LS_EACH_IN(sim->pack, link, def->members, link) {
+        ls_placement_sync(sim, link->placement);
+    }
+}
+
+void ls_zone_set_tier(ls_sim *sim, ls_zone *zone, ls_tier tier)
+{
+    zone->wanted = LS_UNLOADED;
+    if (zone->tier != (int32_t)tier) {
+        zone->tier = (int32_t)tier;
+        sync_members(sim, zone);
+    }
+    if (zone->tier == LS_UNLOADED && !zone->due)
+        LS_DROP(sim, zone, zone);
+}
+
+void ls_zones_settle(ls_sim *sim)
+{
+    LS_EACH(sim, zone, zone) {
+        if (zone->due && zone->due <= ls_now(sim))
+            sync_members(sim, zone);
+    }
+}
