@@ -2,13 +2,17 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "wire/messages.h"
 
-/* Early enough for the shortest match that is worth refereeing. */
-enum { CHEAT_AFTER_FRAMES = 20 };
+enum {
+    CHEAT_AFTER_FRAMES = 20, /* early enough for the shortest match that is worth refereeing */
+    RETURN_US = 5000000,     /* ample for finding a connection dead, and making another */
+};
 
 static void update(ls_bot *bot);
 
@@ -113,11 +117,21 @@ static uint64_t leave_due_us(const ls_bot *bot)
     return ls_bot_has_room(bot) && bot->frames_run == 0 ? UINT64_MAX : bot->leave_us;
 }
 
+static bool slept_through_the_end(const ls_bot *bot)
+{
+    const char *message = bot->status.message;
+    return bot->thawed_us != 0 && ls_client_now_us() < bot->thawed_us + RETURN_US &&
+           (strcmp(message, ls_reason_text(LS_REASON_OVER)) == 0 ||
+            strcmp(message, ls_reason_text(LS_REASON_NO_ROOM)) == 0);
+}
+
 static ls_bot_outcome outcome_of(ls_bot *bot)
 {
     ls_client_status *status = &bot->status;
     if (status->state == LS_CLIENT_ENDED)
         return LS_BOT_FINISHED;
+    if (status->state == LS_CLIENT_FAILED && slept_through_the_end(bot))
+        return LS_BOT_LEFT;
     if (status->state == LS_CLIENT_FAILED)
         return ls_bot_has_room(bot) ? LS_BOT_LOST : LS_BOT_SHUT_OUT;
     if (ls_client_now_us() < leave_due_us(bot))
@@ -194,7 +208,8 @@ void ls_bot_leave(ls_bot *bot)
 void ls_bot_freeze(ls_bot *bot, uint32_t time_ms)
 {
     forget_socket(bot);
-    wake_at(bot, ls_client_now_us() + time_ms * 1000ULL);
+    bot->thawed_us = ls_client_now_us() + time_ms * 1000ULL;
+    wake_at(bot, bot->thawed_us);
 }
 
 void ls_bot_change_address(ls_bot *bot)

@@ -11,7 +11,7 @@ typedef struct ls_bot ls_bot;
 typedef enum ls_bot_outcome {
     LS_BOT_BUSY,
     LS_BOT_FINISHED, /* it ran the match's last frame */
-    LS_BOT_LEFT,     /* early, as it was told to */
+    LS_BOT_LEFT,     /* early, as it was told to; or it was frozen until the match was over */
     LS_BOT_LOST,     /* it had a room, and was removed or could not get back */
     LS_BOT_SHUT_OUT, /* it never had one */
     LS_BOT_OUTCOMES,
@@ -51,7 +51,7 @@ struct ls_bot {
 
     ls_bot_events events;
     ls_bot_memory memory;
-    uint64_t leave_us;
+    uint64_t leave_us, thawed_us;
     uv_timer_t timer;
     uv_poll_t *poll; /* of the socket of this serial, or NULL */
     uint32_t serial;
