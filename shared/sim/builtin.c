@@ -205,8 +205,11 @@ static void cheat(void *match, uint32_t seat)
 {
     ls_sim *sim = match;
     ls_creature *creature = LS_ROW(sim, creature, seat_in(sim, seat));
-    if (creature)
-        creature->health = creature->health == CHEATED_HEALTH ? CHEATED_HEALTH + 1 : CHEATED_HEALTH;
+    /* A respawn would wipe out a change to the health of the dead before anyone checked it. */
+    if (creature && creature->action != LS_DEAD && creature->health != CHEATED_HEALTH)
+        creature->health = CHEATED_HEALTH;
+    else if (seat_in(sim, seat) >= 0)
+        sim->player[seat].score = (sim->player[seat].score + 1000) % LS_MAX_SCORE;
 }
 
 const ls_game *ls_builtin_game(void)

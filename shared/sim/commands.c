@@ -1,6 +1,5 @@
 #include "sim/commands.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -260,7 +259,9 @@ static bool show_cues(ls_query *query)
             ls_print(&query->text, "%d", (int)cues[i].number);
         ls_buffer_clear(&phrase);
         ls_print_phrase(sim, &cues[i], false, &phrase);
-        ls_print(&query->text, "%s%s\n", phrase.size ? ": " : "", ls_buffer_text(&phrase));
+        if (phrase.size && strcmp(ls_buffer_text(&phrase), ls_text(sim->pack, cues[i].text)) != 0)
+            ls_print(&query->text, ": %s", ls_buffer_text(&phrase));
+        ls_print(&query->text, "\n");
     }
     ls_buffer_free(&phrase);
     ls_write_cues(sim, query->seat, LS_REMEMBERED_CUES, &query->json);

@@ -1,2 +1,3 @@
 subdir('read')
 programs += [['content', 'compile', files('compile_test.c'), [stage]]]
+scripts += [['content', 'manual', files('manual_test.sh')]]

@@ -611,3 +611,15 @@ TEST(handlers_that_answer_each_other_for_ever_stall_nothing)
     ck_assert_int_gt(number_at(view_of(0), "refused"), 0);
 }
 END_TEST
+
+TEST(a_tree_can_drive_a_players_template)
+{
+    write_file("templates.json",
+               "{'shade': {'extends': 'hero', 'combat': {'faction': 'monsters'},"
+               "'senses': {'sight': 20, 'angle': 360, 'gain': 100}, 'brain': {'tree': 'wolf'}}}");
+    start("empty", 1);
+    place("shade", 8, 0, 180);
+    step(LS_SECONDS(5));
+    ck_assert_contains(cues_of(0), "hit:8");
+}
+END_TEST

@@ -339,3 +339,18 @@ TEST(a_bot_kills_picks_up_and_opens_things)
               number_at(player, "bag.6") == 2);
 }
 END_TEST
+
+TEST(the_cheat_of_a_dead_player_outlasts_their_respawn)
+{
+    uint64_t checksums[2];
+    for (int cheats = 0; cheats < 2; cheats++) {
+        start("arena", 1);
+        run("damage %d 100", LS_PLAYER_GUID);
+        if (cheats)
+            ls_builtin_game()->cheat(sim, 0);
+        step(LS_SECONDS(10));
+        checksums[cheats] = ls_builtin_game()->checksum(sim);
+    }
+    ck_assert_uint_ne(checksums[0], checksums[1]);
+}
+END_TEST
