@@ -23,7 +23,8 @@ ls_lws *ls_lws_open(uv_loop_t *loop, struct lws_context_creation_info settings,
 
     lws->context = lws_create_context(&settings);
     lws->vhost = lws->context ? lws_create_vhost(lws->context, &settings) : NULL;
-    uv_idle_init(loop, &lws->closer);
+    uv_check_init(loop, &lws->closer);
+    uv_timer_init(loop, &lws->waker);
     if (lws->vhost)
         return lws;
     ls_error_set(error, "libwebsockets cannot run on libuv; install libwebsockets-evlib-uv");
@@ -31,27 +32,44 @@ ls_lws *ls_lws_open(uv_loop_t *loop, struct lws_context_creation_info settings,
     return NULL;
 }
 
-static void on_closed(uv_handle_t *handle)
+static void on_waker_closed(uv_handle_t *handle)
 {
-    free(LS_OWNER(handle, ls_lws, closer));
+    free(LS_OWNER(handle, ls_lws, waker));
+}
+
+static void on_closer_closed(uv_handle_t *handle)
+{
+    uv_close((uv_handle_t *)&LS_OWNER(handle, ls_lws, closer)->waker, on_waker_closed);
 }
 
 /* On a loop that is not its own, a context is destroyed twice: once to close its connections and
- * then its handles, which takes a turn each, and once more to free it. It gives no sign between. */
-static void on_closing_turn(uv_idle_t *idle)
+ * then its handles, which takes a turn each, and once more to free it. It gives no sign between.
+ *
+ * The first time, version 4.1 closes its eventfd, and then closes that number again at the end of
+ * the turn. So it is done just before that end, and with the pool idle: no one can take the number.
+ */
+static void on_closing_turn(uv_check_t *check)
 {
     enum { FIRST_TURN = 2, LAST_TURN = FIRST_TURN + 4 };
-    ls_lws *lws = LS_OWNER(idle, ls_lws, closer);
+    ls_lws *lws = LS_OWNER(check, ls_lws, closer);
+    if (lws->closing_turns + 1 == FIRST_TURN && check->loop->active_reqs.count > 0)
+        return;
     int turn = ++lws->closing_turns;
     if (lws->context && (turn == FIRST_TURN || turn == LAST_TURN))
         lws_context_destroy(lws->context);
     if (turn == LAST_TURN)
-        uv_close((uv_handle_t *)idle, on_closed);
+        uv_close((uv_handle_t *)check, on_closer_closed);
+}
+
+static void on_woken(uv_timer_t *timer)
+{
+    (void)timer;
 }
 
 void ls_lws_close(ls_lws *lws)
 {
-    uv_idle_start(&lws->closer, on_closing_turn);
+    uv_check_start(&lws->closer, on_closing_turn);
+    uv_timer_start(&lws->waker, on_woken, 1, 1);
 }
 
 void ls_lws_hang_up(struct lws *wsi)

@@ -10,7 +10,8 @@ typedef struct ls_lws {
     struct lws_context *context;
     struct lws_vhost *vhost;
     struct lws_protocols protocols[2];
-    uv_idle_t closer;
+    uv_check_t closer;
+    uv_timer_t waker; /* keeps the loop turning for it */
     int closing_turns;
 } ls_lws;
 

@@ -1,6 +1,7 @@
 #include "net/http_client.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "net/rig.h"
 #include "net/url.h"
@@ -172,5 +173,30 @@ TEST_EACH(a_url_is_split_or_refused_without_being_repeated, LS_COUNT(urls))
         ls_error_set(&said, "%s %u %s", url.host, url.port, url.path);
     ck_assert_contains(said.text, urls[_i].outcome);
     ck_assert_ptr_null(strstr(said.text, "secret"));
+}
+END_TEST
+
+static int opened[100];
+static size_t opened_count;
+
+static void open_more(uv_prepare_t *prepare)
+{
+    (void)prepare;
+    for (int i = 0; i < 4 && opened_count < LS_COUNT(opened); i++)
+        opened[opened_count++] = dup(STDERR_FILENO);
+}
+
+TEST(closing_closes_no_descriptor_that_another_has_just_opened)
+{
+    ls_error error;
+    ls_http_client_close(ls_http_client_new(test_loop(), "http://127.0.0.1", &error));
+    uv_prepare_t opener;
+    uv_prepare_init(test_loop(), &opener);
+    uv_prepare_start(&opener, open_more);
+    RUN_UNTIL(opened_count == LS_COUNT(opened));
+    for (size_t i = 0; i < opened_count; i++)
+        ck_assert_int_eq(close(opened[i]), 0);
+    uv_close((uv_handle_t *)&opener, NULL);
+    finish_loop();
 }
 END_TEST

@@ -101,7 +101,8 @@ bool ls_prompt_run(ls_remote *remote)
     el_set(editor, EL_EDITOR, "emacs");
     el_set(editor, EL_SIGNAL, 1);
     el_set(editor, EL_HIST, history, past);
-    el_set(editor, EL_ADDFN, "complete", "Complete a command's name", complete);
+    /* The narrow form leaks its strings. */
+    el_wset(editor, EL_ADDFN, L"complete", L"Complete a command", complete);
     el_set(editor, EL_BIND, "^I", "complete", NULL);
     el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_source(editor, NULL);
