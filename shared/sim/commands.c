@@ -7,6 +7,7 @@
 #include "sim/creature/creature.h"
 #include "sim/creature/walls.h"
 #include "sim/view.h"
+#include "sim/world/placements.h"
 #include "sim/world/world.h"
 
 static bool has_room(ls_query *query)
@@ -43,55 +44,102 @@ static bool create_interact(ls_query *query)
 }
 
 typedef struct sighting {
+    const ls_interactable_def *def;
+    int32_t guid;
+    ls_vec at;
+    ls_angle facing;
+    bool used;
     int64_t distance_squared;
-    const ls_entity *entity;
 } sighting;
+
+typedef struct sightings {
+    ls_vec from;
+    ls_fixed range;
+    sighting *at;
+    size_t count, capacity;
+} sightings;
+
+static void sight(sightings *seen, sighting thing)
+{
+    if (!ls_within(seen->from, thing.at, seen->range))
+        return;
+    thing.distance_squared = ls_distance_squared(seen->from, thing.at);
+    seen->at = ls_grow(seen->at, &seen->capacity, seen->count + 1, sizeof thing);
+    seen->at[seen->count++] = thing;
+}
+
+static void sight_loaded(const ls_sim *sim, int32_t seat, sightings *seen)
+{
+    LS_EACH(sim, thing, thing) {
+        const ls_entity *entity = LS_ENTITY_OF(sim, thing, thing);
+        if (ls_thing_exists_for(sim, entity, seat))
+            sight(seen, (sighting){&sim->pack->interactable[thing->interactable], entity->guid,
+                                   entity->at, entity->facing, ls_used_by(thing, seat)});
+    }
+}
+
+/* What stands in a block that is unloaded exists all the same. */
+static void sight_unloaded(const ls_sim *sim, int32_t seat, sightings *seen)
+{
+    LS_EACH_IN(sim->pack, placement, sim->world->placements, place) {
+        int32_t row = (int32_t)(place - sim->pack->placement);
+        if (!place->interactable || ls_placed_entity(sim, row) || !ls_placement_exists(sim, row))
+            continue;
+        const ls_interactable_def *def = &sim->pack->interactable[place->interactable];
+        ls_record record = ls_placement_record(sim, row);
+        bool used = ls_seat_is_in(record.used, seat);
+        if (!used || !def->vanishes)
+            sight(seen, (sighting){def, place->guid, place->at, place->facing, used});
+    }
+}
 
 static int nearest_first(const void *left, const void *right)
 {
     const sighting *a = left, *b = right;
     if (a->distance_squared != b->distance_squared)
         return a->distance_squared < b->distance_squared ? -1 : 1;
-    return (a->entity->guid > b->entity->guid) - (a->entity->guid < b->entity->guid);
+    return (a->guid > b->guid) - (a->guid < b->guid);
 }
 
-static void show_sighting(ls_query *query, const sighting *seen)
+static void show_sighting(ls_query *query, const sighting *thing)
 {
-    ls_look look = ls_look_of(query->sim, query->seat, seen->entity);
-    ls_print(&query->text, "%d ", (int)look.id);
-    ls_print_plain(&query->text, ls_bytes_of_text(look.name), false);
+    const char *name = ls_text(query->sim->pack, thing->def->name);
+    const char *model = ls_text(query->sim->pack, thing->def->model);
+    ls_print(&query->text, "%d ", (int)thing->def->id);
+    ls_print_plain(&query->text, ls_bytes_of_text(name), false);
     ls_print(&query->text, " ");
-    ls_print_plain(&query->text, ls_bytes_of_text(*look.model ? look.model : "-"), false);
+    ls_print_plain(&query->text, ls_bytes_of_text(*model ? model : "-"), false);
     ls_print(&query->text, "\n");
-    ls_json_object(&query->json, NULL);
-    ls_write_entity(query->sim, query->seat, seen->entity, &query->json);
-    if (!*look.model)
-        ls_json_string(&query->json, "model", "");
-    ls_json_fixed(&query->json, "distance", (ls_fixed)ls_root((uint64_t)seen->distance_squared));
-    ls_json_end_object(&query->json);
+    ls_buffer *json = &query->json;
+    ls_json_object(json, NULL);
+    ls_json_integer(json, "id", thing->def->id);
+    ls_json_string(json, "name", name);
+    ls_json_string(json, "model", model);
+    ls_json_integer(json, "guid", thing->guid);
+    ls_json_fixed(json, "x", thing->at.x);
+    ls_json_fixed(json, "y", thing->at.y);
+    ls_json_fixed(json, "facing", thing->facing);
+    ls_json_fixed(json, "distance", (ls_fixed)ls_root((uint64_t)thing->distance_squared));
+    ls_json_bool(json, "used", thing->used);
+    ls_json_end_object(json);
 }
 
 static bool show_interacts(ls_query *query)
 {
-    const ls_sim *sim = query->sim;
     const ls_entity *player = ls_query_player(query);
-    ls_fixed range;
-    if (!player || !ls_query_range(query, 0, &range))
+    sightings seen = {0};
+    if (!player || !ls_query_range(query, 0, &seen.range))
         return false;
-    sighting *seen = ls_alloc((size_t)LS_LIVE_ROWS(sim, thing), sizeof *seen);
-    size_t count = 0;
-    LS_EACH(sim, thing, thing) {
-        const ls_entity *entity = LS_ENTITY_OF(sim, thing, thing);
-        if (ls_within(player->at, entity->at, range) &&
-            ls_thing_exists_for(sim, entity, query->seat))
-            seen[count++] = (sighting){ls_distance_squared(player->at, entity->at), entity};
-    }
-    qsort(seen, count, sizeof *seen, nearest_first);
+    seen.from = player->at;
+    sight_loaded(query->sim, query->seat, &seen);
+    sight_unloaded(query->sim, query->seat, &seen);
+    if (seen.at)
+        qsort(seen.at, seen.count, sizeof *seen.at, nearest_first);
     ls_json_array(&query->json, "rows");
-    for (size_t i = 0; i < count; i++)
-        show_sighting(query, &seen[i]);
+    for (size_t i = 0; i < seen.count; i++)
+        show_sighting(query, &seen.at[i]);
     ls_json_end_array(&query->json);
-    free(seen);
+    free(seen.at);
     return true;
 }
 

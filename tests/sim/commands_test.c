@@ -103,3 +103,27 @@ TEST(commands_for_an_empty_seat_fail)
     ck_assert_contains(text_at(try_as(0, "show list"), "error"), "no player is in seat 0");
 }
 END_TEST
+
+TEST(sia_also_lists_what_is_unloaded_unless_it_has_vanished)
+{
+    write_file("interactables.csv", "id,vanishes\n1,yes\n2,no\n3,yes\n");
+    write_world(
+        "field",
+        "'blocks': {'far': {'area': {'box': [[490, -9], [510, 9]]}, 'active': 5, 'visible': 9}},"
+        "'entities': [{'guid': 1, 'interactable': 1, 'at': [500, 0]}, {'guid': 2, 'interactable': "
+        "2, 'at': [501, 0]},"
+        "{'guid': 3, 'interactable': 3, 'at': [505, 0], 'with': {'name': 'Far'}}]");
+    start("field", 2);
+    ck_assert_str_eq(column_of(run("sia 501"), "rows", "id"), "1 2");
+    run("tp 502 0");
+    step(30);
+    ck_assert_str_eq(column_of(run("sia 9"), "rows", "id"), "2 1 3");
+    press(0, LS_INPUT_INTERACT);
+    press(0, LS_INPUT_INTERACT);
+    run("tp 0 0");
+    step(90);
+    ck_assert_int_eq(LS_LIVE_ROWS(sim, thing), 0);
+    ck_assert_str_eq(text_at(run("sia 600"), "text"), "2 可交互的物品 -\n3 Far -");
+    ck_assert_str_eq(column_of(run_as(1, "sia 600"), "rows", "id"), "1 2 3");
+}
+END_TEST

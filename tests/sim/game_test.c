@@ -21,20 +21,36 @@ static uint32_t below(script *play, uint32_t bound)
     return ls_random_below(&play->random, bound);
 }
 
+static int32_t between(script *play, int32_t low, int32_t high)
+{
+    return low + (int32_t)below(play, high - low);
+}
+
+static ls_order sensible_order(script *play, const ls_sim *match)
+{
+    const ls_world_def *world = match->world;
+    const int32_t *count = match->pack->count;
+    uint32_t kind = below(play, 8);
+    if (kind < 3)
+        return (ls_order){LS_NAME_ci, .values = {below(play, count[LS_PACK_interactable])}};
+    if (kind < 5)
+        return (ls_order){LS_NAME_level, .values = {below(play, 9)}};
+    if (kind < 6)
+        return (ls_order){LS_NAME_spawn, .values = {below(play, count[LS_PACK_template])}};
+    ls_fixed x =
+        between(play, LS_MAX(world->low.x, -LS_FIXED(30)), LS_MIN(world->high.x, LS_FIXED(150)));
+    return (ls_order){LS_NAME_tp, .values = {x, between(play, -LS_FIXED(30), LS_FIXED(80))}};
+}
+
 static ls_bytes write_order(script *play, const ls_sim *match)
 {
     ls_buffer out = ls_buffer_over(play->bytes, sizeof play->bytes);
-    bool places = below(play, 2);
-    ls_write_varint(&out, play->wild       ? below(play, LS_KNOWN_NAMES)
-                          : places         ? LS_NAME_ci
-                          : below(play, 4) ? LS_NAME_level
-                                           : LS_NAME_spawn);
+    ls_order order = sensible_order(play, match);
+    ls_write_varint(&out, play->wild ? below(play, LS_KNOWN_NAMES) : (uint32_t)order.name);
     ls_write_varint(&out, below(play, SEATS));
-    for (int i = 0; i < 3; i++) {
-        uint32_t rows = match->pack->count[places ? LS_PACK_interactable : LS_PACK_template];
+    for (int i = 0; i < 3; i++)
         ls_write_varint(&out, play->wild && below(play, 2) ? ls_random_u32(&play->random)
-                                                           : below(play, rows));
-    }
+                                                           : (uint32_t)order.values[i]);
     return ls_buffer_bytes(&out);
 }
 
@@ -99,8 +115,6 @@ static void look_at(const ls_sim *match, uint32_t seat)
 static const char *start_world(int round)
 {
     const char *world = worlds[round % LS_COUNT(worlds)];
-    start("empty", 1);
-    world = ls_pack_named(sim->pack, LS_PACK_world, world) ? world : "empty";
     start(world, SEATS);
     return world;
 }
