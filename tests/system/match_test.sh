@@ -12,7 +12,7 @@ test_a_cheat_is_named_with_its_field_and_all_end_on_the_servers_checksum() {
         any(.[0].fields[]; (.name | test("^creature\\[\\d+\\]\\.health$")) and .client > .server)'
     expect_verified
     expect_verified --snapshots
-    stop_daemon
+    stop_daemon INT
 }
 
 test_a_repeat_offender_is_removed_and_the_match_goes_on() {

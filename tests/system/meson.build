@@ -6,3 +6,4 @@ endforeach
 programs += [['system', 'chaos', files('chaos_test.c'), testbed]]
 scripts += [['system', 'demo', files('demo_test.sh')]]
 scripts += [['system', 'match', files('match_test.sh')], ['system', 'late', files('late_test.sh')]]
+scripts += [['system', 'valley', files('valley_test.sh')]]
