@@ -9,3 +9,4 @@ foreach name : ['combat', 'commands', 'game', 'interact', 'movement']
 endforeach
 scripts += [['sim', 'purity', files('purity_test.sh')]]
 subdir('world')
+subdir('brain')
