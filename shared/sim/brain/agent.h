@@ -18,17 +18,18 @@ struct ls_agent {
 typedef struct ls_thinking {
     int32_t path_budget;
     int32_t *by_squad;
-    uint32_t factions;                       /* a bit for each that has creatures */
+    uint32_t factions;                     /* a bit for each that has creatures */
     int32_t first_of[LS_MAX_FACTIONS + 1]; /* its first living creature's slot, if it has any */
-    int32_t next[];                          /* by slot, the next in its list or -1; then as much again, for heads */
+    int32_t next[]; /* by slot, the next in its list or -1; then as much again, for heads */
 } ls_thinking;
 
 static inline ls_agent ls_agent_of(const ls_sim *sim, const ls_mind *mind)
 {
     int32_t slot = LS_SLOT_OF(sim, mind, mind);
     const ls_template_def *def = ls_template_of(sim, &sim->entity[slot]);
-    return (ls_agent){(ls_sim *)sim, &sim->entity[slot], &sim->creature[slot],
-                      (ls_mind *)mind, def, &sim->pack->brain[def->brain]};
+    return (ls_agent){
+        (ls_sim *)sim, &sim->entity[slot],           &sim->creature[slot], (ls_mind *)mind,
+        def,           &sim->pack->brain[def->brain]};
 }
 
 static inline ls_entity *ls_living_entity(const ls_sim *sim, ls_id id)
@@ -54,6 +55,8 @@ static inline bool ls_update_is_due(const ls_agent *agent)
 /* Row 0 before its first thought. */
 const ls_tree_def *ls_tree_of(const ls_agent *agent);
 uint32_t *ls_tree_memory(const ls_agent *agent);
+/* Heals evenly over the next `frames`, with what was still to come. */
+void ls_start_mending(ls_agent *agent, int32_t health, int32_t frames);
 
 /* blackboard.c. A number that is out of range for its use is clamped, and one that names a key
  * that is not set has its default. */
@@ -73,14 +76,17 @@ ls_entity *ls_arg_entity(const ls_agent *agent, const ls_operand_def *arg);
 ls_name ls_arg_text(const ls_agent *agent, const ls_operand_def *arg);
 int32_t ls_arg_row(const ls_agent *agent, const ls_operand_def *arg, ls_pack_table table);
 
-static inline ls_fixed ls_arg_number(const ls_agent *agent, const ls_operand_def *arg, int32_t min, int32_t max)
+static inline ls_fixed ls_arg_number(const ls_agent *agent, const ls_operand_def *arg, int32_t min,
+                                     int32_t max)
 {
     ls_value value;
-    ls_fixed number = arg->source > LS_FROM_CONSTANT && ls_arg(agent, arg, &value) ? value.number : arg->number;
+    ls_fixed number =
+        arg->source > LS_FROM_CONSTANT && ls_arg(agent, arg, &value) ? value.number : arg->number;
     return LS_CLAMP(number, LS_FIXED(min), LS_FIXED(max));
 }
 
-static inline int32_t ls_arg_whole(const ls_agent *agent, const ls_operand_def *arg, int32_t min, int32_t max)
+static inline int32_t ls_arg_whole(const ls_agent *agent, const ls_operand_def *arg, int32_t min,
+                                   int32_t max)
 {
     return ls_arg_number(agent, arg, min, max) / LS_ONE;
 }
@@ -99,7 +105,8 @@ static inline int32_t ls_arg_health(const ls_agent *agent, const ls_operand_def 
 /* Rounded up, but not for the half step by which a fixed number may be too large. */
 static inline int32_t ls_arg_frames(const ls_agent *agent, const ls_operand_def *arg)
 {
-    return (int32_t)(((int64_t)ls_arg_number(agent, arg, 0, INT16_MAX) * LS_HZ + LS_ONE - LS_HZ) / LS_ONE);
+    return (int32_t)(((int64_t)ls_arg_number(agent, arg, 0, INT16_MAX) * LS_HZ + LS_ONE - LS_HZ) /
+                     LS_ONE);
 }
 
 /* senses.c */

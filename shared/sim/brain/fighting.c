@@ -225,13 +225,10 @@ ls_tick ls_leaf_shield(ls_agent *agent, const ls_operand_def *args, uint32_t *me
 ls_tick ls_leaf_heal(ls_agent *agent, const ls_operand_def *args, uint32_t *memory)
 {
     (void)memory;
-    ls_mind *mind = agent->mind;
     int32_t amount = ls_arg_health(agent, &args[0]), frames = ls_arg_frames(agent, &args[1]);
-    if (frames == 0) {
+    if (frames == 0)
         ls_heal(agent->sim, agent->entity, agent->entity, amount);
-    } else {
-        mind->mending = LS_MIN(mind->mending + amount, LS_MAX_HEALTH);
-        mind->mended_by = ls_now(agent->sim) + frames;
-    }
+    else
+        ls_start_mending(agent, amount, frames);
     return LS_TICK_SUCCESS;
 }

@@ -253,13 +253,30 @@ void ls_mind_settle(ls_sim *sim, ls_entity *entity)
     }
 }
 
+/* What is still to come after that frame. */
+static int32_t mending_left(const ls_mind *mind, int32_t frame)
+{
+    int32_t frames_left = LS_CLAMP(mind->mended_by - frame, 0, mind->mending_frames);
+    return mind->mending -
+           ls_scale(mind->mending, mind->mending_frames - frames_left, mind->mending_frames);
+}
+
+void ls_start_mending(ls_agent *agent, int32_t health, int32_t frames)
+{
+    ls_mind *mind = agent->mind;
+    mind->mending = LS_MIN(mending_left(mind, ls_now(agent->sim)) + health, LS_MAX_HEALTH);
+    mind->mending_frames = frames;
+    mind->mended_by = ls_now(agent->sim) + frames;
+}
+
 static void mend(ls_agent *agent)
 {
     ls_mind *mind = agent->mind;
-    int32_t amount = mind->mending / LS_MAX(mind->mended_by - ls_now(agent->sim) + 1, 1);
-    mind->mending -= amount;
-    if (amount > 0)
-        ls_heal(agent->sim, agent->entity, agent->entity, amount);
+    int32_t now = ls_now(agent->sim);
+    ls_heal(agent->sim, agent->entity, agent->entity,
+            mending_left(mind, now - 1) - mending_left(mind, now));
+    if (now >= mind->mended_by)
+        mind->mending = mind->mending_frames = mind->mended_by = 0;
 }
 
 static void think(ls_agent *agent)
@@ -273,10 +290,9 @@ static void think(ls_agent *agent)
         return;
     }
     ls_sense(agent);
-    bool mending = mind->mending > 0;
     if (mind->phase == 0 || agent->creature->health != mind->last_health)
         follow_health(agent);
-    if (mending)
+    if (mind->mending > 0)
         mend(agent);
 
     const ls_tree_def *tree = ls_tree_of(agent);

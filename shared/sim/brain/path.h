@@ -11,7 +11,8 @@ enum { LS_PATH_TESTS_PER_SEARCH = 1536, LS_PATH_TESTS_PER_FRAME = 512 };
 /* Gives the first corner of the shortest way for a body of that radius, or `goal` if the way is
  * straight. False if there is none, or if it takes too many tests to find. Takes those that it
  * made from `*budget`. */
-bool ls_find_way(const ls_sim *sim, ls_vec from, ls_vec goal, ls_fixed radius, ls_vec *via, int32_t *budget);
+bool ls_find_way(const ls_sim *sim, ls_vec from, ls_vec goal, ls_fixed radius, ls_vec *via,
+                 int32_t *budget);
 
-/* True if that body can go straight to within its radius of `goal`, and touch it from there. */
+/* True if no search is needed. */
 bool ls_can_walk_straight(const ls_sim *sim, ls_vec from, ls_vec goal, ls_fixed radius);

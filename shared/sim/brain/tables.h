@@ -214,7 +214,8 @@ typedef enum ls_task_kind {
     X(INT, last_health, 0, LS_MAX_HEALTH)                                           \
     X(WORD, fired)                    /* a bit for each trigger */                  \
     X(WORD, gained)                   /* a bit for each slot of a locked skill */   \
-    X(INT, mending, 0, LS_MAX_HEALTH) /* health still to come */                    \
+    X(INT, mending, 0, LS_MAX_HEALTH) /* health that comes over time */             \
+    X(FRAMES, mending_frames)                                                       \
     X(FRAME, mended_by)                                                             \
     X(VEC, home)                                                                    \
     X(INT, stop, 0, LS_MAX_STOPS)                                                   \

@@ -6,6 +6,7 @@
 #include "sim/creature/walls.h"
 
 #define GO ACTION("MoveTo", ", 'to': [20, 0]")
+#define DOOR "'door': {"
 #define ROOM(gap) "[[15, " #gap "], [15, 5], [25, 5], [25, -5], [15, -5], [15, -" #gap "]]"
 
 static const struct {
@@ -16,7 +17,8 @@ static const struct {
     {"[[15, -20], [15, 3]]", 11.7},
     {"[[8, 4], [13, 4], [13, -6], [8, -6]]", 17.6},
     {"[[25, 0.6], [25, 5], [15, 5], [15, -5], [25, -5], [25, -0.6]]", 26.5},
-    {"[[12, -3], [12, 30]], [[14, 3], [14, -30]], [[16, -3], [16, 30]], [[18, 3], [18, -30]]", 26.2},
+    {"[[12, -3], [12, 30]], [[14, 3], [14, -30]], [[16, -3], [16, 30]], [[18, 3], [18, -30]]",
+     26.2},
     {"[[20.1, -5], [20.1, 5]]", 10},
     {"[[19.9, -5], [19.9, 5]]", 16.1},
     {ROOM(0.45), 10},
@@ -28,16 +30,20 @@ TEST_EACH(a_creature_takes_the_shortest_way_round_walls_or_fails, LS_COUNT(cours
 {
     start_with_tree(GO, "", courses[_i].walls);
     int start = ls_now(sim);
-    ck_assert_str_eq(result_of(place("subject", 10, 0, 0)), courses[_i].metres ? "success" : "failure");
+    ck_assert_str_eq(result_of(place("subject", 10, 0, 0)),
+                     courses[_i].metres ? "success" : "failure");
     if (courses[_i].metres)
-        ck_assert_double_eq_tol((ls_now(sim) - start) * 3.0 / LS_HZ, courses[_i].metres * 1.12, courses[_i].metres * 0.17);
+        ck_assert_double_eq_tol((ls_now(sim) - start) * 3.0 / LS_HZ, courses[_i].metres * 1.12,
+                                courses[_i].metres * 0.17);
 }
 END_TEST
 
 TEST(a_closed_door_bars_the_way_until_it_is_opened)
 {
-    write_file("templates.json", "{'door': {'gadget': {}}}");
-    start_with_tree(NODE("sequence", "", NODE("inverter", "", GO) "," ACTION("OpenDoor", ", 'range': 6") "," NODE("until_success", "", GO)), "}, " DOOR, ROOM(1));
+    start_with_tree(NODE("sequence", "",
+                         NODE("inverter", "", GO) "," ACTION("OpenDoor", ", 'range': 6") "," NODE(
+                             "until_success", "", GO)),
+                    "}, " DOOR, ROOM(1));
     ls_entity *subject = place("subject", 10, 0, 0);
     place("door", 15, 0, 0);
     ck_assert_str_eq(result_of(subject), "success");
@@ -62,14 +68,17 @@ static void start_maze(int side, uint64_t seed)
 {
     ls_random random = ls_random_seeded(seed);
     ls_buffer walls = {0};
-    ls_print(&walls, "[[10, 0], [%d, 0], [%d, %d], [10, %d], [10, 0]]", 10 + 2 * side, 10 + 2 * side, 2 * side, 2 * side);
+    ls_print(&walls, "[[10, 0], [%d, 0], [%d, %d], [10, %d], [10, 0]]", 10 + 2 * side,
+             10 + 2 * side, 2 * side, 2 * side);
     for (int cell = 0; cell < side * side; cell++) {
         int x = 10 + cell % side * 2, y = cell / side * 2;
         bool shut_east = ls_random_below(&random, 2);
         if (cell % side < side - 1 && cell / side < side - 1)
-            ls_print(&walls, ", [[%d, %d], [%d, %d]]", x + 2 * shut_east, y + 2 * !shut_east, x + 2, y + 2);
+            ls_print(&walls, ", [[%d, %d], [%d, %d]]", x + 2 * shut_east, y + 2 * !shut_east, x + 2,
+                     y + 2);
     }
-    start_with_tree(ACTION("MoveTo", ", 'to': [11, 1]"), ", 'locomotion': {'speed': 8}", ls_buffer_text(&walls));
+    start_with_tree(ACTION("MoveTo", ", 'to': [11, 1]"), ", 'locomotion': {'speed': 8}",
+                    ls_buffer_text(&walls));
     ls_buffer_free(&walls);
 }
 
@@ -84,7 +93,8 @@ TEST(a_search_that_is_too_hard_stops_at_its_limit)
 {
     start_maze(16, 1);
     int32_t budget = 0;
-    ck_assert(!ls_find_way(sim, (ls_vec){LS_FIXED(41), LS_FIXED(31)}, (ls_vec){0, 0}, LS_MILLI(400), &(ls_vec){0}, &budget));
+    ck_assert(!ls_find_way(sim, (ls_vec){LS_FIXED(41), LS_FIXED(31)}, (ls_vec){0, 0}, LS_MILLI(400),
+                           &(ls_vec){0}, &budget));
     ck_assert(-budget >= LS_PATH_TESTS_PER_SEARCH && -budget < LS_PATH_TESTS_PER_SEARCH + 100);
 }
 END_TEST
