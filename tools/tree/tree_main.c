@@ -21,11 +21,15 @@ typedef struct settings {
 
 /* `show` has all but the first two. */
 static const ls_option options[] = {
-    {"ticks", "N", LS_OPTION_NUMBER, offsetof(settings, ticks), "10", "How many to run, at 30 a second", 0, LS_MAX_FRAMES},
+    {"ticks", "N", LS_OPTION_NUMBER, offsetof(settings, ticks), "10",
+     "How many to run, at 30 a second", 0, LS_MAX_FRAMES},
     {"seed", "S", LS_OPTION_U64, offsetof(settings, seed), "1", "For random selectors"},
-    {"tree", "NAME", LS_OPTION_TEXT, offsetof(settings, tree), NULL, "Which of the file's trees; by default trace takes the first and show all"},
-    {"content", "DIR", LS_OPTION_LIST, offsetof(settings, content), "builtin", "A folder of content with subtrees; builtin is the shipped one"},
-    {"json", NULL, LS_OPTION_SWITCH, offsetof(settings, json), NULL, "Print JSON, as trace always does"},
+    {"tree", "NAME", LS_OPTION_TEXT, offsetof(settings, tree), NULL,
+     "Which of the file's trees; by default trace takes the first and show all"},
+    {"content", "DIR", LS_OPTION_LIST, offsetof(settings, content), "builtin",
+     "A folder of content with subtrees; builtin is the shipped one"},
+    {"json", NULL, LS_OPTION_SWITCH, offsetof(settings, json), NULL,
+     "Print JSON, as trace always does"},
     {0},
 };
 
@@ -35,22 +39,24 @@ typedef struct tracer {
     ls_buffer ticked, halted;
 } tracer;
 
-static void note_step(ls_tree_run *run, uint32_t at, ls_tree_step step)
+static void note_step(ls_tree_run *run, const ls_tree_node_def *node, ls_tree_step step)
 {
     tracer *trace = LS_OWNER(run, tracer, run);
-    const ls_tree_node_def *node = &run->nodes[at];
     if (node->kind != LS_TREE_LEAF || step == LS_TREE_FINISHED)
         return;
     char place[16];
-    snprintf(place, sizeof place, "#%u", (unsigned)at);
-    ls_json_string(step == LS_TREE_HALTED ? &trace->halted : &trace->ticked, NULL, node->label ? ls_text(trace->pack, node->label) : place);
+    snprintf(place, sizeof place, "#%d", (int)(node - run->root));
+    ls_json_string(step == LS_TREE_HALTED ? &trace->halted : &trace->ticked, NULL,
+                   node->label ? ls_text(trace->pack, node->label) : place);
 }
 
 static void trace(const ls_pack *pack, const ls_tree_def *tree, const settings *given)
 {
     ls_random random = ls_random_seeded(given->seed);
     tracer trace = {
-        .run = {pack->tree_node + tree->nodes.first, pack->operand, .memory = ls_alloc((size_t)tree->words, sizeof(uint32_t)), .random = &random, .watch = note_step},
+        .run = {pack->tree_node + tree->nodes.first, pack->operand,
+                .memory = ls_alloc((size_t)tree->words, sizeof(uint32_t)), .random = &random,
+                .watch = note_step},
         .pack = pack,
     };
     for (; trace.run.frame < given->ticks; trace.run.frame++) {
@@ -59,7 +65,8 @@ static void trace(const ls_pack *pack, const ls_tree_def *tree, const settings *
         ls_json_array(&trace.ticked, NULL);
         ls_json_array(&trace.halted, NULL);
         char status = LS_TICK_LETTERS[ls_tree_tick(&trace.run)];
-        printf("{\"status\":\"%c\",\"ticked\":%s],\"halted\":%s]}\n", status, ls_buffer_text(&trace.ticked), ls_buffer_text(&trace.halted));
+        printf("{\"status\":\"%c\",\"ticked\":%s],\"halted\":%s]}\n", status,
+               ls_buffer_text(&trace.ticked), ls_buffer_text(&trace.halted));
     }
     free(trace.run.memory);
     ls_buffer_free(&trace.ticked);
@@ -73,7 +80,8 @@ static bool looks_like_a_number(const ls_node *node)
     char whole[16];
     ls_text_copy(whole, LS_MIN(strcspn(node->text, ".") + 1, sizeof whole), node->text);
     const char *digits = whole + (*whole == '-');
-    return ls_parse_integer(whole, INT32_MIN, INT32_MAX, &ignored) && *digits != '+' && (*digits != '0' || !digits[1]) &&
+    return ls_parse_integer(whole, INT32_MIN, INT32_MAX, &ignored) && *digits != '+' &&
+           (*digits != '0' || !digits[1]) &&
            (!point || (point[1] && !point[1 + strspn(point + 1, "0123456789")]));
 }
 
@@ -85,7 +93,8 @@ static void write_json(ls_buffer *out, const char *key, const ls_node *node)
         for (uint32_t i = 0; i < node->count; i++)
             write_json(out, object ? node->items[i].key : NULL, &node->items[i]);
         (object ? ls_json_end_object : ls_json_end_array)(out);
-    } else if (node->kind == LS_NODE_STRING || (node->kind == LS_NODE_CELL && !looks_like_a_number(node))) {
+    } else if (node->kind == LS_NODE_STRING ||
+               (node->kind == LS_NODE_CELL && !looks_like_a_number(node))) {
         ls_json_string(out, key, node->text);
     } else {
         ls_json_raw(out, key, ls_bytes_of_text(node->text));
@@ -97,8 +106,10 @@ static void write_outline(ls_buffer *out, const ls_node *node, int depth)
     const ls_node *leaf = ls_member(node, "class"), *children = ls_member(node, "children");
     ls_print(out, "%*s%s%s", 2 * depth, "", ls_member(node, "type")->text, leaf ? " " : "");
     ls_print_plain(out, ls_bytes_of_text(leaf ? leaf->text : ""), false);
-    LS_EACH_MEMBER(member, node) {
-        if (member == leaf || member == children || member->kind == LS_NODE_NULL || strcmp(member->key, "type") == 0 || strcmp(member->key, "$schema") == 0)
+    LS_EACH_MEMBER(member, node)
+    {
+        if (member == leaf || member == children || member->kind == LS_NODE_NULL ||
+            strcmp(member->key, "type") == 0 || strcmp(member->key, "$schema") == 0)
             continue;
         ls_buffer value = {0};
         write_json(&value, NULL, member);
@@ -108,7 +119,8 @@ static void write_outline(ls_buffer *out, const ls_node *node, int depth)
         ls_buffer_free(&value);
     }
     ls_print(out, "\n");
-    LS_EACH_ITEM(child, children) {
+    LS_EACH_ITEM(child, children)
+    {
         write_outline(out, child, depth + 1);
     }
 }
@@ -192,17 +204,20 @@ static int run(const ls_usage *usage, ls_tree_purpose purpose, int argc, char **
 
 static int trace_main(int argc, char **argv)
 {
-    static const ls_usage usage = {
-        "lockstep tree trace [OPTION]... FILE",
-        "Runs a tree with scripted leaves, and prints a line of JSON for each tick. A condition or\n"
-        "an action follows its \"script\", and succeeds if it has none.",
-        options, 1, 1};
+    static const ls_usage usage = {"lockstep tree trace [OPTION]... FILE",
+                                   "Runs a tree with scripted leaves, and prints a line of JSON "
+                                   "for each tick. A condition or\n"
+                                   "an action follows its \"script\", and succeeds if it has none.",
+                                   options, 1, 1};
     return run(&usage, LS_TO_TRACE, argc, argv);
 }
 
 static int show_main(int argc, char **argv)
 {
-    static const ls_usage usage = {"lockstep tree show [OPTION]... FILE", "Prints a file's trees as they are understood, whichever editor wrote them.", options + 2, 1, 1};
+    static const ls_usage usage = {
+        "lockstep tree show [OPTION]... FILE",
+        "Prints a file's trees as they are understood, whichever editor wrote them.", options + 2,
+        1, 1};
     return run(&usage, LS_TO_SHOW, argc, argv);
 }
 

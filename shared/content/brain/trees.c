@@ -30,7 +30,8 @@ const ls_node *ls_define_trees_in(ls_compiler *compiler, const char *path)
 {
     ls_document *document = ls_document_read(path, compiler->faults);
     const ls_node *trees = ls_keep(compiler, document) ? ls_trees_in(document) : NULL;
-    LS_EACH_MEMBER(tree, trees) {
+    LS_EACH_MEMBER(tree, trees)
+    {
         ls_define(compiler, LS_PACK_tree, tree->key, tree);
     }
     return trees;
@@ -61,11 +62,14 @@ static void report_unknown_leaf(const builder *in, const ls_node *name, ls_tree_
     ls_nearest nearest = {.wanted = name->text};
     for (const ls_leaf *leaf = ls_leaves; leaf < ls_leaves + LS_LEAF_COUNT; leaf++)
         ls_nearest_offer(&nearest, leaf->name);
-    void (*report)(const ls_node *, const char *, ...) = in->purpose == LS_TO_SHOW ? ls_warn : ls_fault;
+    void (*report)(const ls_node *, const char *, ...) =
+        in->purpose == LS_TO_SHOW ? ls_warn : ls_fault;
     if (nearest.best)
-        report(name, "unknown %s '%.80s'; did you mean '%s'?", ls_tree_shapes[kind].name, name->text, nearest.best);
+        report(name, "unknown %s '%.80s'; did you mean '%s'?", ls_tree_shapes[kind].name,
+               name->text, nearest.best);
     else
-        report(name, "unknown %s '%.80s'; the game has no such leaf, so use one that it has", ls_tree_shapes[kind].name, name->text);
+        report(name, "unknown %s '%.80s'; the game has no such leaf, so use one that it has",
+               ls_tree_shapes[kind].name, name->text);
 }
 
 static void read_script(builder *in, const ls_node *node, bool may_run, ls_tree_node_def *def)
@@ -73,14 +77,16 @@ static void read_script(builder *in, const ls_node *node, bool may_run, ls_tree_
     const char *script = ls_as_text(node, "S");
     size_t length = strlen(script);
     if (length == 0 || length > MOST_LETTERS || strspn(script, may_run ? "SFR" : "SF") != length) {
-        ls_fault(node, "script is \"%.80s\"; use 1 to %d of the letters %s", script, MOST_LETTERS, may_run ? "S, F and R" : "S and F");
+        ls_fault(node, "script is \"%.80s\"; use 1 to %d of the letters %s", script, MOST_LETTERS,
+                 may_run ? "S, F and R" : "S and F");
         return;
     }
     def->kind = LS_TREE_LEAF;
     def->value = (int32_t)length;
     def->operand = in->compiler->pack.count[LS_PACK_operand];
     for (const char *letters = LS_TICK_LETTERS; *script; script++)
-        LS_APPEND(in->compiler, operand, &((ls_operand_def){.row = (int32_t)(strchr(letters, *script) - letters)}));
+        LS_APPEND(in->compiler, operand,
+                  &((ls_operand_def){.row = (int32_t)(strchr(letters, *script) - letters)}));
 }
 
 static void read_leaf(builder *in, ls_object *from, ls_tree_node_def *def)
@@ -96,7 +102,8 @@ static void read_leaf(builder *in, ls_object *from, ls_tree_node_def *def)
         return;
     }
     if ((int32_t)leaf->kind != def->kind)
-        ls_fault(name, "%s is no %s; give it the type '%s'", leaf->name, ls_tree_shapes[def->kind].name, ls_tree_shapes[leaf->kind].name);
+        ls_fault(name, "%s is no %s; give it the type '%s'", leaf->name,
+                 ls_tree_shapes[def->kind].name, ls_tree_shapes[leaf->kind].name);
     if (in->purpose == LS_TO_PLAY) {
         def->value = (int32_t)(leaf - ls_leaves);
         def->operand = ls_read_operands(in->compiler, from, leaf);
@@ -115,7 +122,8 @@ static int32_t read_threshold(const ls_node *node, int32_t children)
         return 1;
     if (node->kind == LS_NODE_STRING)
         ls_fault(node, "%s is \"%.80s\"; use a count, \"one\" or \"all\"", node->key, node->text);
-    return node->kind == LS_NODE_STRING ? children : ls_as_int(node, 1, LS_MAX(children, 1), children);
+    return node->kind == LS_NODE_STRING ? children
+                                        : ls_as_int(node, 1, LS_MAX(children, 1), children);
 }
 
 static void read_settings(builder *in, ls_object *from, int32_t children, ls_tree_node_def *def)
@@ -154,13 +162,16 @@ static void read_settings(builder *in, ls_object *from, int32_t children, ls_tre
 
 static double weight_of(const ls_node *weights, const ls_node *children, uint32_t index)
 {
-    return ls_as_number(weights ? &weights->items[index] : ls_member(&children->items[index], "weight"), 0, 1e9, 1);
+    return ls_as_number(
+        weights ? &weights->items[index] : ls_member(&children->items[index], "weight"), 0, 1e9, 1);
 }
 
-static void weigh_children(builder *in, const ls_node *weights, const ls_node *children, int32_t row)
+static void weigh_children(builder *in, const ls_node *weights, const ls_node *children,
+                           int32_t row)
 {
     if (weights && ls_as_array(weights, LS_MAX_TREE_NODES) != children->count) {
-        ls_fault(weights, "weights does not match the children; give each of the %u one", (unsigned)children->count);
+        ls_fault(weights, "weights does not match the children; give each of the %u one",
+                 (unsigned)children->count);
         return;
     }
     double total = 0;
@@ -170,8 +181,10 @@ static void weigh_children(builder *in, const ls_node *weights, const ls_node *c
         ls_fault(weights ? weights : children, "every weight is 0; give a child a chance");
         return;
     }
-    for (int32_t i = 0, child = row + 1; child < in->compiler->pack.count[LS_PACK_tree_node]; child += row_of(in, child)->size) {
-        row_of(in, child)->weight = (int32_t)ceil(weight_of(weights, children, (uint32_t)i++) / total * WEIGHT_STEPS);
+    for (int32_t i = 0, child = row + 1; child < in->compiler->pack.count[LS_PACK_tree_node];
+         child += row_of(in, child)->size) {
+        row_of(in, child)->weight =
+            (int32_t)ceil(weight_of(weights, children, (uint32_t)i++) / total * WEIGHT_STEPS);
         row_of(in, row)->value += row_of(in, child)->weight;
     }
 }
@@ -191,7 +204,8 @@ static int32_t read_kind(ls_object *from)
     if (nearest.best)
         ls_fault_unknown(type, "node type", &nearest);
     else
-        ls_fault(type, "unknown node type '%.80s'; use one of %s", type->text, ls_buffer_text(&kinds));
+        ls_fault(type, "unknown node type '%.80s'; use one of %s", type->text,
+                 ls_buffer_text(&kinds));
     ls_buffer_free(&kinds);
     return -1;
 }
@@ -203,9 +217,12 @@ static void check_children(const builder *in, const ls_node *node, int32_t kind,
         if (count > 0)
             ls_fault(node, "%s takes no children; remove them, or put them beside it", shape->name);
     } else if (count == 0) {
-        (in->purpose == LS_TO_SHOW ? ls_warn : ls_fault)(node, "%s has no children; give it %s", shape->name, shape->children == LS_TREE_ONE ? "one" : "some");
+        (in->purpose == LS_TO_SHOW ? ls_warn
+                                   : ls_fault)(node, "%s has no children; give it %s", shape->name,
+                                               shape->children == LS_TREE_ONE ? "one" : "some");
     } else if (count > 1 && shape->children == LS_TREE_ONE) {
-        ls_fault(node, "%s has %u children; give it one, such as a sequence of them", shape->name, (unsigned)count);
+        ls_fault(node, "%s has %u children; give it one, such as a sequence of them", shape->name,
+                 (unsigned)count);
     }
 }
 
@@ -247,9 +264,15 @@ static bool has_room(builder *in, const ls_node *node)
     if (in->depth == LS_MAX_TREE_DEPTH)
         ls_fault(node, "nested deeper than the limit of %d; flatten the tree", LS_MAX_TREE_DEPTH);
     else if (rows - in->first == LS_MAX_TREE_NODES)
-        ls_fault(in->above[0], "this tree has more nodes than the limit of %d, counting its subtrees; simplify it", LS_MAX_TREE_NODES);
-    else if (rows > MOST_NODES_IN_ALL || in->compiler->pack.count[LS_PACK_operand] > 4 * MOST_NODES_IN_ALL)
-        ls_fault(in->depth ? in->above[0] : node, "all the trees together pass the limit of %d nodes; remove some", MOST_NODES_IN_ALL);
+        ls_fault(
+            in->above[0],
+            "this tree has more nodes than the limit of %d, counting its subtrees; simplify it",
+            LS_MAX_TREE_NODES);
+    else if (rows > MOST_NODES_IN_ALL ||
+             in->compiler->pack.count[LS_PACK_operand] > 4 * MOST_NODES_IN_ALL)
+        ls_fault(in->depth ? in->above[0] : node,
+                 "all the trees together pass the limit of %d nodes; remove some",
+                 MOST_NODES_IN_ALL);
     else
         return true;
     in->too_large = true;
@@ -271,7 +294,7 @@ static void build(builder *in, const ls_node *node)
         check_children(in, node, kind, count);
         read_settings(in, &from, (int32_t)count, &def);
     }
-    in->words += (int32_t)ls_tree_shapes[def.kind].words;
+    in->words += ls_tree_shapes[def.kind].words;
     int32_t row = LS_APPEND(in->compiler, tree_node, &def);
 
     in->above[in->depth++] = node;
@@ -288,21 +311,27 @@ static void build(builder *in, const ls_node *node)
         ls_object_done(&from);
 }
 
-ls_tree_def ls_compile_tree(ls_compiler *compiler, const char *name, const ls_node *root, ls_tree_purpose purpose)
+ls_tree_def ls_compile_tree(ls_compiler *compiler, const char *name, const ls_node *root,
+                            ls_tree_purpose purpose)
 {
     builder in = {compiler, purpose, compiler->pack.count[LS_PACK_tree_node]};
     build(&in, root);
     ls_span nodes = ls_span_since(compiler, LS_PACK_tree_node, in.first);
-    int32_t flags = (int32_t)ls_tree_flag_words((uint32_t)nodes.count);
-    for (int32_t i = 0; i < nodes.count; i++)
-        row_of(&in, nodes.first + i)->memory += flags;
+    int32_t flags = (nodes.count + 31) / 32;
+    for (int32_t i = 0; i < nodes.count; i++) {
+        ls_tree_node_def *node = row_of(&in, nodes.first + i);
+        node->flag_word = i / 32;
+        node->flag = UINT32_C(1) << i % 32;
+        node->memory += flags;
+    }
     return (ls_tree_def){ls_intern(compiler, name), nodes, flags + in.words};
 }
 
 void ls_compile_trees(ls_compiler *compiler)
 {
     LS_EACH_DEFINITION(compiler, tree, definition) {
-        compiler->pack.tree[definition->row] = ls_compile_tree(compiler, definition->name, definition->node, LS_TO_PLAY);
+        compiler->pack.tree[definition->row] =
+            ls_compile_tree(compiler, definition->name, definition->node, LS_TO_PLAY);
     }
 }
 

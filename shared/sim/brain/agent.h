@@ -12,6 +12,7 @@ struct ls_agent {
     ls_mind *mind;
     const ls_template_def *def;
     const ls_brain_def *brain;
+    ls_entity *target; /* its creature's, which is alive; kept up from ls_sense on */
 };
 
 /* Room to work in, which carries nothing from one frame to the next. */
@@ -72,9 +73,17 @@ void ls_keys_clear_all(ls_sim *sim, ls_key_scope scope, int32_t owner);
 /* False if there is no value, or it is an entity that has died or gone. */
 bool ls_arg(const ls_agent *agent, const ls_operand_def *arg, ls_value *value);
 bool ls_arg_place(const ls_agent *agent, const ls_operand_def *arg, ls_vec *place);
-ls_entity *ls_arg_entity(const ls_agent *agent, const ls_operand_def *arg);
+/* For any source but the commonest, which ls_arg_entity takes itself. */
+ls_id ls_arg_id(const ls_agent *agent, const ls_operand_def *arg);
 ls_name ls_arg_text(const ls_agent *agent, const ls_operand_def *arg);
 int32_t ls_arg_row(const ls_agent *agent, const ls_operand_def *arg, ls_pack_table table);
+
+static inline ls_entity *ls_arg_entity(const ls_agent *agent, const ls_operand_def *arg)
+{
+    if (arg->source != LS_FROM_enemy)
+        return ls_living_entity(agent->sim, ls_arg_id(agent, arg));
+    return agent->target ? agent->target : ls_living_entity(agent->sim, agent->mind->seen);
+}
 
 static inline ls_fixed ls_arg_number(const ls_agent *agent, const ls_operand_def *arg, int32_t min,
                                      int32_t max)
@@ -115,6 +124,7 @@ void ls_list_factions(ls_sim *sim);
 void ls_sense(ls_agent *agent);
 void ls_senses_hear(ls_sim *sim, const ls_notice *notice);
 ls_alert ls_alert_of(const ls_agent *agent);
+void ls_set_target(ls_agent *agent, const ls_entity *target);
 /* Makes it the target, and knows where it is now. */
 void ls_engage(ls_agent *agent, const ls_entity *target);
 /* False for its target when that was out of sight at the last update. */
@@ -142,8 +152,8 @@ ls_tick ls_play(ls_agent *agent, int32_t slot, const ls_entity *aim, uint32_t *s
 /* turns.c */
 
 void ls_rings_update(ls_sim *sim);
-void ls_give_turn_back(ls_agent *agent);
-void ls_leave_ring(ls_agent *agent);
+void ls_give_turn_back(ls_agent *agent, uint32_t memory);
+void ls_leave_ring(ls_agent *agent, uint32_t memory);
 /* The siege in which it holds a turn against `target`, or NULL. */
 ls_siege *ls_siege_joined(const ls_agent *agent, const ls_entity *target);
 

@@ -39,13 +39,24 @@ const ls_value *ls_key_get(const ls_agent *agent, const ls_key_def *key)
     return LS_ROW(agent->sim, key_value, slot);
 }
 
+static bool tree_sets(const ls_agent *agent, const ls_key_def *key)
+{
+    const ls_pack *pack = agent->sim->pack;
+    LS_EACH_IN(pack, tree_node, ls_tree_of(agent)->nodes, node) {
+        if (node->kind == LS_TREE_ACTION && (node->value == LS_LEAF_SetKey || node->value == LS_LEAF_AddToKey) && pack->operand[node->operand].key == key - pack->key)
+            return true;
+    }
+    return false;
+}
+
+/* A shared key outlasts the trees of those who only read it. */
 void ls_keys_clear_temporary(const ls_agent *agent)
 {
     const ls_pack *pack = agent->sim->pack;
     if (!pack->has_temporary_keys)
         return;
     LS_EACH_DEF(pack, key, key) {
-        if (key->temporary)
+        if (key->temporary && ls_key_get(agent, key) && (key->scope == LS_OF_CREATURE || tree_sets(agent, key)))
             ls_row_drop(agent->sim, LS_STATE_key_value, slot_of(agent, key));
     }
 }
@@ -56,7 +67,7 @@ void ls_keys_clear_all(ls_sim *sim, ls_key_scope scope, int32_t owner)
         ls_row_drop(sim, LS_STATE_key_value, first_slot(sim, scope, owner) + index);
 }
 
-static ls_id entity_named_by(const ls_agent *agent, const ls_operand_def *arg)
+ls_id ls_arg_id(const ls_agent *agent, const ls_operand_def *arg)
 {
     const ls_squad *squad = &agent->sim->squad[agent->brain->squad];
     switch (arg->source) {
@@ -66,8 +77,6 @@ static ls_id entity_named_by(const ls_agent *agent, const ls_operand_def *arg)
         return agent->creature->target;
     case LS_FROM_seen:
         return agent->mind->seen;
-    case LS_FROM_enemy:
-        return agent->creature->target ? agent->creature->target : agent->mind->seen;
     case LS_FROM_visitor:
         return agent->mind->visitor;
     case LS_FROM_leader:
@@ -89,11 +98,6 @@ static ls_id entity_named_by(const ls_agent *agent, const ls_operand_def *arg)
     default:
         return 0;
     }
-}
-
-ls_entity *ls_arg_entity(const ls_agent *agent, const ls_operand_def *arg)
-{
-    return ls_living_entity(agent->sim, entity_named_by(agent, arg));
 }
 
 static ls_fixed percent(int64_t part, int64_t whole)
@@ -164,8 +168,10 @@ int32_t ls_arg_row(const ls_agent *agent, const ls_operand_def *arg, ls_pack_tab
     return ls_arg(agent, arg, &value) && value.row < agent->sim->pack->count[table] ? value.row : 0;
 }
 
-bool ls_leaf_is_set(const ls_agent *agent, const ls_operand_def *args)
+bool ls_leaf_has_key(const ls_agent *agent, const ls_operand_def *args)
 {
+    if (args[0].source == LS_FROM_clue) /* what every idle creature asks on every tick */
+        return agent->mind->has_clue;
     return ls_arg(agent, &args[0], &(ls_value){0});
 }
 
@@ -208,7 +214,7 @@ static ls_tick set(ls_agent *agent, const ls_operand_def *key, const ls_value *v
         if (target)
             ls_engage(agent, target);
     } else if (key->source == LS_FROM_target) {
-        agent->creature->target = 0;
+        ls_set_target(agent, NULL);
     } else if (key->source == LS_FROM_visitor) {
         mind->visitor = value ? value->entity : 0;
     } else if (key->source == LS_FROM_home) {

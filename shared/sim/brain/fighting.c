@@ -134,6 +134,12 @@ static bool is_locked(const ls_agent *agent, int32_t slot)
     return false;
 }
 
+bool ls_leaf_has_skill(const ls_agent *agent, const ls_operand_def *args)
+{
+    int32_t slot = ls_slot_named(agent, ls_arg_text(agent, &args[0]));
+    return slot >= 0 && !is_locked(agent, slot);
+}
+
 /* A move that hits nothing, such as a heal, needs no target. */
 static int32_t named_skill(const ls_agent *agent, ls_name name, const ls_entity *target)
 {

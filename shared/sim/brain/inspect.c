@@ -27,7 +27,7 @@ static void write_branch(const ls_agent *agent, int32_t at, int depth, ls_buffer
     const ls_pack *pack = agent->sim->pack;
     const ls_tree_node_def *nodes = pack->tree_node + ls_tree_of(agent)->nodes.first,
                            *node = &nodes[at];
-    bool running = ls_tree_is_running(ls_tree_memory(agent), (uint32_t)at);
+    bool running = ls_tree_is_running(ls_tree_memory(agent), node);
     if (!running && !outline)
         return;
     bool is_leaf = node->kind == LS_TREE_CONDITION || node->kind == LS_TREE_ACTION;
@@ -157,6 +157,7 @@ bool ls_show_tree(ls_query *query)
         return ls_query_fail(query, "%d runs no tree; name a creature whose template has a brain",
                              (int)entity->guid);
     ls_agent agent = ls_agent_of(sim, mind);
+    agent.target = ls_living_entity(sim, agent.creature->target);
     ls_bytes alert = word_of(LS_ALERT_LEVELS, (int32_t)ls_alert_of(&agent));
     ls_print(&query->text, "tree %s, phase %d, %.*s\n",
              ls_text(sim->pack, ls_tree_of(&agent)->name), (int)mind->phase, (int)alert.size,

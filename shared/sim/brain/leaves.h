@@ -30,24 +30,27 @@ typedef enum ls_parameter_type {
 } ls_parameter_type;
 
 /* C(Name, function, parameters) is a condition, A(Name, function, exit, parameters) an action, and
- * P(name, TYPE, default) a parameter, which is required if that is NULL and optional if it is "". */
+ * P(name, TYPE, default) a parameter, which is required if that is NULL and optional if it is "".
+ */
 // clang-format off
 #define LS_LEAVES(C, A, P) \
     C(PlayerInSight, player_in_sight, P(range, METRES, "")) \
     C(InAttackRange, in_attack_range, P(target, ENTITY, "$enemy") P(range, METRES, "")) \
     C(IsEnemyInRange, is_enemy_in_range, P(range, METRES, "5")) \
     C(IsHealthLow, is_health_low, P(percent, PERCENT, "30") P(of, ENTITY, "$self")) \
-    C(HasTarget, is_set, P(target, ENTITY, "$target")) \
+    C(HasTarget, has_target, ) \
     C(HasAmmo, has_ammo, P(item, ITEM, "") P(count, COUNT, "1")) \
+    C(HasSkill, has_skill, P(move, MOVE, NULL)) \
     C(IsNear, is_near, P(to, PLACE, NULL) P(range, METRES, NULL)) \
     C(IsAttacking, is_attacking, P(target, ENTITY, "$enemy")) \
     C(AlertAtLeast, alert_at_least, P(level, ALERT, NULL)) \
     C(TimeBetween, time_between, P(from, CLOCK, NULL) P(to, CLOCK, NULL)) \
     C(WeatherIs, weather_is, P(weather, TEXT, NULL)) \
-    C(HasKey, is_set, P(key, KEY, NULL)) \
+    C(HasKey, has_key, P(key, KEY, NULL)) \
     C(KeyIs, key_is, P(key, KEY, NULL) P(value, VALUE, NULL)) \
     C(KeyAtLeast, key_at_least, P(key, KEY, NULL) P(value, NUMBER, NULL)) \
     C(HasTask, has_task, P(kind, TASK, "")) \
+    C(TurnIsFree, turn_is_free, P(target, ENTITY, "$enemy") P(attackers, COUNT, "2") P(range, METRES, "4")) \
     A(MoveTo, move_to, NULL, P(to, PLACE, NULL) P(within, METRES, "0.5") P(pace, PERCENT, "100")) \
     A(Follow, follow, NULL, P(target, PLACE, "$leader") P(within, METRES, "2") P(pace, PERCENT, "100")) \
     A(ChasePlayer, chase_player, NULL, P(target, ENTITY, "$enemy") P(within, METRES, "") P(pace, PERCENT, "100")) \
@@ -83,7 +86,7 @@ typedef enum ls_parameter_type {
 #define LS_NOTHING(...)
 #define LS_DECLARE_CONDITION(Name, function, parameters) ls_condition_function ls_leaf_##function;
 #define LS_DECLARE_ACTION(Name, function, exit, parameters) ls_action_function ls_leaf_##function;
-LS_LEAVES(LS_DECLARE_CONDITION, LS_DECLARE_ACTION, LS_NOTHING) // NOLINT(readability-redundant-declaration)
+LS_LEAVES(LS_DECLARE_CONDITION, LS_DECLARE_ACTION, LS_NOTHING)
 
 #define LS_ENUMERATE(Name, ...) LS_LEAF_##Name,
 enum { LS_LEAVES(LS_ENUMERATE, LS_ENUMERATE, LS_NOTHING) LS_LEAF_COUNT };

@@ -41,9 +41,9 @@ bool ls_brains_open(ls_pack *pack, ls_error *error)
     int32_t claimed = 0; /* trees share no nodes, which keeps this check linear */
     LS_EACH_DEF(pack, tree, tree) {
         claimed += tree->nodes.count;
-        sound = sound && claimed < pack->count[LS_PACK_tree_node] &&
-                ls_tree_is_sound(pack->tree_node + tree->nodes.first, (uint32_t)tree->nodes.count,
-                                 (uint32_t)tree->words);
+        sound =
+            sound && claimed < pack->count[LS_PACK_tree_node] &&
+            ls_tree_is_sound(pack->tree_node + tree->nodes.first, tree->nodes.count, tree->words);
         if (!sound)
             break;
     }
@@ -129,7 +129,7 @@ static inline ls_tree_run run_of(ls_agent *agent, const ls_tree_def *tree)
 {
     const ls_sim *sim = agent->sim;
     return (ls_tree_run){
-        .nodes = sim->pack->tree_node + tree->nodes.first,
+        .root = sim->pack->tree_node + tree->nodes.first,
         .operands = sim->pack->operand,
         .leaves = ls_leaf_codes,
         .agent = agent,
@@ -143,7 +143,7 @@ static void halt(ls_agent *agent)
 {
     const ls_tree_def *tree = ls_tree_of(agent);
     ls_tree_run run = run_of(agent, tree);
-    if (tree->nodes.count == 0 || !ls_tree_is_running(run.memory, 0))
+    if (tree->nodes.count == 0 || !ls_tree_is_running(run.memory, run.root))
         return;
     ls_tree_halt(&run);
     ls_keys_clear_temporary(agent);
@@ -171,9 +171,10 @@ static void run_actions(ls_agent *agent, ls_span actions)
         if (node->kind != LS_TREE_ACTION)
             continue;
         const ls_leaf_code *leaf = &ls_leaf_codes[node->value];
-        leaf->act(agent, pack->operand + node->operand, &(uint32_t){0});
+        uint32_t memory = 0;
+        leaf->act(agent, pack->operand + node->operand, &memory);
         if (leaf->exit)
-            leaf->exit(agent);
+            leaf->exit(agent, memory);
     }
 }
 

@@ -36,13 +36,16 @@ static const ls_entity *nearest_enemy(const ls_agent *agent, ls_fixed range, boo
     const ls_thinking *lists = sim->thinking;
     const ls_entity *nearest = NULL;
     int64_t least = ls_squared(range + LS_ONE);
-    uint32_t factions = agent->def->faction ? sim->pack->faction[agent->def->faction].hurts : UINT32_MAX;
+    uint32_t factions =
+        agent->def->faction ? sim->pack->faction[agent->def->faction].hurts : UINT32_MAX;
     for (factions &= lists->factions; factions; factions &= factions - 1) {
-        for (int32_t slot = lists->first_of[__builtin_ctz(factions)]; slot >= 0; slot = lists->next[slot]) {
+        for (int32_t slot = lists->first_of[__builtin_ctz(factions)]; slot >= 0;
+             slot = lists->next[slot]) {
             const ls_entity *other = &sim->entity[slot];
             int64_t distance = ls_distance_squared(agent->entity->at, other->at);
             if (distance < least && ls_is_enemy(sim, agent->entity, other) &&
-                (in_sight ? can_see(agent, other, range) : ls_within(agent->entity->at, other->at, range))) {
+                (in_sight ? can_see(agent, other, range)
+                          : ls_within(agent->entity->at, other->at, range))) {
                 nearest = other;
                 least = distance;
             }
@@ -70,7 +73,8 @@ static void set_suspicion(ls_agent *agent, int32_t suspicion)
     if (level == (int32_t)before)
         return;
     ls_raise(agent->sim, LS_NAME_alerted, agent->entity, NULL, level);
-    ls_show(agent->sim, (ls_cue_note){LS_NAME_alerted, .number = level, .subject = agent->entity->guid, .ambient = true});
+    ls_show(agent->sim, (ls_cue_note){LS_NAME_alerted, .number = level,
+                                      .subject = agent->entity->guid, .ambient = true});
 }
 
 static void take_clue(ls_mind *mind, ls_vec place)
@@ -91,13 +95,19 @@ static bool sees_target(const ls_agent *agent, const ls_entity *target)
     return can_see(agent, target, agent->brain->sight + agent->brain->sight / 2);
 }
 
+void ls_set_target(ls_agent *agent, const ls_entity *target)
+{
+    agent->target = (ls_entity *)target;
+    agent->creature->target = agent->mind->known_target = ls_id_of(target);
+}
+
 void ls_engage(ls_agent *agent, const ls_entity *target)
 {
     ls_mind *mind = agent->mind;
-    agent->creature->target = target->id;
-    if (mind->known_target != target->id && mind->seen != target->id)
+    bool is_new = mind->known_target != target->id && mind->seen != target->id;
+    ls_set_target(agent, target);
+    if (is_new)
         mind->seen = sees_target(agent, target) ? target->id : 0;
-    mind->known_target = target->id;
     take_clue(mind, target->at);
     alarm(agent, LS_MAX_SUSPICION);
 }
@@ -110,7 +120,7 @@ bool ls_knows_place_of(const ls_agent *agent, const ls_entity *other)
 static void update(ls_agent *agent)
 {
     ls_mind *mind = agent->mind;
-    const ls_entity *seen = ls_entity_of(agent->sim, agent->creature->target);
+    const ls_entity *seen = agent->target;
     if (!seen || !sees_target(agent, seen))
         seen = nearest_enemy(agent, agent->brain->sight, true);
     mind->seen = ls_id_of(seen);
@@ -124,17 +134,18 @@ static void update(ls_agent *agent)
     if (seen && level >= LS_SUSPICIOUS)
         take_clue(mind, seen->at);
     if (level < LS_COMBAT || seen)
-        agent->creature->target = mind->known_target = level == LS_COMBAT ? mind->seen : 0;
+        ls_set_target(agent, level == LS_COMBAT ? seen : NULL);
 }
 
 void ls_sense(ls_agent *agent)
 {
     ls_mind *mind = agent->mind;
     if (agent->creature->target || mind->known_target) {
-        const ls_entity *target = ls_living_entity(agent->sim, agent->creature->target);
+        const ls_entity *target = agent->target =
+            ls_living_entity(agent->sim, agent->creature->target);
         if (!target) {
             /* There is nothing to search for after one that has died or gone. */
-            agent->creature->target = mind->known_target = 0;
+            ls_set_target(agent, NULL);
             mind->has_clue = false;
         } else if (target->id != mind->known_target) {
             ls_engage(agent, target); /* a handler chose it */
@@ -146,7 +157,8 @@ void ls_sense(ls_agent *agent)
 
 static void feel_blow(ls_sim *sim, const ls_notice *notice)
 {
-    const ls_entity *victim = ls_living_entity(sim, notice->target), *attacker = ls_living_entity(sim, notice->source);
+    const ls_entity *victim = ls_living_entity(sim, notice->target),
+                    *attacker = ls_living_entity(sim, notice->source);
     const ls_mind *mind = victim && attacker ? LS_PART(sim, mind, victim) : NULL;
     if (!mind)
         return;
@@ -164,7 +176,9 @@ static void hear(ls_sim *sim, const ls_notice *notice, bool fight)
 {
     LS_EACH(sim, mind, mind) {
         ls_agent agent = ls_agent_of(sim, mind);
-        ls_fixed earshot = fight ? agent.brain->hears_fights : agent.brain->deaf ? 0 : LS_MIN(notice->value, LS_EXTENT);
+        ls_fixed earshot = fight               ? agent.brain->hears_fights
+                           : agent.brain->deaf ? 0
+                                               : LS_MIN(notice->value, LS_EXTENT);
         if (earshot > 0 && !agent.creature->target && agent.entity->id != notice->source &&
             ls_within(agent.entity->at, notice->at, earshot) && ls_living(sim, agent.entity)) {
             mind->heard = true;
@@ -187,6 +201,12 @@ void ls_senses_hear(ls_sim *sim, const ls_notice *notice)
     }
 }
 
+bool ls_leaf_has_target(const ls_agent *agent, const ls_operand_def *args)
+{
+    (void)args;
+    return agent->target;
+}
+
 bool ls_leaf_player_in_sight(const ls_agent *agent, const ls_operand_def *args)
 {
     ls_fixed range = args[0].source ? ls_arg_metres(agent, &args[0]) : agent->brain->sight;
@@ -206,7 +226,8 @@ bool ls_leaf_is_enemy_in_range(const ls_agent *agent, const ls_operand_def *args
 bool ls_leaf_is_near(const ls_agent *agent, const ls_operand_def *args)
 {
     ls_vec place;
-    return ls_arg_place(agent, &args[0], &place) && ls_within(agent->entity->at, place, ls_arg_metres(agent, &args[1]));
+    return ls_arg_place(agent, &args[0], &place) &&
+           ls_within(agent->entity->at, place, ls_arg_metres(agent, &args[1]));
 }
 
 bool ls_leaf_alert_at_least(const ls_agent *agent, const ls_operand_def *args)
@@ -216,7 +237,8 @@ bool ls_leaf_alert_at_least(const ls_agent *agent, const ls_operand_def *args)
 
 bool ls_leaf_time_between(const ls_agent *agent, const ls_operand_def *args)
 {
-    int32_t from = ls_arg_whole(agent, &args[0], 0, LS_DAY_MINUTES), to = ls_arg_whole(agent, &args[1], 0, LS_DAY_MINUTES);
+    int32_t from = ls_arg_whole(agent, &args[0], 0, LS_DAY_MINUTES),
+            to = ls_arg_whole(agent, &args[1], 0, LS_DAY_MINUTES);
     return ls_minute_is_between(ls_minute_of_day(agent->sim), from, to);
 }
 

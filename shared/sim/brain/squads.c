@@ -123,7 +123,7 @@ ls_tick ls_leaf_mark_target(ls_agent *agent, const ls_operand_def *args, uint32_
         ls_agent member = ls_agent_of(sim, mind);
         if (member.brain->squad == agent->brain->squad && member.entity != target &&
             ls_living(sim, member.entity))
-            ls_engage(&member, target);
+            ls_engage(mind == agent->mind ? agent : &member, target);
     }
     return LS_TICK_SUCCESS;
 }

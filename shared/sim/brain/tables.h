@@ -119,13 +119,15 @@ typedef enum ls_task_kind {
  *     timers             frames
  *     condition, action  its row of ls_leaves   its first parameter
  *     leaf               the script's length    its first letter */
-#define LS_TREE_NODE_FIELDS(X)                                           \
-    X(INT, kind, 0, LS_TREE_KIND_COUNT - 1)                              \
-    X(INT, size, 0, LS_MAX_TREE_NODES)   /* with all that is below it */ \
-    X(INT, memory, 0, LS_MAX_TREE_WORDS) /* its first word */            \
-    X(INT, value, 0, LS_MAX_FRAMES)                                      \
-    X(INT, operand, 0, LS_MAX_FRAMES)                                    \
-    X(INT, weight, 0, LS_MAX_FRAMES)                                     \
+#define LS_TREE_NODE_FIELDS(X)                                                       \
+    X(INT, kind, 0, LS_TREE_KIND_COUNT - 1)                                          \
+    X(INT, size, 0, LS_MAX_TREE_NODES)      /* with all that is below it */          \
+    X(INT, flag_word, 0, LS_MAX_TREE_WORDS) /* where the bit is that says it runs */ \
+    X(WORD, flag)                                                                    \
+    X(INT, memory, 0, LS_MAX_TREE_WORDS) /* its first word */                        \
+    X(INT, value, 0, LS_MAX_FRAMES)                                                  \
+    X(INT, operand, 0, LS_MAX_FRAMES)                                                \
+    X(INT, weight, 0, LS_MAX_FRAMES)                                                 \
     X(NAME, label)
 
 #define LS_TREE_FIELDS(X) \

@@ -24,7 +24,8 @@ typedef ls_tick ls_action_function(ls_agent *agent, const ls_operand_def *args, 
 typedef struct ls_leaf_code {
     ls_condition_function *test;
     ls_action_function *act;
-    void (*exit)(ls_agent *agent); /* once for each entry, finished or halted; or NULL */
+    /* Once for each entry, finished or halted; or NULL. */
+    void (*exit)(ls_agent *agent, uint32_t memory);
 } ls_leaf_code;
 
 typedef enum ls_tree_step {
@@ -34,8 +35,11 @@ typedef enum ls_tree_step {
     LS_TREE_HALTED
 } ls_tree_step;
 
-typedef struct ls_tree_run {
-    const ls_tree_node_def *nodes; /* from its root */
+typedef struct ls_tree_run ls_tree_run;
+typedef ls_tick ls_tick_function(ls_tree_run *run, const ls_tree_node_def *node, bool entered);
+
+struct ls_tree_run {
+    const ls_tree_node_def *root;
     const ls_operand_def *operands;
     const ls_leaf_code *leaves;
     ls_agent *agent;
@@ -43,28 +47,23 @@ typedef struct ls_tree_run {
     ls_random *random;
     uint32_t frame;
     /* Is told of every step, unless it is NULL. */
-    void (*watch)(struct ls_tree_run *run, uint32_t node, ls_tree_step step);
-} ls_tree_run;
+    void (*watch)(ls_tree_run *run, const ls_tree_node_def *node, ls_tree_step step);
+    ls_tick_function *const *ticks; /* set by ls_tree_tick */
+};
 
 ls_tick ls_tree_tick(ls_tree_run *run);
 /* Halts all that runs, left to right. Cooldowns and limits stand. */
 void ls_tree_halt(ls_tree_run *run);
 
-static inline bool ls_tree_is_running(const uint32_t *memory, uint32_t node)
+static inline bool ls_tree_is_running(const uint32_t *memory, const ls_tree_node_def *node)
 {
-    return memory[node / 32] >> node % 32 & 1;
-}
-
-/* How many words those bits take. */
-static inline uint32_t ls_tree_flag_words(uint32_t nodes)
-{
-    return (nodes + 31) / 32;
+    return memory[node->flag_word] & node->flag;
 }
 
 typedef struct ls_tree_shape {
     const char *name;
     enum { LS_TREE_NONE, LS_TREE_ONE, LS_TREE_MANY } children;
-    uint32_t words;
+    int32_t words;
 } ls_tree_shape;
 
 extern const ls_tree_shape ls_tree_shapes[LS_TREE_KIND_COUNT];
@@ -73,4 +72,4 @@ extern const ls_tree_shape ls_tree_shapes[LS_TREE_KIND_COUNT];
 int32_t ls_tree_kind_named(const char *name);
 
 /* True if the nodes nest as their kinds demand, within the limit and within `words` of memory. */
-bool ls_tree_is_sound(const ls_tree_node_def *nodes, uint32_t count, uint32_t words);
+bool ls_tree_is_sound(const ls_tree_node_def *root, int32_t count, int32_t words);

@@ -18,12 +18,30 @@ ls_siege *ls_siege_joined(const ls_agent *agent, const ls_entity *target)
     return target && agent->mind->turn == target->id ? siege_of(agent->sim, target->id) : NULL;
 }
 
-void ls_give_turn_back(ls_agent *agent)
+void ls_give_turn_back(ls_agent *agent, uint32_t memory)
 {
+    if (!memory)
+        return;
     ls_siege *siege = siege_of(agent->sim, agent->mind->turn);
     if (siege && siege->attackers > 0)
         siege->attackers--;
     agent->mind->turn = 0;
+}
+
+static bool has_a_turn_for(const ls_agent *agent, const ls_entity *target,
+                           const ls_operand_def *attackers)
+{
+    const ls_siege *siege = &agent->sim->siege[LS_SLOT_OF(agent->sim, entity, target)];
+    return ls_now(agent->sim) >= siege->next_turn &&
+           (!siege->next || siege->next == agent->entity->id) &&
+           siege->attackers < ls_arg_whole(agent, attackers, 1, 1000);
+}
+
+bool ls_leaf_turn_is_free(const ls_agent *agent, const ls_operand_def *args)
+{
+    const ls_entity *target = ls_arg_entity(agent, &args[0]);
+    return target && has_a_turn_for(agent, target, &args[1]) &&
+           ls_within(agent->entity->at, target->at, ls_arg_metres(agent, &args[2]));
 }
 
 /* `memory` is 1 once the turn is this node's. */
@@ -34,12 +52,9 @@ ls_tick ls_leaf_hold_turn(ls_agent *agent, const ls_operand_def *args, uint32_t 
     const ls_entity *target = ls_arg_entity(agent, &args[0]);
     if (!target || *memory || mind->turn)
         return target && *memory && mind->turn == target->id ? LS_TICK_RUNNING : LS_TICK_FAILURE;
-    ls_siege *siege = LS_PART(sim, siege, target);
-    if (siege &&
-        (ls_now(sim) < siege->next_turn || (siege->next && siege->next != agent->entity->id) ||
-         siege->attackers >= ls_arg_whole(agent, &args[1], 1, 1000)))
+    if (!has_a_turn_for(agent, target, &args[1]))
         return LS_TICK_FAILURE;
-    siege = LS_ATTACH(sim, siege, target);
+    ls_siege *siege = LS_ATTACH(sim, siege, target);
     siege->attackers++;
     siege->next = 0;
     siege->gap = ls_arg_frames(agent, &args[2]);
@@ -70,18 +85,21 @@ ls_tick ls_leaf_surround(ls_agent *agent, const ls_operand_def *args, uint32_t *
         mind->ring_angle = ls_bearing(target->at, at);
         ls_row_put(agent->sim, LS_STATE_siege, LS_SLOT_OF(agent->sim, entity, target));
     }
+    if (*memory && !ls_update_is_due(agent))
+        return LS_TICK_RUNNING;
     ls_vec place = ls_ahead(target->at, mind->ring_angle, radius);
     bool walks = !ls_within(at, place, AT_ITS_PLACE) &&
                  ls_line_is_clear(agent->sim, target->at, place) &&
                  ls_walk(agent, place, AT_ITS_PLACE, pace) == LS_TICK_RUNNING;
-    if (!walks && (!*memory || ls_update_is_due(agent)))
+    if (!walks)
         ls_face_towards(agent, target->at);
     *memory = !walks;
     return LS_TICK_RUNNING;
 }
 
-void ls_leave_ring(ls_agent *agent)
+void ls_leave_ring(ls_agent *agent, uint32_t memory)
 {
+    (void)memory;
     agent->mind->ring = 0;
 }
 

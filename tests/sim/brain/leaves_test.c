@@ -42,6 +42,8 @@ static const struct {
     {AFTER_A_LOOK(SEQUENCE(SET("spot", "'$seen'") "," ACTION("Flee", ", 'from': '$spot'") "," CONDITION("IsNear", ", 'to': [10, 0], 'range': 0.11"))), true},
     {ACTION("Flee", ", 'from': [4, 0]"), true, .walls = "[[6, -3], [6, 3]]"},
     {ACTION("Patrol", ""), false},
+    {CONDITION("HasSkill", ", 'move': 'fireball'"), true},
+    {CONDITION("HasSkill", ", 'move': 'fireball'"), false, ", 'brain': {'skills': [{'move': 'fireball', 'locked': true}]}"},
     {ACTION("UseItem", ", 'item': 2"), false},
     {ACTION("PickupItem", ""), false},
     {ACTION("OpenDoor", ""), false},
@@ -152,5 +154,17 @@ TEST(keys_belong_to_a_creature_a_squad_or_the_world_and_temporary_ones_to_one_ru
     ck_assert_ptr_null(json_at(tree_of(first), "keys.scrap"));
     ls_remove(sim, first);
     ck_assert_ptr_null(json_at(tree_of(place("subject", 50, 0, 0)), "keys.tally"));
+}
+END_TEST
+
+TEST(a_shared_temporary_key_lasts_until_the_tree_that_set_it_finishes)
+{
+    ls_entity *subject = subject_with(SEQUENCE(COUNT("flare") ", {'type': 'wait', 'seconds': 1}"),
+        "}, 'other': {'extends': 'plain', 'brain': {'tree': {'type': 'leaf', 'script': 'S'}}", NULL);
+    place("other", 50, 0, 0);
+    step(30);
+    ck_assert_int_eq(number_at(tree_of(subject), "keys.flare"), 1);
+    step(1);
+    ck_assert_ptr_null(json_at(tree_of(subject), "keys.flare"));
 }
 END_TEST

@@ -10,7 +10,8 @@ void start_field_with(const char *templates, const char *walls)
     write_file("worlds.json", text);
     write_file("keys.json",
                "{'result': {'type': 'text'}, 'tally': {'type': 'number'}, 'spot': {'type': 'point'},"
-               " 'friend': {'type': 'entity'}, 'scrap': {'type': 'number', 'temporary': true},"
+               " 'flare': {'type': 'number', 'scope': 'world', 'temporary': true},"
+ " 'friend': {'type': 'entity'}, 'scrap': {'type': 'number', 'temporary': true},"
                " 'ours': {'type': 'number', 'scope': 'squad'}, 'everyones': {'type': 'number', 'scope': 'world'}}");
     snprintf(text, sizeof text, "{'sturdy': {'extends': 'hero', 'health': {'max': 100000}} %s}", templates);
     write_file("templates.json", text);
