@@ -79,8 +79,12 @@ static uint32_t count_of(const ls_node *node)
 static ls_node container(ls_document *document, const ls_node *place, ls_node_kind kind,
                          const char *key, uint32_t room)
 {
-    return (ls_node){document, key, "", ls_document_alloc(document, room, sizeof(ls_node)),
-                     .line = place->line, .kind = kind};
+    return (ls_node){document,
+                     key,
+                     "",
+                     ls_document_alloc(document, room, sizeof(ls_node)),
+                     .line = place->line,
+                     .kind = kind};
 }
 
 static void add(ls_node *container, const char *key, ls_node item)
@@ -91,7 +95,8 @@ static void add(ls_node *container, const char *key, ls_node item)
 
 static void add_text(ls_node *object, const char *key, const char *text)
 {
-    add(object, key, (ls_node){object->document, key, text, .line = object->line, .kind = LS_NODE_CELL});
+    add(object, key,
+        (ls_node){object->document, key, text, .line = object->line, .kind = LS_NODE_CELL});
 }
 
 /* Its title, or its id if an earlier tree has that title. */
@@ -106,7 +111,7 @@ static const char *name_in_project(const ls_node *project, const ls_node *tree)
 
 static const ls_node *find_by_id(const ls_node *heap, const char *id)
 {
-    for (uint32_t i = 0; i < count_of(heap); i++) {
+    for (uint32_t i = 0; heap && i < heap->count; i++) {
         const ls_node *item = &heap->items[i];
         if (strcmp(heap->kind == LS_NODE_OBJECT ? item->key : text_of(item, "id"), id) == 0)
             return item;
@@ -142,7 +147,8 @@ static void add_custom(ls_node *ours, const ls_node *theirs, const char *name,
                        const ls_node *parameters, bool has_children)
 {
     const ls_leaf *leaf = ls_leaf_named(name);
-    bool condition = leaf ? leaf->kind == LS_TREE_CONDITION : strcmp(text_of(theirs, "category"), "condition") == 0;
+    bool condition = leaf ? leaf->kind == LS_TREE_CONDITION
+                          : strcmp(text_of(theirs, "category"), "condition") == 0;
     if (has_children || ls_tree_kind_named(name) >= 0) {
         add_text(ours, "type", name);
     } else {
@@ -169,7 +175,8 @@ static void add_type(const translation *in, ls_node *ours, const ls_node *theirs
         add_meaning(in, ours, known, parameters);
     } else if (subtree || strcmp(text_of(theirs, "category"), "tree") == 0) {
         add_text(ours, "type", "subtree");
-        add_text(ours, "tree", subtree ? name_in_project(in->project, subtree) : text_of(theirs, "title"));
+        add_text(ours, "tree",
+                 subtree ? name_in_project(in->project, subtree) : text_of(theirs, "title"));
     } else {
         add_custom(ours, theirs, name, parameters, has_children);
     }
@@ -186,7 +193,8 @@ static ls_node inverted(ls_document *document, ls_node node)
 }
 
 /* Adds the node that `id` names to `parent`, or reports why not. */
-static void translate(translation *in, const ls_node *id, ls_node *parent, const char *key, int depth)
+static void translate(translation *in, const ls_node *id, ls_node *parent, const char *key,
+                      int depth)
 {
     const ls_node *theirs = find_by_id(in->heap, id->text);
     if (!theirs || in->used[theirs - in->heap->items]) {
@@ -227,7 +235,8 @@ static void warn_of_loose_nodes(const translation *in)
 {
     for (uint32_t i = 0; i < count_of(in->heap); i++)
         if (!in->used[i])
-            ls_warn(&in->heap->items[i], "the node '%.80s' is not connected to the root, so it is ignored",
+            ls_warn(&in->heap->items[i],
+                    "the node '%.80s' is not connected to the root, so it is ignored",
                     text_of(&in->heap->items[i], in->name_key));
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "content/brain/brains.h"
+#include "sim/world/sky.h"
 
 static const struct fact {
     const char *name;
@@ -13,7 +14,8 @@ static const struct fact {
 #define FACT(name, TYPE) {#name, LS_FROM_##name, LS_KEY_##TYPE},
     LS_FACTS(FACT)};
 
-static const char *const type_names[] = {"a number", "a flag", "text", "a point", "an entity", "an item", "a template"};
+static const char *const type_names[] = {"a number",  "a flag",  "text",      "a point",
+                                         "an entity", "an item", "a template"};
 
 static const struct fact *fact_named(const char *name)
 {
@@ -37,26 +39,18 @@ void ls_compile_keys(ls_compiler *compiler)
         if (key.index == LS_MAX_KEYS)
             ls_fault(definition->node, "this scope has too many keys; use at most %d", LS_MAX_KEYS);
         if (fact_named(definition->name))
-            ls_fault(definition->node, "the game keeps the key '%s' itself; choose another name", definition->name);
+            ls_fault(definition->node, "the game keeps the key '%s' itself; choose another name",
+                     definition->name);
         compiler->pack.key[definition->row] = key;
     }
 }
 
 int32_t ls_as_minute(const ls_node *node)
 {
-    if (!node)
-        return 0;
-    const char *text = node->text;
-    size_t hour_digits = strspn(text, "0123456789");
-    int64_t minutes = 0;
-    if (hour_digits >= 1 && hour_digits <= 2 && text[hour_digits] == ':' && strlen(text) == hour_digits + 3 &&
-        ls_parse_integer(text + hour_digits + 1, 0, 59, &minutes)) {
-        minutes += 60 * strtol(text, NULL, 10);
-        if (minutes <= LS_DAY_MINUTES)
-            return (int32_t)minutes;
-    }
-    ls_fault(node, "%s is no time of day; use \"HH:MM\", such as \"06:30\"", node->key);
-    return 0;
+    int32_t minute = 0;
+    if (node && !ls_parse_minute(node->text, &minute))
+        ls_fault(node, "%s is no time of day; use \"HH:MM\", such as \"06:30\"", node->key);
+    return minute;
 }
 
 /* Points the operand at the key or the fact, and gives its type; -1 after a fault. */
@@ -84,23 +78,34 @@ static int32_t find_key(ls_compiler *compiler, const ls_node *node, ls_operand_d
 static ls_fixed read_number(const ls_node *node, ls_parameter_type type)
 {
     switch (type) {
-    case LS_TAKES_FLAG: return LS_FIXED(ls_as_bool(node, false));
-    case LS_TAKES_METRES: return ls_as_fixed(node, 0, 1000, 0);
-    case LS_TAKES_SECONDS: return ls_as_fixed(node, 0, INT16_MAX, 0);
-    case LS_TAKES_PERCENT: return ls_as_fixed(node, 0, 100, 0);
-    case LS_TAKES_COUNT: return LS_FIXED(ls_as_int(node, 1, 100, 1));
-    case LS_TAKES_CLOCK: return LS_FIXED(ls_as_minute(node));
-    case LS_TAKES_ALERT: return LS_FIXED(ls_as_choice(node, LS_ALERT_LEVELS, 0));
-    case LS_TAKES_TASK: return LS_FIXED(ls_as_choice(node, LS_TASK_KINDS, 0));
-    default: return ls_as_fixed(node, -INT16_MAX, INT16_MAX, 0);
+    case LS_TAKES_FLAG:
+        return LS_FIXED(ls_as_bool(node, false));
+    case LS_TAKES_METRES:
+        return ls_as_fixed(node, 0, 1000, 0);
+    case LS_TAKES_SECONDS:
+        return ls_as_fixed(node, 0, INT16_MAX, 0);
+    case LS_TAKES_PERCENT:
+        return ls_as_fixed(node, 0, 100, 0);
+    case LS_TAKES_COUNT:
+        return LS_FIXED(ls_as_int(node, 1, 100, 1));
+    case LS_TAKES_CLOCK:
+        return LS_FIXED(ls_as_minute(node));
+    case LS_TAKES_ALERT:
+        return LS_FIXED(ls_as_choice(node, LS_ALERT_LEVELS, 0));
+    case LS_TAKES_TASK:
+        return LS_FIXED(ls_as_choice(node, LS_TASK_KINDS, 0));
+    default:
+        return ls_as_fixed(node, -INT16_MAX, INT16_MAX, 0);
     }
 }
 
-static ls_operand_def read_constant(ls_compiler *compiler, const ls_node *node, ls_parameter_type type)
+static ls_operand_def read_constant(ls_compiler *compiler, const ls_node *node,
+                                    ls_parameter_type type)
 {
     ls_operand_def constant = {LS_FROM_CONSTANT};
     if (type == LS_TAKES_ENTITY)
-        ls_fault(node, "%s is no entity; name a key that holds one, such as \"$target\"", node->key);
+        ls_fault(node, "%s is no entity; name a key that holds one, such as \"$target\"",
+                 node->key);
     else if (type == LS_TAKES_PLACE)
         constant.point = ls_as_vec(node);
     else if (type == LS_TAKES_ITEM)
@@ -118,11 +123,14 @@ static ls_operand_def read_constant(ls_compiler *compiler, const ls_node *node, 
 
 static ls_key_type key_type_for(ls_parameter_type type)
 {
-    return type <= LS_TAKES_TEMPLATE ? (ls_key_type)type : type == LS_TAKES_MOVE ? LS_KEY_TEXT : LS_KEY_NUMBER;
+    return type <= LS_TAKES_TEMPLATE ? (ls_key_type)type
+           : type == LS_TAKES_MOVE   ? LS_KEY_TEXT
+                                     : LS_KEY_NUMBER;
 }
 
 /* A key is laid over the default, which stands in while the key is not set. "$$" is a dollar. */
-static void read_operand(ls_compiler *compiler, const ls_node *node, ls_parameter_type type, ls_operand_def *operand)
+static void read_operand(ls_compiler *compiler, const ls_node *node, ls_parameter_type type,
+                         ls_operand_def *operand)
 {
     ls_node constant = *node;
     constant.text += node->text[0] == '$' && node->text[1] == '$';
@@ -132,17 +140,23 @@ static void read_operand(ls_compiler *compiler, const ls_node *node, ls_paramete
     }
     int32_t found = find_key(compiler, node, operand), wanted = (int32_t)key_type_for(type);
     if (found >= 0 && found != wanted && !(wanted == LS_KEY_POINT && found == LS_KEY_ENTITY))
-        ls_fault(node, "%s is %.80s, which holds %s; name a key that holds %s", node->key, node->text, type_names[found], type_names[wanted]);
+        ls_fault(node, "%s is %.80s, which holds %s; name a key that holds %s", node->key,
+                 node->text, type_names[found], type_names[wanted]);
 }
 
-static int32_t read_key(ls_compiler *compiler, const ls_node *node, const ls_leaf_parameter *parameter, ls_operand_def *operand)
+static int32_t read_key(ls_compiler *compiler, const ls_node *node,
+                        const ls_leaf_parameter *parameter, ls_operand_def *operand)
 {
     int32_t type = find_key(compiler, node, operand), source = operand->source;
-    bool writable = source == LS_FROM_KEY || source == LS_FROM_target || source == LS_FROM_visitor || source == LS_FROM_home || source == LS_FROM_clue;
+    bool writable = source == LS_FROM_KEY || source == LS_FROM_target ||
+                    source == LS_FROM_visitor || source == LS_FROM_home || source == LS_FROM_clue;
     if (type >= 0 && parameter->type == LS_TAKES_OWN_KEY && !writable)
-        ls_fault(node, "the game keeps '%.80s' itself; declare a key of your own in keys.json", node->text);
-    if (type >= 0 && type != LS_KEY_NUMBER && parameter[1].name && parameter[1].type == LS_TAKES_NUMBER)
-        ls_fault(node, "'%.80s' holds %s; name a key that holds a number", node->text, type_names[type]);
+        ls_fault(node, "the game keeps '%.80s' itself; declare a key of your own in keys.json",
+                 node->text);
+    if (type >= 0 && type != LS_KEY_NUMBER && parameter[1].name &&
+        parameter[1].type == LS_TAKES_NUMBER)
+        ls_fault(node, "'%.80s' holds %s; name a key that holds a number", node->text,
+                 type_names[type]);
     return type;
 }
 
@@ -151,10 +165,12 @@ int32_t ls_read_operands(ls_compiler *compiler, ls_object *from, const ls_leaf *
     int32_t first = compiler->pack.count[LS_PACK_operand], key_type = -1;
     for (const ls_leaf_parameter *parameter = leaf->parameters; parameter->name; parameter++) {
         const char *otherwise = parameter->otherwise;
-        const ls_node *given = otherwise ? ls_get(from, parameter->name) : ls_require(from, parameter->name);
+        const ls_node *given =
+            otherwise ? ls_get(from, parameter->name) : ls_require(from, parameter->name);
         ls_operand_def operand = {0};
         if (otherwise && *otherwise) {
-            ls_node standard = {from->node->document, parameter->name, otherwise, .kind = LS_NODE_CELL};
+            ls_node standard = {from->node->document, parameter->name, otherwise,
+                                .kind = LS_NODE_CELL};
             read_operand(compiler, &standard, parameter->type, &operand);
         }
         bool is_key = parameter->type == LS_TAKES_KEY || parameter->type == LS_TAKES_OWN_KEY;

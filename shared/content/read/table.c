@@ -237,7 +237,8 @@ static bool read_grid(table *in, const ls_grid *grid)
         best = rank > best_rank ? &grid->sheets[i] : best;
         best_rank = LS_MAX(rank, best_rank);
     }
-    if (!best) {
+    const ls_grid_row *head = best ? find_header(&in->columns, best).row : NULL;
+    if (!head) {
         report_no_header(in, grid);
         return false;
     }
@@ -253,7 +254,7 @@ static bool read_grid(table *in, const ls_grid *grid)
             ls_warn(&file, "the sheet '%s' is ignored, since '%s' has more of the columns",
                     other->name, best->name);
     }
-    read_sheet(in, best, find_header(&in->columns, best).row);
+    read_sheet(in, best, head);
     return true;
 }
 

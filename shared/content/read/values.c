@@ -99,23 +99,15 @@ void ls_fault_unknown(const ls_node *node, const char *what, const ls_nearest *n
         ls_fault(node, "unknown %s '%.80s'; define it, or correct the name", what, nearest->wanted);
 }
 
-static uint32_t count_within(const ls_node *node, uint32_t most)
+uint32_t ls_count_items(const ls_node *node, ls_node_kind kind, uint32_t most)
 {
+    if (!is_kind(node, kind, kind == LS_NODE_ARRAY ? "a list, [ ... ]" : "an object, { ... }"))
+        return 0;
     if (node->count <= most)
         return node->count;
     ls_fault(node, "%s has %" PRIu32 " entries; use at most %" PRIu32, node->key, node->count,
              most);
     return 0;
-}
-
-uint32_t ls_as_array(const ls_node *node, uint32_t most)
-{
-    return is_kind(node, LS_NODE_ARRAY, "a list, [ ... ]") ? count_within(node, most) : 0;
-}
-
-uint32_t ls_as_map(const ls_node *node, uint32_t most)
-{
-    return is_kind(node, LS_NODE_OBJECT, "an object, { ... }") ? count_within(node, most) : 0;
 }
 
 /* Reads 12, -1.5, 1,5 or 1.001E3, whatever the locale. */

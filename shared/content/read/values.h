@@ -34,12 +34,21 @@ void ls_object_done(const ls_object *object);
 const ls_node *ls_member(const ls_node *node, const char *key);
 
 /* How many `items` an array, or an object whose keys are the designer's own names, has. */
-uint32_t ls_as_array(const ls_node *node, uint32_t most);
-uint32_t ls_as_map(const ls_node *node, uint32_t most);
+uint32_t ls_count_items(const ls_node *node, ls_node_kind kind, uint32_t most);
+
+static inline uint32_t ls_as_array(const ls_node *node, uint32_t most)
+{
+    return node ? ls_count_items(node, LS_NODE_ARRAY, most) : 0;
+}
+
+static inline uint32_t ls_as_map(const ls_node *node, uint32_t most)
+{
+    return node ? ls_count_items(node, LS_NODE_OBJECT, most) : 0;
+}
 
 /* Loops `item` over those items. `node` is evaluated more than once. */
-#define LS_EACH_OF(item, node, any)                                  \
-    for (const ls_node *item = (any) ? (node)->items : NULL; (item); \
+#define LS_EACH_OF(item, node, any)                                    \
+    for (const ls_node *(item) = (any) ? (node)->items : NULL; (item); \
          (item) = (item) + 1 < (node)->items + (node)->count ? (item) + 1 : NULL)
 #define LS_EACH_ITEM(item, node) LS_EACH_OF(item, node, ls_as_array(node, UINT32_MAX))
 #define LS_EACH_MEMBER(item, node) LS_EACH_OF(item, node, ls_as_map(node, UINT32_MAX))

@@ -2,6 +2,7 @@
 #include "sim/brain/agent.h"
 #include "sim/creature/walls.h"
 #include "sim/interact/interact.h"
+#include "sim/world/sky.h"
 
 #define ARMS_LENGTH LS_ONE
 
@@ -105,9 +106,10 @@ ls_tick ls_leaf_raise_event(ls_agent *agent, const ls_operand_def *args, uint32_
     const ls_entity *target = ls_arg_entity(agent, &args[1]);
     if (!name || (args[1].source && !target))
         return LS_TICK_FAILURE;
-    /* A sound's value is its earshot, which is a length. */
     ls_fixed value = ls_arg_number(agent, &args[2], -INT16_MAX, INT16_MAX);
-    ls_raise(agent->sim, name, agent->entity, target,
-             name == LS_NAME_sound ? value : value / LS_ONE);
+    if (name == LS_NAME_sound)
+        ls_make_sound(agent->sim, name, agent->entity, agent->entity->at, value);
+    else
+        ls_raise(agent->sim, name, agent->entity, target, value / LS_ONE);
     return LS_TICK_SUCCESS;
 }

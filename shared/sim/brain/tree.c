@@ -5,8 +5,8 @@
 typedef const ls_tree_node_def node_def;
 
 /* Loops `child` over a node's children from `first` on. */
-#define EACH_CHILD(child, parent, first)                                             \
-    for (node_def *child = (first), *end = (parent) + (parent)->size; (child) < end; \
+#define EACH_CHILD(child, parent, first)                                                \
+    for (node_def * (child) = (first), *end = (parent) + (parent)->size; (child) < end; \
          (child) += (child)->size)
 
 static inline ls_tick tick(ls_tree_run *run, node_def *node)

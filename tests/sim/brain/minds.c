@@ -6,14 +6,18 @@ void start_field_with(const char *templates, const char *walls)
 {
     char text[8192];
     snprintf(text, sizeof text,
-             "{'field': {'player': 'sturdy', 'bounds': [[-500, -500], [500, 500]], 'walls': [%s]}}", walls);
+             "{'field': {'player': 'sturdy', 'bounds': [[-500, -500], [500, 500]], 'walls': [%s]}}",
+             walls);
     write_file("worlds.json", text);
-    write_file("keys.json",
-               "{'result': {'type': 'text'}, 'tally': {'type': 'number'}, 'spot': {'type': 'point'},"
-               " 'flare': {'type': 'number', 'scope': 'world', 'temporary': true},"
- " 'friend': {'type': 'entity'}, 'scrap': {'type': 'number', 'temporary': true},"
-               " 'ours': {'type': 'number', 'scope': 'squad'}, 'everyones': {'type': 'number', 'scope': 'world'}}");
-    snprintf(text, sizeof text, "{'sturdy': {'extends': 'hero', 'health': {'max': 100000}} %s}", templates);
+    write_file(
+        "keys.json",
+        "{'result': {'type': 'text'}, 'tally': {'type': 'number'}, 'spot': {'type': 'point'},"
+        " 'flare': {'type': 'number', 'scope': 'world', 'temporary': true},"
+        " 'friend': {'type': 'entity'}, 'scrap': {'type': 'number', 'temporary': true},"
+        " 'ours': {'type': 'number', 'scope': 'squad'}, 'everyones': {'type': 'number', 'scope': "
+        "'world'}}");
+    snprintf(text, sizeof text, "{'sturdy': {'extends': 'hero', 'health': {'max': 100000}} %s}",
+             templates);
     write_file("templates.json", text);
     start("field", 1);
 }
@@ -21,14 +25,27 @@ void start_field_with(const char *templates, const char *walls)
 void start_with_tree(const char *tree, const char *rest, const char *walls)
 {
     ls_buffer text = {0};
-    ls_print(&text, "{'once': " NODE("limit", ", 'times': 1", NODE("selector", "",
-        NODE("sequence", "", "%s," ACTION("SetKey", ", 'key': 'result', 'value': 'success'")) ","
-        ACTION("SetKey", ", 'key': 'result', 'value': 'failure'"))) "}", tree);
+    ls_print(
+        &text,
+        "{'once': " NODE(
+            "limit", ", 'times': 1",
+            NODE("selector", "",
+                 NODE("sequence", "",
+                      "%s," ACTION(
+                          "SetKey",
+                          ", 'key': 'result', 'value': 'success'")) "," ACTION("SetKey",
+                                                                               ", 'key': 'result', "
+                                                                               "'value': "
+                                                                               "'failure'"))) "}",
+        tree);
     write_file("trees.json", ls_buffer_text(&text));
     ls_buffer_clear(&text);
-    ls_print(&text, ", 'plain': {'health': {}, 'locomotion': {'speed': 3}, 'brain': {'tree': 'once'},"
-             " 'senses': {'deaf': true, 'gain': 0}, 'combat': {'faction': 'monsters', 'attack': 'jab',"
-             " 'roll': 'tumble', 'skills': ['fireball', 'drink']}}, 'subject': {'extends': 'plain' %s}", rest);
+    ls_print(
+        &text,
+        ", 'plain': {'health': {}, 'locomotion': {'speed': 3}, 'brain': {'tree': 'once'},"
+        " 'senses': {'deaf': true, 'gain': 0}, 'combat': {'faction': 'monsters', 'attack': 'jab',"
+        " 'roll': 'tumble', 'skills': ['fireball', 'drink']}}, 'subject': {'extends': 'plain' %s}",
+        rest);
     start_field_with(ls_buffer_text(&text), walls);
     ls_buffer_free(&text);
 }
@@ -50,9 +67,10 @@ void set_health(ls_entity *entity, int32_t health)
     step(1);
 }
 
-void make_noise(double x, double y, int earshot)
+void make_noise(int x, int y, int earshot)
 {
-    ls_post(sim, (ls_notice){LS_NAME_sound, .value = LS_FIXED(earshot), .at = {x * LS_ONE, y * LS_ONE}});
+    ls_post(sim,
+            (ls_notice){LS_NAME_sound, .value = LS_FIXED(earshot), .at = {x * LS_ONE, y * LS_ONE}});
 }
 
 const cJSON *tree_of(const ls_entity *entity)

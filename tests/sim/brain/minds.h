@@ -23,7 +23,7 @@ const char *result_of(const ls_entity *subject);
 /* Moves it, with no frame played. */
 void put(ls_entity *entity, double x, double y);
 void set_health(ls_entity *entity, int32_t health);
-void make_noise(double x, double y, int earshot);
+void make_noise(int x, int y, int earshot);
 
 static inline ls_entity *player(void)
 {
@@ -53,6 +53,6 @@ const char *move_of(const ls_entity *entity);
 int count_of(const char *template);
 
 /* Steps until it holds, and fails the test if that takes longer. */
-#define STEP_UNTIL(condition, seconds) \
+#define STEP_UNTIL(condition, seconds)                                                 \
     for (int deadline = ls_now(sim) + (int)LS_SECONDS(seconds); !(condition); step(1)) \
     ck_assert_msg(ls_now(sim) < deadline, "never came true: %s", #condition)

@@ -6,7 +6,6 @@
 #include "sim/creature/walls.h"
 
 #define GO ACTION("MoveTo", ", 'to': [20, 0]")
-#define DOOR "'door': {"
 #define ROOM(gap) "[[15, " #gap "], [15, 5], [25, 5], [25, -5], [15, -5], [15, -" #gap "]]"
 
 static const struct {
@@ -38,16 +37,16 @@ TEST_EACH(a_creature_takes_the_shortest_way_round_walls_or_fails, LS_COUNT(cours
 }
 END_TEST
 
-TEST(a_closed_door_bars_the_way_until_it_is_opened)
+TEST_EACH(a_locked_door_bars_the_way_until_one_with_the_key_opens_it, 2)
 {
     start_with_tree(NODE("sequence", "",
                          NODE("inverter", "", GO) "," ACTION("OpenDoor", ", 'range': 6") "," NODE(
                              "until_success", "", GO)),
-                    "}, " DOOR, ROOM(1));
+                    _i ? ", 'bag': [{'item': 3}]" : "", ROOM(1));
     ls_entity *subject = place("subject", 10, 0, 0);
-    place("door", 15, 0, 0);
-    ck_assert_str_eq(result_of(subject), "success");
-    ck_assert(distance_to(subject, 20, 0) <= 0.5);
+    place("locked_door", 15, 0, 0);
+    ck_assert_str_eq(result_of(subject), _i ? "success" : "failure");
+    ck_assert(distance_to(subject, _i ? 20 : 14, 0) <= 0.5);
 }
 END_TEST
 

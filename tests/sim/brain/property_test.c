@@ -6,9 +6,9 @@
 
 static ls_random dice;
 
-static uint32_t roll(uint32_t sides)
+static int roll(int sides)
 {
-    return ls_random_below(&dice, sides);
+    return (int)ls_random_below(&dice, sides);
 }
 
 static void write_leaf(ls_buffer *out, const ls_leaf *leaf)
@@ -49,20 +49,20 @@ static void write_node(ls_buffer *out, int depth, bool real_leaves)
         return;
     }
     const ls_tree_shape *shape = &ls_tree_shapes[kind];
-    uint32_t children = shape->children == LS_TREE_MANY ? 1 + roll(4) : shape->children;
+    int children = shape->children == LS_TREE_MANY ? 1 + roll(4) : (int)shape->children;
     ls_print(out, "{'type': '%s'", shape->name);
     if (kind == LS_TREE_LEAF)
         ls_print(out, ", 'script': '%.3s'", &"RRSRFSSRRRFFSRS"[roll(13)]);
     else if (kind == LS_TREE_SUBTREE)
         ls_print(out, ", 'tree': 'branch'");
     else if (kind == LS_TREE_PARALLEL)
-        ls_print(out, ", 'success': %u", 1 + roll(children));
+        ls_print(out, ", 'success': %d", 1 + roll(children));
     else if (kind >= LS_TREE_REPEAT && kind <= LS_TREE_LIMIT)
-        ls_print(out, ", 'times': %u", 1 + roll(9));
+        ls_print(out, ", 'times': %d", 1 + roll(9));
     else if (kind >= LS_TREE_TIMEOUT)
-        ls_print(out, ", 'seconds': 0.%u", roll(4));
+        ls_print(out, ", 'seconds': 0.%d", roll(4));
     ls_print(out, ", 'children': [");
-    for (uint32_t i = 0; i < children && kind != LS_TREE_SUBTREE; i++) {
+    for (int i = 0; i < children && kind != LS_TREE_SUBTREE; i++) {
         ls_print(out, i ? "," : " ");
         write_node(out, depth - 1, real_leaves);
     }
@@ -140,7 +140,8 @@ static void place_everyone(void)
     for (int i = 0; i < TREES + (int)LS_COUNT(shipped); i++) {
         char name[8];
         snprintf(name, sizeof name, "r%d", i);
-        place(i < TREES ? name : shipped[i - TREES], i % 7 * 2 - 6.5, i / 7 * 2 - 6.5, i * 50);
+        place(i < TREES ? name : shipped[i - TREES], i % 7 * 2 - 6.5, floor(i / 7.0) * 2 - 6.5,
+              i * 50);
     }
 }
 

@@ -160,6 +160,19 @@ test_real_exports_are_shown_and_their_own_leaves_named() {
     done
 }
 
+test_the_manuals_first_example_runs() {
+    local manual=$LOCKSTEP_SOURCE/docs/trees.md
+    block() {
+        awk -v wanted="$1" '/^```/ { inside = !inside; count += inside; next } inside && count == wanted' "$manual"
+    }
+    mkdir -p mine/trees
+    block 1 >mine/trees/coward.json
+    block 2 >mine/templates.json
+    expect_status 0 bash -ec "$(block 3)"
+    expect_text out '"halted":["Patrol"]'
+    expect_text out ">     action Flee"
+}
+
 test_every_conformance_case_matches_tick_for_tick() {
     have_data || return 0
     local cases=$LOCKSTEP_TEST_DATA/trees/conformance.json count=0 ticks tree
