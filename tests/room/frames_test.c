@@ -167,6 +167,7 @@ TEST(a_room_of_128_keeps_up_on_a_slow_lossy_link)
         bed_client *client = bed_add_client(bed);
         client->path = (bed_path){.delay_us = 125000, .jitter_us = 20000, .loss_ppm = 50000};
         client->buttons = TOY_LEGAL;
+        client->restless = true;
     }
     bed_finish(bed);
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_JOINED], 128);

@@ -64,7 +64,7 @@ static uint32_t sample(void *context, const ls_match *match, uint32_t seat)
     (void)match;
     (void)seat;
     bed_client *client = context;
-    if (ls_random_below(&client->bed->random, 5) == 0)
+    if (client->restless || ls_random_below(&client->bed->random, 5) == 0)
         client->word = ls_random_u32(&client->bed->random) & client->buttons;
     return client->word;
 }

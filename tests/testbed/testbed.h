@@ -38,6 +38,7 @@ typedef struct bed_client {
     int32_t skew_ppm;  /* of its clock */
     uint32_t every_us; /* how often its engine calls; 0 for whenever there is work */
     uint32_t buttons;  /* what it picks from; or holds, once `config.sample` is cleared */
+    bool restless;     /* it picks anew for every frame */
     uint64_t frozen_until_us;
     bool tampers; /* the path flips a bit of the next message that it sends */
 
