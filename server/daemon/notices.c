@@ -70,6 +70,7 @@ static const struct {
                            "likely a determinism bug, so no one is removed: most players agree "
                            "against the server",
                            LS_LOG_ERROR},
+    [LS_NOTICE_WARNING] = {"game_warning", "the game warns", LS_LOG_WARNING},
     [LS_NOTICE_UNRECORDED] = {"journal_abandoned",
                               "too much waits for the disk, so the replay ends", LS_LOG_ERROR},
 };

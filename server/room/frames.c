@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/memory.h"
 #include "replay/journal.h"
 #include "room/internal.h"
@@ -7,6 +9,7 @@ enum {
     /* A client that is further behind starts again from a snapshot. No report that the referee
      * must judge is this old. */
     HISTORY_FRAMES = LS_INPUT_REACH + LS_INPUT_WINDOW,
+    WARNING_INTERVAL_MS = 10000,
     /* A restart runs up to this much of each room again. */
     RESUME_FROM_MS = 12000,
     /* A relay whose players give it no snapshot for this long can no longer admit anyone. */
@@ -193,6 +196,18 @@ static void offer_progress(ls_room *room)
     ls_buffer_free(&progress);
 }
 
+static void pass_on_warning(ls_room *room)
+{
+    uint32_t frame = room->info.frame;
+    ls_cue cue = {0};
+    for (uint32_t i = 0; room->game->cue && frame >= room->next_warning_frame && room->game->cue(ls_match_state(room->match), i, &cue); i++) {
+        if (strcmp(cue.kind, "warning") == 0) {
+            room->next_warning_frame = frame + ls_room_ticks(room, WARNING_INTERVAL_MS);
+            ls_room_notify(room, (ls_notice){LS_NOTICE_WARNING, .frame = frame, .text = cue.value});
+        }
+    }
+}
+
 void ls_frames_conclude(ls_room *room)
 {
     uint32_t frame = room->info.frame;
@@ -227,6 +242,7 @@ bool ls_frames_advance(ls_room *room)
         ls_buffer_consume(&room->events, queue_used);
     room->info.frame++;
     room->venue->totals.frames++;
+    pass_on_warning(room);
     ls_frames_conclude(room);
     return true;
 }

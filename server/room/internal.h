@@ -69,6 +69,7 @@ struct ls_room {
     ls_history history;
     ls_buffer events; /* for the coming frames: u8 kind, u8 seat, blob */
     uint32_t checkpoints;
+    uint32_t next_warning_frame;
     ls_poll poll;
 
     ls_buffer records; /* for the journal, by the end of this tick */

@@ -112,6 +112,7 @@ typedef enum ls_notice_kind {
     LS_NOTICE_UNDECIDED,  /* a relay's vote on `frame` tied; once for each run of ties */
     LS_NOTICE_SUSPECT,    /* most players agree against the server: likely a determinism bug */
     LS_NOTICE_UNRECORDED, /* `record` failed; it is not called again */
+    LS_NOTICE_WARNING, /* the game's own, in `text` */
     LS_NOTICE_CHECKPOINT, /* `progress` is to be stored; only in a room with a `save` */
     LS_NOTICE_ENDED,      /* the journal is complete; the room is freed when this returns */
 } ls_notice_kind;

@@ -245,3 +245,14 @@ TEST(a_pause_costs_no_input)
     bed_destroy(bed);
 }
 END_TEST
+
+TEST(the_warnings_of_a_game_reach_the_log_but_do_not_flood_it)
+{
+    testbed *bed = bed_create(10, 1);
+    bed_play(bed);
+    bed_run(bed, 20000);
+    ck_assert_uint_gt(bed->clients[0].cues, 20);
+    ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_WARNING], 3);
+    bed_destroy(bed);
+}
+END_TEST

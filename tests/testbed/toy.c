@@ -117,7 +117,7 @@ static bool cue(const void *state, uint32_t index, ls_cue *cue)
 {
     const output *out = output_of(state);
     if (index < out->count)
-        *cue = (ls_cue){out->frame, out->seats[index], "press", "", ""};
+        *cue = (ls_cue){out->frame, out->seats[index], "warning", "pressed", ""};
     return index < out->count;
 }
 

@@ -118,7 +118,8 @@ typedef struct ls_game_command {
     bool (*run)(const void *match, const ls_game_call *call);
 } ls_game_command;
 
-/* Something to show or play. Cues are output, and no part of the state. */
+/* Something to show or play. Cues are output, and no part of the state. The value of one whose
+ * kind is "warning" also goes to the server's log, at most once in ten seconds. */
 typedef struct ls_cue {
     uint32_t frame;
     uint32_t seat; /* who it is for, or LS_NO_SEAT for all */
