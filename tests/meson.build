@@ -44,6 +44,7 @@ subdir('play')
 subdir('kit')
 subdir('web')
 subdir('system')
+subdir('fuzz')
 
 test_env = environment(
   {

@@ -1,0 +1,20 @@
+fuzz_targets = declare_dependency(
+  link_with: static_library(
+    'fuzz-targets',
+    files('common.c', 'stored.c', 'typed.c', 'wire.c', 'written.c'),
+    c_args: '-DLS_SHIPPED_CONTENT="@0@"'.format(meson.project_source_root() / 'configs/content'),
+    dependencies: [support, testbed, content, sandbox, net, link_batching, cjson, dependency('libzip')],
+  ),
+  compile_args: '-DLS_FUZZ_CORPUS="@0@"'.format(meson.current_source_dir() / 'corpus'),
+  dependencies: testbed,
+)
+programs += [['fuzz', 'corpus', files('corpus_test.c'), fuzz_targets]]
+
+# Only tools/fuzz builds this, with clang.
+executable(
+  'fuzzer',
+  'fuzzer.c',
+  link_args: '-fsanitize=fuzzer',
+  dependencies: [fuzz_targets, support.partial_dependency(compile_args: true, includes: true)],
+  build_by_default: false,
+)

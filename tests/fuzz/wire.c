@@ -1,0 +1,134 @@
+/* What comes from a peer: raw datagrams, the messages of a session in each direction, and tickets.
+ */
+#include <string.h>
+
+#include "base/memory.h"
+#include "fuzz/fuzz.h"
+#include "game/interface.h"
+#include "link/private.h"
+#include "room/internal.h"
+#include "session/internal.h"
+#include "support/test.h"
+#include "testbed/testbed.h"
+
+static void on_peer(void *context, uint32_t peer)
+{
+    (void)context, (void)peer;
+}
+
+static void echo(void *link, uint32_t peer, uint32_t channel, ls_bytes message)
+{
+    ls_link_send(link, peer, channel, message);
+}
+
+/* Datagrams from the address of a client that has connected, to the server's end of its link. */
+void fuzz_link(ls_reader in)
+{
+    ls_error error;
+    ck_assert(ls_link_enable_batching());
+    ls_link *server = ls_link_listen((ls_address){LS_ADDRESS_LOOPBACK}, 2, &error);
+    ls_link *client = ls_link_connect(ls_link_bound_address(server), NULL, 0, &error);
+    ls_link_events events = {on_peer, echo, on_peer, server};
+    uint64_t now_ms = 0;
+    const ls_slot *slot = &server->slots[0];
+    while (slot->state != LS_SLOT_OPEN) {
+        ls_link_receive(server, ++now_ms, &events);
+        slot = &server->slots[server->slots[1].state == LS_SLOT_OPEN];
+        ls_link_receive(client, now_ms, &(ls_link_events){on_peer, echo, on_peer, client});
+    }
+
+    ENetAddress from = slot->address;
+    while (in.left > 0) {
+        uint8_t how = ls_read_u8(&in), bytes[UINT8_MAX + 2] = {0};
+        ls_bytes piece = fuzz_piece(&in);
+        if (piece.size > 0)
+            memcpy(bytes, piece.data, piece.size);
+        if (how & 1) /* the session's number is too hard to guess */
+            bytes[0] = (bytes[0] & 0xc0) | slot->session << 4;
+        server->events = &events;
+        ls_link_arrive(server, &(ls_datagram){from, bytes, piece.size});
+        now_ms += how / 2 * (how / 2);
+        ls_link_receive(server, now_ms, &events);
+    }
+    ls_link_close(client);
+    ls_link_close(server);
+}
+
+static void ignore_frame(void *context, const ls_frame *frame)
+{
+    (void)context, (void)frame;
+}
+
+/* Sends sealed messages on a real session's line, at any moment from its handshake on. */
+static void speak_for(bool the_client, ls_reader in)
+{
+    uint8_t setup = ls_read_u8(&in);
+    testbed *bed = bed_create(1, 2);
+    bed->tick_hz = 10;
+    bed->rules.checksum_every = 2;
+    bed->rules.late = setup % 3;
+    bed->rules.match_frames = 60;
+    bed->server_game = setup & 4 ? ls_relay_game() : &toy_game;
+    bed_client *client = bed_add_client(bed);
+    client->config.on_frame = ignore_frame;
+    client->config.sample = NULL;
+    client->path.delay_us = 20000;
+    bed_add_client(bed);
+
+    for (int sent = 0; in.left > 0 && sent < 40; sent++) {
+        uint8_t how = ls_read_u8(&in);
+        bed_run(bed, 1 + how / 4 * 20);
+        ls_bytes message = fuzz_piece(&in);
+        bool in_room = ls_lobby_room_count(bed->lobby) > 0;
+        ls_member *member = in_room ? ls_lobby_room_at(bed->lobby, 0)->seats[0].member : NULL;
+        ls_line *line = the_client ? &client->session->line : member ? &member->line : NULL;
+        if (!line || !ls_line_is_open(line) || message.size == 0)
+            continue;
+        ls_buffer whole = {0};
+        ls_write(&whole, message.data, message.size);
+        if (how % 4 < LS_LINK_CHANNELS)
+            ls_line_send(line, how % 4, message);
+        else if (line->encrypted)
+            ls_line_post(line, &whole, (ls_bytes){0});
+        ls_buffer_free(&whole);
+    }
+    bed_run(bed, 500);
+    bed_destroy(bed);
+}
+
+void fuzz_server(ls_reader in)
+{
+    speak_for(true, in);
+}
+
+void fuzz_client(ls_reader in)
+{
+    speak_for(false, in);
+}
+
+void fuzz_ticket(ls_reader in)
+{
+    ls_signer signer = ls_signer_of_seed((uint8_t[32]){1});
+    ls_key_ring ring = {0};
+    ls_key_ring_add(&ring, signer.public_key);
+    ls_claims claims = {
+        .expires_s = 9, .player = "ann", .world = "w", .party = "p", .party_size = 2};
+    ls_buffer text = {0}, edited = {0};
+    ls_ticket ticket;
+    ls_error error;
+    ck_assert(ls_ticket_make(&claims, "host:1", &signer, &text, &error));
+    ck_assert(ls_ticket_open(ls_buffer_text(&text), &ticket, &error));
+
+    ls_bytes sound = ls_ticket_signed_part(&ticket);
+    if (ls_read_u8(&in) % 2) {
+        fuzz_edit(ls_buffer_bytes(&text), &in, &edited);
+        ls_ticket_open(ls_buffer_text(&edited), &ticket, &error);
+    } else {
+        fuzz_edit(sound, &in, &edited);
+        ls_ticket_verdict verdict =
+            ls_ticket_verify(ls_buffer_bytes(&edited), &ring, (uint8_t[32]){0}, 1, &claims);
+        ck_assert((verdict == LS_TICKET_VALID) == ls_bytes_equal(sound, ls_buffer_bytes(&edited)));
+    }
+    ls_buffer_free(&text);
+    ls_buffer_free(&edited);
+}

@@ -1,0 +1,137 @@
+/* What designers write: content files, tables and workbooks. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zip.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "content/compile.h"
+#include "content/read/table.h"
+#include "fuzz/fuzz.h"
+#include "sim/builtin.h"
+#include "support/test.h"
+
+static void finish_faults(ls_faults *faults)
+{
+    ls_buffer text = {0};
+    ls_faults_print(faults, &text);
+    ls_buffer_free(&text);
+    ls_faults_free(faults);
+}
+
+/* Content that compiles must also open and play. */
+static void compile_over_shipped(const char *folder)
+{
+    const char *folders[] = {LS_SHIPPED_CONTENT, folder};
+    ls_buffer pack = {0};
+    ls_faults faults = {0};
+    if (ls_content_compile(&(ls_words){folders, 2}, &pack, &faults)) {
+        ls_error error;
+        ls_content *content = ls_content_open(ls_builtin_game(), ls_buffer_bytes(&pack), &error);
+        ck_assert_msg(content, "%s", error.text);
+        ls_match *match = fuzz_match(content, 1);
+        if (match)
+            fuzz_play(match, 20);
+        ls_match_destroy(match);
+        ls_content_release(content);
+    }
+    finish_faults(&faults);
+    ls_buffer_free(&pack);
+}
+
+/* One of the shipped files, edited, in a folder that is laid over them. */
+void fuzz_content(ls_reader in)
+{
+    static glob_t shipped;
+    static const char *folder;
+    if (!folder) {
+        folder = ls_test_folder();
+        ck_assert_int_eq(
+            glob(LS_SHIPPED_CONTENT "/{,*/,*/*/,*/*/*/}*.*", GLOB_BRACE, NULL, &shipped), 0);
+    }
+    const char *source = shipped.gl_pathv[ls_read_u8(&in) % shipped.gl_pathc];
+    ls_buffer sound = {0}, edited = {0};
+    ls_error error;
+    ck_assert(ls_file_read(source, SIZE_MAX, &sound, &error));
+    fuzz_edit(ls_buffer_bytes(&sound), &in, &edited);
+
+    char path[4096];
+    snprintf(path, sizeof path, "%s%s", folder, source + strlen(LS_SHIPPED_CONTENT));
+    for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
+    FILE *file = fopen(path, "wb");
+    ck_assert(file && fwrite(edited.data, 1, edited.size, file) == edited.size &&
+              fclose(file) == 0);
+    compile_over_shipped(folder);
+    unlink(path);
+    ls_buffer_free(&sound);
+    ls_buffer_free(&edited);
+}
+
+static void read_table(const char *name, ls_bytes bytes)
+{
+    static const ls_column columns[] = {{"id", "交互物ID"}, {"name"}, {"radius", "r|交互半径"}};
+    ls_faults faults = {0};
+    ls_document *table = ls_table_parse(name, bytes, columns, LS_COUNT(columns), &faults);
+    ck_assert(table || faults.errors > 0);
+    ls_document_free(table);
+    finish_faults(&faults);
+}
+
+void fuzz_table(ls_reader in)
+{
+    static const char *const names[] = {"t.csv", "t.tsv", "t.json"};
+    const char *name = names[ls_read_u8(&in) % LS_COUNT(names)];
+    read_table(name, ls_read_bytes(&in, in.left));
+}
+
+static const char *const parts[][2] = {
+    {"xl/worksheets/sheet1.xml",
+     "<worksheet><sheetData><row r='1'><c r='A1' t='s'><v>0</v></c><c r='B1' t='inlineStr'><is><t>"
+     "name</t></is></c></row><row r='3'><c r='A3' s='1'><f>1+1</f><v>1.001E3</v></c><c t='b'><v>1"
+     "</v></c><c r='C3' t='e'><v>#REF!</v></c></row></sheetData><mergeCells><mergeCell ref='A1:B2'"
+     "/></mergeCells></worksheet>"},
+    {"xl/sharedStrings.xml", "<sst><si><r><t>i</t></r><r><t>d</t></r><rPh><t>x</t></rPh></"
+                             "si><si><t>_x000D_</t></si></sst>"},
+    {"xl/workbook.xml",
+     "<workbook xmlns:r='http://schemas.openxmlformats.org/officeDocument/2006/"
+     "relationships'><sheets><sheet name='a' state='visible' r:id='r1'/></sheets>"
+     "</workbook>"},
+    {"xl/_rels/workbook.xml.rels",
+     "<Relationships><Relationship Id='r1' Type='x/worksheet' Target='worksheets/sheet1.xml'/>"
+     "<Relationship Id='r2' Type='x/sharedStrings' Target='sharedStrings.xml'/></Relationships>"},
+    {"_rels/.rels", "<Relationships><Relationship Id='r' Type='x/officeDocument' "
+                    "Target='xl/workbook.xml'/></Relationships>"},
+};
+
+/* A sound archive, in which one part is edited. The archive itself is libzip's to parse. */
+void fuzz_workbook(ls_reader in)
+{
+    size_t chosen = ls_read_u8(&in) % LS_COUNT(parts);
+    ls_buffer edited = {0}, file = {0};
+    fuzz_edit(ls_bytes_of_text(parts[chosen][1]), &in, &edited);
+
+    zip_source_t *memory = zip_source_buffer_create(NULL, 0, 0, NULL);
+    zip_t *archive = zip_open_from_source(memory, ZIP_TRUNCATE, NULL);
+    zip_source_keep(memory);
+    for (size_t i = 0; i < LS_COUNT(parts); i++) {
+        ls_bytes part = i == chosen ? ls_buffer_bytes(&edited) : ls_bytes_of_text(parts[i][1]);
+        zip_file_add(archive, parts[i][0], zip_source_buffer(archive, part.data, part.size, 0), 0);
+        zip_set_file_compression(archive, i, ZIP_CM_STORE, 0);
+    }
+    zip_stat_t written;
+    ck_assert(zip_close(archive) == 0 && zip_source_stat(memory, &written) == 0);
+    zip_source_open(memory);
+    zip_source_read(memory, ls_buffer_extend(&file, written.size), written.size);
+    zip_source_free(memory);
+
+    read_table("t.xlsx", ls_buffer_bytes(&file));
+    ls_buffer_free(&edited);
+    ls_buffer_free(&file);
+}
