@@ -142,6 +142,51 @@ test_a_cheat_is_logged_and_reported_beside_the_replay() {
     stop_daemon
 }
 
+test_a_games_warnings_are_logged_but_seldom() {
+    local game=$LOCKSTEP_BIN/../tests/system/fatal.so
+    start_daemon --game "$game" --tick-rate 60
+    open_room '{"players": ["ann"], "seed": 1, "frames": 10}'
+    lockstep bots --game "$game" "${tickets[@]}" >played
+    stop_daemon
+    events game_warning >warned
+    expect_json warned 'length == 1 and (.[0].message | endswith("the end is near"))'
+}
+
+# An ENet handshake's first datagram, from a new port that never answers.
+begin_handshake() {
+    printf '\x8f\xff\0\0\x82\xff\0\1\0\0\xff\xff\0\0\4\xb0\0\0\x80\0\0\0\0\3%b' \
+        '\0\0\0\0\0\0\0\0\0\0\x13\x88\0\0\0\2\0\0\0\2\x01\x02\x03\x04\0\0\0\0' >"/dev/udp/${udp/://}"
+}
+
+test_a_match_goes_on_among_clients_that_misbehave() {
+    start_daemon --room-size 2 --max-players 2 --rcon 127.0.0.1:0
+    lockstep bots --json --server "$udp" --count 2 >played &
+    local bots=$! slow i
+    await player_joined 2
+
+    for ((i = 0; i < 150; i++)); do
+        exec {slow}<>"/dev/tcp/${http/://}"
+        printf 'GET /healthz HT' >&"$slow"
+    done
+    exec {slow}<>"/dev/tcp/${rcon/://}"
+    printf '\xff\xff\xff\x7f........' >&"$slow"
+    for ((i = 0; i < 300; i++)); do
+        begin_handshake
+    done
+    echo "no packet of ours" >"/dev/udp/${udp/://}"
+    head -c 100000 /dev/zero >large
+    [[ $(call POST /v1/rooms @large) == 413 ]]
+
+    local reason
+    for reason in http_client rcon_client handshake_limit bad_datagram; do
+        eventually metric_is "lockstep_refusals_total{reason=\"$reason\"}" '. > 0'
+    done
+    console_says close .ok
+    wait "$bots"
+    expect_json played 'last | .finished == 2 and .desyncs == 0'
+    stop_daemon
+}
+
 # example N: prints the manual's Nth block of shell.
 example() {
     awk -v wanted="$1" '/^```/ { inside = /sh$/ && ++seen == wanted; next } inside' \

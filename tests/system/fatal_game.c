@@ -1,4 +1,4 @@
-/* A game that counts its frames, and crashes on the tenth if its seed is 13. */
+/* A game that counts its frames and warns of each, and crashes on the tenth if its seed is 13. */
 #include <lockstep/game.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,10 +36,17 @@ static bool load(void *match, ls_bytes snapshot)
     return snapshot.size == sizeof(state);
 }
 
+static bool cue(const void *context, uint32_t index, ls_cue *warning)
+{
+    const state *match = context;
+    *warning = (ls_cue){match->frame, LS_NO_SEAT, "warning", "the end is near", ""};
+    return index == 0 && match->frame > 0;
+}
+
 const ls_game *ls_game_entry(void)
 {
     static const ls_game game = {
-        LS_GAME_INTERFACE, sizeof(ls_game), "fatal", 1, create, free, step, save, load,
+        LS_GAME_INTERFACE, sizeof(ls_game), "fatal", 1, create, free, step, save, load, .cue = cue,
     };
     return &game;
 }

@@ -123,4 +123,34 @@ test_a_match_goes_on_with_a_full_disk_and_is_filed_when_that_mends() {
     stop_daemon
 }
 
+# play_save: has ann enter a room of the save "farm".
+play_save() {
+    open_room '{"players": ["ann"], "save": "farm"}'
+    lockstep bots "${tickets[@]}" >played &
+    await player_joined
+}
+
+test_a_save_has_one_room_at_a_time_and_outlives_restarts() {
+    start_daemon --world empty
+    play_save
+    console_says 'level 7' .ok
+    eventually console_says 'show player' '.level == 7'
+    kill_daemon
+
+    start_daemon --world empty --listen "$udp"
+    api 409 POST /v1/rooms '{"players": ["bob"], "save": "farm"}'
+    expect_text reply "$room"
+    api 200 DELETE "/v1/rooms/$room"
+    await room_ended
+    kill_daemon
+
+    start_daemon --world empty
+    play_save
+    console_says 'show player' '.level == 7'
+    api 200 DELETE "/v1/rooms/$room"
+    await room_ended
+    lockstep replay verify "data/replays/$room.lsr" >verified
+    stop_daemon
+}
+
 run_tests "$@"
