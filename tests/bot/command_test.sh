@@ -59,10 +59,10 @@ test_an_honest_bot_out_of_sync_fails() {
 }
 
 test_light_bots_report_true_checksums_from_more_sockets_than_the_soft_limit() {
-    start_daemon --world arena --room-size 10 --queue-wait 0 --match-frames 50
-    ulimit -Sn 40
+    start_daemon --world arena --room-size 30 --queue-wait 0 --match-frames 50
+    ulimit -Sn 30
     play --count 60 --light --cheat 1 --jitter 20 --delay 20
-    await room_ended 6
+    await room_ended 2
     expect_json summary ".[0] | .finished == 60 and
         .checksums == $(events room_ended | jq -cs 'map({(.room): .checksum}) | add')"
     events desync >desyncs

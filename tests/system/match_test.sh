@@ -30,11 +30,11 @@ test_a_repeat_offender_is_removed_and_the_match_goes_on() {
 
 test_a_lossy_link_changes_no_frame() {
     start_daemon "${quick[@]}" --match-frames 120
-    play "${coins[@]}" --loss 10 --delay 30 --jitter 10
+    play "${coins[@]}" --loss 10 --delay 70 --jitter 10
     expect_agreement summary
     expect_no_desync
     # The link really was slow: no input can beat the least round trip.
-    expect_json summary '.[0].latency_ms | .p50 >= 40 and .p99 >= .p50'
+    expect_json summary '.[0].latency_ms | .p50 >= 120 and .p99 >= .p50'
     expect_verified "${coins[@]}"
 }
 
