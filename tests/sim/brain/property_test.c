@@ -138,7 +138,7 @@ static void place_everyone(void)
                                           "wolf",          "bandit_leader", "bandit_tank",
                                           "bandit_archer", "bandit_healer"};
     for (int i = 0; i < TREES + (int)LS_COUNT(shipped); i++) {
-        char name[8];
+        char name[16];
         snprintf(name, sizeof name, "r%d", i);
         place(i < TREES ? name : shipped[i - TREES], i % 7 * 2 - 6.5, floor(i / 7.0) * 2 - 6.5,
               i * 50);
