@@ -7,9 +7,12 @@
 
 #include "admin/admin.h"
 #include "base/text.h"
+#include "content/world/notes.h"
 #include "fleet/agones.h"
 #include "games.h"
 #include "log/log.h"
+#include "shipped.h"
+#include "web/web.h"
 
 typedef struct program {
     uv_loop_t loop;
@@ -17,6 +20,7 @@ typedef struct program {
     ls_chosen_game chosen;
     ls_daemon *daemon;
     ls_admin *admin;
+    ls_web *web;
     ls_delivery *delivery;
     ls_agones *agones;
 } program;
@@ -46,6 +50,7 @@ static void on_stopping(void *context, bool drained)
 {
     program *server = context;
     ls_admin_close(server->admin);
+    ls_web_close(server->web);
     ls_delivery_close(server->delivery);
     if (drained)
         ls_agones_shut_down(server->agones);
@@ -108,9 +113,21 @@ static bool start_delivery(program *server, ls_error *error)
     return server->delivery || LS_FAIL(error, "--result-url: %s", error->text);
 }
 
+static bool read_notes(void *folders, const char *world, ls_buffer *json, ls_error *error)
+{
+    return ls_content_notes(folders, world, json, error);
+}
+
 static bool start_admin(program *server, ls_error *error)
 {
-    ls_admin_config config = {.daemon = server->daemon, .delivery = server->delivery};
+    ls_path pages = ls_shipped_path("server/web/pages");
+    ls_web_config web = {pages.text};
+    if (!server->chosen.library.handle) {
+        ls_shipped_resolve_content(&server->settings.content);
+        web = (ls_web_config){pages.text, read_notes, &server->settings.content};
+    }
+    server->web = ls_web_open(&server->loop, &web);
+    ls_admin_config config = {server->daemon, server->delivery, ls_web_routes(server->web)};
     return ls_admin_open(&server->admin, &server->loop, &config, error);
 }
 
@@ -151,6 +168,7 @@ static int serve(program *server)
 
     uv_run(&server->loop, UV_RUN_DEFAULT);
     ls_admin_free(server->admin);
+    ls_web_free(server->web);
     ls_daemon_free(server->daemon);
     uv_loop_close(&server->loop);
     ls_log_close();

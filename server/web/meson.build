@@ -1,0 +1,9 @@
+web = declare_dependency(
+  link_with: static_library(
+    'web',
+    files('drawing.c', 'listing.c', 'web.c'),
+    dependencies: [admin, cjson],
+  ),
+  dependencies: admin,
+)
+install_subdir('pages', install_dir: get_option('datadir') / 'lockstep')

@@ -1,0 +1,56 @@
+/* A request that is answered from the thread pool. */
+#pragma once
+
+#include "replay/playback.h"
+#include "store/lane.h"
+#include "web/web.h"
+
+/* The replay that was last asked for, kept open so that watching it runs each frame once. Only
+ * errands touch it. */
+typedef struct ls_reel {
+    char room[LS_ROOM_ID_BYTES]; /* empty if none is open */
+    ls_buffer file;
+    ls_recording recording;
+    ls_playback playback;
+} ls_reel;
+
+typedef struct ls_errand {
+    ls_job job;
+    ls_web *web;
+    ls_http_request *request;
+    /* Adds members to the open object in `json`, or fails with `error` and perhaps a `status`. */
+    bool (*run)(struct ls_errand *errand);
+
+    const ls_web_config *config;
+    const ls_game *game;
+    const ls_folder *folder;
+    ls_reel *reel;
+
+    char room[LS_ROOM_ID_BYTES];
+    uint32_t frame, count, step;
+    /* For a map. Only the bytes of `content` may be read: its count belongs to the loop. */
+    ls_content *content;
+    ls_header header;
+    ls_buffer progress;
+
+    int status;
+    ls_buffer json;
+    ls_error error;
+} ls_errand;
+
+/* Each adds what the game's hook writes, as "map" or "view"; or nothing. */
+void ls_write_game_map(ls_buffer *json, const ls_match *match);
+void ls_write_game_view(ls_buffer *json, const ls_match *match);
+
+bool ls_draw_map(ls_errand *errand);
+bool ls_draw_map_with_notes(ls_errand *errand);
+
+bool ls_draw_replay_map(ls_errand *errand);
+/* Up to `count` views, `step` frames apart, from `frame`. */
+bool ls_draw_replay_views(ls_errand *errand);
+void ls_reel_close(ls_reel *reel);
+
+/* The newest `count` replays, among those older than `room` if that is set. */
+bool ls_list_replays(ls_errand *errand);
+/* The reports of `room` if that is set, and otherwise those of the newest rooms. */
+bool ls_list_desyncs(ls_errand *errand);

@@ -1,0 +1,270 @@
+#include "web/web.h"
+
+#include <string.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "web/errand.h"
+
+enum {
+    MAX_ERRANDS = 16,
+    REEL_IDLE_MS = 60 * 1000,
+    REPLAYS_A_PAGE = 25,
+    MAX_VIEWS = 60,
+    MAX_STEP = 600,
+};
+
+struct ls_web {
+    ls_web_config config;
+    ls_lane lane;
+    ls_reel reel;
+    uv_timer_t idle;
+    ls_job unload;
+    bool closed;
+};
+
+/* The pages build their documents from nodes alone, so a browser may refuse markup in strings. */
+static const char policy[] =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'";
+
+/* A page's file is a plain word and a known extension, so no name leads out of their folder. */
+static const char *type_of_page(const char *name)
+{
+    static const char *const types[][2] = {
+        {".html", "text/html; charset=utf-8"},
+        {".css", "text/css; charset=utf-8"},
+        {".js", "text/javascript; charset=utf-8"},
+        {".svg", "image/svg+xml"},
+    };
+    const char *extension = name + strspn(name, "abcdefghijklmnopqrstuvwxyz");
+    for (size_t i = 0; i < LS_COUNT(types); i++)
+        if (strcmp(extension, types[i][0]) == 0)
+            return types[i][1];
+    return NULL;
+}
+
+static void get_page(const ls_api_call *call)
+{
+    const ls_web *web = call->context;
+    const char *name = call->id[0] ? call->id : "index.html", *type = type_of_page(name);
+    if (!type) {
+        ls_http_fail(call->request, 404, "there is nothing at %.200s", call->request->path);
+        return;
+    }
+    ls_http_add_header(call->request, "Content-Security-Policy", policy);
+    ls_http_add_header(call->request, "X-Content-Type-Options", "nosniff");
+    ls_http_add_header(call->request, "Referrer-Policy", "no-referrer");
+    ls_http_add_header(call->request, "Cache-Control", "no-cache");
+    ls_buffer path = {0};
+    ls_print(&path, "%s/%s", web->config.pages, name);
+    ls_http_answer_file(call->request, type, ls_buffer_text(&path));
+    ls_buffer_free(&path);
+}
+
+static void unload_reel(ls_job *job)
+{
+    ls_reel_close(&LS_OWNER(job, ls_web, unload)->reel);
+}
+
+static void on_unloaded(ls_job *job)
+{
+    (void)job;
+}
+
+static void on_idle(uv_timer_t *timer)
+{
+    ls_web *web = LS_OWNER(timer, ls_web, idle);
+    if (web->lane.count == 0)
+        ls_lane_add(&web->lane, &web->unload);
+}
+
+static void run_errand(ls_job *job)
+{
+    ls_errand *errand = (ls_errand *)job;
+    ls_json_object(&errand->json, NULL);
+    if (errand->run(errand))
+        errand->status = 200;
+    ls_json_end_object(&errand->json);
+}
+
+static void finish_errand(ls_job *job)
+{
+    ls_errand *errand = (ls_errand *)job;
+    if (errand->status == 200)
+        ls_api_answer(errand->request, 200, &errand->json);
+    else
+        ls_http_fail(errand->request, errand->status, "%s", errand->error.text);
+    if (!errand->web->closed)
+        uv_timer_start(&errand->web->idle, on_idle, REEL_IDLE_MS, 0);
+    ls_content_release(errand->content);
+    ls_buffer_free(&errand->progress);
+    ls_buffer_free(&errand->json);
+    free(errand);
+}
+
+/* Takes what the route has filled in, and `progress` for a map. */
+static void send_off(const ls_api_call *call, ls_errand wanted, const char *room, ls_bytes progress)
+{
+    ls_web *web = call->context;
+    if (web->lane.count >= MAX_ERRANDS) {
+        ls_http_fail(call->request, 503, "too many maps and replays are being read; try again");
+        return;
+    }
+    const ls_daemon_parts *parts = ls_daemon_parts_of(call->daemon);
+    ls_errand *errand = ls_alloc(1, sizeof *errand);
+    *errand = wanted;
+    errand->job = (ls_job){run_errand, finish_errand};
+    errand->web = web;
+    errand->request = call->request;
+    errand->config = &web->config;
+    errand->game = parts->game;
+    errand->folder = &parts->folder;
+    errand->reel = &web->reel;
+    errand->status = 422;
+    ls_text_copy(errand->room, sizeof errand->room, room);
+    ls_write(&errand->progress, progress.data, progress.size);
+    if (errand->content)
+        ls_content_retain(errand->content);
+    ls_lane_add(&web->lane, &errand->job);
+}
+
+/* Each leaves `*value` alone if the query lacks `name`, and answers 400 if it gives false. */
+static bool query_number(const ls_api_call *call, const char *name, uint32_t min, uint32_t max,
+                         uint32_t *value)
+{
+    const char *text = ls_http_query(call->request, name);
+    int64_t number = *value;
+    if (text && !ls_parse_integer(text, min, max, &number)) {
+        ls_http_fail(call->request, 400, "%s must be a whole number from %u to %u", name, min, max);
+        return false;
+    }
+    *value = (uint32_t)number;
+    return true;
+}
+
+static bool query_room(const ls_api_call *call, const char *name, const char **value)
+{
+    const char *text = ls_http_query(call->request, name);
+    if (text && !ls_is_room_id(text)) {
+        ls_http_fail(call->request, 400, "%s must be a room's id", name);
+        return false;
+    }
+    *value = text ? text : *value;
+    return true;
+}
+
+static void get_world_map(const ls_api_call *call)
+{
+    const ls_daemon_parts *parts = ls_daemon_parts_of(call->daemon);
+    const char *world = ls_http_query(call->request, "world");
+    ls_errand errand = {.run = ls_draw_map_with_notes, .content = parts->content};
+    errand.header = ls_match_header_for(parts->content, (ls_bytes){0});
+    errand.header.seats = parts->settings->queue.room_size;
+    if (world && (strlen(world) >= sizeof errand.header.world || !ls_text_is_plain(world))) {
+        ls_http_fail(call->request, 400, "world must be a world's name");
+        return;
+    }
+    ls_text_copy(errand.header.world, sizeof errand.header.world,
+                 world ? world : parts->settings->world);
+    send_off(call, errand, "", (ls_bytes){0});
+}
+
+static void get_room_map(const ls_api_call *call)
+{
+    const ls_room *room = ls_api_room(call, call->id);
+    if (!room)
+        return;
+    const ls_match *match = ls_room_match(room);
+    ls_errand errand = {
+        .run = ls_draw_map, .content = ls_match_content(match), .header = *ls_match_header(match)};
+    send_off(call, errand, call->id, ls_match_progress(match));
+}
+
+static void get_room_view(const ls_api_call *call)
+{
+    const ls_room *room = ls_api_room(call, call->id);
+    if (!room)
+        return;
+    ls_buffer json = {0};
+    ls_json_object(&json, NULL);
+    ls_json_integer(&json, "frame", ls_match_frame(ls_room_match(room)));
+    ls_write_game_view(&json, ls_room_match(room));
+    ls_json_end_object(&json);
+    ls_api_answer(call->request, 200, &json);
+}
+
+static void get_replays(const ls_api_call *call)
+{
+    const char *before = "";
+    ls_errand errand = {.run = ls_list_replays, .count = REPLAYS_A_PAGE};
+    if (query_room(call, "before", &before))
+        send_off(call, errand, before, (ls_bytes){0});
+}
+
+static void get_replay_map(const ls_api_call *call)
+{
+    send_off(call, (ls_errand){.run = ls_draw_replay_map}, call->id, (ls_bytes){0});
+}
+
+static void get_replay_views(const ls_api_call *call)
+{
+    ls_errand errand = {.run = ls_draw_replay_views, .count = 1, .step = 1};
+    if (query_number(call, "frame", 0, LS_MAX_RECORDED_FRAMES, &errand.frame) &&
+        query_number(call, "count", 1, MAX_VIEWS, &errand.count) &&
+        query_number(call, "step", 1, MAX_STEP, &errand.step))
+        send_off(call, errand, call->id, (ls_bytes){0});
+}
+
+static void get_desyncs(const ls_api_call *call)
+{
+    const char *room = "";
+    if (query_room(call, "room", &room))
+        send_off(call, (ls_errand){.run = ls_list_desyncs}, room, (ls_bytes){0});
+}
+
+static const ls_route routes[] = {
+    {"GET", "/v1/map", LS_ACCESS_ADMIN, get_world_map},
+    {"GET", "/v1/rooms/{id}/map", LS_ACCESS_ADMIN, get_room_map},
+    {"GET", "/v1/rooms/{id}/view", LS_ACCESS_ADMIN, get_room_view},
+    {"GET", "/v1/replays", LS_ACCESS_ADMIN, get_replays},
+    {"GET", "/v1/replays/{id}/map", LS_ACCESS_ADMIN, get_replay_map},
+    {"GET", "/v1/replays/{id}/views", LS_ACCESS_ADMIN, get_replay_views},
+    {"GET", "/v1/desyncs", LS_ACCESS_ADMIN, get_desyncs},
+    {"GET", "/*", LS_ACCESS_PUBLIC, get_page},
+};
+
+ls_route_table ls_web_routes(ls_web *web)
+{
+    return (ls_route_table){routes, LS_COUNT(routes), web};
+}
+
+ls_web *ls_web_open(uv_loop_t *loop, const ls_web_config *config)
+{
+    ls_web *web = ls_alloc(1, sizeof *web);
+    web->config = *config;
+    web->config.pages = ls_strdup(config->pages);
+    web->lane.loop = loop;
+    web->unload = (ls_job){unload_reel, on_unloaded};
+    uv_timer_init(loop, &web->idle);
+    return web;
+}
+
+void ls_web_close(ls_web *web)
+{
+    if (!web || web->closed)
+        return;
+    web->closed = true;
+    uv_close((uv_handle_t *)&web->idle, NULL);
+}
+
+void ls_web_free(ls_web *web)
+{
+    if (!web)
+        return;
+    ls_reel_close(&web->reel);
+    free((char *)web->config.pages);
+    free(web);
+}
