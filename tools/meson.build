@@ -35,6 +35,14 @@ lockstep = executable('lockstep', cli_sources, dependencies: cli_needs, install:
 lockstepd = executable(
   'lockstepd',
   'lockstepd.c',
-  dependencies: [admin, games, link_batching, sodium],
+  dependencies: [admin, games, link_batching, sodium, web],
   install: true,
 )
+if play.found()
+  lockstep_play = executable(
+    'lockstep-play',
+    files('play/host.c', 'play/main.c'),
+    dependencies: [daemon, games, play],
+    install: true,
+  )
+endif

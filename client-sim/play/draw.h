@@ -1,0 +1,82 @@
+/* Draws a scene from above, in layers: ground, figures, sky, labels, and then the panels. */
+#pragma once
+
+#include "play/controls.h"
+#include "play/feed.h"
+#include "play/text.h"
+
+#define LS_INK LS_RGB(0xf2f5f7)
+#define LS_DIM LS_RGB(0xa9b6c2)
+#define LS_DARK LS_RGB(0x11171e)
+#define LS_GOLD LS_RGB(0xffd166)
+#define LS_GOOD LS_RGB(0x62d98b)
+#define LS_BAD LS_RGB(0xff6b5e)
+#define LS_COOL LS_RGB(0x7cc7ff)
+
+typedef struct ls_camera {
+    float x, y;  /* metres, at the middle of the canvas */
+    float metre; /* in points */
+} ls_camera;
+
+/* What the pointer can act on, as it was last drawn. An empty box is not on show. */
+typedef struct ls_handles {
+    SDL_FRect rows[LS_LIST_ROWS];
+    SDL_FRect pause, timeline;
+} ls_handles;
+
+typedef struct ls_picture {
+    ls_canvas canvas;
+    ls_camera camera;
+    const ls_feed *feed;
+    const ls_scene *scene; /* the feed's */
+    ls_point pointer;
+    bool help;
+    const char *hosting; /* a line about the room that this process runs, or NULL */
+    ls_handles handles;
+} ls_picture;
+
+/* Everything. It sets `handles`. */
+void ls_draw(ls_picture *picture);
+
+static inline ls_point ls_project(const ls_picture *picture, float x, float y)
+{
+    const ls_camera *camera = &picture->camera;
+    return (ls_point){picture->canvas.width / 2 + (x - camera->x) * camera->metre,
+                      picture->canvas.height / 2 - (y - camera->y) * camera->metre};
+}
+
+/* The same number from 0 to 1 for the same three. */
+float ls_scatter(int x, int y, int salt);
+
+/* Where a map's walls and terrain go, so that the small map can share them. */
+typedef struct ls_projection {
+    ls_point origin; /* of the world, on the canvas */
+    float metre;
+} ls_projection;
+
+void ls_draw_terrain(const ls_canvas *canvas, const cJSON *map, ls_projection to);
+void ls_draw_ground(const ls_picture *picture);
+void ls_draw_walls(const ls_picture *picture);
+
+SDL_Color ls_color_of_seat(int seat);
+SDL_Color ls_color_of_creature(const cJSON *entity);
+bool ls_is_creature(const cJSON *entity);
+void ls_draw_figures(const ls_picture *picture);
+/* Anything but a creature, with its foot at `at`. */
+void ls_draw_prop(const ls_picture *picture, const ls_figure *figure, ls_point at);
+/* How many metres around it a figure lights at night. */
+float ls_light_of(const ls_figure *figure);
+void ls_draw_sky(const ls_picture *picture);
+void ls_draw_labels(const ls_picture *picture);
+
+void ls_draw_panel(const ls_canvas *canvas, SDL_FRect box);
+/* A key's cap, from its left edge. Gives its width. */
+float ls_draw_key(const ls_canvas *canvas, ls_point at, const char *name, SDL_Color color);
+/* What the player has and may do. */
+void ls_draw_player_panels(ls_picture *picture);
+/* The clock, the small map, the scores and the link. */
+void ls_draw_match_panels(const ls_picture *picture);
+/* A replay's timeline, what is being waited for, and the help. */
+void ls_draw_overlays(ls_picture *picture);
+/* What the feed is waiting for, or how it ended; NULL while it plays. */
+const char *ls_headline_of(const ls_feed *feed);

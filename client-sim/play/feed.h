@@ -1,0 +1,42 @@
+/* Keeps a scene up to date, from a live match or from a replay. */
+#pragma once
+
+#include "play/scene.h"
+#include "replay/playback.h"
+#include "session/driver.h"
+
+/* Zero it, and call one of the two that start it. It must not move. */
+typedef struct ls_feed {
+    ls_client *client;
+    ls_playback *playback;
+    ls_scene scene;
+    /* For a replay too: it is PLAYING, or FAILED if the game refused a snapshot. */
+    ls_client_status status;
+
+    uint32_t eyes; /* the seat whose view is on show; LS_NO_SEAT sees everything */
+    bool chosen;   /* `eyes` is not to be picked any more */
+    bool stale;    /* the view on show is not that of `eyes` */
+
+    bool paused;
+    double speed;
+    double owed_frames;
+    ls_buffer json;
+} ls_feed;
+
+/* Takes over the config's callbacks. `content` may be NULL. */
+bool ls_feed_join(ls_feed *feed, ls_client_config config, ls_content *content, ls_error *error);
+/* `playback` stays the caller's. */
+void ls_feed_replay(ls_feed *feed, ls_playback *playback);
+void ls_feed_close(ls_feed *feed);
+
+/* Once for each frame that is drawn. */
+void ls_feed_update(ls_feed *feed, uint32_t buttons, double elapsed_s);
+
+bool ls_feed_has_seat(const ls_feed *feed);
+/* For those who have none: look through the next player's eyes, or through no one's. */
+void ls_feed_follow_next(ls_feed *feed);
+void ls_feed_follow_none(ls_feed *feed);
+
+/* For replays. A frame beyond either end means that end. */
+uint32_t ls_feed_length(const ls_feed *feed);
+void ls_feed_seek(ls_feed *feed, int64_t frame);

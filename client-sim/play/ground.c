@@ -1,0 +1,241 @@
+/* The ground and the walls. A map has no art, so a region is painted as the terrain that its name
+ * mentions, and what grows there follows from the place alone. */
+#include "base/memory.h"
+#include "play/draw.h"
+
+typedef void decoration(const ls_picture *picture, ls_point at, float chance);
+
+typedef struct terrain {
+    const char *words;
+    uint32_t color, edge;
+    decoration *decorate;
+} terrain;
+
+static void grass(const ls_picture *picture, ls_point at, float chance)
+{
+    const ls_canvas *canvas = &picture->canvas;
+    float m = picture->camera.metre;
+    if (chance < 0.06f) {
+        SDL_Color petals = chance < 0.03f ? LS_RGB(0xe9efd9) : LS_RGB(0xe8d27c);
+        ls_paint_disc(canvas, at, 0.05f * m, petals);
+        ls_paint_disc(canvas, ls_shifted(at, 0.2f * m, 0.1f * m), 0.04f * m, petals);
+    } else if (chance < 0.5f) {
+        SDL_Color blade = chance < 0.3f ? LS_RGB(0x4b8049) : LS_RGB(0x6fa862);
+        for (int i = -1; i <= 1; i++)
+            ls_paint_line(canvas, ls_shifted(at, (float)i * 0.06f * m, 0),
+                          ls_shifted(at, (float)i * 0.13f * m, (i ? -0.14f : -0.2f) * m), 0.04f * m,
+                          blade);
+    }
+}
+
+static void ripple(const ls_picture *picture, ls_point at, float chance)
+{
+    float m = picture->camera.metre,
+          phase = sinf((float)picture->scene->time_s * 1.4f + chance * 40);
+    if (chance < 0.6f)
+        ls_paint_line(&picture->canvas, ls_shifted(at, (phase * 0.1f - 0.2f) * m, 0),
+                      ls_shifted(at, (phase * 0.1f + 0.2f) * m, 0), 0.06f * m,
+                      ls_faded(LS_RGB(0xcdeaf7), 0.3f + 0.2f * phase));
+}
+
+static void pebble(const ls_picture *picture, ls_point at, float chance)
+{
+    float size = (0.06f + chance * 0.2f) * picture->camera.metre;
+    if (chance < 0.5f)
+        ls_paint_oval(&picture->canvas, at, size, size * 0.65f, ls_faded(LS_DARK, 0.13f));
+}
+
+static void bush(const ls_picture *picture, ls_point at, float chance)
+{
+    const ls_canvas *canvas = &picture->canvas;
+    float size = (0.45f + chance) * picture->camera.metre;
+    if (chance > 0.42f)
+        return;
+    ls_paint_oval(canvas, ls_shifted(at, size * 0.2f, size * 0.45f), size * 1.1f, size * 0.8f,
+                  ls_faded(LS_DARK, 0.2f));
+    ls_paint_disc(canvas, at, size, ls_mixed(LS_RGB(0x2a5c3a), LS_RGB(0x3c7040), chance * 2));
+    ls_paint_disc(canvas, ls_shifted(at, -size * 0.2f, -size * 0.25f), size * 0.62f,
+                  ls_mixed(LS_RGB(0x377347), LS_RGB(0x4f8a4c), chance * 2));
+}
+
+static void crop(const ls_picture *picture, ls_point at, float chance)
+{
+    float m = picture->camera.metre;
+    for (int i = -1; i <= 1; i++)
+        ls_paint_line(&picture->canvas, ls_shifted(at, (float)i * 0.2f * m, 0),
+                      ls_shifted(at, (float)i * 0.24f * m, (-0.25f - chance * 0.15f) * m),
+                      0.06f * m, LS_RGB(0xdcc76e));
+}
+
+static const terrain meadow = {"", 0x5b9355, 0x5b9355, grass};
+static const terrain terrains[] = {
+    {"road path trail bridge", 0xb9a378, 0x8f9564, pebble},
+    {"water river lake pond stream", 0x4592bd, 0xb8b585, ripple},
+    {"forest wood grove", 0x467a49, 0x50874f, bush},
+    {"field farm", 0xa89852, 0x84884b, crop},
+    {"village camp yard", 0xa39b6c, 0x7f9760, pebble},
+    {"rock cave mine ruin quarry lair", 0x868b8a, 0x6d8570, pebble},
+};
+
+static const terrain *terrain_of(const cJSON *region)
+{
+    for (size_t i = 0; i < LS_COUNT(terrains); i++)
+        if (ls_mentions(ls_string_of(region, "name"), terrains[i].words))
+            return &terrains[i];
+    return NULL;
+}
+
+/* A polygon, or one corner, grown by a radius. */
+typedef struct patch {
+    const terrain *terrain;
+    ls_point corners[LS_MAX_CORNERS];
+    int count;
+    float radius;
+} patch;
+
+static bool read_patch(const cJSON *region, ls_projection to, patch *out)
+{
+    out->terrain = terrain_of(region);
+    out->radius = ls_float_of(region, "radius", 0) * to.metre;
+    out->count = 0;
+    for (const cJSON *point = ls_first_of(region, "points");
+         out->terrain && point && out->count < LS_MAX_CORNERS; point = point->next)
+        out->corners[out->count++] = ls_shifted(to.origin, ls_float_at(point, 0) * to.metre,
+                                                -ls_float_at(point, 1) * to.metre);
+    return out->count > 0;
+}
+
+static void paint_border(const ls_canvas *canvas, const patch *area, float reach, SDL_Color color)
+{
+    for (int i = 0; i < area->count; i++)
+        ls_paint_line(canvas, area->corners[i], area->corners[(i + 1) % area->count], 2 * reach,
+                      color);
+}
+
+void ls_draw_terrain(const ls_canvas *canvas, const cJSON *map, ls_projection to)
+{
+    patch area;
+    for (const cJSON *region = ls_first_of(map, "regions"); region; region = region->next) {
+        if (!read_patch(region, to, &area))
+            continue;
+        paint_border(canvas, &area, area.radius + 0.55f * to.metre, LS_RGB(area.terrain->edge));
+        paint_border(canvas, &area, area.radius + 0.3f * to.metre, LS_RGB(area.terrain->color));
+        ls_paint_polygon(canvas, area.corners, area.count, LS_RGB(area.terrain->color));
+    }
+}
+
+static bool patch_holds(const patch *area, ls_point at)
+{
+    bool inside = false;
+    for (int i = 0; i < area->count; i++) {
+        ls_point a = area->corners[i], b = area->corners[(i + 1) % area->count];
+        if (area->radius > 0 && hypotf(at.x - a.x, at.y - a.y) < area->radius)
+            return true;
+        if ((a.y > at.y) != (b.y > at.y) && at.x < a.x + (at.y - a.y) / (b.y - a.y) * (b.x - a.x))
+            inside = !inside;
+    }
+    return inside;
+}
+
+/* The squares of the world, `side` metres each, that are on the canvas or next to it. */
+typedef struct squares {
+    int left, top, columns, rows;
+    float side;
+} squares;
+
+static squares squares_in_sight(const ls_picture *picture, float side)
+{
+    const ls_camera *camera = &picture->camera;
+    int columns = (int)(picture->canvas.width / camera->metre / side) + 4;
+    int rows = (int)(picture->canvas.height / camera->metre / side) + 4;
+    return (squares){(int)floorf(camera->x / side) - columns / 2,
+                     (int)floorf(camera->y / side) + rows / 2, columns, rows, side};
+}
+
+/* A spot in the square, always the same one, and a number to go with it. */
+static ls_point spot_in(const ls_picture *picture, const squares *grid, int index, float *chance)
+{
+    int x = grid->left + index % grid->columns, y = grid->top - index / grid->columns;
+    *chance = ls_scatter(x, y, 1);
+    return ls_project(picture, ((float)x + ls_scatter(x, y, 2)) * grid->side,
+                      ((float)y + ls_scatter(x, y, 3)) * grid->side);
+}
+
+static void mottle(const ls_picture *picture)
+{
+    squares grid = squares_in_sight(picture, 7);
+    for (int i = 0; i < grid.columns * grid.rows; i++) {
+        float chance;
+        ls_point at = spot_in(picture, &grid, i, &chance);
+        ls_paint_glow(&picture->canvas, at, (3 + 3 * chance) * picture->camera.metre,
+                      ls_faded(chance < 0.5f ? LS_RGB(0xd9e88a) : LS_RGB(0x17402e), 0.14f));
+    }
+}
+
+static void decorate(const ls_picture *picture, ls_projection to, SDL_FRect land)
+{
+    squares grid = squares_in_sight(picture, 1.7f);
+    int count = grid.columns * grid.rows;
+    const terrain **found = ls_alloc((size_t)count, sizeof(const terrain *));
+    patch area;
+    float chance;
+    for (const cJSON *region = ls_first_of(picture->scene->map, "regions"); region;
+         region = region->next) {
+        if (!read_patch(region, to, &area))
+            continue;
+        for (int i = 0; i < count; i++)
+            if (patch_holds(&area, spot_in(picture, &grid, i, &chance)))
+                found[i] = area.terrain;
+    }
+    for (int i = 0; i < count; i++) {
+        ls_point at = spot_in(picture, &grid, i, &chance);
+        if (ls_box_holds(land, at))
+            (found[i] ? found[i] : &meadow)->decorate(picture, at, chance);
+        else
+            bush(picture, at, chance * 0.6f);
+    }
+    free(found);
+}
+
+void ls_draw_ground(const ls_picture *picture)
+{
+    const ls_canvas *canvas = &picture->canvas;
+    const cJSON *bounds = ls_member_of(picture->scene->map, "bounds");
+    SDL_FRect land = {-100, -100, canvas->width + 200, canvas->height + 200};
+    if (bounds) {
+        ls_point low = ls_project(picture, ls_float_at(bounds, 0), ls_float_at(bounds, 3));
+        ls_point high = ls_project(picture, ls_float_at(bounds, 2), ls_float_at(bounds, 1));
+        land = (SDL_FRect){low.x, low.y, high.x - low.x, high.y - low.y};
+    }
+    ls_projection to = {ls_project(picture, 0, 0), picture->camera.metre};
+    ls_paint_box(canvas, land, 0, LS_RGB(meadow.color));
+    ls_draw_terrain(canvas, picture->scene->map, to);
+    mottle(picture);
+    decorate(picture, to, land);
+}
+
+void ls_draw_walls(const ls_picture *picture)
+{
+    static const struct {
+        float right, down, width;
+        uint32_t color;
+        float opacity;
+    } coats[] = {
+        {0.12f, 0.2f, 0.5f, 0x11171e, 0.22f},
+        {0, 0, 0.44f, 0x4c5259, 1},
+        {0, -0.16f, 0.44f, 0x4c5259, 1},
+        {0, -0.24f, 0.36f, 0xa9adad, 1},
+    };
+    float m = picture->camera.metre;
+    for (size_t i = 0; i < LS_COUNT(coats); i++) {
+        for (const cJSON *wall = ls_first_of(picture->scene->map, "walls"); wall;
+             wall = wall->next) {
+            ls_point from = ls_project(picture, ls_float_at(wall, 0), ls_float_at(wall, 1));
+            ls_point to = ls_project(picture, ls_float_at(wall, 2), ls_float_at(wall, 3));
+            float right = coats[i].right * m, down = coats[i].down * m;
+            ls_paint_line(&picture->canvas, ls_shifted(from, right, down),
+                          ls_shifted(to, right, down), coats[i].width * m,
+                          ls_faded(LS_RGB(coats[i].color), coats[i].opacity));
+        }
+    }
+}

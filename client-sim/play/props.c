@@ -1,0 +1,259 @@
+/* Everything that is not a creature, drawn as what its model's name mentions. */
+#include "base/memory.h"
+#include "play/draw.h"
+
+/* Lengths are in metres from the prop's foot, with up positive. */
+typedef struct prop {
+    const ls_canvas *canvas;
+    const cJSON *json;
+    ls_point foot;
+    float metre, time_s;
+    bool spent; /* used, open or switched on */
+} prop;
+
+static ls_point at(const prop *it, float right, float up)
+{
+    return ls_shifted(it->foot, right * it->metre, -up * it->metre);
+}
+
+static void block(const prop *it, float right, float up, float width, float height, uint32_t color)
+{
+    ls_point corner = at(it, right - width / 2, up + height);
+    ls_paint_box(it->canvas, (SDL_FRect){corner.x, corner.y, width * it->metre, height * it->metre},
+                 0.06f * it->metre, LS_RGB(color));
+}
+
+static void ball(const prop *it, float right, float up, float radius, uint32_t color)
+{
+    ls_paint_disc(it->canvas, at(it, right, up), radius * it->metre, LS_RGB(color));
+}
+
+static void stick(const prop *it, ls_point from, ls_point to, float width, uint32_t color)
+{
+    ls_paint_line(it->canvas, at(it, from.x, from.y), at(it, to.x, to.y), width * it->metre,
+                  LS_RGB(color));
+}
+
+static void facet(const prop *it, const ls_point *corners, int count, uint32_t color)
+{
+    ls_point placed[8];
+    for (int i = 0; i < count; i++)
+        placed[i] = at(it, corners[i].x, corners[i].y);
+    ls_paint_polygon(it->canvas, placed, count, LS_RGB(color));
+}
+
+static void chest(const prop *it)
+{
+    bool iron = ls_mentions(ls_string_of(it->json, "model"), "iron") ||
+                ls_says(it->json, "state", "locked");
+    block(it, 0, -0.22f, 1.04f, 0.78f, 0x33241a);
+    block(it, 0, -0.18f, 0.96f, 0.4f, iron ? 0x66717d : 0x8d5a2f);
+    block(it, 0, it->spent ? 0.5f : 0.25f, 0.96f, 0.28f, iron ? 0x8793a0 : 0xb0753d);
+    for (int side = -1; side <= 1; side += 2)
+        block(it, (float)side * 0.3f, -0.18f, 0.09f, it->spent ? 0.4f : 0.71f, 0xe2b955);
+    if (!it->spent)
+        block(it, 0, 0.12f, 0.16f, 0.2f, 0xffe08a);
+}
+
+static void flower(const prop *it)
+{
+    float sway = 0.04f * sinf(it->time_s * 2), height = it->spent ? 0.15f : 0.45f;
+    stick(it, (ls_point){0, 0}, (ls_point){sway, height}, 0.07f, 0x2f6b3a);
+    stick(it, (ls_point){0, 0.05f}, (ls_point){0.18f, 0.18f}, 0.1f, 0x38794a);
+    if (it->spent)
+        return;
+    for (int i = 0; i < 5; i++) {
+        ls_point petal = ls_onward((ls_point){sway, height}, (float)i * LS_TURN / 5, 0.15f);
+        ball(it, petal.x, petal.y, 0.12f, 0xf59ac0);
+    }
+    ball(it, sway, height, 0.09f, 0xffe27a);
+}
+
+static void rock(const prop *it)
+{
+    facet(
+        it,
+        (ls_point[]){{-.6f, -.1f}, {-.48f, .4f}, {-.1f, .7f}, {.4f, .55f}, {.62f, 0}, {.2f, -.25f}},
+        6, 0x5d646c);
+    facet(it, (ls_point[]){{-.48f, .4f}, {-.1f, .7f}, {.4f, .55f}, {.15f, .2f}, {-.3f, .12f}}, 5,
+          0x969da4);
+    if (it->spent || !ls_mentions(ls_string_of(it->json, "model"), "ore"))
+        return;
+    facet(it, (ls_point[]){{-.25f, .3f}, {-.2f, .62f}, {0, .36f}}, 3, 0x8fe6f2);
+    facet(it, (ls_point[]){{.15f, -.02f}, {.36f, .34f}, {.42f, .02f}}, 3, 0x5fcbe0);
+}
+
+static void shrine(const prop *it)
+{
+    block(it, 0, -0.25f, 1.2f, 0.35f, 0x6b7178);
+    block(it, 0, 0, 0.72f, 0.95f, 0xb3b7b6);
+    block(it, 0, 0.3f, 0.3f, 0.4f, it->spent ? 0xffc857 : 0x39414a);
+    facet(it, (ls_point[]){{-.72f, .9f}, {0, 1.42f}, {.72f, .9f}}, 3, 0xa8473d);
+}
+
+static void fire(const prop *it)
+{
+    float flicker = 0.06f * sinf(it->time_s * 11);
+    stick(it, (ls_point){-0.35f, -0.08f}, (ls_point){0.35f, 0.1f}, 0.15f, 0x5a3b24);
+    stick(it, (ls_point){0.35f, -0.08f}, (ls_point){-0.35f, 0.1f}, 0.15f, 0x70492b);
+    ball(it, 0, 0.24f, 0.25f, 0xf2793a);
+    facet(it, (ls_point[]){{-.23f, .33f}, {flicker, .8f + flicker}, {.23f, .33f}}, 3, 0xf2793a);
+    ball(it, 0, 0.22f, 0.14f + flicker / 3, 0xffd45e);
+}
+
+static void lamp(const prop *it)
+{
+    stick(it, (ls_point){0, 0}, (ls_point){0, 1.1f}, 0.1f, 0x43342a);
+    block(it, 0, 1, 0.38f, 0.42f, 0x43342a);
+    block(it, 0, 1.06f, 0.26f, 0.3f,
+          ls_mentions(ls_string_of(it->json, "state"), "off unlit dark") ? 0x6b7178 : 0xffd873);
+}
+
+static void tree(const prop *it)
+{
+    stick(it, (ls_point){0, 0}, (ls_point){0, 0.9f}, 0.3f, 0x5f4129);
+    ball(it, 0, 1.4f, 0.9f, 0x2c643c);
+    ball(it, -0.2f, 1.62f, 0.56f, 0x41824c);
+}
+
+static void lever(const prop *it)
+{
+    float lean = it->spent ? 0.32f : -0.32f;
+    stick(it, (ls_point){0, 0.1f}, (ls_point){lean, 0.7f}, 0.1f, 0xc9ced2);
+    ball(it, lean, 0.7f, 0.13f, it->spent ? 0x62d98b : 0xe0564a);
+    block(it, 0, -0.15f, 0.7f, 0.32f, 0x555c64);
+}
+
+static void machine(const prop *it)
+{
+    float angle = it->spent ? it->time_s : ls_float_of(it->json, "progress", 0) / 8;
+    block(it, 0, -0.25f, 1.2f, 0.6f, 0x555c64);
+    ls_paint_arc(it->canvas, at(it, 0, 0.55f), 0.52f * it->metre, 0.14f * it->metre, 0, LS_TURN,
+                 LS_RGB(0xb0753d));
+    for (int i = 0; i < 6; i++)
+        stick(it, (ls_point){0, 0.55f},
+              ls_onward((ls_point){0, 0.55f}, angle + (float)i * LS_TURN / 6, 0.68f), 0.09f,
+              0x8d5a2f);
+    ball(it, 0, 0.55f, 0.14f, 0xe2b955);
+}
+
+static void sign(const prop *it)
+{
+    stick(it, (ls_point){0, 0}, (ls_point){0, 0.6f}, 0.12f, 0x5f4129);
+    block(it, 0, 0.45f, 0.85f, 0.5f, 0xc79a5e);
+    stick(it, (ls_point){-0.25f, 0.78f}, (ls_point){0.25f, 0.78f}, 0.05f, 0x5f4129);
+    stick(it, (ls_point){-0.25f, 0.62f}, (ls_point){0.1f, 0.62f}, 0.05f, 0x5f4129);
+}
+
+static void crate(const prop *it)
+{
+    block(it, 0, -0.22f, 0.8f, 0.8f, 0x4a3524);
+    block(it, 0, -0.16f, 0.68f, 0.68f, it->spent ? 0x86735c : 0xb98d55);
+    stick(it, (ls_point){-0.28f, -0.1f}, (ls_point){0.28f, 0.46f}, 0.08f, 0x7a5733);
+}
+
+static void gem(const prop *it)
+{
+    float up = 0.28f + 0.06f * sinf(it->time_s * 3);
+    ls_paint_glow(it->canvas, at(it, 0, up), 0.6f * it->metre, ls_faded(LS_GOLD, 0.55f));
+    facet(it, (ls_point[]){{0, up + .24f}, {.18f, up}, {0, up - .24f}, {-.18f, up}}, 4, 0xf0b232);
+    facet(it, (ls_point[]){{0, up + .24f}, {0, up - .24f}, {-.18f, up}}, 3, 0xffe7a1);
+}
+
+static void bolt(const prop *it)
+{
+    float angle = ls_float_of(it->json, "facing", 0) * LS_TURN / 360;
+    ls_paint_glow(it->canvas, it->foot, 0.9f * it->metre, ls_faded(LS_RGB(0xff9b42), 0.8f));
+    stick(it, (ls_point){0, 0}, ls_onward((ls_point){0, 0}, angle, -0.6f), 0.16f, 0xff9b42);
+    ball(it, 0, 0, 0.17f, 0xfff1c2);
+}
+
+static const struct model {
+    const char *words;
+    void (*draw)(const prop *it);
+    float shadow_m, light_m;
+} models[] = {
+    {"projectile", bolt, 0, 3.5f},
+    {"drop coin", gem, 0.22f, 1.5f},
+    {"chest", chest, 0.66f, 0},
+    {"flower herb plant", flower, 0.22f, 0},
+    {"shrine altar statue waypoint", shrine, 0.8f, 4},
+    {"fire brazier", fire, 0.45f, 7},
+    {"lamp lantern torch beacon", lamp, 0.25f, 6},
+    {"ore rock stone boulder", rock, 0.72f, 0},
+    {"tree", tree, 0.8f, 0},
+    {"lever switch plate", lever, 0.45f, 0},
+    {"wheel winch pump sluice valve machine", machine, 0.8f, 0},
+    {"sign board", sign, 0.3f, 0},
+    {"", crate, 0.55f, 0},
+};
+
+static const struct model *model_of(const cJSON *entity)
+{
+    static const char *const clues[] = {"kind", "model", "template"};
+    for (size_t clue = 0; clue < LS_COUNT(clues); clue++)
+        for (size_t i = 0; i < LS_COUNT(models); i++)
+            if (ls_mentions(ls_string_of(entity, clues[clue]), models[i].words))
+                return &models[i];
+    return &models[LS_COUNT(models) - 1];
+}
+
+float ls_light_of(const ls_figure *figure)
+{
+    if (ls_is_creature(figure->json))
+        return ls_member_of(figure->json, "seat") ? 9 : 0;
+    return ls_mentions(ls_string_of(figure->json, "state"), "off unlit dark")
+               ? 0
+               : model_of(figure->json)->light_m;
+}
+
+static void gate(const ls_picture *picture, const cJSON *barrier)
+{
+    float m = picture->camera.metre;
+    ls_point from = ls_project(picture, ls_float_at(barrier, 0), ls_float_at(barrier, 1));
+    ls_point to = ls_project(picture, ls_float_at(barrier, 2), ls_float_at(barrier, 3));
+    ls_paint_line(&picture->canvas, from, to, 0.4f * m, LS_RGB(0x4a3524));
+    for (int i = 0; i <= 8; i++) {
+        float share = (float)i / 8;
+        ls_point foot = ls_shifted(from, (to.x - from.x) * share, (to.y - from.y) * share);
+        ls_paint_line(&picture->canvas, foot, ls_shifted(foot, 0, -0.55f * m), 0.26f * m,
+                      i % 2 ? LS_RGB(0xb0753d) : LS_RGB(0x8d5a2f));
+    }
+}
+
+static void twinkle(const prop *it)
+{
+    float size = (0.1f + 0.06f * sinf(it->time_s * 4)) * it->metre, waist = size / 4;
+    ls_point c = at(it, 0.42f, 0.8f);
+    const ls_point star[] = {
+        {c.x, c.y - size},          {c.x + waist, c.y - waist}, {c.x + size, c.y},
+        {c.x + waist, c.y + waist}, {c.x, c.y + size},          {c.x - waist, c.y + waist},
+        {c.x - size, c.y},          {c.x - waist, c.y - waist},
+    };
+    ls_paint_polygon(it->canvas, star, LS_COUNT(star), LS_RGB(0xfff6cf));
+}
+
+void ls_draw_prop(const ls_picture *picture, const ls_figure *figure, ls_point at)
+{
+    const cJSON *json = figure->json;
+    if (ls_member_of(json, "barrier")) {
+        gate(picture, ls_member_of(json, "barrier"));
+        return;
+    }
+    /* An open way, or a gadget that is only logic. */
+    if (ls_mentions(ls_string_of(json, "model"), "gate door") ||
+        (ls_says(json, "kind", "gadget") && !ls_member_of(json, "model")))
+        return;
+    float m = picture->camera.metre;
+    const struct model *model = model_of(json);
+    prop it = {&picture->canvas, json, ls_shifted(at, 0, -figure->shown.z * 0.6f * m), m,
+               (float)picture->scene->time_s + ls_scatter(figure->guid, 0, 0) * 7};
+    it.spent = ls_flag_of(json, "used") || ls_says(json, "state", "on") ||
+               ls_mentions(ls_string_of(json, "state"), "open done repaired running pulled");
+    if (model->shadow_m > 0)
+        ls_paint_oval(it.canvas, ls_shifted(at, 0.06f * m, 0.14f * m), model->shadow_m * m,
+                      model->shadow_m * 0.45f * m, ls_faded(LS_DARK, 0.25f));
+    model->draw(&it);
+    if (ls_member_of(json, "effect") && !it.spent)
+        twinkle(&it);
+}

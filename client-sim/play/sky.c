@@ -1,0 +1,87 @@
+/* The time of day and the weather. */
+#include "base/memory.h"
+#include "play/draw.h"
+
+enum { MAX_LIGHTS = 32, RAINDROPS = 220 };
+
+typedef struct lighting {
+    const ls_canvas *canvas;
+    SDL_Color tint;
+    float night; /* 0 to 1 */
+    struct {
+        ls_point at;
+        float reach;
+    } lights[MAX_LIGHTS];
+    size_t count;
+} lighting;
+
+/* It grows dark from 18:00 to 20:00, and light from 05:00 to 07:00. */
+static float darkness_at(float minute)
+{
+    float from_midday = fabsf(minute / 60 - 12.5f);
+    return LS_CLAMP((from_midday - 5.5f) / 2, 0.0f, 1.0f);
+}
+
+static SDL_Color shade(const void *context, ls_point at)
+{
+    const lighting *sky = context;
+    float lit = 0;
+    for (size_t i = 0; i < sky->count; i++) {
+        float x = (at.x - sky->lights[i].at.x) / sky->lights[i].reach;
+        float y = (at.y - sky->lights[i].at.y) / sky->lights[i].reach;
+        float near = fmaxf(1 - x * x - y * y, 0);
+        lit += (1 - lit) * near * near;
+    }
+    float x = at.x / sky->canvas->width - 0.5f, y = at.y / sky->canvas->height - 0.5f;
+    float corner = 2 * (x * x + y * y);
+    SDL_Color tint = ls_mixed(sky->tint, (SDL_Color){255, 190, 110, 22}, lit * lit * sky->night);
+    return ls_mixed(tint, (SDL_Color){10, 18, 28, 200}, corner * corner * 0.4f);
+}
+
+static void draw_rain(const ls_picture *picture, bool snow)
+{
+    const ls_canvas *canvas = &picture->canvas;
+    for (int i = 0; i < RAINDROPS; i++) {
+        double speed = (snow ? 0.12 : 1.1) * (1 + ls_scatter(i, 0, 1));
+        float fall = (float)fmod(ls_scatter(i, 0, 2) + picture->scene->time_s * speed, 1);
+        ls_point at = {ls_scatter(i, 0, 3) * (canvas->width + 140) - fall * 140,
+                       fall * canvas->height};
+        if (snow)
+            ls_paint_disc(canvas, at, 2, ls_faded(LS_INK, 0.8f));
+        else
+            ls_paint_line(canvas, at, ls_shifted(at, -3.5f, 18), 1.2f,
+                          ls_faded(LS_RGB(0xd5e8f7), 0.35f));
+    }
+}
+
+void ls_draw_sky(const ls_picture *picture)
+{
+    const ls_scene *scene = picture->scene;
+    const char *weather = ls_string_of(scene->view, "weather");
+    bool rain = ls_mentions(weather, "rain storm"), snow = ls_mentions(weather, "snow");
+    lighting sky = {&picture->canvas,
+                    .night = darkness_at(ls_float_of(scene->view, "minute", 720))};
+
+    SDL_Color day = {10, 18, 28, 0}, dusk = {120, 52, 40, 70}, night = {9, 15, 46, 178};
+    if (ls_mentions(weather, "fog mist"))
+        day = (SDL_Color){206, 214, 220, 120};
+    else if (rain || snow || ls_mentions(weather, "cloud"))
+        day = (SDL_Color){26, 40, 60, 64};
+    sky.tint = sky.night < 0.4f ? ls_mixed(day, dusk, sky.night / 0.4f)
+                                : ls_mixed(dusk, night, (sky.night - 0.4f) / 0.6f);
+
+    for (size_t i = 0; i < scene->figure_count && sky.night > 0 && sky.count < MAX_LIGHTS; i++) {
+        const ls_figure *figure = &scene->figures[i];
+        float reach = ls_light_of(figure) * picture->camera.metre;
+        ls_point at = ls_project(picture, figure->shown.x, figure->shown.y);
+        SDL_FRect near = {-reach, -reach, sky.canvas->width + 2 * reach,
+                          sky.canvas->height + 2 * reach};
+        if (reach > 0 && ls_box_holds(near, at)) {
+            sky.lights[sky.count].at = at;
+            sky.lights[sky.count++].reach = reach;
+        }
+    }
+    ls_paint_shade(&picture->canvas, shade, &sky);
+    if (rain || snow)
+        draw_rain(picture, snow);
+}

@@ -1,0 +1,174 @@
+#include "host.h"
+
+#include <sodium.h>
+#include <time.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "daemon/pump.h"
+#include "link/link.h"
+
+enum { DEFAULT_PORT = 7777, SPARE_PEERS = 16, FAREWELL_POLL_MS = 20, FAREWELL_POLLS = 50 };
+
+struct ls_host {
+    ls_room_plan plan;
+    bool started; /* its one room */
+    ls_address address;
+
+    uv_thread_t thread;
+    uv_loop_t loop;
+    uv_async_t stop;
+    uv_timer_t farewell;
+    int polls;
+    ls_pump pump;
+    ls_histogram lateness, duration;
+};
+
+static bool plan_room(void *context, const char *world, ls_room_plan *plan, ls_error *error)
+{
+    ls_host *host = context;
+    (void)world;
+    if (host->started)
+        return LS_FAIL(error, "the host's match has started; you can still watch it");
+    host->started = true;
+    *plan = host->plan;
+    return true;
+}
+
+static uint64_t wall_s(void *context)
+{
+    (void)context;
+    return (uint64_t)time(NULL);
+}
+
+static bool record_nothing(void *context, ls_room *room, ls_bytes records)
+{
+    (void)context, (void)room, (void)records;
+    return false;
+}
+
+static void ignore_notice(void *context, const ls_notice *notice)
+{
+    (void)context, (void)notice;
+}
+
+/* Tries the world now, so that a wrong name is an error before any window opens. */
+static bool make_plan(ls_room_plan *plan, const ls_host_config *config, ls_error *error)
+{
+    plan->content = ls_content_open(config->content->game, config->content->bytes, error);
+    if (!plan->content)
+        return false;
+    plan->rules = ls_room_rules_default();
+    plan->rules.late = LS_LATE_WAIT;
+    plan->header = ls_match_header_for(plan->content, (ls_bytes){0});
+    plan->header.seats = config->room_size;
+    randombytes_buf(&plan->header.seed, sizeof plan->header.seed);
+    ls_text_copy(plan->header.world, sizeof plan->header.world, config->world);
+    ls_text_copy(plan->id, sizeof plan->id, ls_hex64(plan->header.seed).text);
+    ls_match *trial = ls_match_create(plan->content, &plan->header, (ls_bytes){0}, error);
+    bool playable = trial != NULL;
+    ls_match_destroy(trial);
+    return playable;
+}
+
+static bool open_lobby(ls_host *host, const ls_host_config *config, ls_error *error)
+{
+    uint32_t players = config->room_size + LS_MAX_SPECTATORS;
+    ls_address wanted;
+    if (ls_address_resolve(config->listen, DEFAULT_PORT, &wanted, error))
+        host->pump.link = ls_link_listen(wanted, players + SPARE_PEERS, error);
+    if (!host->pump.link)
+        return LS_FAIL(error, "--listen: %s", error->text);
+    host->address = ls_link_bound_address(host->pump.link);
+
+    ls_lobby_settings settings = {
+        .game = host->plan.content->game,
+        .guests = true,
+        .peers = players + SPARE_PEERS,
+        .max_players = players,
+        .world = config->world,
+        .queue = {.room_size = config->room_size, .capacity = players},
+    };
+    crypto_kx_keypair(settings.identity.public_key, settings.identity.secret_key);
+    const ls_lobby_host hooks = {
+        .transport = ls_transport_over(host->pump.link),
+        .rooms = {record_nothing, ignore_notice},
+        .plan = plan_room,
+        .wall_s = wall_s,
+        .context = host,
+    };
+    host->pump.lobby = ls_lobby_create(&settings, &hooks);
+    host->pump.lateness = &host->lateness;
+    host->pump.duration = &host->duration;
+    return ls_pump_open(&host->pump, &host->loop, error);
+}
+
+static void on_farewell(uv_timer_t *timer)
+{
+    ls_host *host = LS_OWNER(timer, ls_host, farewell);
+    if (ls_lobby_room_count(host->pump.lobby) > 0 && ++host->polls < FAREWELL_POLLS)
+        return;
+    ls_pump_close(&host->pump);
+    uv_close((uv_handle_t *)timer, NULL);
+}
+
+static void on_stop(uv_async_t *stop)
+{
+    ls_host *host = LS_OWNER(stop, ls_host, stop);
+    ls_lobby_drain(host->pump.lobby);
+    if (ls_lobby_room_count(host->pump.lobby) > 0)
+        ls_room_close(ls_lobby_room_at(host->pump.lobby, 0));
+    ls_pump_wake(&host->pump);
+    uv_timer_init(&host->loop, &host->farewell);
+    uv_timer_start(&host->farewell, on_farewell, FAREWELL_POLL_MS, FAREWELL_POLL_MS);
+    uv_close((uv_handle_t *)stop, NULL);
+}
+
+static void serve(void *context)
+{
+    ls_host *host = context;
+    ls_pump_wake(&host->pump);
+    uv_run(&host->loop, UV_RUN_DEFAULT);
+}
+
+static void free_host(ls_host *host)
+{
+    uv_run(&host->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&host->loop);
+    if (host->pump.lobby)
+        ls_lobby_destroy(host->pump.lobby);
+    ls_link_close(host->pump.link);
+    ls_content_release(host->plan.content);
+    free(host);
+}
+
+ls_host *ls_host_start(const ls_host_config *config, ls_error *error)
+{
+    ls_host *host = ls_alloc(1, sizeof *host);
+    uv_loop_init(&host->loop);
+    if (make_plan(&host->plan, config, error) && open_lobby(host, config, error)) {
+        uv_async_init(&host->loop, &host->stop, on_stop);
+        int status = uv_thread_create(&host->thread, serve, host);
+        if (status == 0)
+            return host;
+        ls_error_set(error, "cannot start the host's thread: %s", uv_strerror(status));
+        uv_close((uv_handle_t *)&host->stop, NULL);
+        ls_pump_close(&host->pump);
+    }
+    free_host(host);
+    return NULL;
+}
+
+ls_address ls_host_address(const ls_host *host)
+{
+    return host->address;
+}
+
+void ls_host_stop(ls_host *host)
+{
+    if (!host)
+        return;
+    uv_async_send(&host->stop);
+    uv_thread_join(&host->thread);
+    free_host(host);
+}
