@@ -1,12 +1,9 @@
 /* Tells the operator what happens in the rooms. */
-#include <string.h>
-
 #include "daemon/state.h"
 #include "log/log.h"
 
 /* With no limit on strikes, one client could otherwise fill a disk. The log has them all. */
 enum { MAX_REPORTS_A_ROOM = 256 };
-enum { FRAMES_BETWEEN_WARNINGS = 900 };
 
 static void write_desync(ls_buffer *json, const ls_notice *notice, const char *player,
                          const ls_differences *differences)
@@ -103,25 +100,4 @@ void ls_daemon_log_notice(ls_daemon *daemon, const ls_notice *notice)
         report_desync(daemon, notice);
     else if (events[notice->kind].event)
         log_event(notice);
-}
-
-void ls_daemon_log_warning(const ls_room *room)
-{
-    const ls_room_info *info = ls_room_info_of(room);
-    const ls_match *match = ls_room_match(room);
-    const ls_game *game = ls_match_game(match);
-    ls_tenant *tenant = info->user;
-    if (!game->cue || info->frame < tenant->next_warning_frame)
-        return;
-    ls_cue cue;
-    for (uint32_t i = 0; game->cue(ls_match_state(match), i, &cue); i++) {
-        if (strcmp(cue.kind, "warning") != 0)
-            continue;
-        tenant->next_warning_frame = info->frame + FRAMES_BETWEEN_WARNINGS;
-        ls_json_string(ls_log_fields(), "room", info->id);
-        ls_json_integer(ls_log_fields(), "frame", info->frame);
-        ls_log(LS_LOG_WARNING, "game_warning", "room %s, frame %u: %s", info->id, info->frame,
-               cue.value);
-        return;
-    }
 }

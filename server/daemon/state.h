@@ -15,7 +15,6 @@ typedef struct ls_tenant {
     char save[65];
     ls_journal_file *journal;
     uint32_t reports;
-    uint32_t next_warning_frame;
 
     ls_buffer progress; /* the newest that the room has given */
     bool unsaved;       /* which is not yet on its way to the database */
@@ -79,5 +78,3 @@ void ls_daemon_unwatch_crashes(void);
 
 /* notices.c */
 void ls_daemon_log_notice(ls_daemon *daemon, const ls_notice *notice);
-/* Logs a cue of the kind "warning" from the last step, though not often. */
-void ls_daemon_log_warning(const ls_room *room);

@@ -122,7 +122,6 @@ static bool record(void *context, ls_room *room, ls_bytes records)
 {
     (void)context;
     ls_tenant *tenant = ls_room_info_of(room)->user;
-    ls_daemon_log_warning(room);
     if (ls_room_info_of(room)->phase != LS_ROOM_ENDED)
         return ls_journal_file_append(tenant->journal, records);
     ls_write(&tenant->end, records.data, records.size);

@@ -52,16 +52,21 @@ static ls_file_name replay_name(const filing *match)
     return ls_folder_file(match->archive->settings.folder, "replays/%s.lsr", match->outcome.room);
 }
 
+static void free_filing(filing *match)
+{
+    ls_buffer_free(&match->report);
+    ls_buffer_free(&match->unwritten);
+    ls_buffer_free(&match->document);
+    free(match);
+}
+
 static void forget(filing *match)
 {
     filing **link = &match->archive->filings;
     while (*link != match)
         link = &(*link)->next;
     *link = match->next;
-    ls_buffer_free(&match->report);
-    ls_buffer_free(&match->unwritten);
-    ls_buffer_free(&match->document);
-    free(match);
+    free_filing(match);
 }
 
 static void fail(filing *match, const char *cause)
@@ -283,7 +288,10 @@ void ls_archive_stop(ls_archive *archive)
 
 void ls_archive_free(ls_archive *archive)
 {
-    while (archive && archive->filings)
-        forget(archive->filings);
+    while (archive && archive->filings) {
+        filing *match = archive->filings;
+        archive->filings = match->next;
+        free_filing(match);
+    }
     free(archive);
 }

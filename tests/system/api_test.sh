@@ -33,7 +33,7 @@ test_calls_without_the_right_token_are_refused_and_counted() {
     expect_json reply '.[0] | .rooms == 1 and (.draining | not)'
     metric_is 'lockstep_refusals_total{reason="http_token"}' ". == $calls + 3"
     [[ ! -e data/admin.token ]]
-    ! grep -e for-admin -e for-backends log
+    ! grep -e for-admin -e for-backends log || fail "a token is logged"
     stop_daemon
 }
 

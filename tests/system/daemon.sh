@@ -34,6 +34,7 @@ start_daemon() {
 }
 
 # stop_daemon [SIGNAL]: stops it, by default at once. It must exit with 0.
+# shellcheck disable=SC2120
 stop_daemon() {
     kill "-${1:-INT}" "$daemon"
     await_exit
