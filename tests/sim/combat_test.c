@@ -623,3 +623,65 @@ TEST(a_tree_can_drive_a_players_template)
     ck_assert_contains(cues_of(0), "hit:8");
 }
 END_TEST
+
+TEST(a_short_stun_does_not_cut_a_long_one_short)
+{
+    start_with("'hit': {'stun': 40}", 2);
+    frame(LS_INPUT_ATTACK, 0);
+    frame(MID, 0);
+    ck_assert_int_eq(frames_while(1, LS_STUNNED), 39);
+}
+END_TEST
+
+TEST(a_hit_on_one_who_is_falling_from_a_launch_lifts_them)
+{
+    start_duel();
+    frame(LAUNCH, 0);
+    step(12);
+    ck_assert_int_lt(sim->creature[1].climb, 0);
+    frame(MID, 0);
+    ck_assert_int_gt(sim->creature[1].climb, 0);
+}
+END_TEST
+
+TEST_EACH(only_a_move_marked_for_it_starts_in_the_air, 2)
+{
+    start_with(_i ? "'recovery': 9, 'in_air': true" : "'recovery': 9", 2);
+    frame(LS_INPUT_JUMP, 0);
+    frame(LS_INPUT_ATTACK, 0);
+    ck_assert_str_eq(action(0), _i ? "moving" : "free");
+}
+END_TEST
+
+TEST(haste_shortens_a_cooldown)
+{
+    start_duel();
+    sim->creature[0].haste = 50;
+    frame(SLOW, 0);
+    ck_assert_int_eq(number_at(view_of(0), "you.skills.9.wait_frames"), 20);
+}
+END_TEST
+
+TEST(a_gadget_takes_damage_but_no_stun_and_starts_no_combat)
+{
+    start("empty", 1);
+    ls_entity *rock = place("dummy", 1, 0, 0);
+    rock->kind = LS_GADGET;
+    press(0, LS_INPUT_ATTACK);
+    step(4);
+    ck_assert(creature_of(rock)->health == 192 && creature_of(rock)->action == LS_FREE);
+    ck_assert(!ls_in_combat(sim, &sim->entity[0]));
+}
+END_TEST
+
+TEST(a_creature_starts_with_its_templates_bag_which_goes_with_it)
+{
+    write_file("templates.json",
+               "{'mule': {'extends': 'dummy', 'bag': [{'item': 6, 'count': 9}]}}");
+    start("empty", 1);
+    ls_entity *mule = place("mule", 1, 0, 0);
+    ck_assert_int_eq(number_at(run("show entity %d", mule->guid), "bag.6"), 9);
+    ls_remove(sim, mule);
+    ck_assert_int_eq(LS_LIVE_ROWS(sim, stack), 0);
+}
+END_TEST

@@ -309,6 +309,9 @@ TEST(cues_of_a_step_name_their_seat_and_subject)
     ck_assert(cue.seat == 1 && !strcmp(cue.kind, "level_too_low") && !strcmp(cue.value, "3"));
     step(1);
     ck_assert(!ls_builtin_game()->cue(sim, 0, &cue));
+    ls_show(sim, (ls_cue_note){.number = INT32_MIN});
+    ck_assert(ls_builtin_game()->cue(sim, 0, &cue));
+    ck_assert_str_eq(cue.value, "-2147483648");
 }
 END_TEST
 
@@ -366,5 +369,15 @@ TEST(the_cheat_of_a_dead_player_outlasts_their_respawn)
         checksums[cheats] = ls_builtin_game()->checksum(sim);
     }
     ck_assert_uint_ne(checksums[0], checksums[1]);
+}
+END_TEST
+
+TEST(a_snapshot_with_a_component_but_not_its_entity_is_refused)
+{
+    start("empty", 1);
+    LS_DROP(sim, entity, place("dummy", 0, 0, 0));
+    ls_buffer bytes = {0};
+    ck_assert(!ls_builtin_game()->load(sim, snapshot(sim, &bytes)));
+    ls_buffer_free(&bytes);
 }
 END_TEST

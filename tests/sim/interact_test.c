@@ -557,3 +557,15 @@ TEST(a_use_raises_interacted_with_the_player_and_the_id)
     ck_assert_str_eq(cues_of(1), "seen:31");
 }
 END_TEST
+
+TEST(neither_the_dead_nor_what_is_only_visible_is_listed)
+{
+    write_file("templates.json", "{'mortal': {'extends': 'hermit', 'health': {}}}");
+    start_with("{'id': 1, 'angle': 0}");
+    ls_entity *thing = put(1, 1, 0, 0), *npc = place("mortal", 2, 0, 0);
+    ck_assert_str_eq(list("kind"), "interactable npc");
+    thing->asleep = true;
+    ls_damage(sim, npc, NULL, 100);
+    ck_assert_str_eq(list("kind"), "");
+}
+END_TEST

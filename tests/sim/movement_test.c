@@ -218,3 +218,13 @@ TEST(prediction_is_exact_when_no_one_interferes_and_changes_nothing)
     ck_assert(!game->predict(sim, 1, NULL, 0, &pose));
 }
 END_TEST
+
+TEST(the_thinnest_body_at_the_greatest_step_stays_on_its_side)
+{
+    start_in_yard("6");
+    for (int far = 6; far <= 50; far++)
+        ck_assert_int_lt(
+            ls_slide(sim, (ls_vec){0, 0}, (ls_vec){LS_FIXED(far), LS_ONE}, LS_MILLI(50)).x,
+            LS_FIXED(5));
+}
+END_TEST

@@ -1,8 +1,5 @@
 #include "sim/state/events.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #include "base/memory.h"
 #include "sim/step.h"
 
@@ -51,6 +48,8 @@ void ls_deliver_notices(ls_sim *sim)
     close_up(sim);
 }
 
+enum { DECIMAL_SIZE = sizeof "-2147483648" };
+
 typedef struct history {
     ls_cue_note cues[LS_REMEMBERED_CUES];
     uint32_t serials[LS_REMEMBERED_CUES];
@@ -61,7 +60,7 @@ typedef struct ls_cues {
     ls_cue_note *of_step;
     int32_t count, capacity;
     uint32_t serial;
-    char value[12], subject[12];
+    char value[DECIMAL_SIZE], subject[DECIMAL_SIZE];
     history histories[]; /* what all got, then what each seat did */
 } ls_cues;
 
@@ -121,20 +120,33 @@ int32_t ls_recent_cues(const ls_sim *sim, int32_t seat, ls_cue_note cues[LS_REME
     return count;
 }
 
+/* A server reads every cue of every step, and snprintf would cost more than the step. */
+static const char *decimal(int32_t number, char text[DECIMAL_SIZE])
+{
+    char *at = text + DECIMAL_SIZE;
+    uint32_t rest = number < 0 ? -(uint32_t)number : (uint32_t)number;
+    *--at = '\0';
+    do {
+        *--at = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest);
+    if (number < 0)
+        *--at = '-';
+    return at;
+}
+
 bool ls_cue_of_step(const ls_sim *sim, uint32_t index, ls_cue *cue)
 {
     ls_cues *cues = sim->cues;
     if (index >= (uint32_t)cues->count)
         return false;
     const ls_cue_note *note = &cues->of_step[index];
-    snprintf(cues->value, sizeof cues->value, "%d", (int)note->number);
-    snprintf(cues->subject, sizeof cues->subject, "%d", (int)note->subject);
     *cue = (ls_cue){
         .frame = (uint32_t)note->frame,
         .seat = note->player && !note->ambient ? (uint32_t)note->player - 1 : LS_NO_SEAT,
         .kind = ls_text(sim->pack, note->kind),
-        .value = note->text ? ls_text(sim->pack, note->text) : cues->value,
-        .subject = note->subject ? cues->subject : "",
+        .value = note->text ? ls_text(sim->pack, note->text) : decimal(note->number, cues->value),
+        .subject = note->subject ? decimal(note->subject, cues->subject) : "",
     };
     return true;
 }
