@@ -243,10 +243,13 @@ int32_t ls_set_alive(const ls_sim *sim, int32_t set)
 void ls_set_count_loss(ls_sim *sim, int32_t placement)
 {
     const ls_placement_def *def = &sim->pack->placement[placement];
-    if (def->set && sim->pack->template[def->template].max_health &&
-        ls_set_alive(sim, def->set) == 0)
-        ls_post(sim, (ls_notice){.name = LS_NAME_all_died,
-                                 .at = def->at,
-                                 .group = def->group,
-                                 .which = sim->pack->variable[def->set].name});
+    if (!def->set || !sim->pack->template[def->template].max_health || ls_set_alive(sim, def->set) > 0)
+        return;
+    ls_notice last = {.name = LS_NAME_all_died, .at = def->at, .group = def->group, .which = sim->pack->variable[def->set].name};
+    /* When one blow kills several, each of them is the last. */
+    LS_EACH(sim, notice, waiting) {
+        if (waiting->name == last.name && waiting->group == last.group && waiting->which == last.which)
+            return;
+    }
+    ls_post(sim, last);
 }

@@ -267,7 +267,9 @@ void ls_placement_bury(ls_sim *sim, const ls_entity *entity)
     store(sim, placement, record);
     if (respawn)
         revisit(sim, placement, record.returns);
-    ls_set_count_loss(sim, placement);
+    /* A gadget that is broken was counted when it broke. */
+    if (entity->kind != LS_GADGET || sim->creature[LS_SLOT_OF(sim, entity, entity)].health > 0)
+        ls_set_count_loss(sim, placement);
 }
 
 void ls_placement_vacate(ls_sim *sim, const ls_entity *entity)

@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# The JSON Schemas, against the shipped content and against what the compiler accepts.
+# shellcheck source=tests/support/script.sh
+source "$LOCKSTEP_SOURCE/tests/support/script.sh"
+
+schemas=$LOCKSTEP_SOURCE/configs/schemas
+content=$LOCKSTEP_SOURCE/configs/content
+
+# validate FILE: an object of lists of documents, each list under the name of its schema.
+validate() {
+    jq '{properties: with_entries(.value = {items: {"$ref": "\(.key).schema.json"}})}' "$1" >all.schema
+    /usr/bin/jsonschema --validator Draft7Validator --base-uri "file://$schemas/" \
+        --error-format $'{error.absolute_path[0]}\n' --instance "$1" all.schema
+}
+
+shipped_documents() {
+    find "$content" -name '*.json' -print0 | xargs -0 jq -n --arg root "$content/" \
+        'reduce inputs as $document ({}; .[input_filename | ltrimstr($root) | sub("[/.].*"; "")] += [$document])'
+}
+
+# None of the shipped tables has a quoted cell but strings.csv.
+shipped_tables() {
+    for table in items drops animations interactables; do
+        jq -Rn --arg table "$table" '[inputs | split(",")] | .[0] as $keys | {($table): [.[1:] | map(
+            [$keys, .] | transpose | map(select(.[1] != "") |
+            {(.[0]): (.[1] | if . == "yes" then true elif . == "no" then false else tonumber? // . end)}) | add)]}' \
+            "$content/$table.csv"
+    done
+}
+
+test_the_shipped_content_is_valid() {
+    { shipped_documents && shipped_tables; } | jq -s add >documents
+    expect_json documents '.[0] | keys | length >= 13'
+    expect_status 0 validate documents
+}
+
+test_each_schema_refuses_a_mistake() {
+    cat >documents <<'END'
+{
+  "animations": [[{"name": "wave", "ms": -1}]],
+  "details": [{"tiny": [0]}],
+  "drops": [[{"id": 1, "chance": 101}]],
+  "factions": [{"a": {"hurt": []}}],
+  "groups": [{"a": {"world": "w", "logic": [{"on": "day", "do": {"spwan": "x"}}]}}],
+  "interactables": [[{"id": 1, "raduis": 2}]],
+  "items": [[{"name": "no id"}]],
+  "keys": [{"a": {"type": "word"}}],
+  "moves": [{"a": {"hit": {"height": "tall"}}}],
+  "notes": [{"w": [{"at": [0], "text": ""}]}],
+  "settings": [{"interactable_ids": [1]}],
+  "strings": [[{"key": "a", "fr": ""}]],
+  "templates": [{"a": {"gadget": {"plugins": {"timer": {"second": 1}}}}}],
+  "trees": [{"type": "sequence", "children": [{"type": "action", "class": "Atack"}]}],
+  "worlds": [{"w": {"entities": [{"guid": 1, "template": "a", "at": [0, 0], "with": {"helth": {}}}]}}]
+}
+END
+    expect_status 1 validate documents
+    diff <(sort -u err) <(jq -r 'keys[]' documents)
+}
+
+# Told of a key that is like none of its own, the compiler lists those that an object may have.
+test_the_schemas_have_every_key_that_the_compiler_reads() {
+    cp -r "$content" content
+    local file stem
+    while IFS= read -r file; do
+        stem=$(basename "$file" .json)
+        jq '.[] |= walk(if type == "object" then .["~~~~~~~~~~~~~~~~~~~~"] = 1 else . end)' "$file" >"$stem"
+        mv "$stem" "$file"
+    done < <(find content -name '*.json')
+    expect_status 1 lockstep check --content content
+    sed -n 's/.*the keys here are //p' out | tr -d ' ' | tr , '\n' | sort -u >read
+    jq -r '.. | .properties? // empty | keys[]' "$schemas"/*.json | sort -u >described
+    (($(wc -l <read) > 150)) || fail "the compiler named too few keys: $(cat out)"
+    diff <(comm -23 read described) /dev/null
+}
+
+run_tests "$@"
