@@ -189,14 +189,14 @@ static bool run_game(const ls_console *console, const entry *row, const ls_call 
 }
 
 /* `call` comes in with all of the line's words. */
-static bool dispatch(const ls_console *console, const ls_line *line, ls_call *call)
+static bool dispatch(const ls_console *console, const ls_typed *line, ls_call *call)
 {
     entry best = {0};
     uint32_t longest = 0;
     for (size_t i = 0; i < entry_count(console); i++) {
         entry row = entry_at(console, i);
-        uint32_t by_name = ls_line_spells(line, row.name);
-        uint32_t by_alias = ls_line_spells(line, row.alias);
+        uint32_t by_name = ls_typed_spells(line, row.name);
+        uint32_t by_alias = ls_typed_spells(line, row.alias);
         if (LS_MAX(by_name, by_alias) > longest) {
             longest = LS_MAX(by_name, by_alias);
             best = row;
@@ -239,11 +239,11 @@ static void compose(ls_answer *answer, ls_bytes text, ls_bytes members)
 
 bool ls_console_run(const ls_console *console, ls_bytes line, ls_answer *answer)
 {
-    ls_line words;
+    ls_typed words;
     ls_error error;
     ls_buffer text = {0}, json = {0};
     ls_json_object(&json, NULL);
-    bool split = ls_line_split(line, &words, &error);
+    bool split = ls_typed_split(line, &words, &error);
     ls_call call = {console->host, words.count, words.words, &text, &json};
     answer->blank = split && words.count == 0;
     answer->ok = split ? answer->blank || dispatch(console, &words, &call)
@@ -262,9 +262,9 @@ void ls_answer_free(ls_answer *answer)
 
 void ls_console_complete(const ls_console *console, const char *typed, ls_words *names)
 {
-    ls_line line;
+    ls_typed line;
     ls_error unused;
-    if (!ls_line_split(ls_bytes_of_text(typed), &line, &unused))
+    if (!ls_typed_split(ls_bytes_of_text(typed), &line, &unused))
         return;
     ls_buffer tidy = {0};
     join(&tidy, line.words, line.count);

@@ -31,7 +31,7 @@ static bool read_word(ls_reader *in, ls_buffer *out, ls_error *error)
     return !quoted || LS_FAIL(error, "a quote is not closed; end the word with another \"");
 }
 
-bool ls_line_split(ls_bytes text, ls_line *line, ls_error *error)
+bool ls_typed_split(ls_bytes text, ls_typed *line, ls_error *error)
 {
     line->count = 0;
     if (text.size > LS_MAX_LINE_BYTES)
@@ -49,11 +49,11 @@ bool ls_line_split(ls_bytes text, ls_line *line, ls_error *error)
     return true;
 }
 
-uint32_t ls_line_spells(const ls_line *line, const char *name)
+uint32_t ls_typed_spells(const ls_typed *line, const char *name)
 {
-    ls_line wanted;
+    ls_typed wanted;
     ls_error unused;
-    if (!name || !ls_line_split(ls_bytes_of_text(name), &wanted, &unused) ||
+    if (!name || !ls_typed_split(ls_bytes_of_text(name), &wanted, &unused) ||
         wanted.count > line->count)
         return 0;
     for (uint32_t i = 0; i < wanted.count; i++)

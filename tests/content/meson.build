@@ -1,3 +1,4 @@
 subdir('read')
 programs += [['content', 'compile', files('compile_test.c'), [stage]]]
 scripts += [['content', 'manual', files('manual_test.sh')]]
+subdir('world')

@@ -71,10 +71,10 @@ void fuzz_console(ls_reader in)
     while (in.left > 0) {
         const uint8_t *end = memchr(in.at, '\n', in.left);
         ls_bytes line = ls_read_bytes(&in, end ? (size_t)(end - in.at) + 1 : in.left);
-        ls_line words;
+        ls_typed words;
         ls_error error;
-        if (ls_line_split(line, &words, &error) && words.count == 2 &&
-            ls_line_spells(&words, "step") && strlen(words.words[1]) > 2)
+        if (ls_typed_split(line, &words, &error) && words.count == 2 &&
+            ls_typed_spells(&words, "step") && strlen(words.words[1]) > 2)
             continue;
         ls_sandbox_run(sandbox, line, &answer);
         cJSON *json = cJSON_Parse(ls_buffer_text(&answer.json));

@@ -1,4 +1,4 @@
-foreach name : ['save', 'valley']
+foreach name : ['hostile', 'save', 'valley']
   programs += [['world', name, files(name + '_test.c'), [stage]]]
 endforeach
 foreach name : ['gadgets', 'groups', 'logic', 'sky', 'streaming', 'valley']
