@@ -77,10 +77,10 @@ static ls_file_name history_path(void)
 
 static bool is_farewell(const char *text)
 {
-    ls_line line;
+    ls_typed line;
     ls_error ignored;
-    return ls_line_split(ls_bytes_of_text(text), &line, &ignored) &&
-           (ls_line_spells(&line, "quit") || ls_line_spells(&line, "exit"));
+    return ls_typed_split(ls_bytes_of_text(text), &line, &ignored) &&
+           (ls_typed_spells(&line, "quit") || ls_typed_spells(&line, "exit"));
 }
 
 bool ls_prompt_run(ls_remote *remote)

@@ -107,14 +107,14 @@ static void print_plain(FILE *to, const char *text)
     ls_buffer_free(&out);
 }
 
-static void follow_selection(ls_remote *remote, const ls_line *line, const answer *got)
+static void follow_selection(ls_remote *remote, const ls_typed *line, const answer *got)
 {
     const cJSON *seat = cJSON_GetObjectItemCaseSensitive(got->json, "seat");
     if (got->status == 404 && remote->room[0]) {
         ls_complain("room %s has ended, and is no longer selected", remote->room);
         remote->room[0] = '\0';
         remote->seat = -1;
-    } else if (ls_line_spells(line, "use") && text_of(got->json, "room")) {
+    } else if (ls_typed_spells(line, "use") && text_of(got->json, "room")) {
         ls_text_copy(remote->room, sizeof remote->room, text_of(got->json, "room"));
         remote->seat = cJSON_IsNumber(seat) ? seat->valueint : -1;
     }
@@ -122,9 +122,9 @@ static void follow_selection(ls_remote *remote, const ls_line *line, const answe
 
 bool ls_remote_run(ls_remote *remote, ls_bytes text)
 {
-    ls_line line;
+    ls_typed line;
     ls_error error;
-    if (!ls_line_split(text, &line, &error)) {
+    if (!ls_typed_split(text, &line, &error)) {
         ls_complain("%s", error.text);
         return false;
     }

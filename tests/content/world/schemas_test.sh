@@ -10,7 +10,7 @@ content=$LOCKSTEP_SOURCE/configs/content
 validate() {
     jq '{properties: with_entries(.value = {items: {"$ref": "\(.key).schema.json"}})}' "$1" >all.schema
     /usr/bin/jsonschema --validator Draft7Validator --base-uri "file://$schemas/" \
-        --error-format $'{error.absolute_path[0]}\n' --instance "$1" all.schema
+        --error-format $'{error.absolute_path[0]} {error.json_path}: {error.message:.200}\n' --instance "$1" all.schema
 }
 
 shipped_documents() {
@@ -55,7 +55,7 @@ test_each_schema_refuses_a_mistake() {
 }
 END
     expect_status 1 validate documents
-    diff <(sort -u err) <(jq -r 'keys[]' documents)
+    diff <(cut -d " " -f 1 err | sort -u) <(jq -r 'keys[]' documents)
 }
 
 # Told of a key that is like none of its own, the compiler lists those that an object may have.
