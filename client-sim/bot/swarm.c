@@ -8,9 +8,10 @@
 #include "bot/light.h"
 
 enum {
-    /* A server takes 16 handshakes at once from an address. One that has had no answer for a while
-     * holds up the next no longer. */
+    /* A server takes 16 handshakes at once from an address, unless that is loopback. One that has
+     * had no answer for a while holds up the next no longer. */
     MAX_KNOCKING = 12,
+    MAX_KNOCKING_ON_LOOPBACK = 100,
     KNOCK_MS = 250,
     USHER_EVERY_MS = 2,
     REST_AFTER_FAILURE_MS = 1000,
@@ -32,6 +33,7 @@ struct ls_swarm {
     ls_tally tally;
     uv_timer_t usher;
     uint32_t playing, waiting; /* places with a bot, and with one due */
+    uint32_t max_knocking;
     bool stopping;
     place *places;
 };
@@ -148,7 +150,7 @@ static void usher(uv_timer_t *timer)
     ls_swarm *swarm = timer->data;
     uint64_t now_ms = uv_now(timer->loop);
     uint32_t knocking = count_knocking(swarm, now_ms);
-    for (uint32_t i = 0; i < swarm->config.count && knocking < MAX_KNOCKING; i++) {
+    for (uint32_t i = 0; i < swarm->config.count && knocking < swarm->max_knocking; i++) {
         if (swarm->places[i].bot || swarm->places[i].start_ms > now_ms)
             continue;
         /* The plans were checked, so only a name that no longer resolves can fail here. */
@@ -181,6 +183,14 @@ static bool check_plans(const ls_swarm_config *config, ls_error *error)
     return true;
 }
 
+static bool is_loopback(const char *server)
+{
+    ls_address address;
+    ls_error ignored;
+    return server && ls_address_resolve(server, 0, &address, &ignored) &&
+           ls_address_is_loopback(address);
+}
+
 ls_swarm *ls_swarm_start(uv_loop_t *loop, const ls_swarm_config *config, ls_error *error)
 {
     const ls_content *content = config->plan.content;
@@ -196,6 +206,8 @@ ls_swarm *ls_swarm_start(uv_loop_t *loop, const ls_swarm_config *config, ls_erro
     ls_swarm *swarm = ls_alloc(1, sizeof *swarm);
     swarm->config = *config;
     swarm->light_content = light_content;
+    swarm->max_knocking =
+        is_loopback(config->plan.server) ? MAX_KNOCKING_ON_LOOPBACK : MAX_KNOCKING;
     swarm->places = ls_alloc(config->count, sizeof *swarm->places);
     uv_update_time(loop);
     uv_timer_init(loop, &swarm->usher);
