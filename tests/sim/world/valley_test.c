@@ -3,6 +3,7 @@
 
 #include "../stage.h"
 #include "content/world/notes.h"
+#include "sim/world/goals.h"
 
 enum { INPUT_DELAY = 4, MOST_FRAMES = 30 * 60 * LS_HZ };
 
@@ -31,6 +32,29 @@ TEST_EACH(bots_play_it_to_the_end, LS_COUNT(parties))
     ck_assert_str_eq(ls_text(sim->pack, sim->status->outcome), "victory");
     ck_assert_str_eq(text_at(run("show group sluice"), "status"), "finished");
     ck_assert_uint_eq(sim->status->refused, 0);
+}
+
+static double goal_x(uint32_t seat)
+{
+    ls_aim aim;
+    return ls_aim_of(sim, seat, &(ls_random){0}, &aim) ? metres(aim.at.x) : -1;
+}
+
+TEST(a_bots_goal_is_the_first_that_is_still_open_to_it)
+{
+    write_file("worlds.json",
+               "{'w': {'entities': [{'guid': 1, 'template': 'dummy', 'at': [9, 0]},"
+               " {'guid': 2, 'interactable': 1002, 'at': [1, 0]}],"
+               " 'goals': [{'go': [5, 5], 'if': {'item': 3}}, {'fight': 1}, {'use': 2}]}}");
+    start("w", 2);
+    ck_assert_double_eq(goal_x(0), 9);
+    run("damage 1 200");
+    press(0, LS_INPUT_INTERACT);
+    step(30);
+    ck_assert_double_eq(goal_x(0), -1);
+    ck_assert_double_eq(goal_x(1), 1);
+    run("give 3 1");
+    ck_assert_double_eq(goal_x(0), 5);
 }
 
 TEST(a_match_loaded_from_any_frame_goes_on_the_same)
@@ -68,18 +92,23 @@ TEST(a_snapshot_whose_unloaded_state_was_altered_is_refused)
 
 TEST(the_map_has_the_whole_world_and_the_view_what_is_loaded)
 {
-    write_file("worlds.json",
-               "{'w': {'blocks': {'b': {'area': {'at': [99, 0], 'radius': 2}, 'active': 3, 'visible': 98}},"
-               " 'groups': {'g': {'sets': {'s': false}, 'regions': {'r': {'box': [[0, 0], [1, 2]]}},"
-               "   'entities': [{'guid': 1, 'template': 'chest', 'at': [99, 1], 'set': 's'}]}}}}");
+    write_file(
+        "worlds.json",
+        "{'w': {'blocks': {'b': {'area': {'at': [99, 0], 'radius': 2}, 'active': 3, 'visible': "
+        "98}},"
+        " 'groups': {'g': {'sets': {'s': false}, 'regions': {'r': {'box': [[0, 0], [1, 2]]}},"
+        "   'entities': [{'guid': 1, 'template': 'chest', 'at': [99, 1], 'set': 's'}]}}}}");
     start("w", 1);
     ls_buffer json = {0};
     ls_builtin_game()->map(sim, ls_buffer_sink(&json));
     const char *map = ls_buffer_text(&json);
     ck_assert_contains(map, "\"active\":{\"points\":[[99,0]],\"radius\":5}");
     ck_assert_contains(map, "\"groups\":[{\"name\":\"g\",\"active\":true}]");
-    ck_assert_contains(map, "{\"points\":[[0,0],[1,0],[1,2],[0,2]],\"radius\":0,\"name\":\"r\",\"group\":\"g\"}");
-    ck_assert_contains(map, "\"x\":99,\"y\":1,\"z\":0,\"facing\":0,\"group\":\"g\",\"block\":\"b\",\"set\":\"s\"}");
+    ck_assert_contains(
+        map, "{\"points\":[[0,0],[1,0],[1,2],[0,2]],\"radius\":0,\"name\":\"r\",\"group\":\"g\"}");
+    ck_assert_contains(
+        map,
+        "\"x\":99,\"y\":1,\"z\":0,\"facing\":0,\"group\":\"g\",\"block\":\"b\",\"set\":\"s\"}");
     ck_assert_str_eq(text_at(view_of(0), "blocks.b"), "visible");
     ck_assert_str_eq(text_at(view_of(0), "weather"), "clear");
     ck_assert_int_eq(number_at(view_of(0), "minute"), 720);
@@ -92,11 +121,14 @@ TEST(notes_are_read_by_world)
     char path[512];
     snprintf(path, sizeof path, "%s/notes.json", folder);
     FILE *file = fopen(path, "w");
-    fputs("{\"a\": [{\"at\": [1, 2.5], \"text\": \"<b>\", \"layer\": \"x\"}], \"b\": [{\"at\": [0, 0], \"text\": \"\"}]}", file);
+    fputs("{\"a\": [{\"at\": [1, 2.5], \"text\": \"<b>\", \"layer\": \"x\"}], \"b\": [{\"at\": [0, "
+          "0], \"text\": \"\"}]}",
+          file);
     fclose(file);
     ls_buffer json = {0};
     ls_error error;
     ck_assert(ls_content_notes(&(ls_words){&folder, 1}, "a", &json, &error));
-    ck_assert_str_eq(ls_buffer_text(&json), "[{\"x\":1,\"y\":2.5,\"text\":\"<b>\",\"layer\":\"x\"}]");
+    ck_assert_str_eq(ls_buffer_text(&json),
+                     "[{\"x\":1,\"y\":2.5,\"text\":\"<b>\",\"layer\":\"x\"}]");
     ls_buffer_free(&json);
 }
