@@ -67,6 +67,13 @@ test_a_command_sees_what_the_one_before_it_did() {
     await player_joined
     printf 'ci 1003\nsia 5\n' >&3
     eventually grep -q "sia 5" log
+
+    local level post=(--silent --noproxy '*' --oauth2-bearer "$(<data/admin.token)" "http://$http/v1/command")
+    for level in 2 3 4; do
+        curl "${post[@]}" --data "{\"command\": \"level $level\"}" \
+            --next "${post[@]}" --data '{"command": "show player"}' >reply
+        expect_json reply "last.level == $level"
+    done
     stop_daemon
     grep -qx "1003 Locked chest iron_chest" answers
 }
