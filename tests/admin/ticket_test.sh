@@ -18,6 +18,14 @@ test_keygen_never_replaces_a_file() {
     expect_text notes "my notes"
 }
 
+# The seed and the public key are those of RFC 8032's first test.
+test_a_key_file_of_format_1_opens_as_an_editor_saves_it() {
+    printf '\xef\xbb\xbflockstep-key 1 %s\r\n' \
+        9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60 >key
+    expect_status 0 lockstep ticket keygen key
+    expect_text out d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a
+}
+
 test_inspect_shows_and_checks_what_sign_wrote() {
     lockstep ticket keygen key >public
     local ticket

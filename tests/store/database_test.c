@@ -121,6 +121,27 @@ TEST(an_answer_is_kept_for_a_day)
 }
 END_TEST
 
+/* As the first release wrote it. Later ones must still open this. */
+TEST(a_file_of_format_1_opens)
+{
+    ls_error error;
+    ls_site_open(&site);
+    edit_outside("CREATE TABLE saves (name TEXT PRIMARY KEY, progress BLOB, stored_s INTEGER);"
+                 "CREATE TABLE results (seq INTEGER PRIMARY KEY AUTOINCREMENT, room TEXT UNIQUE,"
+                 "  document TEXT, stored_s INTEGER, undelivered INTEGER);"
+                 "CREATE TABLE answers (key TEXT PRIMARY KEY, answer BLOB, stored_s INTEGER);"
+                 "INSERT INTO saves VALUES ('farm', x'6869', 1);"
+                 "INSERT INTO results VALUES (1, 'r1', '{}', 1, 1);"
+                 "PRAGMA user_version = 1");
+    ck_assert_msg(reopen(&error), "%s", error.text);
+    ls_database_get_save(database, "farm", note, NULL);
+    ls_database_next_undelivered(database, 0, note, NULL);
+    ls_database_get_answer(database, "k", note, NULL);
+    expect_replies("farm=hi;r1={};none;");
+    end();
+}
+END_TEST
+
 TEST(a_newer_or_foreign_file_is_refused_untouched)
 {
     ls_error error;

@@ -107,7 +107,7 @@ test_only_a_sound_ticket_from_a_trusted_key_gets_in() {
     metric_is lockstep_rooms_started_total '. == 0'
     lockstep bots --ticket "$sound" >played
 
-    cp new.public trusted
+    printf '# since May\r\n\r\n%s  # the backend\r\n' "$(<new.public)" >trusted
     console_says reload .ok
     turned_away bad_ticket 3 --ticket "$(ticket_from old.key)"
     lockstep bots --ticket "$(ticket_from new.key)" >played
