@@ -15,9 +15,13 @@ struct ls_agent {
     ls_entity *target; /* its creature's, which is alive; kept up from ls_sense on */
 };
 
+/* Finding a spot is costly, and what is summoned may summon in its turn. */
+enum { LS_SUMMONS_PER_FRAME = 128 };
+
 /* Room to work in, which carries nothing from one frame to the next. */
 typedef struct ls_thinking {
     int32_t path_budget;
+    int32_t summons_left;
     int32_t *by_squad;
     uint32_t factions;                     /* a bit for each that has creatures */
     int32_t first_of[LS_MAX_FACTIONS + 1]; /* its first living creature's slot, if it has any */

@@ -193,6 +193,10 @@ ls_tick ls_leaf_summon(ls_agent *agent, const ls_operand_def *args, uint32_t *me
                        .z = agent->entity->z,
                        .facing = agent->entity->facing};
     for (int32_t left = ls_arg_whole(agent, &args[1], 0, 100); left > 0 && model.template; left--) {
+        if (sim->thinking->summons_left == 0 ||
+            LS_LIVE_ROWS(sim, entity) == LS_CAPACITY(sim, entity))
+            return LS_TICK_FAILURE;
+        sim->thinking->summons_left--;
         model.at = ls_free_spot(sim, agent->entity->at, ls_arg_metres(agent, &args[2]),
                                 sim->pack->template[model.template].radius);
         const ls_entity *helper = ls_spawn(sim, model);

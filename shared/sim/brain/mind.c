@@ -314,6 +314,7 @@ void ls_brains_think(ls_sim *sim)
         ls_rings_update(sim);
     }
     sim->thinking->path_budget = LS_PATH_TESTS_PER_FRAME;
+    sim->thinking->summons_left = LS_SUMMONS_PER_FRAME;
     ls_list_factions(sim);
     LS_EACH(sim, mind, mind) {
         ls_agent agent = ls_agent_of(sim, mind);

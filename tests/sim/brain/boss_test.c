@@ -68,7 +68,11 @@ TEST(the_boss_has_a_tree_for_each_phase_and_never_goes_back)
     static const struct {
         int health;
         const char *tree;
-    } fight[] = {{600, "boss_duels"}, {599, "boss_presses"}, {300, "boss_presses"}, {299, "boss_rages"}, {900, "boss_rages"}};
+    } fight[] = {{600, "boss_duels"},
+                 {599, "boss_presses"},
+                 {300, "boss_presses"},
+                 {299, "boss_rages"},
+                 {900, "boss_rages"}};
     ls_entity *boss = lone_boss();
     for (size_t i = 0; i < LS_COUNT(fight); i++) {
         set_health(boss, fight[i].health);
@@ -79,17 +83,36 @@ END_TEST
 
 TEST(one_blow_fires_triggers_highest_first_and_passes_through_each_phase)
 {
-    start_with_tree(IDLE, ", 'brain': {'triggers': [{'below': 20, 'do': [" SAY("t20") "]}, {'below': 80, 'do': [" SAY("t80") "]}],"
-                    "'phases': [{'enter': [" SAY("in1") "], 'exit': [" SAY("out1") "]}, {'below': 60, 'enter': [" SAY("in2")
-                    "], 'exit': [" SAY("out2") "]}, {'below': 30, 'enter': [" SAY("in3") "]}]}", "");
+    start_with_tree(
+        IDLE,
+        ", 'brain': {'triggers': [{'below': 20, 'do': [" SAY("t20") "]}, {'below': 80, 'do': [" SAY(
+            "t80") "]}],"
+                   "'phases': [{'enter': [" SAY("in1") "], 'exit': [" SAY("out1") "]}, {'below': "
+                                                                                  "60, 'enter': "
+                                                                                  "[" SAY("in2") "]"
+                                                                                                 ","
+                                                                                                 " "
+                                                                                                 "'"
+                                                                                                 "e"
+                                                                                                 "x"
+                                                                                                 "i"
+                                                                                                 "t"
+                                                                                                 "'"
+                                                                                                 ":"
+                                                                                                 " "
+                                                                                                 "[" SAY("out2") "]}, {'below': 30, 'enter': [" SAY(
+                                                                                                     "in3") "]}]}",
+        "");
     run("damage %d 90", place("subject", 50, 0, 0)->guid);
-    ck_assert_str_eq(cues_of(0), "say:in1 say:t80 say:t20 say:out1 say:in2 phase:2 say:out2 say:in3 phase:3");
+    ck_assert_str_eq(cues_of(0),
+                     "say:in1 say:t80 say:t20 say:out1 say:in2 phase:2 say:out2 say:in3 phase:3");
 }
 END_TEST
 
 TEST(a_trigger_may_fire_on_each_fall_but_not_on_a_killing_blow)
 {
-    start_with_tree(IDLE, ", 'brain': {'triggers': [{'below': 50, 'once': false, 'do': [" ADD(1) "]}]}", "");
+    start_with_tree(
+        IDLE, ", 'brain': {'triggers': [{'below': 50, 'once': false, 'do': [" ADD(1) "]}]}", "");
     ls_entity *subject = place("subject", 50, 0, 0);
     static const int healths[] = {49, 40, 50, 49, 80};
     for (size_t i = 0; i < LS_COUNT(healths); i++)
@@ -101,7 +124,8 @@ END_TEST
 
 TEST(a_change_of_phase_halts_the_old_tree)
 {
-    start_with_tree(ACTION("HoldTurn", ""), ", 'brain': {'phases': [{'below': 50, 'tree': " IDLE "}]}", "");
+    start_with_tree(ACTION("HoldTurn", ""),
+                    ", 'brain': {'phases': [{'below': 50, 'tree': " IDLE "}]}", "");
     ls_entity *subject = place("subject", 5, 0, 180);
     creature_of(subject)->target = player()->id;
     step(1);
@@ -129,9 +153,9 @@ static const struct {
     int boss_health, player_health;
     const char *move;
 } choices[] = {
-    {4.99, 1000, 100000, ""},        {5, 1000, 100000, "fireball"}, {15, 1000, 100000, "fireball"},
-    {15.01, 1000, 100000, ""},       {3, 500, 100000, "cleave"},    {3, 499, 100000, "quake"},
-    {7.4, 499, 100000, "rush"},      {7.6, 499, 100000, "fireball"}, {6, 499, 26000, "rush"},
+    {4.99, 1000, 100000, ""},    {5, 1000, 100000, "fireball"},  {15, 1000, 100000, "fireball"},
+    {15.01, 1000, 100000, ""},   {3, 500, 100000, "cleave"},     {3, 499, 100000, "quake"},
+    {7.4, 499, 100000, "rush"},  {7.6, 499, 100000, "fireball"}, {6, 499, 26000, "rush"},
     {6, 499, 24000, "fireball"},
 };
 
@@ -149,7 +173,8 @@ END_TEST
 
 TEST(a_fireball_is_ready_again_after_three_seconds)
 {
-    start_with_tree(NODE("repeat", "", NODE("force_success", "", ACTION("CastSpell", ""))), ", 'brain': {'skills': [{'move': 'fireball'}]}", "");
+    start_with_tree(NODE("repeat", "", NODE("force_success", "", ACTION("CastSpell", ""))),
+                    ", 'brain': {'skills': [{'move': 'fireball'}]}", "");
     ls_entity *subject = place("subject", 10, 0, 180);
     STEP_UNTIL(*move_of(subject), 1);
     int first = ls_now(sim);
@@ -157,5 +182,16 @@ TEST(a_fireball_is_ready_again_after_three_seconds)
     STEP_UNTIL(*move_of(subject), 3);
     ck_assert_int_eq(ls_now(sim) - first, LS_SECONDS(3));
     ck_assert_int_eq(creature_of(player())->health, 100000 - 15);
+}
+END_TEST
+
+TEST(creatures_that_summon_their_own_kind_cannot_hang_a_frame)
+{
+    write_file("templates.json", "{'rabbit': {'health': {}, 'brain': {'tree': " ACTION(
+                                     "Summon", ", 'template': 'rabbit', 'count': 100") "}}}");
+    start("empty", 1);
+    place("rabbit", 50, 0, 0);
+    step(2);
+    ck_assert_int_eq(count_of("rabbit"), 1 + 2 * 128);
 }
 END_TEST
