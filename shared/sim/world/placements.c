@@ -8,9 +8,13 @@
 #include "sim/interact/interact.h"
 #include "sim/world/gadgets.h"
 #include "sim/world/groups.h"
+#include "sim/world/regions.h"
 
 /* How soon to try again with a creature that is fighting, or an entity that found no room. */
 enum { RETRY_FRAMES = LS_HZ / 2 };
+
+/* How near a player keeps a creature awake that has strayed from its block. */
+#define STRAY_RANGE LS_FIXED(40)
 
 static ls_record stored(const ls_sim *sim, int32_t placement)
 {
@@ -189,6 +193,23 @@ static bool is_fighting(const ls_sim *sim, const ls_entity *entity)
            (ls_in_combat(sim, entity) || ls_living(sim, ls_entity_of(sim, creature->target)));
 }
 
+/* Lets a creature rest as its block does, unless it is fighting. One that has strayed to where no
+ * player could wake it is put back home first, once nobody is there to see that. */
+static bool put_to_rest(const ls_sim *sim, ls_entity *entity, int32_t placement)
+{
+    const ls_placement_def *def = &sim->pack->placement[placement];
+    if (is_fighting(sim, entity))
+        return false;
+    if (!ls_living(sim, entity) || entity->kind != LS_CREATURE ||
+        ls_region_reaches(sim->pack, sim->pack->block[def->block].active, entity->at, 0))
+        return true;
+    for (int32_t seat = 0; seat < sim->seats; seat++)
+        if (ls_seated(sim, seat) && ls_within(sim->entity[seat].at, entity->at, STRAY_RANGE))
+            return false;
+    entity->at = def->at;
+    return true;
+}
+
 static void replace(ls_sim *sim, int32_t placement, ls_record record)
 {
     unload(sim, placement);
@@ -214,7 +235,7 @@ void ls_placement_sync(ls_sim *sim, int32_t placement)
     ls_entity *entity = ls_entity_of(sim, record.entity);
     ls_tier tier = tier_of(sim, placement);
     bool wanted = belongs(sim, placement);
-    if (wanted && tier != LS_ACTIVE && is_fighting(sim, entity)) {
+    if (wanted && tier != LS_ACTIVE && !put_to_rest(sim, entity, placement)) {
         revisit(sim, placement, ls_now(sim) + RETRY_FRAMES);
     } else if (!wanted || tier == LS_UNLOADED) {
         unload(sim, placement);
