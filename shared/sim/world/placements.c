@@ -68,6 +68,8 @@ static ls_record capture(const ls_sim *sim, const ls_entity *entity, int32_t pla
     record.facing = entity->facing;
     if (creature)
         record.wounds = LS_MAX(ls_template_of(sim, entity)->max_health - creature->health, 0);
+    if (LS_PART(sim, mind, entity))
+        record.triggers = LS_PART(sim, mind, entity)->fired;
     if (gadget) {
         record.stance = gadget->stance;
         memcpy(record.dials, gadget->dials, sizeof record.dials);
@@ -103,6 +105,8 @@ static void apply(ls_sim *sim, ls_entity *entity, const ls_record *record)
             creature->action = LS_DEAD;
         ls_mind_settle(sim, entity);
     }
+    if (LS_PART(sim, mind, entity))
+        LS_PART(sim, mind, entity)->fired |= record->triggers;
     if (script)
         memcpy(script->values, record->values, sizeof script->values);
     if (gadget) {
