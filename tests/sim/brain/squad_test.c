@@ -11,17 +11,21 @@ static void place_wolves(ls_entity **wolves)
 
 TEST(at_most_two_attack_at_once_a_second_apart_and_all_get_a_turn)
 {
-    start_field_with(", 'wolf': {'health': {}, 'locomotion': {}, 'senses': {'gain': 100},"
-                     "'combat': {'faction': 'monsters', 'attack': 'quake'}, 'brain': {'tree': 'wolf'}}", "");
+    start_field_with(
+        ", 'wolf': {'health': {}, 'locomotion': {}, 'senses': {'gain': 100},"
+        "'combat': {'faction': 'monsters', 'attack': 'quake'}, 'brain': {'tree': 'wolf'}}",
+        "");
     ls_entity *wolves[WOLVES];
     place_wolves(wolves);
+    for (int i = 0; i < WOLVES; i++)
+        creature_of(wolves[i])->haste = -30; /* so that three blows a second apart would overlap */
     int last_start = -LS_HZ, most = 0, starts[WOLVES] = {0};
     for (int frame = 0; frame < LS_SECONDS(20); frame++) {
         step(1);
         int attacking = 0;
         for (int i = 0; i < WOLVES; i++) {
             attacking += *move_of(wolves[i]) != '\0';
-            if (!*move_of(wolves[i]) || creature_of(wolves[i])->move_frame != 0)
+            if (!*move_of(wolves[i]) || creature_of(wolves[i])->clock > 100)
                 continue;
             ck_assert_int_ge(frame - last_start, LS_SECONDS(1));
             last_start = frame;
@@ -112,7 +116,8 @@ TEST(the_leader_marks_one_target_for_all)
     STEP_UNTIL(creature_of(leader)->target, 3);
     step(12);
     ck_assert_int_eq(number_at(tree_of(tank), "keys.mark"), player()->guid);
-    ck_assert(creature_of(tank)->target == player()->id && creature_of(healer)->target == player()->id);
+    ck_assert(creature_of(tank)->target == player()->id &&
+              creature_of(healer)->target == player()->id);
     STEP_UNTIL(strcmp(move_of(archer), "shoot") == 0, 5);
     put(player(), -400, 0);
     step(LS_SECONDS(20));
@@ -163,10 +168,13 @@ TEST(a_squad_sends_one_member_to_look_into_a_sound)
 END_TEST
 
 #define POST(kind, x, rest) ACTION("PostTask", ", 'kind': '" kind "', 'target': [" #x ", 0]" rest)
-#define WORKERS ", 'brain': {'squad': 's', 'suits': []}}, 'idler': {'extends': 'subject', 'brain': {'tree': {'type': 'leaf', 'script': 'R'}}}," \
+#define WORKERS                                                                                   \
+    ", 'brain': {'squad': 's', 'suits': []}}, 'idler': {'extends': 'subject', 'brain': {'tree': " \
+    "{'type': 'leaf', 'script': 'R'}}},"                                                          \
     "'expert': {'extends': 'idler', 'brain': {'suits': ['guard']}"
 
-/* The subject posts from 200, and suits nothing; the idler is at 100; the expert, at 150, guards. */
+/* The subject posts from 200, and suits nothing; the idler is at 100; the expert, at 150, guards.
+ */
 static const struct {
     const char *posts, *holders;
 } postings[] = {
@@ -176,9 +184,15 @@ static const struct {
     {POST("attack", 100, ", 'priority': 1") "," POST("patrol", 111, ""), "is"},
     {POST("attack", 100, ", 'priority': 1") "," POST("patrol", 109, ""), "ii"},
     {POST("attack", 112, "") "," POST("patrol", 115, ", 'priority': 1"), "si"},
-    {POST("attack", 0, "") "," POST("attack", 10, "") "," POST("attack", 20, "") "," POST("attack", 30, ""), "sie-"},
-    {POST("attack", 0, "") "," POST("attack", 10, "") "," POST("attack", 20, "") "," POST("attack", 89, ", 'priority': -1"), "sie-"},
-    {POST("attack", 0, "") "," POST("attack", 10, "") "," POST("attack", 20, "") "," POST("attack", 89.1, ", 'priority': -1"), "siei"},
+    {POST("attack", 0, "") "," POST("attack", 10, "") "," POST("attack", 20, "") "," POST("attack",
+                                                                                          30, ""),
+     "sie-"},
+    {POST("attack", 0, "") "," POST("attack", 10, "") "," POST("attack", 20, "") "," POST(
+         "attack", 89, ", 'priority': -1"),
+     "sie-"},
+    {POST("attack", 0, "") "," POST("attack", 10, "") "," POST("attack", 20, "") "," POST(
+         "attack", 89.1, ", 'priority': -1"),
+     "siei"},
     {POST("guard", 100, "") "," POST("guard", 101, ""), "e"},
     {POST("guard", 100, ", 'seconds': 0.1"), ""},
 };
@@ -189,7 +203,8 @@ static const char *holders(void)
     memset(letters, 0, sizeof letters);
     LS_EACH(sim, task, task) {
         const ls_entity *holder = ls_entity_of(sim, task->holder);
-        letters[strlen(letters)] = *(holder ? ls_text(sim->pack, ls_template_of(sim, holder)->name) : "-");
+        letters[strlen(letters)] =
+            *(holder ? ls_text(sim->pack, ls_template_of(sim, holder)->name) : "-");
     }
     return letters;
 }
