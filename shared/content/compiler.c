@@ -164,12 +164,13 @@ static int by_name_and_order(const void *left, const void *right)
 static void number_table(ls_compiler *compiler, ls_pack_table table)
 {
     ls_definitions *all = &compiler->definitions[table];
-    if (all->count > 0)
-        qsort(all->at, all->count, sizeof *all->at, by_name_and_order);
+    if (!all->at)
+        return;
+    qsort(all->at, all->count, sizeof *all->at, by_name_and_order);
     size_t kept = 0;
     for (size_t i = 0; i < all->count; i++) {
-        ls_definition *now = &all->at[i], *next = i + 1 < all->count ? now + 1 : NULL;
-        bool repeated = next && by_name(now, next) == 0;
+        ls_definition *now = &all->at[i], *next = now + 1;
+        bool repeated = i + 1 < all->count && by_name(now, next) == 0;
         if (repeated && next->folder != now->folder)
             continue;
         /* Both of a clashing pair are kept, so that their other faults are found too. */

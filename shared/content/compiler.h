@@ -78,7 +78,7 @@ void ls_number_definitions(ls_compiler *compiler);
 /* The second pass. */
 
 #define LS_EACH_DEFINITION(compiler, table, definition)                                         \
-    for (const ls_definition *definition = (compiler)->definitions[LS_PACK_##table].at;         \
+    for (const ls_definition *(definition) = (compiler)->definitions[LS_PACK_##table].at;       \
          (definition) && (size_t)((definition) - (compiler)->definitions[LS_PACK_##table].at) < \
                              (compiler)->definitions[LS_PACK_##table].count;                    \
          (definition)++)

@@ -133,10 +133,10 @@ static bool show_interacts(ls_query *query)
     seen.from = player->at;
     sight_loaded(query->sim, query->seat, &seen);
     sight_unloaded(query->sim, query->seat, &seen);
-    if (seen.at)
+    if (seen.count > 1)
         qsort(seen.at, seen.count, sizeof *seen.at, nearest_first);
     ls_json_array(&query->json, "rows");
-    for (size_t i = 0; i < seen.count; i++)
+    for (size_t i = 0; seen.at && i < seen.count; i++)
         show_sighting(query, &seen.at[i]);
     ls_json_end_array(&query->json);
     free(seen.at);

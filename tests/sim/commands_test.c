@@ -19,7 +19,7 @@ TEST(ci_places_a_thing_one_metre_ahead_facing_the_player)
 {
     start("empty", 1);
     run("tp -1999.5 3.25 -90");
-    int32_t guid = number_at(run("Create  INTERACT 1001"), "guid");
+    int32_t guid = (int32_t)number_at(run("Create  INTERACT 1001"), "guid");
     const cJSON *thing = run("show entity %d", guid);
     ck_assert(number_at(thing, "x") == -1999.5 && number_at(thing, "y") == 2.25 &&
               number_at(thing, "facing") == 90);
@@ -53,7 +53,7 @@ TEST(give_level_spawn_and_damage_change_the_game)
     ck_assert_int_eq(number_at(run_as(1, "show player"), "level"), 7);
     ck_assert_int_eq(number_at(run("show player"), "level"), 1);
     run("spawn DUMMY");
-    int32_t guid = number_at(run("spawn 1000001"), "guid");
+    int32_t guid = (int32_t)number_at(run("spawn 1000001"), "guid");
     run("damage %d 30", guid);
     ck_assert_str_eq(column_of(view_of(0), "entities", "health"), "100 100 200 170");
 }

@@ -32,11 +32,11 @@ static ls_order sensible_order(script *play, const ls_sim *match)
     const int32_t *count = match->pack->count;
     uint32_t kind = below(play, 8);
     if (kind < 3)
-        return (ls_order){LS_NAME_ci, .values = {below(play, count[LS_PACK_interactable])}};
+        return (ls_order){LS_NAME_ci, .values = {between(play, 0, count[LS_PACK_interactable])}};
     if (kind < 5)
-        return (ls_order){LS_NAME_level, .values = {below(play, 9)}};
+        return (ls_order){LS_NAME_level, .values = {between(play, 0, 9)}};
     if (kind < 6)
-        return (ls_order){LS_NAME_spawn, .values = {below(play, count[LS_PACK_template])}};
+        return (ls_order){LS_NAME_spawn, .values = {between(play, 0, count[LS_PACK_template])}};
     ls_fixed x =
         between(play, LS_MAX(world->low.x, -LS_FIXED(30)), LS_MIN(world->high.x, LS_FIXED(150)));
     return (ls_order){LS_NAME_tp, .values = {x, between(play, -LS_FIXED(30), LS_FIXED(80))}};
@@ -210,7 +210,7 @@ static void damage_pack(script *play, ls_pack *pack)
     if (rule->check == LS_CHECK_RANGE && below(play, 4))
         *word = (int32_t[]){0, rule->min, rule->max}[below(play, 3)];
     else
-        *word = odd_word(play, *word);
+        *word = (int32_t)odd_word(play, *word);
 }
 
 TEST_EACH(a_damaged_pack_is_refused_or_harmless, LS_COUNT(worlds))

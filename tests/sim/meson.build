@@ -4,7 +4,7 @@ stage = declare_dependency(
   dependencies: [content, command, cjson],
 )
 
-foreach name : ['combat', 'commands', 'game', 'interact', 'movement']
+foreach name : ['combat', 'commands', 'creature', 'game', 'interact', 'movement']
   programs += [['sim', name, files(name + '_test.c'), [stage, game]]]
 endforeach
 scripts += [['sim', 'purity', files('purity_test.sh')]]

@@ -261,12 +261,6 @@ bool ls_face(ls_sim *sim, ls_entity *entity, ls_angle facing)
     return true;
 }
 
-bool ls_jump(ls_sim *sim, ls_entity *entity)
-{
-    ls_actor actor = ls_actor_of(sim, entity);
-    return ls_living(sim, entity) && ls_actor_jump(&actor);
-}
-
 int32_t ls_slot_of_move(const ls_template_def *def, int32_t move)
 {
     for (int32_t slot = 0; move && slot < LS_SLOTS; slot++)

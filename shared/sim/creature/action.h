@@ -47,4 +47,4 @@ void ls_actor_settle(const ls_actor *actor);
 ls_name ls_animation_of(const ls_sim *sim, const ls_entity *entity, const ls_creature *creature);
 
 /* What a move does on its first active frame, but for hitting: combat.c. */
-void ls_release_move(ls_sim *sim, ls_entity *entity, int32_t move);
+void ls_release_move(ls_sim *sim, ls_entity *entity, int32_t row);

@@ -38,7 +38,6 @@ static inline bool ls_is_enemy(const ls_sim *sim, const ls_entity *entity, const
 
 /* Turns it at once, if it is free or guarding. */
 bool ls_face(ls_sim *sim, ls_entity *entity, ls_angle facing);
-bool ls_jump(ls_sim *sim, ls_entity *entity);
 
 /* The slot of the template's attack, roll or skill that is this move; else -1. */
 int32_t ls_slot_of_move(const ls_template_def *def, int32_t move);

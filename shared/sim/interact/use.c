@@ -1,4 +1,6 @@
 /* Using what is on the list: the checks, the approach, the animations and the outcome. */
+#include <assert.h>
+
 #include "base/memory.h"
 #include "sim/builtin.h"
 #include "sim/creature/action.h"
@@ -171,6 +173,7 @@ static void choose_row(ls_sim *sim, int32_t seat, const ls_list *list, int32_t n
     if (number > LS_SHOWN_ROWS || row < 0 || row >= list->count)
         return;
     use it = use_of(sim, seat, list->rows[row]->id);
+    assert(it.entity); /* the list was made just now */
     if (it.thing)
         begin(&it);
     else if (it.entity->kind == LS_LOOT)

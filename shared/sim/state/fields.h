@@ -34,7 +34,6 @@ typedef enum ls_check {
     LS_CHECK_REF,    /* a row of the pack table `max` */
     LS_CHECK_SPAN,   /* rows of the pack table `max` */
     LS_CHECK_PLAYER, /* state only: one more than a seat */
-    LS_CHECK_SLOT,   /* state only: within the capacity of the state table `max`, live or not */
 } ls_check;
 
 /* Each type gives M its C type, name, array bounds, words, schema type, check, min and max. */
@@ -51,7 +50,6 @@ typedef enum ls_check {
 #define LS_TYPE_FRAMES(M, name)            M(int32_t, name, , 1, INT, RANGE, 0, LS_MAX_FRAMES)
 #define LS_TYPE_FRAME(M, name)             M(int32_t, name, , 1, INT, RANGE, 0, LS_LAST_FRAME + 4 * LS_MAX_FRAMES)
 #define LS_TYPE_NAME(M, name)              M(ls_name, name, , 1, INT, NAME, 0, 0)
-#define LS_TYPE_NAMES(M, name, n)          M(ls_name, name, [n], n, INT, NAME, 0, 0)
 #define LS_TYPE_REF(M, name, table)        M(int32_t, name, , 1, INT, REF, 0, LS_PACK_##table)
 #define LS_TYPE_REFS(M, name, n, table)    M(int32_t, name, [n], n, INT, REF, 0, LS_PACK_##table)
 #define LS_TYPE_SPAN(M, name, table)       M(ls_span, name, , 2, INT, SPAN, 0, LS_PACK_##table)
@@ -59,7 +57,6 @@ typedef enum ls_check {
 #define LS_TYPE_IDS(M, name, n)            LS_TYPE_WORDS(M, name, n)
 #define LS_TYPE_GUID(M, name)              LS_TYPE_INT(M, name, 0, INT32_MAX)
 #define LS_TYPE_PLAYER(M, name)            M(int32_t, name, , 1, INT, PLAYER, 0, 0)
-#define LS_TYPE_SLOT(M, name, table)       M(int32_t, name, , 1, INT, SLOT, 0, LS_STATE_##table)
 
 #define LS_AS_MEMBER(type, name, bounds, words, schema, check, min, max) type name bounds; // NOLINT
 #define LS_AS_RULE(type, name, bounds, words, schema, check, min, max) {#name, words, LS_CHECK_##check, min, max},

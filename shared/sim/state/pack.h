@@ -17,7 +17,7 @@ typedef struct ls_pack {
     union {
         void *rows[LS_PACK_TABLE_COUNT];
         struct {
-#define LS_POINTER(name, FIELDS) ls_##name##_def *name;
+#define LS_POINTER(name, FIELDS) ls_##name##_def *(name);
             LS_PACK_TABLES(LS_POINTER)
 #undef LS_POINTER
         };
@@ -39,9 +39,9 @@ extern const ls_layout ls_pack_layouts[LS_PACK_TABLE_COUNT];
 extern const char *const ls_known_names[LS_KNOWN_NAMES];
 
 /* Loops `row` over a span of a table, or over all of it but row 0. */
-#define LS_EACH_IN(pack, table, span, row)                           \
-    for (const ls_##table##_def *row = (pack)->table + (span).first, \
-                                *row##_end = (row) + (span).count;   \
+#define LS_EACH_IN(pack, table, span, row)                             \
+    for (const ls_##table##_def *(row) = (pack)->table + (span).first, \
+                                *row##_end = (row) + (span).count;     \
          (row) < row##_end; (row)++)
 #define LS_EACH_DEF(pack, table, row) \
     LS_EACH_IN(pack, table, ((ls_span){1, (pack)->count[LS_PACK_##table] - 1}), row)
@@ -59,9 +59,11 @@ static inline bool ls_pack_has(const ls_pack *pack, ls_pack_table table, int32_t
 /* Shorter names come first, which puts ids in the order of their numbers. */
 int ls_name_order(const char *a, const char *b);
 
-/* These give 0 for what is not there. The first two read every row: they are for commands. */
+/* These give 0 for what is not there. */
+
+/* It reads every string. */
 ls_name ls_pack_name(const ls_pack *pack, const char *text);
-/* In a table whose first field is its name. */
+/* In a table whose first field is its name. It reads every row. */
 int32_t ls_pack_named(const ls_pack *pack, ls_pack_table table, const char *name);
 /* The same in a table whose rows are all definitions, and so are in ls_name_order. */
 int32_t ls_pack_sorted(const ls_pack *pack, ls_pack_table table, const char *name);
@@ -74,5 +76,5 @@ void ls_pack_write(const ls_pack *pack, ls_buffer *out);
 bool ls_pack_read(ls_pack *pack, ls_bytes bytes, ls_error *error);
 void ls_pack_free(ls_pack *pack);
 
-/* Checks one field, which starts at `words`, by any rule but those for the state alone. */
+/* Checks one field, which starts at `words`, by any rule but that for a player. */
 bool ls_rule_allows(const ls_rule *rule, const int32_t *words, const ls_pack *pack);

@@ -181,8 +181,6 @@ static bool read_row(ls_sim *sim, ls_state_table table, int32_t slot, ls_reader 
         ls_rule rule = layout->rules[i];
         if (rule.check == LS_CHECK_PLAYER)
             rule.max = sim->seats;
-        else if (rule.check == LS_CHECK_SLOT)
-            rule.max = sim->slots[rule.max].capacity - 1;
         if (!ls_rule_allows(&rule, words, sim->pack))
             return false;
         words += rule.words;

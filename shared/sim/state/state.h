@@ -23,7 +23,7 @@ typedef struct ls_sim {
     union {
         void *rows[LS_STATE_TABLE_COUNT];
         struct {
-#define LS_POINTER(name, FIELDS, storage) ls_##name *name;
+#define LS_POINTER(name, FIELDS, storage) ls_##name *(name);
             LS_STATE_TABLES(LS_POINTER)
 #undef LS_POINTER
         };
@@ -52,9 +52,9 @@ extern const ls_storage ls_state_storage[LS_STATE_TABLE_COUNT];
 #define LS_SLOT_OF(sim, table, row) ((int32_t)((row) - (sim)->table))
 
 /* Loops `row` over the live rows in slot order. The body may add and drop rows. */
-#define LS_EACH(sim, table, row)                                                        \
-    for (ls_##table *row = ls_row_from(sim, LS_STATE_##table, 0, sizeof *(row)); (row); \
-         (row) =                                                                        \
+#define LS_EACH(sim, table, row)                                                           \
+    for (ls_##table * (row) = ls_row_from(sim, LS_STATE_##table, 0, sizeof *(row)); (row); \
+         (row) =                                                                           \
              ls_row_from(sim, LS_STATE_##table, LS_SLOT_OF(sim, table, row) + 1, sizeof *(row)))
 
 /* The row in any slot number, or NULL if it is not live. */
