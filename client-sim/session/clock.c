@@ -12,7 +12,7 @@ enum {
     ENVELOPE_MEMORY = 128,
     LOSS_MEMORY = 256,
     /* An input is sent often enough before its frame that only this many in a million miss it. */
-    TOLERATED_PPM = 300,
+    TOLERATED_PPM = 600,
     MAX_SPARE_FRAMES = 4,
     /* A link is taken to lose a little until it has had this many datagrams to show otherwise. */
     SAMPLES_TO_TRUST = 90,

@@ -31,7 +31,8 @@ typedef enum ls_stage {
 typedef struct ls_playout {
     ls_buffer queue;
     uint32_t received;
-    uint32_t end; /* the match's last frame, once known */
+    int64_t play_us; /* of that one */
+    uint32_t end;    /* the match's last frame, once known */
     bool held;
     ls_baseline baseline;
 } ls_playout;
@@ -71,6 +72,7 @@ struct ls_session {
     uint64_t give_up_us;  /* 0 while all is well */
     uint64_t sent_us;
     ls_rate commands;
+    uint32_t commands_out; /* sent, and not yet seen in a frame */
 
     bool welcomed; /* ever */
     ls_welcome welcome;

@@ -121,6 +121,7 @@ static bool take_snapshot(ls_session *session, ls_reader *in)
 
     session->stage = LS_STAGE_RUNNING;
     session->generation = generation;
+    session->commands_out = 0;
     session->status.desyncs += repairs;
     session->playout.baseline = baseline;
     session->playout.received = baseline.number;

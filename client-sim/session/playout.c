@@ -3,6 +3,8 @@
 
 enum {
     MAX_BUFFERED_FRAMES = 1024,
+    /* A spectator who was held behind is sent the rest when the match ends, and plays it out. */
+    MAX_TAIL_FRAMES = 600 * LS_MAX_TICK_HZ + MAX_BUFFERED_FRAMES,
     /* Catching up is spread over several updates, so that the engine goes on drawing. */
     MAX_STEPS_AN_UPDATE = 32,
     /* A frame that is due this soon is run now, rather than left for a whole update. */
@@ -45,16 +47,20 @@ bool ls_playout_take(ls_session *session, ls_bytes datagram, bool newest, uint64
         return true;
 
     ls_playout *playout = &session->playout;
+    bool tail = playout->end != 0 && !ls_session_has_seat(session);
+    uint32_t limit = tail ? MAX_TAIL_FRAMES : MAX_BUFFERED_FRAMES;
     ls_reader in = ls_reader_of(downlink.frames);
     for (uint32_t number = downlink.first; in.left > 0 && number <= playout->received + 1;
          number++) {
         ls_bytes frame = ls_frame_skip(&in, playout->baseline.seats);
         if (in.failed || number > downlink.head)
             return false;
-        if (number <= playout->received || number - playout->baseline.number > MAX_BUFFERED_FRAMES)
+        if (number <= playout->received || number - playout->baseline.number > limit)
             continue;
         int64_t play_us = ls_clock_play_us(&session->clock, number, session->config.buffer_frames);
-        ls_write_u64(&playout->queue, (uint64_t)LS_MAX(play_us - EARLY_US, 0));
+        playout->play_us =
+            tail ? LS_MAX(play_us, playout->play_us + session->clock.period_us) : play_us;
+        ls_write_u64(&playout->queue, (uint64_t)LS_MAX(playout->play_us - EARLY_US, 0));
         ls_write(&playout->queue, frame.data, frame.size);
         playout->received = number;
     }
@@ -82,6 +88,9 @@ static void note_own_input(ls_session *session, const ls_frame *frame, uint64_t 
     if (input)
         session->status.latency_ms = (uint32_t)((now_us - input->sampled_us + 500) / 1000);
     session->was_filled = filled;
+    for (uint32_t i = 0; i < frame->event_count && session->commands_out > 0; i++)
+        session->commands_out -= frame->events[i].kind == LS_EVENT_COMMAND &&
+                                 frame->events[i].seat == session->welcome.seat;
 }
 
 static void step(ls_session *session, const ls_frame *frame, uint64_t now_us)

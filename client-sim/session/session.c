@@ -10,8 +10,8 @@ enum {
      * for a path that is merely slow. */
     CONNECT_LIMIT_US = 700000,
     HANDSHAKE_LIMIT_US = 4000000,
-    /* The server speaks every frame. This and four round trips are what a new address costs. */
-    SILENCE_LIMIT_US = 1500000,
+    /* The server speaks every frame. This and five round trips are what a new address costs. */
+    SILENCE_LIMIT_US = 1200000,
     QUEUE_SILENCE_LIMIT_US = 4000000,
     QUEUE_HEARTBEAT_US = 500000,
     REST_US = 200000,
@@ -139,7 +139,16 @@ static void send_join(ls_session *session)
     ls_line_send(&session->line, LS_LINK_CONTROL, ls_buffer_bytes(&out));
 }
 
-static bool take_greeting(ls_session *session, ls_reader *in)
+/* Anyone on the path can speak in the clear, so that must not cost a player their match. */
+static bool refuse_or_retry(ls_session *session, const char *why, uint64_t now_us)
+{
+    if (session->line.encrypted || !session->welcomed)
+        return ls_session_fail(session, "%s", why);
+    lose_connection(session, why, now_us);
+    return true;
+}
+
+static bool take_greeting(ls_session *session, ls_reader *in, uint64_t now_us)
 {
     ls_session_config *config = &session->config;
     ls_greeting server;
@@ -149,8 +158,7 @@ static bool take_greeting(ls_session *session, ls_reader *in)
     /* A guest who was given no key learns it here, and holds the server to it once in a room. */
     if ((config->knows_server || session->welcomed) &&
         memcmp(config->server_key, server.public_key, LS_KEY_BYTES) != 0)
-        return ls_session_fail(session, "wrong server: its key is %s, and not the one expected",
-                               ls_hex256(server.public_key).text);
+        return refuse_or_retry(session, "wrong server: its key is not the one expected", now_us);
     memcpy(config->server_key, server.public_key, LS_KEY_BYTES);
     if (!ls_cipher_start(&session->line.cipher, LS_END_CLIENT, &config->identity,
                          &session->greeting, &server))
@@ -173,7 +181,7 @@ static bool take_farewell(ls_session *session, ls_reader *in, uint64_t now_us)
         lose_connection(session, farewell.text, now_us);
         return true;
     }
-    return ls_session_fail(session, "%s", farewell.text);
+    return refuse_or_retry(session, farewell.text, now_us);
 }
 
 static bool take_control(ls_session *session, ls_reader *in, uint64_t now_us)
@@ -181,7 +189,7 @@ static bool take_control(ls_session *session, ls_reader *in, uint64_t now_us)
     ls_stage stage = session->stage;
     switch (ls_read_u8(in)) {
     case LS_MESSAGE_GREETING:
-        return stage == LS_STAGE_GREETING && take_greeting(session, in);
+        return stage == LS_STAGE_GREETING && take_greeting(session, in, now_us);
     case LS_MESSAGE_FAREWELL:
         return take_farewell(session, in, now_us);
     case LS_MESSAGE_QUEUED:
@@ -343,9 +351,10 @@ ls_match *ls_session_match(const ls_session *session)
 bool ls_session_command(ls_session *session, ls_bytes command, uint64_t now_us)
 {
     if (session->stage != LS_STAGE_RUNNING || !ls_session_has_seat(session) || command.size == 0 ||
-        command.size > LS_MAX_EVENT_BYTES ||
+        command.size > LS_MAX_EVENT_BYTES || session->commands_out == LS_COMMAND_BURST ||
         !ls_rate_take(&session->commands, now_us, LS_COMMANDS_PER_SECOND, LS_COMMAND_BURST))
         return false;
+    session->commands_out++;
     uint8_t message[1 + LS_MAX_EVENT_BYTES] = {LS_MESSAGE_COMMAND};
     memcpy(message + 1, command.data, command.size);
     ls_line_send(&session->line, LS_LINK_CONTROL, (ls_bytes){message, 1 + command.size});

@@ -41,8 +41,7 @@ static void on_connected(void *context, uint32_t peer)
 {
     ls_pump *pump = context;
     ls_address from = ls_link_address(pump->link, peer);
-    ls_lobby_connected(pump->lobby, peer, ls_address_is_loopback(from) ? 0 : from.host,
-                       pump->now_us);
+    ls_lobby_connected(pump->lobby, peer, ls_address_is_loopback(from) ? 0 : from.host);
 }
 
 static void on_message(void *context, uint32_t peer, uint32_t channel, ls_bytes message)

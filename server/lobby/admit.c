@@ -38,8 +38,10 @@ static bool plays(ls_lobby *lobby, const caller *who, const char *game, uint32_t
         (strcmp(game, join->game) == 0 && join->oldest_rules <= rules && rules <= join->rules))
         return true;
     ls_error why;
-    ls_error_set(&why, "the server plays %s with rules version %u, and the client %s with rules "
-                       "version %u", game, rules, join->game, join->rules);
+    ls_error_set(&why,
+                 "the server plays %s with rules version %u, and the client %s with rules "
+                 "version %u",
+                 game, rules, join->game, join->rules);
     return refuse_with(lobby, who, LS_REASON_VERSION, &why);
 }
 
@@ -55,7 +57,8 @@ static bool check_ticket(ls_lobby *lobby, caller *who)
     if (verdict != LS_TICKET_VALID && !who->expired) {
         ls_error_set(&why, "the ticket %s", ls_ticket_verdict_text(verdict));
         bool foreign = verdict == LS_TICKET_WRONG_SERVER;
-        return refuse_with(lobby, who, foreign ? LS_REASON_WRONG_SERVER : LS_REASON_BAD_TICKET, &why);
+        return refuse_with(lobby, who, foreign ? LS_REASON_WRONG_SERVER : LS_REASON_BAD_TICKET,
+                           &why);
     }
     if (memcmp(who->claims.client_key, who->visitor->greeting.public_key, LS_KEY_BYTES) != 0) {
         ls_error_set(&why, "the ticket is for another client's key");
@@ -118,14 +121,16 @@ static bool is_full(const ls_lobby *lobby)
 
 static bool enter_room(ls_lobby *lobby, const caller *who, ls_room *room)
 {
+    /* A player names a room only to return to it. */
+    bool returns = who->join->room[0] && !who->join->spectator;
     if (!room)
-        return refuse(lobby, who, LS_REASON_NO_ROOM);
+        return refuse(lobby, who, returns ? LS_REASON_OVER : LS_REASON_NO_ROOM);
     if (!plays_in(lobby, who, room))
         return false;
 
     ls_visitor *visitor = who->visitor;
     if (who->claims.role == LS_TICKET_SPECTATOR) {
-        if (is_full(lobby) || !ls_room_admit_spectator(room, &visitor->member))
+        if (is_full(lobby) || !ls_room_admit_spectator(room, &visitor->member, visitor->player.key))
             return refuse(lobby, who, LS_REASON_FULL);
         ls_visitor_set_stage(lobby, visitor, LS_STAGE_IN_ROOM);
         return true;
@@ -136,7 +141,10 @@ static bool enter_room(ls_lobby *lobby, const caller *who, ls_room *room)
     ls_seat_state state = seat == LS_NO_SEAT ? LS_SEAT_BARRED : ls_room_seat(room, seat).state;
     if (state == LS_SEAT_BARRED)
         return refuse(lobby, who, LS_REASON_NO_SEAT);
-    if ((state == LS_SEAT_FREE || state == LS_SEAT_GONE) && is_full(lobby))
+    bool adds = state == LS_SEAT_FREE || state == LS_SEAT_GONE;
+    if (adds && ls_room_info_of(room)->ending)
+        return refuse(lobby, who, LS_REASON_OVER);
+    if (adds && is_full(lobby))
         return refuse(lobby, who, LS_REASON_FULL);
     seat_in(lobby, visitor, room, seat);
     return true;
@@ -198,14 +206,14 @@ void ls_admit(ls_lobby *lobby, ls_visitor *visitor, const ls_join *join, uint64_
     memcpy(visitor->player.name, who.claims.player, sizeof visitor->player.name);
     memcpy(visitor->player.key, visitor->greeting.public_key, LS_KEY_BYTES);
 
-    const char *room = who.claims.room[0] ? who.claims.room : join->room;
-    bool watches_any = who.claims.role == LS_TICKET_SPECTATOR && !room[0];
-    if (who.expired)
+    const char *id = who.claims.room[0] ? who.claims.room : join->room;
+    bool watches = who.claims.role == LS_TICKET_SPECTATOR;
+    ls_room *room = !id[0] && watches && lobby->room_count > 0 ? lobby->rooms[0].room
+                                                               : ls_lobby_find(lobby, id);
+    if (who.expired && !(watches && room && ls_room_knows_spectator(room, visitor->player.key)))
         refuse(lobby, &who, LS_REASON_EXPIRED);
-    else if (watches_any)
-        enter_room(lobby, &who, lobby->room_count > 0 ? lobby->rooms[0].room : NULL);
-    else if (room[0])
-        enter_room(lobby, &who, ls_lobby_find(lobby, room));
+    else if (id[0] || watches)
+        enter_room(lobby, &who, room);
     else
         enter_queue(lobby, &who, now_us);
 }

@@ -56,9 +56,8 @@ static uint32_t handshakes_from(const ls_lobby *lobby, uint32_t source)
     return count;
 }
 
-void ls_lobby_connected(ls_lobby *lobby, uint32_t peer, uint32_t source, uint64_t now_us)
+void ls_lobby_connected(ls_lobby *lobby, uint32_t peer, uint32_t source)
 {
-    (void)now_us;
     ls_visitor *visitor = &lobby->visitors[peer];
     *visitor = (ls_visitor){.stage = LS_STAGE_GREETING, .source = source};
     ls_line_open(&visitor->member.line, &lobby->host.transport, peer);
@@ -195,7 +194,8 @@ void ls_lobby_receive(ls_lobby *lobby, uint32_t peer, uint32_t channel, ls_bytes
     if (arrival == LS_ARRIVAL_TAMPERED)
         ls_visitor_refuse(lobby, visitor, LS_REASON_TAMPERED, NULL);
     else if (arrival == LS_ARRIVAL_MALFORMED ||
-             (arrival == LS_ARRIVAL_MESSAGE && !hear(lobby, visitor, channel, inbox.message, now_us)))
+             (arrival == LS_ARRIVAL_MESSAGE &&
+              !hear(lobby, visitor, channel, inbox.message, now_us)))
         ls_visitor_refuse(lobby, visitor, LS_REASON_MALFORMED, NULL);
     if (channel == LS_LINK_BULK)
         ls_buffer_free(&inbox.whole);

@@ -39,7 +39,7 @@ ls_lobby *ls_lobby_create(const ls_lobby_settings *settings, const ls_lobby_host
 void ls_lobby_destroy(ls_lobby *lobby);
 
 /* `source` tells addresses apart for the limit on handshakes; 0 is exempt, for loopback. */
-void ls_lobby_connected(ls_lobby *lobby, uint32_t peer, uint32_t source, uint64_t now_us);
+void ls_lobby_connected(ls_lobby *lobby, uint32_t peer, uint32_t source);
 void ls_lobby_receive(ls_lobby *lobby, uint32_t peer, uint32_t channel, ls_bytes message,
                       uint64_t now_us);
 void ls_lobby_disconnected(ls_lobby *lobby, uint32_t peer);

@@ -34,6 +34,7 @@ void ls_feed_snapshot(ls_member *member, bool repairs)
     }
     member->generation = (uint8_t)(member->generation % UINT8_MAX + 1);
     member->synced = false;
+    member->started = frame;
     if (member->seat != LS_NO_SEAT) {
         ls_seat *seat = &room->seats[member->seat];
         seat->agreed = room->info.voted ? room->poll.decided : frame;

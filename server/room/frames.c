@@ -5,10 +5,11 @@
 #include "room/internal.h"
 
 enum {
-    MAX_QUEUED_EVENT_BYTES = 16 * 1024,
+    MAX_ORDER_BYTES = 8 * 1024,
     /* A client that is further behind starts again from a snapshot. No report that the referee
      * must judge is this old. */
     HISTORY_FRAMES = LS_INPUT_REACH + LS_INPUT_WINDOW,
+    MAX_DOWNLOAD_MS = 120000,
     WARNING_INTERVAL_MS = 10000,
     /* A restart runs up to this much of each room again. */
     RESUME_FROM_MS = 12000,
@@ -26,13 +27,16 @@ typedef struct draft {
 
 bool ls_frames_queue_event(ls_room *room, ls_event_kind kind, uint32_t seat, ls_bytes data)
 {
-    /* Players' commands leave half of the queue to the operator. */
-    size_t limit = kind == LS_EVENT_ADMIN ? MAX_QUEUED_EVENT_BYTES : MAX_QUEUED_EVENT_BYTES / 2;
-    if (room->events.size >= limit)
+    bool order = kind == LS_EVENT_ADMIN;
+    /* A client loses count at a snapshot, so it is allowed twice what it would send. */
+    if (order ? room->orders.size >= MAX_ORDER_BYTES
+              : room->seats[seat].commands >= 2 * LS_COMMAND_BURST)
         return false;
-    ls_write_u8(&room->events, (uint8_t)kind);
-    ls_write_u8(&room->events, (uint8_t)(seat + 1));
-    ls_write_blob(&room->events, data);
+    if (!order)
+        room->seats[seat].commands++;
+    ls_buffer *queue = order ? &room->orders : &room->commands;
+    ls_write_u8(queue, (uint8_t)(seat + 1));
+    ls_write_blob(queue, data);
     return true;
 }
 
@@ -69,17 +73,19 @@ static bool add_joins_and_leaves(ls_room *room, draft *next)
 }
 
 /* Gives how many bytes of the queue it used. */
-static size_t add_queued_events(const ls_room *room, draft *next)
+static size_t add_queued_events(ls_room *room, ls_event_kind kind, const ls_buffer *queue,
+                                draft *next)
 {
-    ls_reader in = ls_reader_of(ls_buffer_bytes(&room->events));
+    ls_reader in = ls_reader_of(ls_buffer_bytes(queue));
     size_t used = 0;
     while (in.left > 0) {
-        ls_event event = {.kind = ls_read_u8(&in)};
-        event.seat = ls_read_u8(&in) - 1u;
+        ls_event event = {kind, ls_read_u8(&in) - 1u};
         event.data = ls_read_blob(&in);
         if (!add_event(next, event))
             break;
-        used = room->events.size - in.left;
+        if (kind == LS_EVENT_COMMAND)
+            room->seats[event.seat].commands--;
+        used = queue->size - in.left;
     }
     return used;
 }
@@ -104,23 +110,21 @@ static void add_inputs(ls_room *room, draft *next)
 /* Under LS_LATE_WAIT: true to hold the room for another tick. At the limit it drops the late. */
 static bool is_held(ls_room *room)
 {
-    bool limit_reached = room->held_ticks >= ls_room_ticks(room, room->info.rules.wait_ms);
-    for (uint32_t i = 0; i < room->seat_count; i++) {
-        ls_seat *seat = &room->seats[i];
-        if (!seat->present || seat->intake.newest > room->info.frame ||
-            ls_seat_is_leaving(room, seat))
+    bool held = false;
+    for (ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++) {
+        bool late = seat->present && seat->intake.newest <= room->info.frame &&
+                    !ls_seat_is_leaving(room, seat);
+        seat->waited_ticks = late ? seat->waited_ticks + 1 : 0;
+        if (seat->waited_ticks <= ls_room_ticks(room, room->info.rules.wait_ms)) {
+            held |= late;
             continue;
-        if (!limit_reached) {
-            room->held_ticks++;
-            return true;
         }
         seat->dropped = true;
         if (seat->member)
             ls_member_dismiss(seat->member, room->venue, LS_REASON_TIMEOUT,
                               "the room waited too long for this player's input");
     }
-    room->held_ticks = 0;
-    return false;
+    return held;
 }
 
 bool ls_frames_are_over(const ls_room *room)
@@ -158,13 +162,27 @@ static void record_snapshot(ls_room *room, uint32_t frame, const ls_buffer *stat
     room->recorded_snapshot = frame;
 }
 
+/* How far back a member needs the frames, if it is loading a snapshot or catching up from one. */
+static uint32_t frames_needed(const ls_room *room, const ls_member *member)
+{
+    if (!member || member->generation == 0 ||
+        room->info.frame - member->started > ls_room_ticks(room, MAX_DOWNLOAD_MS))
+        return 0;
+    return room->info.frame - (member->synced ? member->acked : member->started);
+}
+
 void ls_frames_mark(ls_room *room, uint32_t frame, ls_buffer *state)
 {
     record_snapshot(room, frame, state);
     room->note_due = true; /* for the audit, which changes too often to be noted each time */
-    uint32_t keep_frames =
-        ls_room_ticks(room, room->info.rules.spectator_delay_ms) + HISTORY_FRAMES;
-    ls_history_mark(&room->history, frame, state, keep_frames);
+    uint32_t keep = ls_room_ticks(room, room->info.rules.spectator_delay_ms) + HISTORY_FRAMES;
+    for (uint32_t i = 0; i < room->seat_count + room->info.spectators; i++) {
+        bool seated = i < room->seat_count;
+        uint32_t needed = frames_needed(room, seated ? room->seats[i].member
+                                                     : room->spectators[i - room->seat_count]);
+        keep = LS_MAX(keep, needed);
+    }
+    ls_history_mark(&room->history, frame, state, keep);
 }
 
 static void take_snapshot(ls_room *room)
@@ -200,7 +218,9 @@ static void pass_on_warning(ls_room *room)
 {
     uint32_t frame = room->info.frame;
     ls_cue cue = {0};
-    for (uint32_t i = 0; room->game->cue && frame >= room->next_warning_frame && room->game->cue(ls_match_state(room->match), i, &cue); i++) {
+    for (uint32_t i = 0; room->game->cue && frame >= room->next_warning_frame &&
+                         room->game->cue(ls_match_state(room->match), i, &cue);
+         i++) {
         if (strcmp(cue.kind, "warning") == 0) {
             room->next_warning_frame = frame + ls_room_ticks(room, WARNING_INTERVAL_MS);
             ls_room_notify(room, (ls_notice){LS_NOTICE_WARNING, .frame = frame, .text = cue.value});
@@ -232,14 +252,18 @@ bool ls_frames_advance(ls_room *room)
     next.event_bytes = 0;
     next.frame = (ls_frame){room->info.frame + 1, room->seat_count, next.inputs, next.filled,
                             next.events.at};
-    size_t queue_used = add_joins_and_leaves(room, &next) ? add_queued_events(room, &next) : 0;
+    size_t orders_used = 0, commands_used = 0;
+    if (add_joins_and_leaves(room, &next)) {
+        orders_used = add_queued_events(room, LS_EVENT_ADMIN, &room->orders, &next);
+        commands_used = add_queued_events(room, LS_EVENT_COMMAND, &room->commands, &next);
+    }
     add_inputs(room, &next);
 
     ls_match_step(room->match, &next.frame);
     ls_journal_frame(&room->records, next.frame.number,
                      ls_history_append(&room->history, &next.frame));
-    if (queue_used > 0)
-        ls_buffer_consume(&room->events, queue_used);
+    ls_buffer_consume(&room->orders, orders_used);
+    ls_buffer_consume(&room->commands, commands_used);
     room->info.frame++;
     room->venue->totals.frames++;
     pass_on_warning(room);

@@ -12,7 +12,8 @@ typedef enum ls_standing {
 
 typedef struct ls_history_entry {
     uint64_t checksum;
-    uint32_t end; /* of this frame in `bytes` */
+    uint32_t end;        /* of this frame in `bytes` */
+    uint32_t voted_tick; /* when a relay first heard a report of it, or 0 */
     ls_standing standing;
 } ls_history_entry;
 

@@ -15,6 +15,7 @@ void ls_intake_put(ls_intake *intake, uint32_t frame, uint32_t word, uint32_t he
         intake->waiting |= bit_of(frame);
     } else {
         intake->carried |= word & ~intake->newest_word & press_bits;
+        intake->released |= ~word & press_bits;
         intake->last_word = word;
     }
     intake->newest = frame;
@@ -33,8 +34,12 @@ ls_taken ls_intake_take(ls_intake *intake, uint32_t frame, bool repeat)
         bool repeats = repeat && intake->missed <= LS_REPEAT_FRAMES;
         return (ls_taken){repeats ? intake->last_word : 0, .missing = true, .filled = true};
     }
-    /* A game sees no press in a filled word, so a carried one goes in a word of the player's own. */
-    ls_taken taken = {intake->last_word | intake->carried, .missing = missing};
-    intake->carried = 0;
-    return taken;
+    /* A game sees no press in a filled word, so a carried one goes in a word of the player's own.
+     */
+    uint32_t word = intake->last_word | intake->carried;
+    /* Nor does it see one of a button that it thinks is still down: that must wait a frame more. */
+    intake->carried = (intake->carried | (word & intake->released)) & intake->given;
+    intake->released = 0;
+    intake->given = word & ~intake->carried;
+    return (ls_taken){intake->given, .missing = missing};
 }

@@ -11,10 +11,12 @@ enum { LS_REPEAT_FRAMES = 5 };
 typedef struct ls_intake {
     uint32_t newest; /* the latest frame for which a word has come */
     uint32_t newest_word;
-    uint32_t carried; /* presses that came too late for their own frames */
-    uint32_t last_word;
-    uint32_t missed;  /* frames running */
-    uint64_t waiting; /* a bit for each of `words` */
+    uint32_t carried;   /* presses that came too late for their own frames */
+    uint32_t released;  /* and releases */
+    uint32_t last_word; /* the player's latest, up to the last frame made */
+    uint32_t given;     /* the last that the game was given as theirs */
+    uint32_t missed;    /* frames running */
+    uint64_t waiting;   /* a bit for each of `words` */
     uint32_t words[LS_INPUT_WINDOW];
 } ls_intake;
 

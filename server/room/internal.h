@@ -33,7 +33,9 @@ typedef struct ls_seat {
     bool visited;
     ls_member *member;
     uint32_t heard_tick;
-    uint32_t agreed; /* its reports are judged up to this frame */
+    uint32_t waited_ticks; /* for its next input, under LS_LATE_WAIT */
+    uint32_t commands;     /* of its own, in the queue */
+    uint32_t agreed;       /* its reports are judged up to this frame */
     ls_audit audit;
     ls_intake intake;
     ls_reports reports; /* its latest */
@@ -43,8 +45,8 @@ typedef struct ls_seat {
 
 /* A relay's vote. */
 typedef struct ls_poll {
-    uint32_t decided;     /* the last checked frame that has a verdict */
-    uint32_t opened_tick; /* when the next one got its first vote; 0 before that */
+    uint32_t decided; /* the last checked frame that has a verdict */
+
     bool tied;
     uint32_t asked_tick; /* when a player was last asked for a snapshot */
     uint32_t donor;
@@ -61,13 +63,16 @@ struct ls_room {
     uint64_t grid;          /* the number of the next tick, counted from the clock's zero */
     uint32_t tick;          /* how many have been run, from 1 */
     uint32_t debt;          /* frames to catch up after a stall */
-    uint32_t deadline_tick; /* to start, or to end, without the missing; 0 for none yet */
-    uint32_t held_ticks;    /* running, under LS_LATE_WAIT */
-    uint32_t end;           /* the last frame, once it is made */
+    uint32_t deadline_tick; /* to start without the missing; 0 until the first arrives */
+    uint32_t end_tick;
+
+    uint32_t end; /* the last frame, once it is made */
     bool closing;
 
     ls_history history;
-    ls_buffer events; /* for the coming frames: u8 kind, u8 seat, blob */
+    /* The operator's and the players', for the coming frames: u8 seat + 1, and a blob. */
+    ls_buffer orders, commands;
+    uint32_t settled; /* the last frame whose checksum is known to be true */
     uint32_t checkpoints;
     uint32_t next_warning_frame;
     ls_poll poll;
@@ -78,6 +83,7 @@ struct ls_room {
 
     ls_member **spectators;
     size_t spectator_capacity;
+    ls_buffer watchers; /* the keys of the latest spectators */
     uint32_t seat_count;
     ls_seat seats[];
 };
@@ -126,6 +132,7 @@ void ls_room_each_member(ls_room *room, void (*visit)(ls_member *member));
 bool ls_frames_advance(ls_room *room);
 /* Does what follows from the newest frame: ends the match, or checks or keeps its state. */
 void ls_frames_conclude(ls_room *room);
+/* Takes an LS_EVENT_ADMIN or an LS_EVENT_COMMAND. False if too many of that sender's wait. */
 bool ls_frames_queue_event(ls_room *room, ls_event_kind kind, uint32_t seat, ls_bytes data);
 /* Keeps `state`, which it takes over, in the history and perhaps in the journal. */
 void ls_frames_mark(ls_room *room, uint32_t frame, ls_buffer *state);
@@ -147,6 +154,7 @@ void ls_referee_settle(ls_room *room, uint32_t frame, uint64_t checksum);
 void ls_referee_tick(ls_room *room);
 
 /* poll.c */
+void ls_poll_hear(ls_room *room, const ls_reports *reports);
 void ls_poll_tick(ls_room *room);
 void ls_poll_take_state(ls_room *room, uint32_t frame, ls_bytes state);
 

@@ -80,13 +80,16 @@ static bool take_uplink(ls_member *member, ls_bytes message, uint64_t now_us)
     member->transit_ms = (uint16_t)(now_us / 1000 - uplink.stamp_ms);
     if (uplink.generation == 0)
         return true;
-    if (member->generation == 0 || uplink.received > ls_feed_head(member))
+    bool current = uplink.generation == member->generation;
+    if (member->generation == 0 || uplink.received > ls_feed_head(member) ||
+        (current && uplink.received < member->started))
         return false;
 
     /* This may go back, when a snapshot is older than what the client had. */
     member->acked = uplink.received;
     member->streaming = true;
-    member->synced = member->synced || uplink.generation == member->generation;
+    /* Its word alone is not taken, or it could have snapshots queued without end. */
+    member->synced = member->synced || (current && ls_line_parcels(&member->line) == 0);
     member->settled = uplink.settled;
     if (member->seat == LS_NO_SEAT)
         return true;

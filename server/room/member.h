@@ -20,10 +20,11 @@ typedef struct ls_member {
     uint32_t seat; /* LS_NO_SEAT for a spectator */
     uint32_t heard_tick;
     uint32_t acked;     /* it has every frame up to this */
+    uint32_t started;   /* the frame of the last snapshot sent */
     uint32_t fetches;   /* states asked for and not yet sent */
     uint8_t parts_sent; /* LS_NEED_ bits */
     uint8_t generation; /* of the last snapshot sent; 0 before the first */
-    bool loaded; /* it has the content, and wants a snapshot */
+    bool loaded;        /* it has the content, and wants a snapshot */
     bool streaming;     /* it has loaded a snapshot, and wants frames */
     bool synced;        /* it has loaded the last one */
     bool settled;
@@ -66,4 +67,5 @@ uint32_t ls_room_seats_held(const ls_room *room);
 /* Gives `seat`, which is not barred, to `player` on this connection, in place of any other. */
 void ls_room_admit(ls_room *room, ls_member *member, uint32_t seat, const ls_player *player);
 /* False if it has all the spectators that it takes. */
-bool ls_room_admit_spectator(ls_room *room, ls_member *member);
+bool ls_room_admit_spectator(ls_room *room, ls_member *member, const uint8_t key[LS_KEY_BYTES]);
+bool ls_room_knows_spectator(const ls_room *room, const uint8_t key[LS_KEY_BYTES]);

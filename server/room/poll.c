@@ -55,19 +55,32 @@ static void leave_undecided(ls_room *room, uint32_t frame, const tally *count)
     ls_history_entry *entry = ls_history_entry_of(&room->history, frame);
     entry->standing = LS_STANDING_UNDECIDED;
     entry->checksum = room->info.checksum = count->checksum;
+    room->info.undecided++;
     if (count->most == count->votes)
         return; /* too few were there, which is no disagreement */
-    room->info.undecided++;
     if (!room->poll.tied)
         ls_room_notify(room, (ls_notice){LS_NOTICE_UNDECIDED, .frame = frame});
     room->poll.tied = true;
 }
 
-/* The frame's age counts too, or each poll would wait afresh for a player who stays silent. */
+void ls_poll_hear(ls_room *room, const ls_reports *reports)
+{
+    uint32_t frame = reports->first;
+    for (uint32_t i = 0; i < reports->count; i++, frame = ls_room_check_after(room, frame)) {
+        ls_history_entry *entry = ls_history_entry_of(&room->history, frame);
+        if (entry && entry->voted_tick == 0)
+            entry->voted_tick = room->tick;
+    }
+}
+
+/* The missing are waited for, but never for so long that those who have voted cannot play on. */
 static bool has_waited_enough(const ls_room *room, uint32_t frame)
 {
-    return room->info.frame - frame >= ls_room_ticks(room, POLL_LIMIT_MS) ||
-           ls_room_has_passed(room, room->poll.opened_tick, POLL_LIMIT_MS);
+    uint32_t voted_tick = ls_history_entry_of(&room->history, frame)->voted_tick;
+    if (room->end != 0)
+        voted_tick = LS_MIN(voted_tick, room->end_tick);
+    return ls_room_has_passed(room, voted_tick, POLL_LIMIT_MS) ||
+           room->info.frame - frame >= LS_INPUT_REACH / 2 + LS_MAX_REPORTS;
 }
 
 /* False if the next checked frame must wait for more votes. */
@@ -80,8 +93,6 @@ static bool decide_next(ls_room *room)
     tally count = count_votes(room, frame);
     if (count.votes == 0)
         return false;
-    if (poll->opened_tick == 0)
-        poll->opened_tick = room->tick;
 
     if (2 * count.most > count.electors) {
         ls_referee_settle(room, frame, count.checksum);
@@ -91,7 +102,7 @@ static bool decide_next(ls_room *room)
     } else {
         return false;
     }
-    poll->opened_tick = 0;
+
     poll->decided = frame;
     return true;
 }

@@ -19,9 +19,12 @@ enum {
     MAX_IDLE_BUFFER_BYTES = 4096,
 };
 
-#define RULES(X)                                                                             \
-    X(late) X(match_frames) X(checksum_every) X(snapshot_every) X(strikes) X(start_ms) X(wait_ms) \
-        X(silence_ms) X(grace_ms) X(spectator_delay_ms)
+#define RULES(X)      \
+    X(late)           \
+    X(match_frames)   \
+    X(checksum_every) \
+    X(snapshot_every) \
+    X(strikes) X(start_ms) X(wait_ms) X(silence_ms) X(grace_ms) X(spectator_delay_ms)
 #define AUDIT(X) X(filled) X(mismatches) X(illegal_bits) X(floods) X(reconnects)
 
 static const char *const endings[] = {NULL, "finished", "closed", "abandoned"};
@@ -66,8 +69,8 @@ static bool read_note(ls_room *room, ls_bytes note, ls_error *error)
     ls_reader in = ls_reader_of(note);
     uint32_t version = ls_read_upto(&in, UINT32_MAX);
     if (version > NOTE_VERSION)
-        return LS_FAIL(error, "its seats are in format %u, and this release reads up to %d", version,
-                       NOTE_VERSION);
+        return LS_FAIL(error, "its seats are in format %u, and this release reads up to %d",
+                       version, NOTE_VERSION);
     ls_read_string(&in, info->save, sizeof info->save);
 #define X(field) info->rules.field = ls_read_upto(&in, UINT32_MAX);
     RULES(X)
@@ -151,7 +154,8 @@ static bool run_again(ls_room *room, const ls_recording *recording, ls_error *er
     while (ls_cursor_next(&cursor, &frame)) {
         ls_match_step(room->match, &frame);
         ls_history_append(&room->history, &frame);
-        for (const ls_event *event = frame.events; event < frame.events + frame.event_count; event++)
+        for (const ls_event *event = frame.events; event < frame.events + frame.event_count;
+             event++)
             if (event->seat < room->seat_count && event->kind <= LS_EVENT_LEAVE)
                 room->seats[event->seat].present = event->kind == LS_EVENT_JOIN;
     }
@@ -160,6 +164,7 @@ static bool run_again(ls_room *room, const ls_recording *recording, ls_error *er
     if (recording->checksum_count > 0) {
         const ls_recorded_checksum *last = &recording->checksums[recording->checksum_count - 1];
         room->info.checksum = last->value;
+        room->settled = last->frame;
         room->poll.decided = LS_MAX(room->poll.decided, last->frame);
     }
     return true;

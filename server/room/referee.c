@@ -16,6 +16,7 @@ void ls_referee_settle(ls_room *room, uint32_t frame, uint64_t checksum)
         entry->standing = LS_STANDING_SETTLED;
     }
     room->info.checksum = checksum;
+    room->settled = frame;
     ls_journal_checksum(&room->records, frame, checksum);
 }
 
@@ -77,6 +78,8 @@ bool ls_referee_hear(ls_room *room, uint32_t number, const ls_uplink *uplink)
     seat->reports.first = reports->first;
     seat->reports.count = reports->count;
     memcpy(seat->reports.checksums, reports->checksums, reports->count * sizeof(uint64_t));
+    if (room->info.voted)
+        ls_poll_hear(room, reports);
     judge(room, seat);
     return true;
 }

@@ -10,6 +10,7 @@ enum {
     /* After a stall a room makes up this much, a few frames a tick, and lets the rest slip. */
     MAX_DEBT_MS = 500,
     MAX_EXTRA_FRAMES = 2,
+    LAST_REPORTS_MS = 5000,
 };
 
 ls_room_rules ls_room_rules_default(void)
@@ -39,7 +40,8 @@ void ls_room_notify(ls_room *room, ls_notice notice)
     room->venue->host.notice(room->venue->host.context, &notice);
 }
 
-/* The first tick after `now_us`. Every deadline is computed from the clock's zero, so none drifts. */
+/* The first tick after `now_us`. Every deadline is computed from the clock's zero, so none drifts.
+ */
 static uint64_t grid_after(const ls_room *room, uint64_t now_us)
 {
     if (now_us < room->phase_us)
@@ -103,9 +105,11 @@ void ls_room_destroy(ls_room *room)
     for (uint32_t i = 0; i < room->seat_count; i++)
         ls_buffer_free(&room->seats[i].last_case.state);
     ls_history_free(&room->history);
-    ls_buffer_free(&room->events);
+    ls_buffer_free(&room->orders);
+    ls_buffer_free(&room->commands);
     ls_buffer_free(&room->records);
     ls_match_destroy(room->match);
+    ls_buffer_free(&room->watchers);
     free(room->spectators);
     free(room);
 }
@@ -142,7 +146,7 @@ void ls_room_begin_ending(ls_room *room, const char *ending)
     room->info.ending = ending;
     room->end = room->info.frame;
     room->debt = 0;
-    room->deadline_tick = room->tick + ls_room_ticks(room, room->info.rules.silence_ms);
+    room->end_tick = room->tick;
     room->note_due = true;
 }
 
@@ -155,7 +159,8 @@ static bool has_finished(const ls_room *room, const ls_member *member)
 /* Everyone gets the time to run the last frame and be judged on it, even after reconnecting. */
 static bool may_finish(const ls_room *room)
 {
-    bool waited_enough = room->end == 0 || room->tick >= room->deadline_tick;
+    bool waited_enough =
+        room->end == 0 || ls_room_has_passed(room, room->end_tick, LAST_REPORTS_MS);
     for (uint32_t i = 0; i < room->seat_count; i++) {
         const ls_seat *seat = &room->seats[i];
         bool awaited = seat->member ? !has_finished(room, seat->member)
@@ -263,8 +268,10 @@ void ls_room_report(const ls_room *room, ls_buffer *json)
     ls_json_integer(json, "frames", info->frame);
     ls_json_string(json, "checksum", ls_hex64(info->checksum).text);
     ls_json_bool(json, "voted", info->voted);
-    if (info->voted)
+    if (info->voted) {
         ls_json_integer(json, "undecided", info->undecided);
+        ls_json_bool(json, "settled", room->settled == info->frame);
+    }
     ls_json_bool(json, "suspect", info->suspect);
     ls_json_bool(json, "unrecorded", info->unrecorded);
 
@@ -299,7 +306,8 @@ bool ls_room_command(ls_room *room, uint32_t seat, ls_bytes event, ls_error *err
     if (seat >= room->seat_count && seat != LS_NO_SEAT)
         return LS_FAIL(error, "room %s has no seat %u", room->info.id, seat);
     return ls_frames_queue_event(room, LS_EVENT_ADMIN, seat, event) ||
-           LS_FAIL(error, "too many commands wait for a frame in room %s; try again", room->info.id);
+           LS_FAIL(error, "too many commands wait for a frame in room %s; try again",
+                   room->info.id);
 }
 
 bool ls_room_kick(ls_room *room, uint32_t seat, ls_error *error)

@@ -69,7 +69,7 @@ typedef struct ls_room_info {
     uint64_t checksum; /* the last that was settled; once ended, the final one */
     uint32_t epoch;
     uint32_t spectators;
-    uint32_t undecided; /* votes that tied */
+    uint32_t undecided; /* votes that found no majority */
     bool voted;         /* a relay: the checksums are the majority's */
     bool suspect;       /* most players once agreed against the server, so no one is removed */
     bool unrecorded;
@@ -112,7 +112,7 @@ typedef enum ls_notice_kind {
     LS_NOTICE_UNDECIDED,  /* a relay's vote on `frame` tied; once for each run of ties */
     LS_NOTICE_SUSPECT,    /* most players agree against the server: likely a determinism bug */
     LS_NOTICE_UNRECORDED, /* `record` failed; it is not called again */
-    LS_NOTICE_WARNING, /* the game's own, in `text` */
+    LS_NOTICE_WARNING,    /* the game's own, in `text` */
     LS_NOTICE_CHECKPOINT, /* `progress` is to be stored; only in a room with a `save` */
     LS_NOTICE_ENDED,      /* the journal is complete; the room is freed when this returns */
 } ls_notice_kind;

@@ -81,7 +81,7 @@ void ls_room_admit(ls_room *room, ls_member *member, uint32_t number, const ls_p
     seat->player = *player;
     seat->member = member;
     seat->heard_tick = room->tick;
-    seat->intake = (ls_intake){0};
+
     if (room->deadline_tick == 0)
         room->deadline_tick = room->tick + ls_room_ticks(room, room->info.rules.start_ms);
 
@@ -91,10 +91,22 @@ void ls_room_admit(ls_room *room, ls_member *member, uint32_t number, const ls_p
     welcome(room, member, number);
 }
 
-bool ls_room_admit_spectator(ls_room *room, ls_member *member)
+bool ls_room_knows_spectator(const ls_room *room, const uint8_t key[LS_KEY_BYTES])
+{
+    for (size_t at = 0; at < room->watchers.size; at += LS_KEY_BYTES)
+        if (memcmp(room->watchers.data + at, key, LS_KEY_BYTES) == 0)
+            return true;
+    return false;
+}
+
+bool ls_room_admit_spectator(ls_room *room, ls_member *member, const uint8_t key[LS_KEY_BYTES])
 {
     if (room->info.spectators == LS_MAX_SPECTATORS)
         return false;
+    if (!ls_room_knows_spectator(room, key))
+        ls_write(&room->watchers, key, LS_KEY_BYTES);
+    if (room->watchers.size > 2 * LS_MAX_SPECTATORS * LS_KEY_BYTES)
+        ls_buffer_consume(&room->watchers, LS_KEY_BYTES);
     room->spectators = ls_grow(room->spectators, &room->spectator_capacity,
                                room->info.spectators + 1, sizeof(ls_member *));
     room->spectators[room->info.spectators++] = member;
@@ -121,8 +133,8 @@ bool ls_seat_is_leaving(const ls_room *room, const ls_seat *seat)
 {
     const ls_room_rules *rules = &room->info.rules;
     /* Where the room waits for a player, that limit decides instead of the silence. */
-    bool silent =
-        rules->late != LS_LATE_WAIT && ls_room_has_passed(room, seat->heard_tick, rules->silence_ms);
+    bool silent = rules->late != LS_LATE_WAIT &&
+                  ls_room_has_passed(room, seat->heard_tick, rules->silence_ms);
     return seat->present && (seat->state != LS_SEAT_HELD || seat->dropped || silent);
 }
 

@@ -227,11 +227,6 @@ uint32_t ls_link_unacknowledged(const ls_link *link, uint32_t peer)
     return link->slots[peer].unacknowledged;
 }
 
-uint32_t ls_link_round_trip_ms(const ls_link *link, uint32_t peer)
-{
-    return link->peers[peer].roundTripTime;
-}
-
 ls_address ls_link_address(const ls_link *link, uint32_t peer)
 {
     return ls_address_from_enet(link->slots[peer].address);

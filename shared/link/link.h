@@ -87,8 +87,6 @@ void ls_link_drop(ls_link *link, uint32_t peer);
 /* Reliable bytes taken and not yet acknowledged. Control waits behind bulk that is not yet on the
  * wire, which holds 64 KB: stay under that. */
 uint32_t ls_link_unacknowledged(const ls_link *link, uint32_t peer);
-/* From reliable messages, and a ping about every 10 s. */
-uint32_t ls_link_round_trip_ms(const ls_link *link, uint32_t peer);
 ls_address ls_link_address(const ls_link *link, uint32_t peer);
 
 /* Totals since the link opened. Bytes are UDP payload. */

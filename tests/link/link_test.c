@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "ends.h"
+#include "link/private.h"
 
 static const uint8_t zeros[LS_LINK_MAX_MESSAGE + 1];
 static const ls_bytes largest = {zeros, LS_LINK_MAX_MESSAGE};
@@ -173,7 +174,7 @@ TEST_BOTH_WAYS(a_step_of_the_wall_clock_ends_no_one)
     enet_time_set(enet_time_get() + 60000);
     run_for(100);
     ck_assert_uint_eq(server->disconnects + client->disconnects, 0);
-    ck_assert_uint_lt(ls_link_round_trip_ms(server->link, 0), 50);
+    ck_assert_uint_lt(server->link->peers[0].roundTripTime, 50);
 }
 END_TEST
 
@@ -261,7 +262,7 @@ TEST_EACH(a_bad_network_loses_its_share_of_frames_and_nothing_reliable, 16)
     ck_assert(ls_bytes_equal(ls_buffer_bytes(&down), ls_buffer_bytes(&client->received[2])));
     ck_assert_int_le(abs((int)server->messages[LS_LINK_FRAMES] - 1900), 45);
     ck_assert_int_le(abs((int)client->messages[LS_LINK_FRAMES] - 1900), 45);
-    ck_assert_int_le(abs((int)ls_link_round_trip_ms(server->link, 0) - 155), 30);
+    ck_assert_int_le(abs((int)server->link->peers[0].roundTripTime - 155), 30);
     ls_buffer_free(&up);
     ls_buffer_free(&down);
 }

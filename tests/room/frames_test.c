@@ -1,6 +1,7 @@
 /* How inputs become frames, and frames reach everyone. */
 #include "base/memory.h"
 #include "room/intake.h"
+#include "session/internal.h"
 #include "support/test.h"
 #include "testbed/testbed.h"
 
@@ -67,14 +68,14 @@ TEST(after_a_long_stall_a_room_slips_and_never_bursts)
     testbed *bed = bed_create(2, 2);
     bed_play(bed);
     uint32_t first = bed_frame(bed), last = first;
-    bed->stalled_until_us = bed->now_us + 1200000;
+    bed->stalled_until_us = bed->now_us + 1100000;
     for (int i = 0; i < 3000; i++) {
         bed_run(bed, 1);
         ck_assert_uint_le(bed_frame(bed) - last, 3);
         last = bed_frame(bed);
     }
     uint64_t slipped = ls_lobby_status_of(bed->lobby).totals.slipped_frames;
-    ck_assert_uint_ge(slipped, 19);
+    ck_assert_uint_ge(slipped, 16);
     ck_assert_int_le(abs((int)(last - first + slipped) - 90), 2);
     ck_assert_uint_eq(bed_status(bed->clients).reconnects, 0);
     bed_destroy(bed);
@@ -213,7 +214,8 @@ TEST(commands_reach_everyone_within_their_limits)
 
     /* A client that has lifted its own limit meets the server's. */
     for (int i = 0; i < 30; i++)
-        ls_session_command(talker->session, (ls_bytes){bytes, 1}, now_us += 1000000);
+        ls_line_send(&talker->session->line, LS_LINK_CONTROL,
+                     (ls_bytes){(uint8_t[]){LS_MESSAGE_COMMAND, 1}, 2});
     bed_run(bed, 1000);
     ck_assert_uint_eq(bed_player(talker)->messages + bed_seat(talker).audit.floods, 38);
     ck_assert_uint_ge(bed_seat(talker).audit.floods, 14);
@@ -253,6 +255,62 @@ TEST(the_warnings_of_a_game_reach_the_log_but_do_not_flood_it)
     bed_run(bed, 20000);
     ck_assert_uint_gt(bed->clients[0].cues, 20);
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_WARNING], 3);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST_EACH(a_press_counts_though_the_release_before_it_came_late, 2)
+{
+    ls_intake intake = {0};
+    ls_intake_put(&intake, 1, 2, 0, 2);
+    ck_assert_uint_eq(ls_intake_take(&intake, 1, false).word, 2);
+    ls_intake_take(&intake, 2, false);
+    ls_intake_take(&intake, 3, false);
+    ls_intake_put(&intake, 2, 0, 3, 2);
+    ls_intake_put(&intake, 3, _i ? 2 : 0, 3, 2);
+    ls_intake_put(&intake, 4, _i ? 1 : 3, 3, 2);
+    ls_intake_put(&intake, 5, 0, 3, 2);
+    ls_intake_put(&intake, 6, 0, 3, 2);
+    ck_assert_uint_eq(ls_intake_take(&intake, 4, false).word, 1);
+    ck_assert_uint_eq(ls_intake_take(&intake, 5, false).word, 2);
+    ck_assert_uint_eq(ls_intake_take(&intake, 6, false).word, 0);
+}
+END_TEST
+
+TEST(wait_drops_no_one_for_the_lateness_of_another)
+{
+    testbed *bed = bed_create(11, 2);
+    bed->rules.late = LS_LATE_WAIT;
+    bed_play(bed);
+    bed->clients[0].frozen_until_us = UINT64_MAX;
+    bed_run(bed, 4900);
+    bed_restart_client(&bed->clients[1]);
+    bed_run(bed, 3000);
+    ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_LEFT], 1);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(a_command_that_was_accepted_is_never_dropped)
+{
+    testbed *bed = bed_create(12, 32);
+    bed_play(bed);
+    uint32_t accepted[32] = {0};
+    ls_error error;
+    for (int round = 0; round < 60; round++) {
+        ck_assert(ls_room_pause(bed_live_room(bed), round < 30, &error));
+        for (int i = 0; i < 32; i++)
+            accepted[i] +=
+                ls_session_command(bed->clients[i].session, (ls_bytes){(uint8_t[128]){0}, 128},
+                                   bed_client_now_us(&bed->clients[i]));
+        bed_run(bed, 250);
+    }
+    bed_run(bed, 4000);
+    for (int i = 0; i < 32; i++) {
+        ck_assert_uint_gt(accepted[i], 20);
+        ck_assert_uint_eq(bed_player(&bed->clients[i])->messages, accepted[i]);
+    }
+    ck_assert_uint_eq(ls_lobby_status_of(bed->lobby).totals.floods, 0);
     bed_destroy(bed);
 }
 END_TEST

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "support/test.h"
 #include "testbed/testbed.h"
 
@@ -9,7 +11,8 @@ static void add_distant_players(testbed *bed)
 
 static void expect_a_good_end(testbed *bed)
 {
-    ls_room_close(bed_live_room(bed));
+    if (ls_lobby_room_count(bed->lobby) > 0)
+        ls_room_close(bed_live_room(bed));
     bed_finish(bed);
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_DESYNC], 0);
     for (uint32_t i = 0; i < bed->client_count; i++) {
@@ -104,6 +107,11 @@ TEST(a_spectator_is_held_behind_and_sees_the_end)
     ck_assert_uint_eq(bed_status(spectator).seat, LS_NO_SEAT);
     uint32_t behind = bed_frame(bed) - bed_status(spectator).frame;
     ck_assert_msg(behind >= 600 && behind <= 605, "it is %u frames behind", behind);
+    ls_room_close(bed_live_room(bed));
+    uint32_t seen = spectator->frames_run;
+    bed_run(bed, 10000);
+    ck_assert_uint_eq(ls_lobby_room_count(bed->lobby), 0);
+    ck_assert_int_le(abs((int)(spectator->frames_run - seen) - 300), 3);
     expect_a_good_end(bed);
 }
 END_TEST
@@ -165,6 +173,54 @@ TEST(with_a_full_disk_the_match_goes_on_unrecorded)
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_UNRECORDED], 1);
     ck_assert_contains(ls_buffer_text(&bed->rooms[0].report), "\"unrecorded\":true");
     ck_assert_uint_eq(bed->clients[0].frames_run, 300);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(a_spectator_returns_though_the_ticket_has_expired)
+{
+    testbed *bed = bed_create(9, 1);
+    bed_play(bed);
+    bed_client *spectator = bed_add_client(bed);
+    ls_claims claims = bed_claims(spectator, "room-1");
+    claims.role = LS_TICKET_SPECTATOR;
+    claims.expires_s -= 3595;
+    bed_give_ticket(spectator, claims, &bed->signer);
+    bed_run(bed, 10000);
+    bed_sever(spectator);
+    bed_run(bed, 3000);
+    expect_a_good_end(bed);
+}
+END_TEST
+
+static void save_with_ballast(const void *match, ls_sink snapshot)
+{
+    static const uint8_t ballast[4 << 20];
+    toy_game.save(match, snapshot);
+    snapshot.write(snapshot.context, ballast, sizeof ballast);
+}
+
+static bool load_with_ballast(void *match, ls_bytes snapshot)
+{
+    return toy_game.load(match, (ls_bytes){snapshot.data, snapshot.size - (4 << 20)});
+}
+
+TEST(the_frames_wait_for_a_long_download)
+{
+    ls_game heavy = toy_game;
+    heavy.save = save_with_ballast;
+    heavy.load = load_with_ballast;
+    testbed *bed = bed_create(10, 2);
+    bed->server_game = &heavy;
+    bed->rules.checksum_every = 600;
+    bed_add_client(bed)->config.game = &heavy;
+    bed_add_client(bed)->config.game = &heavy;
+    bed->clients[0].path.delay_us = 250000;
+    bed_play(bed);
+    bed_sever(bed->clients);
+    bed_run(bed, 40000);
+    ck_assert_uint_lt(bed_frame(bed) - bed_status(bed->clients).frame, 15);
+    ck_assert_uint_lt(bed->clients[0].bytes_down, 6 << 20);
     bed_destroy(bed);
 }
 END_TEST

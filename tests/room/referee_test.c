@@ -1,4 +1,5 @@
 #include "game/interface.h"
+#include "room/internal.h"
 #include "session/internal.h"
 #include "support/test.h"
 #include "testbed/testbed.h"
@@ -145,7 +146,8 @@ TEST(a_relay_repairs_the_minority_from_the_majority)
     ck_assert_uint_eq(room->notices[LS_NOTICE_DESYNC], 1);
     ck_assert_contains(log_of(bed), "byte[");
     ck_assert_uint_eq(bed_status(bed->clients).checksum, room->final.checksum);
-    ck_assert_contains(ls_buffer_text(&room->report), "\"voted\":true,\"undecided\":0");
+    ck_assert_contains(ls_buffer_text(&room->report),
+                       "\"voted\":true,\"undecided\":0,\"settled\":true");
     bed_check_replay(room);
     bed_destroy(bed);
 }
@@ -161,6 +163,7 @@ TEST(a_tied_vote_blames_no_one)
     bed_finish(bed);
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_UNDECIDED], 1);
     ck_assert_uint_gt(bed->rooms[0].final.undecided, 20);
+    ck_assert_contains(ls_buffer_text(&bed->rooms[0].report), "\"settled\":false");
     ck_assert_str_eq(log_of(bed), "");
     bed_destroy(bed);
 }
@@ -181,6 +184,45 @@ TEST(a_relay_takes_no_snapshot_that_is_not_the_one_voted_for)
     }
     ck_assert_uint_ge(bed_status(&bed->clients[1]).reconnects, 5);
     ck_assert_str_eq(log_of(bed), "");
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST_EACH(a_relay_with_half_its_players_away_plays_on_to_the_right_checksum, 2)
+{
+    testbed *bed = bed_create(11, 2);
+    bed->server_game = ls_relay_game();
+    bed->rules.checksum_every = _i ? 1 : 15;
+    bed->rules.match_frames = 900;
+    bed_play(bed);
+    bed->clients[1].frozen_until_us = bed->now_us + 40000000;
+    bed_finish(bed);
+    ck_assert_uint_eq(bed_status(bed->clients).filled, 0);
+    ck_assert_uint_eq(bed_status(bed->clients).checksum, bed->rooms[0].final.checksum);
+    ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_UNDECIDED], 0);
+    ck_assert_str_eq(bed_status(&bed->clients[1]).message, "the match is over");
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(claiming_snapshots_that_never_came_piles_none_up)
+{
+    testbed *bed = bed_create(12, 1);
+    bed->rules.strikes = 0;
+    bed_play(bed);
+    const ls_member *member = bed_live_room(bed)->seats[0].member;
+    bed->clients[0].frozen_until_us = UINT64_MAX;
+    bed->bulk_is_stuck = true;
+    for (int i = 0; i < 300; i++) {
+        ls_uplink uplink = {member->generation, .received = bed_frame(bed),
+                            .reports = {bed_frame(bed) / 15 * 15, 1}};
+        ls_buffer out = {0};
+        ls_uplink_write(&out, &uplink);
+        ls_line_send(&bed->clients[0].session->line, LS_LINK_FRAMES, ls_buffer_bytes(&out));
+        ls_buffer_free(&out);
+        bed_run(bed, 100);
+    }
+    ck_assert_uint_eq(ls_line_parcels(&member->line), 2);
     bed_destroy(bed);
 }
 END_TEST

@@ -90,6 +90,11 @@ static void add_latecomer(story *s)
     bed_give_ticket(client, claims, &s->bed->signer);
 }
 
+static bool was_removed(const story *s, const bed_client *client)
+{
+    return s->has_cheat && client == s->bed->clients && s->bed->rooms[0].notices[LS_NOTICE_REMOVED];
+}
+
 static void harm_client(story *s)
 {
     testbed *bed = s->bed;
@@ -116,7 +121,8 @@ static void harm_client(story *s)
         client->tampers = true;
         break;
     case 6:
-        bed_restart_client(client);
+        if (!was_removed(s, client)) /* or it would queue for another match */
+            bed_restart_client(client);
         break;
     default:
         if (client->session)
@@ -169,11 +175,6 @@ static void storm(story *s)
             harm_client(s);
         bed_run(s->bed, below(s, 900));
     }
-}
-
-static bool was_removed(const story *s, const bed_client *client)
-{
-    return s->has_cheat && client == s->bed->clients && s->bed->rooms[0].notices[LS_NOTICE_REMOVED];
 }
 
 static void calm(story *s)

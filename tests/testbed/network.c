@@ -180,7 +180,7 @@ static void server_accept(testbed *bed, bed_connection *connection)
     connection->life = bed->life;
     if (!bed->dying)
         post(connection, DOWN, CONNECT, LS_LINK_CONTROL, (ls_bytes){0});
-    ls_lobby_connected(bed->lobby, connection->peer, connection->client->source, bed->now_us);
+    ls_lobby_connected(bed->lobby, connection->peer, connection->client->source);
 }
 
 void bed_server_read_mail(testbed *bed)
@@ -234,7 +234,8 @@ static void server_send(void *context, uint32_t peer, uint32_t channel, ls_bytes
 
 static uint32_t server_unacknowledged(void *context, uint32_t peer)
 {
-    return ((testbed *)context)->peers[peer]->unacknowledged[DOWN];
+    testbed *bed = context;
+    return bed->bulk_is_stuck ? LS_LINK_MAX_UNACKNOWLEDGED : bed->peers[peer]->unacknowledged[DOWN];
 }
 
 static void server_disconnect(void *context, uint32_t peer)

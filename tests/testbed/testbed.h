@@ -88,6 +88,7 @@ struct testbed {
     ls_content *opened;
     uint32_t life;
     uint64_t stalled_until_us;
+    bool bulk_is_stuck; /* as if no client acknowledged anything */
     bool dies_in_write; /* part of the next write reaches the disk, and nothing more happens */
     bool dying;
     bed_mail mail;

@@ -94,8 +94,9 @@ LS_EXPORT const void *ls_client_match(const ls_client *client);
  * way, and eased when that guess was wrong. False if the game has no `predict`, or no character. */
 LS_EXPORT bool ls_client_pose(const ls_client *client, ls_pose *pose);
 
-/* Sends 1 to LS_MAX_EVENT_BYTES that reach every `step` as an LS_EVENT_COMMAND. False if there is
- * no seat just now, or beyond the limit of 4 a second and 8 at once. */
+/* Sends 1 to LS_MAX_EVENT_BYTES that reach every `step` as an LS_EVENT_COMMAND, unless the
+ * connection is lost first. False, to try again later, if there is no seat just now, if 8 are still
+ * on their way, or beyond an average of 4 a second. */
 LS_EXPORT bool ls_client_command(ls_client *client, const void *data, size_t size);
 
 #ifdef __cplusplus
