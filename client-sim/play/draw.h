@@ -13,6 +13,9 @@
 #define LS_BAD LS_RGB(0xff6b5e)
 #define LS_COOL LS_RGB(0x7cc7ff)
 
+/* How far up the canvas a metre of height goes, in metres of ground. */
+#define LS_RISE 0.6f
+
 typedef struct ls_camera {
     float x, y;  /* metres, at the middle of the canvas */
     float metre; /* in points */
@@ -45,6 +48,11 @@ static inline ls_point ls_project(const ls_picture *picture, float x, float y)
                       picture->canvas.height / 2 - (y - camera->y) * camera->metre};
 }
 
+static inline float ls_heading_of(const ls_figure *figure)
+{
+    return -figure->shown.facing * LS_TURN / 360;
+}
+
 /* The same number from 0 to 1 for the same three. */
 float ls_scatter(int x, int y, int salt);
 
@@ -61,6 +69,10 @@ void ls_draw_walls(const ls_picture *picture);
 SDL_Color ls_color_of_seat(int seat);
 SDL_Color ls_color_of_creature(const cJSON *entity);
 bool ls_is_creature(const cJSON *entity);
+bool ls_is_hostile(const cJSON *entity);
+/* In metres. */
+float ls_size_of_creature(const cJSON *entity);
+void ls_draw_creature(const ls_picture *picture, const ls_figure *figure, ls_point foot);
 void ls_draw_figures(const ls_picture *picture);
 /* Anything but a creature, with its foot at `at`. */
 void ls_draw_prop(const ls_picture *picture, const ls_figure *figure, ls_point at);

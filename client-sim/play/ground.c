@@ -1,4 +1,4 @@
-/* The ground and the walls. A map has no art, so a region is painted as the terrain that its name
+/* The ground. A map has no art, so a region is painted as the terrain that its name
  * mentions, and what grows there follows from the place alone. */
 #include "base/memory.h"
 #include "play/draw.h"
@@ -20,7 +20,7 @@ static void grass(const ls_picture *picture, ls_point at, float chance)
         ls_paint_disc(canvas, at, 0.05f * m, petals);
         ls_paint_disc(canvas, ls_shifted(at, 0.2f * m, 0.1f * m), 0.04f * m, petals);
     } else if (chance < 0.5f) {
-        SDL_Color blade = chance < 0.3f ? LS_RGB(0x4b8049) : LS_RGB(0x6fa862);
+        SDL_Color blade = chance < 0.3f ? LS_RGB(0x4f8a4a) : LS_RGB(0x5d9954);
         for (int i = -1; i <= 1; i++)
             ls_paint_line(canvas, ls_shifted(at, (float)i * 0.06f * m, 0),
                           ls_shifted(at, (float)i * 0.13f * m, (i ? -0.14f : -0.2f) * m), 0.04f * m,
@@ -67,14 +67,23 @@ static void crop(const ls_picture *picture, ls_point at, float chance)
                       0.06f * m, LS_RGB(0xdcc76e));
 }
 
-static const terrain meadow = {"", 0x5b9355, 0x5b9355, grass};
+static void lawn(const ls_picture *picture, ls_point at, float chance)
+{
+    if (chance < 0.42f)
+        grass(picture, at, chance < 0.14f ? chance * 0.4f : 0.4f);
+    else
+        pebble(picture, at, (chance - 0.42f) * 3);
+}
+
+static const terrain meadow = {"", 0x64a059, 0x64a059, grass};
 static const terrain terrains[] = {
-    {"road path trail bridge", 0xb9a378, 0x8f9564, pebble},
-    {"water river lake pond stream", 0x4592bd, 0xb8b585, ripple},
-    {"forest wood grove", 0x467a49, 0x50874f, bush},
-    {"field farm", 0xa89852, 0x84884b, crop},
-    {"village camp yard", 0xa39b6c, 0x7f9760, pebble},
-    {"rock cave mine ruin quarry lair", 0x868b8a, 0x6d8570, pebble},
+    {"road path trail bridge", 0xd1b98a, 0xa9ab72, pebble},
+    {"water river lake pond stream", 0x4a9fcc, 0xcfc793, ripple},
+    {"forest wood grove", 0x4b854c, 0x579352, bush},
+    {"field farm", 0xb09a55, 0x8a9a55, crop},
+    {"village town", 0x82b366, 0x73aa60, lawn},
+    {"camp yard", 0xbfa87c, 0x98a66c, pebble},
+    {"rock cave mine ruin quarry lair", 0x969b98, 0x7d9c78, pebble},
 };
 
 static const terrain *terrain_of(const cJSON *region)
@@ -163,12 +172,13 @@ static ls_point spot_in(const ls_picture *picture, const squares *grid, int inde
 
 static void mottle(const ls_picture *picture)
 {
-    squares grid = squares_in_sight(picture, 7);
+    squares grid = squares_in_sight(picture, 5);
     for (int i = 0; i < grid.columns * grid.rows; i++) {
         float chance;
         ls_point at = spot_in(picture, &grid, i, &chance);
-        ls_paint_glow(&picture->canvas, at, (3 + 3 * chance) * picture->camera.metre,
-                      ls_faded(chance < 0.5f ? LS_RGB(0xd9e88a) : LS_RGB(0x17402e), 0.14f));
+        float size = (1.2f + 1.6f * chance) * picture->camera.metre;
+        SDL_Color tint = chance < 0.5f ? LS_RGB(0xf2f7b8) : LS_RGB(0x17402e);
+        ls_paint_oval(&picture->canvas, at, size, size * 0.55f, ls_faded(tint, 0.055f));
     }
 }
 
@@ -212,30 +222,4 @@ void ls_draw_ground(const ls_picture *picture)
     ls_draw_terrain(canvas, picture->scene->map, to);
     mottle(picture);
     decorate(picture, to, land);
-}
-
-void ls_draw_walls(const ls_picture *picture)
-{
-    static const struct {
-        float right, down, width;
-        uint32_t color;
-        float opacity;
-    } coats[] = {
-        {0.12f, 0.2f, 0.5f, 0x11171e, 0.22f},
-        {0, 0, 0.44f, 0x4c5259, 1},
-        {0, -0.16f, 0.44f, 0x4c5259, 1},
-        {0, -0.24f, 0.36f, 0xa9adad, 1},
-    };
-    float m = picture->camera.metre;
-    for (size_t i = 0; i < LS_COUNT(coats); i++) {
-        for (const cJSON *wall = ls_first_of(picture->scene->map, "walls"); wall;
-             wall = wall->next) {
-            ls_point from = ls_project(picture, ls_float_at(wall, 0), ls_float_at(wall, 1));
-            ls_point to = ls_project(picture, ls_float_at(wall, 2), ls_float_at(wall, 3));
-            float right = coats[i].right * m, down = coats[i].down * m;
-            ls_paint_line(&picture->canvas, ls_shifted(from, right, down),
-                          ls_shifted(to, right, down), coats[i].width * m,
-                          ls_faded(LS_RGB(coats[i].color), coats[i].opacity));
-        }
-    }
 }

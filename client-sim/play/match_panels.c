@@ -52,13 +52,14 @@ static void draw_dot(const ls_canvas *canvas, ls_projection to, const ls_figure 
 {
     ls_point at = on_small_map(to, figure->shown.x, figure->shown.y);
     if (own) {
-        float heading = -figure->shown.facing * LS_TURN / 360;
+        float heading = ls_heading_of(figure);
         const ls_point arrow[] = {ls_onward(at, heading, 7), ls_onward(at, heading + 2.5f, 6),
                                   ls_onward(at, heading, -2), ls_onward(at, heading - 2.5f, 6)};
         ls_paint_polygon(canvas, arrow, LS_COUNT(arrow), LS_INK);
     } else if (ls_is_creature(figure->json)) {
         ls_paint_disc(canvas, at, 3.6f, LS_DARK);
-        ls_paint_disc(canvas, at, 2.6f, ls_color_of_creature(figure->json));
+        ls_paint_disc(canvas, at, 2.6f,
+                      ls_is_hostile(figure->json) ? LS_BAD : ls_color_of_creature(figure->json));
     } else if (!ls_flag_of(figure->json, "used") && ls_member_of(figure->json, "model")) {
         ls_paint_disc(canvas, at, 1.5f, LS_GOLD);
     }
@@ -74,7 +75,7 @@ static void draw_small_map(const ls_picture *picture, SDL_FRect box)
                         metre};
     SDL_RenderSetClipRect(canvas->renderer, &(SDL_Rect){(int)(box.x * s), (int)(box.y * s),
                                                         (int)(box.w * s), (int)(box.h * s)});
-    ls_paint_box(canvas, box, 0, LS_RGB(0x5b9355));
+    ls_paint_box(canvas, box, 0, LS_RGB(0x64a059));
     ls_draw_terrain(canvas, scene->map, to);
     ls_paint_box(canvas, box, 0, ls_faded(LS_DARK, 0.5f));
     for (const cJSON *wall = ls_first_of(scene->map, "walls"); wall; wall = wall->next)

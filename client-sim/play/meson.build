@@ -16,6 +16,7 @@ play = declare_dependency(
     'play',
     files(
       'controls.c',
+      'creatures.c',
       'draw.c',
       'feed.c',
       'figures.c',
@@ -28,6 +29,7 @@ play = declare_dependency(
       'scene.c',
       'sky.c',
       'text.c',
+      'walls.c',
       'window.c',
     ),
     dependencies: play_needs,

@@ -171,7 +171,7 @@ static void draw_remarks(const ls_picture *picture)
     float y = 84;
     for (size_t i = 0; i < LS_MAX_REMARKS && picture->scene->remarks[i].text[0]; i++) {
         const ls_remark *remark = &picture->scene->remarks[i];
-        bool dialogue = ls_mentions(remark->kind, "dialogue avg cg");
+        bool dialogue = ls_mentions(remark->kind, "dialogue avg cg say");
         float age_s = (float)(picture->scene->time_s - remark->born_s);
         float opacity = fminf(((dialogue ? DIALOGUE_S : HINT_S) - age_s) * 3, 1);
         if (opacity <= 0 || (dialogue && spoken))

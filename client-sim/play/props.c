@@ -145,6 +145,26 @@ static void sign(const prop *it)
     stick(it, (ls_point){-0.25f, 0.62f}, (ls_point){0.1f, 0.62f}, 0.05f, 0x5f4129);
 }
 
+static void stall(const prop *it)
+{
+    stick(it, (ls_point){-0.85f, 0}, (ls_point){-0.85f, 1.3f}, 0.1f, 0x5f4129);
+    stick(it, (ls_point){0.85f, 0}, (ls_point){0.85f, 1.3f}, 0.1f, 0x5f4129);
+    block(it, 0, -0.2f, 1.9f, 0.55f, 0x8d5a2f);
+    for (int i = -2; i <= 2; i++) {
+        ball(it, (float)i * 0.3f, 0.4f, 0.13f, i % 2 ? 0xf2b13c : 0xf59ac0);
+        block(it, (float)i * 0.42f, 1, 0.44f, 0.6f, i % 2 ? 0xf7f1df : 0xd9594c);
+    }
+}
+
+static void raft(const prop *it)
+{
+    for (int i = -2; i <= 2; i++)
+        stick(it, (ls_point){(float)i * 0.36f, -0.9f}, (ls_point){(float)i * 0.36f, 0.9f}, 0.36f,
+              i % 2 ? 0x8d5a2f : 0xb0753d);
+    for (int i = -1; i <= 1; i += 2)
+        block(it, 0, (float)i * 0.55f, 1.9f, 0.1f, 0x4a3524);
+}
+
 static void crate(const prop *it)
 {
     block(it, 0, -0.22f, 0.8f, 0.8f, 0x4a3524);
@@ -184,6 +204,8 @@ static const struct model {
     {"tree", tree, 0.8f, 0},
     {"lever switch plate", lever, 0.45f, 0},
     {"wheel winch pump sluice valve machine", machine, 0.8f, 0},
+    {"stall shop", stall, 1.2f, 3.5f},
+    {"raft boat platform", raft, 0, 0},
     {"sign board", sign, 0.3f, 0},
     {"", crate, 0.55f, 0},
 };
@@ -201,7 +223,7 @@ static const struct model *model_of(const cJSON *entity)
 float ls_light_of(const ls_figure *figure)
 {
     if (ls_is_creature(figure->json))
-        return ls_member_of(figure->json, "seat") ? 9 : 0;
+        return ls_member_of(figure->json, "seat") ? 12 : 0;
     return ls_mentions(ls_string_of(figure->json, "state"), "off unlit dark")
                ? 0
                : model_of(figure->json)->light_m;
@@ -246,10 +268,10 @@ void ls_draw_prop(const ls_picture *picture, const ls_figure *figure, ls_point a
         return;
     float m = picture->camera.metre;
     const struct model *model = model_of(json);
-    prop it = {&picture->canvas, json, ls_shifted(at, 0, -figure->shown.z * 0.6f * m), m,
+    prop it = {&picture->canvas, json, ls_shifted(at, 0, -figure->shown.z * LS_RISE * m), m * 1.15f,
                (float)picture->scene->time_s + ls_scatter(figure->guid, 0, 0) * 7};
     it.spent = ls_flag_of(json, "used") || ls_says(json, "state", "on") ||
-               ls_mentions(ls_string_of(json, "state"), "open done repaired running pulled");
+               ls_mentions(ls_string_of(json, "state"), "open done mended running pulled");
     if (model->shadow_m > 0)
         ls_paint_oval(it.canvas, ls_shifted(at, 0.06f * m, 0.14f * m), model->shadow_m * m,
                       model->shadow_m * 0.45f * m, ls_faded(LS_DARK, 0.25f));

@@ -102,6 +102,8 @@ static void take_remark(ls_scene *scene, const cJSON *cue)
     const char *text = ls_string_of(cue, scene->chinese ? "text_zh" : "text");
     if (!*text)
         text = ls_string_of(cue, "text");
+    if (!*text && ls_says(cue, "kind", "say"))
+        text = ls_string_of(cue, "value");
     if (!*text)
         return;
     ls_remark *remark = &scene->remarks[0];

@@ -34,8 +34,8 @@ static SDL_Color shade(const void *context, ls_point at)
     }
     float x = at.x / sky->canvas->width - 0.5f, y = at.y / sky->canvas->height - 0.5f;
     float corner = 2 * (x * x + y * y);
-    SDL_Color tint = ls_mixed(sky->tint, (SDL_Color){255, 190, 110, 22}, lit * lit * sky->night);
-    return ls_mixed(tint, (SDL_Color){10, 18, 28, 200}, corner * corner * 0.4f);
+    SDL_Color tint = ls_mixed(sky->tint, (SDL_Color){90, 60, 40, 20}, lit * sky->night);
+    return ls_mixed(tint, (SDL_Color){10, 18, 28, 200}, corner * corner * 0.3f);
 }
 
 static void draw_rain(const ls_picture *picture, bool snow)
@@ -62,7 +62,7 @@ void ls_draw_sky(const ls_picture *picture)
     lighting sky = {&picture->canvas,
                     .night = darkness_at(ls_float_of(scene->view, "minute", 720))};
 
-    SDL_Color day = {10, 18, 28, 0}, dusk = {120, 52, 40, 70}, night = {9, 15, 46, 178};
+    SDL_Color day = {10, 18, 28, 0}, dusk = {120, 52, 40, 70}, night = {12, 22, 72, 140};
     if (ls_mentions(weather, "fog mist"))
         day = (SDL_Color){206, 214, 220, 120};
     else if (rain || snow || ls_mentions(weather, "cloud"))

@@ -113,9 +113,9 @@ static void hear_click(window *self, const SDL_MouseButtonEvent *click)
     bool down = click->type == SDL_MOUSEBUTTONDOWN;
     if (down && ls_box_holds(handles->pause, self->picture.pointer))
         toggle_pause(self->feed);
-    self->scrubbing = down && ls_box_holds(handles->timeline, self->picture.pointer);
     if (self->scrubbing)
         scrub(self);
+    self->scrubbing = down && ls_box_holds(handles->timeline, self->picture.pointer);
 }
 
 static int row_at_pointer(const ls_picture *picture)
@@ -276,7 +276,7 @@ bool ls_window_run(ls_feed *feed, const char *hosting, ls_error *error)
 {
     window self = {
         .feed = feed,
-        .picture = {.camera.metre = 40, .feed = feed, .scene = &feed->scene, .hosting = hosting},
+        .picture = {.camera.metre = 30, .feed = feed, .scene = &feed->scene, .hosting = hosting},
     };
     bool opened = open_window(&self, error);
     if (opened)

@@ -9,7 +9,8 @@ import { paint } from './paint.js';
 
 const PICK_PX = 14,
   DRAG_PX = 4,
-  TELEPORT_M = 12;
+  TELEPORT_M = 12,
+  VAST_M = 400;
 
 export class Chart {
   /** @param {GameMap} map @param {Note[]} notes @param {AbortSignal} signal */
@@ -88,7 +89,10 @@ export class Chart {
     return box.every(Number.isFinite) ? box : [-20, -20, 20, 20];
   }
 
-  /** @param {View | null | undefined} view @param {number} glideMs how long entities take to get there */
+  /**
+   * @param {View | null | undefined} view
+   * @param {number} glideMs how long entities take to get there
+   */
   show(view, glideMs) {
     const moving = this.view ? this.features.filter((feature) => feature.entity) : [];
     this.before = new Map(moving.map((feature) => [feature.key, this.placeOf(feature)]));
@@ -97,8 +101,14 @@ export class Chart {
     this.view = view ?? {};
     const entities = entityFeatures(this.view.entities);
     this.features = [...this.fixed, ...entities];
-    if (first && entities.length > 0) this.fit(around(entities.map((feature) => feature.box)));
+    if (first && this.isVast()) this.fit(around(entities.map((feature) => feature.box)));
     this.search(this.words);
+  }
+
+  /** Too large, or too bare, to start with all of it on show. */
+  isVast() {
+    const [left, , right] = this.extent();
+    return right - left > VAST_M || listOf(this.map.walls).length === 0;
   }
 
   /** @param {string[]} words in lower case */

@@ -55,7 +55,7 @@ const TERRAINS = [
   [/water|river|lake|pond|stream/, '#17374d'],
   [/forest|wood|grove/, '#16301f'],
   [/field|farm/, '#33351d'],
-  [/village|camp|yard/, '#2c2f26'],
+  [/village|town|camp|yard/, '#2c2f26'],
   [/rock|cave|mine|ruin|quarry|lair/, '#292e33'],
 ];
 

@@ -229,7 +229,7 @@ function paintLabels(pen, chart, features) {
         rank === 0 ||
         (chart.layers.has('labels') &&
           chart.isFound(feature) &&
-          (rank < 5 || (rank < 9 && chart.metre > (rank === 5 ? 2.5 : 6)))),
+          (rank < 5 || (rank < 9 && chart.metre > (rank <= 6 ? 2.5 : 7)))),
     )
     .sort((a, b) => a.rank - b.rank);
   pen.font = FONT;
@@ -246,8 +246,10 @@ function paintLabels(pen, chart, features) {
     if (feature.layer === 'regions') x -= width / 2;
     else if (feature.shape) {
       [x, y] = chart.project(feature.box[0], feature.box[3]);
-      [x, y] = [x + 6, y + 11];
+      [x, y] = feature.block ? [x + 6, y + 11] : [x, y - 8];
     } else [x, y] = [x + sizeOf(chart, feature) + 7, y - (feature.layer === 'notes' ? 10 : 0)];
+    if (feature.box[0] === feature.box[2] && x + width > chart.width)
+      x -= width + 2 * (sizeOf(chart, feature) + 7);
     if (taken.some((box) => x < box[2] && x + width > box[0] && y - 7 < box[3] && y + 7 > box[1]))
       continue;
     taken.push([x - 2, y - 7, x + width + 2, y + 7]);

@@ -1,0 +1,98 @@
+/* Walls. Four in a row that close a small upright rectangle are drawn as a house. */
+#include "base/memory.h"
+#include "play/draw.h"
+
+static const float LARGEST_HOUSE_M = 12;
+
+static ls_point end_of(const ls_picture *picture, const cJSON *wall, int end)
+{
+    return ls_project(picture, ls_float_at(wall, 2 * end), ls_float_at(wall, 2 * end + 1));
+}
+
+/* Gives the last of the house's walls, or NULL if `wall` starts none. */
+static const cJSON *read_house(const ls_picture *picture, const cJSON *wall, SDL_FRect *plot)
+{
+    ls_point corners[4], at = end_of(picture, wall, 0);
+    const cJSON *first = wall, *last = NULL;
+    for (int i = 0; i < 4; i++, last = wall, wall = wall->next) {
+        if (!wall)
+            return NULL;
+        ls_point from = end_of(picture, wall, 0), to = end_of(picture, wall, 1);
+        if (from.x != at.x || from.y != at.y || (from.x == to.x) == (from.y == to.y))
+            return NULL;
+        corners[i] = at = to;
+    }
+    ls_point a = corners[3], b = corners[1];
+    *plot = (SDL_FRect){fminf(a.x, b.x), fminf(a.y, b.y), fabsf(a.x - b.x), fabsf(a.y - b.y)};
+    float m = picture->camera.metre;
+    ls_point start = end_of(picture, first, 0);
+    bool closed = at.x == start.x && at.y == start.y;
+    bool fits = fminf(plot->w, plot->h) >= 3 * m && fmaxf(plot->w, plot->h) <= LARGEST_HOUSE_M * m;
+    return closed && fits ? last : NULL;
+}
+
+static void draw_roof(const ls_canvas *canvas, SDL_FRect roof, float m, SDL_Color tiles)
+{
+    float ridge = roof.y + roof.h * 0.42f;
+    ls_paint_box(canvas, roof, 0.15f * m, ls_mixed(tiles, LS_DARK, 0.25f));
+    ls_paint_box(canvas, (SDL_FRect){roof.x, roof.y, roof.w, ridge - roof.y}, 0.15f * m, tiles);
+    for (int i = 1; (float)i * 0.6f * m < roof.w; i++)
+        ls_paint_box(canvas, (SDL_FRect){roof.x + (float)i * 0.6f * m, roof.y, 0.06f * m, roof.h},
+                     0, ls_faded(LS_DARK, 0.18f));
+    ls_paint_line(canvas, (ls_point){roof.x, ridge}, (ls_point){roof.x + roof.w, ridge}, 0.3f * m,
+                  ls_mixed(tiles, LS_INK, 0.2f));
+}
+
+static void draw_house(const ls_picture *picture, SDL_FRect plot, SDL_Color tiles)
+{
+    const ls_canvas *canvas = &picture->canvas;
+    float m = picture->camera.metre, front = 1.7f * m, foot = plot.y + plot.h;
+    ls_paint_box(canvas,
+                 (SDL_FRect){plot.x + 0.3f * m, plot.y + 0.4f * m, plot.w + 0.4f * m, plot.h},
+                 0.3f * m, ls_faded(LS_DARK, 0.22f));
+    ls_paint_box(canvas, plot, 0.08f * m, LS_RGB(0xe6d9bc));
+    ls_paint_box(canvas, (SDL_FRect){plot.x, foot - 0.25f * m, plot.w, 0.25f * m}, 0,
+                 LS_RGB(0x8b8a84));
+    for (int i = 1; i <= 3; i++) {
+        bool door = i == 2;
+        SDL_FRect opening = {plot.x + plot.w * (float)i / 4 - 0.4f * m, foot - 1.2f * m, 0.8f * m,
+                             (door ? 1.2f : 0.6f) * m};
+        ls_paint_box(canvas, opening, 0.08f * m, door ? LS_RGB(0x6b4728) : LS_RGB(0x4f6578));
+    }
+    ls_paint_box(canvas, (SDL_FRect){plot.x, foot - front, plot.w, 0.35f * m}, 0,
+                 ls_faded(LS_DARK, 0.25f));
+    draw_roof(canvas,
+              (SDL_FRect){plot.x - 0.3f * m, plot.y - 0.3f * m, plot.w + 0.6f * m,
+                          plot.h - front + 0.3f * m},
+              m, tiles);
+}
+
+void ls_draw_walls(const ls_picture *picture)
+{
+    static const struct {
+        float right, down, width;
+        SDL_Color color;
+    } coats[] = {
+        {0.16f, 0.24f, 0.6f, {17, 23, 30, 56}},
+        {0, 0, 0.56f, {84, 90, 97, 255}},
+        {0, -0.2f, 0.56f, {84, 90, 97, 255}},
+        {0, -0.32f, 0.46f, {178, 181, 178, 255}},
+    };
+    float m = picture->camera.metre;
+    for (size_t i = 0; i < LS_COUNT(coats); i++) {
+        float right = coats[i].right * m, down = coats[i].down * m;
+        int houses = 0;
+        for (const cJSON *wall = ls_first_of(picture->scene->map, "walls"); wall;
+             wall = wall->next) {
+            SDL_FRect plot;
+            const cJSON *last = read_house(picture, wall, &plot);
+            if (!last)
+                ls_paint_line(&picture->canvas, ls_shifted(end_of(picture, wall, 0), right, down),
+                              ls_shifted(end_of(picture, wall, 1), right, down), coats[i].width * m,
+                              coats[i].color);
+            else if (i == 0)
+                draw_house(picture, plot, houses++ % 2 ? LS_RGB(0x5d7f99) : LS_RGB(0xbb5f48));
+            wall = last ? last : wall;
+        }
+    }
+}
