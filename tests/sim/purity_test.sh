@@ -26,7 +26,8 @@ test_the_simulation_calls_only_what_is_deterministic() {
 test_only_the_safe_part_of_libfixmath_is_linked() {
     imports "$base" | grep fix16_ >calls
     [[ $(xargs <calls) == "fix16_sdiv fix16_smul" ]] || fail "base calls $(xargs <calls)"
-    if nm "$LOCKSTEP_BIN/lockstep" | grep -E 'fix16_(a?sin|a?cos|a?tan|exp|s?log)'; then
+    nm "$LOCKSTEP_BIN/lockstep" >symbols
+    if grep -E 'fix16_(a?sin|a?cos|a?tan|exp|s?log)' symbols; then
         fail "lockstep links the cached functions above"
     fi
 }
