@@ -170,7 +170,7 @@ static void add_type(const translation *in, ls_node *ours, const ls_node *theirs
 {
     const char *name = text_of(theirs, in->name_key);
     const ls_node *parameters = ls_member(theirs, in->parameters_key);
-    const ls_node *subtree = find_by_id(in->project, name);
+    const ls_node *subtree = in->project ? find_by_id(in->project, name) : NULL;
     if (known->name) {
         add_meaning(in, ours, known, parameters);
     } else if (subtree || strcmp(text_of(theirs, "category"), "tree") == 0) {
