@@ -60,6 +60,7 @@ ls_record ls_fresh_record(const ls_pack *pack, int32_t placement)
 static ls_record capture(const ls_sim *sim, const ls_entity *entity, int32_t placement)
 {
     const ls_creature *creature = LS_PART(sim, creature, entity);
+    const ls_mind *mind = LS_PART(sim, mind, entity);
     const ls_gadget *gadget = LS_PART(sim, gadget, entity);
     const ls_script *script = LS_PART(sim, script, entity);
     const ls_thing *thing = LS_PART(sim, thing, entity);
@@ -68,8 +69,8 @@ static ls_record capture(const ls_sim *sim, const ls_entity *entity, int32_t pla
     record.facing = entity->facing;
     if (creature)
         record.wounds = LS_MAX(ls_template_of(sim, entity)->max_health - creature->health, 0);
-    if (LS_PART(sim, mind, entity))
-        record.triggers = LS_PART(sim, mind, entity)->fired;
+    if (mind)
+        record.triggers = mind->fired;
     if (gadget) {
         record.stance = gadget->stance;
         memcpy(record.dials, gadget->dials, sizeof record.dials);
@@ -95,6 +96,7 @@ ls_record ls_placement_record(const ls_sim *sim, int32_t placement)
 static void apply(ls_sim *sim, ls_entity *entity, const ls_record *record)
 {
     ls_creature *creature = LS_PART(sim, creature, entity);
+    ls_mind *mind = LS_PART(sim, mind, entity);
     ls_gadget *gadget = LS_PART(sim, gadget, entity);
     ls_script *script = LS_PART(sim, script, entity);
     entity->at = record->at;
@@ -105,8 +107,8 @@ static void apply(ls_sim *sim, ls_entity *entity, const ls_record *record)
             creature->action = LS_DEAD;
         ls_mind_settle(sim, entity);
     }
-    if (LS_PART(sim, mind, entity))
-        LS_PART(sim, mind, entity)->fired |= record->triggers;
+    if (mind)
+        mind->fired |= record->triggers;
     if (script)
         memcpy(script->values, record->values, sizeof script->values);
     if (gadget) {
@@ -134,8 +136,9 @@ static ls_entity *load(ls_sim *sim, int32_t placement)
     ls_record record = stored(sim, placement);
     if (record.kept)
         apply(sim, entity, &record);
-    if (LS_PART(sim, thing, entity))
-        memcpy(LS_PART(sim, thing, entity)->used, record.used, sizeof record.used);
+    ls_thing *thing = LS_PART(sim, thing, entity);
+    if (thing)
+        memcpy(thing->used, record.used, sizeof record.used);
     store(sim, placement, (ls_record){.entity = entity->id});
     return entity;
 }
@@ -243,13 +246,10 @@ void ls_placement_sync(ls_sim *sim, int32_t placement)
         revisit(sim, placement, ls_now(sim) + RETRY_FRAMES);
     } else if (!wanted || tier == LS_UNLOADED) {
         unload(sim, placement);
-    } else if (record.gone) {
-        if (record.returns)
-            revisit(sim, placement, record.returns);
-    } else if (entity || (entity = load(sim, placement))) {
+    } else if (!record.gone && (entity || (entity = load(sim, placement)))) {
         entity->asleep = tier == LS_VISIBLE;
-    } else {
-        revisit(sim, placement, ls_now(sim) + RETRY_FRAMES);
+    } else if (!record.gone || record.returns) {
+        revisit(sim, placement, record.gone ? record.returns : ls_now(sim) + RETRY_FRAMES);
     }
 }
 
@@ -275,8 +275,9 @@ void ls_placement_mark_used(ls_sim *sim, int32_t placement, int32_t seat)
 {
     ls_record record = stored(sim, placement);
     const ls_entity *entity = ls_entity_of(sim, record.entity);
-    if (entity && LS_PART(sim, thing, entity))
-        ls_add_seat(LS_PART(sim, thing, entity)->used, seat);
+    ls_thing *thing = entity ? LS_PART(sim, thing, entity) : NULL;
+    if (thing)
+        ls_add_seat(thing->used, seat);
     ls_add_seat(record.used, seat);
     store(sim, placement, record);
 }

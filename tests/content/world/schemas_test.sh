@@ -14,6 +14,7 @@ validate() {
 }
 
 shipped_documents() {
+    # shellcheck disable=SC2016
     find "$content" -name '*.json' -print0 | xargs -0 jq -n --arg root "$content/" \
         'reduce inputs as $document ({}; .[input_filename | ltrimstr($root) | sub("[/.].*"; "")] += [$document])'
 }
@@ -68,10 +69,10 @@ test_the_schemas_have_every_key_that_the_compiler_reads() {
         mv "$stem" "$file"
     done < <(find content -name '*.json')
     expect_status 1 lockstep check --content content
-    sed -n 's/.*the keys here are //p' out | tr -d ' ' | tr , '\n' | sort -u >read
+    sed -n 's/.*the keys here are //p' out | tr -d ' ' | tr , '\n' | sort -u >named
     jq -r '.. | .properties? // empty | keys[]' "$schemas"/*.json | sort -u >described
-    (($(wc -l <read) > 150)) || fail "the compiler named too few keys: $(cat out)"
-    diff <(comm -23 read described) /dev/null
+    (($(wc -l <named) > 150)) || fail "the compiler named too few keys: $(cat out)"
+    diff <(comm -23 named described) /dev/null
 }
 
 run_tests "$@"

@@ -34,7 +34,7 @@ TEST_EACH(bots_play_it_to_the_end, LS_COUNT(parties))
     ck_assert_uint_eq(sim->status->refused, 0);
 }
 
-static double goal_x(uint32_t seat)
+static double goal_x(int32_t seat)
 {
     ls_aim aim;
     return ls_aim_of(sim, seat, &(ls_random){0}, &aim) ? metres(aim.at.x) : -1;
