@@ -123,7 +123,7 @@ void ls_seats_watch(ls_room *room);
 bool ls_seat_is_ready(const ls_room *room, const ls_seat *seat);
 bool ls_seat_is_leaving(const ls_room *room, const ls_seat *seat);
 void ls_seat_give_up(ls_room *room, uint32_t seat);
-void ls_seat_bar(ls_room *room, uint32_t seat, ls_reason reason);
+void ls_seat_bar(ls_room *room, uint32_t number, ls_reason reason);
 /* Calls `visit` for each member, which it may dismiss. */
 void ls_room_each_member(ls_room *room, void (*visit)(ls_member *member));
 

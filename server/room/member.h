@@ -64,8 +64,8 @@ uint32_t ls_room_seat_of_key(const ls_room *room, const uint8_t key[LS_KEY_BYTES
 uint32_t ls_room_seat_for(const ls_room *room, const ls_player *player);
 uint32_t ls_room_seats_held(const ls_room *room);
 
-/* Gives `seat`, which is not barred, to `player` on this connection, in place of any other. */
-void ls_room_admit(ls_room *room, ls_member *member, uint32_t seat, const ls_player *player);
+/* Gives that seat, which is not barred, to `player` on this connection, in place of any other. */
+void ls_room_admit(ls_room *room, ls_member *member, uint32_t number, const ls_player *player);
 /* False if it has all the spectators that it takes. */
 bool ls_room_admit_spectator(ls_room *room, ls_member *member, const uint8_t key[LS_KEY_BYTES]);
 bool ls_room_knows_spectator(const ls_room *room, const uint8_t key[LS_KEY_BYTES]);

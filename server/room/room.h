@@ -142,8 +142,8 @@ typedef struct ls_room_host {
 } ls_room_host;
 
 const ls_room_info *ls_room_info_of(const ls_room *room);
-/* `seat` is below the header's count. */
-ls_seat_info ls_room_seat(const ls_room *room, uint32_t seat);
+/* `number` is below the header's count of seats. */
+ls_seat_info ls_room_seat(const ls_room *room, uint32_t number);
 const ls_match *ls_room_match(const ls_room *room);
 void ls_room_set_user(ls_room *room, void *user);
 

@@ -76,7 +76,7 @@ static void cheat(story *s)
 {
     bed_client *client = &s->bed->clients[0];
     if (s->has_cheat && client->session && ls_session_match(client->session))
-        ls_match_cheat(ls_session_match(client->session), bed_status(client).seat % s->players);
+        bed_cheat(client);
 }
 
 static void add_latecomer(story *s)

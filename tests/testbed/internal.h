@@ -17,4 +17,4 @@ void bed_forget_peers(testbed *bed);
 void bed_free_network(testbed *bed);
 
 /* server.c */
-void bed_witness(testbed *bed, const char *room, uint32_t life, const ls_frame *frame);
+void bed_witness(testbed *bed, const char *id, uint32_t life, const ls_frame *frame);
