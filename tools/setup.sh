@@ -32,7 +32,8 @@ configure() {
     shift
     [[ ! -f $folder/build.ninja ]] || again=(--reconfigure)
     [[ ${CI:-} != true ]] || set -- "$@" -Dwerror=true
-    if ! log=$(meson setup "${again[@]}" "$folder" "$@" 2>&1); then
+    # Ninja may run Meson once more, and that is best done where it is not seen either.
+    if ! log=$(meson setup "${again[@]}" "$folder" "$@" 2>&1 && ninja -C "$folder" build.ninja 2>&1); then
         echo "$log" >&2
         return 1
     fi

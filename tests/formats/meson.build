@@ -1,0 +1,1 @@
+scripts += [['formats', 'formats', files('formats_test.sh')]]

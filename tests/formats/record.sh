@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# tests/formats/record.sh RELEASE: has the programs in build/ write a sample of each stored format
+# into that release's folder, beside its settings.json and content/. Never for a past release.
+LOCKSTEP_SOURCE=$(realpath "$(dirname "$0")/../..")
+LOCKSTEP_BIN=$LOCKSTEP_SOURCE/build/tools
+# shellcheck source=tests/system/daemon.sh
+source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
+sample=$LOCKSTEP_SOURCE/tests/formats/${1:?name the release}
+
+player_is() {
+    call POST /v1/command '{"command": "show player"}' >/dev/null
+    jq -e "$1" reply >/dev/null
+}
+
+# It leaves a replay, a desync report, a signed result and a save.
+play_a_match() {
+    open_room '{"players": ["ann", "李雷"], "save": "camp", "frames": 120}'
+    lockstep bots --cheat 1 "${tickets[@]}" >played &
+    await player_joined 2
+    eventually player_is .ok
+    console_says "level 5" .ok
+    console_says "give 3 2" .ok
+    await room_ended
+    api 200 GET "/v1/results/$room"
+    mv reply result.json
+}
+
+# It leaves a journal, whose player has a ticket signed by the backend's own key.
+interrupt_a_match() {
+    open_room '{"players": ["bob"], "seats": 1, "frames": 75}'
+    lockstep ticket sign --key backend.key --server "$udp" --room "$room" --player bob --life 10s \
+        --server-key "$(events listening | jq -r .server_key)" >bob.ticket
+    lockstep bots --ticket "$(<bob.ticket)" >played &
+    await player_joined 3
+    eventually player_is .ok
+    console_says "ci 7" .ok
+    console_says "sia 5" '.rows[0].id == 7'
+    stop_daemon
+}
+
+record() {
+    cp -r "$sample"/{settings.json,content} .
+    lockstep ticket keygen backend.key >trusted-keys
+    start_daemon --config settings.json
+    play_a_match
+    interrupt_a_match
+    rm -rf data/lock "$sample/data"
+    cp -r data backend.key trusted-keys bob.ticket result.json "$sample"
+}
+
+run_tests record
