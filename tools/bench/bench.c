@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/text.h"
-#include "bench/commands.h"
+#include "subcommand.h"
 
 struct ls_bench {
     bool json;

@@ -7,8 +7,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "bot/soak.h"
-#include "bots/commands.h"
 #include "games.h"
+#include "subcommand.h"
 
 enum { DEFAULT_COUNT = 4, MAX_COUNT = 20000, MAX_COMPLAINTS = 10, DAY_MS = 24 * 3600 * 1000 };
 

@@ -6,9 +6,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "bots/commands.h"
 #include "bots/trial.h"
 #include "replay/playback.h"
+#include "subcommand.h"
 
 /* The first bot cheats, the second freezes, and the third watches that happen. */
 enum { BOTS = 4, SLEEPER = 1, WITNESS = 2 };

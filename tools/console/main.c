@@ -7,9 +7,9 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "command/words.h"
-#include "console/commands.h"
 #include "console/prompt.h"
 #include "store/folder.h"
+#include "subcommand.h"
 
 typedef struct settings {
     const char *http, *data;

@@ -2,10 +2,10 @@
 
 #include "base/json.h"
 #include "content/compile.h"
-#include "design/commands.h"
 #include "game/content.h"
 #include "shipped.h"
 #include "sim/builtin.h"
+#include "subcommand.h"
 
 typedef struct settings {
     ls_words content;

@@ -7,9 +7,9 @@
 #include "command/words.h"
 #include "content/read/document.h"
 #include "content/read/encoding.h"
-#include "design/commands.h"
 #include "design/sandbox.h"
 #include "games.h"
+#include "subcommand.h"
 
 typedef struct settings {
     ls_words content;

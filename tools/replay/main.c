@@ -6,7 +6,6 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "commands.h"
 #include "describe.h"
 #include "games.h"
 #include "subcommand.h"

@@ -11,7 +11,6 @@
 #include "base/text.h"
 #include "store/secrets.h"
 #include "subcommand.h"
-#include "ticket/commands.h"
 
 typedef struct arguments {
     const char *key, *server, *server_key;
@@ -25,7 +24,10 @@ typedef struct arguments {
 } arguments;
 
 #define AT(member) offsetof(arguments, member)
-#define JSON_OPTION {"json", NULL, LS_OPTION_SWITCH, AT(json), NULL, "Print one JSON object"}
+#define JSON_OPTION                                                             \
+    {                                                                           \
+        "json", NULL, LS_OPTION_SWITCH, AT(json), NULL, "Print one JSON object" \
+    }
 
 /* Appends what is to be printed, even if it then fails. */
 typedef bool action(arguments *given, ls_buffer *out, ls_error *error);
@@ -78,7 +80,8 @@ static int keygen(int argc, char **argv)
     static const ls_option options[] = {JSON_OPTION, {0}};
     static const ls_usage usage = {
         "lockstep ticket keygen [OPTION]... FILE",
-        "Put a new signing key in FILE, unless it has one, and print its public key.", options, 1, 1};
+        "Put a new signing key in FILE, unless it has one, and print its public key.", options, 1,
+        1};
     return run(&usage, make_key, argc, argv);
 }
 

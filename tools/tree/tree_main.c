@@ -9,7 +9,6 @@
 #include "shipped.h"
 #include "sim/brain/tree.h"
 #include "subcommand.h"
-#include "tree/commands.h"
 
 typedef struct settings {
     ls_words content;
