@@ -79,6 +79,8 @@ void ls_draw_prop(const ls_picture *picture, const ls_figure *figure, ls_point a
 /* How many metres around it a figure lights at night. */
 float ls_light_of(const ls_figure *figure);
 void ls_draw_sky(const ls_picture *picture);
+/* The point over its head. */
+ls_point ls_above(const ls_picture *picture, const ls_figure *figure);
 void ls_draw_labels(const ls_picture *picture);
 
 void ls_draw_panel(const ls_canvas *canvas, SDL_FRect box);

@@ -82,13 +82,19 @@ void ls_draw_figures(const ls_picture *picture)
     free(order);
 }
 
+ls_point ls_above(const ls_picture *picture, const ls_figure *figure)
+{
+    float height = ls_is_creature(figure->json) ? ls_size_of_creature(figure->json) * 2.3f : 1.4f;
+    height += figure->shown.z * LS_RISE;
+    return ls_shifted(foot_of(picture, figure), 0, -height * picture->camera.metre - 6);
+}
+
 static void draw_label(const ls_picture *picture, const ls_figure *figure)
 {
     const ls_canvas *canvas = &picture->canvas;
     const cJSON *json = figure->json;
     bool creature = ls_is_creature(json), player = ls_member_of(json, "seat") != NULL;
-    float height = (creature ? ls_size_of_creature(json) * 2.3f : 1.4f) + figure->shown.z * LS_RISE;
-    ls_point at = ls_shifted(foot_of(picture, figure), 0, -height * picture->camera.metre - 6);
+    ls_point at = ls_above(picture, figure);
 
     float health = ls_float_of(json, "health", 0), most = ls_float_of(json, "max_health", 0);
     float progress = ls_float_of(json, "progress", 0);
@@ -124,7 +130,7 @@ static void draw_spark(const ls_picture *picture, const ls_spark *spark)
     SDL_Color color = healed ? LS_GOOD : guarded ? LS_COOL : LS_GOLD;
     float drift = ls_scatter((int)(spark - picture->scene->sparks), 0, 9) - 0.5f;
     ls_point at = ls_shifted(ls_project(picture, spark->at.x, spark->at.y), drift * 50 * (1 + age),
-                             -1.3f * picture->camera.metre - 34 * sqrtf(age));
+                             -1.3f * picture->camera.metre - 30 - 26 * sqrtf(age));
     ls_style style = {guarded ? 14 : 19, ls_faded(color, 3 * (1 - age)), LS_CENTRE, true, true};
     ls_letter(&picture->canvas, at, style, "%s%s", healed ? "+" : "",
               guarded ? "Guarded" : spark->value);

@@ -165,13 +165,27 @@ static void draw_hint(const ls_picture *picture, const ls_remark *remark, float 
     ls_letter(canvas, (ls_point){canvas->width / 2, y}, style, "%s", remark->text);
 }
 
+static void draw_bubble(const ls_picture *picture, const ls_remark *remark, float opacity)
+{
+    const ls_canvas *canvas = &picture->canvas;
+    const ls_figure *speaker = ls_scene_find(picture->scene, remark->subject);
+    if (!speaker)
+        return;
+    ls_style style = {12, ls_faded(LS_DARK, opacity), LS_CENTRE, .most = 320};
+    float width = ls_measure(canvas, style, remark->text).x + 20;
+    ls_point at = ls_shifted(ls_above(picture, speaker), 0, -32);
+    ls_paint_box(canvas, (SDL_FRect){at.x - width / 2, at.y - 11, width, 22}, 8,
+                 ls_faded(LS_INK, opacity));
+    ls_letter(canvas, at, style, "%s", remark->text);
+}
+
 static void draw_remarks(const ls_picture *picture)
 {
     bool spoken = false;
     float y = 84;
     for (size_t i = 0; i < LS_MAX_REMARKS && picture->scene->remarks[i].text[0]; i++) {
         const ls_remark *remark = &picture->scene->remarks[i];
-        bool dialogue = ls_mentions(remark->kind, "dialogue avg cg say");
+        bool dialogue = ls_mentions(remark->kind, "dialogue avg cg");
         float age_s = (float)(picture->scene->time_s - remark->born_s);
         float opacity = fminf(((dialogue ? DIALOGUE_S : HINT_S) - age_s) * 3, 1);
         if (opacity <= 0 || (dialogue && spoken))
@@ -179,6 +193,8 @@ static void draw_remarks(const ls_picture *picture)
         if (dialogue) {
             draw_dialogue(picture, remark, opacity);
             spoken = true;
+        } else if (strcmp(remark->kind, "say") == 0) {
+            draw_bubble(picture, remark, opacity);
         } else {
             draw_hint(picture, remark, opacity, y);
             y += 33;

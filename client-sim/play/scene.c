@@ -108,8 +108,8 @@ static void take_remark(ls_scene *scene, const cJSON *cue)
         return;
     ls_remark *remark = &scene->remarks[0];
     memmove(remark + 1, remark, (LS_MAX_REMARKS - 1) * sizeof *remark);
-    *remark = (ls_remark){.born_s = scene->time_s};
-    const ls_figure *speaker = find(scene, ls_int_of(cue, "subject", 0));
+    *remark = (ls_remark){.subject = ls_int_of(cue, "subject", 0), .born_s = scene->time_s};
+    const ls_figure *speaker = find(scene, remark->subject);
     ls_text_copy(remark->kind, sizeof remark->kind, ls_string_of(cue, "kind"));
     ls_text_copy(remark->text, sizeof remark->text, text);
     if (speaker && speaker != find_own(scene))

@@ -32,9 +32,10 @@ typedef struct ls_spark {
     double born_s;
 } ls_spark;
 
-/* A cue with words: a hint, a gain, or a line of dialogue. */
+/* A cue with words: a hint, a gain, a passing word or a line of dialogue. */
 typedef struct ls_remark {
     char kind[24], text[512], speaker[96];
+    int subject;
     double born_s;
 } ls_remark;
 

@@ -45,7 +45,7 @@ watch_the_room() {
     click a 'Live map'
     sees '.row bdi' '<script>'
     shows_color 77,163,255 # the first seat
-    click .row 'Farmer Lin'
+    click .row 'Villager'
     sees '.tree .leaf'
 }
 
@@ -97,12 +97,11 @@ test_every_page_works_and_shows_names_as_text() {
     sign_in
     look_at_the_world
 
-    open_room '{"players": ["<script>", "ann"]}'
+    open_room '{"players": ["<script>", "ann"], "world": "empty"}'
     lockstep bots "${tickets[@]}" --cheat 1 >/dev/null &
     await desync
-    console_says pause .ok # so that the village stays loaded
+    console_says 'spawn villager' .ok
     watch_the_room
-    console_says resume .ok
     use_the_console
     console_says close .ok
     await room_ended

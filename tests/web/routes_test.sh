@@ -63,21 +63,22 @@ test_a_replay_shows_what_the_room_showed() {
     get 200 "/v1/rooms/$room/map"
     jq .map reply >live_map
     get 200 "/v1/rooms/$room/view"
-    expect_json reply '.[0].view | any(.entities[]; .tree.running | length > 0)'
+    expect_json reply '.[0].view | (.players | length) == 3 and (has("you") | not)'
     mv reply live
     get 404 "/v1/replays/$room/map"
     console_says close .ok
     await room_ended
     get 404 "/v1/rooms/$room/view"
 
-    local frame last
+    local frame last step
     frame=$(jq .frame live)
     last=$(events room_ended | jq .frames)
     get 200 "/v1/replays/$room/map"
     jq .map reply | cmp - live_map
     expect_json reply ".[0].frames == $last"
-    get 200 "/v1/replays/$room/views" frame=3 count=60 step=10
-    expect_json reply "[.[0].views[] | .frame, .view.frame] == [range(3; $last; 10), $last | ., .]"
+    step=$((last / 4))
+    get 200 "/v1/replays/$room/views" frame=3 count=60 "step=$step"
+    expect_json reply "[.[0].views[] | .frame, .view.frame] == [range(3; $last; $step), $last | ., .]"
     get 200 "/v1/replays/$room/views" "frame=$frame"
     jq -c '.views[]' reply | cmp - <(jq -c . live)
     get 400 "/v1/replays/$room/views" "frame=$((last + 1))"
