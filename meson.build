@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=0.61',
-  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=3'],
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=3', 'libdir=lib'],
 )
 
 cc = meson.get_compiler('c')

@@ -43,5 +43,5 @@ configure() {
 build() {
     echo "Building in $1/" >&2
     configure "$@"
-    ninja -C "$1" --quiet >&2
+    ninja -C "$1" --quiet | sed -u '/^ninja: no work to do/d' >&2
 }
