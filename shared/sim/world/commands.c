@@ -114,7 +114,8 @@ static const char *whereabouts(const ls_sim *sim, int32_t placement, const ls_re
     return !entity ? "unloaded" : entity->asleep ? "visible" : "active";
 }
 
-static void show_member(ls_query *query, int32_t placement)
+/* Writes one line, and members of the object that is open. */
+static void show_placement(ls_query *query, int32_t placement)
 {
     const ls_pack *pack = query->sim->pack;
     const ls_placement_def *def = &pack->placement[placement];
@@ -123,13 +124,12 @@ static void show_member(ls_query *query, int32_t placement)
     const char *status = whereabouts(query->sim, placement, &record);
     const char *name =
         ls_text(pack, def->template ? template->title : pack->interactable[def->interactable].name);
-    if (!record.kept && !record.gone)
+    if (!record.kept && (!record.gone || ls_placement_exists(query->sim, placement)))
         record = ls_fresh_record(pack, placement);
     ls_name state = record.gone ? 0 : ls_stance_name(pack, template, record.stance);
     int32_t progress = ls_gadget_progress(pack, template, record.dials);
 
-    ls_print(&query->text, "  %d %s: %s", (int)def->guid, name, status);
-    ls_json_object(&query->json, NULL);
+    ls_print(&query->text, "%d %s: %s", (int)def->guid, name, status);
     ls_json_integer(&query->json, "guid", def->guid);
     ls_json_string(&query->json, "name", name);
     ls_json_string(&query->json, "status", status);
@@ -142,7 +142,24 @@ static void show_member(ls_query *query, int32_t placement)
         ls_json_integer(&query->json, "progress", progress);
     }
     ls_print(&query->text, "\n");
-    ls_json_end_object(&query->json);
+    if (record.gone)
+        return;
+    ls_json_fixed(&query->json, "x", record.at.x);
+    ls_json_fixed(&query->json, "y", record.at.y);
+    if (template->max_health) {
+        ls_json_integer(&query->json, "health", LS_MAX(template->max_health - record.wounds, 0));
+        ls_json_integer(&query->json, "max_health", template->max_health);
+    }
+}
+
+bool ls_show_unloaded(ls_query *query, int32_t guid)
+{
+    int32_t placement = ls_placement_of(query->sim, guid);
+    if (!placement || ls_placed_entity(query->sim, placement) ||
+        !ls_placement_exists(query->sim, placement))
+        return false;
+    show_placement(query, placement);
+    return true;
 }
 
 bool ls_show_group(ls_query *query)
@@ -162,7 +179,10 @@ bool ls_show_group(ls_query *query)
     ls_json_array(&query->json, "entities");
     LS_EACH_ROW(def->placements, placement)
     {
-        show_member(query, placement);
+        ls_print(&query->text, "  ");
+        ls_json_object(&query->json, NULL);
+        show_placement(query, placement);
+        ls_json_end_object(&query->json);
     }
     ls_json_end_array(&query->json);
     return true;

@@ -12,7 +12,9 @@ static inline int32_t ls_root_group(const ls_sim *sim)
 
 static inline int32_t ls_group_of(const ls_sim *sim, const ls_entity *entity)
 {
-    return entity->placement ? sim->pack->placement[entity->placement].group : ls_root_group(sim);
+    if (entity->placement)
+        return sim->pack->placement[entity->placement].group;
+    return entity->summoned_by ? entity->summoned_by : ls_root_group(sim);
 }
 
 static inline ls_scene ls_scene_of(const ls_sim *sim, int32_t group)

@@ -27,15 +27,16 @@ typedef enum ls_tier { LS_UNLOADED, LS_VISIBLE, LS_ACTIVE } ls_tier;
     X(state)        \
     X(active)       \
     X(finished) X(time) X(weather) X(item) X(quest) X(level) X(players_in) X(alive) X(chance)
-#define LS_VERBS(X)                                                                        \
-    X(if)                                                                                  \
-    X(wait)                                                                                \
-    X(set)                                                                                 \
-    X(add)                                                                                 \
-    X(state)                                                                               \
-    X(destroy)                                                                             \
-    X(spawn) X(remove) X(activate) X(deactivate) X(finish) X(checkpoint) X(reset) X(timer) \
-        X(stop_timer) X(reward) X(quest) X(cue) X(send) X(sound) X(weather) X(end)
+#define LS_VERBS(X)                                                                             \
+    X(if)                                                                                       \
+    X(wait)                                                                                     \
+    X(set)                                                                                      \
+    X(add)                                                                                      \
+    X(state)                                                                                    \
+    X(destroy)                                                                                  \
+    X(spawn)                                                                                    \
+    X(remove) X(activate) X(deactivate) X(finish) X(checkpoint) X(reset) X(timer) X(stop_timer) \
+        X(reward) X(quest) X(cue) X(send) X(sound) X(weather) X(end)
 
 // clang-format off
 #define LS_ENUMERATE(word) LS_PLUGIN_##word,
@@ -346,7 +347,9 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     T(counter, LS_COUNTER_FIELDS, COLD)                                          \
     T(letter, LS_LETTER_FIELDS, COLD)
 
-#define LS_WORLD_ENTITY_FIELDS(X) X(REF, placement, placement)
+#define LS_WORLD_ENTITY_FIELDS(X) \
+    X(REF, placement, placement)  \
+    X(REF, summoned_by, group) /* it goes when that stops or rolls back */
 
 #define LS_WORLD_EVENT_FIELDS(X)                                                             \
     X(REF, group, group) /* that it is in, if its subject does not say */                    \
@@ -357,15 +360,16 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
 
 /* docs/worlds.md lists the events. Each has its subject as the target, and a player who brought it
  * about as the source. A sound has only a source, and its earshot in Q16.16 metres as the value. */
-#define LS_WORLD_EVENTS(N)                                                                      \
-    N(activated)                                                                                \
-    N(deactivated)                                                                              \
-    N(finished)                                                                                 \
-    N(rolled_back)                                                                              \
-    N(spawned)                                                                                  \
-    N(loaded)                                                                                   \
-    N(destroyed) N(entered) N(exited) N(state_changed) N(variable_changed) N(all_died) N(timer) \
-        N(sensed) N(unsensed) N(progress) N(interrupted) N(arrived) N(time) N(day) N(night)     \
-            N(weather) N(sound)
+#define LS_WORLD_EVENTS(N)                                                                   \
+    N(activated)                                                                             \
+    N(deactivated)                                                                           \
+    N(finished)                                                                              \
+    N(rolled_back)                                                                           \
+    N(spawned)                                                                               \
+    N(loaded)                                                                                \
+    N(destroyed)                                                                             \
+    N(entered) N(exited) N(state_changed) N(variable_changed) N(all_died) N(timer) N(sensed) \
+        N(unsensed) N(progress) N(interrupted) N(arrived) N(time) N(day) N(night) N(weather) \
+            N(sound)
 
 #define LS_WORLD_NAMES(N) LS_WORLD_EVENTS(N) N(warning) N(state) N(group)

@@ -30,3 +30,6 @@ bool ls_set_time(ls_query *query);
 bool ls_set_weather(ls_query *query);
 bool ls_order_group(ls_query *query);
 bool ls_show_group(ls_query *query);
+/* Answers for a placed entity that exists but is not loaded; for any other, does nothing and gives
+ * false. */
+bool ls_show_unloaded(ls_query *query, int32_t guid);
