@@ -48,6 +48,12 @@ static inline ls_point ls_project(const ls_picture *picture, float x, float y)
                       picture->canvas.height / 2 - (y - camera->y) * camera->metre};
 }
 
+/* How low a panel may reach: a replay's timeline lies below. */
+static inline float ls_floor_of(const ls_picture *picture)
+{
+    return picture->canvas.height - (picture->feed->playback ? 72.0f : 16.0f);
+}
+
 static inline float ls_heading_of(const ls_figure *figure)
 {
     return -figure->shown.facing * LS_TURN / 360;

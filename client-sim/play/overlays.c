@@ -138,7 +138,7 @@ static void draw_footnotes(const ls_picture *picture)
     const ls_canvas *canvas = &picture->canvas;
     const ls_feed *feed = picture->feed;
     ls_style style = {12, LS_INK, LS_RIGHT, .shadow = true};
-    ls_point at = {canvas->width - 20, canvas->height - (feed->playback ? 82 : 26)};
+    ls_point at = {canvas->width - 20, ls_floor_of(picture) - 10};
     ls_letter(canvas, at, style, "F1 shows the keys");
     if (feed->client && picture->scene->view && !ls_feed_has_seat(feed))
         ls_letter(canvas, ls_shifted(at, 0, -20), style, "Spectating");

@@ -86,6 +86,18 @@ static void clip(outline *shape, ls_point side, float limit)
     shape->count = kept.count;
 }
 
+/* Corners that nearly meet would cross when they are moved in, and be painted twice. */
+static void merge_corners(outline *shape)
+{
+    int kept = 0;
+    for (int i = 0; i < shape->count; i++) {
+        ls_point at = shape->at[i], next = shape->at[i + 1 < shape->count ? i + 1 : 0];
+        if (fabsf(at.x - next.x) + fabsf(at.y - next.y) > 0.2f)
+            shape->at[kept++] = at;
+    }
+    shape->count = kept;
+}
+
 /* Turns points into pixels, and cuts off what would overflow a renderer's integers. */
 static bool fit(const ls_canvas *canvas, outline *shape)
 {
@@ -106,6 +118,7 @@ static bool fit(const ls_canvas *canvas, outline *shape)
         clip(shape, (ls_point){1, 0}, width + 4);
         clip(shape, (ls_point){0, 1}, height + 4);
     }
+    merge_corners(shape);
     return shape->count >= 3;
 }
 

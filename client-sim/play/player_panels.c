@@ -36,7 +36,7 @@ static void draw_skills(const ls_picture *picture, const cJSON *you)
     const ls_canvas *canvas = &picture->canvas;
     const float width = 62, gap = 4, height = 50;
     float left = (canvas->width - LS_SKILL_KEYS * (width + gap) + gap) / 2;
-    float top = canvas->height - height - (picture->feed->playback ? 72 : 16);
+    float top = ls_floor_of(picture) - height;
     const cJSON *skill = ls_first_of(you, "skills");
     for (int i = 0; skill && i < LS_SKILL_KEYS; skill = skill->next, i++) {
         SDL_FRect box = {left + (float)i * (width + gap), top, width, height};
@@ -65,7 +65,7 @@ static void draw_bag(const ls_picture *picture, const cJSON *you)
     if (count == 0)
         return;
     float height = 36 + 20 * (float)count;
-    ls_point at = {30, canvas->height - height - (picture->feed->playback ? 72 : 16)};
+    ls_point at = {30, ls_floor_of(picture) - height};
     ls_draw_panel(canvas, (SDL_FRect){16, at.y, 170, height});
     ls_letter(canvas, ls_shifted(at, 0, 17), (ls_style){11, LS_DIM, .bold = true}, "BAG");
     const cJSON *item = ls_first_of(you, "items");
@@ -144,7 +144,7 @@ static void draw_dialogue(const ls_picture *picture, const ls_remark *remark, fl
     ls_style words = {16, ls_faded(LS_INK, opacity), .wrap = 608};
     float text_height = ls_measure(canvas, words, remark->text).y;
     float heading = remark->speaker[0] ? 24 : 0, height = text_height + heading + 30;
-    float bottom = canvas->height - (picture->feed->playback ? 134 : 78);
+    float bottom = ls_floor_of(picture) - 62;
     SDL_FRect box = {canvas->width / 2 - 328, bottom - height, 656, height};
     ls_paint_box(canvas, box, 10, ls_faded(LS_DARK, 0.88f * opacity));
     ls_letter(canvas, (ls_point){box.x + 24, box.y + 23},

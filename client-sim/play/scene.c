@@ -200,7 +200,7 @@ void ls_scene_advance(ls_scene *scene, double elapsed_s, double frames_per_s, co
     ls_figure *predicted = own ? find_own(scene) : NULL;
     for (size_t i = 0; i < scene->figure_count; i++) {
         ls_figure *figure = &scene->figures[i];
-        if (figure == predicted)
+        if (predicted && figure == predicted)
             show_own(figure, own, figure->shown.facing, elapsed_s);
         else
             figure->shown = between(figure->trail[older], figure->trail[older - 1], share);
