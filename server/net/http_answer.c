@@ -21,10 +21,10 @@ static const char *phrase_of(int status)
         {404, "Not Found"},
         {405, "Method Not Allowed"},
         {409, "Conflict"},
-        {411, "Length Required"},
         {413, "Content Too Large"},
         {422, "Unprocessable Content"},
         {500, "Internal Server Error"},
+        {501, "Not Implemented"},
         {503, "Service Unavailable"},
     };
     for (size_t i = 0; i < LS_COUNT(phrases); i++)

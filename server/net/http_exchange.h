@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/options.h"
+#include "net/chunks.h"
 #include "net/http_server.h"
 #include "net/listener.h"
 
@@ -22,11 +23,12 @@ typedef struct ls_http_exchange {
     uv_tcp_t socket;
     ls_peer_name peer;
     ls_http_stage stage;
-    uint64_t deadline_ms;
+    uint64_t accepted_ms, deadline_ms;
     uint32_t holders; /* the socket, and the answer from when it is owed until it is written */
 
-    bool head_only;
+    bool head_only, chunked;
     size_t body_size; /* as announced */
+    ls_chunks chunks;
     ls_buffer body;
     ls_words strings; /* all that the handler was given, to be freed */
 

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -7,7 +8,13 @@
 #include "net/http_exchange.h"
 #include "net/lws.h"
 
-enum { SWEEP_MS = 250 };
+enum {
+    SWEEP_MS = 250,
+    /* A backend's pool may open hundreds of connections before it writes to the first. */
+    SPARED_MS = 500,
+};
+
+static const char too_large[] = "the body is beyond the limit of 65536 bytes";
 
 struct ls_http_server {
     ls_lws *lws;
@@ -132,6 +139,31 @@ static void hand_over(ls_http_exchange *exchange)
     exchange->server->handler(exchange->server->context, &exchange->request);
 }
 
+static void expect_body(ls_http_exchange *exchange, bool takes_chunks)
+{
+    ls_http_request *request = &exchange->request;
+    const char *length = ls_http_header(request, "content-length");
+    const char *coding = ls_http_header(request, "transfer-encoding");
+    uint64_t size = 0;
+    exchange->chunked = coding && takes_chunks;
+    if (coding && strcasecmp(coding, "chunked") != 0)
+        refuse(exchange, 501, "the only Transfer-Encoding taken is chunked");
+    else if (coding && length)
+        refuse(exchange, 400, "send a Content-Length or a Transfer-Encoding, but not both");
+    else if (length && !ls_parse_u64(length, &size))
+        refuse(exchange, 400, "the Content-Length is not one whole number");
+    else if (size > LS_HTTP_MAX_BODY)
+        refuse(exchange, 413, too_large);
+    else if (size == 0 && !exchange->chunked)
+        hand_over(exchange);
+    else if (ls_http_header(request, "expect")) {
+        static char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
+        uv_buf_t line = uv_buf_init(go_on, sizeof go_on - 1);
+        uv_try_write((uv_stream_t *)&exchange->socket, &line, 1);
+    }
+    exchange->body_size = (size_t)size;
+}
+
 static void read_head(ls_http_exchange *exchange)
 {
     static const char *const methods[] = {
@@ -148,22 +180,27 @@ static void read_head(ls_http_exchange *exchange)
     request->path = memcpy(keep(exchange, path_length), path, (size_t)path_length);
     exchange->head_only = method == LWSHUMETH_HEAD;
 
-    const char *length = ls_http_header(request, "content-length");
-    uint64_t size = 0;
-    if (ls_http_header(request, "transfer-encoding"))
-        refuse(exchange, 411, "a body in chunks is not taken; send it with a Content-Length");
-    else if (length && !ls_parse_u64(length, &size))
-        refuse(exchange, 400, "the Content-Length is not one whole number");
-    else if (size > LS_HTTP_MAX_BODY)
-        refuse(exchange, 413, "the body is beyond the limit of 65536 bytes");
-    else if (size == 0)
-        hand_over(exchange);
-    else if (ls_http_header(request, "expect")) {
-        static char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
-        uv_buf_t line = uv_buf_init(go_on, sizeof go_on - 1);
-        uv_try_write((uv_stream_t *)&exchange->socket, &line, 1);
+    /* libwebsockets gives the other methods no body unless it has a length. */
+    expect_body(exchange,
+                method == LWSHUMETH_POST || method == LWSHUMETH_PUT || method == LWSHUMETH_PATCH);
+}
+
+static void read_body(ls_http_exchange *exchange, ls_bytes piece)
+{
+    if (!exchange->chunked) {
+        ls_write(&exchange->body, piece.data, piece.size);
+        if (exchange->body.size >= exchange->body_size)
+            hand_over(exchange);
+        return;
     }
-    exchange->body_size = (size_t)size;
+    ls_chunks_stage stage =
+        ls_chunks_take(&exchange->chunks, piece, &exchange->body, LS_HTTP_MAX_BODY);
+    if (stage == LS_CHUNKS_WHOLE)
+        hand_over(exchange);
+    else if (stage == LS_CHUNKS_TOO_LARGE)
+        refuse(exchange, 413, too_large);
+    else if (stage == LS_CHUNKS_MALFORMED)
+        refuse(exchange, 400, "the body's chunks are malformed");
 }
 
 static int on_lws(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
@@ -185,9 +222,7 @@ static int on_lws(struct lws *wsi, enum lws_callback_reasons reason, void *user,
         break;
     case LWS_CALLBACK_HTTP_BODY:
         if (reading)
-            ls_write(&exchange->body, in, size);
-        if (reading && exchange->body.size >= exchange->body_size)
-            hand_over(exchange);
+            read_body(exchange, (ls_bytes){in, size});
         break;
     case LWS_CALLBACK_WSI_DESTROY:
         exchange->wsi = NULL;
@@ -210,18 +245,31 @@ static void on_sweep(uv_timer_t *timer)
         uv_timer_stop(timer);
 }
 
-static bool make_room(ls_http_server *server)
+/* The oldest that has had its answer, or has had its chance to ask. */
+static ls_http_exchange *find_dispensable(const ls_http_server *server)
 {
-    for (size_t i = 0; server->count == LS_HTTP_MAX_CLIENTS && i < server->count; i++)
-        if (server->exchanges[i]->stage != LS_HTTP_ANSWERING)
-            give_up_on(server->exchanges[i]);
-    return server->count < LS_HTTP_MAX_CLIENTS;
+    uint64_t now_ms = uv_now(server->sweeper.loop);
+    for (size_t i = 0; i < server->count; i++) {
+        ls_http_exchange *exchange = server->exchanges[i];
+        if (exchange->stage == LS_HTTP_LINGERING ||
+            (exchange->stage == LS_HTTP_READING && now_ms >= exchange->accepted_ms + SPARED_MS))
+            return exchange;
+    }
+    return NULL;
+}
+
+static bool has_room(void *context)
+{
+    const ls_http_server *server = context;
+    return server->count < LS_HTTP_MAX_CLIENTS || find_dispensable(server);
 }
 
 static void on_accepted(void *context, int descriptor, const ls_peer_name *peer)
 {
     ls_http_server *server = context;
-    int duplicate = make_room(server) ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : -1;
+    if (server->count == LS_HTTP_MAX_CLIENTS)
+        give_up_on(find_dispensable(server));
+    int duplicate = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
     struct lws *wsi = duplicate >= 0 ? lws_adopt_socket_vhost(server->lws->vhost, duplicate) : NULL;
     if (!wsi) {
         server->refusals++;
@@ -234,6 +282,7 @@ static void on_accepted(void *context, int descriptor, const ls_peer_name *peer)
         .server = server,
         .wsi = wsi,
         .peer = *peer,
+        .accepted_ms = uv_now(server->sweeper.loop),
         .deadline_ms = uv_now(server->sweeper.loop) + LS_HTTP_REQUEST_MS,
         .holders = 1,
         .file = -1,
@@ -259,6 +308,8 @@ ls_http_server *ls_http_server_start(uv_loop_t *loop, const char *host, uint16_t
     server->context = context;
     uv_timer_init(loop, &server->sweeper);
     server->listener = ls_listener_start(loop, host, port, on_accepted, server, error);
+    if (server->listener)
+        ls_listener_gate(server->listener, has_room);
     server->lws = server->listener ? ls_lws_open(loop, settings, on_lws, error) : NULL;
     if (server->lws)
         return server;

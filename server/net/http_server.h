@@ -1,8 +1,8 @@
 /* An HTTP/1.1 server on the caller's loop. Each connection carries one request.
  *
  * Its handler sees only whole requests within the limits. A client has 10 s to send its request,
- * and 30 s to take each part of the answer. With every connection in use, a newcomer displaces the
- * oldest that has sent no whole request, or else is turned away. */
+ * and 30 s to take each part of the answer. With every connection in use, a newcomer waits its
+ * turn, or displaces one that has sent no whole request in half a second. */
 #pragma once
 
 #include <uv.h>
@@ -29,7 +29,7 @@ ls_http_server *ls_http_server_start(uv_loop_t *loop, const char *host, uint16_t
 /* Ends every connection. The memory goes as the loop runs on. Takes NULL. */
 void ls_http_server_close(ls_http_server *server);
 uint16_t ls_http_server_port(const ls_http_server *server);
-/* Clients turned away as too many, too slow or too large. */
+/* Clients turned away as too slow, too large or malformed. */
 uint64_t ls_http_server_refusals(const ls_http_server *server);
 
 /* For the handler alone, though what they give lives as long as the request. NULL if absent. */

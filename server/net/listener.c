@@ -9,7 +9,7 @@
 #include "base/memory.h"
 
 /* A crowd is taken a few at a time, with frames in between. */
-enum { ACCEPTS_PER_TURN = 8, BACKLOG = 256, REST_MS = 100 };
+enum { ACCEPTS_PER_TURN = 8, BACKLOG = 1024, REST_MS = 10 };
 
 typedef union endpoint {
     struct sockaddr any;
@@ -23,6 +23,7 @@ struct ls_listener {
     int descriptor;
     uint16_t port;
     ls_accepted *accepted;
+    bool (*has_room)(void *context); /* or NULL */
     void *context;
 };
 
@@ -54,19 +55,26 @@ static void on_rested(uv_timer_t *timer)
     uv_poll_start(&LS_OWNER(timer, ls_listener, rest)->poll, UV_READABLE, on_readable);
 }
 
+/* While someone waits to be accepted the socket stays readable, and the loop would spin. */
+static void rest(ls_listener *listener)
+{
+    uv_poll_stop(&listener->poll);
+    uv_timer_start(&listener->rest, on_rested, REST_MS, 0);
+}
+
 static void on_readable(uv_poll_t *poll, int status, int events)
 {
     (void)status, (void)events;
     ls_listener *listener = LS_OWNER(poll, ls_listener, poll);
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
+        if (listener->has_room && !listener->has_room(listener->context)) {
+            rest(listener);
+            return;
+        }
         endpoint peer = {0};
         int descriptor = accept(listener->descriptor, &peer.any, &(socklen_t){sizeof peer});
-        if (descriptor < 0 && errno != EAGAIN && errno != ECONNABORTED) {
-            /* Out of descriptors, most likely. The socket stays readable, and the loop would spin.
-             */
-            uv_poll_stop(poll);
-            uv_timer_start(&listener->rest, on_rested, REST_MS, 0);
-        }
+        if (descriptor < 0 && errno != EAGAIN && errno != ECONNABORTED)
+            rest(listener); /* out of descriptors, most likely */
         if (descriptor < 0)
             return;
         ls_peer_name name = name_of(&peer);
@@ -108,6 +116,11 @@ ls_listener *ls_listener_start(uv_loop_t *loop, const char *host, uint16_t port,
     uv_poll_init_socket(loop, &listener->poll, descriptor);
     uv_poll_start(&listener->poll, UV_READABLE, on_readable);
     return listener;
+}
+
+void ls_listener_gate(ls_listener *listener, bool (*has_room)(void *context))
+{
+    listener->has_room = has_room;
 }
 
 uint16_t ls_listener_port(const ls_listener *listener)

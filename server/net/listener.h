@@ -18,5 +18,7 @@ typedef void ls_accepted(void *context, int descriptor, const ls_peer_name *peer
 /* `host` is an IPv4 or IPv6 address, or "localhost". Port 0 takes any free port. */
 ls_listener *ls_listener_start(uv_loop_t *loop, const char *host, uint16_t port,
                                ls_accepted *accepted, void *context, ls_error *error);
+/* From now on, callers wait in the kernel's queue for as long as `has_room` says no. */
+void ls_listener_gate(ls_listener *listener, bool (*has_room)(void *context));
 uint16_t ls_listener_port(const ls_listener *listener);
 void ls_listener_close(ls_listener *listener);

@@ -61,6 +61,8 @@ static void expect(const char *request, const char *part)
     hang_up(&client);
 }
 
+#define CHUNKED "POST /r HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"
+
 static const struct {
     const char *request, *answer;
 } requests[] = {
@@ -83,8 +85,19 @@ static const struct {
     {"POST /r HTTP/1.1\r\nContent-Length: 65537\r\n\r\n", "HTTP/1.1 413"},
     {"POST /r HTTP/1.1\r\nContent-Length: -1\r\n\r\n", "HTTP/1.1 400"},
     {"POST /r HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\nxx", "HTTP/1.1 400"},
-    {"POST /r HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\n",
-     "{\"ok\":false,\"error\":\"a body in chunks"},
+    {CHUNKED "1\r\nx\r\nA;a-long-extension=\"that is passed over\"\r\n0123\r\n6789\r\n0\r\n\r\n",
+     "body=x0123\r\n6789."},
+    {CHUNKED "01\r\nx\r\n0\r\nA-Trailer: 1\r\n\r\nGET /next HTTP/1.1\r\n\r\n", "body=x."},
+    {CHUNKED "0\r\n\r\n", "body=."},
+    {"DELETE /r HTTP/1.1\r\nTransfer-Encoding: Chunked\r\n\r\n0\r\n\r\n", "DELETE /r q"},
+    {CHUNKED "1\r\nxy\r\n0\r\n\r\n", "{\"ok\":false,\"error\":\"the body's chunks are malformed"},
+    {CHUNKED "0x1\r\nx\r\n0\r\n\r\n", "HTTP/1.1 400"},
+    {CHUNKED "\r\n", "HTTP/1.1 400"},
+    {CHUNKED "1\r\nx\r\n10000\r\n", "HTTP/1.1 413"},
+    {CHUNKED "100000000000000001\r\nx\r\n0\r\n\r\n", "HTTP/1.1 413"},
+    {"POST /r HTTP/1.1\r\nTransfer-Encoding: gzip, chunked\r\n\r\n0\r\n\r\n", "HTTP/1.1 501"},
+    {"POST /r HTTP/1.1\r\nTransfer-Encoding: chunked\r\nContent-Length: 5\r\n\r\n0\r\n\r\n",
+     "HTTP/1.1 400"},
     {"GET /file?name=/no/such/file HTTP/1.1\r\n\r\n", "HTTP/1.1 404"},
     {"GET /file?name=/ HTTP/1.1\r\n\r\n", "HTTP/1.1 404"},
 };
@@ -124,6 +137,23 @@ TEST(the_largest_body_is_invited_and_taken)
     say(&client, (ls_bytes){memset(body, 'x', sizeof body), sizeof body});
     ck_assert_uint_eq(strlen(strstr(hear_out(&client), "xx")), sizeof body + 1);
     hang_up(&client);
+    stop();
+}
+END_TEST
+
+TEST(the_largest_body_may_come_in_the_smallest_chunks_but_framing_has_its_limit)
+{
+    ls_buffer request = {0};
+    start();
+    ls_print(&request, CHUNKED);
+    for (int i = 0; i < LS_HTTP_MAX_BODY; i++)
+        ls_print(&request, "1\r\nx\r\n");
+    ls_print(&request, "0\r\n\r\n");
+    expect(ls_buffer_text(&request), "xxx.");
+    ls_buffer_clear(&request);
+    ls_print(&request, CHUNKED "1;%0500000d", 0);
+    expect(ls_buffer_text(&request), "HTTP/1.1 413");
+    ls_buffer_free(&request);
     stop();
 }
 END_TEST
@@ -230,6 +260,7 @@ TEST(slow_clients_make_way_for_a_quick_one_and_then_time_out)
     wire slow[LS_HTTP_MAX_CLIENTS + 50];
     for (size_t i = 0; i < LS_COUNT(slow); i++)
         slow[i] = ask(i % 2 ? "GET / HT" : "POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\nx");
+    skip_ms(500);
     expect("GET / HTTP/1.1\r\n\r\n", "200 OK");
     ck_assert_uint_eq(ls_http_server_refusals(server), 51);
     skip_ms(10000);
@@ -242,7 +273,7 @@ TEST(slow_clients_make_way_for_a_quick_one_and_then_time_out)
 }
 END_TEST
 
-TEST(with_every_connection_awaiting_an_answer_a_newcomer_is_turned_away)
+TEST(with_every_connection_awaiting_an_answer_a_newcomer_waits_its_turn)
 {
     start();
     wire waiting[LS_HTTP_MAX_CLIENTS];
@@ -250,13 +281,32 @@ TEST(with_every_connection_awaiting_an_answer_a_newcomer_is_turned_away)
         waiting[i] = ask("GET /later HTTP/1.1\r\n\r\n");
     RUN_UNTIL(held_count == LS_HTTP_MAX_CLIENTS);
     wire late = ask("GET / HTTP/1.1\r\n\r\n");
-    ck_assert_str_eq(hear_out(&late), "");
+    skip_ms(500);
+    turn();
+    ck_assert_uint_eq(hear(&late), 0);
     for (size_t i = 0; i < LS_COUNT(waiting); i++) {
         ls_http_answer(held[i], 201, NULL, (ls_bytes){0});
         ck_assert_contains(hear_out(&waiting[i]), "201 Created");
         hang_up(&waiting[i]);
     }
+    ck_assert_contains(hear_out(&late), "200 OK");
     hang_up(&late);
+    stop();
+}
+END_TEST
+
+TEST(a_pool_that_opens_all_its_connections_before_it_asks_loses_none)
+{
+    start();
+    wire pool[LS_HTTP_MAX_CLIENTS + 50];
+    for (size_t i = 0; i < LS_COUNT(pool); i++)
+        pool[i] = ask("");
+    for (size_t i = 0; i < LS_COUNT(pool); i++)
+        say(&pool[i], ls_bytes_of_text("GET / HTTP/1.1\r\n\r\n"));
+    for (size_t i = 0; i < LS_COUNT(pool); i++) {
+        ck_assert_contains(hear_out(&pool[i]), "200 OK");
+        hang_up(&pool[i]);
+    }
     stop();
 }
 END_TEST

@@ -18,7 +18,8 @@ static struct {
 /* Takes the place of libuv's, for the code that is linked into the test. */
 uint64_t uv_now(const uv_loop_t *loop)
 {
-    return loop->time + skipped_ms;
+    (void)loop;
+    return skipped_ms;
 }
 
 void skip_ms(uint64_t duration_ms)

@@ -11,7 +11,8 @@ uv_loop_t *test_loop(void);
 void turn(void);
 /* Runs the loop to its end, and checks that nothing is left open on it. */
 void finish_loop(void);
-/* Moves on what uv_now says to the code under test. Timers keep real time. */
+/* Only this moves what uv_now says to the code under test, so that no deadline passes because the
+ * machine is busy. Timers keep real time. */
 void skip_ms(uint64_t duration_ms);
 
 #define RUN_UNTIL(condition) \
