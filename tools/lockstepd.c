@@ -1,6 +1,5 @@
 /* The `lockstepd` program: gives the daemon its game, and puts the admin, the delivery of results
  * and Agones around it. */
-#include <fcntl.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -12,6 +11,7 @@
 #include "games.h"
 #include "log/log.h"
 #include "shipped.h"
+#include "streams.h"
 #include "web/web.h"
 
 typedef struct program {
@@ -33,7 +33,9 @@ static ls_content *load_content(void *context, ls_buffer *faults)
 
 static void on_draining(void *context)
 {
-    ls_agones_stop_accepting(((program *)context)->agones);
+    const program *server = context;
+    ls_agones_stop_accepting(server->agones);
+    ls_delivery_hurry(server->delivery);
 }
 
 static bool is_delivering(void *context)
@@ -180,19 +182,9 @@ static int serve(program *server)
     return started ? LS_EXIT_OK : LS_EXIT_FAILED;
 }
 
-/* Started with one of the three closed, the daemon would take its first socket or file for it. */
-static void fill_standard_descriptors(void)
-{
-    int descriptor = open("/dev/null", O_RDWR);
-    while (descriptor >= 0 && descriptor <= STDERR_FILENO)
-        descriptor = open("/dev/null", O_RDWR);
-    if (descriptor >= 0)
-        close(descriptor);
-}
-
 int main(int argc, char **argv)
 {
-    fill_standard_descriptors();
+    ls_streams_open();
     if (sodium_init() < 0)
         return LS_EXIT_FAILED;
     program server = {0};

@@ -2,7 +2,7 @@
 shipped = declare_dependency(
   link_with: static_library(
     'shipped',
-    'shipped.c',
+    files('shipped.c', 'streams.c'),
     c_args: [
       '-DLS_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
       '-DLS_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),

@@ -16,7 +16,8 @@ struct ls_delivery {
     uv_timer_t timer;
     uint32_t first_wait_ms;
     stage stage;
-    bool woken;        /* since the fetch began, which may so have missed a result */
+    bool woken; /* since the fetch began, which may so have missed a result */
+    bool hurried;
     uint32_t failures; /* in a row */
     int64_t seq;       /* of the result last tried in this pass over the outbox, or 0 */
     char room[64];
@@ -100,6 +101,7 @@ static void on_fetched(void *context, const ls_row *row)
 
 static void fetch(ls_delivery *delivery)
 {
+    uv_timer_stop(&delivery->timer);
     delivery->stage = FETCHING;
     delivery->woken = false;
     ls_database_next_undelivered(delivery->database, delivery->seq, on_fetched, delivery);
@@ -124,8 +126,16 @@ void ls_delivery_wake(ls_delivery *delivery)
     if (!delivery)
         return;
     delivery->woken = true;
-    if (delivery->stage == IDLE)
+    if (delivery->stage == IDLE || (delivery->stage == WAITING && delivery->hurried))
         fetch(delivery);
+}
+
+void ls_delivery_hurry(ls_delivery *delivery)
+{
+    if (!delivery)
+        return;
+    delivery->hurried = true;
+    ls_delivery_wake(delivery);
 }
 
 bool ls_delivery_is_busy(const ls_delivery *delivery)

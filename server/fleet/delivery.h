@@ -26,6 +26,9 @@ ls_delivery *ls_delivery_start(uv_loop_t *loop, const ls_delivery_config *config
 
 /* The rest take NULL. This one says that a result has been stored. */
 void ls_delivery_wake(ls_delivery *delivery);
+/* For a server that is about to stop: tries now, and again with each new result, however long the
+ * wait has grown. */
+void ls_delivery_hurry(ls_delivery *delivery);
 /* False once the outbox is empty or the receiver is failing: a drained server need wait no more. */
 bool ls_delivery_is_busy(const ls_delivery *delivery);
 ls_delivery_totals ls_delivery_totals_of(const ls_delivery *delivery);

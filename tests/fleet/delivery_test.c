@@ -14,7 +14,7 @@ static enum { WORKING, FAILING, SILENT } receiver;
 
 static void receive(stub_call *call)
 {
-    posted_ms[posts++ % LS_COUNT(posted_ms)] = uv_now(test_loop());
+    posted_ms[posts++ % LS_COUNT(posted_ms)] = test_loop()->time;
     ck_assert_contains(call->head, "POST /results HTTP/1.1");
     if (receiver == SILENT)
         return;
@@ -99,6 +99,24 @@ TEST(a_result_that_is_always_refused_holds_up_no_other)
     store("b");
     RUN_UNTIL(ls_delivery_totals_of(delivery).failures >= 3);
     ck_assert_str_eq(ls_buffer_text(&taken), "[a][b]");
+    stop();
+    finish_loop();
+}
+END_TEST
+
+TEST(a_drain_cuts_the_wait_short_and_so_does_each_result_after_it)
+{
+    receiver = FAILING;
+    start(stub_start(0, receive), 1000000);
+    store("a");
+    RUN_UNTIL(ls_delivery_totals_of(delivery).failures == 1);
+    ls_delivery_hurry(delivery);
+    ck_assert(ls_delivery_is_busy(delivery));
+    RUN_UNTIL(!ls_delivery_is_busy(delivery));
+    receiver = WORKING;
+    store("b");
+    RUN_UNTIL(!ls_delivery_is_busy(delivery));
+    ck_assert_str_eq(ls_buffer_text(&taken), "[b][a]");
     stop();
     finish_loop();
 }
