@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "streams.h"
 #include "subcommand.h"
 
 static const ls_subcommand commands[] = {
@@ -13,7 +14,9 @@ static const ls_subcommand commands[] = {
 
 int main(int argc, char **argv)
 {
+    ls_streams_open();
     if (sodium_init() < 0)
         return LS_EXIT_FAILED;
-    return ls_subcommand_run("lockstep", commands, LS_COUNT(commands), argc, argv);
+    return ls_streams_close(
+        ls_subcommand_run("lockstep", commands, LS_COUNT(commands), argc, argv));
 }

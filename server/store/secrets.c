@@ -115,34 +115,41 @@ bool ls_key_ring_read(ls_key_ring *ring, const char *path, ls_error *error)
     return read;
 }
 
-static bool set_token(ls_token *token, char *text, const char *place, ls_error *error)
+static const char *variable_text(const char *variable)
 {
-    text = trim(text);
-    if (!text[0] || strlen(text) > LS_MAX_TOKEN_BYTES || !ls_text_is_plain(text))
-        return LS_FAIL(error, "%s: a secret is one line of 1 to %d bytes", place,
+    const char *text = getenv(variable);
+    return text && text[0] ? text : NULL;
+}
+
+bool ls_token_read(const char *variable, const char *path, ls_token_text *token, ls_error *error)
+{
+    const char *given = variable ? variable_text(variable) : NULL;
+    ls_buffer contents = {0};
+    ls_print(&contents, "%s", given ? given : "");
+    bool read = given || ls_file_read(path, MAX_FILE_BYTES, &contents, error);
+    const char *text = trim(editable_text(&contents));
+    if (read && (!text[0] || strlen(text) > LS_MAX_TOKEN_BYTES || !ls_text_is_plain(text)))
+        read = LS_FAIL(error, "%s: a secret is one line of 1 to %d bytes", given ? variable : path,
                        LS_MAX_TOKEN_BYTES);
-    memcpy(token->hash, ls_digest_of(ls_bytes_of_text(text)).bytes, sizeof token->hash);
-    token->set = true;
-    return true;
+    ls_text_copy(token->text, sizeof token->text, read ? text : "");
+    ls_buffer_free(&contents);
+    return read;
 }
 
 bool ls_token_load(ls_token *token, const char *variable, const char *path, bool make,
                    ls_error *error)
 {
     *token = (ls_token){0};
-    const char *given = getenv(variable);
-    ls_buffer contents = {0};
-    bool loaded = true;
-    if (given && given[0]) {
-        ls_print(&contents, "%s", given);
-        loaded = set_token(token, editable_text(&contents), variable, error);
-    } else if (make || !is_missing(path)) {
-        loaded = (!is_missing(path) || write_random(path, "", error)) &&
-                 ls_file_read(path, MAX_FILE_BYTES, &contents, error) &&
-                 set_token(token, editable_text(&contents), path, error);
-    }
-    ls_buffer_free(&contents);
-    return loaded;
+    bool absent = !variable_text(variable) && is_missing(path);
+    if (absent && !make)
+        return true;
+    ls_token_text secret;
+    if ((absent && !write_random(path, "", error)) ||
+        !ls_token_read(variable, path, &secret, error))
+        return false;
+    memcpy(token->hash, ls_digest_of(ls_bytes_of_text(secret.text)).bytes, sizeof token->hash);
+    token->set = true;
+    return true;
 }
 
 bool ls_token_matches(const ls_token *token, ls_bytes offered)

@@ -51,6 +51,23 @@ test_a_missing_token_a_wrong_one_and_no_server_each_say_the_way_out() {
     expect_text err "$http: cannot connect"
 }
 
+test_a_token_is_read_as_the_server_reads_it() {
+    mkdir data
+    printf '\xef\xbb\xbf three plain words\r\n' >data/admin.token
+    start
+    expect_status 0 lockstep console status
+    LOCKSTEP_ADMIN_TOKEN='three plain words' expect_status 0 lockstep console --data nowhere status
+    stop_daemon INT
+}
+
+test_a_closed_stream_does_no_harm_and_a_full_one_is_a_failure() {
+    start
+    lockstep console status <&- >&- 2>&-
+    ! lockstep console status >/dev/full 2>err || fail "lost output went unnoticed"
+    expect_text err "could not all be written"
+    stop_daemon INT
+}
+
 # at_terminal KEYS: types them at the prompt, once it shows, and leaves the screen in ./screen.
 at_terminal() {
     : >screen

@@ -202,7 +202,7 @@ static bool stay(demo *d)
     if (!ls_trial_add_bots(trial, &(ls_swarm_config){.count = BOTS, .again = true}, &d->error))
         return false;
     printf("\nThe server stays up, with bots playing, until you press Ctrl-C.\n");
-    say("pages", "http://%s/#token=%s", trial->http, ls_buffer_text(&trial->token));
+    say("pages", "http://%s/#token=%s", trial->http, trial->token.text);
     say("console", "%s console --http %s --data %s", ls_shipped_program("lockstep").text,
         trial->http, trial->folder.text);
     say("play", "%s --server %s", ls_shipped_program("lockstep-play").text, trial->udp);

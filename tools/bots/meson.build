@@ -1,2 +1,2 @@
 cli_sources += files('bots.c', 'demo.c', 'trial.c')
-cli_needs += [bot, cjson, games, net]
+cli_needs += [bot, cjson, games, net, secrets]

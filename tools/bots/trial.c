@@ -12,11 +12,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { PATIENCE_MS = 60000, MAX_ANSWER = 1 << 20, MAX_TOKEN = 1024, READ_BYTES = 65536 };
+enum { PATIENCE_MS = 60000, MAX_ANSWER = 1 << 20, READ_BYTES = 65536 };
 
 const char *ls_text_in(const cJSON *object, const char *key)
 {
@@ -152,10 +151,9 @@ static bool reach_api(ls_trial *trial, ls_error *error)
     trial->udp = ls_text_in(listening, "udp");
     trial->http = ls_text_in(listening, "http");
 
-    ls_buffer text = {0}, *token = &trial->token;
+    ls_buffer text = {0};
     ls_print(&text, "%s/admin.token", trial->folder.text);
-    if (ls_file_read(ls_buffer_text(&text), MAX_TOKEN, token, error)) {
-        token->size = strcspn(ls_buffer_text(token), "\n");
+    if (ls_token_read(NULL, ls_buffer_text(&text), &trial->token, error)) {
         ls_buffer_clear(&text);
         ls_print(&text, "http://%s", trial->http);
         trial->api = ls_http_client_new(&trial->loop, ls_buffer_text(&text), error);
@@ -219,7 +217,6 @@ void ls_trial_close(ls_trial *trial)
     ls_chosen_game_close(&trial->chosen);
     cJSON_Delete(trial->events);
     ls_buffer_free(&trial->unread);
-    ls_buffer_free(&trial->token);
 }
 
 ls_swarm *ls_trial_add_bots(ls_trial *trial, const ls_swarm_config *config, ls_error *error)
@@ -327,7 +324,7 @@ bool ls_trial_call(ls_trial *trial, const char *path, const char *json, ls_buffe
     ls_http_client_call(trial->api, &(ls_http_call){
                                         .method = json ? "POST" : "GET",
                                         .path = path,
-                                        .token = ls_buffer_text(&trial->token),
+                                        .token = trial->token.text,
                                         .json = ls_bytes_of_text(json ? json : ""),
                                         .timeout_ms = PATIENCE_MS,
                                         .max_reply = MAX_ANSWER,

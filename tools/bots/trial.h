@@ -11,6 +11,7 @@
 #include "games.h"
 #include "net/http_client.h"
 #include "shipped.h"
+#include "store/secrets.h"
 
 enum { LS_TRIAL_SWARMS = 2 };
 
@@ -20,7 +21,7 @@ typedef struct ls_trial {
     pid_t daemon;
     ls_path folder;
     const char *udp, *http;
-    ls_buffer token;
+    ls_token_text token;
     ls_content *content; /* the built-in game's, for the bots */
     bool interrupted;
     bool tolerant; /* the caller's to set: a bot's failure is not the trial's */

@@ -3,12 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "command/words.h"
 #include "console/prompt.h"
 #include "store/folder.h"
+#include "store/secrets.h"
 #include "subcommand.h"
 
 typedef struct settings {
@@ -38,28 +38,15 @@ static const char *choose(const char *flag, const char *variable, const char *ot
     return value && value[0] ? value : otherwise;
 }
 
-static bool read_token(const settings *given, ls_buffer *token, ls_error *error)
+static bool read_token(const settings *given, ls_token_text *token, ls_error *error)
 {
-    ls_print(token, "%s", choose(NULL, "LOCKSTEP_ADMIN_TOKEN", ""));
-    if (token->size > 0)
-        return true;
     ls_file_name usual = ls_folder_default();
     ls_buffer path = {0};
     ls_print(&path, "%s/admin.token", choose(given->data, "LOCKSTEP_DATA", usual.text));
-    bool read = ls_file_read(ls_buffer_text(&path), 65536, token, error);
+    bool read = ls_token_read("LOCKSTEP_ADMIN_TOKEN", ls_buffer_text(&path), token, error);
     ls_buffer_free(&path);
     return read ||
            LS_FAIL(error, "%s; set LOCKSTEP_ADMIN_TOKEN, or give the server's --data", error->text);
-}
-
-/* As the server reads it: without a byte order mark or the blanks around it. */
-static const char *trim_token(ls_buffer *token)
-{
-    char *text = (char *)ls_buffer_text(token);
-    text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    text += strspn(text, " \t\r\n");
-    text[strcspn(text, " \t\r\n")] = '\0';
-    return text;
 }
 
 /* One word is the whole line. Of several, the shell has taken the quotes, so they are put back. */
@@ -97,16 +84,17 @@ static bool run_script(ls_remote *remote)
     return true;
 }
 
-static int run(const settings *given, const ls_words *words, ls_buffer *token)
+static int run(const settings *given, const ls_words *words)
 {
+    ls_token_text token;
     ls_remote remote;
     ls_error error;
-    if (!read_token(given, token, &error)) {
+    if (!read_token(given, &token, &error)) {
         ls_complain("%s", error.text);
         return LS_EXIT_FAILED;
     }
-    if (!ls_remote_open(&remote, choose(given->http, "LOCKSTEP_HTTP", "127.0.0.1:7780"),
-                        trim_token(token), &error)) {
+    if (!ls_remote_open(&remote, choose(given->http, "LOCKSTEP_HTTP", "127.0.0.1:7780"), token.text,
+                        &error)) {
         ls_complain("--http: %s", error.text);
         return LS_EXIT_USAGE;
     }
@@ -121,11 +109,9 @@ int ls_console_main(int argc, char **argv)
 {
     settings given = {0};
     ls_words words = {0};
-    ls_buffer token = {0};
     int status;
     if (ls_options_parse(&usage, argc, argv, &given, &words, &status))
-        status = run(&given, &words, &token);
-    ls_buffer_free(&token);
+        status = run(&given, &words);
     ls_words_free(&words);
     return status;
 }
