@@ -26,6 +26,24 @@ need() {
         apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Puts promtool on the PATH. Debian 12 has it only inside the package of the Prometheus server,
+# which is unpacked here so that no service is installed. Without it, its test is skipped.
+need_promtool() {
+    local folder=$PWD/build/promtool
+    PATH=$PATH:$folder/usr/bin
+    if command -v promtool >/dev/null || ! command -v apt-get >/dev/null; then
+        return
+    fi
+    echo "Unpacking promtool into $folder" >&2
+    mkdir -p "$folder"
+    (
+        cd "$folder" &&
+            { apt-get download -qq promtool || apt-get download -qq prometheus; } 2>/dev/null &&
+            dpkg-deb --fsys-tarfile ./*.deb | tar -x ./usr/bin/promtool
+    ) || echo "Cannot get promtool." >&2
+    rm -f "$folder"/*.deb
+}
+
 # configure FOLDER [MESON OPTION]...: in CI a warning is an error.
 configure() {
     local folder=$1 again=() log
