@@ -17,8 +17,8 @@ typedef struct errand {
     void (*answered)(void *context, const ls_answer *answer);
     void *context;
     ls_answer answer;
-    /* The answer waits for this room's next frame, so that the next command sees the change. */
-    const ls_room *changing;
+    /* The answer waits for a room's next frame or its end, so that the next command sees that. */
+    const ls_room *changing, *closing;
     /* `reload` runs twice: to start, and to say how it went. */
     enum { NOT_RELOADING, RELOADING, RELOADED } reload;
     const char *faults;
@@ -274,8 +274,9 @@ static bool close_room(const ls_call *call)
     ls_room *room = room_of_argument(call);
     if (!room)
         return false;
-    ls_print(call->text, "room %s is closing", ls_room_info_of(room)->id);
+    ls_print(call->text, "closed room %s", ls_room_info_of(room)->id);
     ls_room_close(room);
+    ((errand *)call->host)->closing = room;
     return true;
 }
 
@@ -379,6 +380,8 @@ void ls_admin_run(ls_daemon *daemon, const ls_operator *caller, ls_bytes line)
         log_command(caller, line, task->answer.ok);
     if (task->changing)
         ls_daemon_await_frame(daemon, task->changing, finish, task);
+    else if (task->closing)
+        ls_daemon_await_end(daemon, ls_room_info_of(task->closing)->id, finish, task);
     else if (task->reload != RELOADING)
         finish(task);
 }

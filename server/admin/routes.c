@@ -89,12 +89,26 @@ static void post_command(const ls_api_call *call)
     free(line);
 }
 
-static bool check_ended(const ls_api_call *call)
+/* A request for what a match has left. */
+typedef struct inquiry {
+    const ls_daemon_parts *parts;
+    ls_http_request *request;
+    char room[LS_ROOM_ID_BYTES];
+} inquiry;
+
+/* Players see a match end a moment before it is filed, and their backend asks at once. */
+static void inquire(const ls_api_call *call, void (*answer)(void *inquiry))
 {
-    if (!ls_lobby_find(ls_daemon_parts_of(call->daemon)->lobby, call->id))
-        return true;
-    ls_http_fail(call->request, 404, "room %s has not ended yet", call->id);
-    return false;
+    const ls_daemon_parts *parts = ls_daemon_parts_of(call->daemon);
+    const ls_room *room = ls_lobby_find(parts->lobby, call->id);
+    if (room && ls_room_info_of(room)->phase < LS_ROOM_ENDING) {
+        ls_http_fail(call->request, 404, "room %s has not ended yet", call->id);
+        return;
+    }
+    inquiry *asked = ls_alloc(1, sizeof *asked);
+    *asked = (inquiry){parts, call->request};
+    ls_text_copy(asked->room, sizeof asked->room, call->id);
+    ls_daemon_await_end(call->daemon, call->id, answer, asked);
 }
 
 static void send_result(void *request, const ls_row *row)
@@ -107,19 +121,30 @@ static void send_result(void *request, const ls_row *row)
         ls_http_fail(request, 404, "no result of room %s is stored", row->key);
 }
 
+static void look_up_result(void *context)
+{
+    inquiry *asked = context;
+    ls_database_get_result(asked->parts->database, asked->room, send_result, asked->request);
+    free(asked);
+}
+
 static void get_result(const ls_api_call *call)
 {
-    if (check_ended(call) && ls_api_may_query(call))
-        ls_database_get_result(ls_daemon_parts_of(call->daemon)->database, call->id, send_result,
-                               call->request);
+    if (ls_api_may_query(call))
+        inquire(call, look_up_result);
+}
+
+static void send_replay(void *context)
+{
+    inquiry *asked = context;
+    ls_http_answer_file(asked->request, "application/octet-stream",
+                        ls_folder_file(&asked->parts->folder, "replays/%s.lsr", asked->room).text);
+    free(asked);
 }
 
 static void get_replay(const ls_api_call *call)
 {
-    const ls_folder *folder = &ls_daemon_parts_of(call->daemon)->folder;
-    if (check_ended(call))
-        ls_http_answer_file(call->request, "application/octet-stream",
-                            ls_folder_file(folder, "replays/%s.lsr", call->id).text);
+    inquire(call, send_replay);
 }
 
 static const ls_route routes[] = {

@@ -1,14 +1,18 @@
-/* Calls back those who wait for a room's next frame. */
+/* Calls back those who wait for a room's next frame, or for its result. */
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "daemon/state.h"
 
-/* A room under LS_LATE_WAIT may be held for much longer. */
-enum { PATIENCE_MS = 1000 };
+enum {
+    FRAME_PATIENCE_MS = 1000, /* a room under LS_LATE_WAIT may be held for much longer */
+    END_PATIENCE_MS = 20000,
+};
 
 typedef struct ls_waiter {
     char room[LS_ROOM_ID_BYTES];
+    bool for_end;
     uint32_t frame;
     uint64_t until_ms;
     void (*done)(void *context);
@@ -16,11 +20,23 @@ typedef struct ls_waiter {
     struct ls_waiter *next;
 } waiter;
 
+/* A match that the disk has refused may take any time. */
+static bool is_being_filed(const ls_daemon *daemon, const char *room)
+{
+    for (const ls_tenant *tenant = daemon->tenants; tenant; tenant = tenant->next)
+        if (strcmp(tenant->outcome.room, room) == 0)
+            return tenant->ended && !tenant->save_failed;
+    return ls_archive_is_filing(daemon->archive, room);
+}
+
 static bool still_waits(const ls_daemon *daemon, const waiter *who)
 {
+    if (daemon->stopped || uv_now(daemon->loop) >= who->until_ms)
+        return false;
     const ls_room *room = ls_lobby_find(daemon->parts.lobby, who->room);
-    return room && ls_room_info_of(room)->frame == who->frame && !daemon->stopped &&
-           uv_now(daemon->loop) < who->until_ms;
+    if (who->for_end)
+        return room || is_being_filed(daemon, who->room);
+    return room && ls_room_info_of(room)->frame == who->frame;
 }
 
 void ls_daemon_release_waiters(ls_daemon *daemon)
@@ -44,14 +60,27 @@ static void after_turn(uv_check_t *handle)
     ls_daemon_release_waiters(LS_OWNER(handle, ls_daemon, after_turn));
 }
 
+static void add(ls_daemon *daemon, const char *room, uint64_t patience_ms, waiter wish)
+{
+    waiter *who = ls_alloc(1, sizeof *who);
+    *who = wish;
+    ls_text_copy(who->room, sizeof who->room, room);
+    who->until_ms = uv_now(daemon->loop) + patience_ms;
+    who->next = daemon->waiters;
+    daemon->waiters = who;
+    uv_check_start(&daemon->after_turn, after_turn);
+}
+
 void ls_daemon_await_frame(ls_daemon *daemon, const ls_room *room, void (*done)(void *context),
                            void *context)
 {
     const ls_room_info *info = ls_room_info_of(room);
-    waiter *who = ls_alloc(1, sizeof *who);
-    *who = (waiter){"",   info->frame, uv_now(daemon->loop) + PATIENCE_MS,
-                    done, context,     daemon->waiters};
-    memcpy(who->room, info->id, sizeof who->room);
-    daemon->waiters = who;
-    uv_check_start(&daemon->after_turn, after_turn);
+    add(daemon, info->id, FRAME_PATIENCE_MS,
+        (waiter){.frame = info->frame, .done = done, .context = context});
+}
+
+void ls_daemon_await_end(ls_daemon *daemon, const char *room, void (*done)(void *context),
+                         void *context)
+{
+    add(daemon, room, END_PATIENCE_MS, (waiter){.for_end = true, .done = done, .context = context});
 }

@@ -276,15 +276,25 @@ static void do_chores(uv_timer_t *timer)
         go_on_draining(daemon);
 }
 
-void ls_daemon_start(ls_daemon *daemon)
+static void log_warnings(const ls_daemon_parts *parts)
 {
-    const char *warning = ls_link_warning(daemon->parts.link);
+    const ls_settings *settings = parts->settings;
+    const char *warning = ls_link_warning(parts->link);
     if (warning)
         ls_log(LS_LOG_WARNING, "small_buffers", "%s", warning);
-    if (!daemon->parts.settings->advertise && daemon->parts.settings->listen.address.host == 0)
+    if (!settings->advertise && settings->listen.address.host == 0)
         ls_log(LS_LOG_WARNING, "not_advertised",
                "tickets say %s, which is no use on another machine; set --advertise",
-               daemon->parts.address);
+               parts->address);
+    if (settings->queue.room_size > settings->max_players)
+        ls_log(LS_LOG_WARNING, "small_capacity",
+               "--room-size is %u and --max-players only %u, so the queue will never fill a room",
+               settings->queue.room_size, settings->max_players);
+}
+
+void ls_daemon_start(ls_daemon *daemon)
+{
+    log_warnings(&daemon->parts);
     ls_daemon_resume_rooms(daemon);
     ls_daemon_watch_crashes(daemon);
     daemon->load_since_ns = uv_hrtime();

@@ -75,6 +75,10 @@ void ls_daemon_wake(ls_daemon *daemon);
 /* Calls back from the loop once the room has run another frame, or has stood still for a second. */
 void ls_daemon_await_frame(ls_daemon *daemon, const ls_room *room, void (*done)(void *context),
                            void *context);
+/* Calls back from the loop once a room that is ending has gone, and has its replay and its result;
+ * or once the disk has failed to take them. */
+void ls_daemon_await_end(ls_daemon *daemon, const char *room, void (*done)(void *context),
+                         void *context);
 void ls_daemon_advertise(ls_daemon *daemon, const char *host, uint16_t port);
 
 /* Fills in the server and the expiry, signs, and appends the ticket. */

@@ -9,7 +9,8 @@
 
 static const char summary[] =
     "Run rooms of a lockstep game, and referee them.\n"
-    "--room-size is also \"room_size\" in the file and LOCKSTEP_ROOM_SIZE in the environment, and so\n"
+    "--room-size is also \"room_size\" in the file and LOCKSTEP_ROOM_SIZE in the environment, and "
+    "so\n"
     "on. A flag beats a variable, which beats the file. A TIME is 250ms, 90s, 10m or 2h.";
 
 typedef struct spelling {
@@ -185,11 +186,7 @@ static bool check_flags(ls_settings *settings)
             valid = false;
         }
     }
-    if (settings->queue.room_size <= settings->max_players)
-        return valid;
-    ls_complain("--room-size is %u, more than --max-players, which is %u; change one of them",
-                settings->queue.room_size, settings->max_players);
-    return false;
+    return valid;
 }
 
 bool ls_settings_load(ls_settings *settings, int argc, char **argv, int *status)

@@ -193,6 +193,14 @@ bool ls_archive_is_busy(const ls_archive *archive)
     return false;
 }
 
+bool ls_archive_is_filing(const ls_archive *archive, const char *room)
+{
+    for (const filing *match = archive->filings; match; match = match->next)
+        if (strcmp(match->outcome.room, room) == 0)
+            return !match->complained;
+    return false;
+}
+
 typedef struct report {
     ls_job job;
     const ls_folder *folder;

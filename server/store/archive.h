@@ -36,6 +36,8 @@ void ls_archive_free(ls_archive *archive);
 void ls_archive_add(ls_archive *archive, const ls_outcome *outcome, ls_buffer unwritten);
 /* Whether any match is being filed, apart from those that have failed and wait to try again. */
 bool ls_archive_is_busy(const ls_archive *archive);
+/* The same, of one room. */
+bool ls_archive_is_filing(const ls_archive *archive, const char *room);
 
 /* Appends a line to the room's desync reports. */
 void ls_archive_report(ls_archive *archive, const char *room, ls_bytes line);

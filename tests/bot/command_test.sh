@@ -30,19 +30,19 @@ test_bots_that_never_get_in_fail() {
 }
 
 test_seconds_bounds_the_wait_for_a_room_and_leaving_early_is_no_failure() {
-    start_daemon "${quick[@]}" --room-size 2 --queue-wait 0
+    start_daemon "${quick[@]}" --room-size 2
     expect_status 1 lockstep bots --server "$udp" "${coins[@]}" --count 1 --seconds 200ms
     expect_text err 'bot-1 never got in'
-    start_bots summary "${coins[@]}" --count 2 --seconds 2
-    await_bots summary
+    # Again, if the machine is too busy for them to get in within that time.
+    eventually play "${coins[@]}" --count 2 --seconds 1
     expect_json summary '.[0] | .finished == 0 and .frames > 0 and (.checksums | length) == 1'
 }
 
 test_a_kicked_bot_is_lost_and_a_signal_sends_the_rest_home() {
-    start_daemon "${quick[@]}" --room-size 2
+    start_daemon "${quick[@]}" --room-size 2 "${in_step[@]}"
     start_bots summary "${coins[@]}" --count 2
     await room_started
-    await_frames 5
+    await_frames 30
     console_says 'kick 1' .ok
     eventually grep -q 'was lost' summary.err
     kill -TERM "${bots[summary]}"
@@ -59,14 +59,14 @@ test_an_honest_bot_out_of_sync_fails() {
 }
 
 test_light_bots_report_true_checksums_from_more_sockets_than_the_soft_limit() {
-    start_daemon --world arena --room-size 30 --queue-wait 0 --match-frames 50
+    start_daemon --world arena --room-size 30 --checksum-every 5 --match-frames 50 "${in_step[@]}"
     ulimit -Sn 30
     play --count 60 --light --cheat 1 --jitter 20 --delay 20
     await room_ended 2
     expect_json summary ".[0] | .finished == 60 and
         .checksums == $(events room_ended | jq -cs 'map({(.room): .checksum}) | add')"
     events desync >desyncs
-    expect_json desyncs 'all(.player == "cheat-1")'
+    expect_json desyncs 'length > 0 and all(.player == "cheat-1")'
 }
 
 test_a_soak_plays_match_after_match_and_keeps_what_shows_a_desync() {

@@ -33,8 +33,8 @@ test_calls_without_the_right_token_are_refused_and_counted() {
     expect_json reply '.[0] | .rooms == 1 and (.draining | not)'
     metric_is 'lockstep_refusals_total{reason="http_token"}' ". == $calls + 3"
     [[ ! -e data/admin.token ]]
-    ! grep -e for-admin -e for-backends log || fail "a token is logged"
     stop_daemon
+    ! grep -e for-admin -e for-backends log || fail "a token is logged"
 }
 
 # bad PATH BODY TEXT
@@ -93,7 +93,8 @@ test_a_room_is_made_inspected_and_closed() {
     api 200 GET "/v1/results/$room"
     events command >commands
     expect_json commands ".[0] | .room == \"$room\" and (.source | startswith(\"http 127.0.0.1:\"))"
-    open_room '{"players": ["a", "b", "c"]}'
+    api 201 POST /v1/rooms '{"players": ["a", "b", "c"]}' --header 'Transfer-Encoding: chunked' \
+        --header 'Expect: 100-continue'
     stop_daemon
 }
 
@@ -147,11 +148,7 @@ test_prometheus_accepts_the_metrics() {
     open_room '{"players": ["ann"]}'
     metric_is lockstep_rooms '. == 1'
     eventually metric_is lockstep_tick_lateness_seconds_count '. > 0'
-    if command -v promtool >/dev/null; then
-        promtool check metrics <reply
-    else
-        echo "skipped promtool, which is not installed"
-    fi
+    ! has promtool || promtool check metrics <reply
     stop_daemon
 }
 

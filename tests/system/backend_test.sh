@@ -20,22 +20,34 @@ over_rcon() {
     rconclt "$(<data/rcon.password)@$rcon" "$@" >said
 }
 
+# A world whose match lasts until its group "finale" is activated.
+write_world() {
+    mkdir -p content/groups
+    echo '{"stage": {"bounds": [[-40, -40], [40, 40]]}}' >content/worlds.json
+    echo '{"finale": {"world": "stage", "active": false,
+        "logic": [{"on": "activated", "do": {"end": "victory"}}]}}' >content/groups/finale.json
+}
+
 test_a_match_from_its_order_to_its_verified_result() {
     "$LOCKSTEP_BIN/../tests/system/receiver" >posts &
     eventually test -s posts
-    start_daemon --world empty --rcon 127.0.0.1:0 --result-url "http://127.0.0.1:$(head -1 posts)/results"
+    write_world
+    start_daemon --content builtin --content content --world stage --rcon 127.0.0.1:0 \
+        --result-url "http://127.0.0.1:$(head -1 posts)/results"
     api 200 GET /v1/server
     local key bots
     key=$(jq -r .public_key reply)
-    open_room '{"players": ["ann", "bob"], "frames": 150}'
+    open_room '{"players": ["ann", "bob"]}'
     lockstep bots --json "${tickets[@]}" >played &
     bots=$!
 
     await player_joined 2
     over_rcon ci 1003
     kill -TERM "$daemon"
-    over_rcon sia 100
+    await draining
+    over_rcon sia 200
     grep -qx "1003 Locked chest iron_chest" said
+    over_rcon group finale activate
     wait "$bots"
     await_exit
     events command >commands
@@ -52,7 +64,8 @@ test_a_match_from_its_order_to_its_verified_result() {
     api 200 GET "/v1/replays/$room"
     lockstep replay verify --json reply >verified
     jq -r .result posted >result
-    expect_json result ".[0] | .room == \"$room\" and .frames == 150 and .replay_whole and
+    expect_json result ".[0] | .room == \"$room\" and .ending == \"finished\" and .replay_whole and
+        .frames == $(jq .frames verified) and
         .replay_sha256 == \"$(sha256sum <reply | cut -d' ' -f1)\" and
         .checksum == $(jq .checksum verified) and .checksum == $(tail -1 played | jq '.checksums[]') and
         [.players[].name] == [\"ann\", \"bob\"]"
@@ -65,8 +78,8 @@ test_a_command_sees_what_the_one_before_it_did() {
     console=typed start_daemon --world empty --room-size 1
     lockstep bots --server "$udp" --count 1 >played &
     await player_joined
-    printf 'ci 1003\nsia 5\n' >&3
-    eventually grep -q "sia 5" log
+    printf 'ci 1003\nsia 1000\n' >&3
+    eventually grep -q "sia 1000" log
 
     local level post=(--silent --noproxy '*' --oauth2-bearer "$(<data/admin.token)" "http://$http/v1/command")
     for level in 2 3 4; do
@@ -76,6 +89,26 @@ test_a_command_sees_what_the_one_before_it_did() {
     done
     stop_daemon
     grep -qx "1003 Locked chest iron_chest" answers
+}
+
+# One curl makes all the calls, so that no time passes between them.
+test_a_result_is_there_as_soon_as_the_match_is_seen_to_end() {
+    start_daemon
+    local ask=(--silent --noproxy '*' --oauth2-bearer "$(<data/admin.token)" --output /dev/null
+        --write-out '%{http_code} ')
+    open_room '{"players": ["ann"], "frames": 5}'
+    lockstep bots "${tickets[@]}" >played
+    [[ $(curl "${ask[@]}" "http://$http/v1/results/$room") == "200 " ]]
+
+    open_room '{"players": ["ann"]}'
+    lockstep bots "${tickets[@]}" >played &
+    await player_joined 2
+    curl "${ask[@]}" --request DELETE "http://$http/v1/rooms/$room" \
+        --next "${ask[@]}" "http://$http/v1/rooms/$room" \
+        --next "${ask[@]}" "http://$http/v1/replays/$room" >statuses
+    expect_text statuses "200 404 200"
+    wait $!
+    stop_daemon
 }
 
 # ticket_from KEY_FILE [FLAG]...
@@ -138,7 +171,7 @@ test_a_result_waits_out_a_dead_url_and_a_restart() {
 }
 
 test_a_cheat_is_logged_and_reported_beside_the_replay() {
-    start_daemon --room-size 3 --match-frames 60 --checksum-every 5
+    start_daemon --room-size 3 --match-frames 60 --checksum-every 5 "${in_step[@]}"
     lockstep bots --server "$udp" --count 3 --cheat 1 >played
     await room_ended
     events desync >logged
@@ -165,6 +198,14 @@ begin_handshake() {
         '\0\0\0\0\0\0\0\0\0\0\x13\x88\0\0\0\2\0\0\0\2\x01\x02\x03\x04\0\0\0\0' >"/dev/udp/${udp/://}"
 }
 
+overrun_handshakes() {
+    local i
+    for ((i = 0; i < 300; i++)); do
+        begin_handshake
+    done
+    metric_is 'lockstep_refusals_total{reason="handshake_limit"}' '. > 0'
+}
+
 test_a_match_goes_on_among_clients_that_misbehave() {
     start_daemon --room-size 2 --max-players 2 --rcon 127.0.0.1:0
     lockstep bots --json --server "$udp" --count 2 >played &
@@ -177,15 +218,13 @@ test_a_match_goes_on_among_clients_that_misbehave() {
     done
     exec {slow}<>"/dev/tcp/${rcon/://}"
     printf '\xff\xff\xff\x7f........' >&"$slow"
-    for ((i = 0; i < 300; i++)); do
-        begin_handshake
-    done
+    eventually overrun_handshakes
     echo "no packet of ours" >"/dev/udp/${udp/://}"
     head -c 100000 /dev/zero >large
     [[ $(call POST /v1/rooms @large) == 413 ]]
 
     local reason
-    for reason in http_client rcon_client handshake_limit bad_datagram; do
+    for reason in http_client rcon_client bad_datagram; do
         eventually metric_is "lockstep_refusals_total{reason=\"$reason\"}" '. > 0'
     done
     console_says close .ok

@@ -6,13 +6,17 @@
 source "$LOCKSTEP_SOURCE/tests/support/script.sh"
 unset LOCKSTEP_ADMIN_TOKEN LOCKSTEP_BACKEND_TOKEN LOCKSTEP_RCON_PASSWORD AGONES_SDK_HTTP_PORT
 
+# For a match that is about what its players do before it ends: it cannot run ahead of them.
+# shellcheck disable=SC2034
+in_step=(--late wait --late-wait 1h)
+
 # events NAME: prints the log's events of that name.
 events() {
     jq -cR --arg name "$1" 'fromjson? | objects | select(.event == $name)' log
 }
 
 has_logged() {
-    (($(grep -cF "\"event\":\"$1\"" log) >= $2)) || ! kill -0 "$daemon"
+    (($(grep -c "\"event\":\"$1\".*\"}$" log) >= $2)) || ! kill -0 "$daemon"
 }
 
 # await NAME [COUNT]: waits until the daemon has logged that many such events.
@@ -22,11 +26,12 @@ await() {
 }
 
 # start_daemon [FLAG]...: starts it on free ports, and sets daemon, udp, http and rcon. It reads
-# $console, if that names a file. A busy test machine is no reason to refuse a room.
+# $console, if that names a file. A busy test machine is no reason to refuse a room, or to give up
+# on a player.
 start_daemon() {
     : >log
-    lockstepd --data data --log json --listen 127.0.0.1:0 --http 127.0.0.1:0 --max-load 100 "$@" \
-        <"${console:-/dev/null}" >answers 2>>log &
+    lockstepd --data data --log json --listen 127.0.0.1:0 --http 127.0.0.1:0 --max-load 100 \
+        --queue-wait 0 --start-wait 1h --silence 1h --grace 1h "$@" <"${console:-/dev/null}" >answers 2>>log &
     daemon=$!
     await listening
     # shellcheck disable=SC2034

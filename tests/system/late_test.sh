@@ -6,7 +6,7 @@ source "$LOCKSTEP_SOURCE/tests/system/match.sh"
 
 # freeze POLICY [FLAG]...: starts a room of two, and stops the second bot's process in mid-play.
 freeze() {
-    start_daemon "${quick[@]}" --room-size 2 --queue-wait 0 --start-wait 1h --silence 1h --late "$@"
+    start_daemon "${quick[@]}" --room-size 2 --late "$@"
     start_bots awake "${coins[@]}" --count 1
     start_bots sleeper "${coins[@]}" --count 1
     await room_started

@@ -3,7 +3,7 @@
 source "$LOCKSTEP_SOURCE/tests/system/match.sh"
 
 test_a_cheat_is_named_with_its_field_and_all_end_on_the_servers_checksum() {
-    start_daemon --world arena --match-frames 75
+    start_daemon --world arena --match-frames 75 "${in_step[@]}"
     play --count 4 --cheat 1
     expect_agreement summary
     expect_json summary '.[0] | .frames == 300 and .desyncs == 1 and .failed == 0'
@@ -39,7 +39,7 @@ test_a_lossy_link_changes_no_frame() {
 }
 
 test_a_room_of_128_plays() {
-    start_daemon --world arena --room-size 128 --queue-wait 0 --start-wait 1h --match-frames 45
+    start_daemon --world arena --room-size 128 --match-frames 45 "${in_step[@]}"
     play --count 128
     expect_agreement summary
     expect_no_desync

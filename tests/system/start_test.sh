@@ -16,7 +16,6 @@ test_a_bad_setting_stops_the_start_with_its_place_and_cause() {
     refused 2 "did you mean 'room-size'?" --room-sise 2
     refused 2 "--rcon: '27015' is not an address and a port" --rcon 27015
     refused 2 "only IPv4" --listen '[::1]:0'
-    refused 2 "more than --max-players" --max-players 2
     LOCKSTEP_LATE=never refused 1 "LOCKSTEP_LATE: 'never' is not one of empty|repeat|wait"
     refused 1 "missing.json" --config missing.json
     printf '{\n"room_sise": 2,\n"grace": "soon",\n"world": {}\n}' >bad.json
@@ -82,6 +81,13 @@ test_the_sample_settings_start_a_server() {
     stop_daemon
 }
 
+test_a_capacity_below_the_room_size_is_a_warning() {
+    start_daemon --max-players 2
+    await small_capacity
+    open_room '{"players": ["ann", "bob"]}'
+    stop_daemon
+}
+
 test_the_console_reads_a_file_and_outlasts_it() {
     { printf 'STATUS  # a comment\r\n\nroms\n%9000s\nreload\n' x && printf 'rooms'; } >script
     console=script start_daemon
@@ -89,6 +95,7 @@ test_the_console_reads_a_file_and_outlasts_it() {
     expect_text answers "rooms 0, players 0 of 1024"
     expect_text answers "new rooms use content"
     [[ $(grep -c '^error: ' answers) == 2 ]] || fail "$(cat answers)"
+    await command 5
     events command >commands
     expect_json commands 'map(.ok) == [true, false, false, true, true] and all(.source == "stdin")'
     api 200 GET /healthz

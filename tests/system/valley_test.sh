@@ -25,7 +25,7 @@ has_loot() {
 }
 
 test_bots_fight_the_boss_and_a_squad_and_open_a_chest_with_no_desync() {
-    start_daemon --world valley --room-size 8 --queue-wait 0 --start-wait 1h --checksum-every 3
+    start_daemon --world valley --room-size 8 --checksum-every 3
     start_bots summary --count 8 --loss 2 --delay 10
     await player_joined 8
     local seat
