@@ -204,8 +204,12 @@ int32_t ls_as_ref(ls_compiler *compiler, const ls_node *node, ls_pack_table tabl
     if (strcmp(name, "0") == 0)
         return 0;
     const ls_definition *found = ls_defined(compiler, table, name);
-    if (found)
-        return found->row;
+    if (!found) {
+        name = ls_as_id(node, "0");
+        found = ls_defined(compiler, table, name);
+    }
+    if (found || strcmp(name, "0") == 0)
+        return found ? found->row : 0;
     const ls_definitions *all = &compiler->definitions[table];
     ls_nearest nearest = {.wanted = name};
     bool suggest = name[strspn(name, "0123456789")] && compiler->faults->errors < MOST_SUGGESTIONS;

@@ -115,7 +115,7 @@ int32_t ls_as_template(ls_compiler *compiler, const ls_node *node)
 {
     const ls_template_index *index = compiler->templates;
     int64_t id = 0;
-    if (ls_parse_integer(ls_as_name(node, ""), 1, INT32_MAX, &id)) {
+    if (ls_parse_integer(ls_as_id(node, ""), 1, INT32_MAX, &id)) {
         const numbered *found = bsearch(&(numbered){.id = (int32_t)id}, index->ids, index->id_count,
                                         sizeof *index->ids, by_id);
         if (found)

@@ -112,15 +112,27 @@ static void print_column(ls_buffer *out, uint32_t column)
     ls_write_u8(out, (uint8_t)('A' + (column - 1) % 26));
 }
 
+static void print_place_in_table(ls_buffer *out, const ls_node *node)
+{
+    const ls_document *document = node->document;
+    if (document->json_table) {
+        ls_print(out, "row %u", (unsigned)node->column);
+    } else {
+        ls_print(out, "column ");
+        print_column(out, node->column);
+    }
+    for (size_t i = 0; i < document->caption_count; i++)
+        if (strcmp(document->captions[i].key, node->key) == 0)
+            ls_print(out, " (%.80s)", document->captions[i].written);
+    ls_print(out, ": ");
+}
+
 __attribute__((format(__printf__, 3, 0))) static void
 report(const ls_node *node, ls_severity severity, const char *format, va_list args)
 {
     ls_buffer text = {0};
-    if (node->column) {
-        ls_print(&text, "column ");
-        print_column(&text, node->column);
-        ls_print(&text, ": ");
-    }
+    if (node->column)
+        print_place_in_table(&text, node);
     ls_vprint(&text, format, args);
     ls_faults_add(node->document->faults, severity, node->document->path, node->line, "%s",
                   ls_buffer_text(&text));

@@ -29,15 +29,23 @@ typedef struct ls_node {
     const struct ls_node *items; /* of an array or an object, in the file's order */
     uint32_t count;
     uint32_t line;
-    uint32_t column; /* of a spreadsheet's cell, from 1; else 0 */
+    uint32_t column; /* of a spreadsheet's cell, or the row of a JSON table's, from 1; else 0 */
     ls_node_kind kind;
 } ls_node;
+
+/* A table's column that the file calls by another name than its key. */
+typedef struct ls_caption {
+    const char *key, *written;
+} ls_caption;
 
 struct ls_document {
     ls_node root;
     const char *path;
     ls_faults *faults;   /* where its nodes' faults go; outlives the document */
     bool decimal_commas; /* 1,5 is the usual way to write a number here, so 1.500 is unclear */
+    bool json_table;     /* its rows may share a line, so faults give their numbers */
+    ls_caption *captions;
+    size_t caption_count;
     struct ls_document_block *memory;
 };
 

@@ -33,6 +33,24 @@ static bool is_mostly_utf8(ls_bytes bytes)
     return bad == 0 || good > 2 * bad;
 }
 
+/* A few words of GB18030 can be valid UTF-8: 药水 reads as a Cyrillic letter and a phonetic sign.
+ * True if every character is also a common hanzi, and two neighbours are of different scripts. */
+static bool is_utf8_by_chance(ls_bytes bytes)
+{
+    bool mixed = false;
+    int last_script = 0;
+    for (size_t at = 0; at < bytes.size; at++) {
+        uint8_t lead = bytes.data[at];
+        if (lead >= 0x80 && (lead > 0xdf || ++at == bytes.size || bytes.data[at] < 0xa1))
+            return false;
+        /* Roughly one to each 256 code points, but two for Latin, and none for signs such as °. */
+        int script = lead <= 0xc2 ? 0 : LS_MAX((lead - 0xc0) / 4, 1);
+        mixed |= script && last_script && script != last_script;
+        last_script = script;
+    }
+    return mixed;
+}
+
 static const char *encoding_of(ls_bytes *bytes)
 {
     if (skip_mark(bytes, "\xef\xbb\xbf"))
@@ -50,7 +68,7 @@ static const char *encoding_of(ls_bytes *bytes)
         zeros[i % 2] += bytes->data[i] == 0;
     if (LS_MAX(zeros[0], zeros[1]) > sample / 32 + 1)
         return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
-    return is_mostly_utf8(*bytes) ? "UTF-8" : "GB18030";
+    return is_mostly_utf8(*bytes) && !is_utf8_by_chance(*bytes) ? "UTF-8" : "GB18030";
 }
 
 /* Converts as much as is valid. */

@@ -86,6 +86,21 @@ static void warn_of_unknown(table *in, const ls_node *place, const char *name)
                 name);
 }
 
+/* Lets faults name a column as the designer did. */
+static void note_caption(table *in, int column, const char *written)
+{
+    ls_document *document = in->document;
+    if (column == LS_NO_COLUMN || ls_text_same(written, in->columns.at[column].key))
+        return;
+    if (!document->captions)
+        document->captions = ls_document_alloc(document, in->columns.count, sizeof(ls_caption));
+    const char *key = in->columns.at[column].key;
+    for (size_t i = 0; i < document->caption_count; i++)
+        if (document->captions[i].key == key)
+            return;
+    document->captions[document->caption_count++] = (ls_caption){key, written};
+}
+
 /* A second header may name what the first did not, but must not contradict it. */
 static void take_header(table *in, const ls_grid_row *row)
 {
@@ -108,6 +123,7 @@ static void take_header(table *in, const ls_grid_row *row)
             ls_fault(cell, "'%s' repeats the column '%s'; keep one", cell->text, twin->header);
         else
             *place = (struct place){cell->text, column};
+        note_caption(in, place->column, place->header);
         place->warned = true;
         if (place->column == 0)
             in->id_place = cell->column;
@@ -124,8 +140,9 @@ static const char *id_text(const table *in, const ls_grid_row *row)
 
 static bool has_number(const ls_grid_row *row)
 {
-    for (uint32_t i = 0; i < row->count; i++)
-        if (row->cells[i].text[strspn(row->cells[i].text, "0123456789+-.,")] == '\0')
+    for (const ls_node *cell = row->cells; cell < row->cells + row->count; cell++)
+        if (cell->text[strspn(cell->text, "0123456789+-.,")] == '\0' &&
+            strpbrk(cell->text, "0123456789"))
             return true;
     return false;
 }
@@ -147,10 +164,11 @@ static bool describes_columns(table *in, const ls_grid_row *row)
     return first && ls_is_type_name(*id ? id : row->cells[0].text);
 }
 
-static void add_row(table *in, uint32_t line, const ls_node *cells, uint32_t count)
+/* `number` is a JSON row's, and else 0. */
+static void add_row(table *in, uint32_t line, uint32_t number, const ls_node *cells, uint32_t count)
 {
     const char *id = in->columns.at[0].key;
-    ls_node row = {in->document, "the row", "", cells, count, line, .kind = LS_NODE_OBJECT};
+    ls_node row = {in->document, "the row", "", cells, count, line, number, LS_NODE_OBJECT};
     if (ls_member(&row, id))
         in->rows[in->row_count++] = row;
     else if (count > 1 || (count == 1 && strcmp(cells->key, "note") != 0))
@@ -182,7 +200,7 @@ static void add_grid_row(table *in, const ls_grid_row *row)
         else if (strcmp(cell.key, "note") != 0)
             ls_fault(&cell, "%s is %s", cell.key, cell.text);
     }
-    add_row(in, line, row->cells, kept);
+    add_row(in, line, 0, row->cells, kept);
 }
 
 static void read_sheet(table *in, const ls_sheet *sheet, const ls_grid_row *head)
@@ -319,6 +337,7 @@ static int column_of_member(table *in, const ls_node *member, uint32_t *next)
     }
     int column = ls_columns_find(&in->columns, member->key);
     in->places[in->width++] = (struct place){member->key, column};
+    note_caption(in, column, member->key);
     if (column == LS_NO_COLUMN)
         warn_of_unknown(in, member, member->key);
     return column;
@@ -330,24 +349,28 @@ static void add_json_row(table *in, const ls_node *row, const ls_node **latest_r
     uint32_t kept = 0, next = 0, count = ls_as_map(row, UINT32_MAX);
     for (uint32_t i = 0; i < count && in->width <= LS_MAX_TABLE_COLUMNS; i++) {
         ls_node cell = cells[i];
+        cell.column = row->column;
         int column = column_of_member(in, &cell, &next);
         if (column == LS_NO_COLUMN)
             continue;
         const char *key = in->columns.at[column].key;
         ls_bytes text = ls_trimmed(ls_bytes_of_text(cell.text));
-        if (cell.kind == LS_NODE_ARRAY || cell.kind == LS_NODE_OBJECT)
+        if ((cell.kind == LS_NODE_ARRAY || cell.kind == LS_NODE_OBJECT) && strcmp(key, "note") != 0)
             ls_fault(&cell, "%s holds several values; give it one", cell.key);
         else if (latest_rows[column] == row && text.size > 0)
             ls_fault(&cell, "'%s' repeats the column '%s'; keep one", cell.key, key);
         else if (text.size > 0) {
             latest_rows[column] = row;
             bool trimmed = text.size < strlen(cell.text);
-            cells[kept++] = (ls_node){in->document, key,
+            cells[kept++] = (ls_node){in->document,
+                                      key,
                                       trimmed ? ls_document_text(in->document, text) : cell.text,
-                                      .line = cell.line, .kind = LS_NODE_CELL};
+                                      .line = cell.line,
+                                      .column = cell.column,
+                                      .kind = LS_NODE_CELL};
         }
     }
-    add_row(in, row->line, cells, kept);
+    add_row(in, row->line, row->column, cells, kept);
 }
 
 /* A list of rows, or an object round one, which leaves room for a "$schema". */
@@ -370,11 +393,13 @@ static bool read_json(table *in)
     const ls_node *list = list_of_rows(&in->document->root);
     if (!list || ls_as_array(list, LS_MAX_TABLE_ROWS) != list->count)
         return false;
+    in->document->json_table = true;
     in->rows = ls_document_alloc(in->document, list->count, sizeof *in->rows);
     const ls_node **latest_rows = ls_alloc(in->columns.count, sizeof(const ls_node *));
     for (uint32_t i = 0; i < list->count && in->width <= LS_MAX_TABLE_COLUMNS; i++) {
         ls_node *row = (ls_node *)&list->items[i];
         row->key = "the row";
+        row->column = i + 1;
         add_json_row(in, row, latest_rows);
     }
     free(latest_rows);

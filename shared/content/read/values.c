@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "content/read/grid.h"
 
 #define DIGITS "0123456789"
 
@@ -184,6 +185,17 @@ int32_t ls_as_fixed(const ls_node *node, double min, double max, int32_t otherwi
     return read_number(node, min, max, false, &value) ? (int32_t)llround(value * 65536) : otherwise;
 }
 
+int32_t ls_as_percent(const ls_node *node, int32_t otherwise)
+{
+    size_t size = node ? strlen(node->text) : 0;
+    if (size < 2 || node->text[size - 1] != '%')
+        return ls_as_fixed(node, 0, 100, otherwise);
+    ls_node bare = *node;
+    bare.text = ls_document_text((ls_document *)node->document,
+                                 ls_trimmed((ls_bytes){(const uint8_t *)node->text, size - 1}));
+    return ls_as_fixed(&bare, 0, 100, otherwise);
+}
+
 int32_t ls_as_frames(const ls_node *node, int32_t hz, double max_seconds, int32_t otherwise)
 {
     double seconds;
@@ -229,17 +241,24 @@ const char *ls_as_text(const ls_node *node, const char *otherwise)
     return is_kind(node, LS_NODE_STRING, "text in quotes") ? node->text : otherwise;
 }
 
-const char *ls_as_name(const ls_node *node, const char *otherwise)
+const char *ls_as_id(const ls_node *node, const char *otherwise)
 {
     double number;
     if (!node || (node->kind != LS_NODE_NUMBER && node->kind != LS_NODE_CELL))
         return ls_as_text(node, otherwise);
-    if (!strpbrk(node->text, ".,") || may_be_thousands(node) ||
-        !parse_number(node->text, &number) || number != floor(number) || fabs(number) > 1e15)
+    bool plain = *node->text != '0' && node->text[strspn(node->text, DIGITS)] == '\0';
+    if (plain || may_be_thousands(node) || !parse_number(node->text, &number) ||
+        number != floor(number) || fabs(number) > 1e15)
         return node->text;
     char digits[24];
     snprintf(digits, sizeof digits, "%lld", llround(number));
     return ls_document_text((ls_document *)node->document, ls_bytes_of_text(digits));
+}
+
+const char *ls_as_name(const ls_node *node, const char *otherwise)
+{
+    bool numeric = node && (node->kind == LS_NODE_NUMBER || node->kind == LS_NODE_CELL);
+    return numeric && !strpbrk(node->text, ".,") ? node->text : ls_as_id(node, otherwise);
 }
 
 int32_t ls_as_choice(const ls_node *node, const char *choices, int32_t otherwise)

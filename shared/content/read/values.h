@@ -58,12 +58,16 @@ double ls_as_number(const ls_node *node, double min, double max, double otherwis
 int32_t ls_as_int(const ls_node *node, int32_t min, int32_t max, int32_t otherwise);
 /* Q16.16, as `otherwise` is. The range must lie within 32767 either way. */
 int32_t ls_as_fixed(const ls_node *node, double min, double max, int32_t otherwise);
+/* From 0 to 100 in Q16.16, with or without a percent sign. */
+int32_t ls_as_percent(const ls_node *node, int32_t otherwise);
 /* From 0 to `max_seconds`, rounded up to frames at `hz`. `otherwise` is in frames. */
 int32_t ls_as_frames(const ls_node *node, int32_t hz, double max_seconds, int32_t otherwise);
 bool ls_as_bool(const ls_node *node, bool otherwise);
 const char *ls_as_text(const ls_node *node, const char *otherwise);
 /* Text, or a whole number, which comes out the same from 1001, 1001.0 and 1.001E3. */
 const char *ls_as_name(const ls_node *node, const char *otherwise);
+/* The same where 1E3 and 007 can only be numbers, and not the names of models. */
+const char *ls_as_id(const ls_node *node, const char *otherwise);
 /* The index of the word among `choices`, which is "one|two|three". */
 int32_t ls_as_choice(const ls_node *node, const char *choices, int32_t otherwise);
 

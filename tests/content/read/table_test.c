@@ -29,6 +29,7 @@ static const char *const same_table[] = {
     "交互半径,交互物ID,交互后是否消失,交互物名字\n1.5,1001,否,宝箱\n,1002,是,\n",
     "Chests, doors; and more\nname\n\n" HEADER DATA,
     HEADER "INT型,字符串,FLOAT型,布尔型\n" DATA,
+    HEADER "int,-,float,-\n" DATA,
     HEADER "int32,string,float?,bool\n" DATA,
     HEADER "交互物ID,名字,交互半径,交互后是否消失\nint,string,float,bool\n" DATA,
     HEADER "编号,叫什么,多远,消失吗\n" DATA,
@@ -43,6 +44,8 @@ static const char *const same_table[] = {
     HEADER "1001.0,宝箱,15e-1,0\n1.002E3,,,1\n",
     "id,note,name,radius,vanishes\n1001,\"two\nlines, \"\"quoted\"\"\",宝箱,1.5,no\n,a remark\n"
     "1002,5\" nail\n",
+    "[{\"id\":1001,\"name\":\"宝箱\",\"radius\":1.5,\"vanishes\":0},{\"id\":1.002E+03,\"note\":[1]}"
+    "]",
     "[{\"id\":1001,\"name\":\"宝箱\",\"radius\":1.5,\"vanishes\":false},{\"id\":1002,\"name\":null}"
     "]",
     "{\"$schema\":\"x\",\"rows\":[{\"交互物ID\":\"1001\",\" Name\":\" 宝箱 \",\"radius\":\"1.5\","
@@ -69,6 +72,24 @@ TEST_EACH(every_encoding_reads_the_same_with_or_without_a_mark, 2 * LS_COUNT(enc
 }
 END_TEST
 
+/* The first two are GB18030 that is also valid UTF-8. */
+static const char *const short_words[][2] = {
+    {"\xd2\xa9\xcb\xae", "药水"},
+    {"\xca\xaf\xcd\xb7", "石头"},
+    {"Café", "Café"},
+    {"żółw", "żółw"},
+    {"дед", "дед"},
+    {"5µΩ", "5µΩ"},
+};
+
+TEST_EACH(one_short_word_is_enough_to_tell_the_encoding, LS_COUNT(short_words))
+{
+    char table[64];
+    snprintf(table, sizeof table, "id,name\n1,%s\n", short_words[_i][0]);
+    ck_assert_contains(table_of(table), short_words[_i][1]);
+}
+END_TEST
+
 static const char *const faulty[][2] = {
     {"", "t.csv:1: the table is empty"},
     {"name,radius\nchest,1\n", "t.csv:1: no header names the column 'id' or '交互物ID'"},
@@ -90,11 +111,15 @@ static const char *const faulty[][2] = {
     {HEADER "1,\"open\n2,\"b\"\n3\n", "t.csv:2: a quote in this row is not closed"},
     {HEADER "1,a\n2,\xff\xff\n", "t.csv:3: this is not text"},
     {"{\"id\":1}", "t.json:1: a table is a list of rows"},
-    {"[\n7]", "t.json:2: the row is 7; use an object"},
-    {"[{\"id\":1,\n\"name\":[]}]", "t.json:2: name holds several values"},
-    {"[{\"id\":1,\"ID\":2}]", "t.json:1: 'ID' repeats the column 'id'"},
-    {"[{\"id\":1},\n{\"name\":\"a\"}]", "t.json:2: this row has no id"},
-    {"[{\"id\":1,\"raduis\":2}]", "t.json:1: warning: unknown column 'raduis' is ignored; did you"},
+    {"交互物ID,交互半径\n1,far\n", "t.csv:2: column B (交互半径): radius is \"far\""},
+    {"[{\"id\":1,\"交互半径\":\"far\"},{\"id\":2,\"交互半径\":\"far\"}]",
+     "t.json:1: row 2 (交互半径): radius is \"far\""},
+    {"[\n7]", "t.json:2: row 1: the row is 7; use an object"},
+    {"[{\"id\":1,\n\"name\":[]}]", "t.json:2: row 1: name holds several values"},
+    {"[{\"id\":1,\"ID\":2}]", "t.json:1: row 1: 'ID' repeats the column 'id'"},
+    {"[{\"id\":1},\n{\"name\":\"a\"}]", "t.json:2: row 2: this row has no id"},
+    {"[{\"id\":1,\"raduis\":2}]",
+     "t.json:1: warning: row 1: unknown column 'raduis' is ignored; did you"},
 };
 
 TEST_EACH(a_fault_is_named_with_its_place, LS_COUNT(faulty))
