@@ -1,5 +1,6 @@
 #include "sim/commands.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -39,7 +40,7 @@ static bool create_interact(ls_query *query)
     if (!row)
         return ls_query_fail(
             query, "there is no interactable %d; use an id from the interactables table", (int)id);
-    ls_print(&query->text, "placing %d %s\n", (int)id, ls_text(pack, pack->interactable[row].name));
+    ls_query_line(query, "placing %d %s", (int)id, ls_text(pack, pack->interactable[row].name));
     return has_room(query) && order(query, LS_NAME_ci, row, 0, 0);
 }
 
@@ -105,11 +106,7 @@ static void show_sighting(ls_query *query, const sighting *thing)
 {
     const char *name = ls_text(query->sim->pack, thing->def->name);
     const char *model = ls_text(query->sim->pack, thing->def->model);
-    ls_print(&query->text, "%d ", (int)thing->def->id);
-    ls_print_plain(&query->text, ls_bytes_of_text(name), false);
-    ls_print(&query->text, " ");
-    ls_print_plain(&query->text, ls_bytes_of_text(*model ? model : "-"), false);
-    ls_print(&query->text, "\n");
+    ls_query_line(query, "%d %s %s", (int)thing->def->id, name, *model ? model : "-");
     ls_buffer *json = &query->json;
     ls_json_object(json, NULL);
     ls_json_integer(json, "id", thing->def->id);
@@ -208,9 +205,9 @@ static bool spawn(ls_query *query)
     int32_t row = ls_query_player(query) ? find_template(query) : 0;
     if (!row)
         return false;
-    ls_print(&query->text, "spawning %s as %d\n",
-             ls_text(query->sim->pack, query->sim->pack->template[row].name),
-             (int)ls_next_guid(query->sim));
+    ls_query_line(query, "spawning %s as %d",
+                  ls_text(query->sim->pack, query->sim->pack->template[row].name),
+                  (int)ls_next_guid(query->sim));
     return has_room(query) && order(query, LS_NAME_spawn, row, 0, 0);
 }
 
@@ -232,12 +229,12 @@ static void print_belongings(ls_query *query, const ls_entity *holder)
     LS_EACH(sim, stack, stack) {
         const ls_item_def *item = &sim->pack->item[stack->item];
         if (stack->holder == holder->id)
-            ls_print(&query->text, "item %d %s x%d\n", (int)item->id,
-                     ls_text(sim->pack, item->name), (int)stack->count);
+            ls_query_line(query, "item %d %s x%d", (int)item->id, ls_text(sim->pack, item->name),
+                          (int)stack->count);
     }
     LS_EACH(sim, quest, quest) {
         if (quest->holder == holder->id)
-            ls_print(&query->text, "quest %d\n", (int)quest->quest);
+            ls_query_line(query, "quest %d", (int)quest->quest);
     }
 }
 
@@ -248,17 +245,18 @@ static bool describe(ls_query *query, const ls_entity *entity)
     const ls_sim *sim = query->sim;
     int32_t seat = ls_seated(sim, query->seat) ? query->seat : -1, driver = ls_seat_of(sim, entity);
     ls_look look = ls_look_of(sim, seat, entity);
-    ls_print(&query->text, "%d %s %s at %s %s facing %s", (int)entity->guid,
-             driver >= 0 ? "player" : look.kind,
-             driver >= 0 ? ls_name_of_player(sim, driver).text : look.name,
-             ls_decimal_of_fixed(entity->at.x).text, ls_decimal_of_fixed(entity->at.y).text,
-             ls_decimal_of_fixed(entity->facing).text);
+    char vitals[80] = "";
     const ls_creature *creature = LS_PART(sim, creature, entity);
     if (creature)
-        ls_print(&query->text, ", level %d, health %d of %d%s", (int)creature->level,
+        snprintf(vitals, sizeof vitals, ", level %d, health %d of %d%s", (int)creature->level,
                  (int)creature->health, (int)ls_template_of(sim, entity)->max_health,
                  ls_in_combat(sim, entity) ? ", in combat" : "");
-    ls_print(&query->text, "%s%s\n", *look.animation ? ", " : "", look.animation);
+    ls_query_line(query, "%d %s %s at %s %s facing %s%s%s%s", (int)entity->guid,
+                  driver >= 0 ? "player" : look.kind,
+                  driver >= 0 ? ls_name_of_player(sim, driver).text : look.name,
+                  ls_decimal_of_fixed(entity->at.x).text, ls_decimal_of_fixed(entity->at.y).text,
+                  ls_decimal_of_fixed(entity->facing).text, vitals, *look.animation ? ", " : "",
+                  look.animation);
     print_belongings(query, entity);
     ls_write_entity(sim, seat, entity, &query->json);
     ls_write_belongings(sim, entity, &query->json);
@@ -285,34 +283,36 @@ static bool show_list(ls_query *query)
     ls_list_of(query->sim, query->seat, &list);
     for (int32_t row = 0; row < list.count; row++) {
         ls_look look = ls_look_of_row(query->sim, query->seat, list.rows[row]);
-        ls_print(&query->text, "%c%c %s %d %s\n", row == list.selected ? '>' : ' ',
-                 ls_row_is_shown(&list, row) ? '1' + row - list.first_shown : ' ', look.kind,
-                 (int)look.id, look.name);
+        ls_query_line(query, "%c%c %s %d %s", row == list.selected ? '>' : ' ',
+                      ls_row_is_shown(&list, row) ? '1' + row - list.first_shown : ' ', look.kind,
+                      (int)look.id, look.name);
     }
     ls_write_list(query->sim, query->seat, "rows", &query->json);
     return true;
+}
+
+static void print_cue(ls_query *query, const ls_cue_note *cue)
+{
+    const ls_pack *pack = query->sim->pack;
+    char number[12];
+    snprintf(number, sizeof number, "%d", (int)cue->number);
+    const char *value = cue->text ? ls_text(pack, cue->text) : number;
+    ls_buffer phrase = {0};
+    ls_print_phrase(query->sim, cue, false, &phrase);
+    bool says_more = phrase.size && strcmp(ls_buffer_text(&phrase), value) != 0;
+    ls_query_line(query, "%d %s %s%s%s", (int)cue->frame, ls_text(pack, cue->kind), value,
+                  says_more ? ": " : "", says_more ? ls_buffer_text(&phrase) : "");
+    ls_buffer_free(&phrase);
 }
 
 static bool show_cues(ls_query *query)
 {
     if (!ls_query_player(query))
         return false;
-    const ls_sim *sim = query->sim;
     ls_cue_note cues[LS_REMEMBERED_CUES];
-    ls_buffer phrase = {0};
-    for (int32_t i = 0, count = ls_recent_cues(sim, query->seat, cues); i < count; i++) {
-        ls_print(&query->text, "%d %s %s", (int)cues[i].frame, ls_text(sim->pack, cues[i].kind),
-                 ls_text(sim->pack, cues[i].text));
-        if (!cues[i].text)
-            ls_print(&query->text, "%d", (int)cues[i].number);
-        ls_buffer_clear(&phrase);
-        ls_print_phrase(sim, &cues[i], false, &phrase);
-        if (phrase.size && strcmp(ls_buffer_text(&phrase), ls_text(sim->pack, cues[i].text)) != 0)
-            ls_print(&query->text, ": %s", ls_buffer_text(&phrase));
-        ls_print(&query->text, "\n");
-    }
-    ls_buffer_free(&phrase);
-    ls_write_cues(sim, query->seat, LS_REMEMBERED_CUES, &query->json);
+    for (int32_t i = 0, count = ls_recent_cues(query->sim, query->seat, cues); i < count; i++)
+        print_cue(query, &cues[i]);
+    ls_write_cues(query->sim, query->seat, LS_REMEMBERED_CUES, &query->json);
     return true;
 }
 

@@ -16,6 +16,8 @@ typedef struct ls_query {
     ls_order order; /* sent if it gets a name */
 } ls_query;
 
+/* Adds a line to the text. It stays one line, whatever the content's names hold. */
+LS_PRINTF(2) void ls_query_line(ls_query *query, const char *format, ...);
 /* Makes the text the reason for failing, and gives false. */
 LS_PRINTF(2) bool ls_query_fail(ls_query *query, const char *format, ...);
 

@@ -5,6 +5,18 @@
 #include "base/text.h"
 #include "sim/commands.h"
 
+void ls_query_line(ls_query *query, const char *format, ...)
+{
+    ls_buffer line = {0};
+    va_list args;
+    va_start(args, format);
+    ls_vprint(&line, format, args);
+    va_end(args);
+    ls_print_plain(&query->text, ls_buffer_bytes(&line), false);
+    ls_print(&query->text, "\n");
+    ls_buffer_free(&line);
+}
+
 bool ls_query_fail(ls_query *query, const char *format, ...)
 {
     va_list args;
@@ -90,6 +102,8 @@ int32_t ls_query_named(ls_query *query, uint32_t index, ls_pack_table table)
     ls_query_fail(query, "there is no %s '%s'", layout->name, nearest.wanted);
     if (nearest.best)
         ls_print(&query->text, "; did you mean '%s'?", nearest.best);
+    else
+        ls_print(&query->text, "; use one that the content defines");
     return 0;
 }
 

@@ -277,6 +277,15 @@ TEST(a_trade_hits_both_and_can_kill_both)
 }
 END_TEST
 
+TEST_EACH(a_blow_on_the_frame_of_a_low_launch_adds_no_lift_in_either_order, 2)
+{
+    start_with("'hit': {'launch': 2}", 3);
+    held[2] = _i ? MID : LS_INPUT_ATTACK;
+    frame(_i ? LS_INPUT_ATTACK : MID, 0);
+    ck_assert_int_eq(sim->creature[1].climb, LS_FIXED(2));
+}
+END_TEST
+
 TEST_EACH(two_blows_at_once_have_the_same_outcome_in_either_order, 2)
 {
     start_with("", 3);

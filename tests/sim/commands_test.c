@@ -43,6 +43,18 @@ TEST(sia_gives_a_line_for_each_thing_within_the_distance_nearest_first)
 }
 END_TEST
 
+TEST(a_line_break_in_the_content_makes_no_second_line_of_an_answer)
+{
+    write_file("interactables.csv", "id,name,item,item_hint\n1,\"a\nb\",1,\"c\nd\"\n");
+    start("empty", 1);
+    ck_assert_str_eq(text_at(run("ci 1"), "text"), "placing 1 a\\x0ab");
+    ck_assert_str_eq(text_at(run("show list"), "text"), ">1 interactable 1 a\\x0ab");
+    ck_assert_contains(text_at(run("show entity %d", sim->entity[1].guid), "text"), "a\\x0ab");
+    press(0, LS_INPUT_INTERACT);
+    ck_assert_str_eq(text_at(run("show cues"), "text"), "3 item_missing c\\x0ad");
+}
+END_TEST
+
 TEST(give_level_spawn_and_damage_change_the_game)
 {
     start("empty", 2);

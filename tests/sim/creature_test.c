@@ -45,6 +45,18 @@ TEST(death_rolls_the_drop_table_and_the_body_goes)
 }
 END_TEST
 
+TEST(a_player_who_respawns_at_once_leaves_their_drop_where_they_died)
+{
+    write_file("templates.json", "{'hero': {'health': {'drop': 1, 'respawn_seconds': 0}}}");
+    start("empty", 2);
+    run("tp 50 0");
+    run_as(1, "tp 50 0");
+    run("damage %d 100", sim->entity[0].guid);
+    ck_assert_int_eq(sim->entity[0].at.x, 0);
+    ck_assert_str_eq(column_of(run_as(1, "show list"), "rows", "name"), "coin");
+}
+END_TEST
+
 TEST(the_heros_attack_is_a_chain_of_three)
 {
     start("empty", 1);

@@ -323,7 +323,7 @@ static const struct {
     {"'player_animation': 'second', 'animation': 'short', 'animation_delay_ms': 500", 30},
     {"'player_animation': 'short', 'animation': 'second', 'animation_delay_ms': 510", 46},
     {"'animation': 'unheard_of'", 30},
-    {"'animation_delay_ms': 500", 0},
+    {"'animation_delay_ms': 500", 15},
 };
 
 TEST_EACH(a_use_takes_until_both_animations_have_ended, LS_COUNT(lengths))

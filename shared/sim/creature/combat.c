@@ -342,7 +342,11 @@ void ls_resolve_hits(ls_sim *sim)
         const ls_creature *victim = ls_living(sim, blow->victim);
         if (victim && victim->health == 0 && blow->verdict != GUARDED)
             finish_off(sim, blow, end);
-        else if (victim && blow->verdict == LANDS)
+        else if (victim && blow->verdict == LANDS && !blow->move->launch)
             stagger(sim, blow);
     }
+    /* Launches come last, or a blow of the same frame would count as a hit in the air. */
+    for (const ls_blow *blow = first; blow < end; blow++)
+        if (blow->move->launch && blow->verdict == LANDS && ls_living(sim, blow->victim))
+            stagger(sim, blow);
 }

@@ -64,5 +64,5 @@ void ls_interact_hear(ls_sim *sim, const ls_notice *notice)
 {
     const ls_entity *dead = notice->name == LS_NAME_died ? ls_entity_of(sim, notice->source) : NULL;
     if (dead)
-        ls_drop_to_ground(sim, ls_template_of(sim, dead)->drop, dead->at, 0);
+        ls_drop_to_ground(sim, ls_template_of(sim, dead)->drop, notice->at, 0);
 }
