@@ -272,7 +272,9 @@ static bool show_player(ls_query *query)
 
 static bool show_entity(ls_query *query)
 {
-    return describe(query, ls_query_entity(query, 0));
+    int32_t guid;
+    return ls_query_integer(query, 0, 1, INT32_MAX, &guid) &&
+           (ls_show_unloaded(query, guid) || describe(query, ls_query_entity(query, 0)));
 }
 
 static bool show_list(ls_query *query)

@@ -107,6 +107,14 @@ TEST_EACH(a_bad_command_says_why_and_changes_nothing, LS_COUNT(refusals))
 }
 END_TEST
 
+TEST(show_entity_answers_for_what_is_unloaded)
+{
+    start("valley", 1);
+    ck_assert_ptr_null(ls_entity_by_guid(sim, 900503));
+    ck_assert_contains(text_at(run("show entity 900503"), "text"), "900503");
+}
+END_TEST
+
 TEST(commands_for_an_empty_seat_fail)
 {
     start("empty", 1);

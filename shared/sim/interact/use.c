@@ -6,6 +6,7 @@
 #include "sim/creature/action.h"
 #include "sim/creature/walls.h"
 #include "sim/interact/systems.h"
+#include "sim/world/groups.h"
 
 #define CREATED_AHEAD LS_ONE
 #define THING_RADIUS LS_MILLI(300)
@@ -215,6 +216,7 @@ static void summon(const use *it, const ls_summon_def *def)
         ls_entity model = {.template = def->template,
                            .at = ls_free_spot(sim, it->entity->at, def->radius, radius),
                            .only_for = def->template ? 0 : it->seat + 1,
+                           .summoned_by = def->template ? ls_group_of(sim, it->entity) : 0,
                            .expires = def->life ? ls_now(sim) + def->life : 0};
         model.facing = ls_bearing(model.at, it->player->at);
         if (!(def->template ? ls_spawn(sim, model) : ls_spawn_thing(sim, model, def->interactable)))
