@@ -18,6 +18,14 @@ test_a_script_reads_alike_however_it_was_saved() {
     printf 'CI  1001\r\nSia 5 # 宝箱\r\n' | iconv -f UTF-8 -t UTF-16 >script
     expect_status 0 lockstep sandbox --world empty script
     cmp plain out
+    expect_status 0 lockstep sandbox --world empty <script
+    cmp plain out
+    for end in '\r\n' '\r'; do
+        printf '%b' "\xef\xbb\xbfci 1001${end}${end}sia 5${end}oops" >script
+        expect_status 1 lockstep sandbox --world empty <script
+        cmp plain out
+        expect_text err "stdin:4: no command 'oops'"
+    done
 }
 
 test_a_long_line_is_refused_and_the_next_is_read() {
@@ -38,6 +46,8 @@ test_what_stops_the_start_is_named() {
     expect_text err "no world 'nowhere'"
     expect_status 1 lockstep sandbox --world empty missing.txt
     expect_text err "missing.txt"
+    expect_status 1 lockstep sandbox --world empty <.
+    expect_text err "stdin: cannot read"
     expect_status 2 lockstep sandbox --players 0
 }
 

@@ -218,6 +218,13 @@ static bool players(const ls_call *call)
     return true;
 }
 
+static bool needs_server(const ls_call *call)
+{
+    return ls_call_fail(call, "this command runs a server, and the sandbox has none; use 'lockstep console'");
+}
+
+#define SERVER_ONLY(name) {name, NULL, "[WORD]...", "Only on a server", needs_server}
+
 static const ls_command commands[] = {
     {"status", NULL, "", "Show the world, the frame, the checksum and any result", status},
     {"rooms", NULL, "", "List the one room", rooms},
@@ -228,6 +235,12 @@ static const ls_command commands[] = {
     {"press", NULL, "BUTTON...", "Run one frame with these buttons down, and one without", press},
     {"leave", NULL, "", "Take the player out of the match", leave},
     {"join", NULL, "", "Bring the player back", join},
+    SERVER_ONLY("kick"),
+    SERVER_ONLY("pause"),
+    SERVER_ONLY("resume"),
+    SERVER_ONLY("close"),
+    SERVER_ONLY("drain"),
+    SERVER_ONLY("reload"),
 };
 
 static bool select_player(const ls_call *call, const void **match, uint32_t *seat)

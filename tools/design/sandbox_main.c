@@ -11,6 +11,8 @@
 #include "games.h"
 #include "subcommand.h"
 
+enum { MAX_SCRIPT_BYTES = 16 << 20 };
+
 typedef struct settings {
     ls_words content;
     const char *world;
@@ -54,41 +56,75 @@ static void run_line(session *self, ls_bytes line)
     fflush(stdout); /* a program at the other end of a pipe waits for each answer */
 }
 
-/* Answers each line as it arrives. */
-static void run_stdin(session *self)
+/* Runs a whole script, in any encoding that people save text in. */
+static void run_script(session *self, ls_bytes script, ls_faults *faults)
 {
-    bool prompt = isatty(STDIN_FILENO);
-    self->script = prompt ? NULL : "stdin";
-    for (int byte = 0; byte != EOF;) {
-        if (prompt)
-            fputs("sandbox> ", stderr);
-        uint8_t line[LS_MAX_LINE_BYTES + 1]; /* with room to be too long */
-        size_t size = 0;
-        while ((byte = getchar()) != EOF && byte != '\n')
-            if (size < sizeof line)
-                line[size++] = (uint8_t)byte;
-        run_line(self, (ls_bytes){line, size});
-    }
-    if (prompt)
-        fputs("\n", stderr);
-}
-
-static void run_file(session *self, const char *path)
-{
-    ls_faults faults = {0};
-    ls_buffer bytes = {0}, text = {0};
-    self->script = path;
-    self->failed = !ls_document_bytes(path, &bytes, &faults) ||
-                   !ls_decode_text(path, ls_buffer_bytes(&bytes), &text, &faults);
-    ls_faults_complain(&faults);
-    for (const char *at = self->failed ? "" : ls_buffer_text(&text); *at;) {
+    ls_buffer text = {0};
+    bool decoded = ls_decode_text(self->script, script, &text, faults);
+    for (const char *at = decoded ? ls_buffer_text(&text) : ""; *at;) {
         size_t size = strcspn(at, "\n");
         run_line(self, (ls_bytes){(const uint8_t *)at, size});
         at += size + (at[size] == '\n');
     }
-    ls_buffer_free(&bytes);
     ls_buffer_free(&text);
-    ls_faults_free(&faults);
+}
+
+static void run_file(session *self, const char *path, ls_faults *faults)
+{
+    ls_buffer script = {0};
+    self->script = path;
+    if (ls_document_bytes(path, &script, faults))
+        run_script(self, ls_buffer_bytes(&script), faults);
+    ls_buffer_free(&script);
+}
+
+/* Answers each line as it arrives. It ends at CR, LF or both. */
+static void run_lines(session *self)
+{
+    for (int byte = 0; byte != EOF;) {
+        if (!self->script)
+            fputs("sandbox> ", stderr);
+        uint8_t line[LS_MAX_LINE_BYTES + 1]; /* with room to be too long */
+        size_t size = 0;
+        bool after_return = byte == '\r';
+        byte = getchar();
+        if (after_return && byte == '\n')
+            byte = getchar();
+        for (; byte != EOF && byte != '\n' && byte != '\r'; byte = getchar())
+            if (size < sizeof line)
+                line[size++] = (uint8_t)byte;
+        run_line(self, (ls_bytes){line, size});
+    }
+    if (!self->script)
+        fputs("\n", stderr);
+}
+
+/* UTF-16, which Windows PowerShell writes, cannot be split into lines before it is decoded. */
+static bool stdin_is_utf16(void)
+{
+    int first = ungetc(getchar(), stdin);
+    return first == 0xff || first == 0xfe;
+}
+
+static void run_stdin(session *self, ls_faults *faults)
+{
+    self->script = isatty(STDIN_FILENO) ? NULL : "stdin";
+    if (self->script && stdin_is_utf16()) {
+        ls_buffer script = {0};
+        for (int byte; script.size <= MAX_SCRIPT_BYTES && (byte = getchar()) != EOF;)
+            ls_write_u8(&script, (uint8_t)byte);
+        if (script.size > MAX_SCRIPT_BYTES)
+            ls_faults_add(faults, LS_ERROR, "stdin", 0,
+                          "this is too long for UTF-16; send it as UTF-8");
+        else
+            run_script(self, ls_buffer_bytes(&script), faults);
+        ls_buffer_free(&script);
+    } else {
+        run_lines(self);
+    }
+    if (ferror(stdin))
+        ls_faults_add(faults, LS_ERROR, "stdin", 0,
+                      "cannot read it; give a script, or type commands");
 }
 
 static ls_match *start_match(const ls_chosen_game *chosen, const settings *given)
@@ -125,10 +161,14 @@ static bool play(const settings *given, const char *script)
     session self = {.json = given->json, .failed = !match};
     if (match) {
         self.sandbox = ls_sandbox_create(match);
+        ls_faults faults = {0};
         if (strcmp(script, "-") == 0)
-            run_stdin(&self);
+            run_stdin(&self, &faults);
         else
-            run_file(&self, script);
+            run_file(&self, script, &faults);
+        self.failed |= faults.errors > 0;
+        ls_faults_complain(&faults);
+        ls_faults_free(&faults);
         ls_answer_free(&self.answer);
         ls_sandbox_destroy(self.sandbox);
     }

@@ -120,7 +120,6 @@ static bool is_made(const ls_pack *pack, const ls_claim *claim, ls_nearest *near
         int32_t verb, plugin;
     } makers[] = {
         [LS_CLAIM_WEATHER] = {-1, -1},
-        [LS_CLAIM_EVENT] = {LS_VERB_send, -1},
         [LS_CLAIM_TIMER] = {LS_VERB_timer, LS_PLUGIN_timer},
         [LS_CLAIM_SOUND] = {LS_VERB_sound, LS_PLUGIN_sound},
         [LS_CLAIM_PLUGIN] = {-1, -1},
@@ -143,28 +142,45 @@ static bool is_made(const ls_pack *pack, const ls_claim *claim, ls_nearest *near
     return false;
 }
 
-/* Moves, handlers and trees raise events too, so any name that a table other than the listeners'
- * mentions may be one. */
-static bool *mentioned_names(const ls_pack *pack)
+/* For each name, whether the game or any content can raise it as an event. */
+static bool *find_events(const ls_pack *pack)
 {
-    bool *mentioned = ls_alloc((size_t)pack->name_count, sizeof *mentioned);
-    memset(mentioned, true, LS_KNOWN_NAMES);
-    for (ls_pack_table table = 0; table < LS_PACK_TABLE_COUNT; table++) {
-        const ls_layout *layout = &ls_pack_layouts[table];
-        const int32_t *word = pack->rows[table];
-        for (int32_t row = 0; table != LS_PACK_blueprint && row < pack->count[table]; row++)
-            for (const ls_rule *rule = layout->rules; rule < layout->rules + layout->rule_count;
-                 word += rule++->words)
-                if (rule->check == LS_CHECK_NAME)
-                    mentioned[*word] = true;
+#define NAME(word) LS_NAME_##word,
+    static const ls_name built_in[] = {LS_WORLD_EVENTS(NAME) LS_OTHER_EVENTS(NAME)};
+#undef NAME
+    bool *events = ls_alloc((size_t)pack->name_count, sizeof *events);
+    for (size_t i = 0; i < LS_COUNT(built_in); i++)
+        events[built_in[i]] = true;
+    LS_EACH_DEF(pack, deed, deed) {
+        events[deed->name] |= deed->verb == LS_VERB_send;
     }
-    return mentioned;
+    LS_EACH_DEF(pack, handler, handler) {
+        events[handler->name] |= handler->reaction == LS_DO_SEND;
+    }
+    LS_EACH_DEF(pack, move, move) {
+        events[move->event] = true;
+    }
+    /* Any text in a tree can reach RaiseEvent, by way of a key. */
+    LS_EACH_DEF(pack, operand, operand) {
+        events[operand->text] = true;
+    }
+    return events;
+}
+
+static void check_event(const ls_pack *pack, const ls_claim *claim, const bool *events)
+{
+    if (!claim->name || events[claim->name])
+        return;
+    ls_nearest nearest = {.wanted = ls_text(pack, claim->name)};
+    for (ls_name name = 1; name < pack->name_count; name++)
+        if (events[name])
+            ls_nearest_offer(&nearest, ls_text(pack, name));
+    ls_fault_unknown(claim->node, "event", &nearest);
 }
 
 static void check_name(const ls_pack *pack, const ls_claim *claim)
 {
     static const char *const kinds[] = {[LS_CLAIM_WEATHER] = "weather",
-                                        [LS_CLAIM_EVENT] = "event",
                                         [LS_CLAIM_TIMER] = "timer",
                                         [LS_CLAIM_SOUND] = "sound",
                                         [LS_CLAIM_PLUGIN] = "plugin"};
@@ -172,8 +188,6 @@ static void check_name(const ls_pack *pack, const ls_claim *claim)
     if (!claim->name || is_made(pack, claim, NULL))
         return;
     is_made(pack, claim, &nearest);
-    for (ls_name name = 1; claim->kind == LS_CLAIM_EVENT && name < LS_KNOWN_NAMES; name++)
-        ls_nearest_offer(&nearest, ls_text(pack, name));
     ls_fault_unknown(claim->node, kinds[claim->kind], &nearest);
 }
 
@@ -181,13 +195,15 @@ void ls_settle_claims(ls_compiler *compiler)
 {
     const ls_level_index *index = compiler->levels;
     make_addresses(compiler);
-    bool *mentioned = mentioned_names(&compiler->pack);
+    bool *events = find_events(&compiler->pack);
     for (size_t i = 0; i < index->claim_count; i++) {
         const ls_claim *claim = &index->claims[i];
         if (claim->kind == LS_CLAIM_ENTITY || claim->kind == LS_CLAIM_REACHABLE)
             check_entity(&compiler->pack, claim);
-        else if (claim->kind != LS_CLAIM_EVENT || !mentioned[claim->name])
+        else if (claim->kind == LS_CLAIM_EVENT)
+            check_event(&compiler->pack, claim, events);
+        else
             check_name(&compiler->pack, claim);
     }
-    free(mentioned);
+    free(events);
 }

@@ -9,9 +9,6 @@
 #include "sim/world/placements.h"
 #include "sim/world/sky.h"
 
-/* More runs of one blueprint than this, and one a seat, waiting at once are a loop. */
-enum { MOST_WAITING = 32 };
-
 #define WORD(word) #word,
 const char *const ls_verb_words[] = {LS_VERBS(WORD)};
 #undef WORD
@@ -31,74 +28,20 @@ static void do_if(act *it)
         it->next += it->deed->skip;
 }
 
-static bool has_same_owner(const ls_alarm *alarm, const ls_run *run)
-{
-    if (alarm->own != run->own || alarm->group != run->group)
-        return false;
-    return !run->own ||
-           (run->placement ? alarm->placement == run->placement : alarm->subject == run->subject);
-}
-
-static void set_alarm(const act *it, ls_alarm_kind kind)
-{
-    const ls_run *run = it->run;
-    ls_alarm *alarm = LS_ADD(it->sim, alarm);
-    if (alarm)
-        *alarm = (ls_alarm){.kind = (int32_t)kind,
-                            .due = ls_now(it->sim) + LS_MAX(it->deed->frames, 1),
-                            .group = run->group,
-                            .own = run->own,
-                            .subject = run->subject,
-                            .placement = run->placement,
-                            .actor = run->actor,
-                            .blueprint = run->blueprint,
-                            .next = it->next,
-                            .name = it->deed->name,
-                            .period = it->deed->all ? it->deed->frames : 0};
-}
-
-static bool is_waiting_twin(const ls_alarm *alarm, const ls_run *run)
-{
-    return alarm->kind == LS_ALARM_WAIT && alarm->blueprint == run->blueprint &&
-           has_same_owner(alarm, run);
-}
-
 static void do_wait(act *it)
 {
-    ls_sim *sim = it->sim;
-    int32_t waiting = 0;
-    set_alarm(it, LS_ALARM_WAIT);
+    ls_wait_begin(it->sim, it->run, it->deed->frames, it->next);
     it->next = LS_MAX_DEEDS;
-    LS_EACH(sim, alarm, alarm) {
-        waiting += is_waiting_twin(alarm, it->run);
-    }
-    if (waiting <= MOST_WAITING + sim->seats)
-        return;
-    LS_EACH(sim, alarm, alarm) {
-        if (is_waiting_twin(alarm, it->run))
-            LS_DROP(sim, alarm, alarm);
-    }
-    /* What those runs have already sent would start the loop again. */
-    LS_EACH(sim, notice, notice) {
-        if (notice->sender == it->run->blueprint)
-            notice->depth = LS_MAX_CAUSES;
-    }
-    ls_logic_report_loop(sim, it->run->blueprint);
-}
-
-static void do_stop_timer(act *it)
-{
-    LS_EACH(it->sim, alarm, alarm) {
-        if (alarm->kind == LS_ALARM_TIMER && alarm->name == it->deed->name &&
-            has_same_owner(alarm, it->run))
-            LS_DROP(it->sim, alarm, alarm);
-    }
 }
 
 static void do_timer(act *it)
 {
-    do_stop_timer(it);
-    set_alarm(it, LS_ALARM_TIMER);
+    ls_timer_start(it->sim, it->run, it->deed->name, it->deed->frames, it->deed->all);
+}
+
+static void do_stop_timer(act *it)
+{
+    ls_timer_stop(it->sim, it->run, it->deed->name);
 }
 
 void ls_run_write(ls_sim *sim, const ls_run *run, int32_t variable, int32_t value)
@@ -165,7 +108,7 @@ static void deliver_to_tag(const act *it, const ls_letter *letter, const ls_enti
             ls_deliver_letter(sim, letter, ls_placement_fetch(sim, placement), actor);
     }
     LS_EACH(sim, entity, entity) {
-        if (everywhere && !entity->placement &&
+        if (!entity->placement && (everywhere || entity->summoned_by == group) &&
             ls_has_tag(sim->pack, entity->template, 0, it->deed->tag))
             ls_deliver_letter(sim, letter, entity, actor);
     }

@@ -149,15 +149,28 @@ void ls_gadget_spawned(ls_sim *sim, ls_entity *entity)
     ls_gadget_refresh(sim, entity);
 }
 
+/* Counts a drop as due. False if it was paid before a rollback. */
+static bool owes(ls_sim *sim, const ls_entity *entity)
+{
+    ls_till till = ls_till_of(sim, entity->placement);
+    bool unpaid = till.due >= till.paid;
+    till.due += till.due < INT32_MAX;
+    till.paid = LS_MAX(till.paid, till.due);
+    ls_till_write(sim, entity->placement, till);
+    return unpaid;
+}
+
 /* What a plugin does when the gadget enters a state in which it works, from one in which not. */
 static void switch_on(const fitting *it, const ls_entity *actor)
 {
     const ls_plugin_def *def = it->def;
     if (def->kind == LS_PLUGIN_progress && *it->dial >= def->frames)
         *it->dial = 0;
-    else if (def->kind == LS_PLUGIN_drop && (def->to_ground || ls_seat_of(it->sim, actor) < 0))
+    if (def->kind != LS_PLUGIN_drop || !owes(it->sim, it->entity))
+        return;
+    if (def->to_ground || ls_seat_of(it->sim, actor) < 0)
         ls_drop_to_ground(it->sim, def->drop, it->entity->at, 0);
-    else if (def->kind == LS_PLUGIN_drop)
+    else
         ls_drop_to_bag(it->sim, def->drop, actor);
 }
 

@@ -1,5 +1,6 @@
 #include "sim/world/groups.h"
 
+#include "sim/world/logic.h"
 #include "sim/world/placements.h"
 
 static void tell(ls_sim *sim, ls_name event, int32_t group)
@@ -35,12 +36,24 @@ const char *ls_group_status(const ls_sim *sim, int32_t group)
     return scene.finished ? "finished" : standings[scene.standing];
 }
 
+static void dismiss_summoned(ls_sim *sim, int32_t group)
+{
+    LS_EACH(sim, entity, entity) {
+        if (entity->summoned_by == group)
+            ls_remove(sim, entity);
+    }
+}
+
 static void stand(ls_sim *sim, int32_t group, ls_standing standing)
 {
     ls_scene scene = ls_scene_of(sim, group);
-    write_scene(sim, group, (ls_scene){(int32_t)standing, scene.finished});
-    if ((scene.standing == LS_RUNNING) == (standing == LS_RUNNING))
+    bool ran = scene.standing == LS_RUNNING;
+    scene.standing = (int32_t)standing;
+    write_scene(sim, group, scene);
+    if (ran == (standing == LS_RUNNING))
         return;
+    if (ran)
+        dismiss_summoned(sim, group);
     tell(sim, standing == LS_RUNNING ? LS_NAME_activated : LS_NAME_deactivated, group);
     LS_EACH_ROW(sim->pack->group[group].placements, placement)
     {
@@ -137,7 +150,12 @@ void ls_group_checkpoint(ls_sim *sim, int32_t group)
     {
         ls_record record = ls_placement_record(sim, placement);
         LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &record);
+        ls_till till = ls_till_of(sim, placement);
+        ls_till_write(sim, placement, (ls_till){till.due, till.due, till.paid});
     }
+    ls_scene scene = ls_scene_of(sim, group);
+    scene.checkpoint_at = ls_now(sim);
+    write_scene(sim, group, scene);
     sim->realm->checkpoints++;
 }
 
@@ -146,7 +164,8 @@ void ls_group_finish(ls_sim *sim, int32_t group)
     ls_scene scene = ls_scene_of(sim, group);
     if (scene.finished)
         return;
-    write_scene(sim, group, (ls_scene){scene.standing, true});
+    scene.finished = true;
+    write_scene(sim, group, scene);
     sim->realm->checkpoints++;
     tell(sim, LS_NAME_finished, group);
     arbitrate(sim, group);
@@ -180,6 +199,7 @@ void ls_group_roll_back(ls_sim *sim, int32_t group)
         if (alarm->group == group)
             LS_DROP(sim, alarm, alarm);
     }
+    dismiss_summoned(sim, group);
     LS_EACH_ROW(def->variables, variable)
     {
         ls_variable_write(sim, variable, counter_of(sim, variable).saved);
@@ -187,7 +207,10 @@ void ls_group_roll_back(ls_sim *sim, int32_t group)
     LS_EACH_ROW(def->placements, placement)
     {
         ls_placement_restore(sim, placement, ls_checkpoint_record(sim, placement));
+        ls_till till = ls_till_of(sim, placement);
+        ls_till_write(sim, placement, (ls_till){till.saved, till.saved, till.paid});
     }
+    ls_waits_resume(sim, (ls_span){group, 1});
     tell(sim, LS_NAME_rolled_back, group);
 }
 
@@ -201,6 +224,7 @@ void ls_group_reset(ls_sim *sim, int32_t group)
     LS_EACH_ROW(def->placements, placement)
     {
         LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &(ls_record){0});
+        ls_till_write(sim, placement, (ls_till){0});
     }
     ls_scene scene = ls_scene_of(sim, group);
     /* A finished group that runs does not hold its resource, and must compete again. */
@@ -240,15 +264,29 @@ int32_t ls_set_alive(const ls_sim *sim, int32_t set)
     return count;
 }
 
+/* Logic destroys a set in order, so a search from the far end finds a survivor at once. */
+static bool has_survivor(const ls_sim *sim, int32_t set)
+{
+    ls_span rows = placements_beside(sim->pack, set);
+    for (int32_t placement = rows.first + rows.count - 1; placement >= rows.first; placement--)
+        if (sim->pack->placement[placement].set == set && ls_placement_lives(sim, placement))
+            return true;
+    return false;
+}
+
 void ls_set_count_loss(ls_sim *sim, int32_t placement)
 {
     const ls_placement_def *def = &sim->pack->placement[placement];
-    if (!def->set || !sim->pack->template[def->template].max_health || ls_set_alive(sim, def->set) > 0)
+    if (!def->set || !sim->pack->template[def->template].max_health || has_survivor(sim, def->set))
         return;
-    ls_notice last = {.name = LS_NAME_all_died, .at = def->at, .group = def->group, .which = sim->pack->variable[def->set].name};
+    ls_notice last = {.name = LS_NAME_all_died,
+                      .at = def->at,
+                      .group = def->group,
+                      .which = sim->pack->variable[def->set].name};
     /* When one blow kills several, each of them is the last. */
     LS_EACH(sim, notice, waiting) {
-        if (waiting->name == last.name && waiting->group == last.group && waiting->which == last.which)
+        if (waiting->name == last.name && waiting->group == last.group &&
+            waiting->which == last.which)
             return;
     }
     ls_post(sim, last);

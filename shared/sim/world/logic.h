@@ -13,7 +13,7 @@ typedef struct ls_run {
     ls_vec at;
 } ls_run;
 
-/* tests.c. A variable's value is an entity's own if the blueprint is. */
+/* conditions.c. A variable's value is an entity's own if the blueprint is. */
 bool ls_tests_hold(const ls_sim *sim, ls_span tests, const ls_run *run, ls_random *random);
 int32_t ls_run_read(const ls_sim *sim, const ls_run *run, int32_t variable);
 /* The place of one of the subject's own variables, or NULL. */
@@ -32,4 +32,13 @@ void ls_logic_hear(ls_sim *sim, const ls_notice *notice);
 /* Notes that `cause` led to the notices from slot `first` on, and cuts off a runaway loop. */
 void ls_logic_trace(ls_sim *sim, const ls_notice *cause, int32_t first);
 void ls_logic_report_loop(ls_sim *sim, int32_t blueprint);
+
+/* alarms.c. Time stands still for the alarms of a group that does not run. */
+/* Has the run go on later, from the action numbered `next`. */
+void ls_wait_begin(ls_sim *sim, const ls_run *run, int32_t frames, int32_t next);
+/* After a rollback or a save: begins again each wait that a once-only blueprint was in. */
+void ls_waits_resume(ls_sim *sim, ls_span groups);
+/* A timer belongs to the run's group, or to its entity. */
+void ls_timer_start(ls_sim *sim, const ls_run *run, ls_name name, int32_t frames, bool repeats);
+void ls_timer_stop(ls_sim *sim, const ls_run *run, ls_name name);
 void ls_alarms_ring(ls_sim *sim);

@@ -3,10 +3,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "sim/brain/brain.h"
 #include "sim/creature/creature.h"
 #include "sim/interact/interact.h"
-#include "sim/world/gadgets.h"
 #include "sim/world/groups.h"
 #include "sim/world/regions.h"
 
@@ -46,76 +44,25 @@ bool ls_has_tag(const ls_pack *pack, int32_t template, int32_t placement, ls_nam
     return pack->placement[placement].tag == tag;
 }
 
-ls_record ls_fresh_record(const ls_pack *pack, int32_t placement)
-{
-    const ls_placement_def *place = &pack->placement[placement];
-    const ls_template_def *def = &pack->template[place->template];
-    ls_record record = {
-        .kept = true, .at = place->at, .facing = place->facing, .stance = def->first_stance};
-    for (int32_t i = 0; i < LS_MIN(def->variables.count, LS_OWN_VARIABLES); i++)
-        record.values[i] = pack->variable[def->variables.first + i].initial;
-    return record;
-}
-
-static ls_record capture(const ls_sim *sim, const ls_entity *entity, int32_t placement)
-{
-    const ls_creature *creature = LS_PART(sim, creature, entity);
-    const ls_mind *mind = LS_PART(sim, mind, entity);
-    const ls_gadget *gadget = LS_PART(sim, gadget, entity);
-    const ls_script *script = LS_PART(sim, script, entity);
-    const ls_thing *thing = LS_PART(sim, thing, entity);
-    ls_record fresh = ls_fresh_record(sim->pack, placement), record = fresh;
-    record.at = entity->at;
-    record.facing = entity->facing;
-    if (creature)
-        record.wounds = LS_MAX(ls_template_of(sim, entity)->max_health - creature->health, 0);
-    if (mind)
-        record.triggers = mind->fired;
-    if (gadget) {
-        record.stance = gadget->stance;
-        memcpy(record.dials, gadget->dials, sizeof record.dials);
-    }
-    /* Logic can tell being spawned from being loaded, so an entity with any is always kept. */
-    if (script)
-        memcpy(record.values, script->values, sizeof record.values);
-    else if (memcmp(&record, &fresh, sizeof record) == 0)
-        record = (ls_record){0};
-    if (thing)
-        memcpy(record.used, thing->used, sizeof record.used);
-    return record;
-}
-
 ls_record ls_placement_record(const ls_sim *sim, int32_t placement)
 {
     ls_record record = stored(sim, placement);
     const ls_entity *entity = ls_entity_of(sim, record.entity);
     record.entity = 0;
-    return entity && !record.gone ? capture(sim, entity, placement) : record;
+    return entity && !record.gone ? ls_record_capture(sim, entity) : record;
 }
 
-static void apply(ls_sim *sim, ls_entity *entity, const ls_record *record)
+ls_record ls_checkpoint_record(const ls_sim *sim, int32_t placement)
 {
-    ls_creature *creature = LS_PART(sim, creature, entity);
-    ls_mind *mind = LS_PART(sim, mind, entity);
-    ls_gadget *gadget = LS_PART(sim, gadget, entity);
-    ls_script *script = LS_PART(sim, script, entity);
-    entity->at = record->at;
-    entity->facing = record->facing;
-    if (creature && record->wounds) {
-        creature->health = LS_MAX(creature->health - record->wounds, gadget ? 0 : 1);
-        if (!creature->health)
-            creature->action = LS_DEAD;
-        ls_mind_settle(sim, entity);
-    }
-    if (mind)
-        mind->fired |= record->triggers;
-    if (script)
-        memcpy(script->values, record->values, sizeof script->values);
-    if (gadget) {
-        gadget->stance = record->stance;
-        memcpy(gadget->dials, record->dials, sizeof gadget->dials);
-        ls_gadget_refresh(sim, entity);
-    }
+    /* The two tables are declared from one list of fields. */
+    union {
+        ls_saved_record saved;
+        ls_record record;
+    } row = {LS_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement))};
+    const ls_placement_def *def = &sim->pack->placement[placement];
+    int32_t since = ls_now(sim) - ls_scene_of(sim, def->group).checkpoint_at;
+    ls_record_postpone(sim->pack, placement, &row.record, LS_MAX(since, 0));
+    return row.record;
 }
 
 /* It is spawned where the content has it and moved afterwards, so that it knows its home. */
@@ -135,7 +82,7 @@ static ls_entity *load(ls_sim *sim, int32_t placement)
         return NULL;
     ls_record record = stored(sim, placement);
     if (record.kept)
-        apply(sim, entity, &record);
+        ls_record_apply(sim, entity, &record);
     ls_thing *thing = LS_PART(sim, thing, entity);
     if (thing)
         memcpy(thing->used, record.used, sizeof record.used);
@@ -289,7 +236,7 @@ void ls_placement_bury(ls_sim *sim, const ls_entity *entity)
         return;
     ls_record record = {
         .entity = entity->id, .gone = true, .returns = respawn ? ls_now(sim) + respawn : 0};
-    memcpy(record.used, capture(sim, entity, placement).used, sizeof record.used);
+    memcpy(record.used, ls_record_capture(sim, entity).used, sizeof record.used);
     store(sim, placement, record);
     if (respawn)
         revisit(sim, placement, record.returns);

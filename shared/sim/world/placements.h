@@ -5,6 +5,7 @@
 
 #include "sim/state/entity.h"
 #include "sim/world/cold.h"
+#include "sim/world/records.h"
 
 /* The placement of this world with that GUID, or 0. */
 int32_t ls_placement_of(const ls_sim *sim, int32_t guid);
@@ -16,19 +17,8 @@ ls_entity *ls_placement_fetch(ls_sim *sim, int32_t placement);
 
 /* Its state now, loaded or not, with no `entity`. */
 ls_record ls_placement_record(const ls_sim *sim, int32_t placement);
-/* Its state at its group's last checkpoint. */
-static inline ls_record ls_checkpoint_record(const ls_sim *sim, int32_t placement)
-{
-    /* The two tables are declared from one list of fields. */
-    union {
-        ls_saved_record saved;
-        ls_record record;
-    } row = {LS_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement))};
-    return row.record;
-}
-
-/* Its state as the content has it, spelled out. */
-ls_record ls_fresh_record(const ls_pack *pack, int32_t placement);
+/* Its state at its group's last checkpoint, with as long left on each timer as there was then. */
+ls_record ls_checkpoint_record(const ls_sim *sim, int32_t placement);
 /* Replaces its state, but for who has used it, and loads it afresh if it should be there. */
 void ls_placement_restore(ls_sim *sim, int32_t placement, ls_record record);
 void ls_placement_mark_used(ls_sim *sim, int32_t placement, int32_t seat);
@@ -44,6 +34,16 @@ void ls_placement_sync(ls_sim *sim, int32_t placement);
 void ls_placement_bury(ls_sim *sim, const ls_entity *entity);
 /* Forgets an entity that is being removed. Unless it is being unloaded, it is gone. */
 void ls_placement_vacate(ls_sim *sim, const ls_entity *entity);
+
+static inline ls_till ls_till_of(const ls_sim *sim, int32_t placement)
+{
+    return LS_COLD(sim, till, LS_SLOT_IN(sim, placements, placement));
+}
+
+static inline void ls_till_write(ls_sim *sim, int32_t placement, ls_till till)
+{
+    LS_WRITE_COLD(sim, till, LS_SLOT_IN(sim, placements, placement), &till);
+}
 
 bool ls_has_tag(const ls_pack *pack, int32_t template, int32_t placement, ls_name tag);
 

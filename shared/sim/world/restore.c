@@ -30,6 +30,8 @@ static void restore_entity(ls_sim *sim, int32_t placement, const ls_entry *entry
         record = (ls_record){.gone = true, .returns = entry->returns_in};
     LS_WRITE_COLD(sim, record, LS_SLOT_IN(sim, placements, placement), &record);
     LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &record);
+    int32_t prepaid = ls_named_value(entry->variables, LS_PREPAID_NAME, 0);
+    ls_till_write(sim, placement, (ls_till){.paid = LS_MAX(prepaid, 0)});
 }
 
 static void restore_group(ls_sim *sim, int32_t group, const ls_entry *entry)

@@ -23,8 +23,12 @@ static int32_t lasting_dial(const ls_sim *sim, const ls_plugin_def *plugin, int3
 }
 
 /* A creature's place and wounds are not saved. */
-static void write_entity(const ls_sim *sim, int32_t placement, ls_record record, ls_buffer *save)
+static void write_entity(const ls_sim *sim, int32_t placement, bool rolled_back, ls_buffer *save)
 {
+    ls_record record =
+        rolled_back ? ls_checkpoint_record(sim, placement) : ls_placement_record(sim, placement);
+    ls_till till = ls_till_of(sim, placement);
+    int32_t prepaid = till.paid - (rolled_back ? till.saved : till.due);
     const ls_pack *pack = sim->pack;
     const ls_template_def *def = &pack->template[pack->placement[placement].template];
     ls_entry entry = {.kind = LS_SAVED_ENTITY, .guid = pack->placement[placement].guid};
@@ -48,6 +52,8 @@ static void write_entity(const ls_sim *sim, int32_t placement, ls_record record,
                 ls_named_value_write(&variables, ls_text(pack, variable->name), record.values[i]);
         }
     }
+    if (prepaid > 0)
+        ls_named_value_write(&variables, LS_PREPAID_NAME, prepaid);
     entry.dials = ls_buffer_bytes(&dials);
     entry.variables = ls_buffer_bytes(&variables);
     if (entry.gone || entry.name.size || entry.wounds || dials.size || variables.size)
@@ -82,10 +88,7 @@ static void write_group(const ls_sim *sim, int32_t group, ls_buffer *save)
     ls_buffer_free(&variables);
     LS_EACH_ROW(def->placements, placement)
     {
-        write_entity(sim, placement,
-                     rolled_back ? ls_checkpoint_record(sim, placement)
-                                 : ls_placement_record(sim, placement),
-                     save);
+        write_entity(sim, placement, rolled_back, save);
     }
 }
 

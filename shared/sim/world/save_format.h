@@ -4,6 +4,9 @@
 #include "sim/state/state.h"
 
 #define LS_SAVE_MAGIC "LSSV"
+/* Among a gadget's variables: the drops that it has paid, and that a rollback has made due again.
+ */
+#define LS_PREPAID_NAME "#prepaid"
 
 typedef enum ls_entry_kind {
     LS_SAVED_ENTITY = 1,

@@ -9,6 +9,7 @@ enum {
     LS_MAX_GADGET_STATES = 32,
     LS_GADGET_DIALS = 8,  /* plugins of one gadget that remember something */
     LS_OWN_VARIABLES = 8, /* of one entity */
+    LS_KEPT_KINDS = 8,    /* of item, in which an unloaded bag differs from its template's */
     LS_DETAIL_LEVELS = 4,
     LS_MAX_DEEDS = 1024, /* in one blueprint */
     LS_MAX_CAUSES = 64,  /* events that lead to one another with no wait */
@@ -27,16 +28,18 @@ typedef enum ls_tier { LS_UNLOADED, LS_VISIBLE, LS_ACTIVE } ls_tier;
     X(state)        \
     X(active)       \
     X(finished) X(time) X(weather) X(item) X(quest) X(level) X(players_in) X(alive) X(chance)
-#define LS_VERBS(X)                                                                             \
-    X(if)                                                                                       \
-    X(wait)                                                                                     \
-    X(set)                                                                                      \
-    X(add)                                                                                      \
-    X(state)                                                                                    \
-    X(destroy)                                                                                  \
-    X(spawn)                                                                                    \
-    X(remove) X(activate) X(deactivate) X(finish) X(checkpoint) X(reset) X(timer) X(stop_timer) \
-        X(reward) X(quest) X(cue) X(send) X(sound) X(weather) X(end)
+#define LS_VERBS(X)                                                                          \
+    X(if)                                                                                    \
+    X(wait)                                                                                  \
+    X(set)                                                                                   \
+    X(add)                                                                                   \
+    X(state)                                                                                 \
+    X(destroy)                                                                               \
+    X(spawn)                                                                                 \
+    X(remove)                                                                                \
+    X(activate)                                                                              \
+    X(deactivate) X(finish) X(checkpoint) X(reset) X(timer) X(stop_timer) X(reward) X(quest) \
+        X(cue) X(send) X(sound) X(weather) X(end)
 
 // clang-format off
 #define LS_ENUMERATE(word) LS_PLUGIN_##word,
@@ -304,13 +307,22 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(VEC, at)                                                            \
     X(ANGLE, facing)                                                      \
     X(INT, wounds, 0, LS_MAX_HEALTH)                                      \
+    X(INT, shield, 0, LS_MAX_HEALTH)                                      \
+    X(INTS, ready, LS_SLOTS, 0, LS_LAST_FRAME + 4 * LS_MAX_FRAMES)        \
+    X(REFS, items, LS_KEPT_KINDS, item)                                   \
+    X(INTS, counts, LS_KEPT_KINDS, 0, LS_MAX_STACK)                       \
     X(WORD, triggers) /* of its health, that have fired */                \
     X(INT, stance, 0, LS_MAX_GADGET_STATES - 1)                           \
     X(INTS, dials, LS_GADGET_DIALS, 0, LS_LAST_FRAME + 4 * LS_MAX_FRAMES) \
     LS_SCRIPT_FIELDS(X)
 
+/* Each placed gadget that has dropped something: how often its drops have come due, now and at its
+ * group's last checkpoint, and how many of them it has paid. A rollback takes back no payment. */
+#define LS_TILL_FIELDS(X) \
+    X(INT, due, 0, INT32_MAX) X(INT, saved, 0, INT32_MAX) X(INT, paid, 0, INT32_MAX)
+
 /* Each group. */
-#define LS_SCENE_FIELDS(X) X(INT, standing, 0, LS_RUNNING) X(BOOL, finished)
+#define LS_SCENE_FIELDS(X) X(INT, standing, 0, LS_RUNNING) X(BOOL, finished) X(FRAME, checkpoint_at)
 
 /* Each variable, now and at its group's last checkpoint. */
 #define LS_COUNTER_FIELDS(X) X(INT, value, INT32_MIN, INT32_MAX) X(INT, saved, INT32_MIN, INT32_MAX)
@@ -343,6 +355,7 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     T(script, LS_SCRIPT_FIELDS, PART)                                            \
     T(record, LS_RECORD_FIELDS, COLD)                                            \
     T(saved_record, LS_RECORD_FIELDS, COLD) /* at its group's last checkpoint */ \
+    T(till, LS_TILL_FIELDS, COLD)                                                \
     T(scene, LS_SCENE_FIELDS, COLD)                                              \
     T(counter, LS_COUNTER_FIELDS, COLD)                                          \
     T(letter, LS_LETTER_FIELDS, COLD)
@@ -360,16 +373,24 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
 
 /* docs/worlds.md lists the events. Each has its subject as the target, and a player who brought it
  * about as the source. A sound has only a source, and its earshot in Q16.16 metres as the value. */
-#define LS_WORLD_EVENTS(N)                                                                   \
-    N(activated)                                                                             \
-    N(deactivated)                                                                           \
-    N(finished)                                                                              \
-    N(rolled_back)                                                                           \
-    N(spawned)                                                                               \
-    N(loaded)                                                                                \
-    N(destroyed)                                                                             \
-    N(entered) N(exited) N(state_changed) N(variable_changed) N(all_died) N(timer) N(sensed) \
-        N(unsensed) N(progress) N(interrupted) N(arrived) N(time) N(day) N(night) N(weather) \
-            N(sound)
+#define LS_WORLD_EVENTS(N)                                                                      \
+    N(activated)                                                                                \
+    N(deactivated)                                                                              \
+    N(finished)                                                                                 \
+    N(rolled_back)                                                                              \
+    N(spawned)                                                                                  \
+    N(loaded)                                                                                   \
+    N(destroyed)                                                                                \
+    N(entered)                                                                                  \
+    N(exited)                                                                                   \
+    N(state_changed) N(variable_changed) N(all_died) N(timer) N(sensed) N(unsensed) N(progress) \
+        N(interrupted) N(arrived) N(time) N(day) N(night) N(weather) N(sound)
+
+/* What the other modules raise. Logic that listens for any other of their names is refused. */
+// clang-format off
+#define LS_OTHER_EVENTS(N) \
+    N(hit) N(guarded) N(died) N(healed) N(move_ended) N(joined) N(left) N(respawned) N(interacted) \
+    N(chosen) N(talked) N(picked_up) N(alerted) N(phase) N(promoted) N(item_used)
+// clang-format on
 
 #define LS_WORLD_NAMES(N) LS_WORLD_EVENTS(N) N(warning) N(state) N(group)

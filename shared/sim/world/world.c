@@ -22,7 +22,8 @@ void ls_world_plan(ls_sim *sim)
     LS_CAPACITY(sim, alarm) =
         64 + 2 * sim->seats +
         LS_MIN(world->placements.count + 2 * world->blueprints.count, MOST_LOADED);
-    LS_CAPACITY(sim, record) = LS_CAPACITY(sim, saved_record) = world->placements.count;
+    LS_CAPACITY(sim, record) = LS_CAPACITY(sim, saved_record) = LS_CAPACITY(sim, till) =
+        world->placements.count;
     LS_CAPACITY(sim, scene) = world->groups.count;
     LS_CAPACITY(sim, counter) = world->variables.count;
     LS_CAPACITY(sim, letter) = LS_MAX_LETTERS;
@@ -36,6 +37,7 @@ bool ls_world_start(ls_sim *sim, ls_error *error)
     ls_weather_set(sim, sim->pack->climate[sim->world->first_climate].name);
     ls_clock_start(sim);
     ls_groups_begin(sim);
+    ls_waits_resume(sim, sim->world->groups);
     if (sim->world->blocks.count)
         ls_zone_set_tier(sim, LS_PUT(sim, zone, 0), LS_ACTIVE);
     ls_save_deliver(sim);

@@ -156,6 +156,36 @@ TEST(an_unfinished_group_is_saved_as_at_its_checkpoint)
     ck_assert_int_eq(number_at(run("show entity 1"), "progress"), 30);
 }
 
+TEST(a_chest_that_is_saved_as_closed_again_does_not_pay_twice)
+{
+    write_file("worlds.json",
+               "{'w': {'groups': {'job': {'area': 'a', 'regions': {'a': {'at': [0, 0], 'radius': 9}},"
+               " 'entities': [{'guid': 1, 'template': 'chest', 'at': [1, 0],"
+               "               'with': {'gadget': {'state': 'closed'}}}]}}}}");
+    for (int visit = 0; visit < 3; visit++) {
+        resume("w", "ann");
+        ck_assert_str_eq(text_at(run("show entity 1"), "state"), "closed");
+        press(0, LS_INPUT_INTERACT);
+        ck_assert_int_eq(number_at(run("show player"), "bag.1"), 20);
+        save();
+    }
+}
+
+TEST(a_once_only_blueprint_that_was_waiting_comes_to_its_end)
+{
+    write_file("worlds.json",
+               "{'w': {'variables': {'n': 0}, 'logic': [{'on': 'night', 'once': true,"
+               " 'do': [{'add': 'n'}, {'wait': 1}, {'add': 'n', 'by': 10}]}]}}");
+    resume("w", "ann");
+    run("time 21:00");
+    for (int visit = 0; visit < 2; visit++) {
+        save();
+        resume("w", "ann");
+        step(30);
+        ck_assert_int_eq(number_at(run("show group world"), "variables.n"), 11);
+    }
+}
+
 TEST(a_gadgets_timer_and_an_entitys_variables_are_saved)
 {
     write_file("templates.json",

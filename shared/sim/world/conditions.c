@@ -1,3 +1,5 @@
+/* The conditions of blueprints and of bots' goals. A new one is a word in LS_TESTS, a case here,
+ * and one that reads it in content/world/logic.c. */
 #include "base/memory.h"
 #include "sim/creature/creature.h"
 #include "sim/world/gadgets.h"
