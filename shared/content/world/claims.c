@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "content/world/level.h"
+#include "sim/brain/leaves.h"
 #include "sim/world/gadgets.h"
 #include "sim/world/placements.h"
 
@@ -142,6 +143,22 @@ static bool is_made(const ls_pack *pack, const ls_claim *claim, ls_nearest *near
     return false;
 }
 
+static void find_events_of_trees(const ls_pack *pack, bool *events)
+{
+    bool by_key = false;
+    LS_EACH_DEF(pack, tree_node, node) {
+        if (node->kind != LS_TREE_ACTION || node->value != LS_LEAF_RaiseEvent ||
+            !ls_pack_has(pack, LS_PACK_operand, node->operand))
+            continue;
+        events[pack->operand[node->operand].text] = true;
+        by_key |= pack->operand[node->operand].source != LS_FROM_CONSTANT;
+    }
+    /* Any text in a tree may find its way into a key. */
+    LS_EACH_DEF(pack, operand, operand) {
+        events[operand->text] |= by_key;
+    }
+}
+
 /* For each name, whether the game or any content can raise it as an event. */
 static bool *find_events(const ls_pack *pack)
 {
@@ -160,10 +177,7 @@ static bool *find_events(const ls_pack *pack)
     LS_EACH_DEF(pack, move, move) {
         events[move->event] = true;
     }
-    /* Any text in a tree can reach RaiseEvent, by way of a key. */
-    LS_EACH_DEF(pack, operand, operand) {
-        events[operand->text] = true;
-    }
+    find_events_of_trees(pack, events);
     return events;
 }
 

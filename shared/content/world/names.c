@@ -175,6 +175,21 @@ static uint64_t hash_of(const ls_node *node)
     return hash;
 }
 
+/* Saves know a once-only blueprint by its name, so two of one owner cannot share that. */
+static void declare_flag(const ls_scope *scope, const ls_node *blueprint, int32_t first)
+{
+    const ls_pack *pack = &scope->compiler->pack;
+    const ls_node *name = ls_member(blueprint, "name");
+    int32_t flag = ls_rows_of(scope->compiler, LS_PACK_variable);
+    declare(scope, blueprint, LS_ONCE_MARK, ls_as_name(name, ls_hex64(hash_of(blueprint)).text), 0);
+    for (int32_t row = first; name && row < flag; row++) {
+        if (pack->variable[row].name == pack->variable[flag].name) {
+            ls_fault(name, "another blueprint here is named '%.80s'; rename one", name->text);
+            return;
+        }
+    }
+}
+
 ls_span ls_declare_variables(const ls_scope *scope, const ls_node *owner)
 {
     const ls_node *variables = ls_member(owner, "variables"), *logic = ls_member(owner, "logic");
@@ -193,8 +208,7 @@ ls_span ls_declare_variables(const ls_scope *scope, const ls_node *owner)
     LS_EACH_ITEM(blueprint, logic)
     {
         if (ls_as_bool(ls_member(blueprint, "once"), false))
-            declare(scope, blueprint, LS_ONCE_MARK,
-                    ls_as_name(ls_member(blueprint, "name"), ls_hex64(hash_of(blueprint)).text), 0);
+            declare_flag(scope, blueprint, first);
     }
     return ls_span_since(scope->compiler, LS_PACK_variable, first);
 }

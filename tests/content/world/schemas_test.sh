@@ -75,4 +75,28 @@ test_the_schemas_have_every_key_that_the_compiler_reads() {
     diff <(comm -23 named described) /dev/null
 }
 
+# Told a number that is too large, the compiler gives the key's range. Each object gets one for every
+# key that has a range in any schema; only the keys that it may have answer with theirs.
+test_the_schemas_have_the_ranges_of_the_compiler() {
+    jq -r '.. | .properties? // empty | to_entries[] | .key as $key | .value |
+        recurse(objects | .items, .anyOf[]?, .additionalProperties; . != null) | objects |
+        if has("$ref") then .["$ref"] | capture("common.*/(?<name>.*)").name | "\($key) is \(.)"
+        else select(has("maximum")) | "\($key) \(.minimum) \(.maximum)" end' "$schemas"/*.json |
+        sed 's/is point$/-8000 8000/; s/is guid$/1 999999999/' | sort -u >described
+    cut -d ' ' -f 1 described | jq -Rn '[inputs | {(.): 1e11}] | add' >large
+    cp -r "$content" content
+    local file
+    while IFS= read -r file; do
+        # The schemas leave the parameters of a tree's nodes open, and these objects take any key.
+        jq --slurpfile large large '.[] |= walk(if type == "number" then 1e11 elif type != "object" then .
+            elif has("class") then {type, class} else $large[0] + del(.in_weather) end)' "$content/$file" >"content/$file"
+    done < <(find "$content" -name '*.json' -not -path '*/trees/*' -not -name details.json -printf '%P\n')
+    expect_status 1 lockstep check --content content
+    sed -nE 's/.*: (\w+) is 100000000000; use a (whole )?number from (\S+) to (\S+)$/\1 \3 \4/p' out | sort -u >stated
+    (($(wc -l <stated) > 80)) || fail "the compiler stated too few ranges: $(head out)"
+    # These ranges depend on another value, and the schemas have the widest.
+    printf '%s\n' 'armour 1 1' 'invulnerable 1 1' 'radius 0.01 4000' 'visible 0 8000' >>described
+    diff <(sort described | comm -23 stated -) /dev/null
+}
+
 run_tests "$@"
