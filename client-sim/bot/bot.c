@@ -27,6 +27,17 @@ static void start_countdown(ls_bot *bot)
     bot->leave_us = stay_us ? ls_client_now_us() + stay_us : UINT64_MAX;
 }
 
+/* Once on each connection, since the snapshot that follows a reconnect undoes it unseen. */
+static void cheat(ls_bot *bot)
+{
+    const ls_client_status *status = &bot->status;
+    if (status->desyncs > 0 || status->seat == LS_NO_SEAT ||
+        bot->cheated_connections > status->reconnects)
+        return;
+    bot->cheated_connections = status->reconnects + 1;
+    ls_match_cheat(ls_client_confirmed(bot->client), status->seat);
+}
+
 static void on_frame(void *context, const ls_frame *frame)
 {
     ls_bot *bot = context;
@@ -39,8 +50,8 @@ static void on_frame(void *context, const ls_frame *frame)
         start_countdown(bot);
     }
     bot->events.frame(bot->events.context, bot, frame);
-    if (bot->plan.cheats && bot->frames_run == CHEAT_AFTER_FRAMES && bot->status.seat != LS_NO_SEAT)
-        ls_match_cheat(ls_client_confirmed(bot->client), bot->status.seat);
+    if (bot->plan.cheats && bot->frames_run >= CHEAT_AFTER_FRAMES)
+        cheat(bot);
 }
 
 static void on_readable(uv_poll_t *poll, int status, int events)

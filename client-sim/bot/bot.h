@@ -25,7 +25,7 @@ typedef struct ls_bot_plan {
     ls_impairment impairment; /* all zero for a clean link */
     int32_t buffer_frames;
     uint64_t seed;
-    bool cheats; /* once, soon after it starts to play */
+    bool cheats; /* soon after it starts to play, until it is caught */
     /* If set, it leaves after playing this long, and waits no longer than this for a room. */
     uint32_t stay_ms;
 } ls_bot_plan;
@@ -52,6 +52,7 @@ struct ls_bot {
     ls_bot_events events;
     ls_bot_memory memory;
     uint64_t leave_us, thawed_us;
+    uint32_t cheated_connections;
     uv_timer_t timer;
     uv_poll_t *poll; /* of the socket of this serial, or NULL */
     uint32_t serial;

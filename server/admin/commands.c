@@ -358,6 +358,7 @@ static void log_command(const ls_operator *caller, ls_bytes line, bool ok)
     ls_buffer source = {0}, *fields = ls_log_fields();
     ls_print(&source, "%s%s%s", caller->way, caller->peer ? " " : "",
              caller->peer ? caller->peer : "");
+    line.size -= line.size > 0 && line.data[line.size - 1] == '\r';
     line.size = LS_MIN(line.size, MAX_LOGGED_BYTES);
     const char *room = caller->selection->room;
     ls_json_string(fields, "source", ls_buffer_text(&source));

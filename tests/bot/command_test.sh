@@ -69,21 +69,42 @@ test_light_bots_report_true_checksums_from_more_sockets_than_the_soft_limit() {
     expect_json desyncs 'length > 0 and all(.player == "cheat-1")'
 }
 
+test_a_cheat_that_a_reconnect_undoes_is_done_again() {
+    start_daemon "${quick[@]}" --room-size 1 --checksum-every 600 "${in_step[@]}"
+    start_bots summary "${coins[@]}" --count 1 --cheat 1
+    await room_started
+    await_frames 40
+    stop_daemon
+    events desync >caught
+    start_daemon "${quick[@]}" --listen "$udp"
+    await_frames 30
+    console_says close .ok
+    await_bots summary
+    stop_daemon
+    events desync >>caught
+    [[ -s caught ]] || fail "the cheat was not caught: $(cat log)"
+}
+
+# Not every one will do: a tape ends early if all its bots reconnect at once.
+has_kept_a_desync() {
+    local name
+    while read -r name; do
+        lockstep replay verify --json "${coins[@]}" "$name.lsr" >verdict &&
+            expect_json verdict '.[0] | .ok and .frames >= 20 and .checks > 0' &&
+            expect_json "$name.jsonl" 'all(.player == "cheat-1" and .cheat and .frame >= 20)' && return
+    done < <(sed -n 's/.* had a desync; kept \(.*\)\.lsr and .*/\1/p' summary.err)
+    return 1
+}
+
 test_a_soak_plays_match_after_match_and_keeps_what_shows_a_desync() {
     start_daemon "${quick[@]}" --room-size 2 --match-frames 60 --checksum-every 5
     start_bots summary "${coins[@]}" --count 2 --cheat 1 --soak 1h --delay 1
     await room_ended 2
-    eventually grep -q 'had a desync; kept' summary.err
+    eventually has_kept_a_desync
+    eventually grep -q ' of 3600 s: ' summary.err
     kill -INT "${bots[summary]}"
     await_bots summary
-    expect_text summary.err ' of 3600 s: '
     expect_json summary '.[0].checksums | length >= 2'
-
-    local name
-    name=$(sed -n 's/.* kept \(.*\)\.lsr and .*/\1/p' summary.err | head -n 1)
-    expect_json "$name.jsonl" 'all(.player == "cheat-1" and .cheat and .frame >= 20)'
-    lockstep replay verify --json "${coins[@]}" "$name.lsr" >verdict
-    expect_json verdict '.[0] | .ok and .frames >= 20 and .checks > 0'
 }
 
 test_a_soak_ends_by_itself() {

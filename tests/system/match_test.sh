@@ -6,9 +6,9 @@ test_a_cheat_is_named_with_its_field_and_all_end_on_the_servers_checksum() {
     start_daemon --world arena --match-frames 75 "${in_step[@]}"
     play --count 4 --cheat 1
     expect_agreement summary
-    expect_json summary '.[0] | .frames == 300 and .desyncs == 1 and .failed == 0'
+    expect_json summary '.[0] | .frames == 300 and .desyncs > 0 and .failed == 0'
     events desync >desyncs
-    expect_json desyncs 'length == 1 and .[0].player == "cheat-1" and
+    expect_json desyncs 'all(.player == "cheat-1") and
         any(.[0].fields[]; (.name | test("^creature\\[\\d+\\]\\.health$")) and .client > .server)'
     expect_verified
     expect_verified --snapshots
@@ -57,7 +57,7 @@ test_a_relay_outvotes_a_cheat_in_the_built_in_game() {
     await_bots summary
     expect_agreement summary
     events desync >desyncs
-    expect_json desyncs 'map(.player) == ["cheat-1"]'
+    expect_json desyncs 'all(.player == "cheat-1")'
     expect_verified --game builtin
 }
 

@@ -97,7 +97,8 @@ test_the_console_reads_a_file_and_outlasts_it() {
     [[ $(grep -c '^error: ' answers) == 2 ]] || fail "$(cat answers)"
     await command 5
     events command >commands
-    expect_json commands 'map(.ok) == [true, false, false, true, true] and all(.source == "stdin")'
+    expect_json commands 'map(.ok) == [true, false, false, true, true] and all(.source == "stdin") and
+        .[0].command == "STATUS  # a comment"'
     api 200 GET /healthz
     stop_daemon
 }
