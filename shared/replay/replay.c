@@ -11,6 +11,8 @@
 enum {
     LEVEL = 7,
     FRAMES_WINDOW_LOG = 17,
+    /* The level's own tables take megabytes, which every worker thread's heap would then keep. */
+    TABLE_LOG = 14,
     /* A stretch is as long as the match before it, within these, so a short match has several. */
     SHORTEST_STRETCH_FRAMES = 32,
     LONGEST_STRETCH_FRAMES = 1024,
@@ -114,6 +116,8 @@ static ZSTD_CCtx *new_packer(int window_log)
         abort();
     or_abort(ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, LEVEL));
     or_abort(ZSTD_CCtx_setParameter(context, ZSTD_c_windowLog, window_log));
+    or_abort(ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, TABLE_LOG));
+    or_abort(ZSTD_CCtx_setParameter(context, ZSTD_c_chainLog, TABLE_LOG));
     return context;
 }
 
