@@ -17,6 +17,7 @@ typedef struct map {
     double pixels_per_metre;
     int32_t guid_base;
     ls_node world;
+    ls_node world_layers; /* whose properties wait until the world has all its objects */
 } map;
 
 /* An object, with its origin in the world. */
@@ -259,8 +260,8 @@ static void add_object_layer(map *self, const ls_node *layer, ls_vec offset, ls_
             add_object(self, node, offset, is_root ? &self->world : &group);
     }
     if (is_root)
-        return;
-    if (ls_member(groups, name))
+        ls_node_add(&self->world_layers, NULL, *layer);
+    else if (ls_member(groups, name))
         ls_fault(layer, "there are two object layers named '%.80s'; each is a group, so rename one",
                  name);
     else
@@ -318,8 +319,11 @@ const ls_node *ls_read_tiled(ls_compiler *compiler, const ls_node *node)
     if (!root)
         return NULL;
     self.world = ls_node_from(root, LS_NODE_OBJECT, "");
+    self.world_layers = ls_node_from(root, LS_NODE_ARRAY, "");
     ls_node groups = self.world;
     add_layers(&self, ls_member(root, "layers"), origin, &groups);
     ls_node_add(&self.world, "groups", groups);
+    for (uint32_t i = 0; i < self.world_layers.count; i++)
+        self.world = with_properties(&self, self.world, &self.world_layers.items[i], false);
     return ls_node_kept(self.world);
 }

@@ -132,11 +132,25 @@ static bool has_lost_its_entity(const ls_sim *sim, const ls_alarm *alarm)
     return alarm->own && !ls_entity_of(sim, alarm->subject);
 }
 
+void ls_alarms_forget(ls_sim *sim, int32_t placement)
+{
+    LS_EACH(sim, alarm, alarm) {
+        if (alarm->own && alarm->placement == placement)
+            LS_DROP(sim, alarm, alarm);
+    }
+}
+
+static bool stands_still(const ls_sim *sim, const ls_alarm *alarm)
+{
+    return alarm->own && alarm->placement ? !ls_placement_belongs(sim, alarm->placement)
+                                          : !ls_group_runs(sim, alarm->group);
+}
+
 void ls_alarms_ring(ls_sim *sim)
 {
     LS_EACH(sim, alarm, alarm) {
-        if (!ls_group_runs(sim, alarm->group)) {
-            alarm->due += alarm->due < LS_LAST_FRAME; /* time stands still for it */
+        if (stands_still(sim, alarm)) {
+            alarm->due += alarm->due < LS_LAST_FRAME;
             continue;
         }
         if (alarm->due > ls_now(sim))

@@ -33,7 +33,7 @@ void ls_logic_hear(ls_sim *sim, const ls_notice *notice);
 void ls_logic_trace(ls_sim *sim, const ls_notice *cause, int32_t first);
 void ls_logic_report_loop(ls_sim *sim, int32_t blueprint);
 
-/* alarms.c. Time stands still for the alarms of a group that does not run. */
+/* alarms.c. Time stands still for the alarms of a group that does not run, and of an entity whose set is absent. */
 /* Has the run go on later, from the action numbered `next`. */
 void ls_wait_begin(ls_sim *sim, const ls_run *run, int32_t frames, int32_t next);
 /* After a rollback or a save: begins again each wait that a once-only blueprint was in. */
@@ -41,4 +41,6 @@ void ls_waits_resume(ls_sim *sim, ls_span groups);
 /* A timer belongs to the run's group, or to its entity. */
 void ls_timer_start(ls_sim *sim, const ls_run *run, ls_name name, int32_t frames, bool repeats);
 void ls_timer_stop(ls_sim *sim, const ls_run *run, ls_name name);
+/* Cancels the waits and timers of a placed entity's own logic. */
+void ls_alarms_forget(ls_sim *sim, int32_t placement);
 void ls_alarms_ring(ls_sim *sim);

@@ -6,6 +6,7 @@
 #include "sim/creature/creature.h"
 #include "sim/interact/interact.h"
 #include "sim/world/groups.h"
+#include "sim/world/logic.h"
 #include "sim/world/regions.h"
 
 /* How soon to try again with a creature that is fighting, or an entity that found no room. */
@@ -90,11 +91,32 @@ static ls_entity *load(ls_sim *sim, int32_t placement)
     return entity;
 }
 
+/* It has been killed, but the event that says so still waits. */
+static bool awaits_burial(const ls_sim *sim, const ls_entity *entity)
+{
+    const ls_creature *creature = entity ? LS_PART(sim, creature, entity) : NULL;
+    return creature && entity->kind == LS_CREATURE && creature->action == LS_DEAD &&
+           !stored(sim, entity->placement).gone;
+}
+
+/* Gives the frame at which it returns, or 0. */
+static int32_t mark_gone(ls_sim *sim, const ls_entity *entity)
+{
+    int32_t respawn = sim->pack->placement[entity->placement].respawn;
+    ls_record record = {
+        .entity = entity->id, .gone = true, .returns = respawn ? ls_now(sim) + respawn : 0};
+    memcpy(record.used, ls_record_capture(sim, entity).used, sizeof record.used);
+    store(sim, entity->placement, record);
+    return record.returns;
+}
+
 static void unload(ls_sim *sim, int32_t placement)
 {
     ls_entity *entity = ls_placed_entity(sim, placement);
     if (!entity)
         return;
+    if (awaits_burial(sim, entity))
+        mark_gone(sim, entity);
     store(sim, placement, ls_placement_record(sim, placement));
     entity->placement = 0;
     ls_remove(sim, entity);
@@ -116,7 +138,7 @@ static ls_tier tier_of(const ls_sim *sim, int32_t placement)
     return zone ? (ls_tier)zone->tier : LS_UNLOADED;
 }
 
-static bool belongs(const ls_sim *sim, int32_t placement)
+bool ls_placement_belongs(const ls_sim *sim, int32_t placement)
 {
     const ls_placement_def *def = &sim->pack->placement[placement];
     return ls_group_runs(sim, def->group) && (!def->set || ls_variable_value(sim, def->set));
@@ -130,7 +152,7 @@ static bool has_returned(const ls_sim *sim, const ls_record *record)
 bool ls_placement_exists(const ls_sim *sim, int32_t placement)
 {
     ls_record record = stored(sim, placement);
-    return belongs(sim, placement) && (!record.gone || has_returned(sim, &record));
+    return ls_placement_belongs(sim, placement) && (!record.gone || has_returned(sim, &record));
 }
 
 bool ls_placement_lives(const ls_sim *sim, int32_t placement)
@@ -152,7 +174,7 @@ static bool is_fighting(const ls_sim *sim, const ls_entity *entity)
 static bool put_to_rest(const ls_sim *sim, ls_entity *entity, int32_t placement)
 {
     const ls_placement_def *def = &sim->pack->placement[placement];
-    if (is_fighting(sim, entity))
+    if (is_fighting(sim, entity) || awaits_burial(sim, entity))
         return false;
     if (!ls_living(sim, entity) || entity->kind != LS_CREATURE ||
         ls_region_reaches(sim->pack, sim->pack->block[def->block].active, entity->at, 0))
@@ -167,6 +189,8 @@ static bool put_to_rest(const ls_sim *sim, ls_entity *entity, int32_t placement)
 static void replace(ls_sim *sim, int32_t placement, ls_record record)
 {
     unload(sim, placement);
+    if (sim->pack->template[sim->pack->placement[placement].template].blueprints.count)
+        ls_alarms_forget(sim, placement);
     memcpy(record.used, stored(sim, placement).used, sizeof record.used);
     record.entity = 0;
     store(sim, placement, record);
@@ -188,7 +212,7 @@ void ls_placement_sync(ls_sim *sim, int32_t placement)
     ls_record record = catch_up(sim, placement);
     ls_entity *entity = ls_entity_of(sim, record.entity);
     ls_tier tier = tier_of(sim, placement);
-    bool wanted = belongs(sim, placement);
+    bool wanted = ls_placement_belongs(sim, placement);
     if (wanted && tier != LS_ACTIVE && !put_to_rest(sim, entity, placement)) {
         revisit(sim, placement, ls_now(sim) + RETRY_FRAMES);
     } else if (!wanted || tier == LS_UNLOADED) {
@@ -231,15 +255,12 @@ void ls_placement_mark_used(ls_sim *sim, int32_t placement, int32_t seat)
 
 void ls_placement_bury(ls_sim *sim, const ls_entity *entity)
 {
-    int32_t placement = entity->placement, respawn = sim->pack->placement[placement].respawn;
+    int32_t placement = entity->placement;
     if (!placement || stored(sim, placement).gone)
         return;
-    ls_record record = {
-        .entity = entity->id, .gone = true, .returns = respawn ? ls_now(sim) + respawn : 0};
-    memcpy(record.used, ls_record_capture(sim, entity).used, sizeof record.used);
-    store(sim, placement, record);
-    if (respawn)
-        revisit(sim, placement, record.returns);
+    int32_t returns = mark_gone(sim, entity);
+    if (returns)
+        revisit(sim, placement, returns);
     /* A gadget that is broken was counted when it broke. */
     if (entity->kind != LS_GADGET || sim->creature[LS_SLOT_OF(sim, entity, entity)].health > 0)
         ls_set_count_loss(sim, placement);

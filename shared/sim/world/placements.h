@@ -23,7 +23,9 @@ ls_record ls_checkpoint_record(const ls_sim *sim, int32_t placement);
 void ls_placement_restore(ls_sim *sim, int32_t placement, ls_record record);
 void ls_placement_mark_used(ls_sim *sim, int32_t placement, int32_t seat);
 
-/* True if its group runs, its set exists and it is not gone. */
+/* True if its group runs and its set exists. */
+bool ls_placement_belongs(const ls_sim *sim, int32_t placement);
+/* The same, if it is also not gone. */
 bool ls_placement_exists(const ls_sim *sim, int32_t placement);
 /* The same, if it also has health left. */
 bool ls_placement_lives(const ls_sim *sim, int32_t placement);
