@@ -15,8 +15,7 @@ static size_t *tally(ls_faults *faults, ls_severity severity)
 void ls_faults_add(ls_faults *faults, ls_severity severity, const char *path, uint32_t line,
                    const char *format, ...)
 {
-    ++*tally(faults, severity);
-    if (faults->count == LS_MAX_FAULTS)
+    if (++*tally(faults, severity) > LS_MAX_FAULTS)
         return;
 
     ls_buffer text = {0};

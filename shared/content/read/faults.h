@@ -3,7 +3,7 @@
 
 #include "base/bytes.h"
 
-/* Further faults are counted but not kept. */
+/* Of each severity, so that no flood of warnings hides an error. More are counted but not kept. */
 enum { LS_MAX_FAULTS = 100000 };
 
 typedef enum ls_severity { LS_ERROR, LS_WARNING } ls_severity;

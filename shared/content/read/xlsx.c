@@ -8,6 +8,8 @@
 #include "content/read/grid.h"
 #include "content/read/zipped_xml.h"
 
+#define USUAL_STRINGS "xl/sharedStrings.xml"
+
 enum { MAX_STYLES = 1 << 16, MAX_FORMATS = 1024 };
 
 /* What a number looks like on the screen, where that differs from what is stored. */
@@ -302,6 +304,9 @@ static void read_workbook(workbook *book)
         book->format_looks[id] = (uint8_t)look_of_builtin_format(id);
     read_part(book, "xl/workbook.xml", (ls_xml_handlers){workbook_start});
     read_part(book, "xl/_rels/workbook.xml.rels", (ls_xml_handlers){relationships_start});
+    /* Some scripts write the strings in their usual place, and no relationship to them. */
+    if (!book->strings_part && zip_name_locate(book->zip, USUAL_STRINGS, 0) >= 0)
+        book->strings_part = USUAL_STRINGS;
     read_part(book, book->styles_part, (ls_xml_handlers){styles_start});
     read_part(book, book->strings_part, (ls_xml_handlers){strings_start, strings_end, gather_text});
     for (const sheet_entry *sheet = book->sheets; sheet < book->sheets + book->sheet_count;

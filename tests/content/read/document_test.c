@@ -108,3 +108,12 @@ TEST(a_missing_file_is_named_once)
     ck_assert_ptr_null(strstr(text + 1, "nowhere.json"));
 }
 END_TEST
+
+TEST(a_flood_of_warnings_hides_no_error)
+{
+    for (uint32_t line = 0; line <= LS_MAX_FAULTS; line++)
+        ls_faults_add(&faults, LS_WARNING, "a", line, "w");
+    ls_faults_add(&faults, LS_ERROR, "b", 1, "broken");
+    ck_assert_ptr_nonnull(strstr(take_faults(), "b:1: broken\nand 1 more\n"));
+}
+END_TEST

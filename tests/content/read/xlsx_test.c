@@ -14,6 +14,7 @@
 typedef struct book {
     const char *sheet, *wanted;
     const char *second_sheet, *second_attributes;
+    bool strings_unlisted;
 } book;
 
 static void add_part(zip_t *zip, const char *name, const char *text)
@@ -24,7 +25,7 @@ static void add_part(zip_t *zip, const char *name, const char *text)
 
 static ls_buffer zipped(book parts)
 {
-    char path[512], sheets[512];
+    char path[512], sheets[512], relationships[512];
     snprintf(path, sizeof path, "%s/t.xlsx", ls_test_folder());
     snprintf(
         sheets, sizeof sheets,
@@ -34,12 +35,15 @@ static ls_buffer zipped(book parts)
     add_part(zip, "xl/first.xml", parts.sheet);
     add_part(zip, "xl/second.xml", parts.second_sheet ? parts.second_sheet : SHEET(""));
     add_part(zip, "xl/workbook.xml", sheets);
-    add_part(zip, "xl/_rels/workbook.xml.rels",
+    snprintf(relationships, sizeof relationships,
              "<Relationships><Relationship Id='b' Type='x/worksheet' Target='/xl/second.xml'/>"
-             "<Relationship Id='a' Type='x/worksheet' Target='first.xml'/>"
-             "<Relationship Id='c' Type='x/sharedStrings' Target='strings.xml'/>"
-             "<Relationship Id='d' Type='x/styles' Target='styles.xml'/></Relationships>");
-    add_part(zip, "xl/strings.xml",
+             "<Relationship Id='a' Type='x/worksheet' Target='first.xml'/>%s"
+             "<Relationship Id='d' Type='x/styles' Target='styles.xml'/></Relationships>",
+             parts.strings_unlisted
+                 ? ""
+                 : "<Relationship Id='c' Type='x/sharedStrings' Target='strings.xml'/>");
+    add_part(zip, "xl/_rels/workbook.xml.rels", relationships);
+    add_part(zip, parts.strings_unlisted ? "xl/sharedStrings.xml" : "xl/strings.xml",
              "<sst><si><t>plain &amp; simple</t></si><si>\n<r><rPr><b/></rPr><t>宝</t></r>\n"
              "<r><t>箱</t></r><rPh><t>bao xiang</t></rPh></si></sst>");
     add_part(zip, "xl/styles.xml",
@@ -65,6 +69,7 @@ static const char *table_in(ls_buffer bytes)
 static const book clean[] = {
     {ROW("<c t='s'><v>0</v></c>"), "7|plain & simple|2|1\n"},
     {ROW("<c t='s'><v>1</v></c>"), "7|宝箱|2|1\n"},
+    {ROW("<c t='s'><v>1</v></c>"), "7|宝箱|2|1\n", .strings_unlisted = true},
     {ROW("<c t='inlineStr'><is><r><t>a</t></r><r><t> b</t></r></is></c>"), "7|a b|2|1\n"},
     {ROW(TEXT("a_x000D_\nb_x005F_x000D_")), "7|a\nb_x000D_|2|1\n"},
     {ROW("<c t='str'><f>A1</f><v>id</v></c><c><f>1+2</f><v>3</v></c>"), "7|id|3|1\n"},
