@@ -77,7 +77,7 @@ void ls_on_close(ls_pack *pack)
 
 void ls_on_plan(ls_sim *sim)
 {
-    LS_CAPACITY(sim, entity) = 4 * sim->seats + sim->world->spawn_room;
+    LS_CAPACITY(sim, entity) = 3 * sim->seats + sim->world->spawn_room;
     ls_world_plan(sim);
     /* What adds to the entities comes before this, and what depends on their number after. */
     LS_CAPACITY(sim, entity) = LS_MIN(LS_CAPACITY(sim, entity), LS_MAX_ENTITIES);

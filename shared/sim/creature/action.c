@@ -231,10 +231,11 @@ void ls_creatures_act(ls_sim *sim)
 static void keep_target_in_combat(ls_sim *sim, const ls_entity *hunter, ls_id target)
 {
     const ls_entity *prey = ls_entity_of(sim, target);
-    if (ls_seat_of(sim, hunter) < 0 && ls_is_enemy(sim, hunter, prey)) {
-        ls_creature *hunted = LS_PART(sim, creature, prey);
-        hunted->combat_until = LS_MAX(hunted->combat_until, ls_now(sim) + 2);
-    }
+    ls_creature *hunted = prey ? LS_PART(sim, creature, prey) : NULL;
+    int32_t until = ls_now(sim) + 2;
+    if (hunted && hunted->combat_until < until && ls_seat_of(sim, hunter) < 0 &&
+        ls_is_enemy(sim, hunter, prey))
+        hunted->combat_until = until;
 }
 
 void ls_creatures_settle(ls_sim *sim)

@@ -195,8 +195,20 @@ static bool is_closer(ls_vec point, ls_vec a, ls_vec b, ls_fixed radius)
            ls_squared(LS_MAX(radius - SKIN, 0));
 }
 
+/* True only if the whole wall lies to one side of the way, and out of the body's reach. */
+static bool lies_aside(const way *path, ls_vec a, ls_vec b)
+{
+    ls_vec along = ls_vec_sub(path->to, path->from);
+    int64_t margin = path->radius * (llabs(along.x) + llabs(along.y));
+    int64_t first = ls_cross(along, ls_vec_sub(a, path->from)),
+            second = ls_cross(along, ls_vec_sub(b, path->from));
+    return LS_MIN(first, second) > margin || LS_MAX(first, second) < -margin;
+}
+
 static bool brushes(way *path, ls_vec a, ls_vec b)
 {
+    if (lies_aside(path, a, b))
+        return false;
     return meets(path, a, b) || is_closer(path->from, a, b, path->radius) ||
            is_closer(path->to, a, b, path->radius) ||
            is_closer(a, path->from, path->to, path->radius) ||

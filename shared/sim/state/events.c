@@ -50,23 +50,28 @@ void ls_deliver_notices(ls_sim *sim)
 
 enum { DECIMAL_SIZE = sizeof "-2147483648" };
 
+/* Histories are a large part of a small match's memory, so they keep only what is asked of them. */
+typedef struct past_cue {
+    int32_t frame, subject;
+    int32_t kind; /* negated if the value is a name */
+    int32_t value;
+} past_cue;
+
 typedef struct history {
-    ls_cue_note cues[LS_REMEMBERED_CUES];
-    uint32_t serials[LS_REMEMBERED_CUES];
+    past_cue cues[LS_REMEMBERED_CUES];
     uint32_t count;
 } history;
 
 typedef struct ls_cues {
     ls_cue_note *of_step;
     int32_t count, capacity;
-    uint32_t serial;
     char value[DECIMAL_SIZE], subject[DECIMAL_SIZE];
-    history histories[]; /* what all got, then what each seat did */
+    history histories[]; /* by seat */
 } ls_cues;
 
 void ls_cues_open(ls_sim *sim)
 {
-    sim->cues = ls_alloc(1, sizeof(ls_cues) + (size_t)(sim->seats + 1) * sizeof(history));
+    sim->cues = ls_alloc(1, sizeof(ls_cues) + (size_t)sim->seats * sizeof(history));
     sim->cues->capacity = 64 + 4 * sim->seats + LS_MIN(LS_CAPACITY(sim, entity), 1024);
     sim->cues->of_step = ls_alloc((size_t)sim->cues->capacity, sizeof(ls_cue_note));
 }
@@ -79,8 +84,8 @@ void ls_cues_begin_step(ls_sim *sim)
 void ls_cues_forget(ls_sim *sim)
 {
     sim->cues->count = 0;
-    for (int32_t player = 0; player <= sim->seats; player++)
-        sim->cues->histories[player].count = 0;
+    for (int32_t seat = 0; seat < sim->seats; seat++)
+        sim->cues->histories[seat].count = 0;
 }
 
 void ls_cues_close(ls_sim *sim)
@@ -97,27 +102,26 @@ void ls_show(ls_sim *sim, ls_cue_note cue)
         cues->of_step[cues->count++] = cue;
     if (cue.ambient && !cue.player)
         return;
-    history *past = &cues->histories[cue.player];
-    past->cues[past->count % LS_REMEMBERED_CUES] = cue;
-    past->serials[past->count++ % LS_REMEMBERED_CUES] = ++cues->serial;
-}
-
-/* The serial number of the last of the first `count` cues; 0 if there is none. */
-static uint32_t last_serial(const history *past, uint32_t count)
-{
-    return count ? past->serials[(count - 1) % LS_REMEMBERED_CUES] : 0;
+    past_cue kept = {cue.frame, cue.subject, cue.text ? -cue.kind : cue.kind,
+                     cue.text ? cue.text : cue.number};
+    history *end = cues->histories + (cue.player ? cue.player : sim->seats);
+    for (history *past = cue.player ? end - 1 : cues->histories; past < end; past++)
+        past->cues[past->count++ % LS_REMEMBERED_CUES] = kept;
 }
 
 int32_t ls_recent_cues(const ls_sim *sim, int32_t seat, ls_cue_note cues[LS_REMEMBERED_CUES])
 {
-    const history *all = &sim->cues->histories[0], *own = &sim->cues->histories[seat + 1];
-    uint32_t of_all = all->count, of_own = own->count;
-    int32_t count = (int32_t)LS_MIN((uint64_t)of_all + of_own, LS_REMEMBERED_CUES);
-    for (int32_t i = count - 1; i >= 0; i--)
-        cues[i] = last_serial(own, of_own) > last_serial(all, of_all)
-                      ? own->cues[--of_own % LS_REMEMBERED_CUES]
-                      : all->cues[--of_all % LS_REMEMBERED_CUES];
-    return count;
+    const history *past = &sim->cues->histories[seat];
+    uint32_t count = LS_MIN(past->count, LS_REMEMBERED_CUES);
+    for (uint32_t i = 0; i < count; i++) {
+        past_cue kept = past->cues[(past->count - count + i) % LS_REMEMBERED_CUES];
+        cues[i] = (ls_cue_note){.kind = abs(kept.kind),
+                                .text = kept.kind < 0 ? kept.value : 0,
+                                .number = kept.kind < 0 ? 0 : kept.value,
+                                .subject = kept.subject,
+                                .frame = kept.frame};
+    }
+    return (int32_t)count;
 }
 
 /* A server reads every cue of every step, and snprintf would cost more than the step. */
