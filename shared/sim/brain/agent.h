@@ -20,9 +20,9 @@ enum { LS_SUMMONS_PER_FRAME = 128 };
 
 /* Room to work in, which carries nothing from one frame to the next. */
 typedef struct ls_thinking {
-    int32_t path_budget;
     int32_t summons_left;
     int32_t *by_squad;
+    bool is_listed;                        /* the next three are filled in */
     uint32_t factions;                     /* a bit for each that has creatures */
     int32_t first_of[LS_MAX_FACTIONS + 1]; /* its first living creature's slot, if it has any */
     int32_t next[]; /* by slot, the next in its list or -1; then as much again, for heads */
@@ -77,13 +77,15 @@ void ls_keys_clear_all(ls_sim *sim, ls_key_scope scope, int32_t owner);
 /* False if there is no value, or it is an entity that has died or gone. */
 bool ls_arg(const ls_agent *agent, const ls_operand_def *arg, ls_value *value);
 bool ls_arg_place(const ls_agent *agent, const ls_operand_def *arg, ls_vec *place);
-/* For any source but the commonest, which ls_arg_entity takes itself. */
+/* For any source but the two commonest, which ls_arg_entity takes itself. */
 ls_id ls_arg_id(const ls_agent *agent, const ls_operand_def *arg);
 ls_name ls_arg_text(const ls_agent *agent, const ls_operand_def *arg);
 int32_t ls_arg_row(const ls_agent *agent, const ls_operand_def *arg, ls_pack_table table);
 
 static inline ls_entity *ls_arg_entity(const ls_agent *agent, const ls_operand_def *arg)
 {
+    if (arg->source == LS_FROM_self)
+        return agent->entity;
     if (arg->source != LS_FROM_enemy)
         return ls_living_entity(agent->sim, ls_arg_id(agent, arg));
     return agent->target ? agent->target : ls_living_entity(agent->sim, agent->mind->seen);
@@ -124,7 +126,6 @@ static inline int32_t ls_arg_frames(const ls_agent *agent, const ls_operand_def 
 
 /* senses.c */
 
-void ls_list_factions(ls_sim *sim);
 void ls_sense(ls_agent *agent);
 void ls_senses_hear(ls_sim *sim, const ls_notice *notice);
 ls_alert ls_alert_of(const ls_agent *agent);
@@ -136,6 +137,8 @@ bool ls_knows_place_of(const ls_agent *agent, const ls_entity *other);
 
 /* walking.c */
 
+/* Gives the frame its share of searching. */
+void ls_pay_for_searches(ls_sim *sim);
 /* Heads for `goal` in this frame, round what is in the way. Succeeds `within` reach of it. */
 ls_tick ls_walk(ls_agent *agent, ls_vec goal, ls_fixed within, int32_t pace);
 bool ls_face_towards(ls_agent *agent, ls_vec place);

@@ -43,7 +43,9 @@ static bool tree_sets(const ls_agent *agent, const ls_key_def *key)
 {
     const ls_pack *pack = agent->sim->pack;
     LS_EACH_IN(pack, tree_node, ls_tree_of(agent)->nodes, node) {
-        if (node->kind == LS_TREE_ACTION && (node->value == LS_LEAF_SetKey || node->value == LS_LEAF_AddToKey) && pack->operand[node->operand].key == key - pack->key)
+        if (node->kind == LS_TREE_ACTION &&
+            (node->value == LS_LEAF_SetKey || node->value == LS_LEAF_AddToKey) &&
+            pack->operand[node->operand].key == key - pack->key)
             return true;
     }
     return false;
@@ -56,7 +58,8 @@ void ls_keys_clear_temporary(const ls_agent *agent)
     if (!pack->has_temporary_keys)
         return;
     LS_EACH_DEF(pack, key, key) {
-        if (key->temporary && ls_key_get(agent, key) && (key->scope == LS_OF_CREATURE || tree_sets(agent, key)))
+        if (key->temporary && ls_key_get(agent, key) &&
+            (key->scope == LS_OF_CREATURE || tree_sets(agent, key)))
             ls_row_drop(agent->sim, LS_STATE_key_value, slot_of(agent, key));
     }
 }
@@ -71,8 +74,6 @@ ls_id ls_arg_id(const ls_agent *agent, const ls_operand_def *arg)
 {
     const ls_squad *squad = &agent->sim->squad[agent->brain->squad];
     switch (arg->source) {
-    case LS_FROM_self:
-        return agent->entity->id;
     case LS_FROM_target:
         return agent->creature->target;
     case LS_FROM_seen:

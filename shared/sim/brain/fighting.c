@@ -1,6 +1,7 @@
 /* The leaves that fight. All go through the moves that a player's buttons start. */
 #include "sim/brain/agent.h"
 #include "sim/creature/walls.h"
+#include "sim/world/groups.h"
 
 static bool can_act(const ls_agent *agent)
 {
@@ -59,7 +60,7 @@ bool ls_leaf_in_attack_range(const ls_agent *agent, const ls_operand_def *args)
 bool ls_leaf_is_health_low(const ls_agent *agent, const ls_operand_def *args)
 {
     const ls_entity *of = ls_arg_entity(agent, &args[1]);
-    return of && ls_share_is_below(ls_living(agent->sim, of)->health,
+    return of && ls_share_is_below(agent->sim->creature[LS_SLOT_OF(agent->sim, entity, of)].health,
                                    ls_template_of(agent->sim, of)->max_health,
                                    ls_arg_number(agent, &args[0], 0, 100));
 }
@@ -191,7 +192,8 @@ ls_tick ls_leaf_summon(ls_agent *agent, const ls_operand_def *args, uint32_t *me
     ls_sim *sim = agent->sim;
     ls_entity model = {.template = ls_arg_row(agent, &args[0], LS_PACK_template),
                        .z = agent->entity->z,
-                       .facing = agent->entity->facing};
+                       .facing = agent->entity->facing,
+                       .summoned_by = ls_group_of(sim, agent->entity)};
     for (int32_t left = ls_arg_whole(agent, &args[1], 0, 100); left > 0 && model.template; left--) {
         if (sim->thinking->summons_left == 0 ||
             LS_LIVE_ROWS(sim, entity) == LS_CAPACITY(sim, entity))

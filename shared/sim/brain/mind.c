@@ -1,7 +1,6 @@
 /* A mind's life: which tree it runs, and what its health sets off. */
 #include "sim/brain/agent.h"
 #include "sim/brain/brain.h"
-#include "sim/brain/path.h"
 
 static int32_t pages_for(const ls_tree_def *tree)
 {
@@ -70,6 +69,7 @@ void ls_brains_plan(ls_sim *sim)
     int32_t squads = sim->pack->count[LS_PACK_squad];
     LS_CAPACITY(sim, tree_page) = (LS_CAPACITY(sim, entity) - sim->seats) * sim->pack->tree_pages;
     LS_CAPACITY(sim, squad) = squads;
+    LS_CAPACITY(sim, path_debt) = 1;
     LS_CAPACITY(sim, task) = LS_MIN(TASKS_PER_SQUAD * (squads - 1), LS_MAX_TASKS);
     LS_CAPACITY(sim, key_value) = ls_blackboard_capacity(sim);
 }
@@ -304,6 +304,7 @@ static void think(ls_agent *agent)
 
 void ls_brains_think(ls_sim *sim)
 {
+    ls_pay_for_searches(sim);
     if (LS_LIVE_ROWS(sim, mind) + LS_LIVE_ROWS(sim, squad) + LS_LIVE_ROWS(sim, siege) == 0)
         return;
     /* They take a frame each, to spread the cost. */
@@ -313,13 +314,11 @@ void ls_brains_think(ls_sim *sim)
     } else if (ls_now(sim) % LS_SENSE_FRAMES == 4) {
         ls_rings_update(sim);
     }
-    sim->thinking->path_budget = LS_PATH_TESTS_PER_FRAME;
     sim->thinking->summons_left = LS_SUMMONS_PER_FRAME;
-    ls_list_factions(sim);
+    sim->thinking->is_listed = false;
     LS_EACH(sim, mind, mind) {
         ls_agent agent = ls_agent_of(sim, mind);
-        if (mind->phase > 0 || mind->plan_until <= ls_now(sim))
-            think(&agent);
+        think(&agent);
     }
 }
 

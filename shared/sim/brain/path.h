@@ -4,9 +4,9 @@
 
 #include "sim/state/state.h"
 
-/* Work is counted in tests of a straight line. A frame starts no search once its budget is spent,
- * so it never does more than the sum of the two. */
-enum { LS_PATH_TESTS_PER_SEARCH = 768, LS_PATH_TESTS_PER_FRAME = 256 };
+/* Work is counted in tests of a straight line. A search may overdraw its frame's share; then none
+ * starts until later frames have paid that off. */
+enum { LS_PATH_TESTS_PER_SEARCH = 1536, LS_PATH_TESTS_PER_FRAME = 128 };
 
 /* Gives the first corner of the shortest way for a body of that radius, or `goal` if the way is
  * straight. False if there is none, or if it takes too many tests to find. Takes those that it

@@ -4,10 +4,11 @@
 #include "sim/world/sky.h"
 
 /* A few players among many monsters: listing by faction spares each monster a look at all the
- * others. */
-void ls_list_factions(ls_sim *sim)
+ * others. It is done once a frame, when the first one looks. */
+static void list_factions(const ls_sim *sim)
 {
     ls_thinking *lists = sim->thinking;
+    lists->is_listed = true;
     lists->factions = 0;
     for (int32_t slot = sim->slots[LS_STATE_creature].end; slot-- > 0;) {
         const ls_template_def *def = ls_template_of(sim, &sim->entity[slot]);
@@ -34,6 +35,8 @@ static const ls_entity *nearest_enemy(const ls_agent *agent, ls_fixed range, boo
 {
     const ls_sim *sim = agent->sim;
     const ls_thinking *lists = sim->thinking;
+    if (!lists->is_listed)
+        list_factions(sim);
     const ls_entity *nearest = NULL;
     int64_t least = ls_squared(range + LS_ONE);
     uint32_t factions =
@@ -175,11 +178,13 @@ static void feel_blow(ls_sim *sim, const ls_notice *notice)
 static void hear(ls_sim *sim, const ls_notice *notice, bool fight)
 {
     LS_EACH(sim, mind, mind) {
+        if (sim->creature[LS_SLOT_OF(sim, mind, mind)].target)
+            continue;
         ls_agent agent = ls_agent_of(sim, mind);
         ls_fixed earshot = fight               ? agent.brain->hears_fights
                            : agent.brain->deaf ? 0
                                                : LS_MIN(notice->value, LS_EXTENT);
-        if (earshot > 0 && !agent.creature->target && agent.entity->id != notice->source &&
+        if (earshot > 0 && agent.entity->id != notice->source &&
             ls_within(agent.entity->at, notice->at, earshot) && ls_living(sim, agent.entity)) {
             mind->heard = true;
             take_clue(mind, notice->at);

@@ -275,13 +275,20 @@ typedef enum ls_task_kind {
     X(FRAME, next_turn)                                           \
     X(FRAME, next_blow)
 
+/* One row, while searches for a way are going on. They are served in slot order, round and round.
+ */
+#define LS_PATH_DEBT_FIELDS(X)                                               \
+    X(INT, tests, 0, 65535)     /* that no frame's share has paid for yet */ \
+    X(INT, next_slot, 0, 65536) /* those before it have had their turn */
+
 #define LS_BRAIN_STATE_TABLES(T)            \
     T(mind, LS_MIND_FIELDS, PART)           \
     T(tree_page, LS_TREE_PAGE_FIELDS, POOL) \
     T(key_value, LS_VALUE_FIELDS, POOL)     \
     T(squad, LS_SQUAD_FIELDS, POOL)         \
     T(task, LS_TASK_FIELDS, POOL)           \
-    T(siege, LS_SIEGE_FIELDS, PART)
+    T(siege, LS_SIEGE_FIELDS, PART)         \
+    T(path_debt, LS_PATH_DEBT_FIELDS, POOL)
 
 /* Events, whose source is the creature, with their target and value. The first two are cues too.
  *     alerted      nothing, its new level

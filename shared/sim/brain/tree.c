@@ -9,8 +9,17 @@ typedef const ls_tree_node_def node_def;
     for (node_def * (child) = (first), *end = (parent) + (parent)->size; (child) < end; \
          (child) += (child)->size)
 
+static inline ls_tick tick_condition(ls_tree_run *run, node_def *node, bool entered)
+{
+    (void)entered;
+    return ls_succeed_if(run->leaves[node->value].test(run->agent, run->operands + node->operand));
+}
+
 static inline ls_tick tick(ls_tree_run *run, node_def *node)
 {
+    /* The commonest node never runs, so it needs no flag. */
+    if (node->kind == LS_TREE_CONDITION && !run->watch)
+        return tick_condition(run, node, true);
     uint32_t *flags = &run->memory[node->flag_word];
     bool entered = !(*flags & node->flag);
     ls_tick status = run->ticks[node->kind](run, node, entered);
@@ -227,12 +236,6 @@ static ls_tick tick_cooldown(ls_tree_run *run, node_def *node, bool entered)
     if (status != LS_TICK_RUNNING)
         *ready_frame = run->frame + (uint32_t)node->value;
     return status;
-}
-
-static ls_tick tick_condition(ls_tree_run *run, node_def *node, bool entered)
-{
-    (void)entered;
-    return ls_succeed_if(run->leaves[node->value].test(run->agent, run->operands + node->operand));
 }
 
 static ls_tick tick_action(ls_tree_run *run, node_def *node, bool entered)

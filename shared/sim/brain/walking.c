@@ -23,20 +23,43 @@ static ls_tick give_up(ls_agent *agent, ls_vec goal)
     return LS_TICK_FAILURE;
 }
 
-/* Runs while it waits for a frame with some budget left. */
-static ls_tick plan(ls_agent *agent, ls_vec goal)
+void ls_pay_for_searches(ls_sim *sim)
+{
+    ls_path_debt *debt = LS_ROW(sim, path_debt, 0);
+    if (debt && debt->tests >= LS_PATH_TESTS_PER_FRAME)
+        debt->tests -= LS_PATH_TESTS_PER_FRAME;
+    else if (debt) /* the last frame had room for all who were still to come */
+        LS_DROP(sim, path_debt, debt);
+}
+
+/* Runs while it waits for its turn. */
+static ls_tick search(ls_agent *agent, ls_vec goal, ls_vec *via)
+{
+    ls_sim *sim = agent->sim;
+    ls_path_debt *debt = LS_PUT(sim, path_debt, 0);
+    int32_t slot = LS_SLOT_OF(sim, mind, agent->mind), budget = 0;
+    if (debt->tests >= LS_PATH_TESTS_PER_FRAME || slot < debt->next_slot)
+        return LS_TICK_RUNNING;
+    bool found = ls_find_way(sim, agent->entity->at, goal, agent->def->radius, via, &budget);
+    *debt = (ls_path_debt){debt->tests - budget, slot + 1};
+    return found ? LS_TICK_SUCCESS : give_up(agent, goal);
+}
+
+/* Runs while it waits for a search, unless it is `under_way` to a corner and can walk on meanwhile.
+ */
+static ls_tick plan(ls_agent *agent, ls_vec goal, bool under_way)
 {
     ls_sim *sim = agent->sim;
     ls_mind *mind = agent->mind;
-    ls_vec via = goal;
+    ls_vec at = agent->entity->at, via = goal;
     if (ls_now(sim) < mind->lost_until && ls_within(goal, mind->lost_goal, SAME_GOAL))
         return LS_TICK_FAILURE;
-    if (!ls_can_walk_straight(sim, agent->entity->at, goal, agent->def->radius)) {
-        if (sim->thinking->path_budget <= 0)
-            return LS_TICK_RUNNING;
-        if (!ls_find_way(sim, agent->entity->at, goal, agent->def->radius, &via,
-                         &sim->thinking->path_budget))
-            return give_up(agent, goal);
+    if (!ls_can_walk_straight(sim, at, goal, agent->def->radius)) {
+        ls_tick found = search(agent, goal, &via);
+        bool walks_on = found == LS_TICK_RUNNING && under_way &&
+                        ls_can_walk_straight(sim, at, mind->via, agent->def->radius);
+        if (found != LS_TICK_SUCCESS)
+            return walks_on ? LS_TICK_SUCCESS : found;
     }
     mind->goal = goal;
     mind->via = via;
@@ -67,10 +90,11 @@ ls_tick ls_walk(ls_agent *agent, ls_vec goal, ls_fixed within, int32_t pace)
     if (stride == 0)
         return LS_TICK_FAILURE;
 
-    bool at_corner = !same_place(mind->via, mind->goal) && ls_within(at, mind->via, LS_MILLI(50));
-    if (ls_now(agent->sim) >= mind->plan_until || at_corner ||
-        !ls_within(goal, mind->goal, SAME_GOAL)) {
-        ls_tick planned = plan(agent, goal);
+    bool detour = !same_place(mind->via, mind->goal),
+         at_corner = detour && ls_within(at, mind->via, LS_MILLI(50)),
+         same_goal = ls_within(goal, mind->goal, SAME_GOAL);
+    if (ls_now(agent->sim) >= mind->plan_until || at_corner || !same_goal) {
+        ls_tick planned = plan(agent, goal, detour && !at_corner && same_goal);
         if (planned != LS_TICK_SUCCESS)
             return planned;
     }

@@ -4,7 +4,7 @@
 
 void start_field_with(const char *templates, const char *walls)
 {
-    char text[8192];
+    char text[16384];
     snprintf(text, sizeof text,
              "{'field': {'player': 'sturdy', 'bounds': [[-500, -500], [500, 500]], 'walls': [%s]}}",
              walls);

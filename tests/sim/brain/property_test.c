@@ -173,8 +173,9 @@ END_TEST
 /* The sanitizers are the judge of "harmless", and so is the next snapshot, which must load. */
 TEST_EACH(whatever_a_snapshot_may_say_of_minds_is_harmless, 2)
 {
-    static const ls_state_table tables[] = {LS_STATE_mind,  LS_STATE_tree_page, LS_STATE_key_value,
-                                            LS_STATE_squad, LS_STATE_task,      LS_STATE_siege};
+    static const ls_state_table tables[] = {
+        LS_STATE_mind, LS_STATE_tree_page, LS_STATE_key_value, LS_STATE_squad,
+        LS_STATE_task, LS_STATE_siege,     LS_STATE_path_debt};
     const ls_game *game = ls_builtin_game();
     start_with_random_trees(200 + _i, true);
     place_everyone();

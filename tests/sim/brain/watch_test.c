@@ -1,7 +1,9 @@
 /* The wolf, the guard, the villager and the golem. */
 #include "minds.h"
 
-#define STILL(senses) ", 'sentry': {'extends': 'guard', 'senses': {" senses "}, 'brain': {'tree': {'type': 'leaf', 'script': 'R'}}}"
+#define STILL(senses)                                     \
+    ", 'sentry': {'extends': 'guard', 'senses': {" senses \
+    "}, 'brain': {'tree': {'type': 'leaf', 'script': 'R'}}}"
 
 static const char *alert_of(const ls_entity *entity)
 {
@@ -22,8 +24,9 @@ END_TEST
 
 TEST(a_patrol_arrives_within_half_a_metre_looks_waits_and_succeeds)
 {
-    start_with_tree(NODE("repeat", ", 'times': 3", ACTION("Patrol", "")),
-                    ", 'brain': {'patrol': [{'at': [55, 0], 'wait': 2, 'look': 90}, {'offset': [0, 4]}]}", "");
+    start_with_tree(
+        NODE("repeat", ", 'times': 3", ACTION("Patrol", "")),
+        ", 'brain': {'patrol': [{'at': [55, 0], 'wait': 2, 'look': 90}, {'offset': [0, 4]}]}", "");
     ls_entity *subject = place("subject", 50, 0, 0);
     STEP_UNTIL(subject->facing == LS_DEGREES(90), 5);
     int arrival = ls_now(sim);
@@ -43,7 +46,10 @@ TEST(suspicion_rises_by_ten_and_after_five_seconds_falls_by_five)
     STEP_UNTIL(mind_of(sentry)->suspicion > 0, 0.2);
     for (int wanted = 10; wanted <= 120; wanted += 10) {
         ck_assert_int_eq(mind_of(sentry)->suspicion, LS_MIN(wanted, 100));
-        ck_assert_str_eq(alert_of(sentry), wanted >= 100 ? "combat" : wanted >= 60 ? "alert" : wanted >= 20 ? "suspicious" : "calm");
+        ck_assert_str_eq(alert_of(sentry), wanted >= 100  ? "combat"
+                                           : wanted >= 60 ? "alert"
+                                           : wanted >= 20 ? "suspicious"
+                                                          : "calm");
         ck_assert_uint_eq(creature_of(sentry)->target, wanted >= 100 ? player()->id : 0);
         step(6);
     }
@@ -62,8 +68,8 @@ static const struct {
     const char *walls;
     bool seen;
 } sights[] = {
-    {62, 0, "", true}, {62.01, 0, "", false}, {51, 2.7, "", true}, {51, 2.8, "", false},
-    {49, 0, "", false}, {55, 0, "[[52, -1], [52, 1]]", false},
+    {62, 0, "", true},    {62.01, 0, "", false}, {51, 2.7, "", true},
+    {51, 2.8, "", false}, {49, 0, "", false},    {55, 0, "[[52, -1], [52, 1]]", false},
 };
 
 TEST_EACH(sight_has_a_range_and_an_angle_and_stops_at_walls, LS_COUNT(sights))
@@ -88,6 +94,18 @@ TEST(a_guard_looks_into_a_sound_in_earshot_and_goes_back)
     STEP_UNTIL(is_running(guard, "look_around"), 0.1);
     STEP_UNTIL(is_running(guard, "Patrol"), 4);
     STEP_UNTIL(distance_to(guard, 100, 0) <= 0.5, 10);
+}
+END_TEST
+
+/* The gap looks wide enough from afar, so it tries again and again. */
+TEST(a_guard_gives_up_on_a_sound_that_it_cannot_get_to)
+{
+    start_field("[[55, 0.35], [55, 5], [65, 5], [65, -5], [55, -5], [55, -0.35]]");
+    ls_entity *guard = place("guard", 50, 0, 0);
+    make_noise(60, 0, 20);
+    STEP_UNTIL(is_running(guard, "search"), 1);
+    STEP_UNTIL(is_running(guard, "Patrol"), 31);
+    ck_assert(!mind_of(guard)->has_clue);
 }
 END_TEST
 
@@ -169,7 +187,8 @@ END_TEST
 
 TEST(a_tree_drives_a_players_template_but_never_a_player)
 {
-    write_file("templates.json", "{'hero': {'extends': 'wolf'}, 'twin': {'extends': 'duelist', 'combat': {'attack': 'slash'}}}");
+    write_file("templates.json", "{'hero': {'extends': 'wolf'}, 'twin': {'extends': 'duelist', "
+                                 "'combat': {'attack': 'slash'}}}");
     start("empty", 1);
     ck_assert_contains(text_at(try_as(0, "show tree %d", player()->guid), "error"), "runs no tree");
     place("twin", 5, 0, 0);
