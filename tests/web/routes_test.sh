@@ -111,6 +111,28 @@ test_replays_are_listed_by_the_page_and_a_broken_one_is_refused() {
     stop_daemon
 }
 
+test_a_stalled_disk_holds_up_no_frame_and_its_queue_is_bounded() {
+    start_daemon --room-size 1 --silence 2m
+    lockstep bots --server "$udp" --count 1 >/dev/null &
+    await room_started
+    mkfifo data/replays/stalled.lsr
+    call GET /v1/replays/stalled/map >stalled &
+    local callers=($!) i frame
+    exec 7>data/replays/stalled.lsr # returns once the daemon is reading it
+    for i in {1..16}; do
+        (exec 7>&- && call GET /v1/replays >"status$i") &
+        callers+=($!)
+    done
+    eventually grep -q 503 status{1..16}
+    console_says rooms .ok
+    frame=$(jq '.rooms[0].frame' reply)
+    eventually console_says rooms ".rooms[0].frame > $frame"
+    exec 7>&-
+    wait "${callers[@]}"
+    [[ $(<stalled) == 422 && $(grep -l 200 status* | wc -l) == 15 ]]
+    stop_daemon
+}
+
 test_a_relay_has_nothing_to_draw() {
     start_daemon --game relay
     open_room '{"players": ["ann"]}'
