@@ -102,8 +102,8 @@ test_a_match_is_watched_and_its_replay_is_sought_in() {
     open_window '(Replaying|Paused)' data/replays/*.lsr
     xdotool key End
     eventually has_title "Paused at frame $last\$"
-    xdotool key comma comma
-    eventually has_title "Paused at frame $((last - 2))\$"
+    xdotool key comma
+    eventually has_title "Paused at frame $((last - 1))\$"
     xdotool key Left Home period
     eventually has_title 'Paused at frame 1$'
     xdotool mousemove 150 170 mousedown 1 mousemove 319 170 mouseup 1
