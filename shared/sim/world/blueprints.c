@@ -6,6 +6,9 @@
 #include "sim/world/placements.h"
 #include "sim/world/regions.h"
 
+/* In one frame, chains of events may act on every placement so many times, and on so many more. */
+enum { PASSES = 4, SPARE_EFFORT = 4096 };
+
 /* A notice, with its parties sorted out. */
 typedef struct hearing {
     const ls_notice *notice;
@@ -145,27 +148,33 @@ void ls_logic_report_loop(ls_sim *sim, int32_t blueprint)
             (ls_cue_note){.kind = LS_NAME_warning, .text = sim->pack->blueprint[blueprint].place});
 }
 
-void ls_logic_trace(ls_sim *sim, const ls_notice *cause, int32_t first)
+/* A loop is cut when it is long, before it can crowd other events out of the queue, and before it
+ * can stall a frame by working on many entities at each turn. */
+static bool runs_away(const ls_sim *sim, const ls_notice *cause, bool has_results)
 {
     const ls_slots *queue = &sim->slots[LS_STATE_notice];
-    if (first == queue->end)
-        return;
-    uint32_t chain = cause->chain ? cause->chain : ++sim->realm->chains;
-    int32_t sender = 0;
-    for (ls_notice *result = sim->notice + first; result < sim->notice + queue->end; result++) {
+    uint32_t most_effort = SPARE_EFFORT + PASSES * (uint32_t)sim->world->placements.count;
+    bool too_long = cause->depth == LS_MAX_CAUSES - 1;
+    bool too_wide = cause->depth >= 2 && queue->count > queue->capacity / 2;
+    return cause->depth < LS_MAX_CAUSES &&
+           (sim->realm->effort > most_effort || (has_results && (too_long || too_wide)));
+}
+
+void ls_logic_trace(ls_sim *sim, const ls_notice *cause, int32_t first)
+{
+    int32_t end = sim->slots[LS_STATE_notice].end, sender = cause->sender;
+    uint32_t chain = cause->chain || first == end ? cause->chain : ++sim->realm->chains;
+    for (ls_notice *result = sim->notice + first; result < sim->notice + end; result++) {
         result->chain = chain;
         result->depth = cause->depth + (cause->depth < LS_MAX_CAUSES);
         sender = result->sender = result->sender ? result->sender : cause->sender;
     }
-    /* A loop that multiplies is cut before it can crowd other events out of the queue. */
-    bool too_long = cause->depth == LS_MAX_CAUSES - 1;
-    bool too_wide =
-        cause->depth >= 2 && cause->depth < LS_MAX_CAUSES && queue->count > queue->capacity / 2;
-    if (!sender || !(too_long || too_wide))
+    if (!sender || !runs_away(sim, cause, first < end))
         return;
     LS_EACH(sim, notice, waiting) {
-        if (waiting->chain == chain)
+        if (chain && waiting->chain == chain)
             waiting->depth = LS_MAX_CAUSES;
     }
+    sim->realm->effort = 0;
     ls_logic_report_loop(sim, sender);
 }

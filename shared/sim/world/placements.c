@@ -209,6 +209,7 @@ void ls_placement_sync(ls_sim *sim, int32_t placement)
 {
     if (!ls_span_has(sim->world->placements, placement))
         return;
+    sim->realm->effort++;
     ls_record record = catch_up(sim, placement);
     ls_entity *entity = ls_entity_of(sim, record.entity);
     ls_tier tier = tier_of(sim, placement);
@@ -228,6 +229,7 @@ ls_entity *ls_placement_fetch(ls_sim *sim, int32_t placement)
 {
     if (!ls_span_has(sim->world->placements, placement))
         return NULL;
+    sim->realm->effort++;
     ls_record record = catch_up(sim, placement);
     ls_entity *entity = ls_entity_of(sim, record.entity);
     if (record.gone || entity)

@@ -274,6 +274,7 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(FRAME, climate_until)                                                          \
     X(INT, carry, 0, 1000)                                                           \
     X(WORD, chains) /* of causes, begun so far */                                    \
+    X(WORD, effort) /* placements that this frame's chains have acted on */ \
     X(WORD, checkpoints)                                                             \
     X(WORDS, welcomed, LS_SEAT_WORDS) /* seats that have had their saved progress */ \
     X(WORDS, digest, 2)               /* of the COLD tables */

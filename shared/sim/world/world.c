@@ -56,6 +56,7 @@ void ls_world_advance(ls_sim *sim)
     ls_survey(sim);
     ls_gadgets_advance(sim);
     ls_alarms_ring(sim);
+    sim->realm->effort = 0;
 }
 
 void ls_world_settle(ls_sim *sim)
@@ -89,6 +90,9 @@ void ls_world_hear(ls_sim *sim, const ls_notice *notice, int32_t first_result)
         ls_placement_bury(sim, dead);
     ls_sound_hear(sim, notice);
     ls_gadgets_hear(sim, notice);
+    uint32_t effort = sim->realm->effort;
     ls_logic_hear(sim, notice);
+    if (!notice->sender) /* only what logic has set off can be a loop */
+        sim->realm->effort = effort;
     ls_logic_trace(sim, notice, first_result);
 }
