@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "content/brain/brains.h"
+#include "content/world/level.h"
 #include "sim/world/sky.h"
 
 static const struct fact {
@@ -88,6 +89,10 @@ static ls_fixed read_number(const ls_node *node, ls_parameter_type type)
         return ls_as_fixed(node, 0, 100, 0);
     case LS_TAKES_COUNT:
         return LS_FIXED(ls_as_int(node, 1, 100, 1));
+    case LS_TAKES_DEGREES:
+        return ls_as_fixed(node, -360, 360, 0);
+    case LS_TAKES_SPEED:
+        return ls_as_fixed(node, 0.1, 5, LS_ONE);
     case LS_TAKES_CLOCK:
         return LS_FIXED(ls_as_minute(node));
     case LS_TAKES_ALERT:
@@ -103,7 +108,10 @@ static ls_operand_def read_constant(ls_compiler *compiler, const ls_node *node,
                                     ls_parameter_type type)
 {
     ls_operand_def constant = {LS_FROM_CONSTANT};
-    if (type == LS_TAKES_ENTITY)
+    if ((type == LS_TAKES_ENTITY || type == LS_TAKES_PLACE) && fact_named(node->text))
+        ls_fault(node, "%s is \"%s\"; write \"$%s\" to name the key", node->key, node->text,
+                 node->text);
+    else if (type == LS_TAKES_ENTITY)
         ls_fault(node, "%s is no entity; name a key that holds one, such as \"$target\"",
                  node->key);
     else if (type == LS_TAKES_PLACE)
@@ -114,7 +122,7 @@ static ls_operand_def read_constant(ls_compiler *compiler, const ls_node *node,
         constant.row = ls_as_template(compiler, node);
     else if (type == LS_TAKES_MOVE)
         constant.text = compiler->pack.move[ls_as_ref(compiler, node, LS_PACK_move)].name;
-    else if (type == LS_TAKES_TEXT)
+    else if (type == LS_TAKES_TEXT || type == LS_TAKES_WEATHER)
         constant.text = ls_as_interned(compiler, node, "");
     else
         constant.number = read_number(node, type);
@@ -123,9 +131,9 @@ static ls_operand_def read_constant(ls_compiler *compiler, const ls_node *node,
 
 static ls_key_type key_type_for(ls_parameter_type type)
 {
-    return type <= LS_TAKES_TEMPLATE ? (ls_key_type)type
-           : type == LS_TAKES_MOVE   ? LS_KEY_TEXT
-                                     : LS_KEY_NUMBER;
+    return type <= LS_TAKES_TEMPLATE                           ? (ls_key_type)type
+           : type == LS_TAKES_MOVE || type == LS_TAKES_WEATHER ? LS_KEY_TEXT
+                                                               : LS_KEY_NUMBER;
 }
 
 /* A key is laid over the default, which stands in while the key is not set. "$$" is a dollar. */
@@ -136,6 +144,9 @@ static void read_operand(ls_compiler *compiler, const ls_node *node, ls_paramete
     constant.text += node->text[0] == '$' && node->text[1] == '$';
     if (node->text[0] != '$' || constant.text != node->text) {
         *operand = read_constant(compiler, &constant, type);
+        if (type == LS_TAKES_WEATHER)
+            ls_claim_later(&(ls_scope){compiler},
+                           (ls_claim){LS_CLAIM_WEATHER, node, operand->text});
         return;
     }
     int32_t found = find_key(compiler, node, operand), wanted = (int32_t)key_type_for(type);

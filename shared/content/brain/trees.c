@@ -287,11 +287,13 @@ static void build(builder *in, const ls_node *node)
     int32_t kind = read_kind(&from);
     const ls_node *children = ls_get(&from, "children");
     uint32_t count = ls_as_array(children, LS_MAX_TREE_NODES);
+    bool is_listed = !children || (children->kind == LS_NODE_ARRAY && count == children->count);
     ls_tree_node_def def = {.kind = LS_MAX(kind, 0), .memory = in->words};
     def.label = ls_as_interned(in->compiler, ls_get(&from, "name"), "");
     ls_get(&from, "weight");
     if (kind >= 0) {
-        check_children(in, node, kind, count);
+        if (is_listed)
+            check_children(in, node, kind, count);
         read_settings(in, &from, (int32_t)count, &def);
     }
     in->words += ls_tree_shapes[def.kind].words;

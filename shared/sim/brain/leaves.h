@@ -15,7 +15,8 @@ typedef enum ls_parameter_type {
     LS_TAKES_ENTITY,
     LS_TAKES_ITEM,
     LS_TAKES_TEMPLATE,
-    LS_TAKES_MOVE, /* text */
+    LS_TAKES_MOVE,    /* text */
+    LS_TAKES_WEATHER, /* text */
     LS_TAKES_KEY,
     LS_TAKES_OWN_KEY, /* one that a tree may change */
     LS_TAKES_VALUE,   /* of the type of the key before it */
@@ -24,6 +25,8 @@ typedef enum ls_parameter_type {
     LS_TAKES_SECONDS,
     LS_TAKES_PERCENT,
     LS_TAKES_COUNT,
+    LS_TAKES_DEGREES,
+    LS_TAKES_SPEED, /* times the usual */
     LS_TAKES_CLOCK, /* "HH:MM", as minutes */
     LS_TAKES_ALERT,
     LS_TAKES_TASK,
@@ -45,7 +48,7 @@ typedef enum ls_parameter_type {
     C(IsAttacking, is_attacking, P(target, ENTITY, "$enemy")) \
     C(AlertAtLeast, alert_at_least, P(level, ALERT, NULL)) \
     C(TimeBetween, time_between, P(from, CLOCK, NULL) P(to, CLOCK, NULL)) \
-    C(WeatherIs, weather_is, P(weather, TEXT, NULL)) \
+    C(WeatherIs, weather_is, P(weather, WEATHER, NULL)) \
     C(HasKey, has_key, P(key, KEY, NULL)) \
     C(KeyIs, key_is, P(key, KEY, NULL) P(value, VALUE, NULL)) \
     C(KeyAtLeast, key_at_least, P(key, KEY, NULL) P(value, NUMBER, NULL)) \
@@ -58,7 +61,7 @@ typedef enum ls_parameter_type {
     A(Patrol, patrol, NULL, P(within, METRES, "0.5") P(pace, PERCENT, "50")) \
     A(Routine, routine, NULL, P(within, METRES, "0.5") P(pace, PERCENT, "50")) \
     A(Face, face, NULL, P(target, PLACE, "$enemy")) \
-    A(Turn, turn, NULL, P(degrees, NUMBER, NULL)) \
+    A(Turn, turn, NULL, P(degrees, DEGREES, NULL)) \
     A(Attack, attack, NULL, P(target, ENTITY, "$enemy")) \
     A(CastSpell, cast_spell, NULL, P(target, ENTITY, "$enemy") P(move, MOVE, "")) \
     A(Block, block, NULL, P(target, PLACE, "$enemy") P(seconds, SECONDS, "1")) \
@@ -74,7 +77,7 @@ typedef enum ls_parameter_type {
     A(RemoveKey, remove_key, NULL, P(key, OWN_KEY, NULL)) \
     A(RaiseEvent, raise_event, NULL, P(event, TEXT, NULL) P(target, ENTITY, "") P(value, NUMBER, "0")) \
     A(Summon, summon, NULL, P(template, TEMPLATE, NULL) P(count, COUNT, "1") P(radius, METRES, "3")) \
-    A(SetAttackSpeed, set_attack_speed, NULL, P(times, NUMBER, NULL)) \
+    A(SetAttackSpeed, set_attack_speed, NULL, P(times, SPEED, NULL)) \
     A(GainSkill, gain_skill, NULL, P(move, MOVE, NULL)) \
     A(Shield, shield, NULL, P(percent, PERCENT, NULL)) \
     A(Heal, heal, NULL, P(percent, PERCENT, NULL) P(seconds, SECONDS, "0")) \

@@ -14,23 +14,16 @@ static int roll(int sides)
 static void write_leaf(ls_buffer *out, const ls_leaf *leaf)
 {
     static const char *const values[] = {
-        [LS_TAKES_NUMBER] = "'$tally'",
-        [LS_TAKES_TEXT] = "'sound'",
-        [LS_TAKES_PLACE] = "'$enemy'",
-        [LS_TAKES_ENTITY] = "'$seen'",
-        [LS_TAKES_ITEM] = "2",
-        [LS_TAKES_TEMPLATE] = "'minion'",
-        [LS_TAKES_MOVE] = "'fireball'",
-        [LS_TAKES_KEY] = "'scrap'",
-        [LS_TAKES_OWN_KEY] = "'tally'",
-        [LS_TAKES_VALUE] = "-32767",
-        [LS_TAKES_METRES] = "4",
-        [LS_TAKES_SECONDS] = "0.3",
-        [LS_TAKES_PERCENT] = "'$health'",
-        [LS_TAKES_COUNT] = "1",
-        [LS_TAKES_CLOCK] = "'12:00'",
-        [LS_TAKES_ALERT] = "'alert'",
-        [LS_TAKES_TASK] = "'guard'",
+        [LS_TAKES_NUMBER] = "'$tally'",  [LS_TAKES_TEXT] = "'sound'",
+        [LS_TAKES_PLACE] = "'$enemy'",   [LS_TAKES_ENTITY] = "'$seen'",
+        [LS_TAKES_ITEM] = "2",           [LS_TAKES_TEMPLATE] = "'minion'",
+        [LS_TAKES_MOVE] = "'fireball'",  [LS_TAKES_WEATHER] = "'rain'",
+        [LS_TAKES_DEGREES] = "'$tally'", [LS_TAKES_SPEED] = "'$tally'",
+        [LS_TAKES_KEY] = "'scrap'",      [LS_TAKES_OWN_KEY] = "'tally'",
+        [LS_TAKES_VALUE] = "-32767",     [LS_TAKES_METRES] = "4",
+        [LS_TAKES_SECONDS] = "0.3",      [LS_TAKES_PERCENT] = "'$health'",
+        [LS_TAKES_COUNT] = "1",          [LS_TAKES_CLOCK] = "'12:00'",
+        [LS_TAKES_ALERT] = "'alert'",    [LS_TAKES_TASK] = "'guard'",
     };
     ls_print(out, "{'type': '%s', 'class': '%s'", ls_tree_shapes[leaf->kind].name, leaf->name);
     for (const ls_leaf_parameter *parameter = leaf->parameters; parameter->name; parameter++)

@@ -95,6 +95,9 @@ test_a_faulty_tree_is_refused_and_an_unfinished_one_is_shown() {
     expect_status 1 lockstep tree show tree.json --tree trea
     expect_text err "did you mean 'tree'?"
     expect_status 1 lockstep tree show nowhere.json
+    echo "{\"type\": \"inverter\", \"children\": $(leaf a S)}" >tree.json
+    expect_status 1 lockstep tree trace tree.json
+    diff - err <<<"tree.json:1: children is an object; use a list, [ ... ]"
 }
 
 test_a_behavior3_export_is_translated() {
