@@ -8,7 +8,7 @@ static stub_call *watcher;
 
 static cJSON *at(cJSON *item, const char *path)
 {
-    char copy[128], *rest = copy;
+    char copy[256], *rest = copy;
     snprintf(copy, sizeof copy, "%s", path);
     while (rest)
         item = cJSON_GetObjectItemCaseSensitive(item, strsep(&rest, "/"));
