@@ -41,7 +41,7 @@ static const struct {
      ", 'senses': {'gain': 60}"},
     {CONDITION("TimeBetween", ", 'from': '00:00', 'to': '24:00'"), true},
     {CONDITION("TimeBetween", ", 'from': '01:00', 'to': '01:01'"), false},
-    {CONDITION("WeatherIs", ", 'weather': 'hail'"), false},
+    {CONDITION("WeatherIs", ", 'weather': 'rain'"), false},
     {SEQUENCE(ACTION("MoveTo", ", 'to': [9, 3]") "," CONDITION("IsNear",
                                                                ", 'to': [9, 3], 'range': 0.5")),
      true},
