@@ -111,6 +111,13 @@ static void accept_contents(ls_object *from)
         ls_get(from, keys[i]);
 }
 
+static void check_needs(const ls_node *group, const char *key, const char *needed)
+{
+    if (ls_member(group, key) && !ls_member(group, needed))
+        ls_fault(ls_member(group, key), "%s does nothing without '%s'; add that, or drop this", key,
+                 needed);
+}
+
 static void read_settings(const ls_scope *scope, const ls_node *node)
 {
     ls_group_def *def = group_in(scope);
@@ -127,6 +134,8 @@ static void read_settings(const ls_scope *scope, const ls_node *node)
     def->patience = ls_as_frames(ls_get(&from, "abandon_seconds"), LS_HZ, LS_MOST_SECONDS, 0);
     accept_contents(&from);
     ls_object_done(&from);
+    check_needs(node, "abandon_seconds", "area");
+    check_needs(node, "priority", "resource");
     if (def->area && !ls_span_has(def->regions, def->area))
         ls_fault(area, "the region '%.80s' is another group's; add one to this group's 'regions'",
                  area->text);

@@ -38,7 +38,7 @@ typedef struct ls_placed_guid {
 } ls_placed_guid;
 
 typedef struct ls_level_index {
-    ls_definitions group_files;
+    ls_definitions group_files, notes;
     ls_claim *claims;
     size_t claim_count, claim_capacity;
     ls_placed_guid *guids;
@@ -106,6 +106,9 @@ ls_span ls_read_deeds(const ls_scope *scope, const ls_node *list);
 
 /* gadgets.c. */
 bool ls_state_is_entered(const ls_pack *pack, const ls_template_def *def, int32_t stance);
+
+/* notes.c. Checks one world's notes, and writes them to `json` unless that is NULL. */
+void ls_read_notes(const ls_node *notes, ls_buffer *json);
 
 /* tiled.c. The map that a world's "tiled" names, as the JSON of a world; or NULL. */
 const ls_node *ls_read_tiled(ls_compiler *compiler, const ls_node *node);

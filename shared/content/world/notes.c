@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "content/compiler.h"
+#include "content/world/level.h"
 
 typedef struct gathering {
-    const char *world; /* NULL for none */
+    const char *world;
     ls_buffer json;
 } gathering;
 
@@ -28,20 +28,19 @@ static void read_note(const ls_node *node, ls_buffer *json)
     ls_json_end_object(json);
 }
 
-static void read_notes(ls_compiler *compiler, const ls_node *notes, void *context)
+void ls_read_notes(const ls_node *notes, ls_buffer *json)
 {
-    (void)compiler;
-    gathering *found = context;
-    bool wanted = found->world && strcmp(notes->key, found->world) == 0;
     LS_EACH_ITEM(note, notes)
     {
-        read_note(note, wanted ? &found->json : NULL);
+        read_note(note, json);
     }
 }
 
-void ls_check_notes(ls_compiler *compiler)
+static void gather(ls_compiler *compiler, const ls_node *notes, void *context)
 {
-    ls_each_member(compiler, "notes", read_notes, &(gathering){0});
+    (void)compiler;
+    gathering *found = context;
+    ls_read_notes(notes, strcmp(notes->key, found->world) == 0 ? &found->json : NULL);
 }
 
 bool ls_content_notes(const ls_words *folders, const char *world, ls_buffer *json, ls_error *error)
@@ -52,7 +51,7 @@ bool ls_content_notes(const ls_words *folders, const char *world, ls_buffer *jso
     ls_compiler_open(&compiler, folders, &faults);
     ls_json_array(&found.json, NULL);
     for (; (size_t)compiler.folder < folders->count; compiler.folder++)
-        ls_each_member(&compiler, "notes", read_notes, &found);
+        ls_each_member(&compiler, "notes", gather, &found);
     ls_json_end_array(&found.json);
     bool sound = faults.errors == 0;
     if (sound)

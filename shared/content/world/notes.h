@@ -4,11 +4,6 @@
 
 #include "base/options.h"
 
-struct ls_compiler;
-
 /* Appends the notes on that world from all the folders, as one array of {"x", "y", "text"} with
  * any "layer". It blocks. If a file has faults it appends nothing, and gives the first. */
 bool ls_content_notes(const ls_words *folders, const char *world, ls_buffer *json, ls_error *error);
-
-/* Reports the faults in the notes of the folder being read. */
-void ls_check_notes(struct ls_compiler *compiler);

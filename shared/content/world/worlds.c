@@ -5,11 +5,10 @@
 #include "content/parts.h"
 #include "content/world/level.h"
 #include "content/world/nodes.h"
-#include "content/world/notes.h"
 
 enum { MOST_WEATHERS = 64, MOST_GOALS = 1000, MINUTES_AN_HOUR = 60 };
 
-static void note_group_file(ls_compiler *compiler, const ls_node *member, void *context)
+static void list_member(ls_compiler *compiler, const ls_node *member, void *context)
 {
     ls_definitions *all = context;
     all->at = ls_grow(all->at, &all->capacity, all->count + 1, sizeof *all->at);
@@ -23,8 +22,8 @@ void ls_define_worlds(ls_compiler *compiler)
         compiler->levels = ls_alloc(1, sizeof *compiler->levels);
     ls_define_members(compiler, LS_PACK_detail, "details");
     ls_define_members(compiler, LS_PACK_world, "worlds");
-    ls_each_member(compiler, "groups", note_group_file, &compiler->levels->group_files);
-    ls_check_notes(compiler);
+    ls_each_member(compiler, "groups", list_member, &compiler->levels->group_files);
+    ls_each_member(compiler, "notes", list_member, &compiler->levels->notes);
 }
 
 void ls_free_worlds(ls_compiler *compiler)
@@ -32,6 +31,7 @@ void ls_free_worlds(ls_compiler *compiler)
     if (!compiler->levels)
         return;
     free(compiler->levels->group_files.at);
+    free(compiler->levels->notes.at);
     free(compiler->levels->claims);
     free(compiler->levels->guids);
     free(compiler->levels);
@@ -203,11 +203,22 @@ static void compile_world(ls_compiler *compiler, const ls_definition *definition
     ls_object_done(&from);
 }
 
+static void check_notes(ls_compiler *compiler)
+{
+    const ls_definitions *all = &compiler->levels->notes;
+    for (size_t i = 0; i < all->count; i++) {
+        ls_node world = ls_node_from(all->at[i].node, LS_NODE_STRING, all->at[i].name);
+        ls_as_ref(compiler, &world, LS_PACK_world);
+        ls_read_notes(all->at[i].node, NULL);
+    }
+}
+
 void ls_compile_worlds(ls_compiler *compiler)
 {
     if (!compiler->levels)
         return;
     place_group_files(compiler);
+    check_notes(compiler);
     LS_EACH_DEFINITION(compiler, world, definition) {
         compile_world(compiler, definition);
     }
