@@ -286,7 +286,7 @@ static void build(builder *in, const ls_node *node)
     ls_object from = ls_object_of(node);
     int32_t kind = read_kind(&from);
     const ls_node *children = ls_get(&from, "children");
-    uint32_t count = ls_as_array(children, LS_MAX_TREE_NODES);
+    uint32_t count = children ? ls_as_array(children, LS_MAX_TREE_NODES) : 0;
     bool is_listed = !children || (children->kind == LS_NODE_ARRAY && count == children->count);
     ls_tree_node_def def = {.kind = LS_MAX(kind, 0), .memory = in->words};
     def.label = ls_as_interned(in->compiler, ls_get(&from, "name"), "");

@@ -69,13 +69,13 @@ ls_tick ls_leaf_open_door(ls_agent *agent, const ls_operand_def *args, uint32_t 
 /* `memory` counts its frames. With no one to talk to, it speaks to all. */
 ls_tick ls_leaf_talk(ls_agent *agent, const ls_operand_def *args, uint32_t *memory)
 {
+    ls_cue_note say = {LS_NAME_say, ls_arg_text(agent, &args[0]), .subject = agent->entity->guid};
     const ls_entity *listener = ls_arg_entity(agent, &args[1]);
-    ls_name text = ls_arg_text(agent, &args[0]);
+    say.player = ls_seat_of(agent->sim, listener) + 1;
     if (listener)
         ls_face_towards(agent, listener->at);
-    if (*memory == 0 && text)
-        ls_show(agent->sim, (ls_cue_note){LS_NAME_say, text, .subject = agent->entity->guid,
-                                          .player = ls_seat_of(agent->sim, listener) + 1});
+    if (*memory == 0 && say.text)
+        ls_show(agent->sim, say);
     return (*memory)++ < (uint32_t)ls_arg_frames(agent, &args[2]) ? LS_TICK_RUNNING
                                                                   : LS_TICK_SUCCESS;
 }
