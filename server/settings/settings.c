@@ -11,7 +11,7 @@ static const char summary[] =
     "Run rooms of a lockstep game, and referee them.\n"
     "--room-size is also \"room_size\" in the file and LOCKSTEP_ROOM_SIZE in the environment, and "
     "so\n"
-    "on. A flag beats a variable, which beats the file. A TIME is 250ms, 90s, 10m or 2h.";
+    "on. A flag beats a variable, which beats the file. A TIME is 250ms, 1.5s, 10m or 2h.";
 
 typedef struct spelling {
     char text[64];

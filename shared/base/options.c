@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#define DIGITS "0123456789"
+
 enum { MAX_OPTIONS = 128 };
 
 void ls_words_add(ls_words *words, const char *word)
@@ -36,6 +38,15 @@ static bool set_number(const ls_option *option, const char *text, uint32_t *valu
     return true;
 }
 
+/* Rounds up, so that a time too short to count does not turn into 0, which often means never. */
+static uint64_t times_fraction(uint64_t unit, const char *decimals, size_t count)
+{
+    uint64_t product = 0;
+    while (count-- > 0)
+        product = (product + unit * (uint64_t)(decimals[count] - '0') + 9) / 10;
+    return product;
+}
+
 static bool set_duration(const ls_option *option, const char *text, uint32_t *ms, ls_error *error)
 {
     static const struct {
@@ -43,18 +54,21 @@ static bool set_duration(const ls_option *option, const char *text, uint32_t *ms
         uint64_t ms;
     } units[] = {{"ms", 1}, {"", 1000}, {"s", 1000}, {"m", 60000}, {"h", 3600000}};
 
-    size_t digits = strspn(text, "0123456789");
-    for (size_t i = 0; i < LS_COUNT(units) && digits > 0 && digits < 11; i++) {
-        if (strcmp(text + digits, units[i].suffix) != 0)
+    size_t digits = strspn(text, DIGITS);
+    const char *fraction = text + digits + (text[digits] == '.');
+    size_t decimals = strspn(fraction, DIGITS);
+    for (size_t i = 0; i < LS_COUNT(units) && digits + decimals > 0 && digits < 11; i++) {
+        if (strcmp(fraction + decimals, units[i].suffix) != 0)
             continue;
-        uint64_t total = strtoull(text, NULL, 10) * units[i].ms;
+        uint64_t total = strtoull(text, NULL, 10) * units[i].ms +
+                         times_fraction(units[i].ms, fraction, decimals);
         if (total < option->min || total > option->max)
             return LS_FAIL(error, "'%s' is not from %ums to %us", text, option->min,
                            option->max / 1000);
         *ms = (uint32_t)total;
         return true;
     }
-    return LS_FAIL(error, "'%s' is not a duration such as 250ms, 90s, 10m or 2h", text);
+    return LS_FAIL(error, "'%s' is not a duration such as 250ms, 1.5s, 10m or 2h", text);
 }
 
 static bool set_choice(const ls_option *option, const char *text, uint32_t *index, ls_error *error)

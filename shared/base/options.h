@@ -7,7 +7,7 @@ typedef enum ls_option_type {
     LS_OPTION_SWITCH,   /* bool; a flag with no value */
     LS_OPTION_NUMBER,   /* uint32_t, from `min` to `max` */
     LS_OPTION_U64,      /* uint64_t */
-    LS_OPTION_DURATION, /* uint32_t milliseconds, from `min` to `max`: 250ms, 90s or 90, 10m, 2h */
+    LS_OPTION_DURATION, /* uint32_t milliseconds, from `min` to `max`: 250ms, 1.5s, 90, 10m, 2h */
     LS_OPTION_CHOICE,   /* uint32_t; the index of a word in `argument`, which is "one|two|three" */
     LS_OPTION_TEXT,     /* const char *, not copied */
     LS_OPTION_LIST,     /* ls_words, not copied; each use adds one, in place of the default */

@@ -42,6 +42,26 @@ TEST_EACH(wrong_usage_exits_with_2, LS_COUNT(wrong))
     ls_options_free(options, &got);
 }
 
+static const struct {
+    const char *text;
+    int64_t ms; /* or -1 if it is refused */
+} durations[] = {
+    {"90", 90000},   {"0.5", 500},     {".25s", 250},
+    {"1.5m", 90000}, {"0.1h", 360000}, {"1.001", 1001},
+    {"2.50ms", 3},   {"0.0", 0},       {"0.0000001", 1},
+    {"600.001", -1}, {".", -1},        {".s", -1},
+    {"1.2.3", -1},   {"1,5", -1},      {"-0.5", -1},
+    {"1e3", -1},     {"", -1},         {"0.33333333333333333333333333", 334},
+};
+
+TEST_EACH(a_duration_may_have_a_fraction_and_rounds_up, LS_COUNT(durations))
+{
+    values got = {0};
+    ls_error error;
+    bool valid = ls_option_set(&options[1], durations[_i].text, &got, &error);
+    ck_assert_int_eq(valid ? (int64_t)got.wait_ms : -1, durations[_i].ms);
+}
+
 TEST(an_unknown_name_suggests_the_nearest)
 {
     ls_error error;
