@@ -24,12 +24,12 @@ add_project_arguments(
   language: 'c',
 )
 
-cjson = dependency('libcjson')
+cjson = dependency('libcjson', version: '>=1.7.13')
 enet = dependency('libenet')
-libuv = dependency('libuv')
-sodium = dependency('libsodium')
-xxhash = dependency('libxxhash')
-zstd = dependency('libzstd')
+libuv = dependency('libuv', version: '>=1.43')
+sodium = dependency('libsodium', version: '>=1.0.14')
+xxhash = dependency('libxxhash', version: '>=0.8.0') # before it, XXH3 gave other hashes
+zstd = dependency('libzstd', version: '>=1.4.0')
 
 subdir('shared')
 subdir('server')

@@ -55,6 +55,9 @@ static int read_format(sqlite3 *handle, int *format)
 
 static bool prepare_file(sqlite3 *handle, ls_error *error)
 {
+    /* SQLite opens a write-protected file with no complaint, and then fails each write. */
+    if (sqlite3_db_readonly(handle, "main"))
+        return LS_FAIL(error, "it is write-protected; let this user write to it");
     int format = 0;
     sqlite3_busy_timeout(handle, BUSY_LIMIT_MS);
     int status = read_format(handle, &format);

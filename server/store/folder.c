@@ -44,7 +44,9 @@ static bool make_folders(ls_file_name path, ls_error *error)
         if (i < length && path.text[i] != '/')
             continue;
         path.text[i] = '\0';
-        if (mkdir(path.text, 0700) != 0 && errno != EEXIST)
+        if (mkdir(path.text, 0700) == 0)
+            ls_file_sync_name(path.text);
+        else if (errno != EEXIST)
             return LS_FAIL(error, "cannot make the folder %s: %s", path.text, strerror(errno));
         path.text[i] = '/';
     }

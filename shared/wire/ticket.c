@@ -105,6 +105,14 @@ bool ls_ticket_make(ls_claims *claims, const char *address, const ls_signer *sig
     return true;
 }
 
+/* libsodium 1.0.18 takes any byte beyond ASCII for a digit of base64. */
+static bool is_ascii(const char *text)
+{
+    while (*text && (uint8_t)*text < 0x80)
+        text++;
+    return !*text;
+}
+
 bool ls_ticket_open(const char *text, ls_ticket *ticket, ls_error *error)
 {
     *ticket = (ls_ticket){0};
@@ -120,8 +128,8 @@ bool ls_ticket_open(const char *text, ls_ticket *ticket, ls_error *error)
 
     uint8_t storage[MAX_TICKET_BYTES];
     size_t size = 0;
-    bool decoded = sodium_base642bin(storage, sizeof storage, text, strlen(text), WHITE_SPACE,
-                                     &size, NULL, BASE64) == 0;
+    bool decoded = is_ascii(text) && sodium_base642bin(storage, sizeof storage, text, strlen(text),
+                                                       WHITE_SPACE, &size, NULL, BASE64) == 0;
     ls_reader in = ls_reader_of((ls_bytes){storage, decoded ? size : 0});
     ls_read_string(&in, ticket->address, sizeof ticket->address);
     ls_read(&in, ticket->server_key, sizeof ticket->server_key);

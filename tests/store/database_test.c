@@ -1,5 +1,6 @@
 #include <sqlite3.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "site.h"
 #include "store/database.h"
@@ -86,6 +87,26 @@ TEST(a_save_that_does_not_fit_leaves_the_old_one_whole)
     ls_database_put_save(database, "s", (ls_bytes){large, sizeof large}, note, NULL);
     ls_database_get_save(database, "s", note, NULL);
     expect_replies("error;s=old;");
+    end();
+}
+END_TEST
+
+TEST(a_write_protected_file_is_refused_at_the_start)
+{
+    enum { NOBODY = 65534 };
+    ls_error error;
+    begin();
+    ls_database_close(database);
+    database = NULL;
+    uid_t user = geteuid();
+    ck_assert_int_eq(chmod(ls_folder_file(&site.folder, "..").text, 0711), 0);
+    ck_assert_int_eq(chmod(site.folder.path, 0777), 0);
+    ck_assert_int_eq(chmod(ls_folder_file(&site.folder, "db").text, 0444), 0);
+    ck_assert(user != 0 || seteuid(NOBODY) == 0); /* root may write to anything */
+    bool opened = reopen(&error);
+    ck_assert_int_eq(seteuid(user), 0);
+    ck_assert(!opened);
+    ck_assert_contains(error.text, "write-protected");
     end();
 }
 END_TEST

@@ -164,6 +164,9 @@ TEST(a_pasted_ticket_opens_and_other_text_does_not)
     ck_assert(ls_ticket_open(ls_buffer_text(&pasted), &ticket, &error));
     ck_assert_int_eq(verify(&ticket, 0, &claims), LS_TICKET_VALID);
 
+    pasted.data[pasted.size - 10] = 0xa0; /* in the signature, which only the server checks */
+    ck_assert(!ls_ticket_open(ls_buffer_text(&pasted), &ticket, &error));
+
     text.size = 100;
     const char *others[] = {"", "lst", "lst1.", "lst1.%%%%", "hello", ls_buffer_text(&text)};
     for (size_t i = 0; i < LS_COUNT(others); i++)

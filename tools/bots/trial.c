@@ -34,7 +34,7 @@ pid_t ls_fork_dependant(void)
 /* The daemon says in plain text why it cannot start. */
 static void take_log_line(ls_trial *trial, const char *line)
 {
-    cJSON *event = cJSON_Parse(line);
+    cJSON *event = cJSON_ParseWithOpts(line, NULL, true);
     const char *name = ls_text_in(event, "event");
     if (!event)
         ls_complain("lockstepd: %s", line);
