@@ -19,7 +19,8 @@ typedef struct ls_client ls_client;
 #define LS_BUFFER_ADAPTIVE 0
 #define LS_BUFFER_OFF (-1)
 
-/* Only `game` and one of `ticket` and `server` are required. Everything is copied. */
+/* Only `game` and one of `ticket` and `server` are required. Everything is copied, but for what the
+ * game's own members point to, which must outlive the client. */
 typedef struct ls_client_config {
     uint32_t size;
     /* The jitter buffer: adaptive, off, or a fixed number of frames up to 60. */
@@ -43,6 +44,7 @@ typedef struct ls_client_config {
     void *context;
 } ls_client_config;
 
+/* There will be no others. The last two are final. */
 typedef enum ls_client_state {
     LS_CLIENT_CONNECTING = 0,
     LS_CLIENT_QUEUED = 1,
@@ -87,7 +89,8 @@ LS_EXPORT uint32_t ls_client_update(ls_client *client, uint32_t buttons);
 
 LS_EXPORT void ls_client_get_status(const ls_client *client, ls_client_status *status);
 
-/* What the game's `create` gave, at the confirmed frame, or NULL. Good until the next update. */
+/* What the game's `create` gave, at the confirmed frame; NULL until a match has been loaded. Good
+ * until the next update. */
 LS_EXPORT const void *ls_client_match(const ls_client *client);
 
 /* Where to draw the player's own character: ahead of the confirmed state by the inputs on their

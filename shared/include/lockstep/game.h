@@ -4,8 +4,13 @@
  * machine. Fill in an `ls_game` and the server referees it, clients run it and replays verify it.
  * Only the first block of that struct is required; leave the rest zero until you want it.
  *
- * Lockstep calls a match from one thread at a time. Unless a comment says otherwise, a pointer
- * that it passes is good only during the call. Structs grow only at their ends. */
+ * Lockstep calls a match from one thread at a time, but other matches and `open_content` may run
+ * on other threads meanwhile. Unless a comment says otherwise, a pointer that it passes is good
+ * only during the call.
+ *
+ * A game built against this header works with every later release. `ls_game` may gain members at
+ * its end, and so may `ls_setup`, `ls_frame`, `ls_game_call` and `ls_cue`, which Lockstep
+ * allocates; those four only with a higher LS_GAME_INTERFACE. No other struct ever changes. */
 #ifndef LOCKSTEP_GAME_H
 #define LOCKSTEP_GAME_H
 
@@ -46,7 +51,7 @@ typedef struct ls_setup {
     uint32_t rules;   /* the version to play by; an old replay asks for an old one */
     const char *world;
     ls_bytes content;
-    const void *opened; /* what `open_content` made of `content`, or NULL */
+    const void *opened; /* what `open_content` made of `content`, or NULL; only read it */
     ls_bytes progress;  /* what `persist` wrote in an earlier match; empty for a fresh start */
 } ls_setup;
 
@@ -62,7 +67,7 @@ typedef enum ls_event_kind {
 typedef struct ls_event {
     uint32_t kind; /* an ls_event_kind; ignore those that you do not know */
     uint32_t seat;
-    ls_bytes data;
+    ls_bytes data; /* up to LS_MAX_EVENT_BYTES; text has no terminator */
 } ls_event;
 
 /* One step's worth of everything that changes a match. Apply the events first, in order.
@@ -145,14 +150,14 @@ typedef struct ls_bot_memory {
 typedef struct ls_game {
     uint32_t interface_version; /* LS_GAME_INTERFACE */
     uint32_t size;              /* sizeof(ls_game) */
-    const char *name;
-    uint32_t rules; /* raise it whenever the same frames would give another state */
+    const char *name;           /* up to 31 bytes; a client must give the server's */
+    uint32_t rules;             /* raise it whenever the same frames would give another state */
 
     /* Gives a match at frame 0, or NULL and a reason. */
     void *(*create)(const ls_setup *setup, ls_sink error);
     void (*destroy)(void *match);
     void (*step)(void *match, const ls_frame *frame);
-    /* Writes the whole state. Equal states must give equal bytes. */
+    /* Writes the whole state, in up to 16 MiB. Equal states must give equal bytes. */
     void (*save)(const void *match, ls_sink snapshot);
     /* Replaces the whole state. The bytes come from a network or a file: refuse any that could
      * make another call misbehave. After a refusal the match is only loaded again or destroyed. */
@@ -206,7 +211,7 @@ typedef struct ls_game {
     void (*cheat)(void *match, uint32_t seat);
 } ls_game;
 
-/* The one function that a game's shared library exports. */
+/* The one function that a game's shared library exports. It always gives the same game. */
 LS_EXPORT const ls_game *ls_game_entry(void);
 
 #ifdef __cplusplus
