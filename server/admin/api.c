@@ -34,12 +34,19 @@ static bool path_matches(const char *pattern, const char *path, search *found)
     memcpy(found->room, path, length);
     found->room[length] = '\0';
     found->id = found->room;
-    return ls_is_room_id(found->room) && strcmp(pattern + same + strlen("{id}"), path + length) == 0;
+    return ls_is_room_id(found->room) &&
+           strcmp(pattern + same + strlen("{id}"), path + length) == 0;
+}
+
+static bool is_under(const char *path, const char *folder)
+{
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
 }
 
 static bool is_guarded(const char *path)
 {
-    return strncmp(path, "/v1", 3) == 0 && (path[3] == '/' || !path[3]);
+    return is_under(path, "/v1") || is_under(path, "/pages");
 }
 
 /* A table's catch-all has no say over a path that an earlier one knows, nor over the API's. */

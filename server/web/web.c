@@ -225,14 +225,15 @@ static void get_desyncs(const ls_api_call *call)
         send_off(call, (ls_errand){.run = ls_list_desyncs}, room, (ls_bytes){0});
 }
 
+/* No part of the API: they change with the pages. */
 static const ls_route routes[] = {
-    {"GET", "/v1/map", LS_ACCESS_ADMIN, get_world_map},
-    {"GET", "/v1/rooms/{id}/map", LS_ACCESS_ADMIN, get_room_map},
-    {"GET", "/v1/rooms/{id}/view", LS_ACCESS_ADMIN, get_room_view},
-    {"GET", "/v1/replays", LS_ACCESS_ADMIN, get_replays},
-    {"GET", "/v1/replays/{id}/map", LS_ACCESS_ADMIN, get_replay_map},
-    {"GET", "/v1/replays/{id}/views", LS_ACCESS_ADMIN, get_replay_views},
-    {"GET", "/v1/desyncs", LS_ACCESS_ADMIN, get_desyncs},
+    {"GET", "/pages/map", LS_ACCESS_ADMIN, get_world_map},
+    {"GET", "/pages/rooms/{id}/map", LS_ACCESS_ADMIN, get_room_map},
+    {"GET", "/pages/rooms/{id}/view", LS_ACCESS_ADMIN, get_room_view},
+    {"GET", "/pages/replays", LS_ACCESS_ADMIN, get_replays},
+    {"GET", "/pages/replays/{id}/map", LS_ACCESS_ADMIN, get_replay_map},
+    {"GET", "/pages/replays/{id}/views", LS_ACCESS_ADMIN, get_replay_views},
+    {"GET", "/pages/desyncs", LS_ACCESS_ADMIN, get_desyncs},
     {"GET", "/*", LS_ACCESS_PUBLIC, get_page},
 };
 

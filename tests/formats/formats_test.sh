@@ -46,7 +46,7 @@ test_a_server_takes_over_the_data_folder() {
     diff <(jq . reply) <(jq . result.json)
     api 200 GET "/v1/replays/$ended"
     cmp reply "$sample/data/replays/$ended.lsr"
-    api 200 GET /v1/desyncs
+    [[ $(call GET /pages/desyncs) == 200 ]]
     expect_json reply '.[0].desyncs[0] | .player == "ann" and (.fields[0].name | endswith(".health"))'
 
     # The ticket has long expired, but its key still holds the seat.

@@ -11,7 +11,7 @@ described_routes() {
 
 test_the_openapi_file_has_the_routes_of_the_table() {
     sed -n 's/^ *{"\([A-Z]*\)", "\([^"]*\)", LS_ACCESS.*/\1 \2/p' \
-        "$LOCKSTEP_SOURCE"/server/{admin/routes,web/web}.c | grep -vF "/*" | sort | diff - <(described_routes)
+        "$LOCKSTEP_SOURCE/server/admin/routes.c" | sort | diff - <(described_routes)
 }
 
 test_calls_without_the_right_token_are_refused_and_counted() {

@@ -30,9 +30,9 @@ export function explain(error) {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** @param {string} path after /v1/ @param {AbortSignal} signal @param {object} [body] */
+/** @param {string} path from the page @param {AbortSignal} signal @param {object} [body] */
 export async function request(path, signal, body) {
-  const response = await fetch(`v1/${path}`, {
+  const response = await fetch(path, {
     method: body ? 'POST' : 'GET',
     headers: { Authorization: `Bearer ${encodeHeader(token.get() ?? '')}` },
     body: body && JSON.stringify(body),

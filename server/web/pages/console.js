@@ -45,7 +45,7 @@ function makeSelection(wanted, signal) {
   };
   room.onchange = refresh;
   const load = async () => {
-    ({ rooms } = await call('rooms', signal));
+    ({ rooms } = await call('v1/rooms', signal));
     refresh();
   };
   poll(signal, 2000, load);
@@ -123,7 +123,7 @@ function edit(input, hint, commands) {
 /** @param {Visit} visit */
 export async function showConsole({ main, query, signal }) {
   /** @type {Answer} */
-  const { commands = [] } = await call('command', signal, { command: 'help' });
+  const { commands = [] } = await call('v1/command', signal, { command: 'help' });
   const selection = makeSelection(query.get('room') ?? '', signal);
   const log = make('div', 'log', make('pre', 'dim', 'Type help to list the commands.'));
   log.setAttribute('role', 'log');
@@ -143,7 +143,7 @@ export async function showConsole({ main, query, signal }) {
     try {
       const uses = /^use\s/i.test(command);
       const { room, seat } = selection.get();
-      const answer = await call('command', signal, { command, room, seat });
+      const answer = await call('v1/command', signal, { command, room, seat });
       if (uses) await selection.set(answer);
       output.textContent = answer.text || 'ok';
     } catch (error) {

@@ -44,8 +44,8 @@ export async function showDesyncs({ main, query, signal }) {
   await poll(signal, 3000, async () => {
     /** @type {[{desyncs: Desync[], more: boolean}, {rooms: Room[]}]} */
     const [{ desyncs, more }, { rooms }] = await Promise.all([
-      call(room ? `desyncs?room=${encodeURIComponent(room)}` : 'desyncs', signal),
-      call('rooms', signal),
+      call(room ? `pages/desyncs?room=${encodeURIComponent(room)}` : 'pages/desyncs', signal),
+      call('v1/rooms', signal),
     ]);
     const open = new Set(rooms.map((it) => it.room));
     fill(

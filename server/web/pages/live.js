@@ -31,7 +31,7 @@ export const undrawable = () =>
 /** @param {Visit} visit */
 export async function showLive({ main, id, signal }) {
   /** @type {MapAnswer | null} */
-  const answer = await call(`rooms/${id}/map`, signal).catch((error) => {
+  const answer = await call(`pages/rooms/${id}/map`, signal).catch((error) => {
     if (!isRefusal(error, 404)) throw error;
     return null;
   });
@@ -45,9 +45,9 @@ export async function showLive({ main, id, signal }) {
     turns = 0,
     shownAt = performance.now();
   const turn = async () => {
-    if (turns++ % TURNS_A_DESCRIPTION === 0) ({ phase } = await call(`rooms/${id}`, signal));
+    if (turns++ % TURNS_A_DESCRIPTION === 0) ({ phase } = await call(`v1/rooms/${id}`, signal));
     /** @type {Moment} */
-    const { frame, view } = await call(`rooms/${id}/view`, signal);
+    const { frame, view } = await call(`pages/rooms/${id}/view`, signal);
     if (!view && !answer.map) {
       main.className = '';
       main.replaceChildren(undrawable());

@@ -13,7 +13,8 @@ export function downloadButton(room, signal) {
     { key: room, className: 'quiet' },
     async () => {
       try {
-        const href = URL.createObjectURL(await (await request(`replays/${room}`, signal)).blob());
+        const response = await request(`v1/replays/${room}`, signal);
+        const href = URL.createObjectURL(await response.blob());
         make('a', { href, download: `${room}.lsr` }).click();
         URL.revokeObjectURL(href);
       } catch (error) {
@@ -32,7 +33,7 @@ export function downloadButton(room, signal) {
  */
 async function resultOf(room, signal) {
   try {
-    return JSON.parse((await call(`results/${room}`, signal)).result);
+    return JSON.parse((await call(`v1/results/${room}`, signal)).result);
   } catch (error) {
     if (isRefusal(error, 404)) return null;
     throw error;
@@ -66,7 +67,7 @@ export async function showReplays({ main, query, signal }) {
   const before = query.get('before');
   /** @type {{replays: StoredReplay[], more: boolean}} */
   const { replays, more } = await call(
-    before ? `replays?before=${encodeURIComponent(before)}` : 'replays',
+    before ? `pages/replays?before=${encodeURIComponent(before)}` : 'pages/replays',
     signal,
   );
   const results = await Promise.all(replays.map(({ room }) => resultOf(room, signal)));

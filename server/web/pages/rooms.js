@@ -141,7 +141,10 @@ export async function showRooms({ main, signal }) {
   search.oninput = draw;
   await poll(signal, 1000, async () => {
     /** @type {[Server, {rooms: Room[]}]} */
-    const [server, answer] = await Promise.all([call('server', signal), call('rooms', signal)]);
+    const [server, answer] = await Promise.all([
+      call('v1/server', signal),
+      call('v1/rooms', signal),
+    ]);
     ({ address } = server);
     ({ rooms } = answer);
     fill(tiles, ...tilesOf(server));

@@ -54,7 +54,7 @@ class Projector {
   async fetch(frame, most, step) {
     if (frame > this.last && frame - step >= this.last) return [];
     const query = `frame=${Math.min(frame, this.last)}&count=${most}&step=${step}`;
-    return (await call(`replays/${this.id}/views?${query}`, this.signal)).views;
+    return (await call(`pages/replays/${this.id}/views?${query}`, this.signal)).views;
   }
 
   /** Until the end, a pause or a seek. */
@@ -164,9 +164,9 @@ function makeControls(projector, desyncs) {
 export async function showViewer({ main, id, query, signal }) {
   /** @type {[MapAnswer, {desyncs: Desync[]}, {views: Moment[]}]} */
   const [replay, { desyncs }, { views }] = await Promise.all([
-    call(`replays/${id}/map`, signal),
-    call(`desyncs?room=${id}`, signal),
-    call(`replays/${id}/views`, signal),
+    call(`pages/replays/${id}/map`, signal),
+    call(`pages/desyncs?room=${id}`, signal),
+    call(`pages/replays/${id}/views`, signal),
   ]);
   if (!replay.map && !views[0].view) return main.append(undrawable());
 

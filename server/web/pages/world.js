@@ -26,7 +26,7 @@ export async function showWorld({ main, query, signal }) {
     map,
     notes = [],
     notes_error: complaint,
-  } = await call(wanted ? `map?world=${encodeURIComponent(wanted)}` : 'map', signal);
+  } = await call(wanted ? `pages/map?world=${encodeURIComponent(wanted)}` : 'pages/map', signal);
   if (!map) return main.append(undrawable());
 
   const lists = {
