@@ -8,6 +8,7 @@
 #include "games.h"
 #include "host.h"
 #include "play/window.h"
+#include "streams.h"
 
 #define MAX_REPLAY_BYTES ((size_t)2 << 30)
 
@@ -184,6 +185,7 @@ static int run(program *play)
 
 int main(int argc, char **argv)
 {
+    ls_streams_open();
     if (sodium_init() < 0)
         return LS_EXIT_FAILED;
     static program play;
@@ -191,5 +193,5 @@ int main(int argc, char **argv)
     if (ls_options_parse(&usage, argc, argv, &play, &play.operands, &status))
         status = run(&play);
     finish(&play);
-    return status;
+    return ls_streams_close(status);
 }
