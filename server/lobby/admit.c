@@ -160,6 +160,13 @@ static void drop_twin_from_queue(ls_lobby *lobby, const ls_visitor *visitor)
     }
 }
 
+/* A relay takes clients of any game and rules. In one room, the fewer would be taken for cheats. */
+static uint64_t version_of(const ls_game *served, const ls_join *join)
+{
+    bool relayed = strcmp(served->name, ls_relay_game()->name) == 0;
+    return relayed ? ls_hash(ls_bytes_of_text(join->game), join->rules) : 0;
+}
+
 static bool enter_queue(ls_lobby *lobby, const caller *who, uint64_t now_us)
 {
     const ls_lobby_settings *settings = &lobby->settings;
@@ -179,6 +186,7 @@ static bool enter_queue(ls_lobby *lobby, const caller *who, uint64_t now_us)
         .rating = claims->rating,
         .party = claims->party,
         .party_size = claims->party_size,
+        .version = version_of(settings->game, who->join),
     };
     ls_queue_verdict verdict = ls_queue_add(lobby->queue, &entry, now_us / 1000);
     if (verdict == LS_QUEUE_FULL)

@@ -22,6 +22,7 @@ typedef struct party {
     uint32_t count, size;
     uint64_t arrival; /* breaks ties between equal ratings */
     uint64_t since_ms;
+    uint64_t version;
     char world[LS_QUEUE_NAME_BYTES];
     char name[LS_QUEUE_NAME_BYTES];
     member members[];
@@ -30,7 +31,7 @@ typedef struct party {
 struct ls_queue {
     ls_queue_settings settings;
     party **by_age;
-    party **by_rating; /* by world, then rating, then arrival */
+    party **by_rating; /* by version and world, then rating, then arrival */
     size_t parties;
     uint32_t players;
     uint64_t arrivals;
@@ -63,11 +64,19 @@ uint32_t ls_queue_count(const ls_queue *queue)
     return queue->players;
 }
 
+/* Zero for parties that may share a room. */
+static int compare_pools(const party *a, const party *b)
+{
+    if (a->version != b->version)
+        return a->version < b->version ? -1 : 1;
+    return strcmp(a->world, b->world);
+}
+
 static bool ranks_before(const party *a, const party *b)
 {
-    int worlds = strcmp(a->world, b->world);
-    if (worlds != 0)
-        return worlds < 0;
+    int pools = compare_pools(a, b);
+    if (pools != 0)
+        return pools < 0;
     return a->rating != b->rating ? a->rating < b->rating : a->arrival < b->arrival;
 }
 
@@ -127,7 +136,7 @@ static party *find_open_party(const ls_queue *queue, const ls_queue_entry *entry
     for (size_t i = 0; i < queue->parties; i++) {
         party *open = queue->by_age[i];
         if (open->count < open->size && strcmp(open->name, entry->party) == 0 &&
-            strcmp(open->world, entry->world) == 0)
+            open->version == entry->version && strcmp(open->world, entry->world) == 0)
             return open;
     }
     return NULL;
@@ -150,6 +159,7 @@ ls_queue_verdict ls_queue_add(ls_queue *queue, const ls_queue_entry *entry, uint
         joined->size = size;
         joined->arrival = queue->arrivals++;
         joined->since_ms = now_ms;
+        joined->version = entry->version;
         ls_text_copy(joined->world, sizeof joined->world, entry->world);
         ls_text_copy(joined->name, sizeof joined->name, in_party ? entry->party : "");
         queue->by_age[queue->parties++] = joined;
@@ -192,10 +202,10 @@ static bool is_ready(const ls_queue *queue, const party *waiting, uint64_t now_m
     return waiting->count == waiting->size || is_overdue(queue, waiting, now_ms);
 }
 
-/* How far the party ranked `at` is from `chooser`: UINT64_MAX past either end of its world. */
+/* How far the party ranked `at` is from `chooser`: UINT64_MAX past either end of its pool. */
 static uint64_t distance(const ls_queue *queue, const party *chooser, size_t at)
 {
-    if (at >= queue->parties || strcmp(queue->by_rating[at]->world, chooser->world) != 0)
+    if (at >= queue->parties || compare_pools(queue->by_rating[at], chooser) != 0)
         return UINT64_MAX;
     return (uint64_t)llabs((long long)queue->by_rating[at]->rating - chooser->rating);
 }

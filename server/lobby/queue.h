@@ -25,6 +25,7 @@ typedef struct ls_queue_entry {
     int32_t rating;
     const char *party;   /* NULL or empty for none */
     uint32_t party_size; /* that of the first member to come counts */
+    uint64_t version;    /* those who differ in it never meet */
 } ls_queue_entry;
 
 typedef enum ls_queue_verdict {

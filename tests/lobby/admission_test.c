@@ -1,6 +1,7 @@
 /* Who gets in, who is told why not, and what a bad peer can cost the others. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "game/interface.h"
 #include "session/internal.h"
 #include "support/test.h"
 #include "testbed/testbed.h"
@@ -119,6 +120,27 @@ TEST(another_game_or_rules_is_refused_with_both_named)
     bed_add_client(bed)->config.game = &newer;
     bed_run(bed, 2000);
     ck_assert_int_eq(bed_status(&bed->clients[2]).state, LS_CLIENT_PLAYING);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(a_relay_matches_only_clients_of_one_game_and_rules)
+{
+    testbed *bed = bed_create(4, 2);
+    bed->server_game = ls_relay_game();
+    ls_game newer = toy_game, other = toy_game;
+    newer.rules++;
+    other.name = "chess";
+    bed_add_client(bed);
+    bed_add_client(bed)->config.game = &newer;
+    bed_add_client(bed)->config.game = &other;
+    bed_run(bed, 2000);
+    ck_assert_uint_eq(bed->room_count, 0);
+    bed_add_client(bed)->config.game = &newer;
+    bed_run(bed, 2000);
+    for (int i = 0; i < 4; i++)
+        ck_assert_int_eq(bed_status(&bed->clients[i]).state,
+                         i % 2 ? LS_CLIENT_PLAYING : LS_CLIENT_QUEUED);
     bed_destroy(bed);
 }
 END_TEST
