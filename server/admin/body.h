@@ -1,4 +1,5 @@
-/* A request's JSON body, read as content is: straight through, with every fault reported at once. */
+/* A request's JSON body, read as content is: straight through, with every fault reported at once.
+ */
 #pragma once
 
 #include "content/read/values.h"

@@ -41,8 +41,8 @@ static void read_key_header(ls_http_request *request, ls_body *body, ls_order *o
     if (!key)
         return;
     if (!key[0] || strlen(key) >= sizeof order->match || !ls_text_is_plain(key))
-        ls_faults_add(&body->faults, LS_ERROR, "", 0, "Idempotency-Key must be 1 to %zu bytes of text",
-                      sizeof order->match - 1);
+        ls_faults_add(&body->faults, LS_ERROR, "", 0,
+                      "Idempotency-Key must be 1 to %zu bytes of text", sizeof order->match - 1);
     else if (order->match[0] && strcmp(order->match, key) != 0)
         ls_faults_add(&body->faults, LS_ERROR, "", 0,
                       "idempotency_key is not the header's Idempotency-Key; send only one");
@@ -207,7 +207,8 @@ static bool read_claims(const ls_api_call *call, ls_claims *claims)
     ls_body_text(ls_get(object, "party"), claims->party, sizeof claims->party);
     claims->role = (ls_ticket_role)ls_as_choice(ls_get(object, "role"), "player|spectator", 0);
     claims->rating = ls_as_int(ls_get(object, "rating"), INT32_MIN, INT32_MAX, 0);
-    claims->party_size = (uint32_t)ls_as_int(ls_get(object, "party_size"), 1, (int32_t)room_size, 0);
+    claims->party_size =
+        (uint32_t)ls_as_int(ls_get(object, "party_size"), 1, (int32_t)room_size, 0);
     return ls_body_close(&body, call->request);
 }
 

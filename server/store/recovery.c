@@ -66,10 +66,11 @@ static bool cut_damage(const ls_folder *folder, const ls_recording *recording, l
         return LS_FAIL(error, "its damaged end cannot be cut off: %s", strerror(errno));
     ls_json_string(ls_log_fields(), "room", room);
     ls_json_integer(ls_log_fields(), "frame", recording->frame_count);
-    ls_log(LS_LOG_WARNING, "journal_cut",
-           "room %s: the journal is damaged after frame %u, and its last %zu bytes are cut off; %s%s",
-           room, recording->frame_count, journal.size - recording->valid_size,
-           copied ? "a copy is in " : "there is no copy: ", copied ? copy.text : error->text);
+    ls_log(
+        LS_LOG_WARNING, "journal_cut",
+        "room %s: the journal is damaged after frame %u, and its last %zu bytes are cut off; %s%s",
+        room, recording->frame_count, journal.size - recording->valid_size,
+        copied ? "a copy is in " : "there is no copy: ", copied ? copy.text : error->text);
     return true;
 }
 

@@ -1,8 +1,9 @@
 /* Finds the matches that an earlier daemon left. It blocks, so it is for start-up.
  *
  * journals/ROOM.crashes has a byte for each time that the room ended the process on being resumed.
- * After two, its journal goes to set-aside/, as does a copy of one whose damaged end is cut off. One
- * that merely cannot be taken up, being from a newer release or another game, stays as it is. */
+ * After two, its journal goes to set-aside/, as does a copy of one whose damaged end is cut off.
+ * One that merely cannot be taken up, being from a newer release or another game, stays as it is.
+ */
 #pragma once
 
 #include "replay/recording.h"

@@ -124,8 +124,7 @@ static void visit_members(ls_compiler *compiler, const char *path, const char *s
         (search->stem && !ls_file_is_called(compiler, path, stem, search->stem)))
         return;
     const ls_node *root = ls_keep(compiler, ls_document_read(path, compiler->faults));
-    LS_EACH_MEMBER(member, root)
-    {
+    LS_EACH_MEMBER(member, root) {
         if (strcmp(member->key, "$schema") != 0 && strcmp(member->key, "note") != 0)
             search->visit(compiler, member, search->context);
     }

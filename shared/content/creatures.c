@@ -14,8 +14,7 @@ void ls_compile_factions(ls_compiler *compiler)
         ls_faction_def *def = &compiler->pack.faction[definition->row];
         def->name = ls_intern(compiler, definition->name);
         const ls_node *hurts = ls_get(&from, "hurts");
-        LS_EACH_ITEM(other, hurts)
-        {
+        LS_EACH_ITEM(other, hurts) {
             def->hurts |= UINT32_C(1) << ls_as_ref(compiler, other, LS_PACK_faction) % 32;
         }
         ls_object_done(&from);
@@ -73,8 +72,7 @@ static ls_move_def read_move(ls_compiler *compiler, const ls_definition *definit
     def.recovery = move_frames(&from, "recovery", 0, 0);
     def.cooldown = ls_as_frames(ls_get(&from, "cooldown"), LS_HZ, MOST_SECONDS, 0);
     const ls_node *cancels = ls_get(&from, "cancel");
-    LS_EACH_ITEM(cancel, cancels)
-    {
+    LS_EACH_ITEM(cancel, cancels) {
         def.cancel |= UINT32_C(1) << ls_as_choice(cancel, LS_CANCELS, 0);
     }
     def.next = ls_as_ref(compiler, ls_get(&from, "next"), LS_PACK_move);

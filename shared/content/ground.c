@@ -52,14 +52,12 @@ void ls_read_ground(ls_compiler *compiler, ls_object *from, ls_world_def *def)
 
     const ls_node *starts = ls_get(from, "starts"), *walls = ls_get(from, "walls");
     int32_t first = compiler->pack.count[LS_PACK_start];
-    LS_EACH_ITEM(start, starts)
-    {
+    LS_EACH_ITEM(start, starts) {
         read_start(compiler, start, def);
     }
     def->starts = ls_span_since(compiler, LS_PACK_start, first);
     first = compiler->pack.count[LS_PACK_wall];
-    LS_EACH_ITEM(wall, walls)
-    {
+    LS_EACH_ITEM(wall, walls) {
         read_wall(compiler, wall);
     }
     def->walls = (ls_span){first, compiler->pack.count[LS_PACK_wall] - first};

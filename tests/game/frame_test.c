@@ -34,7 +34,8 @@ static void advance(sample *s, uint32_t seats, ls_random *random)
 
 static bool same_frame(const ls_frame *a, const ls_frame *b)
 {
-    bool same = a->number == b->number && a->seats == b->seats && a->event_count == b->event_count &&
+    bool same = a->number == b->number && a->seats == b->seats &&
+                a->event_count == b->event_count &&
                 memcmp(a->inputs, b->inputs, 4 * a->seats) == 0 &&
                 memcmp(a->filled, b->filled, a->seats) == 0;
     for (uint32_t i = 0; same && i < a->event_count; i++)

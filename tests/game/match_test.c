@@ -63,8 +63,10 @@ static const struct {
     uint8_t value;
     const char *reason;
 } bad_headers[] = {
-    {1, 0x1b, "malformed"}, {7, 8, "inputs of 8 bytes, and this release only of 4"},
-    {8, 0, "malformed"},    {9, 61, "malformed"},
+    {1, 0x1b, "malformed"},
+    {7, 8, "inputs of 8 bytes, and this release only of 4"},
+    {8, 0, "malformed"},
+    {9, 61, "malformed"},
 };
 
 TEST_EACH(a_bad_header_is_refused, LS_COUNT(bad_headers))

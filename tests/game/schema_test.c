@@ -79,7 +79,8 @@ TEST(a_long_list_is_cut_and_counted)
     uint8_t server[100] = {0}, client[100];
     memset(client, 1, sizeof client);
     ls_differences differences;
-    ls_snapshot_compare(&undescribed, (ls_bytes){server, 100}, (ls_bytes){client, 100}, &differences);
+    ls_snapshot_compare(&undescribed, (ls_bytes){server, 100}, (ls_bytes){client, 100},
+                        &differences);
     ck_assert_uint_eq(differences.count, LS_MAX_DIFFERENCES);
     ls_buffer out = {0};
     ls_differences_print(&out, &differences);
@@ -122,11 +123,10 @@ TEST(a_snapshot_is_shown_by_its_schema_or_else_as_hex)
     uint8_t storage[80];
     ls_buffer out = {0};
     ls_snapshot_json(&out, NULL, &described, snapshot_of(&good, storage));
-    ck_assert_str_eq(ls_buffer_text(&out),
-                     "{\"clock\":{\"seed\":4294967295},\"creature\":["
-                     "{\"slot\":3,\"health\":40,\"at\":[1.5,0]},"
-                     "{\"slot\":7,\"health\":-5,\"at\":[0,0]}],"
-                     "\"door\":[{\"open\":0},{\"open\":1}]}");
+    ck_assert_str_eq(ls_buffer_text(&out), "{\"clock\":{\"seed\":4294967295},\"creature\":["
+                                           "{\"slot\":3,\"health\":40,\"at\":[1.5,0]},"
+                                           "{\"slot\":7,\"health\":-5,\"at\":[0,0]}],"
+                                           "\"door\":[{\"open\":0},{\"open\":1}]}");
     ls_buffer_clear(&out);
     ls_snapshot_print(&out, &described, snapshot_of(&good, storage));
     ck_assert_contains(ls_buffer_text(&out), "\ncreature[3].health 40\ncreature[3].at[0] 1.5\n");

@@ -54,7 +54,8 @@ TEST_EACH(a_failed_verify_names_the_first_bad_frame_and_the_fields_of_a_snapshot
     ck_assert_uint_eq(verdict.fields_frame, hunts[_i].fields_frame);
     ls_buffer fields = {0};
     ls_differences_print(&fields, &verdict.fields);
-    ck_assert(!strstr(ls_buffer_text(&fields), "player[0].score server 5") == !verdict.fields_frame);
+    ck_assert(!strstr(ls_buffer_text(&fields), "player[0].score server 5") ==
+              !verdict.fields_frame);
     ls_buffer_free(&fields);
 }
 

@@ -39,7 +39,8 @@ static void play_frame(stage *s, ls_buffer *journal)
         inputs[seat] = filled[seat] ? 0 : ls_match_bot_input(s->match, seat, &s->bots[seat]);
     }
     ls_event event;
-    ls_frame frame = {number, s->plan->seats, inputs, filled, &event, next_event(s, number, &event)};
+    ls_frame frame = {number, s->plan->seats, inputs,
+                      filled, &event,         next_event(s, number, &event)};
     ls_buffer_clear(&s->scratch);
     ls_frame_write(&s->scratch, &s->baseline, &frame);
     ls_journal_frame(journal, number, ls_buffer_bytes(&s->scratch));

@@ -15,7 +15,8 @@ typedef struct toy {
     toy_player players[];
 } toy;
 
-/* An admin event is a checkpoint. Each press gives a warning cue. Content that starts with '!' is refused.
+/* An admin event is a checkpoint. Each press gives a warning cue. Content that starts with '!' is
+ * refused.
  */
 extern const ls_game toy_game;
 

@@ -44,15 +44,21 @@ bool ls_bench_tree(ls_bench *bench, ls_error *error)
     ls_faults faults = {0};
     ls_compiler compiler;
     ls_compiler_open(&compiler, NULL, &faults);
-    const ls_node *root = ls_keep(&compiler, ls_document_parse("bench", ls_bytes_of_text(tree_json), &faults));
+    const ls_node *root =
+        ls_keep(&compiler, ls_document_parse("bench", ls_bytes_of_text(tree_json), &faults));
     ls_tree_def tree = ls_compile_tree(&compiler, "bench", root, LS_TO_TRACE);
     bool sound = faults.errors == 0;
     if (sound) {
         size_t pages = (size_t)(tree.words + LS_PAGE_WORDS - 1) / LS_PAGE_WORDS;
         ls_bench_report(bench, "nodes", tree.nodes.count, "in the tree");
-        ls_bench_report(bench, "ticks", CREATURES * TICKS, "in all, to divide a count of instructions by");
-        ls_bench_report(bench, "tick_ns", time_ticks(&compiler.pack, &tree) * 1e9 / (CREATURES * TICKS), "for one creature");
-        ls_bench_report(bench, "creature_bytes", (double)(pages * sizeof(ls_tree_page) + sizeof(ls_mind)), "the tree's memory and all the rest of a mind");
+        ls_bench_report(bench, "ticks", CREATURES * TICKS,
+                        "in all, to divide a count of instructions by");
+        ls_bench_report(bench, "tick_ns",
+                        time_ticks(&compiler.pack, &tree) * 1e9 / (CREATURES * TICKS),
+                        "for one creature");
+        ls_bench_report(bench, "creature_bytes",
+                        (double)(pages * sizeof(ls_tree_page) + sizeof(ls_mind)),
+                        "the tree's memory and all the rest of a mind");
     }
     ls_compiler_close(&compiler);
     ls_faults_free(&faults);

@@ -220,10 +220,14 @@ static bool players(const ls_call *call)
 
 static bool needs_server(const ls_call *call)
 {
-    return ls_call_fail(call, "this command runs a server, and the sandbox has none; use 'lockstep console'");
+    return ls_call_fail(
+        call, "this command runs a server, and the sandbox has none; use 'lockstep console'");
 }
 
-#define SERVER_ONLY(name) {name, NULL, "[WORD]...", "Only on a server", needs_server}
+#define SERVER_ONLY(name)                                         \
+    {                                                             \
+        name, NULL, "[WORD]...", "Only on a server", needs_server \
+    }
 
 static const ls_command commands[] = {
     {"status", NULL, "", "Show the world, the frame, the checksum and any result", status},

@@ -105,8 +105,7 @@ static void write_outline(ls_buffer *out, const ls_node *node, int depth)
     const ls_node *leaf = ls_member(node, "class"), *children = ls_member(node, "children");
     ls_print(out, "%*s%s%s", 2 * depth, "", ls_member(node, "type")->text, leaf ? " " : "");
     ls_print_plain(out, ls_bytes_of_text(leaf ? leaf->text : ""), false);
-    LS_EACH_MEMBER(member, node)
-    {
+    LS_EACH_MEMBER(member, node) {
         if (member == leaf || member == children || member->kind == LS_NODE_NULL ||
             strcmp(member->key, "type") == 0 || strcmp(member->key, "$schema") == 0)
             continue;
@@ -118,8 +117,7 @@ static void write_outline(ls_buffer *out, const ls_node *node, int depth)
         ls_buffer_free(&value);
     }
     ls_print(out, "\n");
-    LS_EACH_ITEM(child, children)
-    {
+    LS_EACH_ITEM(child, children) {
         write_outline(out, child, depth + 1);
     }
 }

@@ -151,8 +151,7 @@ static void read_membership(ls_compiler *compiler, ls_object *from, ls_brain_def
     brain->hurt_below = ls_as_fixed(ls_get(from, "hurt_below"), 0, 100, LS_FIXED(60));
     const ls_node *suits = ls_get(from, "suits");
     brain->suits = suits ? 0 : suits_by_role[brain->role];
-    LS_EACH_ITEM(kind, suits)
-    {
+    LS_EACH_ITEM(kind, suits) {
         brain->suits |= 1U << ls_as_choice(kind, LS_TASK_KINDS, 0);
     }
 }

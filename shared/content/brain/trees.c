@@ -30,8 +30,7 @@ const ls_node *ls_define_trees_in(ls_compiler *compiler, const char *path)
 {
     ls_document *document = ls_document_read(path, compiler->faults);
     const ls_node *trees = ls_keep(compiler, document) ? ls_trees_in(document) : NULL;
-    LS_EACH_MEMBER(tree, trees)
-    {
+    LS_EACH_MEMBER(tree, trees) {
         ls_define(compiler, LS_PACK_tree, tree->key, tree);
     }
     return trees;

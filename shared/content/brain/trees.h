@@ -13,7 +13,8 @@ typedef enum ls_tree_purpose {
 const ls_node *ls_define_trees_in(ls_compiler *compiler, const char *path);
 
 /* Appends its nodes, with those of its subtrees. After an error they are not fit to run. */
-ls_tree_def ls_compile_tree(ls_compiler *compiler, const char *name, const ls_node *root, ls_tree_purpose purpose);
+ls_tree_def ls_compile_tree(ls_compiler *compiler, const char *name, const ls_node *root,
+                            ls_tree_purpose purpose);
 
 /* The member of a node that names its subtree, or NULL. */
 const ls_node *ls_subtree_name(const ls_node *node);

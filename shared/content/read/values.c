@@ -70,8 +70,7 @@ const ls_node *ls_require(ls_object *object, const char *key)
 
 void ls_object_done(const ls_object *object)
 {
-    LS_EACH_MEMBER(member, object->node)
-    {
+    LS_EACH_MEMBER(member, object->node) {
         bool known = strcmp(member->key, "note") == 0 || strcmp(member->key, "$schema") == 0;
         for (uint32_t i = 0; i < object->asked_count && !known; i++)
             known = strcmp(member->key, object->asked[i]) == 0;

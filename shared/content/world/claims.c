@@ -63,14 +63,12 @@ static void examine_all(const ls_pack *pack, const ls_claim *claim, finding *fou
                                       : (ls_span){1, pack->count[LS_PACK_placement] - 1};
     for (int32_t row = 1; !claim->group && row < pack->count[LS_PACK_template]; row++)
         examine(pack, claim, row, 0, found);
-    LS_EACH_ROW(placements, row)
-    {
+    LS_EACH_ROW(placements, row) {
         examine(pack, claim, pack->placement[row].template, row, found);
     }
     if (found->entity)
         return;
-    LS_EACH_ROW(placements, row)
-    {
+    LS_EACH_ROW(placements, row) {
         if (pack->placement[row].tag)
             ls_nearest_offer(&found->tag, ls_text(pack, pack->placement[row].tag));
         LS_EACH_IN(pack, label, pack->template[pack->placement[row].template].tags, label) {

@@ -61,14 +61,12 @@ static void read_states(ls_compiler *compiler, const ls_node *states, ls_templat
 {
     uint32_t listed = ls_as_map(states, LS_MAX_GADGET_STATES);
     int32_t row = ls_rows_of(compiler, LS_PACK_stance);
-    LS_EACH_OF(state, states, listed)
-    {
+    LS_EACH_OF(state, states, listed) {
         if (ls_is_own_name(state))
             LS_APPEND(compiler, stance, &(ls_stance_def){ls_intern(compiler, state->key)});
     }
     def->stances = ls_span_since(compiler, LS_PACK_stance, row);
-    LS_EACH_OF(state, states, listed)
-    {
+    LS_EACH_OF(state, states, listed) {
         if (ls_is_own_name(state))
             compiler->pack.stance[row++].next = as_stances(compiler, state, def);
     }
@@ -231,8 +229,7 @@ static void read_gadget(ls_compiler *compiler, const ls_node *node, ls_template_
     def->first_stance = LS_MAX(first_stance, 0);
     const ls_node *plugins = ls_get(&from, "plugins");
     int32_t first = ls_rows_of(compiler, LS_PACK_plugin), dials = 0;
-    LS_EACH_OF(plugin, plugins, ls_as_map(plugins, MOST_PLUGINS))
-    {
+    LS_EACH_OF(plugin, plugins, ls_as_map(plugins, MOST_PLUGINS)) {
         if (ls_is_own_name(plugin))
             read_plugin(compiler, plugin, def, &dials);
     }
@@ -253,8 +250,7 @@ void ls_read_world_components(ls_compiler *compiler, ls_object *from, ls_templat
 {
     const ls_node *tags = ls_get(from, "tags"), *logic = ls_get(from, "logic");
     int32_t first = ls_rows_of(compiler, LS_PACK_label);
-    LS_EACH_OF(tag, tags, ls_as_array(tags, MOST_TAGS))
-    {
+    LS_EACH_OF(tag, tags, ls_as_array(tags, MOST_TAGS)) {
         LS_APPEND(compiler, label, &(ls_label_def){ls_as_interned(compiler, tag, "")});
     }
     def->tags = ls_span_since(compiler, LS_PACK_label, first);

@@ -29,8 +29,7 @@ static void read_regions(const ls_scope *scope, const ls_node *node)
 {
     const ls_node *regions = ls_member(node, "regions");
     int32_t first = ls_rows_of(scope->compiler, LS_PACK_region);
-    LS_EACH_MEMBER(region, regions)
-    {
+    LS_EACH_MEMBER(region, regions) {
         if (!ls_is_own_name(region))
             continue;
         ls_region_def def = ls_read_region(scope->compiler, region);
@@ -173,8 +172,7 @@ void ls_read_groups(const ls_scope *scope, ls_object *root)
     int32_t count = 0;
     accept_contents(root);
     sources[count++] = (source){LS_ROOT_GROUP_NAME, root->node};
-    LS_EACH_OF(group, groups, listed)
-    {
+    LS_EACH_OF(group, groups, listed) {
         if (strcmp(group->key, LS_ROOT_GROUP_NAME) == 0)
             ls_fault(group,
                      "'" LS_ROOT_GROUP_NAME "' stands for the world itself; rename this group");

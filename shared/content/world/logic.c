@@ -242,8 +242,8 @@ static ls_name describe(const ls_scope *scope, const ls_blueprint_def *def, uint
 static int32_t first_flag(const ls_scope *scope)
 {
     const ls_pack *pack = &scope->compiler->pack;
-    LS_EACH_ROW(scope->entity ? scope->entity->variables : pack->group[scope->group].variables, row)
-    {
+    LS_EACH_ROW(scope->entity ? scope->entity->variables : pack->group[scope->group].variables,
+                row) {
         if (*ls_text(pack, pack->variable[row].name) == LS_ONCE_MARK)
             return row;
     }

@@ -81,14 +81,12 @@ static const char *name_of(const ls_pack *pack, name_kind kind, int32_t row)
 
 static int32_t search(const ls_pack *pack, ls_span rows, name_kind kind, ls_nearest *nearest)
 {
-    LS_EACH_ROW(rows, row)
-    {
+    LS_EACH_ROW(rows, row) {
         const char *name = name_of(pack, kind, row);
         if (name && strcmp(name, nearest->wanted) == 0)
             return row;
     }
-    LS_EACH_ROW(rows, row)
-    {
+    LS_EACH_ROW(rows, row) {
         if (name_of(pack, kind, row))
             ls_nearest_offer(nearest, name_of(pack, kind, row));
     }
@@ -195,18 +193,15 @@ ls_span ls_declare_variables(const ls_scope *scope, const ls_node *owner)
     const ls_node *variables = ls_member(owner, "variables"), *logic = ls_member(owner, "logic");
     const ls_node *sets = scope->entity ? NULL : ls_member(owner, "sets");
     int32_t first = ls_rows_of(scope->compiler, LS_PACK_variable);
-    LS_EACH_MEMBER(member, variables)
-    {
+    LS_EACH_MEMBER(member, variables) {
         if (ls_is_own_name(member))
             declare(scope, member, 0, member->key, ls_as_int(member, INT32_MIN, INT32_MAX, 0));
     }
-    LS_EACH_MEMBER(member, sets)
-    {
+    LS_EACH_MEMBER(member, sets) {
         if (ls_is_own_name(member))
             declare(scope, member, LS_SET_MARK, member->key, ls_as_bool(member, false));
     }
-    LS_EACH_ITEM(blueprint, logic)
-    {
+    LS_EACH_ITEM(blueprint, logic) {
         if (ls_as_bool(ls_member(blueprint, "once"), false))
             declare_flag(scope, blueprint, first);
     }

@@ -30,8 +30,7 @@ static void read_note(const ls_node *node, ls_buffer *json)
 
 void ls_read_notes(const ls_node *notes, ls_buffer *json)
 {
-    LS_EACH_ITEM(note, notes)
-    {
+    LS_EACH_ITEM(note, notes) {
         read_note(note, json);
     }
 }

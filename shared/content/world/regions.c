@@ -167,8 +167,7 @@ static int32_t block_for(ls_compiler *compiler, ls_span blocks, const ls_placeme
     const ls_pack *pack = &compiler->pack;
     if (pack->template[placement->template].active_range)
         return add_own_block(compiler, placement->at, &pack->template[placement->template]);
-    LS_EACH_ROW(blocks, row)
-    {
+    LS_EACH_ROW(blocks, row) {
         if (pack->block[row].area &&
             ls_region_reaches(pack, pack->block[row].area, placement->at, 0))
             return row;
@@ -187,16 +186,13 @@ static void reserve_links(ls_compiler *compiler, ls_span *span)
 static void list_members(ls_compiler *compiler, const ls_world_def *world)
 {
     ls_pack *pack = &compiler->pack;
-    LS_EACH_ROW(world->placements, row)
-    {
+    LS_EACH_ROW(world->placements, row) {
         pack->block[pack->placement[row].block].members.count++;
     }
-    LS_EACH_ROW(world->blocks, row)
-    {
+    LS_EACH_ROW(world->blocks, row) {
         reserve_links(compiler, &pack->block[row].members);
     }
-    LS_EACH_ROW(world->placements, row)
-    {
+    LS_EACH_ROW(world->placements, row) {
         ls_span *members = &pack->block[pack->placement[row].block].members;
         pack->link[members->first + members->count++].placement = row;
     }
@@ -218,8 +214,7 @@ static int64_t spread(ls_pack *pack, const ls_world_def *world, ls_span regions,
 {
     ls_fixed size = LS_FIXED(world->cell_metres);
     int64_t links = 0;
-    LS_EACH_ROW(regions, region)
-    {
+    LS_EACH_ROW(regions, region) {
         ls_vec low, high;
         if (!reach_of(pack, region, &low, &high))
             continue;
@@ -241,8 +236,7 @@ static int64_t spread(ls_pack *pack, const ls_world_def *world, ls_span regions,
 static bool make_grid(ls_compiler *compiler, ls_world_def *world, ls_span regions)
 {
     ls_vec least = {LS_EXTENT, LS_EXTENT}, most = {-LS_EXTENT, -LS_EXTENT}, low, high;
-    LS_EACH_ROW(regions, region)
-    {
+    LS_EACH_ROW(regions, region) {
         if (!reach_of(&compiler->pack, region, &low, &high))
             continue;
         least = (ls_vec){LS_MIN(least.x, low.x), LS_MIN(least.y, low.y)};
@@ -260,8 +254,7 @@ static bool make_grid(ls_compiler *compiler, ls_world_def *world, ls_span region
         ls_append(compiler, LS_PACK_cell, NULL);
     if (spread(&compiler->pack, world, regions, false) > MOST_LINKS)
         return false;
-    LS_EACH_ROW(world->cells, cell)
-    {
+    LS_EACH_ROW(world->cells, cell) {
         reserve_links(compiler, &compiler->pack.cell[cell].regions);
     }
     spread(&compiler->pack, world, regions, true);
@@ -274,14 +267,12 @@ void ls_read_blocks(const ls_scope *scope, const ls_node *blocks)
     ls_world_def *world = ls_world_in(scope);
     int32_t first_region = ls_rows_of(compiler, LS_PACK_region) - world->regions.count;
     int32_t first = ls_append(compiler, LS_PACK_block, NULL);
-    LS_EACH_MEMBER(block, blocks)
-    {
+    LS_EACH_MEMBER(block, blocks) {
         if (ls_is_own_name(block))
             read_block(compiler, block);
     }
     ls_span drawn = ls_span_since(compiler, LS_PACK_block, first);
-    LS_EACH_ROW(world->placements, row)
-    {
+    LS_EACH_ROW(world->placements, row) {
         compiler->pack.placement[row].block =
             block_for(compiler, drawn, &compiler->pack.placement[row]);
     }

@@ -82,8 +82,7 @@ static ls_node outline_of(const object *it, bool closed)
                   *points = line ? line : ls_member(it->node, "polygon");
     ls_node outline = ls_node_from(it->node, LS_NODE_ARRAY, "");
     ls_vec size = size_of(it), half = ls_vec_scale(size, 1, 2);
-    LS_EACH_ITEM(point, points)
-    {
+    LS_EACH_ITEM(point, points) {
         ls_node_add(&outline, NULL, point_of(it, offset_of(it->map, point, "x", "y")));
     }
     for (int32_t i = 0; !points && has_flag(it, "ellipse") && i < ELLIPSE_CORNERS; i++) {
@@ -154,8 +153,7 @@ static bool is_instance_key(const char *name)
 static ls_node with_properties(const map *self, ls_node made, const ls_node *owner, bool entity)
 {
     const ls_node *properties = ls_member(owner, "properties"), *merged = &made;
-    LS_EACH_OF(property, properties, ls_as_array(properties, 256))
-    {
+    LS_EACH_OF(property, properties, ls_as_array(properties, 256)) {
         const char *name = ls_as_text(ls_member(property, "name"), "");
         const ls_node *value = value_of(self, property);
         if (!value)
@@ -254,8 +252,7 @@ static void add_object_layer(map *self, const ls_node *layer, ls_vec offset, ls_
     const ls_node *objects = ls_member(layer, "objects");
     ls_node group = ls_node_from(layer, LS_NODE_OBJECT, "");
     bool is_root = is(name, LS_ROOT_GROUP_NAME);
-    LS_EACH_ITEM(node, objects)
-    {
+    LS_EACH_ITEM(node, objects) {
         if (ls_object_of(node).node)
             add_object(self, node, offset, is_root ? &self->world : &group);
     }
@@ -270,8 +267,7 @@ static void add_object_layer(map *self, const ls_node *layer, ls_vec offset, ls_
 
 static void add_layers(map *self, const ls_node *layers, ls_vec offset, ls_node *groups)
 {
-    LS_EACH_ITEM(layer, layers)
-    {
+    LS_EACH_ITEM(layer, layers) {
         const char *type = ls_as_text(ls_member(layer, "type"), "");
         ls_vec moved = shifted(offset, offset_of(self, layer, "offsetx", "offsety"));
         if (is(type, "group"))

@@ -107,8 +107,7 @@ static int32_t find_climate(const ls_pack *pack, const ls_world_def *def, const 
                             const char *name)
 {
     ls_nearest nearest = {.wanted = name};
-    LS_EACH_ROW(def->climates, row)
-    {
+    LS_EACH_ROW(def->climates, row) {
         if (strcmp(ls_text(pack, pack->climate[row].name), name) == 0)
             return row;
         ls_nearest_offer(&nearest, ls_text(pack, pack->climate[row].name));
@@ -122,8 +121,7 @@ static void read_weather(ls_compiler *compiler, const ls_node *node, ls_world_de
     ls_object from = ls_object_of(node);
     const ls_node *kinds = ls_get(&from, "kinds"), *start = ls_get(&from, "start");
     int32_t first = ls_rows_of(compiler, LS_PACK_climate);
-    LS_EACH_OF(kind, kinds, ls_as_map(kinds, MOST_WEATHERS))
-    {
+    LS_EACH_OF(kind, kinds, ls_as_map(kinds, MOST_WEATHERS)) {
         if (ls_is_own_name(kind))
             read_climate(compiler, kind);
     }
@@ -142,12 +140,10 @@ static void read_sound(ls_compiler *compiler, const ls_node *node, const ls_worl
     ls_object from = ls_object_of(node);
     int32_t carry = ls_as_int(ls_get(&from, "carry"), 0, 1000, 100);
     const ls_node *exceptions = ls_get(&from, "in_weather");
-    LS_EACH_ROW(def->climates, row)
-    {
+    LS_EACH_ROW(def->climates, row) {
         compiler->pack.climate[row].carry = carry;
     }
-    LS_EACH_MEMBER(exception, exceptions)
-    {
+    LS_EACH_MEMBER(exception, exceptions) {
         if (ls_is_own_name(exception))
             compiler->pack.climate[find_climate(&compiler->pack, def, exception, exception->key)]
                 .carry = ls_as_int(exception, 0, 1000, 0);
@@ -176,8 +172,7 @@ static void read_goal(const ls_scope *scope, const ls_node *node)
 static void read_goals(const ls_scope *scope, const ls_node *goals)
 {
     int32_t first = ls_rows_of(scope->compiler, LS_PACK_goal);
-    LS_EACH_OF(goal, goals, ls_as_array(goals, MOST_GOALS))
-    {
+    LS_EACH_OF(goal, goals, ls_as_array(goals, MOST_GOALS)) {
         read_goal(scope, goal);
     }
     ls_world_in(scope)->goals = ls_span_since(scope->compiler, LS_PACK_goal, first);

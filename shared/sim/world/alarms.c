@@ -55,8 +55,7 @@ static void bookmark(ls_sim *sim, const ls_run *run, int32_t next)
 
 void ls_waits_resume(ls_sim *sim, ls_span groups)
 {
-    LS_EACH_ROW(sim->world->blueprints, row)
-    {
+    LS_EACH_ROW(sim->world->blueprints, row) {
         const ls_blueprint_def *def = &sim->pack->blueprint[row];
         int32_t flag = ls_span_has(groups, def->group) ? ls_variable_value(sim, def->fired) : 0;
         if (flag <= 1 || flag - 1 > LS_MIN(def->deeds.count, LS_MAX_DEEDS))

@@ -66,8 +66,7 @@ static void tell_entity(ls_sim *sim, const hearing *heard, const ls_entity *enti
                   .placement = entity->placement,
                   .at = entity->at};
     ls_span blueprints = ls_template_of(sim, entity)->blueprints;
-    LS_EACH_ROW(blueprints, row)
-    {
+    LS_EACH_ROW(blueprints, row) {
         run.blueprint = row;
         if (sim->pack->blueprint[row].event == heard->notice->name)
             consider(sim, heard, &run);

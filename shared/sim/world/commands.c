@@ -24,8 +24,7 @@ static int32_t find_in_world(ls_query *query, ls_pack_table table, ls_span rows,
     const ls_pack *pack = query->sim->pack;
     ls_nearest nearest = {.wanted = query->argv[0]};
     int32_t found = 0;
-    LS_EACH_ROW(rows, row)
-    {
+    LS_EACH_ROW(rows, row) {
         const char *name =
             ls_text(pack, ((const ls_name *)pack->rows[table])[row * ls_pack_layouts[table].words]);
         if (strcmp(name, nearest.wanted) == 0 || (!found && ls_text_same(name, nearest.wanted)))
@@ -90,8 +89,7 @@ static void show_variables(ls_query *query, ls_span variables, bool sets)
 {
     const ls_pack *pack = query->sim->pack;
     ls_json_object(&query->json, sets ? "sets" : "variables");
-    LS_EACH_ROW(variables, row)
-    {
+    LS_EACH_ROW(variables, row) {
         char mark = *ls_text(pack, pack->variable[row].name);
         const char *name = ls_variable_name(pack, row);
         int32_t value = ls_variable_value(query->sim, row);
@@ -177,8 +175,7 @@ bool ls_show_group(ls_query *query)
     show_variables(query, def->variables, false);
     show_variables(query, def->variables, true);
     ls_json_array(&query->json, "entities");
-    LS_EACH_ROW(def->placements, placement)
-    {
+    LS_EACH_ROW(def->placements, placement) {
         ls_print(&query->text, "  ");
         ls_json_object(&query->json, NULL);
         show_placement(query, placement);

@@ -100,8 +100,7 @@ static void deliver_to_tag(const act *it, const ls_letter *letter, const ls_enti
     int32_t group = it->deed->group ? it->deed->group : it->run->group;
     bool everywhere = group == ls_root_group(sim);
     ls_span placements = everywhere ? sim->world->placements : sim->pack->group[group].placements;
-    LS_EACH_ROW(placements, placement)
-    {
+    LS_EACH_ROW(placements, placement) {
         if (ls_has_tag(sim->pack, sim->pack->placement[placement].template, placement,
                        it->deed->tag) &&
             ls_placement_exists(sim, placement))

@@ -83,8 +83,7 @@ bool ls_is_at_work(const ls_sim *sim, const ls_entity *worker)
 /* The option or the unfinished job that players are offered: the first that works now. */
 static const ls_plugin_def *choice_of(ls_sim *sim, ls_entity *entity)
 {
-    EACH_PLUGIN(sim, entity, def)
-    {
+    EACH_PLUGIN(sim, entity, def) {
         fitting it = fit(sim, entity, def);
         if (it.on && (def->kind == LS_PLUGIN_option ||
                       (def->kind == LS_PLUGIN_progress && *it.dial < def->frames)))
@@ -97,8 +96,7 @@ static void place(ls_sim *sim, ls_entity *entity, const ls_gadget *gadget)
 {
     ls_vec at = gadget->home;
     ls_fixed half_width = 0;
-    EACH_PLUGIN(sim, entity, def)
-    {
+    EACH_PLUGIN(sim, entity, def) {
         fitting it = fit(sim, entity, def);
         if (def->kind == LS_PLUGIN_blocker && it.on)
             half_width = LS_MAX(half_width, def->radius);
@@ -120,8 +118,7 @@ static void place(ls_sim *sim, ls_entity *entity, const ls_gadget *gadget)
 void ls_gadget_refresh(ls_sim *sim, ls_entity *entity)
 {
     ls_gadget *gadget = LS_PART(sim, gadget, entity);
-    EACH_PLUGIN(sim, entity, def)
-    {
+    EACH_PLUGIN(sim, entity, def) {
         fitting it = fit(sim, entity, def);
         if (!it.on && (def->kind == LS_PLUGIN_timer || def->kind == LS_PLUGIN_sensor))
             *it.dial = 0;
@@ -184,8 +181,7 @@ void ls_gadget_change(ls_sim *sim, ls_entity *entity, ls_name state, const ls_en
         return;
     int32_t from = gadget->stance;
     gadget->stance = to;
-    EACH_PLUGIN(sim, entity, def)
-    {
+    EACH_PLUGIN(sim, entity, def) {
         fitting it = fit(sim, entity, def);
         if (it.on && !works_in(def, from))
             switch_on(&it, actor);
@@ -302,8 +298,7 @@ void ls_gadgets_advance(ls_sim *sim)
         ls_entity *entity = LS_ENTITY_OF(sim, gadget, gadget);
         if (!ls_template_of(sim, entity)->ticks)
             continue;
-        EACH_PLUGIN(sim, entity, def)
-        {
+        EACH_PLUGIN(sim, entity, def) {
             fitting it = fit(sim, entity, def);
             if (ticks[def->kind])
                 ticks[def->kind](&it);
@@ -356,8 +351,7 @@ void ls_gadgets_hear(ls_sim *sim, const ls_notice *notice)
         choose(sim, entity, actor);
     if (died)
         ls_set_count_loss(sim, entity->placement);
-    EACH_PLUGIN(sim, entity, def)
-    {
+    EACH_PLUGIN(sim, entity, def) {
         fitting it = fit(sim, entity, def);
         if (def->kind == LS_PLUGIN_health && died)
             fire(&it, 0, actor);

@@ -55,8 +55,7 @@ static void stand(ls_sim *sim, int32_t group, ls_standing standing)
     if (ran)
         dismiss_summoned(sim, group);
     tell(sim, standing == LS_RUNNING ? LS_NAME_activated : LS_NAME_deactivated, group);
-    LS_EACH_ROW(sim->pack->group[group].placements, placement)
-    {
+    LS_EACH_ROW(sim->pack->group[group].placements, placement) {
         ls_placement_sync(sim, placement);
     }
 }
@@ -77,13 +76,11 @@ static int32_t rank(const ls_sim *sim, int32_t group)
 static void award(ls_sim *sim, ls_name resource)
 {
     int32_t winner = 0;
-    LS_EACH_ROW(sim->world->groups, group)
-    {
+    LS_EACH_ROW(sim->world->groups, group) {
         if (competes(sim, group, resource) && (!winner || rank(sim, group) > rank(sim, winner)))
             winner = group;
     }
-    LS_EACH_ROW(sim->world->groups, group)
-    {
+    LS_EACH_ROW(sim->world->groups, group) {
         if (group != winner && competes(sim, group, resource))
             stand(sim, group, LS_WAITING);
     }
@@ -103,13 +100,11 @@ static void arbitrate(ls_sim *sim, int32_t group)
 
 void ls_groups_prepare(ls_sim *sim)
 {
-    LS_EACH_ROW(sim->world->variables, variable)
-    {
+    LS_EACH_ROW(sim->world->variables, variable) {
         int32_t initial = sim->pack->variable[variable].initial;
         write_counter(sim, variable, initial, initial);
     }
-    LS_EACH_ROW(sim->world->groups, group)
-    {
+    LS_EACH_ROW(sim->world->groups, group) {
         write_scene(sim, group,
                     (ls_scene){sim->pack->group[group].active ? LS_WAITING : LS_INACTIVE});
     }
@@ -117,8 +112,7 @@ void ls_groups_prepare(ls_sim *sim)
 
 void ls_groups_begin(ls_sim *sim)
 {
-    LS_EACH_ROW(sim->world->groups, group)
-    {
+    LS_EACH_ROW(sim->world->groups, group) {
         if (ls_scene_of(sim, group).standing == LS_WAITING)
             arbitrate(sim, group);
     }
@@ -141,13 +135,11 @@ void ls_group_deactivate(ls_sim *sim, int32_t group)
 void ls_group_checkpoint(ls_sim *sim, int32_t group)
 {
     const ls_group_def *def = &sim->pack->group[group];
-    LS_EACH_ROW(def->variables, variable)
-    {
+    LS_EACH_ROW(def->variables, variable) {
         write_counter(sim, variable, ls_variable_value(sim, variable),
                       ls_variable_value(sim, variable));
     }
-    LS_EACH_ROW(def->placements, placement)
-    {
+    LS_EACH_ROW(def->placements, placement) {
         ls_record record = ls_placement_record(sim, placement);
         LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &record);
         ls_till till = ls_till_of(sim, placement);
@@ -200,12 +192,10 @@ void ls_group_roll_back(ls_sim *sim, int32_t group)
             LS_DROP(sim, alarm, alarm);
     }
     dismiss_summoned(sim, group);
-    LS_EACH_ROW(def->variables, variable)
-    {
+    LS_EACH_ROW(def->variables, variable) {
         ls_variable_write(sim, variable, counter_of(sim, variable).saved);
     }
-    LS_EACH_ROW(def->placements, placement)
-    {
+    LS_EACH_ROW(def->placements, placement) {
         ls_placement_restore(sim, placement, ls_checkpoint_record(sim, placement));
         ls_till till = ls_till_of(sim, placement);
         ls_till_write(sim, placement, (ls_till){till.saved, till.saved, till.paid});
@@ -217,12 +207,10 @@ void ls_group_roll_back(ls_sim *sim, int32_t group)
 void ls_group_reset(ls_sim *sim, int32_t group)
 {
     const ls_group_def *def = &sim->pack->group[group];
-    LS_EACH_ROW(def->variables, variable)
-    {
+    LS_EACH_ROW(def->variables, variable) {
         write_counter(sim, variable, 0, sim->pack->variable[variable].initial);
     }
-    LS_EACH_ROW(def->placements, placement)
-    {
+    LS_EACH_ROW(def->placements, placement) {
         LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &(ls_record){0});
         ls_till_write(sim, placement, (ls_till){0});
     }
@@ -243,8 +231,7 @@ static ls_span placements_beside(const ls_pack *pack, int32_t set)
 void ls_set_switch(ls_sim *sim, int32_t set, bool on)
 {
     ls_variable_write(sim, set, on);
-    LS_EACH_ROW(placements_beside(sim->pack, set), placement)
-    {
+    LS_EACH_ROW(placements_beside(sim->pack, set), placement) {
         if (sim->pack->placement[placement].set != set)
             continue;
         if (!on || ls_placement_record(sim, placement).gone)
@@ -257,8 +244,7 @@ void ls_set_switch(ls_sim *sim, int32_t set, bool on)
 int32_t ls_set_alive(const ls_sim *sim, int32_t set)
 {
     int32_t count = 0;
-    LS_EACH_ROW(placements_beside(sim->pack, set), placement)
-    {
+    LS_EACH_ROW(placements_beside(sim->pack, set), placement) {
         count += sim->pack->placement[placement].set == set && ls_placement_lives(sim, placement);
     }
     return count;

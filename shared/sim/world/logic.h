@@ -33,7 +33,8 @@ void ls_logic_hear(ls_sim *sim, const ls_notice *notice);
 void ls_logic_trace(ls_sim *sim, const ls_notice *cause, int32_t first);
 void ls_logic_report_loop(ls_sim *sim, int32_t blueprint);
 
-/* alarms.c. Time stands still for the alarms of a group that does not run, and of an entity whose set is absent. */
+/* alarms.c. Time stands still for the alarms of a group that does not run, and of an entity whose
+ * set is absent. */
 /* Has the run go on later, from the action numbered `next`. */
 void ls_wait_begin(ls_sim *sim, const ls_run *run, int32_t frames, int32_t next);
 /* After a rollback or a save: begins again each wait that a once-only blueprint was in. */

@@ -38,8 +38,7 @@ static void restore_group(ls_sim *sim, int32_t group, const ls_entry *entry)
 {
     ls_scene scene = {entry->active ? LS_WAITING : LS_INACTIVE, entry->finished};
     LS_WRITE_COLD(sim, scene, LS_SLOT_IN(sim, groups, group), &scene);
-    LS_EACH_ROW(sim->pack->group[group].variables, row)
-    {
+    LS_EACH_ROW(sim->pack->group[group].variables, row) {
         const ls_variable_def *def = &sim->pack->variable[row];
         int32_t value =
             ls_named_value(entry->variables, ls_text(sim->pack, def->name), def->initial);

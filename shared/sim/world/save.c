@@ -68,8 +68,7 @@ static void write_group(const ls_sim *sim, int32_t group, ls_buffer *save)
     const ls_group_def *def = &sim->pack->group[group];
     bool rolled_back = ls_group_is_unsettled(sim, group);
     ls_buffer variables = {0};
-    LS_EACH_ROW(def->variables, row)
-    {
+    LS_EACH_ROW(def->variables, row) {
         ls_counter counter = LS_COLD(sim, counter, LS_SLOT_IN(sim, variables, row));
         int32_t value = rolled_back ? counter.saved : counter.value;
         if (value != sim->pack->variable[row].initial)
@@ -86,8 +85,7 @@ static void write_group(const ls_sim *sim, int32_t group, ls_buffer *save)
     if (entry.active != def->active || entry.finished || variables.size)
         ls_entry_write(save, &entry);
     ls_buffer_free(&variables);
-    LS_EACH_ROW(def->placements, placement)
-    {
+    LS_EACH_ROW(def->placements, placement) {
         write_entity(sim, placement, rolled_back, save);
     }
 }
@@ -136,8 +134,7 @@ static void write_player(const ls_sim *sim, int32_t seat, ls_bytes name, ls_buff
         if (quest->holder == sim->entity[seat].id)
             ls_write_varint(&quests, (uint32_t)quest->quest);
     }
-    LS_EACH_ROW(sim->world->placements, placement)
-    {
+    LS_EACH_ROW(sim->world->placements, placement) {
         const ls_placement_def *def = &sim->pack->placement[placement];
         if (def->interactable && ls_seat_is_in(ls_placement_record(sim, placement).used, seat))
             ls_write_varint(&used, (uint32_t)def->guid);
@@ -171,8 +168,7 @@ void ls_save_write(const ls_sim *sim, ls_sink out)
         if (!is_superseded(sim, &entry))
             ls_write(&save, entry.whole.data, entry.whole.size);
 
-    LS_EACH_ROW(sim->world->groups, group)
-    {
+    LS_EACH_ROW(sim->world->groups, group) {
         write_group(sim, group, &save);
     }
     for (int32_t seat = 0; seat < sim->seats; seat++) {

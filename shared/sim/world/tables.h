@@ -38,8 +38,10 @@ typedef enum ls_tier { LS_UNLOADED, LS_VISIBLE, LS_ACTIVE } ls_tier;
     X(spawn)                                                                                 \
     X(remove)                                                                                \
     X(activate)                                                                              \
-    X(deactivate) X(finish) X(checkpoint) X(reset) X(timer) X(stop_timer) X(reward) X(quest) \
-        X(cue) X(send) X(sound) X(weather) X(end)
+    X(deactivate)                                                                            \
+    X(finish)                                                                                \
+    X(checkpoint) X(reset) X(timer) X(stop_timer) X(reward) X(quest) X(cue) X(send) X(sound) \
+        X(weather) X(end)
 
 // clang-format off
 #define LS_ENUMERATE(word) LS_PLUGIN_##word,
@@ -274,7 +276,7 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(FRAME, climate_until)                                                          \
     X(INT, carry, 0, 1000)                                                           \
     X(WORD, chains) /* of causes, begun so far */                                    \
-    X(WORD, effort) /* placements that this frame's chains have acted on */ \
+    X(WORD, effort) /* placements that this frame's chains have acted on */          \
     X(WORD, checkpoints)                                                             \
     X(WORDS, welcomed, LS_SEAT_WORDS) /* seats that have had their saved progress */ \
     X(WORDS, digest, 2)               /* of the COLD tables */
@@ -374,18 +376,20 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
 
 /* docs/worlds.md lists the events. Each has its subject as the target, and a player who brought it
  * about as the source. A sound has only a source, and its earshot in Q16.16 metres as the value. */
-#define LS_WORLD_EVENTS(N)                                                                      \
-    N(activated)                                                                                \
-    N(deactivated)                                                                              \
-    N(finished)                                                                                 \
-    N(rolled_back)                                                                              \
-    N(spawned)                                                                                  \
-    N(loaded)                                                                                   \
-    N(destroyed)                                                                                \
-    N(entered)                                                                                  \
-    N(exited)                                                                                   \
-    N(state_changed) N(variable_changed) N(all_died) N(timer) N(sensed) N(unsensed) N(progress) \
-        N(interrupted) N(arrived) N(time) N(day) N(night) N(weather) N(sound)
+#define LS_WORLD_EVENTS(N)                                                                   \
+    N(activated)                                                                             \
+    N(deactivated)                                                                           \
+    N(finished)                                                                              \
+    N(rolled_back)                                                                           \
+    N(spawned)                                                                               \
+    N(loaded)                                                                                \
+    N(destroyed)                                                                             \
+    N(entered)                                                                               \
+    N(exited)                                                                                \
+    N(state_changed)                                                                         \
+    N(variable_changed)                                                                      \
+    N(all_died) N(timer) N(sensed) N(unsensed) N(progress) N(interrupted) N(arrived) N(time) \
+        N(day) N(night) N(weather) N(sound)
 
 /* What the other modules raise. Logic that listens for any other of their names is refused. */
 // clang-format off

@@ -62,8 +62,7 @@ static void map_blocks(const ls_sim *sim, ls_buffer *json)
 static void map_groups(const ls_sim *sim, ls_buffer *json)
 {
     ls_json_array(json, "groups");
-    LS_EACH_ROW(sim->world->groups, row)
-    {
+    LS_EACH_ROW(sim->world->groups, row) {
         const ls_group_def *group = &sim->pack->group[row];
         if (row == ls_root_group(sim))
             continue;
@@ -78,8 +77,7 @@ static void map_groups(const ls_sim *sim, ls_buffer *json)
     }
     ls_json_end_array(json);
     ls_json_array(json, "regions");
-    LS_EACH_ROW(sim->world->regions, row)
-    {
+    LS_EACH_ROW(sim->world->regions, row) {
         begin_shape(sim->pack, NULL, row, json);
         write_name(sim->pack, "name", sim->pack->region[row].name, json);
         write_owner(sim, sim->pack->region[row].group, json);
@@ -153,8 +151,7 @@ void ls_world_view(const ls_sim *sim, ls_buffer *json)
     }
     ls_json_end_object(json);
     ls_json_object(json, "groups");
-    LS_EACH_ROW(sim->world->groups, group)
-    {
+    LS_EACH_ROW(sim->world->groups, group) {
         ls_scene scene = ls_scene_of(sim, group);
         if (group != ls_root_group(sim) && (scene.standing != LS_INACTIVE || scene.finished))
             ls_json_string(json, ls_text(pack, pack->group[group].name),

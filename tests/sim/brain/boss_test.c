@@ -87,21 +87,22 @@ TEST(one_blow_fires_triggers_highest_first_and_passes_through_each_phase)
         IDLE,
         ", 'brain': {'triggers': [{'below': 20, 'do': [" SAY("t20") "]}, {'below': 80, 'do': [" SAY(
             "t80") "]}],"
-                   "'phases': [{'enter': [" SAY("in1") "], 'exit': [" SAY("out1") "]}, {'below': "
-                                                                                  "60, 'enter': "
-                                                                                  "[" SAY("in2") "]"
-                                                                                                 ","
-                                                                                                 " "
-                                                                                                 "'"
-                                                                                                 "e"
-                                                                                                 "x"
-                                                                                                 "i"
-                                                                                                 "t"
-                                                                                                 "'"
-                                                                                                 ":"
-                                                                                                 " "
-                                                                                                 "[" SAY("out2") "]}, {'below': 30, 'enter': [" SAY(
-                                                                                                     "in3") "]}]}",
+                   "'phases': [{'enter': [" SAY("in1") "], 'exit': [" SAY(
+                       "out1") "]}, {'below': "
+                               "60, 'enter': "
+                               "[" SAY("in2") "]"
+                                              ","
+                                              " "
+                                              "'"
+                                              "e"
+                                              "x"
+                                              "i"
+                                              "t"
+                                              "'"
+                                              ":"
+                                              " "
+                                              "[" SAY("out2") "]}, {'below': 30, 'enter': [" SAY(
+                                                  "in3") "]}]}",
         "");
     run("damage %d 90", place("subject", 50, 0, 0)->guid);
     ck_assert_str_eq(cues_of(0),

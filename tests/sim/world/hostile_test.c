@@ -86,7 +86,8 @@ TEST(a_loop_that_works_on_many_entities_is_cut_off_after_a_few_turns)
     ls_buffer world = {0};
     ls_print(&world, "{'w': {'variables': {'turns': 0}, 'groups': {'g': {'entities': [");
     for (int guid = 1; guid <= 1000; guid++)
-        ls_print(&world, "%s{'guid': %d, 'template': 'chest', 'at': [9, 0]}", guid > 1 ? "," : "", guid);
+        ls_print(&world, "%s{'guid': %d, 'template': 'chest', 'at': [9, 0]}", guid > 1 ? "," : "",
+                 guid);
     ls_print(&world, "], 'logic': [{'on': 'night', 'do': {'reset': 'g'}},"
                      " {'on': 'rolled_back', 'do': [{'add': 'turns'}, {'reset': 'g'}]}]}}}}");
     write_file("worlds.json", ls_buffer_text(&world));
@@ -95,7 +96,8 @@ TEST(a_loop_that_works_on_many_entities_is_cut_off_after_a_few_turns)
     run("time 21:00");
     step(2);
     ck_assert_int_eq(number_at(run("show group world"), "variables.turns"), 9);
-    ck_assert_contains(column_of(run("show cues"), "cues", "value"), "runaway loop cut off in group g");
+    ck_assert_contains(column_of(run("show cues"), "cues", "value"),
+                       "runaway loop cut off in group g");
 }
 
 TEST(any_allowed_values_are_harmless_and_stay_allowed)

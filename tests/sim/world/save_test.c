@@ -3,12 +3,12 @@
 #include "base/hash.h"
 #include "sim/world/save.h"
 
-#define WORLD                                                                                     \
-    "{'w': {'entities': [{'guid': 1, 'template': 'locked_door', 'at': [0, 2]},"                   \
-    "   {'guid': 2, 'template': 'dummy', 'at': [9, 0], 'respawn_seconds': 10},"                   \
-    "   {'guid': 3, 'template': 'dummy', 'at': [9, 3]},"                                          \
-    "   {'guid': 4, 'interactable': 1002, 'at': [-5, 0]}],"                                       \
-    " 'groups': {'g': {'variables': {'n': 0}, 'logic': [{'on': 'night', 'once': true,"            \
+#define WORLD                                                                          \
+    "{'w': {'entities': [{'guid': 1, 'template': 'locked_door', 'at': [0, 2]},"        \
+    "   {'guid': 2, 'template': 'dummy', 'at': [9, 0], 'respawn_seconds': 10},"        \
+    "   {'guid': 3, 'template': 'dummy', 'at': [9, 3]},"                               \
+    "   {'guid': 4, 'interactable': 1002, 'at': [-5, 0]}],"                            \
+    " 'groups': {'g': {'variables': {'n': 0}, 'logic': [{'on': 'night', 'once': true," \
     "   'do': [{'add': 'n', 'by': 5}, {'quest': 9, 'for': 'all'}, {'finish': 'g'}]}]}}}}"
 
 static ls_buffer saved;
@@ -65,7 +65,8 @@ static void play_and_save(void)
 
 static void expect_all_progress(void)
 {
-    ck_assert_str_eq(column_of(run("show group world"), "entities", "status"), "active gone gone active");
+    ck_assert_str_eq(column_of(run("show group world"), "entities", "status"),
+                     "active gone gone active");
     ck_assert_str_eq(text_at(run("show entity 1"), "state"), "open");
     const cJSON *player = run("show player");
     ck_assert_int_eq(number_at(player, "level"), 7);
@@ -86,7 +87,8 @@ TEST(a_save_outlives_a_restart)
     step(197);
     ck_assert_str_eq(text_at(run("show group world"), "entities.1.status"), "gone");
     step(1);
-    ck_assert_str_eq(column_of(run("show group world"), "entities", "status"), "active active gone active");
+    ck_assert_str_eq(column_of(run("show group world"), "entities", "status"),
+                     "active active gone active");
 }
 
 TEST(a_players_progress_follows_their_name_and_waits_for_them)
@@ -111,11 +113,13 @@ TEST(after_an_edit_new_guids_start_fresh_and_unknown_ones_are_kept)
     play_and_save();
     write_file("templates.json", "{'aaa': {'extends': 'gate', 'gadget': {'states': {'ajar': []}}},"
                                  " 'door': {'gadget': {'states': {'new': [], 'open': []}}}}");
-    write_file("worlds.json", "{'w': {'entities': [{'guid': 8, 'template': 'dummy', 'at': [9, 0]},"
-                              " {'guid': 9, 'interactable': 1002, 'at': [-5, 0]},"
-                              " {'guid': 1, 'template': 'door', 'at': [30, 2]}], 'groups': {'a': {}}}}");
+    write_file("worlds.json",
+               "{'w': {'entities': [{'guid': 8, 'template': 'dummy', 'at': [9, 0]},"
+               " {'guid': 9, 'interactable': 1002, 'at': [-5, 0]},"
+               " {'guid': 1, 'template': 'door', 'at': [30, 2]}], 'groups': {'a': {}}}}");
     resume("w", "ann");
-    ck_assert_str_eq(column_of(run("show group world"), "entities", "status"), "active active active");
+    ck_assert_str_eq(column_of(run("show group world"), "entities", "status"),
+                     "active active active");
     ck_assert_str_eq(text_at(run("show entity 1"), "state"), "open");
     ck_assert_int_eq(number_at(run("show entity 1"), "x"), 30);
     ck_assert_str_eq(column_of(run("sia 50"), "rows", "id"), "1002");
@@ -142,10 +146,11 @@ TEST(an_item_that_the_content_has_lost_is_kept)
 
 TEST(an_unfinished_group_is_saved_as_at_its_checkpoint)
 {
-    write_file("worlds.json",
-               "{'w': {'groups': {'job': {'area': 'a', 'regions': {'a': {'at': [0, 0], 'radius': 9}},"
-               " 'entities': [{'guid': 1, 'template': 'winch', 'at': [1, 0]}],"
-               " 'logic': [{'on': 'progress', 'percent': 30, 'do': {'checkpoint': 'job'}}]}}}}");
+    write_file(
+        "worlds.json",
+        "{'w': {'groups': {'job': {'area': 'a', 'regions': {'a': {'at': [0, 0], 'radius': 9}},"
+        " 'entities': [{'guid': 1, 'template': 'winch', 'at': [1, 0]}],"
+        " 'logic': [{'on': 'progress', 'percent': 30, 'do': {'checkpoint': 'job'}}]}}}}");
     resume("w", "ann");
     press(0, LS_INPUT_INTERACT);
     step(200);
@@ -158,10 +163,11 @@ TEST(an_unfinished_group_is_saved_as_at_its_checkpoint)
 
 TEST(a_chest_that_is_saved_as_closed_again_does_not_pay_twice)
 {
-    write_file("worlds.json",
-               "{'w': {'groups': {'job': {'area': 'a', 'regions': {'a': {'at': [0, 0], 'radius': 9}},"
-               " 'entities': [{'guid': 1, 'template': 'chest', 'at': [1, 0],"
-               "               'with': {'gadget': {'state': 'closed'}}}]}}}}");
+    write_file(
+        "worlds.json",
+        "{'w': {'groups': {'job': {'area': 'a', 'regions': {'a': {'at': [0, 0], 'radius': 9}},"
+        " 'entities': [{'guid': 1, 'template': 'chest', 'at': [1, 0],"
+        "               'with': {'gadget': {'state': 'closed'}}}]}}}}");
     for (int visit = 0; visit < 3; visit++) {
         resume("w", "ann");
         ck_assert_str_eq(text_at(run("show entity 1"), "state"), "closed");
@@ -192,7 +198,8 @@ TEST(a_gadgets_timer_and_an_entitys_variables_are_saved)
                "{'bomb': {'gadget': {'plugins': {'timer': {'seconds': 10}}}, 'variables': {'n': 0},"
                " 'logic': [{'on': 'night', 'do': {'add': 'n'}},"
                "           {'on': 'timer', 'if': {'variable': 'n'}, 'do': {'destroy': true}}]}}");
-    write_file("worlds.json", "{'w': {'entities': [{'guid': 1, 'template': 'bomb', 'at': [5, 0]}]}}");
+    write_file("worlds.json",
+               "{'w': {'entities': [{'guid': 1, 'template': 'bomb', 'at': [5, 0]}]}}");
     resume("w", "ann");
     run("time 21:00");
     step(198);
@@ -206,12 +213,14 @@ TEST(a_gadgets_timer_and_an_entitys_variables_are_saved)
 
 TEST(an_event_for_another_world_waits_in_the_save_and_arrives_once)
 {
-    write_file("worlds.json",
-               "{'here': {'logic': [{'on': 'night', 'do': [{'send': 'knock', 'entity': 1, 'value': -2},"
-               "                                           {'state': 'open', 'entity': 1}]}]},"
-               " 'there': {'variables': {'knocks': 0}, 'entities': [{'guid': 1, 'template': 'gate', 'at': [500, 0]}],"
-               "   'blocks': {'far': {'area': {'at': [500, 0], 'radius': 5}}},"
-               "   'logic': [{'on': 'knock', 'entity': 1, 'value': -2, 'do': {'add': 'knocks'}}]}}");
+    write_file(
+        "worlds.json",
+        "{'here': {'logic': [{'on': 'night', 'do': [{'send': 'knock', 'entity': 1, 'value': -2},"
+        "                                           {'state': 'open', 'entity': 1}]}]},"
+        " 'there': {'variables': {'knocks': 0}, 'entities': [{'guid': 1, 'template': 'gate', 'at': "
+        "[500, 0]}],"
+        "   'blocks': {'far': {'area': {'at': [500, 0], 'radius': 5}}},"
+        "   'logic': [{'on': 'knock', 'entity': 1, 'value': -2, 'do': {'add': 'knocks'}}]}}");
     resume("here", "ann");
     run("time 21:00");
     save();
@@ -231,7 +240,8 @@ TEST(a_newer_save_is_refused_by_its_version)
     ls_store_u32(saved.data + 4, LS_SAVE_VERSION + 1);
     ls_error error;
     ck_assert(!create_from_save("w", &error));
-    ck_assert_contains(error.text, "the save has version 2, and this release reads up to version 1");
+    ck_assert_contains(error.text,
+                       "the save has version 2, and this release reads up to version 1");
 }
 
 static bool opens(ls_bytes progress, const void *opened)
