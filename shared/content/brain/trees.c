@@ -301,7 +301,7 @@ static void build(builder *in, const ls_node *node)
     in->above[in->depth++] = node;
     if (kind == LS_TREE_SUBTREE)
         build_subtree(in, &from, row);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; children && i < count; i++)
         build(in, &children->items[i]);
     in->depth--;
     const ls_node *weights = kind == LS_TREE_RANDOM_SELECTOR ? ls_get(&from, "weights") : NULL;

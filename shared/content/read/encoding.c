@@ -77,12 +77,20 @@ static bool convert(const char *encoding, ls_bytes bytes, ls_buffer *text)
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return false;
-    size_t room = 2 * bytes.size + 4;
+    size_t room = 3 * bytes.size + 4;
     char *from = (char *)bytes.data, *to = (char *)ls_buffer_extend(text, room);
-    bool whole = bytes.size == 0 || iconv(converter, &from, &bytes.size, &to, &room) != (size_t)-1;
+    while (bytes.size > 0 && iconv(converter, &from, &bytes.size, &to, &room) == (size_t)-1) {
+        /* Windows writes the euro sign as this one byte, which GB18030 itself leaves out. */
+        if (*from != '\x80' || strcmp(encoding, "GB18030") != 0)
+            break;
+        to = (char *)memcpy(to, "€", sizeof "€") + strlen("€");
+        room -= strlen("€");
+        from++;
+        bytes.size--;
+    }
     text->size -= room;
     iconv_close(converter);
-    return whole;
+    return bytes.size == 0;
 }
 
 bool ls_decode_text(const char *path, ls_bytes bytes, ls_buffer *text, ls_faults *faults)
@@ -94,7 +102,11 @@ bool ls_decode_text(const char *path, ls_bytes bytes, ls_buffer *text, ls_faults
     uint32_t line = 1;
     for (size_t i = start; i < text->size; i++) {
         uint8_t byte = text->data[i];
-        if (byte == 0) {
+        /* iconv lets through what would be UTF-8 for numbers beyond Unicode. */
+        uint32_t character;
+        if (byte == 0 ||
+            (byte >= 0xf4 &&
+             !ls_utf8_decode((ls_bytes){text->data + i, text->size - i}, &character))) {
             whole = false;
             break;
         }

@@ -21,29 +21,17 @@ enum {
 typedef enum ls_tier { LS_UNLOADED, LS_VISIBLE, LS_ACTIVE } ls_tier;
 
 /* X(word): the kinds of plugin, of condition and of action, by the words that content uses. */
+// clang-format off
 #define LS_PLUGINS(X) \
     X(sensor) X(option) X(timer) X(progress) X(health) X(drop) X(blocker) X(mover) X(sound)
 #define LS_TESTS(X) \
-    X(variable)     \
-    X(state)        \
-    X(active)       \
-    X(finished) X(time) X(weather) X(item) X(quest) X(level) X(players_in) X(alive) X(chance)
-#define LS_VERBS(X)                                                                          \
-    X(if)                                                                                    \
-    X(wait)                                                                                  \
-    X(set)                                                                                   \
-    X(add)                                                                                   \
-    X(state)                                                                                 \
-    X(destroy)                                                                               \
-    X(spawn)                                                                                 \
-    X(remove)                                                                                \
-    X(activate)                                                                              \
-    X(deactivate)                                                                            \
-    X(finish)                                                                                \
-    X(checkpoint) X(reset) X(timer) X(stop_timer) X(reward) X(quest) X(cue) X(send) X(sound) \
-        X(weather) X(end)
+    X(variable) X(state) X(active) X(finished) X(time) X(weather) X(item) X(quest) X(level) \
+    X(players_in) X(alive) X(chance)
+#define LS_VERBS(X) \
+    X(if) X(wait) X(set) X(add) X(state) X(destroy) X(spawn) X(remove) X(activate) X(deactivate) \
+    X(finish) X(checkpoint) X(reset) X(timer) X(stop_timer) X(reward) X(quest) X(cue) X(send) \
+    X(sound) X(weather) X(end)
 
-// clang-format off
 #define LS_ENUMERATE(word) LS_PLUGIN_##word,
 typedef enum ls_plugin_kind { LS_PLUGINS(LS_ENUMERATE) LS_PLUGIN_COUNT } ls_plugin_kind;
 #undef LS_ENUMERATE
@@ -376,23 +364,13 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
 
 /* docs/worlds.md lists the events. Each has its subject as the target, and a player who brought it
  * about as the source. A sound has only a source, and its earshot in Q16.16 metres as the value. */
-#define LS_WORLD_EVENTS(N)                                                                   \
-    N(activated)                                                                             \
-    N(deactivated)                                                                           \
-    N(finished)                                                                              \
-    N(rolled_back)                                                                           \
-    N(spawned)                                                                               \
-    N(loaded)                                                                                \
-    N(destroyed)                                                                             \
-    N(entered)                                                                               \
-    N(exited)                                                                                \
-    N(state_changed)                                                                         \
-    N(variable_changed)                                                                      \
-    N(all_died) N(timer) N(sensed) N(unsensed) N(progress) N(interrupted) N(arrived) N(time) \
-        N(day) N(night) N(weather) N(sound)
+// clang-format off
+#define LS_WORLD_EVENTS(N) \
+    N(activated) N(deactivated) N(finished) N(rolled_back) N(spawned) N(loaded) N(destroyed) \
+    N(entered) N(exited) N(state_changed) N(variable_changed) N(all_died) N(timer) N(sensed) \
+    N(unsensed) N(progress) N(interrupted) N(arrived) N(time) N(day) N(night) N(weather) N(sound)
 
 /* What the other modules raise. Logic that listens for any other of their names is refused. */
-// clang-format off
 #define LS_OTHER_EVENTS(N) \
     N(hit) N(guarded) N(died) N(healed) N(move_ended) N(joined) N(left) N(respawned) N(interacted) \
     N(chosen) N(talked) N(picked_up) N(alerted) N(phase) N(promoted) N(item_used)

@@ -76,6 +76,7 @@ END_TEST
 static const char *const short_words[][2] = {
     {"\xd2\xa9\xcb\xae", "药水"},
     {"\xca\xaf\xcd\xb7", "石头"},
+    {"5\x80", "5€"},
     {"Café", "Café"},
     {"żółw", "żółw"},
     {"дед", "дед"},
@@ -92,6 +93,7 @@ END_TEST
 
 static const char *const faulty[][2] = {
     {"", "t.csv:1: the table is empty"},
+    {"\xef\xbb\xbfid,name\n1,\xf4\x90\x80\x80\n", "t.csv:2: this is not text"},
     {"name,radius\nchest,1\n", "t.csv:1: no header names the column 'id' or '交互物ID'"},
     {"id,Raduis\n1,2\n",
      "t.csv:1: warning: column B: unknown column 'Raduis' is ignored; did you mean 'radius'?"},
