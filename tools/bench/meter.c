@@ -1,8 +1,5 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
-
 #include "bench/meter.h"
 
-#include <sched.h>
 #include <time.h>
 
 #include "base/memory.h"
@@ -45,8 +42,8 @@ static bool read_cpu_us(pid_t process, double *cpu_us, ls_error *error)
     return true;
 }
 
-static bool read_meter(ls_meter *meter, pid_t server, uint32_t seconds, ls_meter_pass *pass,
-                       void *context, ls_reading *reading, ls_error *error)
+bool ls_meter_read(ls_meter *meter, pid_t server, uint32_t seconds, ls_meter_pass *pass,
+                   void *context, ls_reading *reading, ls_error *error)
 {
     for (uint32_t i = 0; i < meter->players; i++)
         meter->beats_us[i] = INT64_MAX;
@@ -66,32 +63,4 @@ static bool read_meter(ls_meter *meter, pid_t server, uint32_t seconds, ls_meter
     reading->cpu_us = (after_us - before_us) / (double)meter->frames;
     reading->on_time_percent = LS_MIN(100 * (double)meter->on_time / due, 100);
     return true;
-}
-
-/* Gives the server's loop one of the `allowed` cores, and this process the others. Linux would
- * otherwise wake the players on the core that sent to them, and the server would wait for them. */
-static void keep_apart(pid_t server, const cpu_set_t *allowed)
-{
-    cpu_set_t one, others = *allowed;
-    size_t core = CPU_SETSIZE - 1;
-    while (!CPU_ISSET(core, allowed))
-        core--;
-    CPU_ZERO(&one);
-    CPU_SET(core, &one);
-    CPU_CLR(core, &others);
-    sched_setaffinity(server, sizeof one, &one);
-    sched_setaffinity(0, sizeof others, &others);
-}
-
-bool ls_meter_read(ls_meter *meter, pid_t server, uint32_t seconds, ls_meter_pass *pass,
-                   void *context, ls_reading *reading, ls_error *error)
-{
-    cpu_set_t allowed;
-    bool apart = sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1;
-    if (apart)
-        keep_apart(server, &allowed);
-    bool measured = read_meter(meter, server, seconds, pass, context, reading, error);
-    if (apart)
-        sched_setaffinity(0, sizeof allowed, &allowed);
-    return measured;
 }
