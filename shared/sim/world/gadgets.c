@@ -255,7 +255,8 @@ static bool can_work(const fitting *it, const ls_entity *worker)
 
 static void tick_progress(const fitting *it)
 {
-    if (!it->gadget->worker || choice_of(it->sim, it->entity) != it->def)
+    const ls_plugin_def *worked = it->gadget->worker ? choice_of(it->sim, it->entity) : NULL;
+    if (!worked || worked != it->def)
         return;
     const ls_entity *worker = ls_entity_of(it->sim, it->gadget->worker);
     if (!can_work(it, worker)) {
