@@ -156,7 +156,7 @@ static bool run_again(ls_room *room, const ls_recording *recording, ls_error *er
         ls_history_append(&room->history, &frame);
         for (const ls_event *event = frame.events; event < frame.events + frame.event_count;
              event++)
-            if (event->seat < room->seat_count && event->kind <= LS_EVENT_LEAVE)
+            if (event->kind == LS_EVENT_JOIN || event->kind == LS_EVENT_LEAVE)
                 room->seats[event->seat].present = event->kind == LS_EVENT_JOIN;
     }
     room->info.frame = recording->frame_count;

@@ -1,5 +1,6 @@
 /* What an operator sends: RCON packets and console lines. */
 #include <cjson/cJSON.h>
+#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -43,7 +44,11 @@ void fuzz_rcon(ls_reader in)
     int client = socket(AF_INET, SOCK_STREAM, 0);
     /* A reset leaves no port waiting, of which a fuzzer would soon use them all. */
     setsockopt(client, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
-    ck_assert_int_eq(connect(client, (struct sockaddr *)&address, sizeof address), 0);
+    /* libFuzzer's timer may interrupt the call, which leaves the connection to complete by itself.
+     */
+    ck_assert_msg(connect(client, (struct sockaddr *)&address, sizeof address) == 0 ||
+                      errno == EINTR,
+                  "%s", strerror(errno));
 
     if (ls_read_u8(&in) % 4 != 0)
         send(client, login, sizeof login, 0);

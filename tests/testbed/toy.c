@@ -51,7 +51,7 @@ static void step(void *state, const ls_frame *frame)
         match->checkpoints += event->kind == LS_EVENT_ADMIN;
         if (event->kind == LS_EVENT_COMMAND)
             match->players[event->seat].messages++;
-        else if (event->kind != LS_EVENT_ADMIN)
+        else if (event->kind == LS_EVENT_JOIN || event->kind == LS_EVENT_LEAVE)
             match->players[event->seat].present = event->kind == LS_EVENT_JOIN;
     }
     output *out = output_of(match);

@@ -22,7 +22,8 @@ open_browser() {
     local flags=(--headless --disable-gpu --disable-quic --disable-dev-shm-usage --no-first-run
         --disable-background-networking --disable-component-update --disable-sync --no-proxy-server
         '--window-size=1280,860')
-    ((EUID != 0)) || flags+=(--no-sandbox) # it will not start as root otherwise
+    # Its sandbox cannot start as root, or in a chroot or most containers. It sees only our pages.
+    flags+=(--no-sandbox)
     local wanted
     wanted=$(jq -cn --arg binary "$(command -v "${CHROMIUM:-chromium}")" --arg flags "${flags[*]}" '{capabilities: {alwaysMatch: {
             "goog:chromeOptions": {$binary, args: $flags | split(" ")},
