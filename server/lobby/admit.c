@@ -14,7 +14,6 @@ typedef struct caller {
     ls_visitor *visitor;
     const ls_join *join;
     ls_claims claims;
-    bool guest;
     bool expired;
 } caller;
 
@@ -77,8 +76,6 @@ static bool believe_guest(ls_lobby *lobby, caller *who)
     if (!claims->player[0])
         snprintf(claims->player, sizeof claims->player, "guest-%.6s",
                  ls_hex256(who->visitor->greeting.public_key).text);
-    if (who->join->spectator)
-        ls_text_copy(claims->room, sizeof claims->room, who->join->room);
     return true;
 }
 
@@ -206,10 +203,10 @@ static bool enter_queue(ls_lobby *lobby, const caller *who, uint64_t now_us)
 
 void ls_admit(ls_lobby *lobby, ls_visitor *visitor, const ls_join *join, uint64_t now_us)
 {
-    caller who = {visitor, join, .guest = join->ticket.size == 0};
+    caller who = {visitor, join};
     if (!join->spectator && return_to_seat(lobby, &who))
         return;
-    if (!(who.guest ? believe_guest(lobby, &who) : check_ticket(lobby, &who)))
+    if (!(join->ticket.size == 0 ? believe_guest(lobby, &who) : check_ticket(lobby, &who)))
         return;
     memcpy(visitor->player.name, who.claims.player, sizeof visitor->player.name);
     memcpy(visitor->player.key, visitor->greeting.public_key, LS_KEY_BYTES);
