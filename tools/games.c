@@ -4,11 +4,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "content/compile.h"
+#include "builtin/content/compile.h"
+#include "builtin/sim/builtin.h"
 #include "game/header.h"
 #include "game/interface.h"
 #include "shipped.h"
-#include "sim/builtin.h"
 
 bool ls_chosen_game_open(ls_chosen_game *chosen, const char *name, ls_error *error)
 {

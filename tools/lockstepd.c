@@ -6,7 +6,7 @@
 
 #include "admin/admin.h"
 #include "base/text.h"
-#include "content/world/notes.h"
+#include "builtin/content/world/notes.h"
 #include "fleet/agones.h"
 #include "games.h"
 #include "log/log.h"

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "content/read/values.h"
+#include "document/values.h"
 #include "net/http_server.h"
 
 /* It must not move. */

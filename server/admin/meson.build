@@ -12,7 +12,7 @@ admin = declare_dependency(
       'routes.c',
       'terminal.c',
     ),
-    dependencies: [command, content_read, daemon, fleet, net],
+    dependencies: [command, document, daemon, fleet, net],
   ),
   dependencies: [daemon, fleet, net],
 )

@@ -3,7 +3,7 @@ settings = declare_dependency(
     'settings',
     files('settings.c', 'table.c'),
     include_directories: server_include,
-    dependencies: [content_read, link],
+    dependencies: [document, link],
   ),
   include_directories: server_include,
   dependencies: base,

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "content/read/values.h"
+#include "document/values.h"
 
 static const char summary[] =
     "Run rooms of a lockstep game, and referee them.\n"

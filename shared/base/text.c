@@ -176,3 +176,30 @@ void ls_nearest_offer(ls_nearest *nearest, const char *name)
         nearest->distance = distance;
     }
 }
+
+/* The length of the white space that the `size` bytes at `at` start with, or end with. */
+static size_t space_at(const uint8_t *at, size_t size, bool end)
+{
+    static const char *const wide[] = {"\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x8b", "\xe3\x80\x80",
+                                       "\xef\xbb\xbf"};
+    if (size == 0)
+        return 0;
+    uint8_t byte = at[end ? size - 1 : 0];
+    if (byte < 0x80)
+        return byte == ' ' || (byte >= '\t' && byte <= '\r');
+    for (size_t i = 0; i < LS_COUNT(wide); i++) {
+        size_t length = strlen(wide[i]);
+        if (length <= size && memcmp(end ? at + size - length : at, wide[i], length) == 0)
+            return length;
+    }
+    return 0;
+}
+
+ls_bytes ls_trimmed(ls_bytes text)
+{
+    for (size_t length; (length = space_at(text.data, text.size, false)) > 0;)
+        text = (ls_bytes){text.data + length, text.size - length};
+    for (size_t length; (length = space_at(text.data, text.size, true)) > 0;)
+        text.size -= length;
+    return text;
+}

@@ -21,6 +21,9 @@ LS_PRINTF(1) void ls_complain(const char *format, ...);
 /* Copies what fits, never half a character, and terminates it. */
 void ls_text_copy(char *to, size_t capacity, const char *from);
 
+/* `text` without the white space at its ends, be that no-break, ideographic or of no width. */
+ls_bytes ls_trimmed(ls_bytes text);
+
 /* Compares without regard to ASCII case. */
 bool ls_text_same(const char *a, const char *b);
 

@@ -3,9 +3,9 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "content/compile.h"
+#include "builtin/content/compile.h"
+#include "builtin/sim/builtin.h"
 #include "fuzz/fuzz.h"
-#include "sim/builtin.h"
 #include "support/test.h"
 
 enum { SEATS = 2 };

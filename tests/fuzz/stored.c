@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "builtin/sim/builtin.h"
 #include "fuzz/fuzz.h"
 #include "replay/playback.h"
 #include "replay/record.h"
 #include "replay/replay.h"
-#include "sim/builtin.h"
 #include "support/test.h"
 #include "testbed/testbed.h"
 

@@ -9,10 +9,10 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "content/compile.h"
-#include "content/read/table.h"
+#include "builtin/content/compile.h"
+#include "builtin/content/table/table.h"
+#include "builtin/sim/builtin.h"
 #include "fuzz/fuzz.h"
-#include "sim/builtin.h"
 #include "support/test.h"
 
 static void finish_faults(ls_faults *faults)

@@ -5,8 +5,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "builtin/sim/builtin.h"
 #include "replay/playback.h"
-#include "sim/builtin.h"
 
 static bool verify(ls_bytes file, ls_verdict *verdict, ls_error *error)
 {

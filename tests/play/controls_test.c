@@ -1,7 +1,7 @@
 #include "play/controls.h"
 
 #include "base/memory.h"
-#include "sim/builtin.h"
+#include "builtin/sim/builtin.h"
 #include "support/test.h"
 
 static ls_controls controls;

@@ -2,10 +2,10 @@
  * played again against the clock, so that their thinking is not counted. */
 #include "base/memory.h"
 #include "bench/bench.h"
-#include "content/compile.h"
+#include "builtin/content/compile.h"
+#include "builtin/sim/builtin.h"
+#include "builtin/sim/creature/creature.h"
 #include "shipped.h"
-#include "sim/builtin.h"
-#include "sim/creature/creature.h"
 
 enum { PLAYERS = 10, CREATURES = 100, FRAMES = 3000, ROUNDS = 5 };
 

@@ -1,5 +1,5 @@
 /* Reading a table costs in proportion to its rows. */
-#include "content/read/table.h"
+#include "builtin/content/table/table.h"
 
 #include <stdio.h>
 

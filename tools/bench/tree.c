@@ -1,9 +1,9 @@
 /* Many creatures on one tree with trivial leaves, which leaves the cost of the tree itself. */
-#include "sim/brain/tree.h"
+#include "builtin/sim/brain/tree.h"
 
 #include "base/memory.h"
 #include "bench/bench.h"
-#include "content/brain/trees.h"
+#include "builtin/content/brain/trees.h"
 
 enum { CREATURES = 1000, TICKS = 1000 };
 

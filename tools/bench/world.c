@@ -6,10 +6,10 @@
 
 #include "base/memory.h"
 #include "bench/bench.h"
-#include "content/compile.h"
+#include "builtin/content/compile.h"
+#include "builtin/sim/builtin.h"
+#include "builtin/sim/state/entity.h"
 #include "shipped.h"
-#include "sim/builtin.h"
-#include "sim/state/entity.h"
 
 enum {
     PLAYERS = 10,

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "sim/builtin.h"
+#include "builtin/sim/builtin.h"
 
 typedef struct family {
     const char *name;

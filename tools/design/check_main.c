@@ -1,10 +1,10 @@
 #include <stdio.h>
 
 #include "base/json.h"
-#include "content/compile.h"
+#include "builtin/content/compile.h"
+#include "builtin/sim/builtin.h"
 #include "game/content.h"
 #include "shipped.h"
-#include "sim/builtin.h"
 #include "subcommand.h"
 
 typedef struct settings {

@@ -5,9 +5,9 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "command/words.h"
-#include "content/read/document.h"
-#include "content/read/encoding.h"
 #include "design/sandbox.h"
+#include "document/document.h"
+#include "document/encoding.h"
 #include "games.h"
 #include "subcommand.h"
 

@@ -4,10 +4,10 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "content/brain/brains.h"
-#include "content/brain/trees.h"
+#include "builtin/content/brain/brains.h"
+#include "builtin/content/brain/trees.h"
+#include "builtin/sim/brain/tree.h"
 #include "shipped.h"
-#include "sim/brain/tree.h"
 #include "subcommand.h"
 
 typedef struct settings {

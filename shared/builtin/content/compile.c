@@ -1,0 +1,53 @@
+#include "builtin/content/compile.h"
+
+#include "builtin/content/brain/brains.h"
+#include "builtin/content/parts.h"
+#include "builtin/content/world/worlds.h"
+
+static void define_all(ls_compiler *compiler)
+{
+    ls_define_tables(compiler);
+    ls_define_members(compiler, LS_PACK_faction, "factions");
+    ls_define_members(compiler, LS_PACK_move, "moves");
+    ls_define_members(compiler, LS_PACK_template, "templates");
+    ls_define_brains(compiler);
+    ls_define_worlds(compiler);
+}
+
+static void compile_all(ls_compiler *compiler)
+{
+    ls_resolve_templates(compiler);
+    ls_compile_tables(compiler);
+    ls_compile_factions(compiler);
+    ls_compile_moves(compiler);
+    ls_compile_keys(compiler);
+    ls_compile_trees(compiler);
+    ls_compile_details(compiler);
+    ls_compile_templates(compiler);
+    ls_compile_worlds(compiler);
+}
+
+void ls_read_components(ls_compiler *compiler, ls_object *from, ls_template_def *def)
+{
+    ls_read_creature(compiler, from, def);
+    ls_read_brain(compiler, from, def);
+    ls_read_world_components(compiler, from, def);
+}
+
+bool ls_content_compile(const ls_words *folders, ls_buffer *pack, ls_faults *faults)
+{
+    size_t errors_before = faults->errors;
+    ls_compiler compiler;
+    ls_compiler_open(&compiler, folders, faults);
+    for (; (size_t)compiler.folder < folders->count; compiler.folder++)
+        define_all(&compiler);
+    ls_number_definitions(&compiler);
+    compile_all(&compiler);
+    bool sound = faults->errors == errors_before;
+    if (sound)
+        ls_pack_write(&compiler.pack, pack);
+    ls_free_worlds(&compiler);
+    ls_free_templates(&compiler);
+    ls_compiler_close(&compiler);
+    return sound;
+}

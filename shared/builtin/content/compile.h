@@ -1,0 +1,10 @@
+/* Designers' files to one checked, immutable pack for the built-in game. */
+#pragma once
+
+#include "base/options.h"
+#include "document/faults.h"
+
+/* Reads the folders in order, a later definition replacing an earlier one of the same name or id.
+ * Reports every fault, and appends the pack only if none is an error. Equal content gives equal
+ * bytes, whatever files it came in. */
+bool ls_content_compile(const ls_words *folders, ls_buffer *pack, ls_faults *faults);

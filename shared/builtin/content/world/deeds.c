@@ -1,0 +1,227 @@
+/* The actions of blueprints. Each is an object that begins with its verb: {"wait": 2}. */
+#include "builtin/content/world/level.h"
+
+typedef struct reading {
+    const ls_scope *scope;
+    ls_compiler *compiler;
+    ls_object from;
+    const ls_node *what; /* the verb's value */
+    ls_deed_def def;
+} reading;
+
+static void read_list(const ls_scope *scope, const ls_node *list);
+
+static void read_name(reading *it)
+{
+    it->def.name = ls_as_interned(it->compiler, it->what, "");
+    if (it->what->kind == LS_NODE_STRING && !*it->what->text)
+        ls_fault(it->what, "%s is empty; give it a name", it->what->key);
+}
+
+static int32_t rows_after(const ls_compiler *compiler, int32_t row)
+{
+    return ls_rows_of(compiler, LS_PACK_deed) - row - 1;
+}
+
+/* The test skips "then", whose last deed is a jump over "else". */
+static void read_if(reading *it)
+{
+    int32_t test = ls_rows_of(it->compiler, LS_PACK_deed) - 1, jump = 0;
+    const ls_node *otherwise = ls_get(&it->from, "else");
+    it->def.tests = ls_read_tests(it->scope, it->what);
+    read_list(it->scope, ls_require(&it->from, "then"));
+    if (otherwise)
+        jump = LS_APPEND(it->compiler, deed, (&(ls_deed_def){.verb = LS_VERB_if, .all = true}));
+    it->def.skip = rows_after(it->compiler, test);
+    read_list(it->scope, otherwise);
+    if (otherwise)
+        it->compiler->pack.deed[jump].skip = rows_after(it->compiler, jump);
+}
+
+static void read_wait(reading *it)
+{
+    it->def.frames = ls_as_frames(it->what, LS_HZ, LS_MOST_SECONDS, 0);
+}
+
+static void read_set(reading *it)
+{
+    it->def.variable = ls_as_variable(it->scope, it->what);
+    it->def.value = ls_as_int(ls_require(&it->from, "to"), INT32_MIN, INT32_MAX, 0);
+}
+
+static void read_add(reading *it)
+{
+    it->def.variable = ls_as_variable(it->scope, it->what);
+    it->def.value = ls_as_int(ls_get(&it->from, "by"), INT32_MIN, INT32_MAX, 1);
+}
+
+/* Which entities it is for; `state` is one that they must be able to enter, or 0. */
+static void read_target(reading *it, ls_name state)
+{
+    const ls_scope *scope = it->scope;
+    const ls_node *guid = ls_get(&it->from, "entity"), *tag = ls_get(&it->from, "tag");
+    it->def.guid = ls_as_guid(guid);
+    it->def.tag = ls_as_interned(it->compiler, tag, "");
+    it->def.group = ls_as_group(scope, ls_get(&it->from, "group"));
+    if (guid && tag)
+        ls_fault(tag, "an action has one target; drop 'entity' or 'tag'");
+    int32_t group = it->def.group ? it->def.group : scope->group;
+    bool local = tag && group != ls_world_in(scope)->groups.first;
+    if (guid || tag || (state && !scope->entity))
+        ls_claim_later(scope, (ls_claim){LS_CLAIM_REACHABLE, it->what, state, it->def.tag,
+                                         it->def.guid, local ? group : 0});
+    else if (state)
+        ls_check_own_state(scope, it->what, true);
+}
+
+static void read_state(reading *it)
+{
+    read_name(it);
+    read_target(it, it->def.name);
+}
+
+static void read_destroy(reading *it)
+{
+    if (!ls_as_bool(it->what, true))
+        ls_fault(it->what, "destroy is false; use true, or drop this action");
+    read_target(it, 0);
+}
+
+static void read_send(reading *it)
+{
+    read_name(it);
+    read_target(it, 0);
+    it->def.value = ls_as_int(ls_get(&it->from, "value"), INT32_MIN, INT32_MAX, 0);
+    it->def.all = ls_as_bool(ls_get(&it->from, "world"), false);
+    if (it->def.all && (it->def.guid || it->def.tag || it->def.group))
+        ls_fault(it->what,
+                 "an event sent to the world has no other target; drop 'world', or the target");
+    if (!it->def.all && !it->def.group)
+        it->def.group = it->scope->group;
+}
+
+static void read_spawn(reading *it)
+{
+    it->def.variable = ls_as_set(it->scope, it->what);
+}
+
+static void read_checkpoint(reading *it)
+{
+    it->def.group = ls_as_group(it->scope, it->what);
+}
+
+static void read_activate(reading *it)
+{
+    read_checkpoint(it);
+    if (it->def.group && it->def.group == ls_world_in(it->scope)->groups.first)
+        ls_fault(it->what, "the world itself always runs; name one of its groups");
+}
+
+static void read_timer(reading *it)
+{
+    read_name(it);
+    it->def.frames = ls_as_frames(ls_require(&it->from, "seconds"), LS_HZ, LS_MOST_SECONDS, 1);
+    it->def.frames = LS_MAX(it->def.frames, 1);
+    it->def.all = ls_as_bool(ls_get(&it->from, "repeat"), false);
+}
+
+static void read_stop_timer(reading *it)
+{
+    read_name(it);
+    ls_claim_later(it->scope, (ls_claim){LS_CLAIM_TIMER, it->what, it->def.name});
+}
+
+static void read_receivers(reading *it, bool all)
+{
+    it->def.all = ls_as_choice(ls_get(&it->from, "for"), "player|all", all);
+}
+
+static void read_reward(reading *it)
+{
+    it->def.drop = ls_as_ref(it->compiler, it->what, LS_PACK_drop);
+    read_receivers(it, false);
+}
+
+static void read_quest(reading *it)
+{
+    it->def.value = ls_as_int(it->what, 1, INT32_MAX, 1);
+    read_receivers(it, false);
+}
+
+static void read_cue(reading *it)
+{
+    read_name(it);
+    it->def.text = ls_as_interned(it->compiler, ls_get(&it->from, "value"), "");
+    read_receivers(it, true);
+}
+
+static void read_sound(reading *it)
+{
+    read_name(it);
+    it->def.value = ls_as_fixed(ls_get(&it->from, "radius"), 0.1, 1000, LS_FIXED(15));
+}
+
+static void read_weather(reading *it)
+{
+    read_name(it);
+    ls_claim_later(it->scope,
+                   (ls_claim){LS_CLAIM_WEATHER, it->what, it->def.name, .world = it->scope->world});
+}
+
+static void (*const readers[LS_VERB_COUNT])(reading *) = {
+    [LS_VERB_if] = read_if,
+    [LS_VERB_wait] = read_wait,
+    [LS_VERB_set] = read_set,
+    [LS_VERB_add] = read_add,
+    [LS_VERB_state] = read_state,
+    [LS_VERB_destroy] = read_destroy,
+    [LS_VERB_spawn] = read_spawn,
+    [LS_VERB_remove] = read_spawn,
+    [LS_VERB_activate] = read_activate,
+    [LS_VERB_deactivate] = read_activate,
+    [LS_VERB_finish] = read_activate,
+    [LS_VERB_checkpoint] = read_checkpoint,
+    [LS_VERB_reset] = read_activate,
+    [LS_VERB_timer] = read_timer,
+    [LS_VERB_stop_timer] = read_stop_timer,
+    [LS_VERB_reward] = read_reward,
+    [LS_VERB_quest] = read_quest,
+    [LS_VERB_cue] = read_cue,
+    [LS_VERB_send] = read_send,
+    [LS_VERB_sound] = read_sound,
+    [LS_VERB_weather] = read_weather,
+    [LS_VERB_end] = read_name,
+};
+
+static void read_deed(const ls_scope *scope, const ls_node *node)
+{
+    int32_t verb = ls_leading_word(node, ls_verb_words, LS_VERB_COUNT, "action");
+    if (verb < 0)
+        return;
+    reading it = {scope, scope->compiler, ls_object_of(node), .def = {.verb = verb}};
+    int32_t row = ls_append(it.compiler, LS_PACK_deed, NULL);
+    it.what = ls_get(&it.from, ls_verb_words[verb]);
+    readers[verb](&it);
+    ls_object_done(&it.from);
+    it.compiler->pack.deed[row] = it.def;
+}
+
+static void read_list(const ls_scope *scope, const ls_node *list)
+{
+    if (list && list->kind == LS_NODE_OBJECT)
+        read_deed(scope, list);
+    else
+        for (uint32_t i = 0, count = ls_as_array(list, LS_MAX_DEEDS); i < count; i++)
+            read_deed(scope, &list->items[i]);
+}
+
+ls_span ls_read_deeds(const ls_scope *scope, const ls_node *list)
+{
+    int32_t first = ls_rows_of(scope->compiler, LS_PACK_deed);
+    read_list(scope, list);
+    ls_span deeds = ls_span_since(scope->compiler, LS_PACK_deed, first);
+    if (deeds.count > LS_MAX_DEEDS)
+        ls_fault(list, "this blueprint has %d actions; use at most %d, and send an event to go on",
+                 (int)deeds.count, LS_MAX_DEEDS);
+    return deeds;
+}

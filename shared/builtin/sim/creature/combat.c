@@ -1,0 +1,352 @@
+/* Hits. All of a frame's are judged against the state before any of them, and then applied in
+ * passes whose outcome does not depend on their order, so no slot has an edge. */
+#include "base/memory.h"
+#include "builtin/sim/creature/action.h"
+#include "builtin/sim/creature/health.h"
+#include "builtin/sim/creature/systems.h"
+#include "builtin/sim/creature/walls.h"
+
+/* How high above its shooter's feet a projectile flies, and what a hit in the air lifts by. */
+#define MUZZLE LS_ONE
+#define JUGGLE LS_FIXED(3)
+
+/* A move's shape where it is this frame, in a creature's hands or flying. */
+typedef struct strike {
+    const ls_entity *carrier;
+    ls_entity *attacker; /* NULL if a projectile has outlived its shooter */
+    const ls_move_def *move;
+    int32_t faction;
+    ls_vec from, to; /* of a box or a projectile's flight; an arc is at `from` */
+} strike;
+
+typedef enum verdict { MISSES, GUARDED, ARMOURED, LANDS } verdict;
+
+typedef struct ls_blow {
+    ls_entity *attacker, *victim;
+    const ls_move_def *move;
+    ls_angle direction;
+    verdict verdict;
+} ls_blow;
+
+/* Who can be hit, packed so that a strike rules most of them out in a few instructions. */
+typedef struct target {
+    ls_vec at;
+    ls_fixed radius;
+    int32_t slot;
+} target;
+
+/* Room to work in, for one frame. */
+typedef struct ls_combat {
+    ls_blow *blows; /* each takes a row of `struck`, so that table's capacity is enough */
+    int32_t blow_count;
+    target *targets;
+    int32_t target_count; /* -1 until the frame's first strike */
+} ls_combat;
+
+void ls_combat_start(ls_sim *sim)
+{
+    sim->combat = ls_alloc(1, sizeof(ls_combat));
+    sim->combat->blows = ls_alloc((size_t)LS_CAPACITY(sim, struck), sizeof(ls_blow));
+    sim->combat->targets = ls_alloc((size_t)LS_CAPACITY(sim, entity), sizeof(target));
+}
+
+void ls_combat_finish(ls_sim *sim)
+{
+    free(sim->combat->blows);
+    free(sim->combat->targets);
+    free(sim->combat);
+}
+
+static void shoot(ls_sim *sim, const ls_entity *shooter, int32_t row)
+{
+    const ls_move_def *move = &sim->pack->move[row];
+    int64_t speed = LS_MAX(move->speed, LS_ONE);
+    int32_t frames = (int32_t)(((int64_t)move->range * LS_HZ + speed - 1) / speed);
+    ls_entity *shot = ls_spawn(sim, (ls_entity){.kind = LS_PROJECTILE,
+                                                .at = shooter->at,
+                                                .z = LS_MIN(shooter->z + MUZZLE, LS_FIXED(1000)),
+                                                .facing = shooter->facing,
+                                                .expires = ls_now(sim) + LS_MAX(frames - 1, 0)});
+    if (shot)
+        *LS_ATTACH(sim, projectile, shot) =
+            (ls_projectile){row, shooter->id, ls_template_of(sim, shooter)->faction};
+}
+
+/* Heals and shields the user, and with a range, those in it who are on the same side. */
+static void aid(ls_sim *sim, ls_entity *user, const ls_move_def *move)
+{
+    int32_t faction = ls_template_of(sim, user)->faction;
+    bool spreads =
+        move->range && !move->shape && faction && !ls_faction_hurts(sim->pack, faction, faction);
+    LS_EACH(sim, creature, creature) {
+        ls_entity *other = LS_ENTITY_OF(sim, creature, creature);
+        if (other != user &&
+            !(spreads && ls_living(sim, other) && ls_template_of(sim, other)->faction == faction &&
+              ls_within(user->at, other->at, move->range)))
+            continue;
+        ls_heal(sim, other, user, move->heal);
+        creature->shield = LS_MAX(creature->shield, move->shield);
+    }
+}
+
+void ls_release_move(ls_sim *sim, ls_entity *entity, int32_t row)
+{
+    const ls_move_def *move = &sim->pack->move[row];
+    LS_EACH(sim, struck, struck) {
+        if (struck->by == entity->id)
+            LS_DROP(sim, struck, struck);
+    }
+    if (move->shape == LS_SHAPE_PROJECTILE)
+        shoot(sim, entity, row);
+    if (move->heal || move->shield)
+        aid(sim, entity, move);
+    if (move->event)
+        ls_raise(sim, move->event, entity, NULL, 0);
+}
+
+static void forget_finished_strikes(ls_sim *sim)
+{
+    LS_EACH(sim, struck, struck) {
+        const ls_entity *by = ls_entity_of(sim, struck->by);
+        const ls_creature *creature = ls_living(sim, by);
+        if (!by ||
+            !(by->kind == LS_PROJECTILE || (creature && ls_is_striking(sim->pack, creature))))
+            LS_DROP(sim, struck, struck);
+    }
+}
+
+static bool was_struck(const ls_sim *sim, const ls_entity *by, const ls_entity *victim)
+{
+    LS_EACH(sim, struck, struck) {
+        if (struck->by == by->id && struck->victim == victim->id)
+            return true;
+    }
+    return false;
+}
+
+static bool in_shape(const strike *hit, const ls_entity *victim, const ls_template_def *body)
+{
+    const ls_move_def *move = hit->move;
+    ls_fixed above = victim->z - hit->carrier->z;
+    if (above > (move->shape == LS_SHAPE_PROJECTILE ? move->width / 2 : move->reach_up) ||
+        above < -body->height)
+        return false;
+    if (move->shape == LS_SHAPE_ARC)
+        return ls_within(hit->from, victim->at, move->range + body->radius) &&
+               ls_in_arc(hit->from, hit->carrier->facing, move->arc, victim->at);
+    ls_vec offset = ls_vec_sub(victim->at, hit->from),
+           forward = ls_polar(hit->carrier->facing, LS_ONE);
+    int64_t along = ls_dot(forward, offset) / LS_ONE,
+            across = llabs(ls_cross(forward, offset)) / LS_ONE;
+    return along >= 0 && along <= ls_distance(hit->from, hit->to) + body->radius &&
+           across <= move->width / 2 + body->radius;
+}
+
+static bool on_frames(const ls_creature *creature, const int32_t frames[2])
+{
+    return creature->action == LS_MOVING && creature->move_frame >= frames[0] &&
+           creature->move_frame < frames[1];
+}
+
+static verdict judge(const ls_sim *sim, const strike *hit, const ls_entity *victim)
+{
+    const ls_creature *creature = LS_PART(sim, creature, victim);
+    const ls_move_def *move = hit->move, *own = &sim->pack->move[creature->move];
+    bool down = creature->action == LS_DOWN, rolling = creature->action == LS_MOVING && own->roll;
+    if (creature->action == LS_RISING || on_frames(creature, own->invulnerable) ||
+        (down && !move->pursuit))
+        return MISSES;
+    if (move->height == LS_HIGH && (down || rolling))
+        return MISSES;
+    if (move->height == LS_LOW && ls_is_airborne(victim, creature, ls_template_of(sim, victim)))
+        return MISSES;
+    if (on_frames(creature, own->armour))
+        return move->throws ? MISSES : ARMOURED;
+    if (creature->action == LS_GUARDING && !move->throws && move->height != LS_LOW &&
+        ls_in_arc(victim->at, victim->facing, LS_HALF_TURN, hit->from))
+        return GUARDED;
+    return victim->kind == LS_CREATURE ? LANDS : ARMOURED;
+}
+
+static verdict try_victim(const ls_sim *sim, const strike *hit, const ls_entity *victim)
+{
+    const ls_template_def *body = ls_template_of(sim, victim);
+    if (victim == hit->attacker || !ls_faction_hurts(sim->pack, hit->faction, body->faction) ||
+        !in_shape(hit, victim, body) || was_struck(sim, hit->carrier, victim) ||
+        !ls_netchan_is_clear(sim, hit->from, victim->at))
+        return MISSES;
+    return judge(sim, hit, victim);
+}
+
+static void list_targets(const ls_sim *sim)
+{
+    target *next = sim->combat->targets;
+    LS_EACH(sim, creature, creature) {
+        const ls_entity *entity = LS_ENTITY_OF(sim, creature, creature);
+        const ls_template_def *body = ls_template_of(sim, entity);
+        if (body->max_health && !entity->asleep && creature->action != LS_DEAD)
+            *next++ = (target){entity->at, body->radius, LS_SLOT_OF(sim, creature, creature)};
+    }
+    sim->combat->target_count = (int32_t)(next - sim->combat->targets);
+}
+
+static void add_blow(ls_sim *sim, const strike *hit, ls_entity *victim, verdict result)
+{
+    ls_combat *combat = sim->combat;
+    bool outwards = hit->move->shape == LS_SHAPE_ARC && !ls_within(hit->from, victim->at, 0);
+    ls_angle direction = outwards ? ls_bearing(hit->from, victim->at) : hit->carrier->facing;
+    if (combat->blow_count < LS_CAPACITY(sim, struck))
+        combat->blows[combat->blow_count++] =
+            (ls_blow){hit->attacker, victim, hit->move, direction, result};
+}
+
+/* Notes the victims of the blows from `first` on, and drops those for which there is no room. */
+static void remember_victims(ls_sim *sim, const strike *hit, int32_t first)
+{
+    ls_combat *combat = sim->combat;
+    for (int32_t i = first; i < combat->blow_count; i++) {
+        ls_struck *struck = LS_ADD(sim, struck);
+        if (struck)
+            *struck = (ls_struck){hit->carrier->id, combat->blows[i].victim->id};
+        else
+            combat->blow_count = i;
+    }
+}
+
+/* True if it hit anyone. With `nearest_only`, two who are as near are both hit. */
+static bool find_victims(ls_sim *sim, const strike *hit, bool nearest_only)
+{
+    ls_combat *combat = sim->combat;
+    if (combat->target_count < 0)
+        list_targets(sim);
+    const int32_t first = combat->blow_count;
+    const ls_vec from = hit->from;
+    const ls_fixed reach = hit->move->range + hit->move->width + LS_MILLI(1);
+    int64_t nearest = INT64_MAX;
+    for (const target *it = combat->targets, *end = it + combat->target_count; it < end; it++) {
+        ls_fixed limit = reach + 2 * it->radius;
+        if (abs(it->at.x - from.x) > limit || abs(it->at.y - from.y) > limit)
+            continue;
+        int64_t distance = ls_distance_squared(from, it->at);
+        verdict result = distance > nearest ? MISSES : try_victim(sim, hit, &sim->entity[it->slot]);
+        if (result == MISSES)
+            continue;
+        if (nearest_only && distance < nearest) {
+            nearest = distance;
+            combat->blow_count = first;
+        }
+        add_blow(sim, hit, &sim->entity[it->slot], result);
+    }
+    remember_victims(sim, hit, first);
+    return combat->blow_count > first;
+}
+
+static void find_swings(ls_sim *sim)
+{
+    LS_EACH(sim, creature, creature) {
+        if (creature->action != LS_MOVING || !ls_is_striking(sim->pack, creature))
+            continue;
+        ls_entity *attacker = LS_ENTITY_OF(sim, creature, creature);
+        const ls_move_def *move = &sim->pack->move[creature->move];
+        if (attacker->asleep || (move->shape != LS_SHAPE_ARC && move->shape != LS_SHAPE_BOX))
+            continue;
+        strike hit = {attacker,     attacker,
+                      move,         ls_template_of(sim, attacker)->faction,
+                      attacker->at, ls_ahead(attacker->at, attacker->facing, move->range)};
+        find_victims(sim, &hit, false);
+    }
+}
+
+static void fly_projectiles(ls_sim *sim)
+{
+    LS_EACH(sim, projectile, projectile) {
+        ls_entity *shot = LS_ENTITY_OF(sim, projectile, projectile);
+        const ls_move_def *move = &sim->pack->move[projectile->move];
+        strike hit = {
+            shot,     ls_entity_of(sim, projectile->shooter),
+            move,     projectile->faction,
+            shot->at, ls_ahead(shot->at, shot->facing, LS_MIN(move->speed / LS_HZ, move->range))};
+        bool spent = find_victims(sim, &hit, !move->pierces) && !move->pierces;
+        if (spent || !ls_netchan_is_clear(sim, hit.from, hit.to))
+            shot->expires = ls_now(sim);
+        else
+            shot->at = hit.to;
+    }
+}
+
+/* A launch beats a stun, the higher launch a lower, and the longer stun a shorter. */
+static void stagger(ls_sim *sim, const ls_blow *blow)
+{
+    ls_actor victim = ls_actor_of(sim, blow->victim);
+    ls_creature *creature = victim.creature;
+    const ls_move_def *move = blow->move;
+    if (move->push && victim.def->speed)
+        victim.entity->at = ls_slide(sim, victim.entity->at, ls_polar(blow->direction, move->push),
+                                     victim.def->radius);
+    if (creature->action == LS_LAUNCHED) {
+        creature->climb = LS_MAX(creature->climb, move->launch ? move->launch : JUGGLE);
+    } else if (move->launch && victim.def->speed) {
+        ls_actor_become(&victim, LS_LAUNCHED, 0);
+        creature->climb = move->launch;
+    } else if (move->stun && creature->action != LS_DOWN) {
+        int32_t left = creature->action == LS_STUNNED ? creature->until - victim.now : 0;
+        ls_actor_become(&victim, LS_STUNNED, LS_MAX(move->stun, left));
+    }
+}
+
+static void apply_damage(ls_sim *sim, const ls_blow *blow)
+{
+    if (blow->verdict != GUARDED) {
+        ls_wound(sim, blow->victim, blow->attacker, blow->move->damage);
+        return;
+    }
+    ls_raise(sim, LS_NAME_guarded, blow->attacker, blow->victim, blow->move->damage);
+    ls_show(sim, (ls_cue_note){.kind = LS_NAME_guarded,
+                               .number = blow->move->damage,
+                               .subject = blow->victim->guid,
+                               .player = ls_seat_of(sim, blow->victim) + 1,
+                               .ambient = true});
+}
+
+/* All who hurt it on its last frame share the kill; the hardest blow, or the first such, is named.
+ */
+static void finish_off(ls_sim *sim, const ls_blow *first, const ls_blow *end)
+{
+    const ls_blow *hardest = first;
+    for (const ls_blow *blow = first; blow < end; blow++) {
+        if (blow->victim != first->victim || blow->verdict == GUARDED)
+            continue;
+        const ls_blow *earliest = first;
+        while (earliest->victim != blow->victim || earliest->attacker != blow->attacker ||
+               earliest->verdict == GUARDED)
+            earliest++;
+        if (earliest == blow)
+            ls_credit_kill(sim, blow->victim, blow->attacker);
+        if (blow->move->damage > hardest->move->damage)
+            hardest = blow;
+    }
+    ls_kill(sim, first->victim, hardest->attacker);
+}
+
+void ls_resolve_hits(ls_sim *sim)
+{
+    forget_finished_strikes(sim);
+    sim->combat->blow_count = 0;
+    sim->combat->target_count = -1;
+    find_swings(sim);
+    fly_projectiles(sim);
+    const ls_blow *first = sim->combat->blows, *end = first + sim->combat->blow_count;
+    for (const ls_blow *blow = first; blow < end; blow++)
+        apply_damage(sim, blow);
+    for (const ls_blow *blow = first; blow < end; blow++) {
+        const ls_creature *victim = ls_living(sim, blow->victim);
+        if (victim && victim->health == 0 && blow->verdict != GUARDED)
+            finish_off(sim, blow, end);
+        else if (victim && blow->verdict == LANDS && !blow->move->launch)
+            stagger(sim, blow);
+    }
+    /* Launches come last, or a blow of the same frame would count as a hit in the air. */
+    for (const ls_blow *blow = first; blow < end; blow++)
+        if (blow->move->launch && blow->verdict == LANDS && ls_living(sim, blow->victim))
+            stagger(sim, blow);
+}

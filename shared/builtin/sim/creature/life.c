@@ -1,0 +1,126 @@
+/* How creatures and players come and go, and what the console may do to them. */
+#include <string.h>
+
+#include "base/memory.h"
+#include "builtin/sim/creature/action.h"
+#include "builtin/sim/creature/systems.h"
+#include "builtin/sim/creature/walls.h"
+
+#define SPAWN_AHEAD LS_FIXED(2)
+
+void ls_creatures_plan(ls_sim *sim)
+{
+    const int32_t *count = sim->pack->count;
+    int32_t entities = LS_MIN(LS_CAPACITY(sim, entity), 1024);
+    LS_CAPACITY(sim, player) = sim->seats;
+    LS_CAPACITY(sim, struck) = 64 + 2 * entities;
+    LS_CAPACITY(sim, stack) = sim->seats * LS_MIN(count[LS_PACK_item], 1024) + 2 * entities;
+    LS_CAPACITY(sim, quest) = sim->seats * LS_MIN(64 + count[LS_PACK_interactable], 1024);
+}
+
+void ls_creature_spawned(ls_sim *sim, ls_entity *entity)
+{
+    const ls_template_def *def = ls_template_of(sim, entity);
+    if (ls_seat_of(sim, entity) < 0 &&
+        (!entity->template || (def->kind == LS_GADGET && !def->max_health)))
+        return;
+    *LS_ATTACH(sim, creature, entity) =
+        (ls_creature){.health = def->max_health, .level = def->level, .heading = entity->facing};
+    LS_EACH_IN(sim->pack, supply, def->supplies, supply) {
+        ls_bag_add(sim, entity, supply->item, supply->count);
+    }
+}
+
+static ls_start_def start_of(const ls_sim *sim, int32_t seat)
+{
+    ls_span starts = sim->world->starts;
+    ls_start_def start = sim->pack->start[starts.count ? starts.first + seat % starts.count : 0];
+    return (ls_start_def){ls_on_ground(sim, start.at), ls_angle_wrap(start.facing)};
+}
+
+void ls_player_join(ls_sim *sim, int32_t seat, ls_bytes name)
+{
+    ls_player *player = &sim->player[seat];
+    memset(player->name, 0, sizeof player->name);
+    for (size_t i = 0; i < name.size && i < sizeof player->name; i++)
+        player->name[i / 4] |= (uint32_t)name.data[i] << 8 * (i % 4);
+    if (player->present)
+        return;
+    player->present = true;
+    ls_entity *entity = LS_ROW(sim, entity, seat);
+    if (!entity) {
+        ls_start_def start = start_of(sim, seat);
+        entity = ls_spawn_for_seat(
+            sim, seat,
+            (ls_entity){.template = sim->world->player, .at = start.at, .facing = start.facing});
+    }
+    entity->asleep = false;
+    ls_raise(sim, LS_NAME_joined, entity, NULL, 0);
+}
+
+void ls_player_leave(ls_sim *sim, int32_t seat)
+{
+    ls_entity *entity = ls_seated(sim, seat);
+    if (!entity)
+        return;
+    ls_player *player = &sim->player[seat];
+    player->present = false;
+    player->held = 0;
+    player->queued = player->queued_until = 0;
+    entity->asleep = true;
+    ls_raise(sim, LS_NAME_left, entity, NULL, 0);
+}
+
+ls_player_name ls_name_of_player(const ls_sim *sim, int32_t seat)
+{
+    ls_player_name name = {0};
+    for (int i = 0; i < LS_NAME_WORDS; i++)
+        ls_store_u32((uint8_t *)name.text + 4 * i, sim->player[seat].name[i]);
+    return name;
+}
+
+void ls_players_respawn(ls_sim *sim)
+{
+    for (int32_t seat = 0; seat < sim->seats; seat++) {
+        const ls_creature *creature = &sim->creature[seat];
+        if (creature->action != LS_DEAD || creature->until > ls_now(sim) || !ls_seated(sim, seat))
+            continue;
+        ls_actor actor = ls_actor_of(sim, &sim->entity[seat]);
+        ls_start_def start = start_of(sim, seat);
+        actor.entity->at = start.at;
+        actor.entity->facing = start.facing;
+        actor.entity->z = actor.creature->climb = 0;
+        actor.creature->health = actor.def->max_health;
+        ls_actor_become(&actor, LS_RISING, actor.def->rise_frames);
+        ls_raise(sim, LS_NAME_respawned, actor.entity, NULL, 0);
+    }
+}
+
+static void obey_for_player(ls_sim *sim, ls_entity *player, const ls_order *order)
+{
+    const int32_t *values = order->values;
+    if (order->name == LS_NAME_tp) {
+        player->at = ls_on_ground(sim, (ls_vec){values[0], values[1]});
+        player->facing = values[2] < 0 ? player->facing : ls_angle_wrap(values[2]);
+    } else if (order->name == LS_NAME_give && ls_pack_has(sim->pack, LS_PACK_item, values[0])) {
+        ls_bag_add(sim, player, values[0], values[1]);
+    } else if (order->name == LS_NAME_level) {
+        LS_PART(sim, creature, player)->level = LS_CLAMP(values[0], 0, LS_MAX_LEVEL);
+    } else if (order->name == LS_NAME_spawn &&
+               ls_pack_has(sim->pack, LS_PACK_template, values[0])) {
+        ls_vec at = ls_slide(sim, player->at, ls_polar(player->facing, SPAWN_AHEAD),
+                             sim->pack->template[values[0]].radius);
+        ls_spawn(
+            sim,
+            (ls_entity){.template = values[0], .at = at, .facing = player->facing + LS_HALF_TURN});
+    }
+}
+
+void ls_creatures_obey(ls_sim *sim, const ls_order *order)
+{
+    ls_entity *player = ls_seated(sim, order->seat);
+    if (order->name == LS_NAME_damage)
+        ls_damage(sim, ls_entity_by_guid(sim, order->values[0]), NULL, order->values[1]);
+    else if (player)
+        obey_for_player(sim, player, order);
+}

@@ -1,0 +1,68 @@
+/* Drop tables, and items on the ground. */
+#include "builtin/sim/creature/creature.h"
+#include "builtin/sim/creature/walls.h"
+#include "builtin/sim/interact/systems.h"
+
+#define SCATTER LS_MILLI(600)
+
+/* So that what no one wants does not fill the table. */
+enum { LOOT_FRAMES = LS_SECONDS(600) };
+
+static bool comes_up(ls_sim *sim, const ls_roll_def *roll)
+{
+    return ls_draw(sim, LS_FIXED(100)) < roll->chance && roll->item && roll->count;
+}
+
+static void let_fall(ls_sim *sim, const ls_roll_def *roll, ls_vec from, int32_t player)
+{
+    ls_vec at = ls_free_spot(sim, from, SCATTER, 0);
+    ls_entity *entity = ls_spawn(sim, (ls_entity){.kind = LS_LOOT,
+                                                  .at = at,
+                                                  .only_for = player,
+                                                  .expires = ls_now(sim) + LOOT_FRAMES});
+    if (entity)
+        *LS_ATTACH(sim, loot, entity) = (ls_loot){roll->item, roll->count};
+}
+
+static bool receive(ls_sim *sim, const ls_entity *holder, int32_t item, int32_t count)
+{
+    if (!ls_bag_add(sim, holder, item, count))
+        return false;
+    ls_show_to(sim, holder,
+               (ls_cue_note){.kind = LS_NAME_item, .number = sim->pack->item[item].id});
+    return true;
+}
+
+void ls_drop_to_bag(ls_sim *sim, int32_t drop, const ls_entity *holder)
+{
+    LS_EACH_IN(sim->pack, roll, sim->pack->drop[drop].rolls, roll) {
+        if (comes_up(sim, roll) && !receive(sim, holder, roll->item, roll->count))
+            let_fall(sim, roll, holder->at, ls_seat_of(sim, holder) + 1);
+    }
+}
+
+void ls_drop_to_ground(ls_sim *sim, int32_t drop, ls_vec at, int32_t player)
+{
+    LS_EACH_IN(sim->pack, roll, sim->pack->drop[drop].rolls, roll) {
+        if (comes_up(sim, roll))
+            let_fall(sim, roll, at, player);
+    }
+}
+
+bool ls_pick_up(ls_sim *sim, const ls_entity *holder, ls_entity *loot)
+{
+    const ls_loot *items = LS_PART(sim, loot, loot);
+    if (!items || !ls_exists_for(loot, ls_seat_of(sim, holder)) ||
+        !receive(sim, holder, items->item, items->count))
+        return false;
+    ls_raise(sim, LS_NAME_picked_up, holder, NULL, sim->pack->item[items->item].id);
+    ls_remove(sim, loot);
+    return true;
+}
+
+void ls_interact_hear(ls_sim *sim, const ls_notice *notice)
+{
+    const ls_entity *dead = notice->name == LS_NAME_died ? ls_entity_of(sim, notice->source) : NULL;
+    if (dead)
+        ls_drop_to_ground(sim, ls_template_of(sim, dead)->drop, notice->at, 0);
+}

@@ -1,0 +1,159 @@
+/* What every command shares: its arguments, its answer, and its order's bytes. */
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "builtin/sim/commands.h"
+
+void ls_query_line(ls_query *query, const char *format, ...)
+{
+    ls_buffer line = {0};
+    va_list args;
+    va_start(args, format);
+    ls_vprint(&line, format, args);
+    va_end(args);
+    ls_print_plain(&query->text, ls_buffer_bytes(&line), false);
+    ls_print(&query->text, "\n");
+    ls_buffer_free(&line);
+}
+
+bool ls_query_fail(ls_query *query, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    ls_buffer_clear(&query->text);
+    ls_vprint(&query->text, format, args);
+    va_end(args);
+    return false;
+}
+
+bool ls_query_integer(ls_query *query, uint32_t index, int32_t min, int32_t max, int32_t *value)
+{
+    int64_t number = 0;
+    bool read = ls_parse_integer(query->argv[index], min, max, &number);
+    *value = (int32_t)number;
+    return read || ls_query_fail(query, "'%s' is not a whole number from %d to %d",
+                                 query->argv[index], (int)min, (int)max);
+}
+
+/* Reads a decimal as Q16.16, in 64 bits. What is too large to matter is cut down. */
+static bool parse_decimal(const char *text, int64_t *value)
+{
+    bool negative = *text == '-', any = false;
+    int64_t whole = 0, fraction = 0, scale = 1;
+    for (text += negative || *text == '+'; *text >= '0' && *text <= '9'; text++, any = true)
+        whole = LS_MIN(whole * 10 + (*text - '0'), INT32_MAX);
+    if (*text == '.')
+        for (text++; *text >= '0' && *text <= '9'; text++, any = true)
+            if (scale < 1000000000) {
+                fraction = fraction * 10 + (*text - '0');
+                scale *= 10;
+            }
+    *value = (whole * LS_ONE + (fraction * LS_ONE + scale / 2) / scale) * (negative ? -1 : 1);
+    return any && !*text;
+}
+
+bool ls_query_fixed(ls_query *query, uint32_t index, int32_t min, int32_t max, ls_fixed *value)
+{
+    int64_t number;
+    bool read = parse_decimal(query->argv[index], &number) && number >= (int64_t)min * LS_ONE &&
+                number <= (int64_t)max * LS_ONE;
+    *value = read ? (ls_fixed)number : 0;
+    return read || ls_query_fail(query, "'%s' is not a number from %d to %d", query->argv[index],
+                                 (int)min, (int)max);
+}
+
+bool ls_query_range(ls_query *query, uint32_t index, ls_fixed *metres)
+{
+    int64_t number;
+    bool read = parse_decimal(query->argv[index], &number) && number >= 0;
+    *metres = (ls_fixed)LS_CLAMP(number, 0, 3 * LS_EXTENT);
+    return read ||
+           ls_query_fail(query, "'%s' is not a distance; use 0 or more metres", query->argv[index]);
+}
+
+const ls_entity *ls_query_entity(ls_query *query, uint32_t index)
+{
+    int32_t guid;
+    if (!ls_query_integer(query, index, 1, INT32_MAX, &guid))
+        return NULL;
+    const ls_entity *entity = ls_entity_by_guid(query->sim, guid);
+    if (!entity)
+        ls_query_fail(query,
+                      "there is no entity %d here now: it has gone, is unloaded, or never was",
+                      (int)guid);
+    return entity;
+}
+
+int32_t ls_query_named(ls_query *query, uint32_t index, ls_pack_table table)
+{
+    const ls_pack *pack = query->sim->pack;
+    const ls_layout *layout = &ls_pack_layouts[table];
+    ls_nearest nearest = {.wanted = query->argv[index]};
+    int32_t exact = ls_pack_named(pack, table, nearest.wanted);
+    if (exact)
+        return exact;
+    for (int32_t row = 1; row < pack->count[table]; row++) {
+        const char *name = ls_text(pack, ((const ls_name *)pack->rows[table])[row * layout->words]);
+        if (ls_text_same(name, nearest.wanted))
+            return row;
+        ls_nearest_offer(&nearest, name);
+    }
+    ls_query_fail(query, "there is no %s '%s'", layout->name, nearest.wanted);
+    if (nearest.best)
+        ls_print(&query->text, "; did you mean '%s'?", nearest.best);
+    else
+        ls_print(&query->text, "; use one that the content defines");
+    return 0;
+}
+
+const ls_entity *ls_query_player(ls_query *query)
+{
+    const ls_entity *player = ls_seated(query->sim, query->seat);
+    if (!player)
+        ls_query_fail(query, "no player is in seat %d; choose another with `use`",
+                      (int)query->seat);
+    return player;
+}
+
+static void send_order(const ls_order *order, ls_sink event)
+{
+    uint8_t bytes[LS_MAX_EVENT_BYTES];
+    ls_buffer out = ls_buffer_over(bytes, sizeof bytes);
+    ls_write_varint(&out, (uint32_t)order->name);
+    ls_write_varint(&out, (uint32_t)order->seat);
+    for (size_t i = 0; i < LS_COUNT(order->values); i++)
+        ls_write_varint(&out, (uint32_t)order->values[i]);
+    event.write(event.context, out.data, out.size);
+}
+
+bool ls_order_read(const ls_sim *sim, ls_bytes bytes, ls_order *order)
+{
+    ls_reader in = ls_reader_of(bytes);
+    order->name = (ls_name)ls_read_upto(&in, LS_KNOWN_NAMES - 1);
+    order->seat = (int32_t)ls_read_upto(&in, (uint32_t)sim->seats - 1);
+    for (size_t i = 0; i < LS_COUNT(order->values); i++)
+        order->values[i] = (int32_t)ls_read_upto(&in, UINT32_MAX);
+    return ls_reader_done(&in);
+}
+
+bool ls_query_run(const ls_sim *sim, const ls_game_call *call, bool (*command)(ls_query *query))
+{
+    ls_query query = {sim, call->seat < (uint32_t)sim->seats ? (int32_t)call->seat : 0, call->argc,
+                      call->argv};
+    ls_json_object(&query.json, NULL);
+    bool done = command(&query);
+    ls_json_end_object(&query.json);
+    if (done && query.order.name && sim->status->outcome)
+        done = ls_query_fail(&query, "the match is over");
+    if (query.text.size)
+        call->text.write(call->text.context, query.text.data, query.text.size);
+    if (done)
+        call->json.write(call->json.context, query.json.data, query.json.size);
+    query.order.seat = query.seat;
+    if (done && query.order.name)
+        send_order(&query.order, call->event);
+    ls_buffer_free(&query.text);
+    ls_buffer_free(&query.json);
+    return done;
+}

@@ -1,0 +1,181 @@
+#include "builtin/sim/state/pack.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+#define MAGIC "LSPK"
+
+#define RULES(name, FIELDS) static const ls_rule name##_rules[] = {FIELDS(LS_RULE)};
+LS_PACK_TABLES(RULES)
+
+#define LAYOUT(name, FIELDS) \
+    {#name, name##_rules, LS_COUNT(name##_rules), sizeof(ls_##name##_def) / sizeof(int32_t)},
+const ls_layout ls_pack_layouts[] = {LS_PACK_TABLES(LAYOUT)};
+
+#define QUOTE(name) #name,
+const char *const ls_known_names[] = {"", LS_NAMES(QUOTE)};
+
+static int32_t *row_of(const ls_pack *pack, ls_pack_table table, int32_t row)
+{
+    return (int32_t *)pack->rows[table] + (ptrdiff_t)row * ls_pack_layouts[table].words;
+}
+
+int ls_name_order(const char *a, const char *b)
+{
+    size_t a_size = strlen(a), b_size = strlen(b);
+    return a_size != b_size ? (a_size > b_size) - (a_size < b_size) : strcmp(a, b);
+}
+
+ls_name ls_pack_name(const ls_pack *pack, const char *text)
+{
+    for (ls_name name = 1; name < pack->name_count; name++)
+        if (strcmp(ls_text(pack, name), text) == 0)
+            return name;
+    return 0;
+}
+
+int32_t ls_pack_named(const ls_pack *pack, ls_pack_table table, const char *name)
+{
+    for (int32_t row = 1; row < pack->count[table]; row++)
+        if (strcmp(ls_text(pack, *row_of(pack, table, row)), name) == 0)
+            return row;
+    return 0;
+}
+
+int32_t ls_pack_sorted(const ls_pack *pack, ls_pack_table table, const char *name)
+{
+    for (int32_t low = 1, high = pack->count[table]; low < high;) {
+        int32_t middle = low + (high - low) / 2;
+        int order = ls_name_order(ls_text(pack, *row_of(pack, table, middle)), name);
+        if (order == 0)
+            return middle;
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return 0;
+}
+
+int32_t ls_pack_numbered(const ls_pack *pack, ls_pack_table table, int32_t id)
+{
+    for (int32_t low = 1, high = pack->count[table]; low < high;) {
+        int32_t middle = low + (high - low) / 2, found = *row_of(pack, table, middle);
+        if (found == id)
+            return middle;
+        if (found < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return 0;
+}
+
+void ls_pack_write(const ls_pack *pack, ls_buffer *out)
+{
+    ls_write(out, MAGIC, 4);
+    ls_write_varint(out, LS_PACK_VERSION);
+    ls_write_varint(out, (uint32_t)(pack->name_count - LS_KNOWN_NAMES));
+    for (ls_name name = LS_KNOWN_NAMES; name < pack->name_count; name++)
+        ls_write_string(out, ls_text(pack, name));
+    for (ls_pack_table table = 0; table < LS_PACK_TABLE_COUNT; table++) {
+        ls_write_varint(out, (uint32_t)(pack->count[table] - 1));
+        const int32_t *end = row_of(pack, table, pack->count[table]);
+        for (const int32_t *word = row_of(pack, table, 1); word < end; word++)
+            ls_write_varint(out, (uint32_t)*word << 1 ^ (*word < 0 ? UINT32_MAX : 0));
+    }
+}
+
+/* Each thing counted takes at least `bytes_each`, so a small pack cannot ask for much memory. */
+static int32_t read_count(ls_reader *in, int32_t bytes_each)
+{
+    return (int32_t)ls_read_upto(in,
+                                 (uint32_t)LS_MIN(in->left / (size_t)bytes_each, LS_MAX_PACK_ROWS));
+}
+
+static void read_strings(ls_pack *pack, ls_reader *in)
+{
+    pack->name_count = LS_KNOWN_NAMES + read_count(in, 1);
+    pack->string_at = ls_alloc((size_t)pack->name_count, sizeof *pack->string_at);
+    for (ls_name name = 0; name < pack->name_count; name++) {
+        ls_bytes text =
+            name < LS_KNOWN_NAMES ? ls_bytes_of_text(ls_known_names[name]) : ls_read_blob(in);
+        if (text.size > LS_MAX_NAME_BYTES)
+            ls_reader_fail(in);
+        pack->string_at[name] = (uint32_t)pack->strings.size;
+        ls_write(&pack->strings, text.data, text.size);
+        ls_write_u8(&pack->strings, 0);
+    }
+}
+
+static void read_table(ls_pack *pack, ls_pack_table table, ls_reader *in)
+{
+    int32_t words = ls_pack_layouts[table].words;
+    pack->count[table] = 1 + read_count(in, words);
+    pack->rows[table] = ls_alloc((size_t)pack->count[table], (size_t)words * sizeof(int32_t));
+    const int32_t *end = row_of(pack, table, pack->count[table]);
+    for (int32_t *word = row_of(pack, table, 1); word < end; word++) {
+        uint32_t zigzag = ls_read_upto(in, UINT32_MAX);
+        *word = (int32_t)(zigzag >> 1 ^ (zigzag & 1 ? UINT32_MAX : 0));
+    }
+}
+
+bool ls_rule_allows(const ls_rule *rule, const int32_t *words, const ls_pack *pack)
+{
+    int32_t max = rule->max;
+    if (rule->check == LS_CHECK_SPAN)
+        return words[0] >= 0 && words[1] >= 0 && words[1] <= pack->count[max] - words[0];
+    if (rule->check == LS_CHECK_NAME)
+        max = pack->name_count - 1;
+    else if (rule->check == LS_CHECK_REF)
+        max = pack->count[max] - 1;
+    for (int32_t i = 0; i < rule->words; i++)
+        if (words[i] != 0 && (words[i] < rule->min || words[i] > max))
+            return false;
+    return true;
+}
+
+static bool check_table(const ls_pack *pack, ls_pack_table table, ls_error *error)
+{
+    const ls_layout *layout = &ls_pack_layouts[table];
+    const int32_t *words = row_of(pack, table, 1);
+    for (int32_t row = 1; row < pack->count[table]; row++)
+        for (const ls_rule *rule = layout->rules; rule < layout->rules + layout->rule_count;
+             rule++) {
+            if (!ls_rule_allows(rule, words, pack))
+                return LS_FAIL(error, "the content pack is damaged: %s[%d].%s is out of range",
+                               layout->name, (int)row, rule->name);
+            words += rule->words;
+        }
+    return true;
+}
+
+bool ls_pack_read(ls_pack *pack, ls_bytes bytes, ls_error *error)
+{
+    ls_reader in = ls_reader_of(bytes);
+    if (!ls_bytes_equal(ls_read_bytes(&in, 4), ls_bytes_of_text(MAGIC)))
+        return LS_FAIL(error, "this is not a content pack of the built-in game");
+    uint32_t version = ls_read_upto(&in, UINT32_MAX);
+    if (version > LS_PACK_VERSION)
+        return LS_FAIL(error,
+                       "the content pack has version %u and this release reads version %d; upgrade",
+                       (unsigned)version, LS_PACK_VERSION);
+    read_strings(pack, &in);
+    for (ls_pack_table table = 0; table < LS_PACK_TABLE_COUNT; table++)
+        read_table(pack, table, &in);
+    if (!ls_reader_done(&in))
+        return LS_FAIL(error, "the content pack is damaged or cut short");
+    for (ls_pack_table table = 0; table < LS_PACK_TABLE_COUNT; table++)
+        if (!check_table(pack, table, error))
+            return false;
+    return true;
+}
+
+void ls_pack_free(ls_pack *pack)
+{
+    for (ls_pack_table table = 0; table < LS_PACK_TABLE_COUNT; table++)
+        free(pack->rows[table]);
+    ls_buffer_free(&pack->strings);
+    free(pack->string_at);
+}

@@ -1,0 +1,80 @@
+/* The pack: all content, compiled into strings and tables of 32-bit fields. Once open it never
+ * changes, and matches share it. Row 0 of every table is all zeros and means "none", so a REF can
+ * always be followed: `pack->move[creature->move].damage`.
+ *
+ *     "LSPK", version, string count, strings, then each table's row count and rows
+ *
+ * Counts are varints, strings are blobs, and words are zigzag varints. The known names and the
+ * zero rows are left out. */
+#pragma once
+
+#include "base/bytes.h"
+#include "builtin/sim/state/tables.h"
+
+enum { LS_PACK_VERSION = 1, LS_MAX_PACK_ROWS = 4000000, LS_MAX_NAME_BYTES = 4096 };
+
+typedef struct ls_pack {
+    union {
+        void *rows[LS_PACK_TABLE_COUNT];
+        struct {
+#define LS_POINTER(name, FIELDS) ls_##name##_def *(name);
+            LS_PACK_TABLES(LS_POINTER)
+#undef LS_POINTER
+        };
+    };
+    int32_t count[LS_PACK_TABLE_COUNT]; /* with row 0 */
+
+    ls_buffer strings; /* each with its terminator */
+    uint32_t *string_at;
+    int32_t name_count;
+
+    /* Worked out from the tables by ls_on_open. */
+    struct ls_wall_grid *wall_grids; /* one a world */
+    int32_t tree_pages;              /* what the largest tree of any brain needs */
+    int32_t keys_in[LS_KEY_SCOPE_COUNT];
+    bool has_temporary_keys;
+} ls_pack;
+
+extern const ls_layout ls_pack_layouts[LS_PACK_TABLE_COUNT];
+extern const char *const ls_known_names[LS_KNOWN_NAMES];
+
+/* Loops `row` over a span of a table, or over all of it but row 0. */
+#define LS_EACH_IN(pack, table, span, row)                             \
+    for (const ls_##table##_def *(row) = (pack)->table + (span).first, \
+                                *row##_end = (row) + (span).count;     \
+         (row) < row##_end; (row)++)
+#define LS_EACH_DEF(pack, table, row) \
+    LS_EACH_IN(pack, table, ((ls_span){1, (pack)->count[LS_PACK_##table] - 1}), row)
+
+static inline const char *ls_text(const ls_pack *pack, ls_name name)
+{
+    return (const char *)pack->strings.data + pack->string_at[name];
+}
+
+static inline bool ls_pack_has(const ls_pack *pack, ls_pack_table table, int32_t row)
+{
+    return row > 0 && row < pack->count[table];
+}
+
+/* Shorter names come first, which puts ids in the order of their numbers. */
+int ls_name_order(const char *a, const char *b);
+
+/* These give 0 for what is not there. */
+
+/* It reads every string. */
+ls_name ls_pack_name(const ls_pack *pack, const char *text);
+/* In a table whose first field is its name. It reads every row. */
+int32_t ls_pack_named(const ls_pack *pack, ls_pack_table table, const char *name);
+/* The same in a table whose rows are all definitions, and so are in ls_name_order. */
+int32_t ls_pack_sorted(const ls_pack *pack, ls_pack_table table, const char *name);
+/* In a table that is sorted by its first field, an id. */
+int32_t ls_pack_numbered(const ls_pack *pack, ls_pack_table table, int32_t id);
+
+void ls_pack_write(const ls_pack *pack, ls_buffer *out);
+
+/* Fills a zeroed pack, checking every field against its declaration. Free it in either case. */
+bool ls_pack_read(ls_pack *pack, ls_bytes bytes, ls_error *error);
+void ls_pack_free(ls_pack *pack);
+
+/* Checks one field, which starts at `words`, by any rule but that for a player. */
+bool ls_rule_allows(const ls_rule *rule, const int32_t *words, const ls_pack *pack);

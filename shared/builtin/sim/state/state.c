@@ -1,0 +1,215 @@
+#include "builtin/sim/state/state.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+#define RULES(name, FIELDS, storage) static const ls_rule name##_rules[] = {FIELDS(LS_RULE)};
+LS_STATE_TABLES(RULES)
+
+#define LAYOUT(name, FIELDS, storage) \
+    {#name, name##_rules, LS_COUNT(name##_rules), sizeof(ls_##name) / sizeof(int32_t)},
+const ls_layout ls_state_layouts[] = {LS_STATE_TABLES(LAYOUT)};
+
+#define STORAGE(name, FIELDS, storage) LS_STORE_##storage,
+const ls_storage ls_state_storage[] = {LS_STATE_TABLES(STORAGE)};
+
+#define EACH_TABLE(table) for (ls_state_table table = 0; (table) < LS_STATE_TABLE_COUNT; (table)++)
+
+static size_t row_size(ls_state_table table)
+{
+    return (size_t)ls_state_layouts[table].words * sizeof(int32_t);
+}
+
+static int32_t *row_at(const ls_sim *sim, ls_state_table table, int32_t slot)
+{
+    return (int32_t *)sim->rows[table] + (ptrdiff_t)slot * ls_state_layouts[table].words;
+}
+
+static bool is_dense(ls_state_table table)
+{
+    return ls_state_storage[table] == LS_STORE_ONE || ls_state_storage[table] == LS_STORE_ARRAY;
+}
+
+/* The first slot from `slot` on that is live, or free; `end` if there is none before that. */
+static int32_t find_slot(const ls_slots *slots, int32_t slot, bool live)
+{
+    for (; slot < slots->end; slot = (slot | 63) + 1) {
+        uint64_t rest = (live ? slots->live[slot / 64] : ~slots->live[slot / 64]) >> slot % 64;
+        if (rest)
+            return slot + __builtin_ctzll(rest);
+    }
+    return slots->end;
+}
+
+void *ls_row_put(ls_sim *sim, ls_state_table table, int32_t slot)
+{
+    ls_slots *slots = &sim->slots[table];
+    if (slot < 0 || slot >= slots->capacity) {
+        sim->status->refused++;
+        return NULL;
+    }
+    slots->count += !ls_slot_is_live(slots, slot);
+    slots->live[slot / 64] |= UINT64_C(1) << slot % 64;
+    slots->end = LS_MAX(slots->end, slot + 1);
+    return row_at(sim, table, slot);
+}
+
+void *ls_row_add(ls_sim *sim, ls_state_table table, int32_t first)
+{
+    int32_t slot = find_slot(&sim->slots[table], first, false);
+    return ls_row_put(sim, table, LS_MAX(slot, first));
+}
+
+void ls_row_drop(ls_sim *sim, ls_state_table table, int32_t slot)
+{
+    ls_slots *slots = &sim->slots[table];
+    if (!ls_slot_is_live(slots, slot))
+        return;
+    memset(row_at(sim, table, slot), 0, row_size(table));
+    slots->live[slot / 64] &= ~(UINT64_C(1) << slot % 64);
+    slots->count--;
+    if (slot + 1 < slots->end)
+        return;
+    int32_t word = slot / 64;
+    while (word > 0 && !slots->live[word])
+        word--;
+    slots->end = slots->count ? word * 64 + 64 - __builtin_clzll(slots->live[word]) : 0;
+}
+
+void ls_state_open(ls_sim *sim)
+{
+    EACH_TABLE(table) {
+        ls_slots *slots = &sim->slots[table];
+        if (ls_state_storage[table] == LS_STORE_ONE)
+            slots->capacity = 1;
+        else if (ls_state_storage[table] == LS_STORE_PART)
+            slots->capacity = LS_CAPACITY(sim, entity);
+        /* A spare row makes slot 0 safe to touch even in a table with no capacity. */
+        sim->rows[table] = ls_alloc((size_t)LS_MAX(slots->capacity, 1), row_size(table));
+        slots->live = ls_alloc((size_t)slots->capacity / 64 + 1, sizeof *slots->live);
+        for (int32_t slot = 0; is_dense(table) && slot < slots->capacity; slot++)
+            ls_row_put(sim, table, slot);
+    }
+}
+
+void ls_state_close(ls_sim *sim)
+{
+    EACH_TABLE(table) {
+        free(sim->rows[table]);
+        free(sim->slots[table].live);
+    }
+}
+
+static void write_words(ls_buffer *out, const int32_t *words, size_t size)
+{
+    uint8_t *to = ls_buffer_extend(out, size);
+    for (size_t at = 0; at < size; at += sizeof *words)
+        ls_store_u32(to + at, (uint32_t)*words++);
+}
+
+static uint64_t hash_rows(const ls_sim *sim, ls_state_table table, int32_t slot, int32_t count,
+                          uint64_t seed)
+{
+    const int32_t *words = row_at(sim, table, slot);
+    size_t size = (size_t)count * row_size(table);
+    uint64_t place = (uint64_t)table << 32 | (uint32_t)slot;
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    uint64_t hash = ls_hash((ls_bytes){(const uint8_t *)words, size}, 0);
+#else
+    ls_buffer swapped = {0};
+    write_words(&swapped, words, size);
+    uint64_t hash = ls_hash(ls_buffer_bytes(&swapped), 0);
+    ls_buffer_free(&swapped);
+#endif
+    /* XXH3 is slower with a seed, so the place and the sum so far are mixed in afterwards. */
+    hash = (hash ^ seed) * UINT64_C(0x9e3779b97f4a7c15) + place;
+    return (hash ^ hash >> 32) * UINT64_C(0xbf58476d1ce4e5b9);
+}
+
+uint64_t ls_row_hash(const ls_sim *sim, ls_state_table table, int32_t slot)
+{
+    return hash_rows(sim, table, slot, 1, 0);
+}
+
+uint64_t ls_state_checksum(const ls_sim *sim)
+{
+    uint64_t sum = 0;
+    EACH_TABLE(table) {
+        const ls_slots *slots = &sim->slots[table];
+        if (slots->count == 0 || ls_state_storage[table] == LS_STORE_COLD)
+            continue;
+        for (int32_t from = find_slot(slots, 0, true), to; from < slots->end;
+             from = find_slot(slots, to, true)) {
+            to = find_slot(slots, from, false);
+            sum = hash_rows(sim, table, from, to - from, sum);
+        }
+    }
+    return sum;
+}
+
+void ls_state_save(const ls_sim *sim, ls_sink snapshot)
+{
+    ls_buffer out = {0};
+    EACH_TABLE(table) {
+        const ls_slots *slots = &sim->slots[table];
+        bool sparse = ls_state_storage[table] != LS_STORE_ONE;
+        if (sparse)
+            ls_write_u32(&out, (uint32_t)slots->count);
+        for (int32_t slot = find_slot(slots, 0, true); slot < slots->end;
+             slot = find_slot(slots, slot + 1, true)) {
+            if (sparse)
+                ls_write_u32(&out, (uint32_t)slot);
+            write_words(&out, row_at(sim, table, slot), row_size(table));
+        }
+    }
+    snapshot.write(snapshot.context, out.data, out.size);
+    ls_buffer_free(&out);
+}
+
+static bool read_row(ls_sim *sim, ls_state_table table, int32_t slot, ls_reader *in)
+{
+    const ls_layout *layout = &ls_state_layouts[table];
+    int32_t *words = ls_row_put(sim, table, slot);
+    ls_bytes bytes = ls_read_bytes(in, row_size(table));
+    if (in->failed)
+        return false;
+    for (int32_t i = 0; i < layout->words; i++)
+        words[i] = (int32_t)ls_load_u32(bytes.data + 4 * i);
+    for (int32_t i = 0; i < layout->rule_count; i++) {
+        ls_rule rule = layout->rules[i];
+        if (rule.check == LS_CHECK_PLAYER)
+            rule.max = sim->seats;
+        if (!ls_rule_allows(&rule, words, sim->pack))
+            return false;
+        words += rule.words;
+    }
+    return ls_state_storage[table] != LS_STORE_PART || LS_ROW(sim, entity, slot);
+}
+
+static bool read_table(ls_sim *sim, ls_state_table table, ls_reader *in)
+{
+    ls_slots *slots = &sim->slots[table];
+    if (ls_state_storage[table] == LS_STORE_ONE)
+        return read_row(sim, table, 0, in);
+    while (slots->count > 0)
+        ls_row_drop(sim, table, slots->end - 1);
+    for (uint32_t left = ls_read_u32(in); left > 0; left--) {
+        uint32_t slot = ls_read_u32(in);
+        if (slot < (uint32_t)slots->end || slot >= (uint32_t)slots->capacity ||
+            !read_row(sim, table, (int32_t)slot, in))
+            return false;
+    }
+    return !is_dense(table) || slots->count == slots->capacity;
+}
+
+bool ls_state_load(ls_sim *sim, ls_bytes snapshot)
+{
+    ls_reader in = ls_reader_of(snapshot);
+    EACH_TABLE(table) {
+        if (!read_table(sim, table, &in))
+            return false;
+    }
+    return ls_reader_done(&in);
+}

@@ -1,0 +1,155 @@
+#include "builtin/sim/step.h"
+
+#include "base/memory.h"
+#include "builtin/sim/brain/brain.h"
+#include "builtin/sim/commands.h"
+#include "builtin/sim/creature/systems.h"
+#include "builtin/sim/creature/walls.h"
+#include "builtin/sim/interact/systems.h"
+#include "builtin/sim/world/save.h"
+#include "builtin/sim/world/world.h"
+
+static void apply_event(ls_sim *sim, const ls_event *event)
+{
+    ls_order order;
+    bool seated = event->seat < (uint32_t)sim->seats;
+    if (event->kind == LS_EVENT_JOIN && seated)
+        ls_player_join(sim, (int32_t)event->seat, event->data);
+    else if (event->kind == LS_EVENT_LEAVE && seated)
+        ls_player_leave(sim, (int32_t)event->seat);
+    else if (event->kind == LS_EVENT_ADMIN && ls_order_read(sim, event->data, &order))
+        ls_on_order(sim, &order);
+    if (event->kind == LS_EVENT_JOIN && seated)
+        ls_save_welcome(sim, (int32_t)event->seat);
+}
+
+static void apply_input(ls_sim *sim, int32_t seat, uint32_t word, bool filled)
+{
+    if (!ls_seated(sim, seat))
+        return;
+    uint32_t pressed = ls_take_presses(sim, seat, word, filled);
+    ls_control(sim, seat, word, pressed);
+    ls_choose(sim, seat, word, pressed);
+}
+
+void ls_step(ls_sim *sim, const ls_frame *frame)
+{
+    ls_cues_begin_step(sim);
+    sim->status->frame = LS_MIN(ls_now(sim) + 1, LS_LAST_FRAME);
+    if (sim->status->outcome)
+        return;
+    for (uint32_t i = 0; i < frame->event_count; i++)
+        apply_event(sim, &frame->events[i]);
+
+    /* Decide. */
+    for (int32_t seat = 0; seat < sim->seats && (uint32_t)seat < frame->seats; seat++)
+        apply_input(sim, seat, frame->inputs[seat], frame->filled && frame->filled[seat]);
+    ls_brains_think(sim);
+
+    /* Act. */
+    ls_creatures_act(sim);
+    ls_resolve_hits(sim);
+    ls_creatures_settle(sim);
+    ls_uses_advance(sim);
+    ls_players_respawn(sim);
+    ls_world_advance(sim);
+
+    /* React. */
+    ls_deliver_notices(sim);
+
+    /* Tidy. */
+    ls_remove_expired(sim);
+    ls_world_settle(sim);
+    ls_lists_follow(sim);
+    if (sim->world->time_limit && ls_now(sim) >= sim->world->time_limit)
+        ls_end_match(sim, LS_NAME_time_up);
+}
+
+bool ls_on_open(ls_pack *pack, ls_error *error)
+{
+    return ls_walls_open(pack, error) && ls_brains_open(pack, error);
+}
+
+void ls_on_close(ls_pack *pack)
+{
+    ls_walls_close(pack);
+}
+
+void ls_on_plan(ls_sim *sim)
+{
+    LS_CAPACITY(sim, entity) = 3 * sim->seats + sim->world->spawn_room;
+    ls_world_plan(sim);
+    /* What adds to the entities comes before this, and what depends on their number after. */
+    LS_CAPACITY(sim, entity) = LS_MIN(LS_CAPACITY(sim, entity), LS_MAX_ENTITIES);
+    LS_CAPACITY(sim, notice) =
+        128 + 4 * LS_MIN(LS_CAPACITY(sim, entity), 2048) + 4 * sim->world->groups.count;
+    ls_creatures_plan(sim);
+    ls_interact_plan(sim);
+    ls_brains_plan(sim);
+}
+
+bool ls_on_start(ls_sim *sim, ls_error *error)
+{
+    ls_combat_start(sim);
+    ls_brains_start(sim);
+    return ls_world_start(sim, error);
+}
+
+void ls_on_finish(ls_sim *sim)
+{
+    ls_combat_finish(sim);
+    ls_brains_finish(sim);
+}
+
+bool ls_on_load(ls_sim *sim)
+{
+    return ls_entities_are_sound(sim) && ls_brains_are_sound(sim) && ls_world_is_sound(sim);
+}
+
+void ls_on_order(ls_sim *sim, const ls_order *order)
+{
+    ls_creatures_obey(sim, order);
+    ls_interact_obey(sim, order);
+    ls_world_obey(sim, order);
+}
+
+void ls_on_notice(ls_sim *sim, const ls_notice *notice)
+{
+    int32_t first_result = sim->slots[LS_STATE_notice].end;
+    ls_creatures_hear(sim, notice);
+    ls_interact_hear(sim, notice);
+    ls_brains_hear(sim, notice);
+    ls_world_hear(sim, notice, first_result);
+}
+
+void ls_on_spawn(ls_sim *sim, ls_entity *entity)
+{
+    ls_creature_spawned(sim, entity);
+    ls_interact_spawned(sim, entity);
+    ls_brain_spawned(sim, entity);
+    ls_world_spawned(sim, entity);
+}
+
+void ls_on_remove(ls_sim *sim, ls_entity *entity)
+{
+    ls_world_removed(sim, entity);
+    ls_brain_removed(sim, entity);
+    ls_creature_removed(sim, entity);
+}
+
+void ls_on_map(const ls_sim *sim, ls_buffer *json)
+{
+    ls_world_map(sim, json);
+}
+
+void ls_on_view(const ls_sim *sim, int32_t seat, ls_buffer *json)
+{
+    (void)seat;
+    ls_world_view(sim, json);
+}
+
+void ls_on_view_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json)
+{
+    ls_brain_view(sim, seat, entity, json);
+    ls_world_view_entity(sim, seat, entity, json);
+}

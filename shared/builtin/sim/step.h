@@ -1,0 +1,39 @@
+/* The order of a step, and the moments at which every module has its say. step.c is the one place
+ * that names all the modules. */
+#pragma once
+
+#include "builtin/sim/state/events.h"
+
+/* What a console command asks of the next frame. Anything may be in `values`. */
+typedef struct ls_order {
+    ls_name name;
+    int32_t seat; /* of the room, but perhaps empty */
+    int32_t values[3];
+} ls_order;
+
+/* A pack's fields have been checked: check the rest, and work out what matches will share. */
+bool ls_on_open(ls_pack *pack, ls_error *error);
+/* Also after a failed opening. */
+void ls_on_close(ls_pack *pack);
+
+/* Sets the tables' capacities from the world and the seats. */
+void ls_on_plan(ls_sim *sim);
+/* Makes frame 0. ls_on_finish follows, even if this fails. */
+bool ls_on_start(ls_sim *sim, ls_error *error);
+void ls_on_finish(ls_sim *sim);
+/* A snapshot's fields have been checked: check the rest. */
+bool ls_on_load(ls_sim *sim);
+
+void ls_step(ls_sim *sim, const ls_frame *frame);
+
+void ls_on_order(ls_sim *sim, const ls_order *order);
+void ls_on_notice(ls_sim *sim, const ls_notice *notice);
+/* Attaches the components that its template asks for. */
+void ls_on_spawn(ls_sim *sim, ls_entity *entity);
+/* It and its components are about to go. */
+void ls_on_remove(ls_sim *sim, ls_entity *entity);
+
+/* These add members to an open JSON object. `seat` is -1 for one who sees everything. */
+void ls_on_map(const ls_sim *sim, ls_buffer *json);
+void ls_on_view(const ls_sim *sim, int32_t seat, ls_buffer *json);
+void ls_on_view_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json);

@@ -1,0 +1,186 @@
+/* The console's commands for the clock, the weather and groups. */
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "builtin/sim/world/gadgets.h"
+#include "builtin/sim/world/groups.h"
+#include "builtin/sim/world/placements.h"
+#include "builtin/sim/world/sky.h"
+#include "builtin/sim/world/world.h"
+
+static const struct {
+    ls_verb verb;
+    void (*run)(ls_sim *sim, int32_t group);
+} group_orders[] = {
+    {LS_VERB_activate, ls_group_activate},
+    {LS_VERB_deactivate, ls_group_deactivate},
+    {LS_VERB_reset, ls_group_reset},
+};
+
+/* The row in `rows` that the first argument names, in any case; 0 after failing the query. */
+static int32_t find_in_world(ls_query *query, ls_pack_table table, ls_span rows, const char *what)
+{
+    const ls_pack *pack = query->sim->pack;
+    ls_nearest nearest = {.wanted = query->argv[0]};
+    int32_t found = 0;
+    LS_EACH_ROW(rows, row) {
+        const char *name =
+            ls_text(pack, ((const ls_name *)pack->rows[table])[row * ls_pack_layouts[table].words]);
+        if (strcmp(name, nearest.wanted) == 0 || (!found && ls_text_same(name, nearest.wanted)))
+            found = row;
+        ls_nearest_offer(&nearest, name);
+    }
+    if (!found)
+        ls_query_fail(query, "this world has no %s '%s'", what, nearest.wanted);
+    if (!found && nearest.best)
+        ls_print(&query->text, "; did you mean '%s'?", nearest.best);
+    return found;
+}
+
+bool ls_set_time(ls_query *query)
+{
+    int32_t minute;
+    if (!ls_parse_minute(query->argv[0], &minute))
+        return ls_query_fail(query, "'%s' is no time of day; use HH:MM, such as 06:30",
+                             query->argv[0]);
+    query->order = (ls_order){.name = LS_NAME_time, .values = {minute % LS_DAY_MINUTES}};
+    return true;
+}
+
+bool ls_set_weather(ls_query *query)
+{
+    int32_t row = find_in_world(query, LS_PACK_climate, query->sim->world->climates, "weather");
+    query->order =
+        (ls_order){.name = LS_NAME_weather, .values = {query->sim->pack->climate[row].name}};
+    return row != 0;
+}
+
+bool ls_order_group(ls_query *query)
+{
+    int32_t group = find_in_world(query, LS_PACK_group, query->sim->world->groups, "group");
+    if (!group)
+        return false;
+    if (group == ls_root_group(query->sim))
+        return ls_query_fail(query, "the world itself always runs; name one of its groups");
+    for (int32_t i = 0; i < (int32_t)LS_COUNT(group_orders); i++) {
+        query->order = (ls_order){.name = LS_NAME_group, .values = {group, i}};
+        if (ls_text_same(query->argv[1], ls_verb_words[group_orders[i].verb]))
+            return true;
+    }
+    return ls_query_fail(query, "a group cannot '%s'; use activate, deactivate or reset",
+                         query->argv[1]);
+}
+
+void ls_world_obey(ls_sim *sim, const ls_order *order)
+{
+    int32_t first = order->values[0];
+    uint32_t second = (uint32_t)order->values[1];
+    if (order->name == LS_NAME_time && first >= 0 && first < LS_DAY_MINUTES)
+        ls_clock_set(sim, first);
+    else if (order->name == LS_NAME_weather)
+        ls_weather_set(sim, first);
+    else if (order->name == LS_NAME_group && ls_span_has(sim->world->groups, first) &&
+             second < LS_COUNT(group_orders))
+        group_orders[second].run(sim, first);
+}
+
+static void show_variables(ls_query *query, ls_span variables, bool sets)
+{
+    const ls_pack *pack = query->sim->pack;
+    ls_json_object(&query->json, sets ? "sets" : "variables");
+    LS_EACH_ROW(variables, row) {
+        char mark = *ls_text(pack, pack->variable[row].name);
+        const char *name = ls_variable_name(pack, row);
+        int32_t value = ls_variable_value(query->sim, row);
+        if (sets && mark == LS_SET_MARK) {
+            ls_print(&query->text, "  set %s: %s\n", name, value ? "spawned" : "absent");
+            ls_json_bool(&query->json, name, value);
+        } else if (!sets && mark != LS_SET_MARK && mark != LS_ONCE_MARK) {
+            ls_print(&query->text, "  %s = %d\n", name, (int)value);
+            ls_json_integer(&query->json, name, value);
+        }
+    }
+    ls_json_end_object(&query->json);
+}
+
+static const char *whereabouts(const ls_sim *sim, int32_t placement, const ls_record *record)
+{
+    const ls_entity *entity = ls_placed_entity(sim, placement);
+    if (!ls_placement_exists(sim, placement))
+        return record->gone ? "gone" : "absent";
+    return !entity ? "unloaded" : entity->asleep ? "visible" : "active";
+}
+
+/* Writes one line, and members of the object that is open. */
+static void show_placement(ls_query *query, int32_t placement)
+{
+    const ls_pack *pack = query->sim->pack;
+    const ls_placement_def *def = &pack->placement[placement];
+    const ls_template_def *template = &pack->template[def->template];
+    ls_record record = ls_placement_record(query->sim, placement);
+    const char *status = whereabouts(query->sim, placement, &record);
+    const char *name =
+        ls_text(pack, def->template ? template->title : pack->interactable[def->interactable].name);
+    if (!record.kept && (!record.gone || ls_placement_exists(query->sim, placement)))
+        record = ls_fresh_record(pack, placement);
+    ls_name state = record.gone ? 0 : ls_stance_name(pack, template, record.stance);
+    int32_t progress = ls_gadget_progress(pack, template, record.dials);
+
+    ls_print(&query->text, "%d %s: %s", (int)def->guid, name, status);
+    ls_json_integer(&query->json, "guid", def->guid);
+    ls_json_string(&query->json, "name", name);
+    ls_json_string(&query->json, "status", status);
+    if (state) {
+        ls_print(&query->text, ", %s", ls_text(pack, state));
+        ls_json_string(&query->json, "state", ls_text(pack, state));
+    }
+    if (progress >= 0) {
+        ls_print(&query->text, ", %d%%", (int)progress);
+        ls_json_integer(&query->json, "progress", progress);
+    }
+    ls_print(&query->text, "\n");
+    if (record.gone)
+        return;
+    ls_json_fixed(&query->json, "x", record.at.x);
+    ls_json_fixed(&query->json, "y", record.at.y);
+    if (template->max_health) {
+        ls_json_integer(&query->json, "health", LS_MAX(template->max_health - record.wounds, 0));
+        ls_json_integer(&query->json, "max_health", template->max_health);
+    }
+}
+
+bool ls_show_unloaded(ls_query *query, int32_t guid)
+{
+    int32_t placement = ls_placement_of(query->sim, guid);
+    if (!placement || ls_placed_entity(query->sim, placement) ||
+        !ls_placement_exists(query->sim, placement))
+        return false;
+    show_placement(query, placement);
+    return true;
+}
+
+bool ls_show_group(ls_query *query)
+{
+    const ls_sim *sim = query->sim;
+    int32_t group = find_in_world(query, LS_PACK_group, sim->world->groups, "group");
+    if (!group)
+        return false;
+    const ls_group_def *def = &sim->pack->group[group];
+    ls_print(&query->text, "%s: %s\n", ls_text(sim->pack, def->name), ls_group_status(sim, group));
+    ls_json_string(&query->json, "name", ls_text(sim->pack, def->name));
+    ls_json_string(&query->json, "status", ls_group_status(sim, group));
+    ls_json_bool(&query->json, "active", ls_group_runs(sim, group));
+    ls_json_bool(&query->json, "finished", ls_scene_of(sim, group).finished);
+    show_variables(query, def->variables, false);
+    show_variables(query, def->variables, true);
+    ls_json_array(&query->json, "entities");
+    LS_EACH_ROW(def->placements, placement) {
+        ls_print(&query->text, "  ");
+        ls_json_object(&query->json, NULL);
+        show_placement(query, placement);
+        ls_json_end_object(&query->json);
+    }
+    ls_json_end_array(&query->json);
+    return true;
+}

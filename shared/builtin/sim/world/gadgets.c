@@ -1,0 +1,362 @@
+#include "builtin/sim/world/gadgets.h"
+
+#include "base/memory.h"
+#include "builtin/sim/creature/creature.h"
+#include "builtin/sim/interact/interact.h"
+#include "builtin/sim/world/groups.h"
+#include "builtin/sim/world/placements.h"
+#include "builtin/sim/world/sky.h"
+
+/* One plugin of one gadget. */
+typedef struct fitting {
+    ls_sim *sim;
+    ls_entity *entity;
+    ls_gadget *gadget;
+    const ls_plugin_def *def;
+    int32_t *dial;
+    bool on; /* it works in the gadget's state */
+} fitting;
+
+static bool works_in(const ls_plugin_def *def, int32_t stance)
+{
+    return def->states >> stance & 1;
+}
+
+static fitting fit(ls_sim *sim, ls_entity *entity, const ls_plugin_def *def)
+{
+    ls_gadget *gadget = &sim->gadget[LS_SLOT_OF(sim, entity, entity)];
+    return (fitting){
+        sim, entity, gadget, def, &gadget->dials[def->dial], works_in(def, gadget->stance)};
+}
+
+#define EACH_PLUGIN(sim, entity, def) \
+    LS_EACH_IN((sim)->pack, plugin, ls_template_of(sim, entity)->plugins, def)
+
+void ls_tell(ls_sim *sim, ls_name event, const ls_entity *subject, const ls_entity *actor,
+             ls_name which, int32_t value)
+{
+    ls_post(sim, (ls_notice){.name = event,
+                             .source = ls_id_of(actor),
+                             .target = subject->id,
+                             .value = value,
+                             .at = subject->at,
+                             .group = ls_group_of(sim, subject),
+                             .which = which});
+}
+
+ls_name ls_stance_name(const ls_pack *pack, const ls_template_def *def, int32_t stance)
+{
+    return stance < def->stances.count ? pack->stance[def->stances.first + stance].name : 0;
+}
+
+int32_t ls_stance_named(const ls_pack *pack, const ls_template_def *def, ls_name name)
+{
+    for (int32_t stance = 0; stance < LS_MIN(def->stances.count, LS_MAX_GADGET_STATES); stance++)
+        if (ls_stance_name(pack, def, stance) == name)
+            return stance;
+    return -1;
+}
+
+static int32_t percent_done(const ls_plugin_def *def, int32_t dial)
+{
+    return ls_scale(100, LS_MIN(dial, def->frames), def->frames);
+}
+
+int32_t ls_gadget_progress(const ls_pack *pack, const ls_template_def *def, const int32_t *dials)
+{
+    LS_EACH_IN(pack, plugin, def->plugins, plugin) {
+        if (plugin->kind == LS_PLUGIN_progress)
+            return percent_done(plugin, dials[plugin->dial]);
+    }
+    return -1;
+}
+
+bool ls_is_at_work(const ls_sim *sim, const ls_entity *worker)
+{
+    LS_EACH(sim, gadget, gadget) {
+        if (gadget->worker == worker->id)
+            return true;
+    }
+    return false;
+}
+
+/* The option or the unfinished job that players are offered: the first that works now. */
+static const ls_plugin_def *choice_of(ls_sim *sim, ls_entity *entity)
+{
+    EACH_PLUGIN(sim, entity, def) {
+        fitting it = fit(sim, entity, def);
+        if (it.on && (def->kind == LS_PLUGIN_option ||
+                      (def->kind == LS_PLUGIN_progress && *it.dial < def->frames)))
+            return def;
+    }
+    return NULL;
+}
+
+static void place(ls_sim *sim, ls_entity *entity, const ls_gadget *gadget)
+{
+    ls_vec at = gadget->home;
+    ls_fixed half_width = 0;
+    EACH_PLUGIN(sim, entity, def) {
+        fitting it = fit(sim, entity, def);
+        if (def->kind == LS_PLUGIN_blocker && it.on)
+            half_width = LS_MAX(half_width, def->radius);
+        if (def->kind != LS_PLUGIN_mover || !def->frames)
+            continue;
+        /* One that goes to and fro counts on through the way back. */
+        int32_t along = def->frames - abs(*it.dial % (2 * def->frames) - def->frames);
+        at = ls_ahead(ls_vec_add(at, ls_vec_scale(def->offset, along, def->frames)), 0, 0);
+    }
+    entity->at = at;
+    if (half_width)
+        *LS_ATTACH(sim, barrier, entity) =
+            (ls_barrier){ls_ahead(at, entity->facing + LS_DEGREES(90), half_width),
+                         ls_ahead(at, entity->facing - LS_DEGREES(90), half_width)};
+    else
+        ls_row_drop(sim, LS_STATE_barrier, LS_SLOT_OF(sim, entity, entity));
+}
+
+void ls_gadget_refresh(ls_sim *sim, ls_entity *entity)
+{
+    ls_gadget *gadget = LS_PART(sim, gadget, entity);
+    EACH_PLUGIN(sim, entity, def) {
+        fitting it = fit(sim, entity, def);
+        if (!it.on && (def->kind == LS_PLUGIN_timer || def->kind == LS_PLUGIN_sensor))
+            *it.dial = 0;
+        else if (def->kind == LS_PLUGIN_timer && !*it.dial)
+            *it.dial = ls_now(sim) + LS_MAX(def->frames, 1);
+    }
+    const ls_plugin_def *choice = choice_of(sim, entity);
+    if (!choice || choice->kind != LS_PLUGIN_progress)
+        gadget->worker = 0;
+    if (choice && !gadget->worker)
+        *LS_ATTACH(sim, offer, entity) = (ls_offer){.name = choice->text,
+                                                    .icon = choice->icon,
+                                                    .radius = choice->radius,
+                                                    .angle = choice->angle,
+                                                    .in_combat = choice->in_combat};
+    else
+        ls_row_drop(sim, LS_STATE_offer, LS_SLOT_OF(sim, entity, entity));
+    place(sim, entity, gadget);
+}
+
+void ls_gadget_spawned(ls_sim *sim, ls_entity *entity)
+{
+    *LS_ATTACH(sim, gadget, entity) =
+        (ls_gadget){.stance = ls_template_of(sim, entity)->first_stance, .home = entity->at};
+    ls_gadget_refresh(sim, entity);
+}
+
+/* Counts a drop as due. False if it was paid before a rollback. */
+static bool owes(ls_sim *sim, const ls_entity *entity)
+{
+    ls_till till = ls_till_of(sim, entity->placement);
+    bool unpaid = till.due >= till.paid;
+    till.due += till.due < INT32_MAX;
+    till.paid = LS_MAX(till.paid, till.due);
+    ls_till_write(sim, entity->placement, till);
+    return unpaid;
+}
+
+/* What a plugin does when the gadget enters a state in which it works, from one in which not. */
+static void switch_on(const fitting *it, const ls_entity *actor)
+{
+    const ls_plugin_def *def = it->def;
+    if (def->kind == LS_PLUGIN_progress && *it->dial >= def->frames)
+        *it->dial = 0;
+    if (def->kind != LS_PLUGIN_drop || !owes(it->sim, it->entity))
+        return;
+    if (def->to_ground || ls_seat_of(it->sim, actor) < 0)
+        ls_drop_to_ground(it->sim, def->drop, it->entity->at, 0);
+    else
+        ls_drop_to_bag(it->sim, def->drop, actor);
+}
+
+void ls_gadget_change(ls_sim *sim, ls_entity *entity, ls_name state, const ls_entity *actor)
+{
+    const ls_template_def *template = ls_template_of(sim, entity);
+    ls_gadget *gadget = LS_PART(sim, gadget, entity);
+    int32_t to = ls_stance_named(sim->pack, template, state);
+    if (!gadget || to < 0 || gadget->stance >= template->stances.count ||
+        !(sim->pack->stance[template->stances.first + gadget->stance].next >> to & 1))
+        return;
+    int32_t from = gadget->stance;
+    gadget->stance = to;
+    EACH_PLUGIN(sim, entity, def) {
+        fitting it = fit(sim, entity, def);
+        if (it.on && !works_in(def, from))
+            switch_on(&it, actor);
+    }
+    ls_gadget_refresh(sim, entity);
+    ls_show(sim, (ls_cue_note){.kind = LS_NAME_state, .text = state, .subject = entity->guid});
+    ls_tell(sim, LS_NAME_state_changed, entity, actor, state, 0);
+}
+
+void ls_destroy(ls_sim *sim, ls_entity *entity, const ls_entity *actor)
+{
+    if (ls_seat_of(sim, entity) >= 0 || entity->expires == LS_MAX(ls_now(sim), 1))
+        return;
+    entity->expires = LS_MAX(ls_now(sim), 1);
+    ls_tell(sim, LS_NAME_destroyed, entity, actor, 0, 0);
+    ls_placement_bury(sim, entity);
+}
+
+/* A plugin has done its job. `event` is 0 if that is known already. */
+static void fire(const fitting *it, ls_name event, const ls_entity *actor)
+{
+    if (event)
+        ls_tell(it->sim, event, it->entity, actor, it->def->name, 0);
+    if (it->def->to)
+        ls_gadget_change(it->sim, it->entity, it->def->to, actor);
+    if (it->def->destroys)
+        ls_destroy(it->sim, it->entity, actor);
+}
+
+static void tick_sensor(const fitting *it)
+{
+    const ls_entity *self = it->entity, *found = NULL;
+    if (!it->on || self->asleep)
+        return;
+    for (int32_t seat = 0; seat < it->sim->seats && !found; seat++) {
+        const ls_entity *player = ls_seated(it->sim, seat);
+        if (ls_living(it->sim, player) && ls_within(self->at, player->at, it->def->radius) &&
+            ls_in_arc(self->at, self->facing, it->def->angle, player->at))
+            found = player;
+    }
+    bool had = *it->dial;
+    *it->dial = found != NULL;
+    if (found && !had)
+        fire(it, LS_NAME_sensed, found);
+    else if (had && !found)
+        ls_tell(it->sim, LS_NAME_unsensed, self, NULL, it->def->name, 0);
+}
+
+static void tick_timer(const fitting *it)
+{
+    if (!*it->dial || *it->dial > ls_now(it->sim))
+        return;
+    *it->dial = it->def->repeats ? ls_now(it->sim) + it->def->frames : LS_TIMER_SPENT;
+    fire(it, LS_NAME_timer, NULL);
+}
+
+static void stop_work(ls_sim *sim, ls_entity *entity, ls_gadget *gadget)
+{
+    ls_tell(sim, LS_NAME_interrupted, entity, ls_entity_of(sim, gadget->worker), 0, 0);
+    gadget->worker = 0;
+    ls_gadget_refresh(sim, entity);
+}
+
+static bool can_work(const fitting *it, const ls_entity *worker)
+{
+    const ls_creature *creature = ls_living(it->sim, worker);
+    int32_t seat = ls_seat_of(it->sim, worker);
+    return creature && creature->action == LS_FREE && (seat < 0 || ls_seated(it->sim, seat)) &&
+           !it->entity->asleep && ls_within(it->entity->at, worker->at, it->def->radius);
+}
+
+static void tick_progress(const fitting *it)
+{
+    const ls_plugin_def *worked = it->gadget->worker ? choice_of(it->sim, it->entity) : NULL;
+    if (!worked || worked != it->def)
+        return;
+    const ls_entity *worker = ls_entity_of(it->sim, it->gadget->worker);
+    if (!can_work(it, worker)) {
+        stop_work(it->sim, it->entity, it->gadget);
+        return;
+    }
+    int32_t before = percent_done(it->def, *it->dial);
+    for (int32_t now = percent_done(it->def, ++*it->dial); before < now;)
+        ls_tell(it->sim, LS_NAME_progress, it->entity, worker, it->def->name, ++before);
+    if (*it->dial < it->def->frames)
+        return;
+    it->gadget->worker = 0;
+    ls_gadget_refresh(it->sim, it->entity);
+    fire(it, 0, worker);
+}
+
+static void tick_mover(const fitting *it)
+{
+    int32_t frames = LS_MAX(it->def->frames, 1), was = *it->dial;
+    if (it->def->repeats)
+        *it->dial = (was + it->on) % (2 * frames);
+    else
+        *it->dial = LS_CLAMP(was + (it->on ? 1 : -1), 0, frames);
+    if (*it->dial == was)
+        return;
+    place(it->sim, it->entity, it->gadget);
+    if (*it->dial == frames)
+        fire(it, LS_NAME_arrived, NULL);
+}
+
+void ls_gadgets_advance(ls_sim *sim)
+{
+    static void (*const ticks[LS_PLUGIN_COUNT])(const fitting *) = {
+        [LS_PLUGIN_sensor] = tick_sensor,
+        [LS_PLUGIN_timer] = tick_timer,
+        [LS_PLUGIN_progress] = tick_progress,
+        [LS_PLUGIN_mover] = tick_mover,
+    };
+    LS_EACH(sim, gadget, gadget) {
+        ls_entity *entity = LS_ENTITY_OF(sim, gadget, gadget);
+        if (!ls_template_of(sim, entity)->ticks)
+            continue;
+        EACH_PLUGIN(sim, entity, def) {
+            fitting it = fit(sim, entity, def);
+            if (ticks[def->kind])
+                ticks[def->kind](&it);
+        }
+    }
+}
+
+static void choose(ls_sim *sim, ls_entity *entity, const ls_entity *actor)
+{
+    const ls_plugin_def *def = choice_of(sim, entity);
+    if (!def || !actor || LS_PART(sim, gadget, entity)->worker || entity->expires == ls_now(sim))
+        return;
+    fitting it = fit(sim, entity, def);
+    /* A job takes its items when it is begun, and not again after an interruption. */
+    bool paid = def->kind == LS_PLUGIN_progress && *it.dial > 0;
+    if (def->item && !paid && !ls_bag_take(sim, actor, def->item, def->count)) {
+        if (ls_seat_of(sim, actor) >= 0)
+            ls_show(sim, (ls_cue_note){.kind = LS_NAME_item_missing,
+                                       .text = def->hint,
+                                       .subject = entity->guid,
+                                       .player = ls_seat_of(sim, actor) + 1});
+    } else if (def->kind == LS_PLUGIN_option) {
+        fire(&it, LS_NAME_interacted, actor);
+    } else {
+        ls_tell(sim, LS_NAME_interacted, entity, actor, def->name, 0);
+        it.gadget->worker = actor->id;
+        ls_gadget_refresh(sim, entity);
+    }
+}
+
+static void interrupt_work(ls_sim *sim, ls_id victim)
+{
+    LS_EACH(sim, gadget, gadget) {
+        ls_entity *entity = LS_ENTITY_OF(sim, gadget, gadget);
+        if (gadget->worker && (gadget->worker == victim || entity->id == victim))
+            stop_work(sim, entity, gadget);
+    }
+}
+
+void ls_gadgets_hear(ls_sim *sim, const ls_notice *notice)
+{
+    bool died = notice->name == LS_NAME_died;
+    ls_entity *entity = ls_entity_of(sim, died ? notice->source : notice->target);
+    const ls_entity *actor = ls_entity_of(sim, died ? notice->target : notice->source);
+    if (notice->name == LS_NAME_hit)
+        interrupt_work(sim, notice->target);
+    if (!entity || !LS_PART(sim, gadget, entity))
+        return;
+    if (notice->name == LS_NAME_chosen)
+        choose(sim, entity, actor);
+    if (died)
+        ls_set_count_loss(sim, entity->placement);
+    EACH_PLUGIN(sim, entity, def) {
+        fitting it = fit(sim, entity, def);
+        if (def->kind == LS_PLUGIN_health && died)
+            fire(&it, 0, actor);
+        else if (def->kind == LS_PLUGIN_sound && it.on && def->text == notice->name)
+            ls_make_sound(sim, def->name, entity, entity->at, def->radius);
+    }
+}

@@ -1,0 +1,115 @@
+/* Starting from a save. */
+#include "base/memory.h"
+#include "builtin/sim/creature/creature.h"
+#include "builtin/sim/world/gadgets.h"
+#include "builtin/sim/world/groups.h"
+#include "builtin/sim/world/logic.h"
+#include "builtin/sim/world/placements.h"
+#include "builtin/sim/world/save.h"
+#include "builtin/sim/world/save_format.h"
+
+static void restore_entity(ls_sim *sim, int32_t placement, const ls_entry *entry)
+{
+    const ls_pack *pack = sim->pack;
+    const ls_template_def *def = &pack->template[pack->placement[placement].template];
+    ls_record record = ls_fresh_record(pack, placement);
+    record.wounds = entry->wounds;
+    for (int32_t stance = 0; stance < LS_MIN(def->stances.count, LS_MAX_GADGET_STATES); stance++)
+        if (ls_bytes_spell(entry->name, ls_text(pack, ls_stance_name(pack, def, stance))))
+            record.stance = stance;
+    LS_EACH_IN(pack, plugin, def->plugins, plugin) {
+        int32_t dial = ls_named_value(entry->dials, ls_text(pack, plugin->name), 0);
+        if (ls_plugin_has_dial(plugin))
+            record.dials[plugin->dial] = LS_CLAMP(dial, 0, LS_TIMER_SPENT);
+    }
+    for (int32_t i = 0; i < LS_MIN(def->variables.count, LS_OWN_VARIABLES); i++) {
+        const char *name = ls_text(pack, pack->variable[def->variables.first + i].name);
+        record.values[i] = ls_named_value(entry->variables, name, record.values[i]);
+    }
+    if (entry->gone)
+        record = (ls_record){.gone = true, .returns = entry->returns_in};
+    LS_WRITE_COLD(sim, record, LS_SLOT_IN(sim, placements, placement), &record);
+    LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &record);
+    int32_t prepaid = ls_named_value(entry->variables, LS_PREPAID_NAME, 0);
+    ls_till_write(sim, placement, (ls_till){.paid = LS_MAX(prepaid, 0)});
+}
+
+static void restore_group(ls_sim *sim, int32_t group, const ls_entry *entry)
+{
+    ls_scene scene = {entry->active ? LS_WAITING : LS_INACTIVE, entry->finished};
+    LS_WRITE_COLD(sim, scene, LS_SLOT_IN(sim, groups, group), &scene);
+    LS_EACH_ROW(sim->pack->group[group].variables, row) {
+        const ls_variable_def *def = &sim->pack->variable[row];
+        int32_t value =
+            ls_named_value(entry->variables, ls_text(sim->pack, def->name), def->initial);
+        LS_WRITE_COLD(sim, counter, LS_SLOT_IN(sim, variables, row), &((ls_counter){value, value}));
+    }
+}
+
+bool ls_save_restore(ls_sim *sim, ls_error *error)
+{
+    if (!ls_entries_check(sim->progress, error))
+        return false;
+    ls_reader in = ls_entries_of(sim->progress);
+    for (ls_entry entry; ls_entry_read(&in, &entry);) {
+        if (entry.kind == LS_SAVED_ENTITY && ls_placement_of(sim, entry.guid))
+            restore_entity(sim, ls_placement_of(sim, entry.guid), &entry);
+        else if (entry.kind == LS_SAVED_GROUP && ls_saved_group(sim, &entry))
+            restore_group(sim, ls_saved_group(sim, &entry), &entry);
+    }
+    return true;
+}
+
+static void deliver(ls_sim *sim, int32_t placement, const ls_entry *entry)
+{
+    ls_letter letter = {.value = entry->value};
+    while (letter.verb < LS_VERB_COUNT &&
+           !ls_bytes_spell(entry->action, ls_verb_words[letter.verb]))
+        letter.verb++;
+    while (letter.name < sim->pack->name_count &&
+           !ls_bytes_spell(entry->name, ls_text(sim->pack, letter.name)))
+        letter.name++;
+    if (letter.verb < LS_VERB_COUNT && letter.name < sim->pack->name_count)
+        ls_deliver_letter(sim, &letter, ls_placement_fetch(sim, placement), NULL);
+}
+
+void ls_save_deliver(ls_sim *sim)
+{
+    ls_reader in = ls_entries_of(sim->progress);
+    for (ls_entry entry; ls_entry_read(&in, &entry);)
+        if (entry.kind == LS_SAVED_LETTER && ls_placement_of(sim, entry.guid))
+            deliver(sim, ls_placement_of(sim, entry.guid), &entry);
+}
+
+static void restore_player(ls_sim *sim, int32_t seat, const ls_entry *entry)
+{
+    const ls_entity *player = &sim->entity[seat];
+    sim->creature[seat].level = entry->level;
+    LS_EACH(sim, stack, stack) {
+        if (stack->holder == player->id)
+            ls_bag_take(sim, player, stack->item, stack->count);
+    }
+    ls_reader in = ls_reader_of(entry->bag);
+    for (int32_t id; (id = ls_next_number(&in));) {
+        int32_t item = ls_pack_numbered(sim->pack, LS_PACK_item, id), count = ls_next_number(&in);
+        if (item && count)
+            ls_bag_add(sim, player, item, LS_MIN(count, LS_MAX_STACK));
+    }
+    in = ls_reader_of(entry->quests);
+    for (int32_t quest; (quest = ls_next_number(&in));)
+        ls_give_quest(sim, player, quest);
+    in = ls_reader_of(entry->used);
+    for (int32_t guid; (guid = ls_next_number(&in));)
+        ls_placement_mark_used(sim, ls_placement_of(sim, guid), seat);
+}
+
+void ls_save_welcome(ls_sim *sim, int32_t seat)
+{
+    if (!ls_seated(sim, seat) || ls_seat_is_in(sim->realm->welcomed, seat))
+        return;
+    ls_add_seat(sim->realm->welcomed, seat);
+    ls_player_name name = ls_name_of_player(sim, seat);
+    ls_entry entry;
+    if (ls_find_player(sim->progress, ls_bytes_of_text(name.text), &entry))
+        restore_player(sim, seat, &entry);
+}

@@ -1,0 +1,189 @@
+/* Writing a save. */
+#include "builtin/sim/world/save.h"
+
+#include "base/memory.h"
+#include "builtin/sim/creature/creature.h"
+#include "builtin/sim/world/gadgets.h"
+#include "builtin/sim/world/groups.h"
+#include "builtin/sim/world/placements.h"
+#include "builtin/sim/world/save_format.h"
+
+static ls_bytes bytes_of_name(const ls_sim *sim, ls_name name)
+{
+    return ls_bytes_of_text(ls_text(sim->pack, name));
+}
+
+/* What a dial is worth in a match whose clock starts again; 0 if nothing. */
+static int32_t lasting_dial(const ls_sim *sim, const ls_plugin_def *plugin, int32_t dial)
+{
+    if (!ls_plugin_has_dial(plugin) || plugin->kind == LS_PLUGIN_sensor)
+        return 0;
+    bool counting = plugin->kind == LS_PLUGIN_timer && dial && dial != LS_TIMER_SPENT;
+    return counting ? LS_MAX(dial - ls_now(sim), 1) : dial;
+}
+
+/* A creature's place and wounds are not saved. */
+static void write_entity(const ls_sim *sim, int32_t placement, bool rolled_back, ls_buffer *save)
+{
+    ls_record record =
+        rolled_back ? ls_checkpoint_record(sim, placement) : ls_placement_record(sim, placement);
+    ls_till till = ls_till_of(sim, placement);
+    int32_t prepaid = till.paid - (rolled_back ? till.saved : till.due);
+    const ls_pack *pack = sim->pack;
+    const ls_template_def *def = &pack->template[pack->placement[placement].template];
+    ls_entry entry = {.kind = LS_SAVED_ENTITY, .guid = pack->placement[placement].guid};
+    entry.gone = record.gone && (!record.returns || record.returns > ls_now(sim));
+    entry.returns_in =
+        entry.gone && record.returns ? LS_MIN(record.returns - ls_now(sim), LS_MAX_FRAMES) : 0;
+    ls_buffer dials = {0}, variables = {0};
+    if (record.kept) {
+        /* What has not changed is left to follow the content. */
+        if (record.stance != def->first_stance)
+            entry.name = bytes_of_name(sim, ls_stance_name(pack, def, record.stance));
+        entry.wounds = def->kind == LS_GADGET ? record.wounds : 0;
+        LS_EACH_IN(pack, plugin, def->plugins, plugin) {
+            int32_t dial = lasting_dial(sim, plugin, record.dials[plugin->dial]);
+            if (dial)
+                ls_named_value_write(&dials, ls_text(pack, plugin->name), dial);
+        }
+        for (int32_t i = 0; i < LS_MIN(def->variables.count, LS_OWN_VARIABLES); i++) {
+            const ls_variable_def *variable = &pack->variable[def->variables.first + i];
+            if (record.values[i] != variable->initial)
+                ls_named_value_write(&variables, ls_text(pack, variable->name), record.values[i]);
+        }
+    }
+    if (prepaid > 0)
+        ls_named_value_write(&variables, LS_PREPAID_NAME, prepaid);
+    entry.dials = ls_buffer_bytes(&dials);
+    entry.variables = ls_buffer_bytes(&variables);
+    if (entry.gone || entry.name.size || entry.wounds || dials.size || variables.size)
+        ls_entry_write(save, &entry);
+    ls_buffer_free(&dials);
+    ls_buffer_free(&variables);
+}
+
+/* The end of a match abandons every group, so one that would roll back is saved as it would be. */
+static void write_group(const ls_sim *sim, int32_t group, ls_buffer *save)
+{
+    const ls_group_def *def = &sim->pack->group[group];
+    bool rolled_back = ls_group_is_unsettled(sim, group);
+    ls_buffer variables = {0};
+    LS_EACH_ROW(def->variables, row) {
+        ls_counter counter = LS_COLD(sim, counter, LS_SLOT_IN(sim, variables, row));
+        int32_t value = rolled_back ? counter.saved : counter.value;
+        if (value != sim->pack->variable[row].initial)
+            ls_named_value_write(&variables, ls_text(sim->pack, sim->pack->variable[row].name),
+                                 value);
+    }
+    ls_scene scene = ls_scene_of(sim, group);
+    ls_entry entry = {.kind = LS_SAVED_GROUP,
+                      .world = bytes_of_name(sim, sim->world->name),
+                      .name = bytes_of_name(sim, def->name),
+                      .active = scene.standing != LS_INACTIVE,
+                      .finished = scene.finished,
+                      .variables = ls_buffer_bytes(&variables)};
+    if (entry.active != def->active || entry.finished || variables.size)
+        ls_entry_write(save, &entry);
+    ls_buffer_free(&variables);
+    LS_EACH_ROW(def->placements, placement) {
+        write_entity(sim, placement, rolled_back, save);
+    }
+}
+
+/* The first seat that was taken under that name, or -1. */
+static int32_t seat_named(const ls_sim *sim, ls_bytes name)
+{
+    for (int32_t seat = 0; seat < sim->seats && name.size > 0; seat++)
+        if (ls_seat_is_in(sim->realm->welcomed, seat) &&
+            ls_bytes_spell(name, ls_name_of_player(sim, seat).text))
+            return seat;
+    return -1;
+}
+
+/* Keeps the items that the content no longer has, and the uses of things in other worlds. */
+static void carry_over(const ls_sim *sim, ls_bytes name, ls_buffer *bag, ls_buffer *used)
+{
+    ls_entry old;
+    if (!ls_find_player(sim->progress, name, &old))
+        return;
+    ls_reader in = ls_reader_of(old.bag);
+    for (int32_t id; (id = ls_next_number(&in));) {
+        int32_t count = ls_next_number(&in);
+        if (!ls_pack_numbered(sim->pack, LS_PACK_item, id)) {
+            ls_write_varint(bag, (uint32_t)id);
+            ls_write_varint(bag, (uint32_t)count);
+        }
+    }
+    in = ls_reader_of(old.used);
+    for (int32_t guid; (guid = ls_next_number(&in));)
+        if (!ls_placement_of(sim, guid))
+            ls_write_varint(used, (uint32_t)guid);
+}
+
+static void write_player(const ls_sim *sim, int32_t seat, ls_bytes name, ls_buffer *save)
+{
+    ls_buffer bag = {0}, quests = {0}, used = {0};
+    carry_over(sim, name, &bag, &used);
+    LS_EACH(sim, stack, stack) {
+        if (stack->holder == sim->entity[seat].id) {
+            ls_write_varint(&bag, (uint32_t)sim->pack->item[stack->item].id);
+            ls_write_varint(&bag, (uint32_t)stack->count);
+        }
+    }
+    LS_EACH(sim, quest, quest) {
+        if (quest->holder == sim->entity[seat].id)
+            ls_write_varint(&quests, (uint32_t)quest->quest);
+    }
+    LS_EACH_ROW(sim->world->placements, placement) {
+        const ls_placement_def *def = &sim->pack->placement[placement];
+        if (def->interactable && ls_seat_is_in(ls_placement_record(sim, placement).used, seat))
+            ls_write_varint(&used, (uint32_t)def->guid);
+    }
+    ls_entry_write(save, &(ls_entry){.kind = LS_SAVED_PLAYER,
+                                     .name = name,
+                                     .level = sim->creature[seat].level,
+                                     .bag = ls_buffer_bytes(&bag),
+                                     .quests = ls_buffer_bytes(&quests),
+                                     .used = ls_buffer_bytes(&used)});
+    ls_buffer_free(&bag);
+    ls_buffer_free(&quests);
+    ls_buffer_free(&used);
+}
+
+static bool is_superseded(const ls_sim *sim, const ls_entry *entry)
+{
+    if (entry->kind == LS_SAVED_GROUP)
+        return ls_saved_group(sim, entry);
+    if (entry->kind == LS_SAVED_PLAYER)
+        return seat_named(sim, entry->name) >= 0;
+    return entry->guid && ls_placement_of(sim, entry->guid);
+}
+
+void ls_save_write(const ls_sim *sim, ls_sink out)
+{
+    ls_buffer save = {0};
+    ls_entries_begin(&save);
+    ls_reader old = ls_entries_of(sim->progress);
+    for (ls_entry entry; ls_entry_read(&old, &entry);)
+        if (!is_superseded(sim, &entry))
+            ls_write(&save, entry.whole.data, entry.whole.size);
+
+    LS_EACH_ROW(sim->world->groups, group) {
+        write_group(sim, group, &save);
+    }
+    for (int32_t seat = 0; seat < sim->seats; seat++) {
+        ls_player_name name = ls_name_of_player(sim, seat);
+        if (seat_named(sim, ls_bytes_of_text(name.text)) == seat)
+            write_player(sim, seat, ls_bytes_of_text(name.text), &save);
+    }
+    LS_EACH(sim, letter, letter) {
+        ls_entry_write(&save, &(ls_entry){.kind = LS_SAVED_LETTER,
+                                          .guid = letter->guid,
+                                          .action = ls_bytes_of_text(ls_verb_words[letter->verb]),
+                                          .name = bytes_of_name(sim, letter->name),
+                                          .value = letter->value});
+    }
+    ls_entries_end(&save);
+    out.write(out.context, save.data, save.size);
+    ls_buffer_free(&save);
+}

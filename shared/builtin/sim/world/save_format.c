@@ -1,0 +1,184 @@
+#include "builtin/sim/world/save_format.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "builtin/sim/world/save.h"
+
+enum { HASH_BYTES = 8 };
+
+/* One list of each kind's fields serves both directions: just one of the two is set. */
+typedef struct channel {
+    ls_reader *in;
+    ls_buffer *out;
+} channel;
+
+static void number(channel way, int32_t *value, int32_t most)
+{
+    if (way.in)
+        *value = (int32_t)ls_read_upto(way.in, (uint32_t)most);
+    else
+        ls_write_varint(way.out, (uint32_t)*value);
+}
+
+static void word(channel way, int32_t *value)
+{
+    if (way.in)
+        *value = (int32_t)ls_read_u32(way.in);
+    else
+        ls_write_u32(way.out, (uint32_t)*value);
+}
+
+static void flag(channel way, bool *value)
+{
+    int32_t bit = *value;
+    number(way, &bit, 1);
+    *value = bit;
+}
+
+static void blob(channel way, ls_bytes *value)
+{
+    if (way.in)
+        *value = ls_read_blob(way.in);
+    else
+        ls_write_blob(way.out, *value);
+}
+
+/* False for an unknown kind. */
+static bool transfer(channel way, ls_entry *entry)
+{
+    switch (entry->kind) {
+    case LS_SAVED_ENTITY:
+        number(way, &entry->guid, INT32_MAX);
+        flag(way, &entry->gone);
+        number(way, &entry->returns_in, LS_MAX_FRAMES);
+        blob(way, &entry->name);
+        number(way, &entry->wounds, LS_MAX_HEALTH);
+        blob(way, &entry->dials);
+        blob(way, &entry->variables);
+        return true;
+    case LS_SAVED_GROUP:
+        blob(way, &entry->world);
+        blob(way, &entry->name);
+        flag(way, &entry->active);
+        flag(way, &entry->finished);
+        blob(way, &entry->variables);
+        return true;
+    case LS_SAVED_PLAYER:
+        blob(way, &entry->name);
+        number(way, &entry->level, LS_MAX_LEVEL);
+        blob(way, &entry->bag);
+        blob(way, &entry->quests);
+        blob(way, &entry->used);
+        return true;
+    case LS_SAVED_LETTER:
+        number(way, &entry->guid, INT32_MAX);
+        blob(way, &entry->action);
+        blob(way, &entry->name);
+        word(way, &entry->value);
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool ls_entry_read(ls_reader *in, ls_entry *entry)
+{
+    if (in->failed || in->left == 0)
+        return false;
+    ls_reader start = *in;
+    *entry = (ls_entry){.kind = ls_read_upto(in, UINT32_MAX)};
+    ls_reader body = ls_reader_of(ls_read_blob(in));
+    entry->whole = (ls_bytes){start.at, start.left - in->left};
+    if (transfer((channel){.in = &body}, entry) && !ls_reader_done(&body))
+        ls_reader_fail(in);
+    return !in->failed;
+}
+
+void ls_entry_write(ls_buffer *save, const ls_entry *entry)
+{
+    ls_buffer body = {0};
+    ls_entry fields = *entry;
+    transfer((channel){.out = &body}, &fields);
+    ls_write_varint(save, entry->kind);
+    ls_write_blob(save, ls_buffer_bytes(&body));
+    ls_buffer_free(&body);
+}
+
+void ls_entries_begin(ls_buffer *save)
+{
+    ls_write(save, LS_SAVE_MAGIC, strlen(LS_SAVE_MAGIC));
+    ls_write_u32(save, LS_SAVE_VERSION);
+}
+
+void ls_entries_end(ls_buffer *save)
+{
+    ls_write_u64(save, ls_hash(ls_buffer_bytes(save), 0));
+}
+
+ls_reader ls_entries_of(ls_bytes save)
+{
+    ls_reader in = ls_reader_of(save);
+    ls_read_bytes(&in, strlen(LS_SAVE_MAGIC) + sizeof(uint32_t));
+    return ls_reader_of(ls_read_bytes(&in, in.left - HASH_BYTES));
+}
+
+bool ls_entries_check(ls_bytes save, ls_error *error)
+{
+    if (save.size == 0)
+        return true;
+    ls_reader in = ls_reader_of(save);
+    if (!ls_bytes_spell(ls_read_bytes(&in, strlen(LS_SAVE_MAGIC)), LS_SAVE_MAGIC))
+        return LS_FAIL(error, "the save is not one of this game's; name another");
+    uint32_t version = ls_read_u32(&in);
+    if (version > LS_SAVE_VERSION)
+        return LS_FAIL(error,
+                       "the save has version %" PRIu32
+                       ", and this release reads up to version %d; use a newer release",
+                       version, LS_SAVE_VERSION);
+    ls_reader entries = ls_reader_of(ls_read_bytes(&in, in.left - HASH_BYTES));
+    for (ls_entry entry; ls_entry_read(&entries, &entry);)
+        continue;
+    uint64_t hash = ls_read_u64(&in);
+    if (in.failed || entries.failed ||
+        hash != ls_hash((ls_bytes){save.data, save.size - HASH_BYTES}, 0))
+        return LS_FAIL(error, "the save is damaged; restore it from a backup, or name another");
+    return true;
+}
+
+bool ls_find_player(ls_bytes save, ls_bytes name, ls_entry *entry)
+{
+    for (ls_reader in = ls_entries_of(save); ls_entry_read(&in, entry);)
+        if (entry->kind == LS_SAVED_PLAYER && ls_bytes_equal(entry->name, name))
+            return true;
+    return false;
+}
+
+int32_t ls_saved_group(const ls_sim *sim, const ls_entry *entry)
+{
+    if (!ls_bytes_spell(entry->world, ls_text(sim->pack, sim->world->name)))
+        return 0;
+    LS_EACH_IN(sim->pack, group, sim->world->groups, group) {
+        if (ls_bytes_spell(entry->name, ls_text(sim->pack, group->name)))
+            return (int32_t)(group - sim->pack->group);
+    }
+    return 0;
+}
+
+void ls_named_value_write(ls_buffer *list, const char *name, int32_t value)
+{
+    ls_write_string(list, name);
+    ls_write_u32(list, (uint32_t)value);
+}
+
+int32_t ls_named_value(ls_bytes list, const char *name, int32_t otherwise)
+{
+    for (ls_reader in = ls_reader_of(list); in.left > 0 && !in.failed;) {
+        bool found = ls_bytes_spell(ls_read_blob(&in), name);
+        int32_t value = (int32_t)ls_read_u32(&in);
+        if (found)
+            return value;
+    }
+    return otherwise;
+}

@@ -1,0 +1,58 @@
+/* The entries of a save, for the code that writes and restores them. save.h has the layout. */
+#pragma once
+
+#include "builtin/sim/state/state.h"
+
+#define LS_SAVE_MAGIC "LSSV"
+/* Among a gadget's variables: the drops that it has paid, and that a rollback has made due again.
+ */
+#define LS_PREPAID_NAME "#prepaid"
+
+typedef enum ls_entry_kind {
+    LS_SAVED_ENTITY = 1,
+    LS_SAVED_GROUP,
+    LS_SAVED_PLAYER,
+    LS_SAVED_LETTER
+} ls_entry_kind;
+
+/* Each kind uses some of the fields. An entry of an unknown kind has only `whole`. */
+typedef struct ls_entry {
+    uint32_t kind;
+    int32_t guid;
+    ls_bytes world, name; /* a group's, a player's, an entity's state or a letter's event */
+    ls_bytes action;
+    bool gone, active, finished;
+    int32_t returns_in, wounds, level, value;
+    ls_bytes dials, variables;
+    ls_bytes bag, quests, used;
+    ls_bytes whole;
+} ls_entry;
+
+/* Checks a whole save. No bytes are a save with no entries. */
+bool ls_entries_check(ls_bytes save, ls_error *error);
+/* The entries of one that has been checked. */
+ls_reader ls_entries_of(ls_bytes save);
+/* False at the end, or at damage, which fails `in`. */
+bool ls_entry_read(ls_reader *in, ls_entry *entry);
+
+bool ls_find_player(ls_bytes save, ls_bytes name, ls_entry *entry);
+/* The group of this world that an entry is about, or 0. */
+int32_t ls_saved_group(const ls_sim *sim, const ls_entry *entry);
+
+void ls_entries_begin(ls_buffer *save);
+void ls_entry_write(ls_buffer *save, const ls_entry *entry);
+void ls_entries_end(ls_buffer *save);
+
+void ls_named_value_write(ls_buffer *list, const char *name, int32_t value);
+int32_t ls_named_value(ls_bytes list, const char *name, int32_t otherwise);
+
+/* The next of a list of numbers; 0 at its end, as in a list that is damaged. */
+static inline int32_t ls_next_number(ls_reader *list)
+{
+    return (int32_t)ls_read_upto(list, INT32_MAX);
+}
+
+static inline bool ls_bytes_spell(ls_bytes bytes, const char *text)
+{
+    return ls_bytes_equal(bytes, ls_bytes_of_text(text));
+}

@@ -1,0 +1,4 @@
+subdir('table')
+programs += [['content', 'compile', files('compile_test.c'), [stage]]]
+scripts += [['content', 'manual', files('manual_test.sh')]]
+subdir('world')

@@ -1,0 +1,3 @@
+programs += [
+  ['content', 'table', files('table_test.c', 'xlsx_test.c', 'tables.c'), [table, dependency('libzip')]],
+]

@@ -1,4 +1,0 @@
-subdir('read')
-programs += [['content', 'compile', files('compile_test.c'), [stage]]]
-scripts += [['content', 'manual', files('manual_test.sh')]]
-subdir('world')

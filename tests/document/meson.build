@@ -1,0 +1,1 @@
+programs += [['document', 'document', files('document_test.c'), document]]
