@@ -1,56 +1,56 @@
-#include "session/checks.h"
+#include "session/checked_states.h"
 
 #include <string.h>
 
 #include "base/memory.h"
 
-void ls_checks_reset(ls_checks *checks, uint32_t agreed)
+void ls_checked_states_reset(ls_checked_states *checked, uint32_t agreed)
 {
-    for (size_t i = 0; i < checks->count; i++)
-        ls_buffer_free(&checks->at[i].state);
-    free(checks->at);
-    *checks = (ls_checks){.agreed = agreed};
+    for (size_t i = 0; i < checked->count; i++)
+        ls_buffer_free(&checked->at[i].state);
+    free(checked->at);
+    *checked = (ls_checked_states){.agreed = agreed};
 }
 
-void ls_checks_add(ls_checks *checks, const ls_match *match, uint64_t checksum)
+void ls_checked_states_add(ls_checked_states *checked, const ls_match *match, uint64_t checksum)
 {
-    checks->at = ls_grow(checks->at, &checks->capacity, checks->count + 1, sizeof *checks->at);
-    ls_check *check = &checks->at[checks->count++];
-    *check = (ls_check){ls_match_frame(match), checksum};
-    ls_match_save(match, &check->state);
+    checked->at = ls_grow(checked->at, &checked->capacity, checked->count + 1, sizeof *checked->at);
+    ls_checked_state *kept = &checked->at[checked->count++];
+    *kept = (ls_checked_state){ls_match_frame(match), checksum};
+    ls_match_save(match, &kept->state);
 }
 
-void ls_checks_agree(ls_checks *checks, uint32_t agreed, uint32_t keep_frames)
+void ls_checked_states_agree(ls_checked_states *checked, uint32_t agreed, uint32_t keep_frames)
 {
-    checks->agreed = LS_MAX(checks->agreed, agreed);
+    checked->agreed = LS_MAX(checked->agreed, agreed);
     size_t gone = 0;
-    while (gone < checks->count && checks->at[gone].frame + keep_frames <= checks->agreed)
-        ls_buffer_free(&checks->at[gone++].state);
+    while (gone < checked->count && checked->at[gone].frame + keep_frames <= checked->agreed)
+        ls_buffer_free(&checked->at[gone++].state);
     if (gone == 0)
         return;
-    checks->count -= gone;
-    memmove(checks->at, checks->at + gone, checks->count * sizeof *checks->at);
+    checked->count -= gone;
+    memmove(checked->at, checked->at + gone, checked->count * sizeof *checked->at);
 }
 
-uint32_t ls_checks_report(const ls_checks *checks, ls_reports *reports)
+uint32_t ls_checked_states_report(const ls_checked_states *checked, ls_reports *reports)
 {
-    uint32_t last = checks->agreed;
+    uint32_t last = checked->agreed;
     reports->first = reports->count = 0;
-    for (size_t i = 0; i < checks->count && reports->count < LS_MAX_REPORTS; i++) {
-        if (checks->at[i].frame <= checks->agreed)
+    for (size_t i = 0; i < checked->count && reports->count < LS_MAX_REPORTS; i++) {
+        if (checked->at[i].frame <= checked->agreed)
             continue;
-        last = checks->at[i].frame;
+        last = checked->at[i].frame;
         if (reports->count == 0)
             reports->first = last;
-        reports->checksums[reports->count++] = checks->at[i].checksum;
+        reports->checksums[reports->count++] = checked->at[i].checksum;
     }
     return last;
 }
 
-const ls_check *ls_checks_find(const ls_checks *checks, uint32_t frame)
+const ls_checked_state *ls_checked_states_find(const ls_checked_states *checked, uint32_t frame)
 {
-    for (size_t i = 0; i < checks->count; i++)
-        if (checks->at[i].frame == frame)
-            return &checks->at[i];
+    for (size_t i = 0; i < checked->count; i++)
+        if (checked->at[i].frame == frame)
+            return &checked->at[i];
     return NULL;
 }

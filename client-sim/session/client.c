@@ -23,7 +23,7 @@ struct ls_client {
     ls_address server;
     bool impaired;
     ls_impairment impairment;
-    ls_session *session;
+    ls_client_session *session;
     ls_link *link;
     uint32_t serial;
     uint64_t now_us;
@@ -76,25 +76,25 @@ static void on_connected(void *context, uint32_t peer)
 {
     (void)peer;
     ls_client *client = context;
-    ls_session_connected(client->session, client->now_us);
+    ls_client_session_connected(client->session, client->now_us);
 }
 
 static void on_message(void *context, uint32_t peer, uint32_t channel, ls_bytes message)
 {
     (void)peer;
     ls_client *client = context;
-    ls_session_receive(client->session, channel, message, client->now_us);
+    ls_client_session_receive(client->session, channel, message, client->now_us);
 }
 
 static void on_disconnected(void *context, uint32_t peer)
 {
     (void)peer;
     ls_client *client = context;
-    ls_session_disconnected(client->session, client->now_us);
+    ls_client_session_disconnected(client->session, client->now_us);
 }
 
-static bool use_ticket(ls_client *client, const ls_client_config *from, ls_session_config *to,
-                       ls_error *error)
+static bool use_ticket(ls_client *client, const ls_client_config *from,
+                       ls_client_session_config *to, ls_error *error)
 {
     ls_ticket ticket;
     if (!ls_ticket_open(from->ticket, &ticket, error))
@@ -119,7 +119,7 @@ static bool copy_plain(char *to, size_t capacity, const char *from, const char *
     return true;
 }
 
-static bool be_guest(ls_client *client, const ls_client_config *from, ls_session_config *to,
+static bool be_guest(ls_client *client, const ls_client_config *from, ls_client_session_config *to,
                      ls_error *error)
 {
     if (!from->server)
@@ -139,7 +139,7 @@ static bool be_guest(ls_client *client, const ls_client_config *from, ls_session
 
 /* Leaves a reference in `to->content`, or NULL. */
 static bool take_game(ls_client *client, const ls_client_config *from, ls_content *shared,
-                      ls_session_config *to, ls_error *error)
+                      ls_client_session_config *to, ls_error *error)
 {
     if (shared) {
         to->game = shared->game;
@@ -165,7 +165,7 @@ static bool start(ls_client *client, const ls_client_config *from, const ls_clie
         return LS_FAIL(error,
                        "buffer_frames is %d; use LS_BUFFER_ADAPTIVE, LS_BUFFER_OFF or 1 to %d",
                        from->buffer_frames, MAX_BUFFER_FRAMES);
-    ls_session_config to = {
+    ls_client_session_config to = {
         .buffer_frames = from->buffer_frames,
         .on_frame = from->on_frame,
         .on_cue = from->on_cue,
@@ -179,9 +179,9 @@ static bool start(ls_client *client, const ls_client_config *from, const ls_clie
     client->impaired = extras->impairment != NULL;
     if (client->impaired)
         client->impairment = *extras->impairment;
-    ls_session_host host = {{link_send, link_unacknowledged, link_disconnect, client},
-                            link_connect};
-    client->session = ls_session_create(&to, &host);
+    ls_client_session_host host = {{link_send, link_unacknowledged, link_disconnect, client},
+                                   link_connect};
+    client->session = ls_client_session_create(&to, &host);
     ls_content_release(to.content);
     sodium_memzero(&to.identity, sizeof to.identity);
     return true;
@@ -215,11 +215,11 @@ void ls_client_close(ls_client *client)
 {
     if (!client)
         return;
-    ls_session_leave(client->session);
+    ls_client_session_leave(client->session);
     if (client->link)
         ls_link_flush(client->link, ls_client_now_us() / 1000);
     ls_link_close(client->link);
-    ls_session_destroy(client->session);
+    ls_client_session_destroy(client->session);
     free(client);
 }
 
@@ -229,38 +229,38 @@ uint32_t ls_client_update(ls_client *client, uint32_t buttons)
     if (client->link)
         ls_link_receive(client->link, client->now_us / 1000,
                         &(ls_link_events){on_connected, on_message, on_disconnected, client});
-    ls_session_update(client->session, buttons, client->now_us);
+    ls_client_session_update(client->session, buttons, client->now_us);
     if (client->link)
         ls_link_flush(client->link, client->now_us / 1000);
-    return ls_session_state(client->session);
+    return ls_client_session_state(client->session);
 }
 
 void ls_client_get_status(const ls_client *client, ls_client_status *status)
 {
-    ls_client_status whole = ls_session_status(client->session);
+    ls_client_status whole = ls_client_session_status(client->session);
     whole.size = status->size;
     memcpy(status, &whole, LS_MIN(status->size, sizeof whole));
 }
 
 const void *ls_client_match(const ls_client *client)
 {
-    const ls_match *match = ls_session_match(client->session);
+    const ls_match *match = ls_client_session_match(client->session);
     return match ? ls_match_state(match) : NULL;
 }
 
 bool ls_client_pose(const ls_client *client, ls_pose *pose)
 {
-    return ls_session_pose(client->session, pose);
+    return ls_client_session_pose(client->session, pose);
 }
 
 bool ls_client_command(ls_client *client, const void *data, size_t size)
 {
-    return ls_session_command(client->session, (ls_bytes){data, size}, ls_client_now_us());
+    return ls_client_session_command(client->session, (ls_bytes){data, size}, ls_client_now_us());
 }
 
 uint64_t ls_client_due_us(const ls_client *client)
 {
-    uint64_t due_us = ls_session_due_us(client->session);
+    uint64_t due_us = ls_client_session_due_us(client->session);
     uint64_t link_due_ms = client->link ? ls_link_due_ms(client->link) : UINT64_MAX;
     return link_due_ms < due_us / 1000 ? link_due_ms * 1000 : due_us;
 }
@@ -273,5 +273,5 @@ intptr_t ls_client_descriptor(const ls_client *client, uint32_t *serial)
 
 ls_match *ls_client_confirmed(const ls_client *client)
 {
-    return ls_session_match(client->session);
+    return ls_client_session_match(client->session);
 }

@@ -5,22 +5,22 @@
 /* With no word from the server for this long, it may have stopped: send nothing further ahead. */
 enum { MAX_GUESS_US = 500000 };
 
-const ls_input *ls_inputs_find(const ls_session *session, uint32_t frame)
+const ls_input *ls_inputs_find(const ls_client_session *session, uint32_t frame)
 {
     const ls_input *input = &session->inputs.ring[frame % LS_INPUT_REACH];
     return input->frame == frame && frame != 0 ? input : NULL;
 }
 
 /* The first frame that no input may be addressed to, given what has been reported. */
-static uint32_t input_limit(const ls_session *session, uint32_t reported)
+static uint32_t input_limit(const ls_client_session *session, uint32_t reported)
 {
     uint32_t owed = ls_check_after(reported, session->welcome.checksum_every, session->playout.end);
     return LS_MIN(owed + LS_INPUT_REACH, session->clock.head + 1 + LS_INPUT_WINDOW);
 }
 
-static uint64_t next_due_us(const ls_session *session, uint32_t limit)
+static uint64_t next_due_us(const ls_client_session *session, uint32_t limit)
 {
-    if (session->stage != LS_STAGE_RUNNING || !ls_session_has_seat(session) ||
+    if (session->stage != LS_CLIENT_STAGE_RUNNING || !ls_client_session_has_seat(session) ||
         !ls_clock_is_set(&session->clock) || session->playout.end != 0 ||
         session->inputs.next >= limit)
         return UINT64_MAX;
@@ -29,9 +29,9 @@ static uint64_t next_due_us(const ls_session *session, uint32_t limit)
 }
 
 /* Samples every input that is due, and gives whether there was any. */
-static bool sample(ls_session *session, uint32_t buttons, uint32_t limit, uint64_t now_us)
+static bool sample(ls_client_session *session, uint32_t buttons, uint32_t limit, uint64_t now_us)
 {
-    const ls_session_config *config = &session->config;
+    const ls_client_session_config *config = &session->config;
     ls_inputs *inputs = &session->inputs;
     if (now_us >= inputs->due_us)
         ls_clock_note_late_call(&session->clock, now_us - inputs->due_us);
@@ -52,21 +52,22 @@ static bool sample(ls_session *session, uint32_t buttons, uint32_t limit, uint64
 
 /* With no input to carry it, an uplink still goes about once a frame. The extra half keeps it from
  * going just ahead of one that has. */
-static uint64_t heartbeat_us(const ls_session *session)
+static uint64_t heartbeat_us(const ls_client_session *session)
 {
     uint64_t period_us = (uint64_t)session->clock.period_us;
     return session->sent_us + period_us +
            (session->inputs.due_us != UINT64_MAX ? period_us / 2 : 0);
 }
 
-void ls_inputs_update(ls_session *session, uint32_t buttons, uint64_t now_us)
+void ls_inputs_update(ls_client_session *session, uint32_t buttons, uint64_t now_us)
 {
     ls_inputs *inputs = &session->inputs;
     inputs->pressed |= buttons & ~inputs->buttons & session->config.game->press_bits;
     inputs->buttons = buttons;
 
     ls_uplink uplink;
-    uint32_t limit = input_limit(session, ls_checks_report(&session->checks, &uplink.reports));
+    uint32_t limit =
+        input_limit(session, ls_checked_states_report(&session->checked, &uplink.reports));
     if (!sample(session, buttons, limit, now_us) && now_us < heartbeat_us(session))
         return;
 
@@ -82,12 +83,12 @@ void ls_inputs_update(ls_session *session, uint32_t buttons, uint64_t now_us)
     uint8_t storage[LS_MAX_MESSAGE];
     ls_buffer out = ls_buffer_over(storage, sizeof storage);
     ls_uplink_write(&out, &uplink);
-    ls_line_send(&session->line, LS_LINK_FRAMES, ls_buffer_bytes(&out));
-    ls_line_pump(&session->line);
+    ls_netchan_send(&session->netchan, LS_LINK_FRAMES, ls_buffer_bytes(&out));
+    ls_netchan_pump(&session->netchan);
     session->sent_us = now_us;
 }
 
-uint64_t ls_inputs_due_us(const ls_session *session)
+uint64_t ls_inputs_due_us(const ls_client_session *session)
 {
     return LS_MIN(session->inputs.due_us, heartbeat_us(session));
 }

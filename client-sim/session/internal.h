@@ -10,22 +10,22 @@
 #include "base/random.h"
 #include "base/rate.h"
 #include "game/frame.h"
-#include "session/checks.h"
+#include "session/checked_states.h"
 #include "session/clock.h"
 #include "session/session.h"
 
-typedef enum ls_stage {
-    LS_STAGE_RESTING, /* until `deadline_us`, before the next try */
-    LS_STAGE_CONNECTING,
-    LS_STAGE_GREETING,
-    LS_STAGE_JOINING,
-    LS_STAGE_QUEUED,
-    LS_STAGE_LOADING,
-    LS_STAGE_RUNNING,
-    LS_STAGE_PLAYING_OUT, /* the server has gone, and left us every frame */
-    LS_STAGE_ENDED,
-    LS_STAGE_FAILED,
-} ls_stage;
+typedef enum ls_client_stage {
+    LS_CLIENT_STAGE_RESTING, /* until `deadline_us`, before the next try */
+    LS_CLIENT_STAGE_CONNECTING,
+    LS_CLIENT_STAGE_GREETING,
+    LS_CLIENT_STAGE_JOINING,
+    LS_CLIENT_STAGE_QUEUED,
+    LS_CLIENT_STAGE_LOADING,
+    LS_CLIENT_STAGE_RUNNING,
+    LS_CLIENT_STAGE_PLAYING_OUT, /* the server has gone, and left us every frame */
+    LS_CLIENT_STAGE_ENDED,
+    LS_CLIENT_STAGE_FAILED,
+} ls_client_stage;
 
 /* Frames that have come and not been run: each a u64 of when to run it, and its encoding. */
 typedef struct ls_playout {
@@ -58,13 +58,13 @@ typedef struct ls_prediction {
     ls_pose shown;
 } ls_prediction;
 
-struct ls_session {
-    ls_session_config config;
-    ls_session_host host;
+struct ls_client_session {
+    ls_client_session_config config;
+    ls_client_session_host host;
     ls_client_status status; /* its counts, message and checksum */
 
-    ls_stage stage;
-    ls_line line;
+    ls_client_stage stage;
+    ls_netchan netchan;
     ls_greeting greeting;
     ls_random backoff;
     uint32_t tries;
@@ -86,35 +86,35 @@ struct ls_session {
     uint64_t downlink_us;
     ls_playout playout;
     ls_inputs inputs;
-    ls_checks checks;
+    ls_checked_states checked;
     uint32_t cued; /* the last frame whose cues were given */
     bool was_filled;
     ls_prediction prediction;
 };
 
-static inline bool ls_session_has_seat(const ls_session *session)
+static inline bool ls_client_session_has_seat(const ls_client_session *session)
 {
     return session->welcomed && session->welcome.seat != LS_NO_SEAT;
 }
 
 /* session.c */
 /* Ends the session for good, and gives true: the message that led to it was well formed. */
-LS_PRINTF(2) bool ls_session_fail(ls_session *session, const char *format, ...);
+LS_PRINTF(2) bool ls_client_session_fail(ls_client_session *session, const char *format, ...);
 
 /* loading.c: each is given what follows the kind, and is false if that is malformed. */
-bool ls_loading_take_welcome(ls_session *session, ls_reader *in);
-bool ls_loading_take_bulk(ls_session *session, ls_message_kind kind, ls_reader *in);
+bool ls_loading_take_welcome(ls_client_session *session, ls_reader *in);
+bool ls_loading_take_bulk(ls_client_session *session, ls_message_kind kind, ls_reader *in);
 
 /* playout.c */
-bool ls_playout_take(ls_session *session, ls_bytes datagram, bool newest, uint64_t now_us);
-void ls_playout_run(ls_session *session, uint64_t now_us);
-uint64_t ls_playout_due_us(const ls_session *session);
+bool ls_playout_take(ls_client_session *session, ls_bytes datagram, bool newest, uint64_t now_us);
+void ls_playout_run(ls_client_session *session, uint64_t now_us);
+uint64_t ls_playout_due_us(const ls_client_session *session);
 
 /* inputs.c */
-void ls_inputs_update(ls_session *session, uint32_t buttons, uint64_t now_us);
-uint64_t ls_inputs_due_us(const ls_session *session);
+void ls_inputs_update(ls_client_session *session, uint32_t buttons, uint64_t now_us);
+uint64_t ls_inputs_due_us(const ls_client_session *session);
 /* What was sampled for that frame, or NULL. */
-const ls_input *ls_inputs_find(const ls_session *session, uint32_t frame);
+const ls_input *ls_inputs_find(const ls_client_session *session, uint32_t frame);
 
 /* predict.c */
-void ls_predict_update(ls_session *session, uint32_t buttons, uint64_t now_us);
+void ls_predict_update(ls_client_session *session, uint32_t buttons, uint64_t now_us);

@@ -6,10 +6,10 @@
 /* A server that asks for states faster than it takes them would have them pile up here. */
 enum { MAX_STATES_OWED = 8 };
 
-static void send_needs(ls_session *session)
+static void send_needs(ls_client_session *session)
 {
     uint8_t message[] = {LS_MESSAGE_NEED, session->needs};
-    ls_line_send(&session->line, LS_LINK_CONTROL, (ls_bytes){message, sizeof message});
+    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, (ls_bytes){message, sizeof message});
 }
 
 static bool is_digest_of(const ls_digest *digest, ls_bytes bytes)
@@ -18,12 +18,13 @@ static bool is_digest_of(const ls_digest *digest, ls_bytes bytes)
     return ls_digest_equal(digest, &actual);
 }
 
-static bool open_content(ls_session *session, ls_bytes bytes)
+static bool open_content(ls_client_session *session, ls_bytes bytes)
 {
     ls_error why;
     ls_content *content = ls_content_open(session->config.game, bytes, &why);
     if (!content)
-        return !ls_session_fail(session, "the game refuses the match's content: %s", why.text);
+        return !ls_client_session_fail(session, "the game refuses the match's content: %s",
+                                       why.text);
     ls_content_release(session->content);
     session->content = content;
     return true;
@@ -35,17 +36,18 @@ static bool is_same_match(const ls_welcome *a, const ls_welcome *b)
            a->header.seats == b->header.seats && a->header.seed == b->header.seed;
 }
 
-bool ls_loading_take_welcome(ls_session *session, ls_reader *in)
+bool ls_loading_take_welcome(ls_client_session *session, ls_reader *in)
 {
     ls_welcome welcome;
     if (!ls_welcome_read(in, &welcome))
         return false;
     if (session->welcomed && !is_same_match(&welcome, &session->welcome))
-        return ls_session_fail(session, "the server has another match in room %s", welcome.room);
+        return ls_client_session_fail(session, "the server has another match in room %s",
+                                      welcome.room);
     const ls_header *header = &welcome.header;
     ls_error why;
     if (!ls_header_suits(header, session->config.game, &why))
-        return ls_session_fail(session, "%s", why.text);
+        return ls_client_session_fail(session, "%s", why.text);
 
     /* A server that lost its last frames in a power cut will make others of the same numbers. */
     if (welcome.epoch != session->welcome.epoch)
@@ -53,7 +55,7 @@ bool ls_loading_take_welcome(ls_session *session, ls_reader *in)
     session->status.reconnects += session->welcomed;
     session->welcomed = true;
     session->welcome = welcome;
-    session->stage = LS_STAGE_LOADING;
+    session->stage = LS_CLIENT_STAGE_LOADING;
     session->generation = 0;
     session->playout.end = 0;
     session->playout.held = true;
@@ -73,7 +75,7 @@ bool ls_loading_take_welcome(ls_session *session, ls_reader *in)
     return true;
 }
 
-static bool take_part(ls_session *session, uint8_t part, ls_bytes bytes)
+static bool take_part(ls_client_session *session, uint8_t part, ls_bytes bytes)
 {
     const ls_header *header = &session->welcome.header;
     if (!(session->needs & part) ||
@@ -91,7 +93,7 @@ static bool take_part(ls_session *session, uint8_t part, ls_bytes bytes)
     return true;
 }
 
-static bool load(ls_session *session, uint32_t frame, ls_bytes state, ls_error *why)
+static bool load(ls_client_session *session, uint32_t frame, ls_bytes state, ls_error *why)
 {
     if (!session->match || frame == 0) {
         ls_match_destroy(session->match);
@@ -107,7 +109,7 @@ static bool load(ls_session *session, uint32_t frame, ls_bytes state, ls_error *
     return LS_FAIL(why, "the game refuses the server's snapshot of frame %u", frame);
 }
 
-static bool take_snapshot(ls_session *session, ls_reader *in)
+static bool take_snapshot(ls_client_session *session, ls_reader *in)
 {
     uint8_t generation = ls_read_u8(in);
     bool repairs = ls_read_upto(in, 1);
@@ -117,36 +119,36 @@ static bool take_snapshot(ls_session *session, ls_reader *in)
         return false;
     ls_error why;
     if (!load(session, baseline.number, ls_read_bytes(in, in->left), &why))
-        return ls_session_fail(session, "%s", why.text);
+        return ls_client_session_fail(session, "%s", why.text);
 
-    session->stage = LS_STAGE_RUNNING;
+    session->stage = LS_CLIENT_STAGE_RUNNING;
     session->generation = generation;
     session->commands_out = 0;
     session->status.desyncs += repairs;
     session->playout.baseline = baseline;
     session->playout.received = baseline.number;
     ls_buffer_clear(&session->playout.queue);
-    ls_checks_reset(&session->checks, baseline.number);
+    ls_checked_states_reset(&session->checked, baseline.number);
     return true;
 }
 
-static bool take_fetch(ls_session *session, ls_reader *in)
+static bool take_fetch(ls_client_session *session, ls_reader *in)
 {
     uint32_t frame = ls_read_upto(in, UINT32_MAX);
-    if (!ls_reader_done(in) || ls_line_parcels(&session->line) >= MAX_STATES_OWED)
+    if (!ls_reader_done(in) || ls_netchan_transfers(&session->netchan) >= MAX_STATES_OWED)
         return false;
-    const ls_check *check = ls_checks_find(&session->checks, frame);
+    const ls_checked_state *kept = ls_checked_states_find(&session->checked, frame);
     ls_buffer message = {0};
     ls_write_u8(&message, LS_MESSAGE_STATE);
     ls_write_varint(&message, frame);
-    ls_write_u8(&message, check != NULL);
-    if (check)
-        ls_write(&message, check->state.data, check->state.size);
-    ls_line_post(&session->line, &message, (ls_bytes){0});
+    ls_write_u8(&message, kept != NULL);
+    if (kept)
+        ls_write(&message, kept->state.data, kept->state.size);
+    ls_netchan_post(&session->netchan, &message, (ls_bytes){0});
     return true;
 }
 
-bool ls_loading_take_bulk(ls_session *session, ls_message_kind kind, ls_reader *in)
+bool ls_loading_take_bulk(ls_client_session *session, ls_message_kind kind, ls_reader *in)
 {
     switch (kind) {
     case LS_MESSAGE_CONTENT:

@@ -13,9 +13,9 @@ enum {
     RELAY_KEEPS_SECONDS = 5,
 };
 
-static void take_news(ls_session *session, const ls_downlink *downlink, uint64_t now_us)
+static void take_news(ls_client_session *session, const ls_downlink *downlink, uint64_t now_us)
 {
-    uint8_t missed = (uint8_t)ls_cipher_missed(&session->line.cipher, LS_LINK_FRAMES);
+    uint8_t missed = (uint8_t)ls_cipher_missed(&session->netchan.cipher, LS_LINK_FRAMES);
     ls_clock_hear(&session->clock, downlink, missed, now_us);
     session->downlink_us = now_us;
     session->playout.held = downlink->held;
@@ -29,12 +29,12 @@ static void take_news(ls_session *session, const ls_downlink *downlink, uint64_t
         const ls_header *header = &session->welcome.header;
         uint32_t keep_frames =
             ls_header_is_relay(header) ? RELAY_KEEPS_SECONDS * header->tick_hz : 0;
-        ls_checks_agree(&session->checks, downlink->agreed, keep_frames);
+        ls_checked_states_agree(&session->checked, downlink->agreed, keep_frames);
         session->status.filled = downlink->filled;
     }
 }
 
-bool ls_playout_take(ls_session *session, ls_bytes datagram, bool newest, uint64_t now_us)
+bool ls_playout_take(ls_client_session *session, ls_bytes datagram, bool newest, uint64_t now_us)
 {
     ls_downlink downlink;
     if (!ls_downlink_read(datagram, &downlink))
@@ -43,11 +43,11 @@ bool ls_playout_take(ls_session *session, ls_bytes datagram, bool newest, uint64
         return false;
     if (newest)
         take_news(session, &downlink, now_us);
-    if (session->stage != LS_STAGE_RUNNING || !session->clock.heard)
+    if (session->stage != LS_CLIENT_STAGE_RUNNING || !session->clock.heard)
         return true;
 
     ls_playout *playout = &session->playout;
-    bool tail = playout->end != 0 && !ls_session_has_seat(session);
+    bool tail = playout->end != 0 && !ls_client_session_has_seat(session);
     uint32_t limit = tail ? MAX_TAIL_FRAMES : MAX_BUFFERED_FRAMES;
     ls_reader in = ls_reader_of(downlink.frames);
     for (uint32_t number = downlink.first; in.left > 0 && number <= playout->received + 1;
@@ -67,9 +67,9 @@ bool ls_playout_take(ls_session *session, ls_bytes datagram, bool newest, uint64
     return true;
 }
 
-static void give_cues(ls_session *session, uint32_t frame)
+static void give_cues(ls_client_session *session, uint32_t frame)
 {
-    const ls_session_config *config = &session->config;
+    const ls_client_session_config *config = &session->config;
     if (!config->on_cue || !config->game->cue || frame <= session->cued)
         return;
     session->cued = frame;
@@ -79,7 +79,7 @@ static void give_cues(ls_session *session, uint32_t frame)
             config->on_cue(config->context, &cue);
 }
 
-static void note_own_input(ls_session *session, const ls_frame *frame, uint64_t now_us)
+static void note_own_input(ls_client_session *session, const ls_frame *frame, uint64_t now_us)
 {
     bool filled = frame->filled[session->welcome.seat];
     const ls_input *input = ls_inputs_find(session, frame->number);
@@ -93,28 +93,29 @@ static void note_own_input(ls_session *session, const ls_frame *frame, uint64_t 
                                  frame->events[i].seat == session->welcome.seat;
 }
 
-static void step(ls_session *session, const ls_frame *frame, uint64_t now_us)
+static void step(ls_client_session *session, const ls_frame *frame, uint64_t now_us)
 {
     ls_match_step(session->match, frame);
     if (frame->number % session->welcome.checksum_every == 0 ||
         frame->number == session->playout.end) {
         session->status.checksum = ls_match_checksum(session->match);
-        if (ls_session_has_seat(session) && frame->number > session->checks.agreed)
-            ls_checks_add(&session->checks, session->match, session->status.checksum);
+        if (ls_client_session_has_seat(session) && frame->number > session->checked.agreed)
+            ls_checked_states_add(&session->checked, session->match, session->status.checksum);
     }
-    if (ls_session_has_seat(session))
+    if (ls_client_session_has_seat(session))
         note_own_input(session, frame, now_us);
     give_cues(session, frame->number);
     if (session->config.on_frame)
         session->config.on_frame(session->config.context, frame);
 }
 
-static bool may_step(const ls_session *session)
+static bool may_step(const ls_client_session *session)
 {
-    return session->checks.count < LS_MAX_CHECKS || session->stage == LS_STAGE_PLAYING_OUT;
+    return session->checked.count < LS_MAX_CHECKED_STATES ||
+           session->stage == LS_CLIENT_STAGE_PLAYING_OUT;
 }
 
-void ls_playout_run(ls_session *session, uint64_t now_us)
+void ls_playout_run(ls_client_session *session, uint64_t now_us)
 {
     ls_playout *playout = &session->playout;
     ls_reader in = ls_reader_of(ls_buffer_bytes(&playout->queue));
@@ -132,7 +133,7 @@ void ls_playout_run(ls_session *session, uint64_t now_us)
         ls_buffer_consume(&playout->queue, used);
 }
 
-uint64_t ls_playout_due_us(const ls_session *session)
+uint64_t ls_playout_due_us(const ls_client_session *session)
 {
     ls_reader in = ls_reader_of(ls_buffer_bytes(&session->playout.queue));
     return in.left > 0 && may_step(session) ? ls_read_u64(&in) : UINT64_MAX;

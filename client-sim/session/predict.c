@@ -33,7 +33,7 @@ static bool is_far(const ls_pose *a, const ls_pose *b)
 }
 
 /* The poses before and after the input that is next to be sampled. */
-static bool guess(const ls_session *session, uint32_t buttons, ls_pose *from, ls_pose *to)
+static bool guess(const ls_client_session *session, uint32_t buttons, ls_pose *from, ls_pose *to)
 {
     const ls_game *game = session->config.game;
     uint32_t words[LS_INPUT_REACH + 1], count = 0;
@@ -44,20 +44,20 @@ static bool guess(const ls_session *session, uint32_t buttons, ls_pose *from, ls
     }
     words[count] = (buttons | session->inputs.pressed) & ls_game_legal_bits(game);
 
-    bool moving = session->stage == LS_STAGE_RUNNING && !session->playout.held &&
+    bool moving = session->stage == LS_CLIENT_STAGE_RUNNING && !session->playout.held &&
                   session->inputs.due_us != UINT64_MAX;
     const void *state = ls_match_state(session->match);
     return game->predict(state, session->welcome.seat, words, count, from) &&
            game->predict(state, session->welcome.seat, words, count + moving, to);
 }
 
-void ls_predict_update(ls_session *session, uint32_t buttons, uint64_t now_us)
+void ls_predict_update(ls_client_session *session, uint32_t buttons, uint64_t now_us)
 {
     ls_prediction *prediction = &session->prediction;
     ls_pose from = {0}, to = {0};
     bool was_known = prediction->known;
     prediction->known = session->match && session->config.game->predict &&
-                        !session->config.sample && ls_session_has_seat(session) &&
+                        !session->config.sample && ls_client_session_has_seat(session) &&
                         guess(session, buttons, &from, &to);
     if (!prediction->known)
         return;
@@ -77,7 +77,7 @@ void ls_predict_update(ls_session *session, uint32_t buttons, uint64_t now_us)
     prediction->at_us = now_us;
 }
 
-bool ls_session_pose(const ls_session *session, ls_pose *pose)
+bool ls_client_session_pose(const ls_client_session *session, ls_pose *pose)
 {
     if (session->prediction.known)
         *pose = session->prediction.shown;

@@ -7,13 +7,13 @@
 #include <lockstep/client.h>
 
 #include "game/match.h"
-#include "wire/line.h"
 #include "wire/messages.h"
+#include "wire/netchan.h"
 #include "wire/ticket.h"
 
-typedef struct ls_session ls_session;
+typedef struct ls_client_session ls_client_session;
 
-typedef struct ls_session_config {
+typedef struct ls_client_session_config {
     const ls_game *game;
     ls_content *content; /* what the client has already, or NULL; retained */
     ls_identity identity;
@@ -30,33 +30,36 @@ typedef struct ls_session_config {
     void (*on_cue)(void *context, const ls_cue *cue);
     uint32_t (*sample)(void *context, const ls_match *match, uint32_t seat);
     void *context;
-} ls_session_config;
+} ls_client_session_config;
 
-typedef struct ls_session_host {
+typedef struct ls_client_session_host {
     ls_transport transport;
     /* Gives up any connection and starts another, with the transport's context. Of the old one no
-     * event may follow; of the new one, ls_session_connected, ls_session_disconnected or nothing.
+     * event may follow; of the new one, ls_client_session_connected, ls_client_session_disconnected
+     * or nothing.
      */
     void (*connect)(void *context);
-} ls_session_host;
+} ls_client_session_host;
 
 /* It connects in its first update. */
-ls_session *ls_session_create(const ls_session_config *config, const ls_session_host *host);
+ls_client_session *ls_client_session_create(const ls_client_session_config *config,
+                                            const ls_client_session_host *host);
 /* Gives up the seat, if there is a connection to say so on. */
-void ls_session_leave(ls_session *session);
-void ls_session_destroy(ls_session *session);
+void ls_client_session_leave(ls_client_session *session);
+void ls_client_session_destroy(ls_client_session *session);
 
-void ls_session_connected(ls_session *session, uint64_t now_us);
-void ls_session_receive(ls_session *session, uint32_t channel, ls_bytes message, uint64_t now_us);
-void ls_session_disconnected(ls_session *session, uint64_t now_us);
+void ls_client_session_connected(ls_client_session *session, uint64_t now_us);
+void ls_client_session_receive(ls_client_session *session, uint32_t channel, ls_bytes message,
+                               uint64_t now_us);
+void ls_client_session_disconnected(ls_client_session *session, uint64_t now_us);
 
 /* Give it what has arrived first. */
-void ls_session_update(ls_session *session, uint32_t buttons, uint64_t now_us);
+void ls_client_session_update(ls_client_session *session, uint32_t buttons, uint64_t now_us);
 /* When the next update has work even if nothing arrives; UINT64_MAX once it has ended or failed. */
-uint64_t ls_session_due_us(const ls_session *session);
+uint64_t ls_client_session_due_us(const ls_client_session *session);
 
-ls_client_state ls_session_state(const ls_session *session);
-ls_client_status ls_session_status(const ls_session *session);
-ls_match *ls_session_match(const ls_session *session);
-bool ls_session_pose(const ls_session *session, ls_pose *pose);
-bool ls_session_command(ls_session *session, ls_bytes command, uint64_t now_us);
+ls_client_state ls_client_session_state(const ls_client_session *session);
+ls_client_status ls_client_session_status(const ls_client_session *session);
+ls_match *ls_client_session_match(const ls_client_session *session);
+bool ls_client_session_pose(const ls_client_session *session, ls_pose *pose);
+bool ls_client_session_command(ls_client_session *session, ls_bytes command, uint64_t now_us);

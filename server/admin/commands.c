@@ -11,7 +11,7 @@
 enum { MAX_LOGGED_BYTES = 1024 };
 
 /* One line's worth: the `host` of its call. */
-typedef struct errand {
+typedef struct pending_command {
     ls_daemon *daemon;
     ls_selection *selection;
     void (*answered)(void *context, const ls_answer *answer);
@@ -22,16 +22,16 @@ typedef struct errand {
     /* `reload` runs twice: to start, and to say how it went. */
     enum { NOT_RELOADING, RELOADING, RELOADED } reload;
     const char *faults;
-} errand;
+} pending_command;
 
 static ls_daemon *daemon_of(const ls_call *call)
 {
-    return ((errand *)call->host)->daemon;
+    return ((pending_command *)call->host)->daemon;
 }
 
 static ls_selection *selection_of(const ls_call *call)
 {
-    return ((errand *)call->host)->selection;
+    return ((pending_command *)call->host)->selection;
 }
 
 static ls_lobby *lobby_of(const ls_call *call)
@@ -130,7 +130,7 @@ static bool submit_for_game(const ls_call *call, uint32_t seat, ls_bytes event)
     if (!ls_room_command(room, seat, event, &error))
         return ls_call_fail(call, "%s", error.text);
     if (ls_room_info_of(room)->phase == LS_ROOM_PLAYING)
-        ((errand *)call->host)->changing = room;
+        ((pending_command *)call->host)->changing = room;
     return true;
 }
 
@@ -276,7 +276,7 @@ static bool close_room(const ls_call *call)
         return false;
     ls_print(call->text, "closed room %s", ls_room_info_of(room)->id);
     ls_room_close(room);
-    ((errand *)call->host)->closing = room;
+    ((pending_command *)call->host)->closing = room;
     return true;
 }
 
@@ -293,7 +293,7 @@ static void on_reloaded(void *context, const char *faults);
 
 static bool reload(const ls_call *call)
 {
-    errand *task = call->host;
+    pending_command *task = call->host;
     if (task->reload == NOT_RELOADING) {
         if (!ls_daemon_reload(task->daemon, on_reloaded, task))
             return ls_call_fail(call, "a reload is under way; ask again after it");
@@ -322,7 +322,7 @@ static const ls_command commands[] = {
      reload},
 };
 
-static void run(errand *task, ls_bytes line)
+static void run(pending_command *task, ls_bytes line)
 {
     const ls_console console = {
         .host = task,
@@ -338,7 +338,7 @@ static void run(errand *task, ls_bytes line)
 
 static void finish(void *context)
 {
-    errand *task = context;
+    pending_command *task = context;
     task->answered(task->context, &task->answer);
     ls_answer_free(&task->answer);
     free(task);
@@ -346,7 +346,7 @@ static void finish(void *context)
 
 static void on_reloaded(void *context, const char *faults)
 {
-    errand *task = context;
+    pending_command *task = context;
     task->reload = RELOADED;
     task->faults = faults;
     run(task, ls_bytes_of_text("reload"));
@@ -373,8 +373,8 @@ static void log_command(const ls_operator *caller, ls_bytes line, bool ok)
 
 void ls_admin_run(ls_daemon *daemon, const ls_operator *caller, ls_bytes line)
 {
-    errand *task = ls_alloc(1, sizeof *task);
-    *task = (errand){daemon, caller->selection, caller->answered, caller->context};
+    pending_command *task = ls_alloc(1, sizeof *task);
+    *task = (pending_command){daemon, caller->selection, caller->answered, caller->context};
     run(task, line);
     task->selection = NULL;
     if (!task->answer.blank)

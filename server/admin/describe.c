@@ -53,7 +53,7 @@ void ls_describe_room(ls_buffer *json, const ls_room *room)
     if (info->save[0])
         ls_json_string(json, "save", info->save);
     ls_json_integer(json, "frame", info->frame);
-    ls_json_integer(json, "match_frames", info->rules.match_frames);
+    ls_json_integer(json, "match_frames", info->settings.match_frames);
     ls_json_integer(json, "epoch", info->epoch);
     ls_json_bool(json, "recorded", ls_daemon_is_recording(room));
     ls_json_integer(json, "seats", header->seats);

@@ -23,9 +23,9 @@ typedef struct ls_waiter {
 /* A match that the disk has refused may take any time. */
 static bool is_being_filed(const ls_daemon *daemon, const char *room)
 {
-    for (const ls_tenant *tenant = daemon->tenants; tenant; tenant = tenant->next)
-        if (strcmp(tenant->outcome.room, room) == 0)
-            return tenant->ended && !tenant->save_failed;
+    for (const ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next)
+        if (strcmp(hosted->outcome.room, room) == 0)
+            return hosted->ended && !hosted->save_failed;
     return ls_archive_is_filing(daemon->archive, room);
 }
 

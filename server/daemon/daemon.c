@@ -1,4 +1,4 @@
-/* The daemon's life: opening, its chores, draining and stopping. */
+/* The daemon's life: opening, its housekeeping, draining and stopping. */
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 #include "store/secrets.h"
 
 enum {
-    CHORES_EVERY_MS = 50,
+    HOUSEKEEPING_EVERY_MS = 50,
     LOAD_EVERY_NS = 1000000000,
     HEALTHY_US = 2000000,
     ARCHIVE_RETRY_MS = 2000,
@@ -88,7 +88,7 @@ static void open_lobby(ls_daemon *daemon, uint32_t peers)
         .identity = parts->identity,
         .trusted = &daemon->trusted,
         .guests = ls_settings_admit_guests(parts->settings),
-        .peers = peers,
+        .connections = peers,
         .max_players = parts->settings->max_players,
         .world = parts->settings->world,
         .queue = parts->settings->queue,
@@ -116,9 +116,9 @@ static bool open_network(ls_daemon *daemon, ls_error *error)
     ls_text_copy(parts->address, sizeof parts->address,
                  settings->advertise ? settings->advertise : bound.text);
     open_lobby(daemon, peers);
-    daemon->pump =
-        (ls_pump){parts->link, parts->lobby, &parts->tick_lateness, &parts->tick_duration};
-    return ls_pump_open(&daemon->pump, daemon->loop, error);
+    daemon->ticker =
+        (ls_ticker){parts->link, parts->lobby, &parts->tick_lateness, &parts->tick_duration};
+    return ls_ticker_open(&daemon->ticker, daemon->loop, error);
 }
 
 /* Each room holds its journal open, and every player may have a room. */
@@ -174,8 +174,8 @@ bool ls_daemon_open(ls_daemon **daemon, uv_loop_t *loop, const ls_settings *sett
     *daemon = opened;
     uv_loop_configure(loop, UV_METRICS_IDLE_TIME);
     uv_check_init(loop, &opened->after_turn);
-    uv_timer_init(loop, &opened->chores);
-    opened->chores.data = opened;
+    uv_timer_init(loop, &opened->housekeeping);
+    opened->housekeeping.data = opened;
     watch_signals(opened);
     allow_descriptors(settings);
 
@@ -223,9 +223,9 @@ static void stop(ls_daemon *daemon, bool drained)
     }
     ls_daemon_release_waiters(daemon);
     daemon->host.stopping(daemon->host.context, drained);
-    ls_pump_close(&daemon->pump);
+    ls_ticker_close(&daemon->ticker);
     uv_close((uv_handle_t *)&daemon->after_turn, NULL);
-    uv_close((uv_handle_t *)&daemon->chores, NULL);
+    uv_close((uv_handle_t *)&daemon->housekeeping, NULL);
     /* They stay caught, so that one more signal cannot cut short what is being written. */
     for (size_t i = 0; i < LS_DAEMON_SIGNALS; i++)
         uv_unref((uv_handle_t *)&daemon->signals[i]);
@@ -242,8 +242,8 @@ void ls_daemon_stop(ls_daemon *daemon)
 
 static bool has_work(const ls_daemon *daemon)
 {
-    for (const ls_tenant *tenant = daemon->tenants; tenant; tenant = tenant->next)
-        if (!tenant->ended || !tenant->save_failed)
+    for (const ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next)
+        if (!hosted->ended || !hosted->save_failed)
             return true;
     return ls_archive_is_busy(daemon->archive) || uv_now(daemon->loop) < daemon->linger_ms ||
            daemon->host.is_busy(daemon->host.context);
@@ -264,13 +264,13 @@ static void go_on_draining(ls_daemon *daemon)
         stop(daemon, true);
 }
 
-static void do_chores(uv_timer_t *timer)
+static void keep_house(uv_timer_t *timer)
 {
     ls_daemon *daemon = timer->data;
     if (uv_hrtime() - daemon->load_since_ns >= LOAD_EVERY_NS) {
         measure_load(daemon);
-        for (ls_tenant *tenant = daemon->tenants; tenant; tenant = tenant->next)
-            ls_tenant_retry(tenant);
+        for (ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next)
+            ls_hosted_room_retry(hosted);
     }
     if (daemon->draining)
         go_on_draining(daemon);
@@ -298,7 +298,7 @@ void ls_daemon_start(ls_daemon *daemon)
     ls_daemon_resume_rooms(daemon);
     ls_daemon_watch_crashes(daemon);
     daemon->load_since_ns = uv_hrtime();
-    uv_timer_start(&daemon->chores, do_chores, CHORES_EVERY_MS, CHORES_EVERY_MS);
+    uv_timer_start(&daemon->housekeeping, keep_house, HOUSEKEEPING_EVERY_MS, HOUSEKEEPING_EVERY_MS);
     ls_daemon_wake(daemon);
 }
 
@@ -329,8 +329,8 @@ void ls_daemon_free(ls_daemon *daemon)
     if (parts->lobby)
         ls_lobby_destroy(parts->lobby);
     ls_link_close(parts->link);
-    while (daemon->tenants)
-        ls_tenant_remove(daemon->tenants);
+    while (daemon->hosted_rooms)
+        ls_hosted_room_remove(daemon->hosted_rooms);
     ls_archive_free(daemon->archive);
     ls_database_close(parts->database);
     ls_folder_close(&parts->folder);
@@ -356,7 +356,7 @@ uint64_t ls_daemon_journal_errors(const ls_daemon *daemon)
 
 void ls_daemon_wake(ls_daemon *daemon)
 {
-    ls_pump_wake(&daemon->pump);
+    ls_ticker_wake(&daemon->ticker);
 }
 
 void ls_daemon_advertise(ls_daemon *daemon, const char *host, uint16_t port)

@@ -4,114 +4,114 @@
 #include "daemon/state.h"
 #include "log/log.h"
 
-ls_tenant *ls_tenant_add(ls_daemon *daemon, const char *room, const char *save)
+ls_hosted_room *ls_hosted_room_add(ls_daemon *daemon, const char *room, const char *save)
 {
-    ls_tenant *tenant = ls_alloc(1, sizeof *tenant);
-    *tenant = (ls_tenant){.daemon = daemon, .next = daemon->tenants};
-    ls_text_copy(tenant->outcome.room, sizeof tenant->outcome.room, room);
-    ls_text_copy(tenant->save, sizeof tenant->save, save);
-    daemon->tenants = tenant;
-    return tenant;
+    ls_hosted_room *hosted = ls_alloc(1, sizeof *hosted);
+    *hosted = (ls_hosted_room){.daemon = daemon, .next = daemon->hosted_rooms};
+    ls_text_copy(hosted->outcome.room, sizeof hosted->outcome.room, room);
+    ls_text_copy(hosted->save, sizeof hosted->save, save);
+    daemon->hosted_rooms = hosted;
+    return hosted;
 }
 
-void ls_tenant_remove(ls_tenant *tenant)
+void ls_hosted_room_remove(ls_hosted_room *hosted)
 {
-    ls_tenant **link = &tenant->daemon->tenants;
-    while (*link != tenant)
+    ls_hosted_room **link = &hosted->daemon->hosted_rooms;
+    while (*link != hosted)
         link = &(*link)->next;
-    *link = tenant->next;
-    ls_buffer_free(&tenant->progress);
-    ls_buffer_free(&tenant->end);
-    ls_buffer_free(&tenant->report);
-    free(tenant);
+    *link = hosted->next;
+    ls_buffer_free(&hosted->progress);
+    ls_buffer_free(&hosted->end);
+    ls_buffer_free(&hosted->report);
+    free(hosted);
 }
 
 static void on_journal_closed(void *context, ls_buffer unwritten)
 {
-    ls_tenant *tenant = context;
-    ls_archive_add(tenant->daemon->archive, &tenant->outcome, unwritten);
-    ls_tenant_remove(tenant);
+    ls_hosted_room *hosted = context;
+    ls_archive_add(hosted->daemon->archive, &hosted->outcome, unwritten);
+    ls_hosted_room_remove(hosted);
 }
 
-static void leave_if_done(ls_tenant *tenant)
+static void leave_if_done(ls_hosted_room *hosted)
 {
-    if (!tenant->ended || tenant->saving || tenant->unsaved || tenant->daemon->stopped)
+    if (!hosted->ended || hosted->saving || hosted->unsaved || hosted->daemon->stopped)
         return;
-    ls_journal_file_append(tenant->journal, ls_buffer_bytes(&tenant->end));
-    ls_journal_file_close(tenant->journal, on_journal_closed, tenant);
+    ls_journal_file_append(hosted->journal, ls_buffer_bytes(&hosted->end));
+    ls_journal_file_close(hosted->journal, on_journal_closed, hosted);
 }
 
-static void save(ls_tenant *tenant);
+static void save(ls_hosted_room *hosted);
 
 static void on_saved(void *context, const ls_row *row)
 {
-    ls_tenant *tenant = context;
-    tenant->saving = false;
+    ls_hosted_room *hosted = context;
+    hosted->saving = false;
     if (!row->error) {
-        tenant->save_failed = false;
-        save(tenant);
-        leave_if_done(tenant);
+        hosted->save_failed = false;
+        save(hosted);
+        leave_if_done(hosted);
         return;
     }
-    if (!tenant->save_failed) {
-        ls_json_string(ls_log_fields(), "room", tenant->outcome.room);
-        ls_json_string(ls_log_fields(), "save", tenant->save);
+    if (!hosted->save_failed) {
+        ls_json_string(ls_log_fields(), "room", hosted->outcome.room);
+        ls_json_string(ls_log_fields(), "save", hosted->save);
         ls_log(LS_LOG_ERROR, "save_failed", "room %s cannot store save '%s', and keeps trying: %s",
-               tenant->outcome.room, tenant->save, row->error);
+               hosted->outcome.room, hosted->save, row->error);
     }
-    tenant->save_failed = tenant->unsaved = true;
+    hosted->save_failed = hosted->unsaved = true;
 }
 
 /* One write at a time, always of the newest, so a slow database piles nothing up. */
-static void save(ls_tenant *tenant)
+static void save(ls_hosted_room *hosted)
 {
-    if (tenant->saving || !tenant->unsaved)
+    if (hosted->saving || !hosted->unsaved)
         return;
-    tenant->saving = true;
-    tenant->unsaved = false;
-    ls_database_put_save(tenant->daemon->parts.database, tenant->save,
-                         ls_buffer_bytes(&tenant->progress), on_saved, tenant);
+    hosted->saving = true;
+    hosted->unsaved = false;
+    ls_database_put_save(hosted->daemon->parts.database, hosted->save,
+                         ls_buffer_bytes(&hosted->progress), on_saved, hosted);
 }
 
-void ls_tenant_retry(ls_tenant *tenant)
+void ls_hosted_room_retry(ls_hosted_room *hosted)
 {
-    save(tenant);
+    save(hosted);
 }
 
-static void checkpoint(ls_tenant *tenant, const ls_notice *notice)
+static void checkpoint(ls_hosted_room *hosted, const ls_notice *notice)
 {
-    ls_buffer_clear(&tenant->progress);
-    ls_write(&tenant->progress, notice->progress.data, notice->progress.size);
-    tenant->unsaved = true;
-    save(tenant);
+    ls_buffer_clear(&hosted->progress);
+    ls_write(&hosted->progress, notice->progress.data, notice->progress.size);
+    hosted->unsaved = true;
+    save(hosted);
 }
 
-static void end(ls_tenant *tenant, const ls_room *room)
+static void end(ls_hosted_room *hosted, const ls_room *room)
 {
     const ls_room_info *info = ls_room_info_of(room);
-    ls_room_report(room, &tenant->report);
-    tenant->outcome.header = *ls_match_header(ls_room_match(room));
-    tenant->outcome.frames = info->frame;
-    tenant->outcome.checksum = info->checksum;
-    tenant->outcome.report = ls_buffer_bytes(&tenant->report);
-    tenant->ended = true;
-    leave_if_done(tenant);
+    ls_room_report(room, &hosted->report);
+    hosted->outcome.header = *ls_match_header(ls_room_match(room));
+    hosted->outcome.frames = info->frame;
+    hosted->outcome.checksum = info->checksum;
+    hosted->outcome.report = ls_buffer_bytes(&hosted->report);
+    hosted->ended = true;
+    leave_if_done(hosted);
 }
 
 static void on_notice(void *context, const ls_notice *notice)
 {
     ls_daemon *daemon = context;
     const ls_room_info *info = ls_room_info_of(notice->room);
-    ls_tenant *tenant = info->user;
+    ls_hosted_room *hosted = info->user;
     if (notice->kind == LS_NOTICE_OPENED) {
-        if (!tenant)
-            tenant = ls_tenant_add(daemon, info->id, info->save);
-        ls_room_set_user(notice->room, tenant);
-        tenant->journal = ls_journal_file_open(daemon->journals, info->id);
+        if (!hosted)
+            hosted = ls_hosted_room_add(daemon, info->id, info->save);
+        ls_room_set_user(notice->room, hosted);
+        hosted->journal = ls_journal_file_open(daemon->journals, info->id);
     } else if (notice->kind == LS_NOTICE_CHECKPOINT) {
-        checkpoint(tenant, notice);
+        checkpoint(hosted, notice);
     } else if (notice->kind == LS_NOTICE_ENDED) {
-        end(tenant, notice->room);
+        end(hosted, notice->room);
     } else {
         daemon->parts.rooms_started += notice->kind == LS_NOTICE_STARTED;
         ls_daemon_log_notice(daemon, notice);
@@ -121,10 +121,10 @@ static void on_notice(void *context, const ls_notice *notice)
 static bool record(void *context, ls_room *room, ls_bytes records)
 {
     (void)context;
-    ls_tenant *tenant = ls_room_info_of(room)->user;
+    ls_hosted_room *hosted = ls_room_info_of(room)->user;
     if (ls_room_info_of(room)->phase != LS_ROOM_ENDED)
-        return ls_journal_file_append(tenant->journal, records);
-    ls_write(&tenant->end, records.data, records.size);
+        return ls_journal_file_append(hosted->journal, records);
+    ls_write(&hosted->end, records.data, records.size);
     return true;
 }
 
@@ -135,6 +135,6 @@ ls_room_host ls_daemon_room_host(ls_daemon *daemon)
 
 bool ls_daemon_is_recording(const ls_room *room)
 {
-    const ls_tenant *tenant = ls_room_info_of(room)->user;
-    return ls_journal_file_is_recorded(tenant->journal);
+    const ls_hosted_room *hosted = ls_room_info_of(room)->user;
+    return ls_journal_file_is_recorded(hosted->journal);
 }

@@ -29,9 +29,9 @@ static void report_desync(ls_daemon *daemon, const ls_notice *notice)
     ls_log(LS_LOG_WARNING, "desync", "room %s: %s is out of sync at frame %u: %s", info->id,
            seat.player.name, notice->frame, ls_buffer_text(&text));
 
-    ls_tenant *tenant = info->user;
-    if (tenant->reports < MAX_REPORTS_A_ROOM) {
-        tenant->reports++;
+    ls_hosted_room *hosted = info->user;
+    if (hosted->reports < MAX_REPORTS_A_ROOM) {
+        hosted->reports++;
         ls_buffer_clear(&text);
         ls_json_object(&text, NULL);
         ls_json_integer(&text, "version", LS_DESYNC_REPORT_FORMAT);

@@ -91,6 +91,6 @@ bool ls_daemon_reload(ls_daemon *daemon, ls_reloaded *done, void *context)
         return false;
     reload *fresh = ls_alloc(1, sizeof *fresh);
     *fresh = (reload){{read_all, finish}, daemon, done, context};
-    ls_lane_add(&daemon->reloads, &fresh->job);
+    ls_work_queue_add(&daemon->reloads, &fresh->job);
     return true;
 }

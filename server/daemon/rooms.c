@@ -38,8 +38,8 @@ bool ls_daemon_is_playing(const ls_daemon *daemon, const char *match)
 {
     char named[LS_ROOM_ID_BYTES];
     make_id(named, match);
-    for (const ls_tenant *tenant = daemon->tenants; tenant; tenant = tenant->next) {
-        const char *id = tenant->outcome.room;
+    for (const ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next) {
+        const char *id = hosted->outcome.room;
         if (strcmp(id, match) == 0 || strcmp(id + ID_TIME_DIGITS, named + ID_TIME_DIGITS) == 0)
             return true;
     }
@@ -62,7 +62,7 @@ static void plan_room(const ls_daemon *daemon, const char *world, ls_bytes progr
                       ls_room_plan *plan)
 {
     const ls_daemon_parts *parts = &daemon->parts;
-    plan->rules = parts->settings->rules;
+    plan->settings = parts->settings->room;
     plan->content = parts->content;
     plan->progress = progress;
     plan->header = ls_daemon_header(parts->settings, parts->content, world, progress);
@@ -85,13 +85,13 @@ bool ls_daemon_make_ticket(const ls_daemon *daemon, ls_claims *claims, ls_buffer
     return ls_ticket_make(claims, parts->address, &parts->signer, ticket, error);
 }
 
-typedef struct errand {
-    ls_tenant *tenant;
+typedef struct request {
+    ls_hosted_room *hosted;
     const ls_order *order;
     ls_ordered *done;
     void *context;
     ls_receipt receipt;
-} errand;
+} request;
 
 static bool is_available(const ls_daemon *daemon, const ls_order *order, ls_error *error)
 {
@@ -104,24 +104,24 @@ static bool is_available(const ls_daemon *daemon, const ls_order *order, ls_erro
            LS_FAIL(error, "%s", ls_reason_text(why));
 }
 
-static ls_order_verdict open_room(errand *task, ls_bytes progress)
+static ls_order_verdict open_room(request *pending, ls_bytes progress)
 {
-    ls_daemon *daemon = task->tenant->daemon;
-    const ls_order *order = task->order;
-    ls_receipt *receipt = &task->receipt;
+    ls_daemon *daemon = pending->hosted->daemon;
+    const ls_order *order = pending->order;
+    ls_receipt *receipt = &pending->receipt;
     if (!is_available(daemon, order, &receipt->error))
         return LS_ORDER_UNAVAILABLE;
 
     ls_player players[LS_MAX_SEATS] = {0};
     ls_room_plan plan = {.players = players, .player_count = order->player_count};
     plan_room(daemon, order->world, progress, &plan);
-    memcpy(plan.id, task->tenant->outcome.room, sizeof plan.id);
+    memcpy(plan.id, pending->hosted->outcome.room, sizeof plan.id);
     memcpy(plan.save, order->save, sizeof plan.save);
     plan.header.seats = LS_MAX(order->seats ? order->seats : plan.header.seats, plan.player_count);
     if (order->seeded)
         plan.header.seed = order->seed;
     if (order->frames)
-        plan.rules.match_frames = order->frames;
+        plan.settings.match_frames = order->frames;
 
     for (uint32_t i = 0; i < order->player_count; i++) {
         ls_claims claims = {.role = LS_TICKET_PLAYER};
@@ -132,33 +132,34 @@ static ls_order_verdict open_room(errand *task, ls_bytes progress)
         memcpy(players[i].name, claims.player, sizeof players[i].name);
         memcpy(players[i].key, claims.client_key, sizeof players[i].key);
     }
-    if (!ls_lobby_open(daemon->parts.lobby, &plan, task->tenant, ls_now_us(), &receipt->error))
+    if (!ls_lobby_open(daemon->parts.lobby, &plan, pending->hosted, ls_now_us(), &receipt->error))
         return LS_ORDER_INVALID;
     ls_daemon_wake(daemon);
-    receipt->room = task->tenant->outcome.room;
+    receipt->room = pending->hosted->outcome.room;
     return LS_ORDER_FILLED;
 }
 
 static void on_save_loaded(void *context, const ls_row *row)
 {
-    errand *task = context;
-    ls_receipt *receipt = &task->receipt;
+    request *pending = context;
+    ls_receipt *receipt = &pending->receipt;
     if (row->error)
         ls_error_set(&receipt->error, "the save cannot be read: %s", row->error);
-    receipt->verdict = row->error ? LS_ORDER_UNAVAILABLE : open_room(task, row->value);
+    receipt->verdict = row->error ? LS_ORDER_UNAVAILABLE : open_room(pending, row->value);
     if (receipt->verdict != LS_ORDER_FILLED)
-        ls_tenant_remove(task->tenant);
-    task->done(task->context, receipt);
+        ls_hosted_room_remove(pending->hosted);
+    pending->done(pending->context, receipt);
     for (size_t i = 0; i < LS_COUNT(receipt->tickets); i++)
         ls_buffer_free(&receipt->tickets[i]);
-    free(task);
+    free(pending);
 }
 
 static bool is_free(const ls_daemon *daemon, const ls_order *order, ls_error *error)
 {
     if (order->match[0] && ls_daemon_is_playing(daemon, order->match))
         return LS_FAIL(error, "a room for '%s' is open already", order->match);
-    for (const ls_tenant *other = daemon->tenants; other && order->save[0]; other = other->next)
+    for (const ls_hosted_room *other = daemon->hosted_rooms; other && order->save[0];
+         other = other->next)
         if (strcmp(other->save, order->save) == 0)
             return LS_FAIL(error, "room %s holds the save '%s'; wait for it to end, or close it",
                            other->outcome.room, order->save);
@@ -174,12 +175,12 @@ void ls_daemon_order(ls_daemon *daemon, const ls_order *order, ls_ordered *done,
     }
     char id[LS_ROOM_ID_BYTES];
     make_id(id, order->match);
-    errand *task = ls_alloc(1, sizeof *task);
-    *task = (errand){ls_tenant_add(daemon, id, order->save), order, done, context};
+    request *pending = ls_alloc(1, sizeof *pending);
+    *pending = (request){ls_hosted_room_add(daemon, id, order->save), order, done, context};
     if (order->save[0])
-        ls_database_get_save(daemon->parts.database, order->save, on_save_loaded, task);
+        ls_database_get_save(daemon->parts.database, order->save, on_save_loaded, pending);
     else
-        on_save_loaded(task, &(ls_row){0});
+        on_save_loaded(pending, &(ls_row){0});
 }
 
 /* Rooms that had the same content share it again. */

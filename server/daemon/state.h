@@ -2,14 +2,14 @@
 #pragma once
 
 #include "daemon/daemon.h"
-#include "daemon/pump.h"
+#include "daemon/ticker.h"
 #include "store/archive.h"
 #include "store/journals.h"
-#include "store/lane.h"
+#include "store/work_queue.h"
 
 /* A room as the store sees it: from before its save is loaded until its match is with the archive.
  * It is the room's `user`, and holds the room's save for all that time. */
-typedef struct ls_tenant {
+typedef struct ls_hosted_room {
     ls_daemon *daemon;
     ls_outcome outcome; /* only `room` until it ends */
     char save[65];
@@ -25,8 +25,8 @@ typedef struct ls_tenant {
     ls_buffer end, report;
     bool ended;
 
-    struct ls_tenant *next;
-} ls_tenant;
+    struct ls_hosted_room *next;
+} ls_hosted_room;
 
 enum { LS_DAEMON_SIGNALS = 3 };
 
@@ -35,16 +35,16 @@ struct ls_daemon {
     ls_daemon_host host;
     uv_loop_t *loop;
     ls_key_ring trusted;
-    ls_pump pump;
+    ls_ticker ticker;
     ls_journals *journals;
     ls_archive *archive;
-    ls_tenant *tenants;
-    ls_lane reloads;
+    ls_hosted_room *hosted_rooms;
+    ls_work_queue reloads;
     struct ls_waiter *waiters;
     uv_check_t after_turn; /* active while there are waiters */
 
     uv_signal_t signals[LS_DAEMON_SIGNALS];
-    uv_timer_t chores;
+    uv_timer_t housekeeping;
     uint64_t load_since_ns, idle_before_ns;
 
     bool signalled, draining, stopped;
@@ -62,11 +62,11 @@ void ls_daemon_resume_rooms(ls_daemon *daemon);
 ls_header ls_daemon_header(const ls_settings *settings, const ls_content *content,
                            const char *world, ls_bytes progress);
 
-/* tenant.c */
-ls_tenant *ls_tenant_add(ls_daemon *daemon, const char *room, const char *save);
-void ls_tenant_remove(ls_tenant *tenant);
+/* hosted_room.c */
+ls_hosted_room *ls_hosted_room_add(ls_daemon *daemon, const char *room, const char *save);
+void ls_hosted_room_remove(ls_hosted_room *hosted);
 /* Tries again to store a save that the database refused. */
-void ls_tenant_retry(ls_tenant *tenant);
+void ls_hosted_room_retry(ls_hosted_room *hosted);
 ls_room_host ls_daemon_room_host(ls_daemon *daemon);
 
 /* await.c */

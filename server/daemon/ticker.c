@@ -1,4 +1,4 @@
-#include "daemon/pump.h"
+#include "daemon/ticker.h"
 
 #include <errno.h>
 #include <string.h>
@@ -39,83 +39,83 @@ ls_transport ls_transport_over(ls_link *link)
 
 static void on_connected(void *context, uint32_t peer)
 {
-    ls_pump *pump = context;
-    ls_address from = ls_link_address(pump->link, peer);
-    ls_lobby_connected(pump->lobby, peer, ls_address_is_loopback(from) ? 0 : from.host);
+    ls_ticker *ticker = context;
+    ls_address from = ls_link_address(ticker->link, peer);
+    ls_lobby_connected(ticker->lobby, peer, ls_address_is_loopback(from) ? 0 : from.host);
 }
 
 static void on_message(void *context, uint32_t peer, uint32_t channel, ls_bytes message)
 {
-    ls_pump *pump = context;
-    ls_lobby_receive(pump->lobby, peer, channel, message, pump->now_us);
+    ls_ticker *ticker = context;
+    ls_lobby_receive(ticker->lobby, peer, channel, message, ticker->now_us);
 }
 
 static void on_disconnected(void *context, uint32_t peer)
 {
-    ls_pump *pump = context;
-    ls_lobby_disconnected(pump->lobby, peer);
+    ls_ticker *ticker = context;
+    ls_lobby_disconnected(ticker->lobby, peer);
 }
 
 /* Setting a timerfd also clears it, so it is never read. */
-static void arm(ls_pump *pump, uint64_t at_us)
+static void arm(ls_ticker *ticker, uint64_t at_us)
 {
     struct itimerspec when = {
         .it_value = {(time_t)(at_us / 1000000), (long)(at_us % 1000000) * 1000},
     };
-    timerfd_settime(pump->timer_descriptor, TFD_TIMER_ABSTIME, &when, NULL);
-    pump->armed_us = at_us;
+    timerfd_settime(ticker->timer_descriptor, TFD_TIMER_ABSTIME, &when, NULL);
+    ticker->armed_us = at_us;
 }
 
 static void on_ready(uv_poll_t *handle, int status, int events);
 
 /* Gives whether the socket is busy: read twice within the interval, and not quiet for one since. */
-static bool receive(ls_pump *pump)
+static bool receive(ls_ticker *ticker)
 {
-    const ls_link_events events = {on_connected, on_message, on_disconnected, pump};
-    ls_link_receive(pump->link, pump->now_us / 1000, &events);
-    uint64_t datagrams = ls_link_totals_of(pump->link).datagrams_in;
-    bool arrived = datagrams != pump->datagrams;
-    bool recent = pump->now_us - pump->read_us < READ_EVERY_US;
+    const ls_link_events events = {on_connected, on_message, on_disconnected, ticker};
+    ls_link_receive(ticker->link, ticker->now_us / 1000, &events);
+    uint64_t datagrams = ls_link_totals_of(ticker->link).datagrams_in;
+    bool arrived = datagrams != ticker->datagrams;
+    bool recent = ticker->now_us - ticker->read_us < READ_EVERY_US;
     if (arrived)
-        pump->read_us = pump->now_us;
-    pump->datagrams = datagrams;
+        ticker->read_us = ticker->now_us;
+    ticker->datagrams = datagrams;
 
-    bool was_busy = !uv_is_active((uv_handle_t *)&pump->socket);
+    bool was_busy = !uv_is_active((uv_handle_t *)&ticker->socket);
     bool busy = was_busy ? arrived || recent : arrived && recent;
     if (busy && !was_busy)
-        uv_poll_stop(&pump->socket);
+        uv_poll_stop(&ticker->socket);
     else if (!busy && was_busy)
-        uv_poll_start(&pump->socket, UV_READABLE, on_ready);
+        uv_poll_start(&ticker->socket, UV_READABLE, on_ready);
     return busy;
 }
 
-static void take_turn(ls_pump *pump)
+static void take_turn(ls_ticker *ticker)
 {
-    pump->now_us = ls_now_us();
-    bool busy = receive(pump);
-    uint64_t due_us = ls_lobby_due_us(pump->lobby);
-    if (pump->now_us >= due_us) {
+    ticker->now_us = ls_now_us();
+    bool busy = receive(ticker);
+    uint64_t due_us = ls_lobby_due_us(ticker->lobby);
+    if (ticker->now_us >= due_us) {
         uint64_t began_us = ls_now_us();
-        ls_lobby_tick(pump->lobby, began_us);
-        ls_link_flush(pump->link, began_us / 1000);
+        ls_lobby_tick(ticker->lobby, began_us);
+        ls_link_flush(ticker->link, began_us / 1000);
         /* What arrives can make a tick due at once, which is not late. */
-        if (pump->ticked_us)
-            ls_histogram_add(pump->lateness,
-                             began_us - LS_MAX(due_us, LS_MIN(pump->armed_us, pump->now_us)));
-        pump->ticked_us = ls_now_us();
-        ls_histogram_add(pump->duration, pump->ticked_us - began_us);
+        if (ticker->ticked_us)
+            ls_histogram_add(ticker->lateness,
+                             began_us - LS_MAX(due_us, LS_MIN(ticker->armed_us, ticker->now_us)));
+        ticker->ticked_us = ls_now_us();
+        ls_histogram_add(ticker->duration, ticker->ticked_us - began_us);
     } else {
-        ls_link_flush(pump->link, pump->now_us / 1000);
+        ls_link_flush(ticker->link, ticker->now_us / 1000);
     }
 
-    uint64_t next_us = ls_lobby_due_us(pump->lobby);
-    uint64_t link_ms = ls_link_due_ms(pump->link);
+    uint64_t next_us = ls_lobby_due_us(ticker->lobby);
+    uint64_t link_ms = ls_link_due_ms(ticker->link);
     if (link_ms < next_us / 1000)
-        next_us = LS_MAX(link_ms * 1000, pump->now_us + 1000);
+        next_us = LS_MAX(link_ms * 1000, ticker->now_us + 1000);
     if (busy)
-        next_us = LS_MIN(next_us, pump->now_us + READ_EVERY_US);
-    if (next_us != pump->armed_us || next_us <= pump->now_us)
-        arm(pump, LS_MAX(next_us, 1));
+        next_us = LS_MIN(next_us, ticker->now_us + READ_EVERY_US);
+    if (next_us != ticker->armed_us || next_us <= ticker->now_us)
+        arm(ticker, LS_MAX(next_us, 1));
 }
 
 static void on_ready(uv_poll_t *handle, int status, int events)
@@ -125,32 +125,32 @@ static void on_ready(uv_poll_t *handle, int status, int events)
     take_turn(handle->data);
 }
 
-bool ls_pump_open(ls_pump *pump, uv_loop_t *loop, ls_error *error)
+bool ls_ticker_open(ls_ticker *ticker, uv_loop_t *loop, ls_error *error)
 {
-    pump->timer_descriptor = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
-    if (pump->timer_descriptor < 0)
+    ticker->timer_descriptor = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+    if (ticker->timer_descriptor < 0)
         return LS_FAIL(error, "cannot make a timer: %s", strerror(errno));
-    uv_poll_init(loop, &pump->timer, pump->timer_descriptor);
-    uv_poll_init_socket(loop, &pump->socket, (uv_os_sock_t)ls_link_descriptor(pump->link));
-    pump->timer.data = pump->socket.data = pump;
-    uv_poll_start(&pump->timer, UV_READABLE, on_ready);
-    pump->open = true;
+    uv_poll_init(loop, &ticker->timer, ticker->timer_descriptor);
+    uv_poll_init_socket(loop, &ticker->socket, (uv_os_sock_t)ls_link_descriptor(ticker->link));
+    ticker->timer.data = ticker->socket.data = ticker;
+    uv_poll_start(&ticker->timer, UV_READABLE, on_ready);
+    ticker->open = true;
     return true;
 }
 
-void ls_pump_wake(ls_pump *pump)
+void ls_ticker_wake(ls_ticker *ticker)
 {
     uint64_t now_us = ls_now_us();
-    if (pump->open && (!pump->armed_us || pump->armed_us > now_us))
-        arm(pump, now_us);
+    if (ticker->open && (!ticker->armed_us || ticker->armed_us > now_us))
+        arm(ticker, now_us);
 }
 
-void ls_pump_close(ls_pump *pump)
+void ls_ticker_close(ls_ticker *ticker)
 {
-    if (!pump->open)
+    if (!ticker->open)
         return;
-    uv_close((uv_handle_t *)&pump->timer, NULL);
-    uv_close((uv_handle_t *)&pump->socket, NULL);
-    close(pump->timer_descriptor);
-    pump->open = false;
+    uv_close((uv_handle_t *)&ticker->timer, NULL);
+    uv_close((uv_handle_t *)&ticker->socket, NULL);
+    close(ticker->timer_descriptor);
+    ticker->open = false;
 }

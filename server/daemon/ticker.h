@@ -11,7 +11,7 @@
 #include "lobby/lobby.h"
 
 /* Set the first four, and zero the rest. It must not move. */
-typedef struct ls_pump {
+typedef struct ls_ticker {
     ls_link *link;
     ls_lobby *lobby;
     ls_histogram *lateness, *duration;
@@ -24,14 +24,14 @@ typedef struct ls_pump {
     uint64_t read_us;  /* when something last arrived */
     uint64_t ticked_us;
     uint64_t datagrams;
-} ls_pump;
+} ls_ticker;
 
 uint64_t ls_now_us(void);
 
 ls_transport ls_transport_over(ls_link *link);
 
-bool ls_pump_open(ls_pump *pump, uv_loop_t *loop, ls_error *error);
-/* Takes a turn soon. The first starts the pump. */
-void ls_pump_wake(ls_pump *pump);
-/* The pump must last until the loop has run again. Does nothing to one that is not open. */
-void ls_pump_close(ls_pump *pump);
+bool ls_ticker_open(ls_ticker *ticker, uv_loop_t *loop, ls_error *error);
+/* Takes a turn soon. The first starts the ticker. */
+void ls_ticker_wake(ls_ticker *ticker);
+/* The ticker must last until the loop has run again. Does nothing to one that is not open. */
+void ls_ticker_close(ls_ticker *ticker);

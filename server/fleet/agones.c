@@ -1,5 +1,5 @@
-/* Three conversations run side by side: health reports, the watch, and errands. Errands go one at a
- * time, and each is chosen from what is still undone, so a failed one is simply chosen again.
+/* Three conversations run side by side: health reports, the watch, and requests. Errands go one at
+ * a time, and each is chosen from what is still undone, so a failed one is simply chosen again.
  *
  * In a cluster a write is queued, and its 200 does not mean that it has been applied. So the
  * counter is judged only from a GET, and after a subtraction nothing more is taken until one shows
@@ -26,7 +26,7 @@ enum {
     SHUTDOWN_TRIES = 3,
 };
 
-typedef enum errand { NONE, LOOK, ANNOTATE, LABEL, READY, REMOVE, SUBTRACT, SHUT_DOWN } errand;
+typedef enum request { NONE, LOOK, ANNOTATE, LABEL, READY, REMOVE, SUBTRACT, SHUT_DOWN } request;
 
 typedef struct match {
     char *name;
@@ -42,7 +42,7 @@ struct ls_agones {
     uint64_t beat;
     bool reporting, watching, failing;
 
-    errand errand;
+    request request;
     bool accepting, shutting_down;   /* what is wanted */
     bool annotated, labelled, ready; /* what is done */
     bool label_sent;                 /* the value last sent for `accepting` */
@@ -143,8 +143,8 @@ static void report_trouble(ls_agones *agones, const ls_http_reply *reply)
 static void on_errand_done(void *context, const ls_http_reply *reply)
 {
     ls_agones *agones = context;
-    errand done = agones->errand;
-    agones->errand = NONE;
+    request done = agones->request;
+    agones->request = NONE;
     bool ok = reply->status == 200 &&
               (done != LOOK || agones->shutting_down || look(agones, reply->body));
     if (done == SHUT_DOWN && (ok || ++agones->shutdown_tries == SHUTDOWN_TRIES)) {
@@ -189,7 +189,7 @@ static bool find_ended_match(ls_agones *agones)
     return false;
 }
 
-static errand choose_errand(ls_agones *agones)
+static request choose_errand(ls_agones *agones)
 {
     if (agones->shutting_down)
         return SHUT_DOWN;
@@ -209,11 +209,11 @@ static errand choose_errand(ls_agones *agones)
     return agones->surplus > 0 ? SUBTRACT : NONE;
 }
 
-/* Writes the members of the errand's body, and takes note that it has been sent. */
+/* Writes the members of the request's body, and takes note that it has been sent. */
 static void prepare_errand(ls_agones *agones, ls_buffer *json)
 {
     char difference[24];
-    switch (agones->errand) {
+    switch (agones->request) {
     case ANNOTATE:
         ls_json_string(json, "key", "public-key");
         ls_json_string(json, "value", agones->public_key);
@@ -250,9 +250,9 @@ static void run_errand(ls_agones *agones)
         [SUBTRACT] = {"PATCH", "/v1beta1/counters/rooms"},
         [SHUT_DOWN] = {"POST", "/shutdown"},
     };
-    if (agones->errand != NONE)
+    if (agones->request != NONE)
         return;
-    errand next = agones->errand = choose_errand(agones);
+    request next = agones->request = choose_errand(agones);
     if (next == NONE) {
         agones->failing = false;
         return;

@@ -10,29 +10,30 @@
 enum { ROOMS_AT_A_TIME = 4 };
 
 /* Who is at the door, by their ticket or, for a guest, by their own word. */
-typedef struct caller {
-    ls_visitor *visitor;
+typedef struct join_request {
+    ls_connection *connection;
     const ls_join *join;
     ls_claims claims;
     bool expired;
-} caller;
+} join_request;
 
 /* Both give false, so that a refusal is one statement. */
-static bool refuse(ls_lobby *lobby, const caller *who, ls_reason reason)
+static bool refuse(ls_lobby *lobby, const join_request *request, ls_reason reason)
 {
-    ls_visitor_refuse(lobby, who->visitor, reason, NULL);
+    ls_connection_refuse(lobby, request->connection, reason, NULL);
     return false;
 }
 
-static bool refuse_with(ls_lobby *lobby, const caller *who, ls_reason reason, const ls_error *why)
+static bool refuse_with(ls_lobby *lobby, const join_request *request, ls_reason reason,
+                        const ls_error *why)
 {
-    ls_visitor_refuse(lobby, who->visitor, reason, why->text);
+    ls_connection_refuse(lobby, request->connection, reason, why->text);
     return false;
 }
 
-static bool plays(ls_lobby *lobby, const caller *who, const char *game, uint32_t rules)
+static bool plays(ls_lobby *lobby, const join_request *request, const char *game, uint32_t rules)
 {
-    const ls_join *join = who->join;
+    const ls_join *join = request->join;
     if (strcmp(game, ls_relay_game()->name) == 0 ||
         (strcmp(game, join->game) == 0 && join->oldest_rules <= rules && rules <= join->rules))
         return true;
@@ -41,71 +42,72 @@ static bool plays(ls_lobby *lobby, const caller *who, const char *game, uint32_t
                  "the server plays %s with rules version %u, and the client %s with rules "
                  "version %u",
                  game, rules, join->game, join->rules);
-    return refuse_with(lobby, who, LS_REASON_VERSION, &why);
+    return refuse_with(lobby, request, LS_REASON_VERSION, &why);
 }
 
-static bool check_ticket(ls_lobby *lobby, caller *who)
+static bool check_ticket(ls_lobby *lobby, join_request *request)
 {
     const ls_lobby_settings *settings = &lobby->settings;
     ls_ticket_verdict verdict = ls_ticket_verify(
-        who->join->ticket, settings->trusted ? settings->trusted : &(ls_key_ring){0},
-        settings->identity.public_key, lobby->host.wall_s(lobby->host.context), &who->claims);
-    who->expired = verdict == LS_TICKET_EXPIRED;
+        request->join->ticket, settings->trusted ? settings->trusted : &(ls_key_ring){0},
+        settings->identity.public_key, lobby->host.wall_s(lobby->host.context), &request->claims);
+    request->expired = verdict == LS_TICKET_EXPIRED;
 
     ls_error why;
-    if (verdict != LS_TICKET_VALID && !who->expired) {
+    if (verdict != LS_TICKET_VALID && !request->expired) {
         ls_error_set(&why, "the ticket %s", ls_ticket_verdict_text(verdict));
         bool foreign = verdict == LS_TICKET_WRONG_SERVER;
-        return refuse_with(lobby, who, foreign ? LS_REASON_WRONG_SERVER : LS_REASON_BAD_TICKET,
+        return refuse_with(lobby, request, foreign ? LS_REASON_WRONG_SERVER : LS_REASON_BAD_TICKET,
                            &why);
     }
-    if (memcmp(who->claims.client_key, who->visitor->greeting.public_key, LS_KEY_BYTES) != 0) {
+    if (memcmp(request->claims.client_key, request->connection->greeting.public_key,
+               LS_KEY_BYTES) != 0) {
         ls_error_set(&why, "the ticket is for another client's key");
-        return refuse_with(lobby, who, LS_REASON_BAD_TICKET, &why);
+        return refuse_with(lobby, request, LS_REASON_BAD_TICKET, &why);
     }
     return true;
 }
 
-static bool believe_guest(ls_lobby *lobby, caller *who)
+static bool believe_guest(ls_lobby *lobby, join_request *request)
 {
     if (!lobby->settings.guests)
-        return refuse(lobby, who, LS_REASON_NO_TICKET);
-    ls_claims *claims = &who->claims;
-    claims->role = who->join->spectator ? LS_TICKET_SPECTATOR : LS_TICKET_PLAYER;
-    ls_text_copy(claims->player, sizeof claims->player, who->join->name);
+        return refuse(lobby, request, LS_REASON_NO_TICKET);
+    ls_claims *claims = &request->claims;
+    claims->role = request->join->spectator ? LS_TICKET_SPECTATOR : LS_TICKET_PLAYER;
+    ls_text_copy(claims->player, sizeof claims->player, request->join->name);
     if (!claims->player[0])
         snprintf(claims->player, sizeof claims->player, "guest-%.6s",
-                 ls_hex256(who->visitor->greeting.public_key).text);
+                 ls_hex256(request->connection->greeting.public_key).text);
     return true;
 }
 
-static bool plays_in(ls_lobby *lobby, const caller *who, const ls_room *room)
+static bool plays_in(ls_lobby *lobby, const join_request *request, const ls_room *room)
 {
     const ls_header *header = ls_match_header(ls_room_match(room));
-    return plays(lobby, who, header->game, header->rules);
+    return plays(lobby, request, header->game, header->rules);
 }
 
-static void seat_in(ls_lobby *lobby, ls_visitor *visitor, ls_room *room, uint32_t seat)
+static void seat_in(ls_lobby *lobby, ls_connection *connection, ls_room *room, uint32_t seat)
 {
-    ls_visitor_set_stage(lobby, visitor, LS_STAGE_IN_ROOM);
-    ls_room_admit(room, &visitor->member, seat, &visitor->player);
+    ls_connection_set_state(lobby, connection, LS_CONNECTION_IN_ROOM);
+    ls_room_admit(room, &connection->session, seat, &connection->player);
 }
 
 /* A seat belongs to a key, so its owner needs nothing else: not even a ticket that is still good.
  * False if this key holds none. */
-static bool return_to_seat(ls_lobby *lobby, const caller *who)
+static bool return_to_seat(ls_lobby *lobby, const join_request *request)
 {
     for (size_t i = 0; i < lobby->room_count; i++) {
         ls_room *room = lobby->rooms[i].room;
-        uint32_t seat = ls_room_seat_of_key(room, who->visitor->greeting.public_key);
+        uint32_t seat = ls_room_seat_of_key(room, request->connection->greeting.public_key);
         if (seat == LS_NO_SEAT)
             continue;
         ls_seat_info held = ls_room_seat(room, seat);
         if (held.state != LS_SEAT_HELD && held.state != LS_SEAT_PLAYING)
             continue;
-        who->visitor->player = held.player;
-        if (plays_in(lobby, who, room))
-            seat_in(lobby, who->visitor, room, seat);
+        request->connection->player = held.player;
+        if (plays_in(lobby, request, room))
+            seat_in(lobby, request->connection, room, seat);
         return true;
     }
     return false;
@@ -116,44 +118,46 @@ static bool is_full(const ls_lobby *lobby)
     return ls_lobby_occupancy(lobby) >= lobby->settings.max_players;
 }
 
-static bool enter_room(ls_lobby *lobby, const caller *who, ls_room *room)
+static bool enter_room(ls_lobby *lobby, const join_request *request, ls_room *room)
 {
     /* A player names a room only to return to it. */
-    bool returns = who->join->room[0] && !who->join->spectator;
+    bool returns = request->join->room[0] && !request->join->spectator;
     if (!room)
-        return refuse(lobby, who, returns ? LS_REASON_OVER : LS_REASON_NO_ROOM);
-    if (!plays_in(lobby, who, room))
+        return refuse(lobby, request, returns ? LS_REASON_OVER : LS_REASON_NO_ROOM);
+    if (!plays_in(lobby, request, room))
         return false;
 
-    ls_visitor *visitor = who->visitor;
-    if (who->claims.role == LS_TICKET_SPECTATOR) {
-        if (is_full(lobby) || !ls_room_admit_spectator(room, &visitor->member, visitor->player.key))
-            return refuse(lobby, who, LS_REASON_FULL);
-        ls_visitor_set_stage(lobby, visitor, LS_STAGE_IN_ROOM);
+    ls_connection *connection = request->connection;
+    if (request->claims.role == LS_TICKET_SPECTATOR) {
+        if (is_full(lobby) ||
+            !ls_room_admit_spectator(room, &connection->session, connection->player.key))
+            return refuse(lobby, request, LS_REASON_FULL);
+        ls_connection_set_state(lobby, connection, LS_CONNECTION_IN_ROOM);
         return true;
     }
 
     /* Only a ticket for this very room gives a seat that is not held for the key. */
-    uint32_t seat = who->claims.room[0] ? ls_room_seat_for(room, &visitor->player) : LS_NO_SEAT;
+    uint32_t seat =
+        request->claims.room[0] ? ls_room_seat_for(room, &connection->player) : LS_NO_SEAT;
     ls_seat_state state = seat == LS_NO_SEAT ? LS_SEAT_BARRED : ls_room_seat(room, seat).state;
     if (state == LS_SEAT_BARRED)
-        return refuse(lobby, who, LS_REASON_NO_SEAT);
+        return refuse(lobby, request, LS_REASON_NO_SEAT);
     bool adds = state == LS_SEAT_FREE || state == LS_SEAT_GONE;
     if (adds && ls_room_info_of(room)->ending)
-        return refuse(lobby, who, LS_REASON_OVER);
+        return refuse(lobby, request, LS_REASON_OVER);
     if (adds && is_full(lobby))
-        return refuse(lobby, who, LS_REASON_FULL);
-    seat_in(lobby, visitor, room, seat);
+        return refuse(lobby, request, LS_REASON_FULL);
+    seat_in(lobby, connection, room, seat);
     return true;
 }
 
-static void drop_twin_from_queue(ls_lobby *lobby, const ls_visitor *visitor)
+static void drop_twin_from_queue(ls_lobby *lobby, const ls_connection *connection)
 {
-    for (uint32_t i = 0; i < lobby->settings.peers && ls_queue_count(lobby->queue) > 0; i++) {
-        ls_visitor *other = &lobby->visitors[i];
-        if (ls_visitor_is(other, LS_STAGE_QUEUED) &&
-            memcmp(other->player.key, visitor->player.key, LS_KEY_BYTES) == 0)
-            ls_visitor_refuse(lobby, other, LS_REASON_REPLACED, NULL);
+    for (uint32_t i = 0; i < lobby->settings.connections && ls_queue_count(lobby->queue) > 0; i++) {
+        ls_connection *other = &lobby->connections[i];
+        if (ls_connection_is(other, LS_CONNECTION_QUEUED) &&
+            memcmp(other->player.key, connection->player.key, LS_KEY_BYTES) == 0)
+            ls_connection_refuse(lobby, other, LS_REASON_REPLACED, NULL);
     }
 }
 
@@ -164,70 +168,71 @@ static uint64_t version_of(const ls_game *served, const ls_join *join)
     return relayed ? ls_hash(ls_bytes_of_text(join->game), join->rules) : 0;
 }
 
-static bool enter_queue(ls_lobby *lobby, const caller *who, uint64_t now_us)
+static bool enter_queue(ls_lobby *lobby, const join_request *request, uint64_t now_us)
 {
     const ls_lobby_settings *settings = &lobby->settings;
-    if (!plays(lobby, who, settings->game->name, settings->game->rules))
+    if (!plays(lobby, request, settings->game->name, settings->game->rules))
         return false;
     if (lobby->draining)
-        return refuse(lobby, who, LS_REASON_DRAINING);
-    ls_visitor *visitor = who->visitor;
-    drop_twin_from_queue(lobby, visitor);
+        return refuse(lobby, request, LS_REASON_DRAINING);
+    ls_connection *connection = request->connection;
+    drop_twin_from_queue(lobby, connection);
     if (is_full(lobby))
-        return refuse(lobby, who, LS_REASON_FULL);
+        return refuse(lobby, request, LS_REASON_FULL);
 
-    const ls_claims *claims = &who->claims;
+    const ls_claims *claims = &request->claims;
     ls_queue_entry entry = {
-        .id = visitor->member.line.peer,
+        .id = connection->session.netchan.connection,
         .world = claims->world[0] ? claims->world : settings->world,
         .rating = claims->rating,
         .party = claims->party,
         .party_size = claims->party_size,
-        .version = version_of(settings->game, who->join),
+        .version = version_of(settings->game, request->join),
     };
     ls_queue_verdict verdict = ls_queue_add(lobby->queue, &entry, now_us / 1000);
     if (verdict == LS_QUEUE_FULL)
-        return refuse(lobby, who, LS_REASON_FULL);
+        return refuse(lobby, request, LS_REASON_FULL);
     if (verdict == LS_QUEUE_PARTY_TOO_LARGE) {
         ls_error why;
         ls_error_set(&why, "a party of %u does not fit in a room of %u", claims->party_size,
                      settings->queue.room_size);
-        return refuse_with(lobby, who, LS_REASON_NO_SEAT, &why);
+        return refuse_with(lobby, request, LS_REASON_NO_SEAT, &why);
     }
-    ls_visitor_set_stage(lobby, visitor, LS_STAGE_QUEUED);
-    visitor->quiet_sweeps = 0;
-    ls_line_send(&visitor->member.line, LS_LINK_CONTROL,
-                 (ls_bytes){&(const uint8_t){LS_MESSAGE_QUEUED}, 1});
+    ls_connection_set_state(lobby, connection, LS_CONNECTION_QUEUED);
+    connection->quiet_sweeps = 0;
+    ls_netchan_send(&connection->session.netchan, LS_LINK_CONTROL,
+                    (ls_bytes){&(const uint8_t){LS_MESSAGE_QUEUED}, 1});
     return true;
 }
 
-void ls_admit(ls_lobby *lobby, ls_visitor *visitor, const ls_join *join, uint64_t now_us)
+void ls_admit(ls_lobby *lobby, ls_connection *connection, const ls_join *join, uint64_t now_us)
 {
-    caller who = {visitor, join};
-    if (!join->spectator && return_to_seat(lobby, &who))
+    join_request request = {connection, join};
+    if (!join->spectator && return_to_seat(lobby, &request))
         return;
-    if (!(join->ticket.size == 0 ? believe_guest(lobby, &who) : check_ticket(lobby, &who)))
+    if (!(join->ticket.size == 0 ? believe_guest(lobby, &request) : check_ticket(lobby, &request)))
         return;
-    memcpy(visitor->player.name, who.claims.player, sizeof visitor->player.name);
-    memcpy(visitor->player.key, visitor->greeting.public_key, LS_KEY_BYTES);
+    memcpy(connection->player.name, request.claims.player, sizeof connection->player.name);
+    memcpy(connection->player.key, connection->greeting.public_key, LS_KEY_BYTES);
 
-    const char *id = who.claims.room[0] ? who.claims.room : join->room;
-    bool watches = who.claims.role == LS_TICKET_SPECTATOR;
+    const char *id = request.claims.room[0] ? request.claims.room : join->room;
+    bool watches = request.claims.role == LS_TICKET_SPECTATOR;
     ls_room *room = !id[0] && watches && lobby->room_count > 0 ? lobby->rooms[0].room
                                                                : ls_lobby_find(lobby, id);
-    if (who.expired && !(watches && room && ls_room_knows_spectator(room, visitor->player.key)))
-        refuse(lobby, &who, LS_REASON_EXPIRED);
+    if (request.expired &&
+        !(watches && room && ls_room_knows_spectator(room, connection->player.key)))
+        refuse(lobby, &request, LS_REASON_EXPIRED);
     else if (id[0] || watches)
-        enter_room(lobby, &who, room);
+        enter_room(lobby, &request, room);
     else
-        enter_queue(lobby, &who, now_us);
+        enter_queue(lobby, &request, now_us);
 }
 
 static void start_group(ls_lobby *lobby, const ls_queue_group *group, uint64_t now_us)
 {
     ls_player players[LS_MAX_SEATS];
     for (uint32_t i = 0; i < group->count; i++)
-        players[i] = lobby->visitors[group->ids[i]].player;
+        players[i] = lobby->connections[group->ids[i]].player;
 
     ls_room_plan plan = {0};
     ls_error why;
@@ -238,11 +243,11 @@ static void start_group(ls_lobby *lobby, const ls_queue_group *group, uint64_t n
         room = ls_lobby_add_room(lobby, &plan, NULL, now_us, &why);
     }
     for (uint32_t i = 0; i < group->count; i++) {
-        ls_visitor *visitor = &lobby->visitors[group->ids[i]];
+        ls_connection *connection = &lobby->connections[group->ids[i]];
         if (room)
-            seat_in(lobby, visitor, room, i);
+            seat_in(lobby, connection, room, i);
         else
-            ls_visitor_refuse(lobby, visitor, LS_REASON_NO_ROOM, why.text);
+            ls_connection_refuse(lobby, connection, LS_REASON_NO_ROOM, why.text);
     }
 }
 

@@ -1,30 +1,30 @@
-/* What the files of the lobby share: lobby.c keeps the rooms and the time, door.c takes a
+/* What the files of the lobby share: lobby.c keeps the rooms and the time, handshake.c takes a
  * connection through its handshake, and admit.c decides where it goes. */
 #pragma once
 
 #include "lobby/lobby.h"
-#include "room/member.h"
+#include "room/session.h"
 
-typedef enum ls_stage {
-    LS_STAGE_GREETING, /* waiting for theirs */
-    LS_STAGE_JOINING,  /* waiting for their first sealed message */
-    LS_STAGE_KNOCKING, /* it has come, and waits its turn to be opened */
-    LS_STAGE_QUEUED,
-    LS_STAGE_IN_ROOM,
-} ls_stage;
+typedef enum ls_connection_state {
+    LS_CONNECTION_GREETING,  /* waiting for theirs */
+    LS_CONNECTION_JOINING,   /* waiting for their first sealed message */
+    LS_CONNECTION_VERIFYING, /* it has come, and waits its turn to be opened */
+    LS_CONNECTION_QUEUED,
+    LS_CONNECTION_IN_ROOM,
+} ls_connection_state;
 
-/* One for each slot of the link. It is unused while its line is closed. */
-typedef struct ls_visitor {
-    ls_member member;
-    ls_stage stage;
+/* One for each connection that the link can hold. It is unused while its netchan is closed. */
+typedef struct ls_connection {
+    ls_session session;
+    ls_connection_state state;
     ls_rate messages;
     uint32_t source;
     uint32_t quiet_sweeps; /* since it connected; or, in the queue, since it was heard */
     ls_greeting greeting;
     uint8_t own_nonce[LS_NONCE_BYTES];
-    ls_buffer knock;
+    ls_buffer sealed_join;
     ls_player player;
-} ls_visitor;
+} ls_connection;
 
 typedef struct ls_lobby_room {
     ls_room *room;
@@ -35,14 +35,14 @@ typedef struct ls_lobby_room {
 struct ls_lobby {
     ls_lobby_settings settings;
     ls_lobby_host host;
-    ls_venue venue;
+    ls_room_services services;
     ls_queue *queue;
     bool draining, overloaded;
 
-    ls_visitor *visitors;
-    uint32_t handshakes; /* visitors that are not yet queued or in a room */
-    uint32_t next_knock; /* whose turn it is */
-    uint64_t knocks_due_us;
+    ls_connection *connections;
+    uint32_t handshakes;     /* connections that are not yet queued or in a room */
+    uint32_t next_to_verify; /* whose turn it is */
+    uint64_t verify_due_us;
     uint64_t sweep_due_us;
 
     ls_lobby_room *rooms;
@@ -52,20 +52,21 @@ struct ls_lobby {
 
 enum { LS_SWEEP_MS = 100 };
 
-static inline bool ls_visitor_is(const ls_visitor *visitor, ls_stage stage)
+static inline bool ls_connection_is(const ls_connection *connection, ls_connection_state state)
 {
-    return ls_line_is_open(&visitor->member.line) && visitor->stage == stage;
+    return ls_netchan_is_open(&connection->session.netchan) && connection->state == state;
 }
 
-/* door.c */
-void ls_visitor_set_stage(ls_lobby *lobby, ls_visitor *visitor, ls_stage stage);
+/* handshake.c */
+void ls_connection_set_state(ls_lobby *lobby, ls_connection *connection, ls_connection_state state);
 /* `text` may be NULL for the reason's own. */
-void ls_visitor_refuse(ls_lobby *lobby, ls_visitor *visitor, ls_reason reason, const char *text);
-void ls_door_answer_knocks(ls_lobby *lobby, uint64_t now_us);
-void ls_door_sweep(ls_lobby *lobby);
+void ls_connection_refuse(ls_lobby *lobby, ls_connection *connection, ls_reason reason,
+                          const char *text);
+void ls_handshakes_verify(ls_lobby *lobby, uint64_t now_us);
+void ls_handshakes_sweep(ls_lobby *lobby);
 
 /* admit.c */
-void ls_admit(ls_lobby *lobby, ls_visitor *visitor, const ls_join *join, uint64_t now_us);
+void ls_admit(ls_lobby *lobby, ls_connection *connection, const ls_join *join, uint64_t now_us);
 void ls_admit_from_queue(ls_lobby *lobby, uint64_t now_us);
 
 /* lobby.c */

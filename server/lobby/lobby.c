@@ -13,22 +13,22 @@ ls_lobby *ls_lobby_create(const ls_lobby_settings *settings, const ls_lobby_host
     ls_lobby *lobby = ls_alloc(1, sizeof *lobby);
     lobby->settings = *settings;
     lobby->host = *host;
-    lobby->venue.host = host->rooms;
+    lobby->services.host = host->rooms;
     lobby->queue = ls_queue_create(&settings->queue);
-    lobby->visitors = ls_alloc(settings->peers, sizeof *lobby->visitors);
-    lobby->knocks_due_us = UINT64_MAX;
+    lobby->connections = ls_alloc(settings->connections, sizeof *lobby->connections);
+    lobby->verify_due_us = UINT64_MAX;
     return lobby;
 }
 
 void ls_lobby_destroy(ls_lobby *lobby)
 {
-    for (uint32_t i = 0; i < lobby->settings.peers; i++)
+    for (uint32_t i = 0; i < lobby->settings.connections; i++)
         ls_lobby_disconnected(lobby, i);
     for (size_t i = 0; i < lobby->room_count; i++)
         ls_room_destroy(lobby->rooms[i].room);
     ls_queue_destroy(lobby->queue);
     free(lobby->rooms);
-    free(lobby->visitors);
+    free(lobby->connections);
     sodium_memzero(&lobby->settings.identity, sizeof lobby->settings.identity);
     free(lobby);
 }
@@ -70,8 +70,8 @@ ls_room *ls_lobby_add_room(ls_lobby *lobby, const ls_room_plan *plan, void *user
 {
     uint32_t phase = choose_phase(lobby);
     return keep(lobby,
-                ls_room_create(&lobby->venue, plan, lobby->host.wall_s(lobby->host.context), user,
-                               schedule_of(phase, &plan->header, now_us), error),
+                ls_room_create(&lobby->services, plan, lobby->host.wall_s(lobby->host.context),
+                               user, schedule_of(phase, &plan->header, now_us), error),
                 phase);
 }
 
@@ -90,7 +90,7 @@ ls_room *ls_lobby_resume(ls_lobby *lobby, const struct ls_recording *recording, 
 {
     uint32_t phase = choose_phase(lobby);
     return keep(lobby,
-                ls_room_resume(&lobby->venue, recording, content, user,
+                ls_room_resume(&lobby->services, recording, content, user,
                                schedule_of(phase, &recording->opening.header, now_us), error),
                 phase);
 }
@@ -117,10 +117,10 @@ static void tick_rooms(ls_lobby *lobby, uint64_t now_us)
 void ls_lobby_tick(ls_lobby *lobby, uint64_t now_us)
 {
     tick_rooms(lobby, now_us);
-    if (lobby->knocks_due_us <= now_us)
-        ls_door_answer_knocks(lobby, now_us);
+    if (lobby->verify_due_us <= now_us)
+        ls_handshakes_verify(lobby, now_us);
     if (lobby->sweep_due_us <= now_us) {
-        ls_door_sweep(lobby);
+        ls_handshakes_sweep(lobby);
         lobby->sweep_due_us = now_us + LS_SWEEP_MS * 1000;
     }
     ls_admit_from_queue(lobby, now_us);
@@ -131,7 +131,7 @@ uint64_t ls_lobby_due_us(const ls_lobby *lobby)
     uint64_t due_us = lobby->room_count > 0 ? UINT64_MAX : lobby->sweep_due_us;
     for (size_t i = 0; i < lobby->room_count; i++)
         due_us = LS_MIN(due_us, lobby->rooms[i].due_us);
-    return LS_MIN(due_us, lobby->knocks_due_us);
+    return LS_MIN(due_us, lobby->verify_due_us);
 }
 
 uint32_t ls_lobby_occupancy(const ls_lobby *lobby)
@@ -154,9 +154,9 @@ bool ls_lobby_has_space(const ls_lobby *lobby, uint32_t players, ls_reason *why)
 void ls_lobby_drain(ls_lobby *lobby)
 {
     lobby->draining = true;
-    for (uint32_t i = 0; i < lobby->settings.peers; i++)
-        if (ls_visitor_is(&lobby->visitors[i], LS_STAGE_QUEUED))
-            ls_visitor_refuse(lobby, &lobby->visitors[i], LS_REASON_DRAINING, NULL);
+    for (uint32_t i = 0; i < lobby->settings.connections; i++)
+        if (ls_connection_is(&lobby->connections[i], LS_CONNECTION_QUEUED))
+            ls_connection_refuse(lobby, &lobby->connections[i], LS_REASON_DRAINING, NULL);
 }
 
 void ls_lobby_set_overloaded(ls_lobby *lobby, bool overloaded)
@@ -192,7 +192,7 @@ ls_lobby_status ls_lobby_status_of(const ls_lobby *lobby)
     ls_lobby_status status = {
         .queued = ls_queue_count(lobby->queue),
         .draining = lobby->draining,
-        .totals = lobby->venue.totals,
+        .totals = lobby->services.totals,
     };
     for (size_t i = 0; i < lobby->room_count; i++) {
         const ls_room *room = lobby->rooms[i].room;

@@ -1,12 +1,12 @@
-/* The whole server but its I/O: admits peers, queues them, and runs the rooms. A shell feeds it the
- * link's events and the time, and flushes the link after each batch of calls.
+/* The whole server but its I/O: admits connections, queues them, and runs the rooms. A shell feeds
+ * it the link's events and the time, and flushes the link after each batch of calls.
  *
  * `now_us` is a clock that never goes back. */
 #pragma once
 
 #include "lobby/queue.h"
 #include "room/room.h"
-#include "wire/line.h"
+#include "wire/netchan.h"
 #include "wire/ticket.h"
 
 typedef struct ls_lobby ls_lobby;
@@ -16,7 +16,7 @@ typedef struct ls_lobby_settings {
     ls_identity identity;
     const ls_key_ring *trusted; /* read at each use, so it may change; NULL trusts no ticket */
     bool guests;
-    uint32_t peers;       /* the link's capacity */
+    uint32_t connections; /* the link's capacity */
     uint32_t max_players; /* those who wait, hold a seat or watch */
     const char *world;    /* for guests, and tickets that name none; not copied */
     ls_queue_settings queue;
@@ -35,14 +35,14 @@ typedef struct ls_lobby_host {
 } ls_lobby_host;
 
 ls_lobby *ls_lobby_create(const ls_lobby_settings *settings, const ls_lobby_host *host);
-/* Frees the rooms with no notice and tells no peer, so that a later start can resume them. */
+/* Frees the rooms with no notice and tells no one, so that a later start can resume them. */
 void ls_lobby_destroy(ls_lobby *lobby);
 
 /* `source` tells addresses apart for the limit on handshakes; 0 is exempt, for loopback. */
-void ls_lobby_connected(ls_lobby *lobby, uint32_t peer, uint32_t source);
-void ls_lobby_receive(ls_lobby *lobby, uint32_t peer, uint32_t channel, ls_bytes message,
+void ls_lobby_connected(ls_lobby *lobby, uint32_t id, uint32_t source);
+void ls_lobby_receive(ls_lobby *lobby, uint32_t id, uint32_t channel, ls_bytes message,
                       uint64_t now_us);
-void ls_lobby_disconnected(ls_lobby *lobby, uint32_t peer);
+void ls_lobby_disconnected(ls_lobby *lobby, uint32_t id);
 
 /* Does what is due. Give it what has arrived first. */
 void ls_lobby_tick(ls_lobby *lobby, uint64_t now_us);

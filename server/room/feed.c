@@ -5,26 +5,26 @@ enum {
     MAX_FRAME_BYTES = LS_MAX_MESSAGE - LS_DOWNLINK_OVERHEAD,
     /* More than one only while what is unacknowledged does not fit in one. */
     MAX_DATAGRAMS_A_TICK = 8,
-    /* A member that has been quiet for this long is not sent more than one. */
+    /* A session that has been quiet for this long is not sent more than one. */
     QUIET_MS = 500,
 };
 
 _Static_assert((int)LS_MAX_FRAME_BYTES <= (int)MAX_FRAME_BYTES, "any frame fits in one datagram");
 
-uint32_t ls_feed_head(const ls_member *member)
+uint32_t ls_feed_head(const ls_session *session)
 {
-    const ls_room *room = member->room;
+    const ls_room *room = session->room;
     uint32_t head = room->info.frame;
-    if (member->seat != LS_NO_SEAT || room->end != 0)
+    if (session->seat != LS_NO_SEAT || room->end != 0)
         return head;
-    uint32_t delay = ls_room_ticks(room, room->info.rules.spectator_delay_ms);
+    uint32_t delay = ls_room_ticks(room, room->info.settings.spectator_delay_ms);
     return head - LS_MIN(head, delay);
 }
 
-void ls_feed_snapshot(ls_member *member, bool repairs)
+void ls_feed_snapshot(ls_session *session, bool repairs)
 {
-    ls_room *room = member->room;
-    uint32_t frame = ls_feed_head(member);
+    ls_room *room = session->room;
+    uint32_t frame = ls_feed_head(session);
     const ls_mark *mark = NULL;
     if (room->info.voted || frame == 0 || frame < room->info.frame) {
         mark = ls_history_mark_before(&room->history, frame);
@@ -32,11 +32,11 @@ void ls_feed_snapshot(ls_member *member, bool repairs)
             return; /* just after a resume, a delayed spectator waits until there is one */
         frame = mark->frame;
     }
-    member->generation = (uint8_t)(member->generation % UINT8_MAX + 1);
-    member->synced = false;
-    member->started = frame;
-    if (member->seat != LS_NO_SEAT) {
-        ls_seat *seat = &room->seats[member->seat];
+    session->generation = (uint8_t)(session->generation % UINT8_MAX + 1);
+    session->synced = false;
+    session->started = frame;
+    if (session->seat != LS_NO_SEAT) {
+        ls_seat *seat = &room->seats[session->seat];
         seat->agreed = room->info.voted ? room->poll.decided : frame;
         seat->reports.count = 0;
     }
@@ -45,70 +45,70 @@ void ls_feed_snapshot(ls_member *member, bool repairs)
     ls_history_seek(&room->history, frame, &baseline);
     ls_buffer message = {0};
     ls_write_u8(&message, LS_MESSAGE_SNAPSHOT);
-    ls_write_u8(&message, member->generation);
+    ls_write_u8(&message, session->generation);
     ls_write_u8(&message, repairs);
     ls_baseline_write(&message, &baseline);
     if (mark)
         ls_write(&message, mark->state.data, mark->state.size);
     else
         ls_match_save(room->match, &message);
-    ls_line_post(&member->line, &message, (ls_bytes){0});
+    ls_netchan_post(&session->netchan, &message, (ls_bytes){0});
 }
 
-void ls_feed_fetch(ls_member *member, uint32_t frame)
+void ls_feed_fetch(ls_session *session, uint32_t frame)
 {
     ls_buffer message = {0};
     ls_write_u8(&message, LS_MESSAGE_FETCH);
     ls_write_varint(&message, frame);
-    ls_line_post(&member->line, &message, (ls_bytes){0});
-    member->fetches++;
-    member->line.bulk_limit = LS_MAX_SNAPSHOT_BYTES;
+    ls_netchan_post(&session->netchan, &message, (ls_bytes){0});
+    session->fetches++;
+    session->netchan.bulk_limit = LS_MAX_SNAPSHOT_BYTES;
 }
 
-static ls_downlink downlink_for(const ls_member *member)
+static ls_downlink downlink_for(const ls_session *session)
 {
-    const ls_room *room = member->room;
+    const ls_room *room = session->room;
     uint64_t debt_us = (uint64_t)room->debt * 1000000 / room->tick_hz;
     ls_downlink downlink = {
         .held = room->info.phase == LS_ROOM_WAITING || room->info.phase == LS_ROOM_PAUSED,
         .ended = room->end != 0,
-        .head = ls_feed_head(member),
+        .head = ls_feed_head(session),
         .due_ms = (uint16_t)((ls_room_due_us(room) - debt_us) / 1000),
-        .timed = member->timed,
-        .transit_ms = member->transit_ms,
-        .missed = (uint8_t)ls_cipher_missed(&member->line.cipher, LS_LINK_FRAMES),
+        .timed = session->timed,
+        .transit_ms = session->transit_ms,
+        .missed = (uint8_t)ls_cipher_missed(&session->netchan.cipher, LS_LINK_FRAMES),
     };
-    if (member->seat != LS_NO_SEAT) {
-        const ls_seat *seat = &room->seats[member->seat];
-        uint32_t newest = LS_MAX(seat->intake.newest, downlink.head);
+    if (session->seat != LS_NO_SEAT) {
+        const ls_seat *seat = &room->seats[session->seat];
+        uint32_t newest = LS_MAX(seat->inputs.newest, downlink.head);
         downlink.inputs_ahead = (uint8_t)(newest - downlink.head);
         /* One that is being repaired must keep its states until it has been asked for them. */
-        downlink.judged = member->synced && (member->reported || downlink.ended);
+        downlink.judged = session->synced && (session->reported || downlink.ended);
         downlink.agreed = seat->agreed;
         downlink.filled = seat->audit.filled;
     }
     return downlink;
 }
 
-void ls_feed_frames(ls_member *member)
+void ls_feed_frames(ls_session *session)
 {
-    const ls_room *room = member->room;
-    bool reachable = member->streaming && member->acked >= room->history.base.number;
-    if (member->generation == 0 ? member->loaded : member->synced && !reachable)
-        ls_feed_snapshot(member, false);
+    const ls_room *room = session->room;
+    bool reachable = session->streaming && session->acked >= room->history.base.number;
+    if (session->generation == 0 ? session->loaded : session->synced && !reachable)
+        ls_feed_snapshot(session, false);
 
-    ls_downlink downlink = downlink_for(member);
-    uint32_t next = reachable ? member->acked + 1 : downlink.head + 1;
-    int count = ls_room_has_passed(room, member->heard_tick, QUIET_MS) ? 1 : MAX_DATAGRAMS_A_TICK;
+    ls_downlink downlink = downlink_for(session);
+    uint32_t next = reachable ? session->acked + 1 : downlink.head + 1;
+    int count = ls_room_has_passed(room, session->heard_tick, QUIET_MS) ? 1 : MAX_DATAGRAMS_A_TICK;
     do {
         downlink.first = next;
         downlink.frames = ls_history_span(&room->history, &next, downlink.head, MAX_FRAME_BYTES);
         uint8_t storage[LS_MAX_MESSAGE];
         ls_buffer out = ls_buffer_over(storage, sizeof storage);
         ls_downlink_write(&out, &downlink);
-        ls_line_send(&member->line, LS_LINK_FRAMES, ls_buffer_bytes(&out));
+        ls_netchan_send(&session->netchan, LS_LINK_FRAMES, ls_buffer_bytes(&out));
     } while (next <= downlink.head && --count > 0);
 
-    member->timed = member->reported = false;
-    ls_line_pump(&member->line);
+    session->timed = session->reported = false;
+    ls_netchan_pump(&session->netchan);
 }

@@ -92,11 +92,11 @@ static size_t add_queued_events(ls_room *room, ls_event_kind kind, const ls_buff
 
 static void add_inputs(ls_room *room, draft *next)
 {
-    ls_totals *totals = &room->venue->totals;
-    bool repeat = room->info.rules.late == LS_LATE_REPEAT;
+    ls_totals *totals = &room->services->totals;
+    bool repeat = room->info.settings.late == LS_LATE_REPEAT;
     for (uint32_t i = 0; i < room->seat_count; i++) {
         ls_seat *seat = &room->seats[i];
-        ls_taken taken = ls_intake_take(&seat->intake, next->frame.number, repeat);
+        ls_taken taken = ls_input_buffer_take(&seat->inputs, next->frame.number, repeat);
         if (!seat->present)
             taken = (ls_taken){0};
         next->inputs[i] = taken.word;
@@ -112,17 +112,17 @@ static bool is_held(ls_room *room)
 {
     bool held = false;
     for (ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++) {
-        bool late = seat->present && seat->intake.newest <= room->info.frame &&
+        bool late = seat->present && seat->inputs.newest <= room->info.frame &&
                     !ls_seat_is_leaving(room, seat);
         seat->waited_ticks = late ? seat->waited_ticks + 1 : 0;
-        if (seat->waited_ticks <= ls_room_ticks(room, room->info.rules.wait_ms)) {
+        if (seat->waited_ticks <= ls_room_ticks(room, room->info.settings.wait_ms)) {
             held |= late;
             continue;
         }
         seat->dropped = true;
-        if (seat->member)
-            ls_member_dismiss(seat->member, room->venue, LS_REASON_TIMEOUT,
-                              "the room waited too long for this player's input");
+        if (seat->session)
+            ls_session_dismiss(seat->session, room->services, LS_REASON_TIMEOUT,
+                               "the room waited too long for this player's input");
     }
     return held;
 }
@@ -138,7 +138,7 @@ bool ls_frames_are_over(const ls_room *room)
 static const char *ending_of(const ls_room *room)
 {
     uint32_t frame = room->info.frame;
-    if (frame == room->info.rules.match_frames || frame == LS_MAX_RECORDED_FRAMES ||
+    if (frame == room->info.settings.match_frames || frame == LS_MAX_RECORDED_FRAMES ||
         ls_match_over(room->match))
         return "finished";
     if (ls_frames_are_over(room))
@@ -149,7 +149,7 @@ static const char *ending_of(const ls_room *room)
 /* Whether a multiple of the replay's interval has passed since the last recorded snapshot. */
 static bool is_lasting(const ls_room *room, uint32_t frame)
 {
-    uint32_t every = room->info.rules.snapshot_every;
+    uint32_t every = room->info.settings.snapshot_every;
     return every != 0 && frame / every > room->recorded_snapshot / every;
 }
 
@@ -162,23 +162,23 @@ static void record_snapshot(ls_room *room, uint32_t frame, const ls_buffer *stat
     room->recorded_snapshot = frame;
 }
 
-/* How far back a member needs the frames, if it is loading a snapshot or catching up from one. */
-static uint32_t frames_needed(const ls_room *room, const ls_member *member)
+/* How far back a session needs the frames, if it is loading a snapshot or catching up from one. */
+static uint32_t frames_needed(const ls_room *room, const ls_session *session)
 {
-    if (!member || member->generation == 0 ||
-        room->info.frame - member->started > ls_room_ticks(room, MAX_DOWNLOAD_MS))
+    if (!session || session->generation == 0 ||
+        room->info.frame - session->started > ls_room_ticks(room, MAX_DOWNLOAD_MS))
         return 0;
-    return room->info.frame - (member->synced ? member->acked : member->started);
+    return room->info.frame - (session->synced ? session->acked : session->started);
 }
 
 void ls_frames_mark(ls_room *room, uint32_t frame, ls_buffer *state)
 {
     record_snapshot(room, frame, state);
     room->note_due = true; /* for the audit, which changes too often to be noted each time */
-    uint32_t keep = ls_room_ticks(room, room->info.rules.spectator_delay_ms) + HISTORY_FRAMES;
+    uint32_t keep = ls_room_ticks(room, room->info.settings.spectator_delay_ms) + HISTORY_FRAMES;
     for (uint32_t i = 0; i < room->seat_count + room->info.spectators; i++) {
         bool seated = i < room->seat_count;
-        uint32_t needed = frames_needed(room, seated ? room->seats[i].member
+        uint32_t needed = frames_needed(room, seated ? room->seats[i].session
                                                      : room->spectators[i - room->seat_count]);
         keep = LS_MAX(keep, needed);
     }
@@ -236,7 +236,7 @@ void ls_frames_conclude(ls_room *room)
         ls_room_begin_ending(room, ending);
     if (room->info.voted)
         return;
-    if (frame % room->info.rules.checksum_every == 0 || ending)
+    if (frame % room->info.settings.checksum_every == 0 || ending)
         ls_referee_settle(room, frame, ls_match_checksum(room->match));
     take_snapshot(room);
     if (room->info.save[0])
@@ -245,7 +245,7 @@ void ls_frames_conclude(ls_room *room)
 
 bool ls_frames_advance(ls_room *room)
 {
-    if (room->info.rules.late == LS_LATE_WAIT && !ls_frames_are_over(room) && is_held(room))
+    if (room->info.settings.late == LS_LATE_WAIT && !ls_frames_are_over(room) && is_held(room))
         return false;
 
     draft next;
@@ -265,7 +265,7 @@ bool ls_frames_advance(ls_room *room)
     ls_buffer_consume(&room->orders, orders_used);
     ls_buffer_consume(&room->commands, commands_used);
     room->info.frame++;
-    room->venue->totals.frames++;
+    room->services->totals.frames++;
     pass_on_warning(room);
     ls_frames_conclude(room);
     return true;

@@ -8,7 +8,7 @@
 enum { LS_REPEAT_FRAMES = 5 };
 
 /* Zeroed, it is empty. */
-typedef struct ls_intake {
+typedef struct ls_input_buffer {
     uint32_t newest; /* the latest frame for which a word has come */
     uint32_t newest_word;
     uint32_t carried;   /* presses that came too late for their own frames */
@@ -18,12 +18,12 @@ typedef struct ls_intake {
     uint32_t missed;    /* frames running */
     uint64_t waiting;   /* a bit for each of `words` */
     uint32_t words[LS_INPUT_WINDOW];
-} ls_intake;
+} ls_input_buffer;
 
 /* Takes the word for `frame`, which is later than `newest`, and within the window past `head`, the
  * last frame made. */
-void ls_intake_put(ls_intake *intake, uint32_t frame, uint32_t word, uint32_t head,
-                   uint32_t press_bits);
+void ls_input_buffer_put(ls_input_buffer *inputs, uint32_t frame, uint32_t word, uint32_t head,
+                         uint32_t press_bits);
 
 typedef struct ls_taken {
     uint32_t word;
@@ -32,4 +32,4 @@ typedef struct ls_taken {
 } ls_taken;
 
 /* Gives the word for `frame`. Call it for every frame, in order. */
-ls_taken ls_intake_take(ls_intake *intake, uint32_t frame, bool repeat);
+ls_taken ls_input_buffer_take(ls_input_buffer *inputs, uint32_t frame, bool repeat);

@@ -3,7 +3,7 @@
  *   room.c      its life, and the order of a tick
  *   seats.c     who holds a seat, and who is in the match
  *   frames.c    makes and runs a frame
- *   member.c    what a connection says, and feed.c what it is sent
+ *   session.c    what a connection says, and feed.c what it is sent
  *   referee.c   judges checksums, and poll.c votes on them where there is no game
  *   record.c    the journal, and resuming from it
  *
@@ -11,8 +11,8 @@
 #pragma once
 
 #include "room/history.h"
-#include "room/intake.h"
-#include "room/member.h"
+#include "room/input_buffer.h"
+#include "room/session.h"
 
 /* A mismatch. Its frame and checksum stay after it is closed, as evidence in others' cases. */
 typedef struct ls_case {
@@ -31,13 +31,13 @@ typedef struct ls_seat {
     bool present;        /* as far as the frames say */
     bool dropped;        /* waited for too long: it leaves in the next frame */
     bool visited;
-    ls_member *member;
+    ls_session *session;
     uint32_t heard_tick;
     uint32_t waited_ticks; /* for its next input, under LS_LATE_WAIT */
     uint32_t commands;     /* of its own, in the queue */
     uint32_t agreed;       /* its reports are judged up to this frame */
     ls_audit audit;
-    ls_intake intake;
+    ls_input_buffer inputs;
     ls_reports reports; /* its latest */
     ls_case last_case;
     ls_player player;
@@ -54,7 +54,7 @@ typedef struct ls_poll {
 
 struct ls_room {
     ls_room_info info;
-    ls_venue *venue;
+    ls_room_services *services;
     ls_match *match;
     const ls_game *game;
     uint32_t tick_hz;
@@ -81,7 +81,7 @@ struct ls_room {
     bool note_due;
     uint32_t recorded_snapshot; /* its frame */
 
-    ls_member **spectators;
+    ls_session **spectators;
     size_t spectator_capacity;
     ls_buffer watchers; /* the keys of the latest spectators */
     uint32_t seat_count;
@@ -102,17 +102,17 @@ static inline bool ls_room_has_passed(const ls_room *room, uint32_t since_tick, 
 
 static inline uint32_t ls_room_check_after(const ls_room *room, uint32_t frame)
 {
-    return ls_check_after(frame, room->info.rules.checksum_every, room->end);
+    return ls_check_after(frame, room->info.settings.checksum_every, room->end);
 }
 
 static inline bool ls_seat_is_synced(const ls_seat *seat)
 {
-    return seat->member && seat->member->synced;
+    return seat->session && seat->session->synced;
 }
 
 /* room.c */
 /* Takes over `match`. The caller starts the history. */
-ls_room *ls_room_around(ls_venue *venue, ls_match *match, ls_schedule schedule);
+ls_room *ls_room_around(ls_room_services *services, ls_match *match, ls_schedule schedule);
 /* Fills in the room, and the text if it is NULL. */
 void ls_room_notify(ls_room *room, ls_notice notice);
 /* The frame just made is the last. */
@@ -124,8 +124,8 @@ bool ls_seat_is_ready(const ls_room *room, const ls_seat *seat);
 bool ls_seat_is_leaving(const ls_room *room, const ls_seat *seat);
 void ls_seat_give_up(ls_room *room, uint32_t seat);
 void ls_seat_bar(ls_room *room, uint32_t number, ls_reason reason);
-/* Calls `visit` for each member, which it may dismiss. */
-void ls_room_each_member(ls_room *room, void (*visit)(ls_member *member));
+/* Calls `visit` for each session, which it may dismiss. */
+void ls_room_each_session(ls_room *room, void (*visit)(ls_session *session));
 
 /* frames.c */
 /* False if the room is held for a player's input. */
@@ -140,11 +140,11 @@ void ls_frames_mark(ls_room *room, uint32_t frame, ls_buffer *state);
 bool ls_frames_are_over(const ls_room *room);
 
 /* feed.c */
-/* The newest frame that this member may have. */
-uint32_t ls_feed_head(const ls_member *member);
-void ls_feed_snapshot(ls_member *member, bool repairs);
-void ls_feed_fetch(ls_member *member, uint32_t frame);
-void ls_feed_frames(ls_member *member);
+/* The newest frame that this session may have. */
+uint32_t ls_feed_head(const ls_session *session);
+void ls_feed_snapshot(ls_session *session, bool repairs);
+void ls_feed_fetch(ls_session *session, uint32_t frame);
+void ls_feed_frames(ls_session *session);
 
 /* referee.c */
 /* Takes the reports of a synced player. False if they cannot be true. */

@@ -140,8 +140,8 @@ static void ask_for_snapshot(ls_room *room)
         poll->donor = (poll->donor + 1) % room->seat_count;
         ls_seat *seat = &room->seats[poll->donor];
         if (ls_seat_is_synced(seat) && seat->agreed >= frame && !seat->last_case.open &&
-            seat->member->fetches == 0) {
-            ls_feed_fetch(seat->member, frame);
+            seat->session->fetches == 0) {
+            ls_feed_fetch(seat->session, frame);
             poll->asked_tick = room->tick;
             return;
         }

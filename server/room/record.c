@@ -1,7 +1,7 @@
 /* Besides frames, checksums and snapshots, a room keeps a note of itself in its journal. All of it
  * is varints, but for strings and keys:
  *
- *   note = version | save | the rules | epoch | paused | suspect | undecided | ending | seat...
+ *   note = version | save | the settings | epoch | paused | suspect | undecided | ending | seat...
  *   seat = state | present | visited | name | key | the audit */
 #include <stddef.h>
 #include <string.h>
@@ -19,7 +19,7 @@ enum {
     MAX_IDLE_BUFFER_BYTES = 4096,
 };
 
-#define RULES(X)      \
+#define SETTINGS(X)   \
     X(late)           \
     X(match_frames)   \
     X(checksum_every) \
@@ -42,8 +42,8 @@ static void write_note(ls_buffer *out, const ls_room *room)
     const ls_room_info *info = &room->info;
     ls_write_varint(out, NOTE_VERSION);
     ls_write_string(out, info->save);
-#define X(field) ls_write_varint(out, info->rules.field);
-    RULES(X)
+#define X(field) ls_write_varint(out, info->settings.field);
+    SETTINGS(X)
 #undef X
     ls_write_varint(out, info->epoch);
     ls_write_varint(out, info->phase == LS_ROOM_PAUSED);
@@ -72,8 +72,8 @@ static bool read_note(ls_room *room, ls_bytes note, ls_error *error)
         return LS_FAIL(error, "its seats are in format %u, and this release reads up to %d",
                        version, NOTE_VERSION);
     ls_read_string(&in, info->save, sizeof info->save);
-#define X(field) info->rules.field = ls_read_upto(&in, UINT32_MAX);
-    RULES(X)
+#define X(field) info->settings.field = ls_read_upto(&in, UINT32_MAX);
+    SETTINGS(X)
 #undef X
     info->epoch = ls_read_upto(&in, UINT32_MAX - 1);
     info->phase = ls_read_upto(&in, 1) ? LS_ROOM_PAUSED : LS_ROOM_WAITING;
@@ -91,7 +91,7 @@ static bool read_note(ls_room *room, ls_bytes note, ls_error *error)
         AUDIT(X)
 #undef X
     }
-    uint32_t every = info->rules.checksum_every;
+    uint32_t every = info->settings.checksum_every;
     return (ls_reader_done(&in) && every > 0 && every <= LS_MAX_CHECKSUM_EVERY) ||
            LS_FAIL(error, "its record of the seats is missing or damaged");
 }
@@ -106,7 +106,7 @@ void ls_record_flush(ls_room *room)
         ls_buffer_free(&note);
         room->note_due = false;
     }
-    const ls_room_host *host = &room->venue->host;
+    const ls_room_host *host = &room->services->host;
     if (room->records.size > 0 && !room->info.unrecorded &&
         !host->record(host->context, room, ls_buffer_bytes(&room->records))) {
         room->info.unrecorded = true;
@@ -170,14 +170,14 @@ static bool run_again(ls_room *room, const ls_recording *recording, ls_error *er
     return true;
 }
 
-ls_room *ls_room_resume(ls_venue *venue, const ls_recording *recording, ls_content *content,
-                        void *user, ls_schedule schedule, ls_error *error)
+ls_room *ls_room_resume(ls_room_services *services, const ls_recording *recording,
+                        ls_content *content, void *user, ls_schedule schedule, ls_error *error)
 {
     const ls_opening *opening = &recording->opening;
     ls_match *match = ls_match_create(content, &opening->header, opening->progress, error);
     if (!match)
         return NULL;
-    ls_room *room = ls_room_around(venue, match, schedule);
+    ls_room *room = ls_room_around(services, match, schedule);
     if (!read_note(room, recording->note, error) || !run_again(room, recording, error)) {
         ls_room_destroy(room);
         return NULL;

@@ -26,8 +26,8 @@ static void open_case(ls_room *room, ls_seat *seat, ls_case opened)
     opened.opened_tick = room->tick;
     seat->last_case = opened;
     if (!opened.answered)
-        ls_feed_fetch(seat->member, opened.frame);
-    ls_feed_snapshot(seat->member, true);
+        ls_feed_fetch(seat->session, opened.frame);
+    ls_feed_snapshot(seat->session, true);
 }
 
 /* Goes through a player's reports for as long as the truth is known. */
@@ -171,12 +171,12 @@ static void close_case(ls_room *room, uint32_t number)
         ls_room_notify(room, (ls_notice){LS_NOTICE_SUSPECT, .frame = closed->frame});
     }
     seat->audit.mismatches++;
-    room->venue->totals.desyncs++;
+    room->services->totals.desyncs++;
     room->note_due = true;
     ls_room_notify(room, (ls_notice){LS_NOTICE_DESYNC, .seat = number, .frame = closed->frame,
                                      .text = text, .differences = &differences});
 
-    uint32_t strikes = room->info.rules.strikes;
+    uint32_t strikes = room->info.settings.strikes;
     if (strikes != 0 && seat->audit.mismatches >= strikes && !room->info.suspect &&
         seat->state != LS_SEAT_BARRED)
         ls_seat_bar(room, number, LS_REASON_REMOVED);
@@ -185,7 +185,7 @@ static void close_case(ls_room *room, uint32_t number)
 static bool has_all_evidence(const ls_room *room, const ls_seat *accused)
 {
     const ls_case *open = &accused->last_case;
-    if (!open->answered && accused->member && accused->member->fetches > 0)
+    if (!open->answered && accused->session && accused->session->fetches > 0)
         return false;
     if (room->info.voted)
         return !open->has_state || ls_history_last_mark(&room->history)->frame >= open->frame;

@@ -13,9 +13,9 @@ enum {
     LAST_REPORTS_MS = 5000,
 };
 
-ls_room_rules ls_room_rules_default(void)
+ls_room_settings ls_room_settings_default(void)
 {
-    return (ls_room_rules){
+    return (ls_room_settings){
         .late = LS_LATE_EMPTY,
         .checksum_every = 15,
         .snapshot_every = 1800,
@@ -37,7 +37,7 @@ void ls_room_notify(ls_room *room, ls_notice notice)
 {
     notice.room = room;
     notice.text = notice.text ? notice.text : "";
-    room->venue->host.notice(room->venue->host.context, &notice);
+    room->services->host.notice(room->services->host.context, &notice);
 }
 
 /* The first tick after `now_us`. Every deadline is computed from the clock's zero, so none drifts.
@@ -54,11 +54,11 @@ uint64_t ls_room_due_us(const ls_room *room)
     return room->phase_us + room->grid * 1000000 / room->tick_hz;
 }
 
-ls_room *ls_room_around(ls_venue *venue, ls_match *match, ls_schedule schedule)
+ls_room *ls_room_around(ls_room_services *services, ls_match *match, ls_schedule schedule)
 {
     const ls_header *header = ls_match_header(match);
     ls_room *room = ls_alloc(1, sizeof *room + header->seats * sizeof room->seats[0]);
-    room->venue = venue;
+    room->services = services;
     room->match = match;
     room->game = ls_match_game(match);
     room->info.voted = ls_match_is_relay(match);
@@ -70,8 +70,8 @@ ls_room *ls_room_around(ls_venue *venue, ls_match *match, ls_schedule schedule)
     return room;
 }
 
-ls_room *ls_room_create(ls_venue *venue, const ls_room_plan *plan, uint64_t unix_s, void *user,
-                        ls_schedule schedule, ls_error *error)
+ls_room *ls_room_create(ls_room_services *services, const ls_room_plan *plan, uint64_t unix_s,
+                        void *user, ls_schedule schedule, ls_error *error)
 {
     if (plan->player_count > plan->header.seats) {
         ls_error_set(error, "%u players do not fit in %u seats", plan->player_count,
@@ -82,10 +82,10 @@ ls_room *ls_room_create(ls_venue *venue, const ls_room_plan *plan, uint64_t unix
     if (!match)
         return NULL;
 
-    ls_room *room = ls_room_around(venue, match, schedule);
+    ls_room *room = ls_room_around(services, match, schedule);
     ls_text_copy(room->info.id, sizeof room->info.id, plan->id);
     ls_text_copy(room->info.save, sizeof room->info.save, plan->save);
-    room->info.rules = plan->rules;
+    room->info.settings = plan->settings;
     room->info.user = user;
     room->checkpoints = ls_match_checkpoints(match);
     for (uint32_t i = 0; i < plan->player_count; i++) {
@@ -101,7 +101,7 @@ ls_room *ls_room_create(ls_venue *venue, const ls_room_plan *plan, uint64_t unix
 
 void ls_room_destroy(ls_room *room)
 {
-    ls_room_each_member(room, ls_member_lose);
+    ls_room_each_session(room, ls_session_lose);
     for (uint32_t i = 0; i < room->seat_count; i++)
         ls_buffer_free(&room->seats[i].last_case.state);
     ls_history_free(&room->history);
@@ -128,7 +128,7 @@ static void play(ls_room *room, uint64_t missed_ticks)
 {
     uint64_t debt = room->debt + missed_ticks;
     room->debt = (uint32_t)LS_MIN(debt, ls_room_ticks(room, MAX_DEBT_MS));
-    room->venue->totals.slipped_frames += debt - room->debt;
+    room->services->totals.slipped_frames += debt - room->debt;
 
     uint32_t extra = LS_MIN(room->debt, (uint32_t)MAX_EXTRA_FRAMES);
     room->debt -= extra;
@@ -150,10 +150,10 @@ void ls_room_begin_ending(ls_room *room, const char *ending)
     room->note_due = true;
 }
 
-static bool has_finished(const ls_room *room, const ls_member *member)
+static bool has_finished(const ls_room *room, const ls_session *session)
 {
-    return member->synced && member->acked == room->end &&
-           (member->seat == LS_NO_SEAT || room->seats[member->seat].agreed == room->end);
+    return session->synced && session->acked == room->end &&
+           (session->seat == LS_NO_SEAT || room->seats[session->seat].agreed == room->end);
 }
 
 /* Everyone gets the time to run the last frame and be judged on it, even after reconnecting. */
@@ -163,8 +163,8 @@ static bool may_finish(const ls_room *room)
         room->end == 0 || ls_room_has_passed(room, room->end_tick, LAST_REPORTS_MS);
     for (uint32_t i = 0; i < room->seat_count; i++) {
         const ls_seat *seat = &room->seats[i];
-        bool awaited = seat->member ? !has_finished(room, seat->member)
-                                    : seat->present && !ls_seat_is_leaving(room, seat);
+        bool awaited = seat->session ? !has_finished(room, seat->session)
+                                     : seat->present && !ls_seat_is_leaving(room, seat);
         if (seat->last_case.open || (awaited && !waited_enough))
             return false;
     }
@@ -174,10 +174,10 @@ static bool may_finish(const ls_room *room)
     return true;
 }
 
-static void dismiss_at_end(ls_member *member)
+static void dismiss_at_end(ls_session *session)
 {
-    const char *text = member->room->end == 0 ? "the room was closed before it started" : NULL;
-    ls_member_dismiss(member, member->room->venue, LS_REASON_OVER, text);
+    const char *text = session->room->end == 0 ? "the room was closed before it started" : NULL;
+    ls_session_dismiss(session, session->room->services, LS_REASON_OVER, text);
 }
 
 static void finish(ls_room *room)
@@ -190,7 +190,7 @@ static void finish(ls_room *room)
     ls_record_flush(room);
     ls_buffer_free(&report);
 
-    ls_room_each_member(room, dismiss_at_end);
+    ls_room_each_session(room, dismiss_at_end);
     ls_room_notify(room, (ls_notice){LS_NOTICE_ENDED, .frame = room->end});
 }
 
@@ -226,7 +226,7 @@ void ls_room_tick(ls_room *room, uint64_t now_us)
     ls_referee_tick(room);
 
     ls_record_flush(room); /* so that no one sees a frame that a crash could lose */
-    ls_room_each_member(room, ls_feed_frames);
+    ls_room_each_session(room, ls_feed_frames);
     if (room->info.phase == LS_ROOM_ENDING && may_finish(room))
         finish(room);
 }

@@ -15,7 +15,7 @@ typedef struct ls_room ls_room;
 typedef enum ls_late_policy { LS_LATE_EMPTY, LS_LATE_REPEAT, LS_LATE_WAIT } ls_late_policy;
 
 /* A room keeps these for life, through a resume too. */
-typedef struct ls_room_rules {
+typedef struct ls_room_settings {
     uint32_t late;           /* an ls_late_policy */
     uint32_t match_frames;   /* 0 leaves the end to the game */
     uint32_t checksum_every; /* frames, 1 to LS_MAX_CHECKSUM_EVERY */
@@ -26,11 +26,11 @@ typedef struct ls_room_rules {
     uint32_t silence_ms;     /* after this a silent player has left the match */
     uint32_t grace_ms;       /* and after this, lost the seat; a room with no seat held ends */
     uint32_t spectator_delay_ms;
-} ls_room_rules;
+} ls_room_settings;
 
 enum { LS_MAX_SPECTATORS = 128 };
 
-ls_room_rules ls_room_rules_default(void);
+ls_room_settings ls_room_settings_default(void);
 
 typedef struct ls_player {
     char name[LS_NAME_BYTES];
@@ -41,7 +41,7 @@ typedef struct ls_player {
 typedef struct ls_room_plan {
     char id[LS_ROOM_ID_BYTES];
     char save[65]; /* only kept for the shell: the name of the save that `progress` came from */
-    ls_room_rules rules;
+    ls_room_settings settings;
     ls_content *content;
     ls_header header;
     ls_bytes progress;
@@ -62,7 +62,7 @@ const char *ls_room_phase_name(ls_room_phase phase);
 typedef struct ls_room_info {
     char id[LS_ROOM_ID_BYTES];
     char save[65];
-    ls_room_rules rules;
+    ls_room_settings settings;
     ls_room_phase phase;
     const char *ending; /* why it ends: "finished", "closed" or "abandoned"; NULL until then */
     uint32_t frame;

@@ -15,13 +15,13 @@ const char *ls_seat_state_name(ls_seat_state state)
 ls_seat_info ls_room_seat(const ls_room *room, uint32_t number)
 {
     const ls_seat *seat = &room->seats[number];
-    const ls_member *member = seat->member;
+    const ls_session *session = seat->session;
     return (ls_seat_info){
         .player = seat->player,
         .state = seat->state == LS_SEAT_HELD && seat->present ? LS_SEAT_PLAYING : seat->state,
         .audit = seat->audit,
-        .connected = member != NULL,
-        .lag_frames = member && member->streaming ? room->info.frame - member->acked : 0,
+        .connected = session != NULL,
+        .lag_frames = session && session->streaming ? room->info.frame - session->acked : 0,
     };
 }
 
@@ -53,13 +53,13 @@ uint32_t ls_room_seats_held(const ls_room *room)
     return count;
 }
 
-static void welcome(ls_room *room, ls_member *member, uint32_t seat)
+static void welcome(ls_room *room, ls_session *session, uint32_t seat)
 {
-    *member = (ls_member){member->line, room, seat, .heard_tick = room->tick};
+    *session = (ls_session){session->netchan, room, seat, .heard_tick = room->tick};
     ls_welcome message = {
         .epoch = room->info.epoch,
         .seat = seat,
-        .checksum_every = room->info.rules.checksum_every,
+        .checksum_every = room->info.settings.checksum_every,
         .header = *ls_match_header(room->match),
     };
     memcpy(message.room, room->info.id, sizeof message.room);
@@ -67,28 +67,28 @@ static void welcome(ls_room *room, ls_member *member, uint32_t seat)
     uint8_t storage[LS_MAX_MESSAGE];
     ls_buffer out = ls_buffer_over(storage, sizeof storage);
     ls_welcome_write(&out, &message);
-    ls_line_send(&member->line, LS_LINK_CONTROL, ls_buffer_bytes(&out));
+    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, ls_buffer_bytes(&out));
 }
 
-void ls_room_admit(ls_room *room, ls_member *member, uint32_t number, const ls_player *player)
+void ls_room_admit(ls_room *room, ls_session *session, uint32_t number, const ls_player *player)
 {
     ls_seat *seat = &room->seats[number];
-    if (seat->member)
-        ls_member_dismiss(seat->member, room->venue, LS_REASON_REPLACED, NULL);
+    if (seat->session)
+        ls_session_dismiss(seat->session, room->services, LS_REASON_REPLACED, NULL);
     seat->audit.reconnects += seat->visited;
     seat->visited = true;
     seat->state = LS_SEAT_HELD;
     seat->player = *player;
-    seat->member = member;
+    seat->session = session;
     seat->heard_tick = room->tick;
 
     if (room->deadline_tick == 0)
-        room->deadline_tick = room->tick + ls_room_ticks(room, room->info.rules.start_ms);
+        room->deadline_tick = room->tick + ls_room_ticks(room, room->info.settings.start_ms);
 
     /* The journal knows whose seat this is before its owner does. */
     room->note_due = true;
     ls_record_flush(room);
-    welcome(room, member, number);
+    welcome(room, session, number);
 }
 
 bool ls_room_knows_spectator(const ls_room *room, const uint8_t key[LS_KEY_BYTES])
@@ -99,7 +99,7 @@ bool ls_room_knows_spectator(const ls_room *room, const uint8_t key[LS_KEY_BYTES
     return false;
 }
 
-bool ls_room_admit_spectator(ls_room *room, ls_member *member, const uint8_t key[LS_KEY_BYTES])
+bool ls_room_admit_spectator(ls_room *room, ls_session *session, const uint8_t key[LS_KEY_BYTES])
 {
     if (room->info.spectators == LS_MAX_SPECTATORS)
         return false;
@@ -108,33 +108,33 @@ bool ls_room_admit_spectator(ls_room *room, ls_member *member, const uint8_t key
     if (room->watchers.size > 2 * LS_MAX_SPECTATORS * LS_KEY_BYTES)
         ls_buffer_consume(&room->watchers, LS_KEY_BYTES);
     room->spectators = ls_grow(room->spectators, &room->spectator_capacity,
-                               room->info.spectators + 1, sizeof(ls_member *));
-    room->spectators[room->info.spectators++] = member;
-    welcome(room, member, LS_NO_SEAT);
+                               room->info.spectators + 1, sizeof(ls_session *));
+    room->spectators[room->info.spectators++] = session;
+    welcome(room, session, LS_NO_SEAT);
     return true;
 }
 
-void ls_room_each_member(ls_room *room, void (*visit)(ls_member *member))
+void ls_room_each_session(ls_room *room, void (*visit)(ls_session *session))
 {
     for (uint32_t i = 0; i < room->seat_count; i++)
-        if (room->seats[i].member)
-            visit(room->seats[i].member);
+        if (room->seats[i].session)
+            visit(room->seats[i].session);
     for (uint32_t i = room->info.spectators; i-- > 0;)
         visit(room->spectators[i]);
 }
 
 bool ls_seat_is_ready(const ls_room *room, const ls_seat *seat)
 {
-    return ls_seat_is_synced(seat) && seat->member->settled &&
-           seat->intake.newest > room->info.frame;
+    return ls_seat_is_synced(seat) && seat->session->settled &&
+           seat->inputs.newest > room->info.frame;
 }
 
 bool ls_seat_is_leaving(const ls_room *room, const ls_seat *seat)
 {
-    const ls_room_rules *rules = &room->info.rules;
+    const ls_room_settings *settings = &room->info.settings;
     /* Where the room waits for a player, that limit decides instead of the silence. */
-    bool silent = rules->late != LS_LATE_WAIT &&
-                  ls_room_has_passed(room, seat->heard_tick, rules->silence_ms);
+    bool silent = settings->late != LS_LATE_WAIT &&
+                  ls_room_has_passed(room, seat->heard_tick, settings->silence_ms);
     return seat->present && (seat->state != LS_SEAT_HELD || seat->dropped || silent);
 }
 
@@ -149,29 +149,29 @@ void ls_seat_bar(ls_room *room, uint32_t number, ls_reason reason)
     ls_seat *seat = &room->seats[number];
     seat->state = LS_SEAT_BARRED;
     room->note_due = true;
-    if (seat->member)
-        ls_member_dismiss(seat->member, room->venue, reason, NULL);
+    if (seat->session)
+        ls_session_dismiss(seat->session, room->services, reason, NULL);
     ls_room_notify(room, (ls_notice){LS_NOTICE_REMOVED, .seat = number, .frame = room->info.frame,
                                      .text = ls_reason_text(reason)});
 }
 
-static void dismiss_if_silent(ls_member *member)
+static void dismiss_if_silent(ls_session *session)
 {
-    ls_room *room = member->room;
-    if (ls_room_has_passed(room, member->heard_tick, room->info.rules.silence_ms))
-        ls_member_dismiss(member, room->venue, LS_REASON_TIMEOUT, NULL);
+    ls_room *room = session->room;
+    if (ls_room_has_passed(room, session->heard_tick, room->info.settings.silence_ms))
+        ls_session_dismiss(session, room->services, LS_REASON_TIMEOUT, NULL);
 }
 
 void ls_seats_watch(ls_room *room)
 {
-    ls_room_each_member(room, dismiss_if_silent);
+    ls_room_each_session(room, dismiss_if_silent);
 
-    uint32_t grace_ticks = ls_room_ticks(room, room->info.rules.grace_ms);
+    uint32_t grace_ticks = ls_room_ticks(room, room->info.settings.grace_ms);
     if (room->deadline_tick == 0)
         grace_ticks *= GRACES_FOR_FIRST_ARRIVAL;
     for (uint32_t i = 0; i < room->seat_count; i++) {
         const ls_seat *seat = &room->seats[i];
-        if (seat->state == LS_SEAT_HELD && !seat->member &&
+        if (seat->state == LS_SEAT_HELD && !seat->session &&
             room->tick - seat->heard_tick >= grace_ticks)
             ls_seat_give_up(room, i);
     }

@@ -4,18 +4,18 @@
 #include "base/rate.h"
 #include "replay/recording.h"
 #include "room/room.h"
-#include "wire/line.h"
+#include "wire/netchan.h"
 
 /* What all the rooms of a server share. It outlives them. */
-typedef struct ls_venue {
+typedef struct ls_room_services {
     ls_room_host host;
     ls_totals totals;
-} ls_venue;
+} ls_room_services;
 
 /* A connection that may be in a room. The lobby owns it; a room that is done with it closes its
- * line, which is all that the lobby needs to know. */
-typedef struct ls_member {
-    ls_line line;
+ * netchan, which is all that the lobby needs to know. */
+typedef struct ls_session {
+    ls_netchan netchan;
     ls_room *room;
     uint32_t seat; /* LS_NO_SEAT for a spectator */
     uint32_t heard_tick;
@@ -31,15 +31,16 @@ typedef struct ls_member {
     bool timed, reported; /* what the next downlink answers */
     uint16_t transit_ms;
     ls_rate commands;
-} ls_member;
+} ls_session;
 
-/* Says why, counts it, and closes the line. `text` may be NULL for the reason's own. */
-void ls_member_dismiss(ls_member *member, ls_venue *venue, ls_reason reason, const char *text);
+/* Says why, counts it, and closes the netchan. `text` may be NULL for the reason's own. */
+void ls_session_dismiss(ls_session *session, ls_room_services *services, ls_reason reason,
+                        const char *text);
 /* For a connection that is gone. Its seat is kept. */
-void ls_member_lose(ls_member *member);
-void ls_member_count_flood(ls_member *member);
-/* Takes a message from a member of a room. False if it is malformed. */
-bool ls_member_receive(ls_member *member, uint32_t channel, ls_bytes message, uint64_t now_us);
+void ls_session_lose(ls_session *session);
+void ls_session_count_flood(ls_session *session);
+/* Takes a message from a session of a room. False if it is malformed. */
+bool ls_session_receive(ls_session *session, uint32_t channel, ls_bytes message, uint64_t now_us);
 
 /* A room ticks `phase_us` after each multiple of its period, from the first that is to come. */
 typedef struct ls_schedule {
@@ -47,11 +48,11 @@ typedef struct ls_schedule {
     uint64_t now_us;
 } ls_schedule;
 
-ls_room *ls_room_create(ls_venue *venue, const ls_room_plan *plan, uint64_t unix_s, void *user,
-                        ls_schedule schedule, ls_error *error);
-ls_room *ls_room_resume(ls_venue *venue, const ls_recording *recording, ls_content *content,
+ls_room *ls_room_create(ls_room_services *services, const ls_room_plan *plan, uint64_t unix_s,
                         void *user, ls_schedule schedule, ls_error *error);
-/* Forgets its members, and tells no one. */
+ls_room *ls_room_resume(ls_room_services *services, const ls_recording *recording,
+                        ls_content *content, void *user, ls_schedule schedule, ls_error *error);
+/* Forgets its sessions, and tells no one. */
 void ls_room_destroy(ls_room *room);
 
 uint64_t ls_room_due_us(const ls_room *room);
@@ -65,7 +66,7 @@ uint32_t ls_room_seat_for(const ls_room *room, const ls_player *player);
 uint32_t ls_room_seats_held(const ls_room *room);
 
 /* Gives that seat, which is not barred, to `player` on this connection, in place of any other. */
-void ls_room_admit(ls_room *room, ls_member *member, uint32_t number, const ls_player *player);
+void ls_room_admit(ls_room *room, ls_session *session, uint32_t number, const ls_player *player);
 /* False if it has all the spectators that it takes. */
-bool ls_room_admit_spectator(ls_room *room, ls_member *member, const uint8_t key[LS_KEY_BYTES]);
+bool ls_room_admit_spectator(ls_room *room, ls_session *session, const uint8_t key[LS_KEY_BYTES]);
 bool ls_room_knows_spectator(const ls_room *room, const uint8_t key[LS_KEY_BYTES]);

@@ -29,7 +29,7 @@ typedef struct ls_settings {
     ls_words content;
     const char *world;
     uint32_t tick_hz;
-    ls_room_rules rules;
+    ls_room_settings room;
     ls_queue_settings queue; /* all but its capacity */
 
     uint32_t guests; /* an ls_guests */

@@ -12,9 +12,9 @@
 #include "log/log.h"
 #include "replay/replay.h"
 #include "store/journals.h"
-#include "store/lane.h"
 #include "store/prune.h"
 #include "store/recovery.h"
+#include "store/work_queue.h"
 
 enum {
     PRUNE_EVERY_MS = 60 * 1000,
@@ -37,7 +37,7 @@ typedef struct filing {
 
 struct ls_archive {
     ls_archive_settings settings;
-    ls_lane lane;
+    ls_work_queue queue;
     uv_timer_t timer;
     filing *filings;
     size_t failed;
@@ -120,7 +120,7 @@ static void on_result_stored(void *context, const ls_row *row)
         return;
     }
     match->job = (ls_job){remove_journal, announce};
-    ls_lane_add(&match->archive->lane, &match->job);
+    ls_work_queue_add(&match->archive->queue, &match->job);
 }
 
 /* A journal that the disk never took gives no replay, but the match still has its result. */
@@ -171,7 +171,7 @@ static void begin(filing *match)
 {
     ls_buffer_clear(&match->document);
     match->job = (ls_job){write_replay, store_result};
-    ls_lane_add(&match->archive->lane, &match->job);
+    ls_work_queue_add(&match->archive->queue, &match->job);
 }
 
 void ls_archive_add(ls_archive *archive, const ls_outcome *outcome, ls_buffer unwritten)
@@ -233,14 +233,14 @@ static void finish_report(ls_job *job)
 
 void ls_archive_report(ls_archive *archive, const char *room, ls_bytes line)
 {
-    if (archive->lane.count >= MAX_JOBS_FOR_A_REPORT)
+    if (archive->queue.count >= MAX_JOBS_FOR_A_REPORT)
         return; /* The log has it too. */
     report *desync = ls_alloc(1, sizeof *desync);
     *desync = (report){{append_report, finish_report}, archive->settings.folder};
     ls_text_copy(desync->room, sizeof desync->room, room);
     ls_write(&desync->line, line.data, line.size);
     ls_write_u8(&desync->line, '\n');
-    ls_lane_add(&archive->lane, &desync->job);
+    ls_work_queue_add(&archive->queue, &desync->job);
 }
 
 static void prune(ls_job *job)
@@ -255,7 +255,7 @@ static void prune(ls_job *job)
 static void finish_pruning(ls_job *job)
 {
     ls_archive *archive = LS_OWNER(job, ls_archive, prune);
-    archive->next_prune_ms = uv_now(archive->lane.loop) + PRUNE_EVERY_MS;
+    archive->next_prune_ms = uv_now(archive->queue.loop) + PRUNE_EVERY_MS;
     if (archive->pruned == 0)
         return;
     ls_json_integer(ls_log_fields(), "count", (int64_t)archive->pruned);
@@ -275,7 +275,7 @@ static void on_timer(uv_timer_t *timer)
     bool limited = archive->settings.max_age_s || archive->settings.max_bytes;
     if (limited && uv_now(timer->loop) >= archive->next_prune_ms) {
         archive->next_prune_ms = UINT64_MAX;
-        ls_lane_add(&archive->lane, &archive->prune);
+        ls_work_queue_add(&archive->queue, &archive->prune);
     }
 }
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "store/lane.h"
+#include "store/work_queue.h"
 
 enum { BUSY_LIMIT_MS = 5000 }; /* an operator's backup may hold the file for a while */
 
@@ -25,8 +25,8 @@ static const char schema[] =
     "COMMIT;";
 
 struct ls_database {
-    sqlite3 *handle; /* the lane's, once open */
-    ls_lane lane;
+    sqlite3 *handle; /* the queue's, once open */
+    ls_work_queue queue;
 };
 
 /* One statement. It may use ?1 for `seq`, ?2 for `key` and ?3 for `value`, and a row that it
@@ -80,7 +80,7 @@ ls_database *ls_database_open(uv_loop_t *loop, const char *path, ls_error *error
         close(made);
 
     ls_database *database = ls_alloc(1, sizeof *database);
-    database->lane.loop = loop;
+    database->queue.loop = loop;
     if (sqlite3_open_v2(path, &database->handle, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK)
         ls_error_set(error, "%s", sqlite3_errmsg(database->handle));
     else if (prepare_file(database->handle, error))
@@ -92,7 +92,7 @@ ls_database *ls_database_open(uv_loop_t *loop, const char *path, ls_error *error
 
 size_t ls_database_backlog(const ls_database *database)
 {
-    return database->lane.count;
+    return database->queue.count;
 }
 
 void ls_database_close(ls_database *database)
@@ -167,7 +167,7 @@ static void ask(ls_database *database, const char *sql, ls_row with, ls_reply *r
         .context = context,
     };
     ls_write(&asked->value, with.value.data, with.value.size);
-    ls_lane_add(&database->lane, &asked->job);
+    ls_work_queue_add(&database->queue, &asked->job);
 }
 
 void ls_database_get_save(ls_database *database, const char *name, ls_reply *reply, void *context)

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "log/log.h"
-#include "store/lane.h"
+#include "store/work_queue.h"
 
 enum { LEAK_DIVISOR = 10 };
 
@@ -32,7 +32,7 @@ struct ls_journal_file {
 };
 
 /* A file's share of a sweep. It is a copy, since the loop goes on using the file. */
-typedef struct errand {
+typedef struct file_sync {
     ls_journal_file *file;
     char room[32];
     int descriptor;
@@ -41,20 +41,20 @@ typedef struct errand {
     bool name;    /* sync its name too */
     bool closing; /* and close it */
     int cause;    /* an errno, or 0 */
-} errand;
+} file_sync;
 
 struct ls_journals {
     ls_job sweep;
     const ls_folder *folder;
     ls_journals_settings settings;
-    ls_lane lane;
+    ls_work_queue queue;
     uv_timer_t timer;
     bool closing;
 
     ls_journal_file **files;
     size_t file_count, file_capacity;
-    errand *errands; /* the worker's during a sweep */
-    size_t errand_count, errand_capacity;
+    file_sync *syncs; /* the worker's during a sweep */
+    size_t sync_count, sync_capacity;
 
     size_t behind_bytes;
     uint64_t slowness_ns, slowness_at_ns;
@@ -177,42 +177,42 @@ bool ls_journal_file_is_recorded(const ls_journal_file *file)
     return file->state == RECORDING;
 }
 
-static void run_errand(const ls_journals *journals, errand *task)
+static void run_sync(const ls_journals *journals, file_sync *job)
 {
-    if (task->descriptor < 0)
-        task->descriptor = open_file(journals, task->room);
-    if (task->descriptor < 0) {
-        task->cause = errno;
+    if (job->descriptor < 0)
+        job->descriptor = open_file(journals, job->room);
+    if (job->descriptor < 0) {
+        job->cause = errno;
         return;
     }
-    task->written = ls_file_write(task->descriptor, ls_buffer_bytes(&task->behind));
-    if (task->written < task->behind.size || fdatasync(task->descriptor) != 0)
-        task->cause = errno;
-    if (task->closing)
-        close(task->descriptor);
+    job->written = ls_file_write(job->descriptor, ls_buffer_bytes(&job->behind));
+    if (job->written < job->behind.size || fdatasync(job->descriptor) != 0)
+        job->cause = errno;
+    if (job->closing)
+        close(job->descriptor);
 }
 
 static void run_sweep(ls_job *job)
 {
     ls_journals *journals = LS_OWNER(job, ls_journals, sweep);
     const char *unnamed = NULL;
-    for (size_t i = 0; i < journals->errand_count; i++) {
-        run_errand(journals, &journals->errands[i]);
-        if (journals->errands[i].name)
-            unnamed = journals->errands[i].room;
+    for (size_t i = 0; i < journals->sync_count; i++) {
+        run_sync(journals, &journals->syncs[i]);
+        if (journals->syncs[i].name)
+            unnamed = journals->syncs[i].room;
     }
     if (unnamed)
         ls_file_sync_name(ls_journal_file_name(journals->folder, unnamed).text);
 }
 
 /* What the worker could not write goes back, in front of what has come since. */
-static void return_unwritten(ls_journal_file *file, errand *task)
+static void return_unwritten(ls_journal_file *file, file_sync *job)
 {
-    file->journals->behind_bytes -= task->written;
-    ls_buffer_consume(&task->behind, task->written);
-    ls_write(&task->behind, file->behind.data, file->behind.size);
+    file->journals->behind_bytes -= job->written;
+    ls_buffer_consume(&job->behind, job->written);
+    ls_write(&job->behind, file->behind.data, file->behind.size);
     ls_buffer_free(&file->behind);
-    file->behind = task->behind;
+    file->behind = job->behind;
 }
 
 static void catch_up(ls_journal_file *file)
@@ -243,17 +243,17 @@ static void release(ls_journal_file *file)
     free(file);
 }
 
-static void finish_errand(ls_journals *journals, errand *task)
+static void finish_sync(ls_journals *journals, file_sync *job)
 {
-    ls_journal_file *file = task->file;
-    bool worker_wrote_all = task->behind.size > 0 && !task->cause;
-    file->descriptor = task->descriptor;
-    return_unwritten(file, task);
-    if (task->cause) {
+    ls_journal_file *file = job->file;
+    bool worker_wrote_all = job->behind.size > 0 && !job->cause;
+    file->descriptor = job->descriptor;
+    return_unwritten(file, job);
+    if (job->cause) {
         journals->errors++;
-        fall_behind(file, strerror(task->cause));
+        fall_behind(file, strerror(job->cause));
     }
-    if (task->closing)
+    if (job->closing)
         release(file);
     else if (file->state == BEHIND && worker_wrote_all &&
              slowness_ns(journals, uv_hrtime()) <= journals->settings.slow_budget_ns / 2)
@@ -264,31 +264,31 @@ static void free_journals(uv_handle_t *timer)
 {
     ls_journals *journals = timer->data;
     free(journals->files);
-    free(journals->errands);
+    free(journals->syncs);
     free(journals);
 }
 
 /* Gives the worker the files that are closing, and with `all` every other that needs it. */
 static void sweep(ls_journals *journals, bool all)
 {
-    if (journals->errand_count > 0)
+    if (journals->sync_count > 0)
         return;
-    journals->errands = ls_grow(journals->errands, &journals->errand_capacity, journals->file_count,
-                                sizeof(errand));
+    journals->syncs =
+        ls_grow(journals->syncs, &journals->sync_capacity, journals->file_count, sizeof(file_sync));
     for (size_t i = 0; i < journals->file_count; i++) {
         ls_journal_file *file = journals->files[i];
         if (!file->closing && !(all && (file->dirty || file->behind.size > 0)))
             continue;
-        errand *task = &journals->errands[journals->errand_count++];
-        *task = (errand){file, .descriptor = file->descriptor, .behind = file->behind,
-                         .name = !file->named, .closing = file->closing};
-        memcpy(task->room, file->room, sizeof task->room);
+        file_sync *job = &journals->syncs[journals->sync_count++];
+        *job = (file_sync){file, .descriptor = file->descriptor, .behind = file->behind,
+                           .name = !file->named, .closing = file->closing};
+        memcpy(job->room, file->room, sizeof job->room);
         file->behind = (ls_buffer){0};
         file->dirty = false;
         file->named = true;
     }
-    if (journals->errand_count > 0)
-        ls_lane_add(&journals->lane, &journals->sweep);
+    if (journals->sync_count > 0)
+        ls_work_queue_add(&journals->queue, &journals->sweep);
     else if (journals->closing)
         uv_close((uv_handle_t *)&journals->timer, free_journals);
 }
@@ -296,9 +296,9 @@ static void sweep(ls_journals *journals, bool all)
 static void finish_sweep(ls_job *job)
 {
     ls_journals *journals = LS_OWNER(job, ls_journals, sweep);
-    for (size_t i = 0; i < journals->errand_count; i++)
-        finish_errand(journals, &journals->errands[i]);
-    journals->errand_count = 0;
+    for (size_t i = 0; i < journals->sync_count; i++)
+        finish_sync(journals, &journals->syncs[i]);
+    journals->sync_count = 0;
     sweep(journals, false);
 }
 
@@ -323,7 +323,7 @@ ls_journals *ls_journals_open(uv_loop_t *loop, const ls_folder *folder,
         .sweep = {run_sweep, finish_sweep},
         .folder = folder,
         .settings = *settings,
-        .lane = {.loop = loop},
+        .queue = {.loop = loop},
     };
     uv_timer_init(loop, &journals->timer);
     journals->timer.data = journals;

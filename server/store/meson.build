@@ -15,7 +15,7 @@ secrets = declare_dependency(
 store = declare_dependency(
   link_with: static_library(
     'store',
-    files('archive.c', 'database.c', 'journals.c', 'lane.c', 'prune.c', 'recovery.c', 'result.c'),
+    files('archive.c', 'database.c', 'journals.c', 'work_queue.c', 'prune.c', 'recovery.c', 'result.c'),
     dependencies: [log, replay, secrets, sqlite],
   ),
   dependencies: [log, replay, secrets],

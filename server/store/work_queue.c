@@ -1,42 +1,42 @@
-#include "store/lane.h"
+#include "store/work_queue.h"
 
-static void start_next(ls_lane *lane);
+static void start_next(ls_work_queue *queue);
 
 static void work(uv_work_t *request)
 {
-    ls_lane *lane = request->data;
-    lane->running->work(lane->running);
+    ls_work_queue *queue = request->data;
+    queue->running->work(queue->running);
 }
 
 static void after_work(uv_work_t *request, int status)
 {
     (void)status;
-    ls_lane *lane = request->data;
-    ls_job *job = lane->running;
-    lane->running = NULL;
-    lane->count--;
-    start_next(lane);
+    ls_work_queue *queue = request->data;
+    ls_job *job = queue->running;
+    queue->running = NULL;
+    queue->count--;
+    start_next(queue);
     job->done(job);
 }
 
-static void start_next(ls_lane *lane)
+static void start_next(ls_work_queue *queue)
 {
-    if (lane->running || !lane->first)
+    if (queue->running || !queue->first)
         return;
-    lane->running = lane->first;
-    lane->first = lane->first->next;
-    lane->request.data = lane;
-    uv_queue_work(lane->loop, &lane->request, work, after_work);
+    queue->running = queue->first;
+    queue->first = queue->first->next;
+    queue->request.data = queue;
+    uv_queue_work(queue->loop, &queue->request, work, after_work);
 }
 
-void ls_lane_add(ls_lane *lane, ls_job *job)
+void ls_work_queue_add(ls_work_queue *queue, ls_job *job)
 {
     job->next = NULL;
-    if (lane->first)
-        lane->last->next = job;
+    if (queue->first)
+        queue->last->next = job;
     else
-        lane->first = job;
-    lane->last = job;
-    lane->count++;
-    start_next(lane);
+        queue->first = job;
+    queue->last = job;
+    queue->count++;
+    start_next(queue);
 }

@@ -1,4 +1,4 @@
-/* Runs blocking jobs on libuv's thread pool, one at a time and in order. So a lane needs no locks
+/* Runs blocking jobs on libuv's thread pool, one at a time and in order. So a queue needs no locks
  * for what only its jobs touch, and a stalled one holds no more than one of the pool's threads. */
 #pragma once
 
@@ -13,11 +13,11 @@ typedef struct ls_job {
 } ls_job;
 
 /* Start from `{.loop = loop}`. While it has jobs it must not move, and keeps the loop alive. */
-typedef struct ls_lane {
+typedef struct ls_work_queue {
     uv_loop_t *loop;
     size_t count; /* jobs that are not done */
     ls_job *running, *first, *last;
     uv_work_t request;
-} ls_lane;
+} ls_work_queue;
 
-void ls_lane_add(ls_lane *lane, ls_job *job);
+void ls_work_queue_add(ls_work_queue *queue, ls_job *job);

@@ -1,11 +1,11 @@
-/* The errands that run a game, to ask it what to draw. */
+/* The requests that run a game, to ask it what to draw. */
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "web/errand.h"
+#include "web/request.h"
 
 enum { MAX_REPLAY_BYTES = 256 << 20, ENOUGH_VIEW_BYTES = 1 << 20 };
 
@@ -29,114 +29,116 @@ void ls_write_game_view(ls_buffer *json, const ls_match *match)
     ls_buffer_free(&view);
 }
 
-bool ls_draw_map(ls_errand *errand)
+bool ls_draw_map(ls_page_request *request)
 {
-    ls_content *content = ls_content_open(errand->game, errand->content->bytes, &errand->error);
+    ls_content *content = ls_content_open(request->game, request->content->bytes, &request->error);
     if (!content)
         return false;
-    ls_match *match = ls_match_create(content, &errand->header, ls_buffer_bytes(&errand->progress),
-                                      &errand->error);
+    ls_match *match = ls_match_create(content, &request->header,
+                                      ls_buffer_bytes(&request->progress), &request->error);
     ls_content_release(content);
     if (!match)
         return false;
-    ls_json_string(&errand->json, "world", errand->header.world);
-    ls_json_integer(&errand->json, "tick_hz", errand->header.tick_hz);
-    ls_write_game_map(&errand->json, match);
+    ls_json_string(&request->json, "world", request->header.world);
+    ls_json_integer(&request->json, "tick_hz", request->header.tick_hz);
+    ls_write_game_map(&request->json, match);
     ls_match_destroy(match);
     return true;
 }
 
 /* A fault in the notes is no reason to withhold the map. */
-bool ls_draw_map_with_notes(ls_errand *errand)
+bool ls_draw_map_with_notes(ls_page_request *request)
 {
-    if (!ls_draw_map(errand))
+    if (!ls_draw_map(request))
         return false;
-    const ls_web_config *config = errand->config;
+    const ls_web_config *config = request->config;
     ls_buffer notes = {0};
     ls_error why = {""};
-    bool read = config->notes && config->notes(config->context, errand->header.world, &notes, &why);
-    ls_json_raw(&errand->json, "notes", read ? ls_buffer_bytes(&notes) : ls_bytes_of_text("[]"));
+    bool read =
+        config->notes && config->notes(config->context, request->header.world, &notes, &why);
+    ls_json_raw(&request->json, "notes", read ? ls_buffer_bytes(&notes) : ls_bytes_of_text("[]"));
     if (!read && why.text[0])
-        ls_json_string(&errand->json, "notes_error", why.text);
+        ls_json_string(&request->json, "notes_error", why.text);
     ls_buffer_free(&notes);
     return true;
 }
 
-void ls_reel_close(ls_reel *reel)
+void ls_replay_cursor_close(ls_replay_cursor *cursor)
 {
-    if (reel->room[0]) {
-        ls_playback_close(&reel->playback);
-        ls_recording_free(&reel->recording);
+    if (cursor->room[0]) {
+        ls_playback_close(&cursor->playback);
+        ls_recording_free(&cursor->recording);
     }
-    ls_buffer_free(&reel->file);
-    reel->room[0] = '\0';
+    ls_buffer_free(&cursor->file);
+    cursor->room[0] = '\0';
 }
 
-static bool start_playback(ls_reel *reel, const ls_game *game, ls_error *error)
+static bool start_playback(ls_replay_cursor *cursor, const ls_game *game, ls_error *error)
 {
-    const ls_opening *opening = &reel->recording.opening;
+    const ls_opening *opening = &cursor->recording.opening;
     if (!ls_header_suits(&opening->header, game, error))
         return false;
     ls_content *content = ls_content_open(game, opening->content, error);
-    bool started = content && ls_playback_open(&reel->playback, &reel->recording, content, error);
+    bool started =
+        content && ls_playback_open(&cursor->playback, &cursor->recording, content, error);
     ls_content_release(content);
     return started;
 }
 
-static bool load_reel(ls_errand *errand)
+static bool load_reel(ls_page_request *request)
 {
-    ls_reel *reel = errand->reel;
-    ls_error *error = &errand->error;
-    ls_file_name name = ls_folder_file(errand->folder, "replays/%s.lsr", errand->room);
+    ls_replay_cursor *cursor = request->cursor;
+    ls_error *error = &request->error;
+    ls_file_name name = ls_folder_file(request->folder, "replays/%s.lsr", request->room);
     if (access(name.text, F_OK) != 0) {
-        errand->status = 404;
-        return LS_FAIL(error, "no replay of room %s is stored", errand->room);
+        request->status = 404;
+        return LS_FAIL(error, "no replay of room %s is stored", request->room);
     }
-    if (strcmp(reel->room, errand->room) == 0)
+    if (strcmp(cursor->room, request->room) == 0)
         return true;
-    ls_reel_close(reel);
-    if (ls_file_read(name.text, MAX_REPLAY_BYTES, &reel->file, error) &&
-        ls_recording_read(&reel->recording, ls_buffer_bytes(&reel->file), error)) {
-        if (start_playback(reel, errand->game, error)) {
-            ls_text_copy(reel->room, sizeof reel->room, errand->room);
+    ls_replay_cursor_close(cursor);
+    if (ls_file_read(name.text, MAX_REPLAY_BYTES, &cursor->file, error) &&
+        ls_recording_read(&cursor->recording, ls_buffer_bytes(&cursor->file), error)) {
+        if (start_playback(cursor, request->game, error)) {
+            ls_text_copy(cursor->room, sizeof cursor->room, request->room);
             return true;
         }
-        ls_recording_free(&reel->recording);
+        ls_recording_free(&cursor->recording);
     }
-    ls_buffer_free(&reel->file);
-    return LS_FAIL(error, "the replay of room %s cannot be played: %s", errand->room, error->text);
+    ls_buffer_free(&cursor->file);
+    return LS_FAIL(error, "the replay of room %s cannot be played: %s", request->room, error->text);
 }
 
-bool ls_draw_replay_map(ls_errand *errand)
+bool ls_draw_replay_map(ls_page_request *request)
 {
-    if (!load_reel(errand))
+    if (!load_reel(request))
         return false;
-    const ls_recording *recording = &errand->reel->recording;
+    const ls_recording *recording = &request->cursor->recording;
     ls_error damage;
-    ls_json_string(&errand->json, "world", recording->opening.header.world);
-    ls_json_integer(&errand->json, "tick_hz", recording->opening.header.tick_hz);
-    ls_json_integer(&errand->json, "frames", recording->frame_count);
+    ls_json_string(&request->json, "world", recording->opening.header.world);
+    ls_json_integer(&request->json, "tick_hz", recording->opening.header.tick_hz);
+    ls_json_integer(&request->json, "frames", recording->frame_count);
     if (!ls_recording_is_whole(recording, &damage))
-        ls_json_string(&errand->json, "damage", damage.text);
-    ls_write_game_map(&errand->json, errand->reel->playback.match);
+        ls_json_string(&request->json, "damage", damage.text);
+    ls_write_game_map(&request->json, request->cursor->playback.match);
     return true;
 }
 
-bool ls_draw_replay_views(ls_errand *errand)
+bool ls_draw_replay_views(ls_page_request *request)
 {
-    if (!load_reel(errand))
+    if (!load_reel(request))
         return false;
-    ls_playback *playback = &errand->reel->playback;
-    uint32_t last = playback->recording->frame_count, frame = errand->frame;
+    ls_playback *playback = &request->cursor->playback;
+    uint32_t last = playback->recording->frame_count, frame = request->frame;
     if (frame > last) {
-        errand->status = 400;
-        return LS_FAIL(&errand->error, "frame is %u, but the replay ends at %u", frame, last);
+        request->status = 400;
+        return LS_FAIL(&request->error, "frame is %u, but the replay ends at %u", frame, last);
     }
-    ls_buffer *json = &errand->json;
+    ls_buffer *json = &request->json;
     ls_json_array(json, "views");
-    for (uint32_t i = 0; i < errand->count && json->size < ENOUGH_VIEW_BYTES; i++) {
-        if (!ls_playback_seek(playback, frame, &errand->error)) {
-            ls_reel_close(errand->reel);
+    for (uint32_t i = 0; i < request->count && json->size < ENOUGH_VIEW_BYTES; i++) {
+        if (!ls_playback_seek(playback, frame, &request->error)) {
+            ls_replay_cursor_close(request->cursor);
             return false;
         }
         ls_json_object(json, NULL);
@@ -145,7 +147,7 @@ bool ls_draw_replay_views(ls_errand *errand)
         ls_json_end_object(json);
         if (frame == last)
             break;
-        frame = last - frame > errand->step ? frame + errand->step : last;
+        frame = last - frame > request->step ? frame + request->step : last;
     }
     ls_json_end_array(json);
     return true;

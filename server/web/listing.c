@@ -1,4 +1,4 @@
-/* The errands that read the data folder. Room ids sort by age, so the newest is the last. */
+/* The requests that read the data folder. Room ids sort by age, so the newest is the last. */
 #include <cJSON.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -7,7 +7,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "web/errand.h"
+#include "web/request.h"
 
 enum { MAX_REPORT_FILE_BYTES = 16 << 20, ENOUGH_REPORTS = 256 };
 
@@ -26,16 +26,16 @@ static void add_room(void *context, const char *room)
     ls_text_copy(rooms->ids[rooms->count++], LS_ROOM_ID_BYTES, room);
 }
 
-bool ls_list_replays(ls_errand *errand)
+bool ls_list_replays(ls_page_request *request)
 {
-    room_list rooms = {errand->room};
-    ls_folder_each_room(errand->folder, "replays", ".lsr", add_room, &rooms);
-    ls_buffer *json = &errand->json;
+    room_list rooms = {request->room};
+    ls_folder_each_room(request->folder, "replays", ".lsr", add_room, &rooms);
+    ls_buffer *json = &request->json;
     ls_json_array(json, "replays");
-    for (uint32_t listed = 0; rooms.count > 0 && listed < errand->count;) {
+    for (uint32_t listed = 0; rooms.count > 0 && listed < request->count;) {
         const char *room = rooms.ids[--rooms.count];
         struct stat status;
-        if (stat(ls_folder_file(errand->folder, "replays/%s.lsr", room).text, &status) != 0)
+        if (stat(ls_folder_file(request->folder, "replays/%s.lsr", room).text, &status) != 0)
             continue; /* pruned just now */
         ls_json_object(json, NULL);
         ls_json_string(json, "room", room);
@@ -61,9 +61,9 @@ static bool is_report(ls_bytes line)
 }
 
 /* Gives how many it wrote. */
-static size_t write_reports(ls_errand *errand, const char *room)
+static size_t write_reports(ls_page_request *request, const char *room)
 {
-    ls_file_name name = ls_folder_file(errand->folder, "replays/%s.desync.jsonl", room);
+    ls_file_name name = ls_folder_file(request->folder, "replays/%s.desync.jsonl", room);
     ls_buffer file = {0};
     ls_error ignored;
     size_t count = 0;
@@ -74,7 +74,7 @@ static size_t write_reports(ls_errand *errand, const char *room)
         ls_bytes line = {file.data + start, at - start};
         start = at + 1;
         if (is_report(line)) {
-            ls_json_raw(&errand->json, NULL, line);
+            ls_json_raw(&request->json, NULL, line);
             count++;
         }
     }
@@ -82,18 +82,18 @@ static size_t write_reports(ls_errand *errand, const char *room)
     return count;
 }
 
-bool ls_list_desyncs(ls_errand *errand)
+bool ls_list_desyncs(ls_page_request *request)
 {
     room_list rooms = {""};
-    if (errand->room[0])
-        add_room(&rooms, errand->room);
+    if (request->room[0])
+        add_room(&rooms, request->room);
     else
-        ls_folder_each_room(errand->folder, "replays", ".desync.jsonl", add_room, &rooms);
-    ls_json_array(&errand->json, "desyncs");
+        ls_folder_each_room(request->folder, "replays", ".desync.jsonl", add_room, &rooms);
+    ls_json_array(&request->json, "desyncs");
     for (size_t listed = 0; rooms.count > 0 && listed < ENOUGH_REPORTS;)
-        listed += write_reports(errand, rooms.ids[--rooms.count]);
-    ls_json_end_array(&errand->json);
-    ls_json_bool(&errand->json, "more", rooms.count > 0);
+        listed += write_reports(request, rooms.ids[--rooms.count]);
+    ls_json_end_array(&request->json);
+    ls_json_bool(&request->json, "more", rooms.count > 0);
     free(rooms.ids);
     return true;
 }

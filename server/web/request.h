@@ -2,29 +2,29 @@
 #pragma once
 
 #include "replay/playback.h"
-#include "store/lane.h"
+#include "store/work_queue.h"
 #include "web/web.h"
 
 /* The replay that was last asked for, kept open so that watching it runs each frame once. Only
- * errands touch it. */
-typedef struct ls_reel {
+ * requests touch it. */
+typedef struct ls_replay_cursor {
     char room[LS_ROOM_ID_BYTES]; /* empty if none is open */
     ls_buffer file;
     ls_recording recording;
     ls_playback playback;
-} ls_reel;
+} ls_replay_cursor;
 
-typedef struct ls_errand {
+typedef struct ls_page_request {
     ls_job job;
     ls_web *web;
-    ls_http_request *request;
+    ls_http_request *http;
     /* Adds members to the open object in `json`, or fails with `error` and perhaps a `status`. */
-    bool (*run)(struct ls_errand *errand);
+    bool (*run)(struct ls_page_request *request);
 
     const ls_web_config *config;
     const ls_game *game;
     const ls_folder *folder;
-    ls_reel *reel;
+    ls_replay_cursor *cursor;
 
     char room[LS_ROOM_ID_BYTES];
     uint32_t frame, count, step;
@@ -36,21 +36,21 @@ typedef struct ls_errand {
     int status;
     ls_buffer json;
     ls_error error;
-} ls_errand;
+} ls_page_request;
 
 /* Each adds what the game's hook writes, as "map" or "view"; or nothing. */
 void ls_write_game_map(ls_buffer *json, const ls_match *match);
 void ls_write_game_view(ls_buffer *json, const ls_match *match);
 
-bool ls_draw_map(ls_errand *errand);
-bool ls_draw_map_with_notes(ls_errand *errand);
+bool ls_draw_map(ls_page_request *request);
+bool ls_draw_map_with_notes(ls_page_request *request);
 
-bool ls_draw_replay_map(ls_errand *errand);
+bool ls_draw_replay_map(ls_page_request *request);
 /* Up to `count` views, `step` frames apart, from `frame`. */
-bool ls_draw_replay_views(ls_errand *errand);
-void ls_reel_close(ls_reel *reel);
+bool ls_draw_replay_views(ls_page_request *request);
+void ls_replay_cursor_close(ls_replay_cursor *cursor);
 
 /* The newest `count` replays, among those older than `room` if that is set. */
-bool ls_list_replays(ls_errand *errand);
+bool ls_list_replays(ls_page_request *request);
 /* The reports of `room` if that is set, and otherwise those of the newest rooms. */
-bool ls_list_desyncs(ls_errand *errand);
+bool ls_list_desyncs(ls_page_request *request);

@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "web/errand.h"
+#include "web/request.h"
 
 enum {
     MAX_ERRANDS = 16,
@@ -17,8 +17,8 @@ enum {
 
 struct ls_web {
     ls_web_config config;
-    ls_lane lane;
-    ls_reel reel;
+    ls_work_queue queue;
+    ls_replay_cursor cursor;
     uv_timer_t idle;
     ls_job unload;
     bool closed;
@@ -66,7 +66,7 @@ static void get_page(const ls_api_call *call)
 
 static void unload_reel(ls_job *job)
 {
-    ls_reel_close(&LS_OWNER(job, ls_web, unload)->reel);
+    ls_replay_cursor_close(&LS_OWNER(job, ls_web, unload)->cursor);
 }
 
 static void on_unloaded(ls_job *job)
@@ -77,58 +77,59 @@ static void on_unloaded(ls_job *job)
 static void on_idle(uv_timer_t *timer)
 {
     ls_web *web = LS_OWNER(timer, ls_web, idle);
-    if (web->lane.count == 0)
-        ls_lane_add(&web->lane, &web->unload);
+    if (web->queue.count == 0)
+        ls_work_queue_add(&web->queue, &web->unload);
 }
 
 static void run_errand(ls_job *job)
 {
-    ls_errand *errand = (ls_errand *)job;
-    ls_json_object(&errand->json, NULL);
-    if (errand->run(errand))
-        errand->status = 200;
-    ls_json_end_object(&errand->json);
+    ls_page_request *request = (ls_page_request *)job;
+    ls_json_object(&request->json, NULL);
+    if (request->run(request))
+        request->status = 200;
+    ls_json_end_object(&request->json);
 }
 
 static void finish_errand(ls_job *job)
 {
-    ls_errand *errand = (ls_errand *)job;
-    if (errand->status == 200)
-        ls_api_answer(errand->request, 200, &errand->json);
+    ls_page_request *request = (ls_page_request *)job;
+    if (request->status == 200)
+        ls_api_answer(request->http, 200, &request->json);
     else
-        ls_http_fail(errand->request, errand->status, "%s", errand->error.text);
-    if (!errand->web->closed)
-        uv_timer_start(&errand->web->idle, on_idle, REEL_IDLE_MS, 0);
-    ls_content_release(errand->content);
-    ls_buffer_free(&errand->progress);
-    ls_buffer_free(&errand->json);
-    free(errand);
+        ls_http_fail(request->http, request->status, "%s", request->error.text);
+    if (!request->web->closed)
+        uv_timer_start(&request->web->idle, on_idle, REEL_IDLE_MS, 0);
+    ls_content_release(request->content);
+    ls_buffer_free(&request->progress);
+    ls_buffer_free(&request->json);
+    free(request);
 }
 
 /* Takes what the route has filled in, and `progress` for a map. */
-static void send_off(const ls_api_call *call, ls_errand wanted, const char *room, ls_bytes progress)
+static void send_off(const ls_api_call *call, ls_page_request wanted, const char *room,
+                     ls_bytes progress)
 {
     ls_web *web = call->context;
-    if (web->lane.count >= MAX_ERRANDS) {
+    if (web->queue.count >= MAX_ERRANDS) {
         ls_http_fail(call->request, 503, "too many maps and replays are being read; try again");
         return;
     }
     const ls_daemon_parts *parts = ls_daemon_parts_of(call->daemon);
-    ls_errand *errand = ls_alloc(1, sizeof *errand);
-    *errand = wanted;
-    errand->job = (ls_job){run_errand, finish_errand};
-    errand->web = web;
-    errand->request = call->request;
-    errand->config = &web->config;
-    errand->game = parts->game;
-    errand->folder = &parts->folder;
-    errand->reel = &web->reel;
-    errand->status = 422;
-    ls_text_copy(errand->room, sizeof errand->room, room);
-    ls_write(&errand->progress, progress.data, progress.size);
-    if (errand->content)
-        ls_content_retain(errand->content);
-    ls_lane_add(&web->lane, &errand->job);
+    ls_page_request *request = ls_alloc(1, sizeof *request);
+    *request = wanted;
+    request->job = (ls_job){run_errand, finish_errand};
+    request->web = web;
+    request->http = call->request;
+    request->config = &web->config;
+    request->game = parts->game;
+    request->folder = &parts->folder;
+    request->cursor = &web->cursor;
+    request->status = 422;
+    ls_text_copy(request->room, sizeof request->room, room);
+    ls_write(&request->progress, progress.data, progress.size);
+    if (request->content)
+        ls_content_retain(request->content);
+    ls_work_queue_add(&web->queue, &request->job);
 }
 
 /* Each leaves `*value` alone if the query lacks `name`, and answers 400 if it gives false. */
@@ -160,16 +161,16 @@ static void get_world_map(const ls_api_call *call)
 {
     const ls_daemon_parts *parts = ls_daemon_parts_of(call->daemon);
     const char *world = ls_http_query(call->request, "world");
-    ls_errand errand = {.run = ls_draw_map_with_notes, .content = parts->content};
-    errand.header = ls_match_header_for(parts->content, (ls_bytes){0});
-    errand.header.seats = parts->settings->queue.room_size;
-    if (world && (strlen(world) >= sizeof errand.header.world || !ls_text_is_plain(world))) {
+    ls_page_request request = {.run = ls_draw_map_with_notes, .content = parts->content};
+    request.header = ls_match_header_for(parts->content, (ls_bytes){0});
+    request.header.seats = parts->settings->queue.room_size;
+    if (world && (strlen(world) >= sizeof request.header.world || !ls_text_is_plain(world))) {
         ls_http_fail(call->request, 400, "world must be a world's name");
         return;
     }
-    ls_text_copy(errand.header.world, sizeof errand.header.world,
+    ls_text_copy(request.header.world, sizeof request.header.world,
                  world ? world : parts->settings->world);
-    send_off(call, errand, "", (ls_bytes){0});
+    send_off(call, request, "", (ls_bytes){0});
 }
 
 static void get_room_map(const ls_api_call *call)
@@ -178,9 +179,9 @@ static void get_room_map(const ls_api_call *call)
     if (!room)
         return;
     const ls_match *match = ls_room_match(room);
-    ls_errand errand = {
+    ls_page_request request = {
         .run = ls_draw_map, .content = ls_match_content(match), .header = *ls_match_header(match)};
-    send_off(call, errand, call->id, ls_match_progress(match));
+    send_off(call, request, call->id, ls_match_progress(match));
 }
 
 static void get_room_view(const ls_api_call *call)
@@ -199,30 +200,30 @@ static void get_room_view(const ls_api_call *call)
 static void get_replays(const ls_api_call *call)
 {
     const char *before = "";
-    ls_errand errand = {.run = ls_list_replays, .count = REPLAYS_A_PAGE};
+    ls_page_request request = {.run = ls_list_replays, .count = REPLAYS_A_PAGE};
     if (query_room(call, "before", &before))
-        send_off(call, errand, before, (ls_bytes){0});
+        send_off(call, request, before, (ls_bytes){0});
 }
 
 static void get_replay_map(const ls_api_call *call)
 {
-    send_off(call, (ls_errand){.run = ls_draw_replay_map}, call->id, (ls_bytes){0});
+    send_off(call, (ls_page_request){.run = ls_draw_replay_map}, call->id, (ls_bytes){0});
 }
 
 static void get_replay_views(const ls_api_call *call)
 {
-    ls_errand errand = {.run = ls_draw_replay_views, .count = 1, .step = 1};
-    if (query_number(call, "frame", 0, LS_MAX_RECORDED_FRAMES, &errand.frame) &&
-        query_number(call, "count", 1, MAX_VIEWS, &errand.count) &&
-        query_number(call, "step", 1, MAX_STEP, &errand.step))
-        send_off(call, errand, call->id, (ls_bytes){0});
+    ls_page_request request = {.run = ls_draw_replay_views, .count = 1, .step = 1};
+    if (query_number(call, "frame", 0, LS_MAX_RECORDED_FRAMES, &request.frame) &&
+        query_number(call, "count", 1, MAX_VIEWS, &request.count) &&
+        query_number(call, "step", 1, MAX_STEP, &request.step))
+        send_off(call, request, call->id, (ls_bytes){0});
 }
 
 static void get_desyncs(const ls_api_call *call)
 {
     const char *room = "";
     if (query_room(call, "room", &room))
-        send_off(call, (ls_errand){.run = ls_list_desyncs}, room, (ls_bytes){0});
+        send_off(call, (ls_page_request){.run = ls_list_desyncs}, room, (ls_bytes){0});
 }
 
 /* No part of the API: they change with the pages. */
@@ -247,7 +248,7 @@ ls_web *ls_web_open(uv_loop_t *loop, const ls_web_config *config)
     ls_web *web = ls_alloc(1, sizeof *web);
     web->config = *config;
     web->config.pages = ls_strdup(config->pages);
-    web->lane.loop = loop;
+    web->queue.loop = loop;
     web->unload = (ls_job){unload_reel, on_unloaded};
     uv_timer_init(loop, &web->idle);
     return web;
@@ -265,7 +266,7 @@ void ls_web_free(ls_web *web)
 {
     if (!web)
         return;
-    ls_reel_close(&web->reel);
+    ls_replay_cursor_close(&web->cursor);
     free((char *)web->config.pages);
     free(web);
 }

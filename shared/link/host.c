@@ -172,7 +172,7 @@ static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *event)
     link->totals.datagrams_in++;
     link->totals.bytes_in += datagram.size;
     uint32_t peer;
-    if (ls_link_screen(link, &datagram, &peer) == LS_VERDICT_REFUSED)
+    if (ls_link_screen(link, &datagram, &peer) == LS_DATAGRAM_REFUSED)
         return 1;
     host->receivedDataLength = datagram.size;
     watch(link, peer);

@@ -82,12 +82,12 @@ static void take(ls_link *link, ls_datagram *datagram)
     link->totals.datagrams_in++;
     link->totals.bytes_in += datagram->size;
     uint32_t peer;
-    ls_verdict verdict = ls_link_screen(link, datagram, &peer);
-    if (verdict == LS_VERDICT_FRAME) {
+    ls_datagram_kind verdict = ls_link_screen(link, datagram, &peer);
+    if (verdict == LS_DATAGRAM_FRAME) {
         size_t skip = sizeof(ls_frame_header);
         link->events->message(link->events->context, peer, LS_LINK_FRAMES,
                               (ls_bytes){datagram->data + skip, datagram->size - skip});
-    } else if (verdict == LS_VERDICT_ENET) {
+    } else if (verdict == LS_DATAGRAM_ENET) {
         ls_host_serve_peer(link, peer, datagram);
     }
 }

@@ -97,11 +97,15 @@ typedef struct __attribute__((packed)) ls_frame_header {
     ENetProtocolSendUnsequenced command;
 } ls_frame_header;
 
-typedef enum ls_verdict { LS_VERDICT_REFUSED, LS_VERDICT_FRAME, LS_VERDICT_ENET } ls_verdict;
+typedef enum ls_datagram_kind {
+    LS_DATAGRAM_REFUSED,
+    LS_DATAGRAM_FRAME,
+    LS_DATAGRAM_ENET
+} ls_datagram_kind;
 
 /* Sets `peer` unless it refuses. A handshake that it admits has been given that slot. It may
  * rewrite the datagram, or shorten it. */
-ls_verdict ls_link_screen(ls_link *link, ls_datagram *datagram, uint32_t *peer);
+ls_datagram_kind ls_link_screen(ls_link *link, ls_datagram *datagram, uint32_t *peer);
 
 /* host.c: every call that makes ENet run. */
 

@@ -23,10 +23,10 @@ static bool same_address(ENetAddress a, ENetAddress b)
     return a.host == b.host && a.port == b.port;
 }
 
-static ls_verdict refuse(uint64_t *counter)
+static ls_datagram_kind refuse(uint64_t *counter)
 {
     ++*counter;
-    return LS_VERDICT_REFUSED;
+    return LS_DATAGRAM_REFUSED;
 }
 
 static bool is_frame(const ls_datagram *datagram)
@@ -116,8 +116,8 @@ static bool screen_commands(const ls_link *link, ENetPeer *peer, ls_datagram *da
     return datagram->size > start;
 }
 
-static ls_verdict admit(ls_link *link, ENetAddress from, ENetProtocolConnect *request,
-                        uint32_t *peer)
+static ls_datagram_kind admit(ls_link *link, ENetAddress from, ENetProtocolConnect *request,
+                              uint32_t *peer)
 {
     if (request->header.command !=
             (ENET_PROTOCOL_COMMAND_CONNECT | ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE) ||
@@ -134,7 +134,7 @@ static ls_verdict admit(ls_link *link, ENetAddress from, ENetProtocolConnect *re
         if (slot->state == LS_SLOT_FREE || slot->address.host != from.host)
             continue;
         if (slot->address.port == from.port && link->peers[i].connectID == request->connectID)
-            return LS_VERDICT_REFUSED; /* a repeat, and ENet repeats its answer by itself */
+            return LS_DATAGRAM_REFUSED; /* a repeat, and ENet repeats its answer by itself */
         from_there += slot->state == LS_SLOT_HANDSHAKE;
     }
     if (from_there >= HANDSHAKES_PER_ADDRESS && !ls_address_is_loopback(ls_address_from_enet(from)))
@@ -147,10 +147,10 @@ static ls_verdict admit(ls_link *link, ENetAddress from, ENetProtocolConnect *re
     request->mtu = ENET_HOST_TO_NET_32(LS_LINK_MAX_DATAGRAM);
     link->slots[*peer].address = from;
     ls_host_set_state(link, *peer, LS_SLOT_HANDSHAKE);
-    return LS_VERDICT_ENET;
+    return LS_DATAGRAM_ENET;
 }
 
-ls_verdict ls_link_screen(ls_link *link, ls_datagram *datagram, uint32_t *peer)
+ls_datagram_kind ls_link_screen(ls_link *link, ls_datagram *datagram, uint32_t *peer)
 {
     uint64_t *refused = &link->totals.datagrams_refused;
     if (datagram->size < sizeof(ENetProtocolHeader) || datagram->size > LS_LINK_MAX_DATAGRAM)
@@ -175,8 +175,8 @@ ls_verdict ls_link_screen(ls_link *link, ls_datagram *datagram, uint32_t *peer)
     if (slot->state == LS_SLOT_OPEN && session != slot->session)
         return refuse(refused);
     if (link->driver && slot->state == LS_SLOT_OPEN && start == 2 && is_frame(datagram))
-        return LS_VERDICT_FRAME;
+        return LS_DATAGRAM_FRAME;
 
-    return screen_commands(link, &link->peers[*peer], datagram, start) ? LS_VERDICT_ENET
+    return screen_commands(link, &link->peers[*peer], datagram, start) ? LS_DATAGRAM_ENET
                                                                        : refuse(refused);
 }

@@ -65,7 +65,7 @@ bool ls_playback_seek(ls_playback *playback, uint32_t frame, ls_error *error)
 
 typedef struct verifier {
     ls_playback *playback;
-    ls_verdict *verdict;
+    ls_verification *verdict;
     ls_error *error;
     size_t checksum, snapshot; /* the next of each */
     ls_buffer ours, theirs;
@@ -159,9 +159,10 @@ static void find_fields(verifier *v)
         agrees_with_snapshot(v, snapshot);
 }
 
-bool ls_playback_verify(ls_playback *playback, bool reload, ls_verdict *verdict, ls_error *error)
+bool ls_playback_verify(ls_playback *playback, bool reload, ls_verification *verdict,
+                        ls_error *error)
 {
-    *verdict = (ls_verdict){0};
+    *verdict = (ls_verification){0};
     verifier v = {playback, verdict, error};
     ls_frame frame;
     bool ok = check(&v);

@@ -26,7 +26,7 @@ bool ls_playback_step(ls_playback *playback);
  * such frame; or if the game refuses the snapshot, after which only close is allowed. */
 bool ls_playback_seek(ls_playback *playback, uint32_t frame, ls_error *error);
 
-typedef struct ls_verdict {
+typedef struct ls_verification {
     uint32_t frames;   /* how many were run */
     uint64_t checksum; /* of the state after them */
     uint32_t checks;   /* how many recorded checksums and snapshots agreed */
@@ -38,9 +38,10 @@ typedef struct ls_verdict {
      * value and `client` this run's. */
     ls_differences fields;
     uint32_t fields_frame;
-} ls_verdict;
+} ls_verification;
 
 /* Runs a newly opened playback against every recorded checksum and snapshot. With `reload`, each
  * frame is also run by a new match that has only loaded the state before it, which exposes state
  * that `save` misses. False, with the reason, if the run diverges or the recording is damaged. */
-bool ls_playback_verify(ls_playback *playback, bool reload, ls_verdict *verdict, ls_error *error);
+bool ls_playback_verify(ls_playback *playback, bool reload, ls_verification *verdict,
+                        ls_error *error);

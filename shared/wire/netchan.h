@@ -12,46 +12,46 @@ enum { LS_MAX_MESSAGE = LS_LINK_MAX_MESSAGE - LS_SEAL_BYTES };
 /* What a core needs of a link, or of a network that a test makes up. See link.h. None of these
  * may call back into the core. */
 typedef struct ls_transport {
-    void (*send)(void *context, uint32_t peer, uint32_t channel, ls_bytes message);
-    uint32_t (*unacknowledged)(void *context, uint32_t peer);
-    void (*disconnect)(void *context, uint32_t peer);
+    void (*send)(void *context, uint32_t connection, uint32_t channel, ls_bytes message);
+    uint32_t (*unacknowledged)(void *context, uint32_t connection);
+    void (*disconnect)(void *context, uint32_t connection);
     void *context;
 } ls_transport;
 
 /* Zeroed, it is closed. */
-typedef struct ls_line {
+typedef struct ls_netchan {
     const ls_transport *transport;
-    uint32_t peer;
+    uint32_t connection;
     bool encrypted;
     ls_cipher cipher;
-    size_t bulk_limit;         /* the largest message that may come in pieces; 0 at first */
-    struct ls_parcel *parcels; /* still to go */
+    size_t bulk_limit;             /* the largest message that may come in pieces; 0 at first */
+    struct ls_transfer *transfers; /* still to go */
     ls_buffer arriving;
     size_t arriving_size;
-} ls_line;
+} ls_netchan;
 
-void ls_line_open(ls_line *line, const ls_transport *transport, uint32_t peer);
+void ls_netchan_open(ls_netchan *netchan, const ls_transport *transport, uint32_t connection);
 /* For when the other end, or the link, has ended it. */
-void ls_line_forget(ls_line *line);
+void ls_netchan_forget(ls_netchan *netchan);
 /* Ends it after the control messages already sent. */
-void ls_line_close(ls_line *line);
+void ls_netchan_close(ls_netchan *netchan);
 
-static inline bool ls_line_is_open(const ls_line *line)
+static inline bool ls_netchan_is_open(const ls_netchan *netchan)
 {
-    return line->transport != NULL;
+    return netchan->transport != NULL;
 }
 
 /* Up to LS_MAX_MESSAGE bytes, as a datagram or a control message; in the clear until `encrypted`.
  */
-void ls_line_send(ls_line *line, uint32_t channel, ls_bytes message);
+void ls_netchan_send(ls_netchan *netchan, uint32_t channel, ls_bytes message);
 
 /* Queues a bulk message of `head`, which it takes over, and then `body`, which must outlive the
- * line. */
-void ls_line_post(ls_line *line, ls_buffer *head, ls_bytes body);
+ * netchan. */
+void ls_netchan_post(ls_netchan *netchan, ls_buffer *head, ls_bytes body);
 /* How many are queued. */
-size_t ls_line_parcels(const ls_line *line);
+size_t ls_netchan_transfers(const ls_netchan *netchan);
 /* Sends a few more pieces, if the last ones have got through. Call it once a frame. */
-void ls_line_pump(ls_line *line);
+void ls_netchan_pump(ls_netchan *netchan);
 
 typedef enum ls_arrival {
     LS_ARRIVAL_MESSAGE,
@@ -61,7 +61,7 @@ typedef enum ls_arrival {
     LS_ARRIVAL_MALFORMED,
 } ls_arrival;
 
-/* Holds a message while it is handled, even if that closes the line. Needs no clearing. */
+/* Holds a message while it is handled, even if that closes the netchan. Needs no clearing. */
 typedef struct ls_inbox {
     ls_bytes message;
     ls_buffer whole;
@@ -69,4 +69,5 @@ typedef struct ls_inbox {
 } ls_inbox;
 
 /* Takes what the link delivered. Whatever it gives, call ls_buffer_free on `inbox->whole`. */
-ls_arrival ls_line_receive(ls_line *line, uint32_t channel, ls_bytes sealed, ls_inbox *inbox);
+ls_arrival ls_netchan_receive(ls_netchan *netchan, uint32_t channel, ls_bytes sealed,
+                              ls_inbox *inbox);

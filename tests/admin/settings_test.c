@@ -31,9 +31,9 @@ TEST(a_flag_beats_a_variable_which_beats_the_file)
     setenv("LOCKSTEP_ROOM_SIZE", "", 1);
     load("{\"room_size\": 1, \"match_frames\": 2, \"max_players\": 3}", "--max-players 300");
     ck_assert_uint_eq(settings.queue.room_size, 1);
-    ck_assert_uint_eq(settings.rules.match_frames, 20);
+    ck_assert_uint_eq(settings.room.match_frames, 20);
     ck_assert_uint_eq(settings.max_players, 300);
-    ck_assert_uint_eq(settings.rules.checksum_every, 15);
+    ck_assert_uint_eq(settings.room.checksum_every, 15);
 }
 END_TEST
 
@@ -56,16 +56,16 @@ TEST(a_file_reads_as_people_write_it)
          "");
     ck_assert_uint_eq(settings.queue.room_size, 6);
     ck_assert(!ls_settings_admit_guests(&settings) && !settings.http.on);
-    ck_assert_uint_eq(settings.rules.grace_ms, 90000);
+    ck_assert_uint_eq(settings.room.grace_ms, 90000);
     ck_assert_str_eq(settings.world, "valley");
 }
 END_TEST
 
-TEST(a_room_has_the_same_rules_by_default_here_as_anywhere)
+TEST(a_room_has_the_same_settings_by_default_here_as_anywhere)
 {
     load("{}", "");
-    ls_room_rules usual = ls_room_rules_default();
-    ck_assert_mem_eq(&settings.rules, &usual, sizeof usual);
+    ls_room_settings usual = ls_room_settings_default();
+    ck_assert_mem_eq(&settings.room, &usual, sizeof usual);
 }
 END_TEST
 

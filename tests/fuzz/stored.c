@@ -90,7 +90,7 @@ static ls_bytes recorded(bool replay)
     if (files[0].size == 0) {
         testbed *bed = bed_create(1, 2);
         bed->tick_hz = 10;
-        bed->rules.snapshot_every = 20;
+        bed->room_settings.snapshot_every = 20;
         bed_play(bed);
         ls_error error;
         ls_write(&files[0], bed->rooms[0].journal.data, bed->rooms[0].journal.size);
@@ -129,7 +129,7 @@ static void ignore(void *context, const ls_notice *notice)
 
 static void resume(const ls_recording *recording, ls_content *content)
 {
-    ls_lobby_settings settings = {&toy_game, .peers = 1, .queue = {1, 1}};
+    ls_lobby_settings settings = {&toy_game, .connections = 1, .queue = {1, 1}};
     ls_lobby *lobby = ls_lobby_create(&settings, &(ls_lobby_host){.rooms = {discard, ignore}});
     ls_error error;
     ls_lobby_resume(lobby, recording, content, NULL, 0, &error);
@@ -144,7 +144,7 @@ static void use_recording(const ls_recording *recording)
     ls_content *content = ls_content_open(&toy_game, recording->opening.content, &error);
     ls_playback playback;
     if (content && ls_playback_open(&playback, recording, content, &error)) {
-        ls_verdict verdict;
+        ls_verification verdict;
         if (ls_playback_verify(&playback, false, &verdict, &error))
             ls_playback_seek(&playback, recording->frame_count / 2, &error);
         ls_playback_close(&playback);

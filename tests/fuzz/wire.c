@@ -65,9 +65,9 @@ static void speak_for(bool the_client, ls_reader in)
     uint8_t setup = ls_read_u8(&in);
     testbed *bed = bed_create(1, 2);
     bed->tick_hz = 10;
-    bed->rules.checksum_every = 2;
-    bed->rules.late = setup % 3;
-    bed->rules.match_frames = 60;
+    bed->room_settings.checksum_every = 2;
+    bed->room_settings.late = setup % 3;
+    bed->room_settings.match_frames = 60;
     bed->server_game = setup & 4 ? ls_relay_game() : &toy_game;
     bed_client *client = bed_add_client(bed);
     client->config.on_frame = ignore_frame;
@@ -80,16 +80,18 @@ static void speak_for(bool the_client, ls_reader in)
         bed_run(bed, 1 + how / 4 * 20);
         ls_bytes message = fuzz_piece(&in);
         bool in_room = ls_lobby_room_count(bed->lobby) > 0;
-        ls_member *member = in_room ? ls_lobby_room_at(bed->lobby, 0)->seats[0].member : NULL;
-        ls_line *line = the_client ? &client->session->line : member ? &member->line : NULL;
-        if (!line || !ls_line_is_open(line) || message.size == 0)
+        ls_session *session = in_room ? ls_lobby_room_at(bed->lobby, 0)->seats[0].session : NULL;
+        ls_netchan *line = the_client ? &client->session->netchan
+                           : session  ? &session->netchan
+                                      : NULL;
+        if (!line || !ls_netchan_is_open(line) || message.size == 0)
             continue;
         ls_buffer whole = {0};
         ls_write(&whole, message.data, message.size);
         if (how % 4 < LS_LINK_CHANNELS)
-            ls_line_send(line, how % 4, message);
+            ls_netchan_send(line, how % 4, message);
         else if (line->encrypted)
-            ls_line_post(line, &whole, (ls_bytes){0});
+            ls_netchan_post(line, &whole, (ls_bytes){0});
         ls_buffer_free(&whole);
     }
     bed_run(bed, 500);

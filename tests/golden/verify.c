@@ -8,7 +8,7 @@
 #include "builtin/sim/builtin.h"
 #include "replay/playback.h"
 
-static bool verify(ls_bytes file, ls_verdict *verdict, ls_error *error)
+static bool verify(ls_bytes file, ls_verification *verdict, ls_error *error)
 {
     ls_recording recording;
     if (!ls_recording_read(&recording, file, error))
@@ -33,7 +33,7 @@ int main(int argc, char **argv)
     bool ok = argc > 1 && sodium_init() >= 0;
     for (int i = 1; ok && i < argc; i++) {
         ls_buffer file = {0};
-        ls_verdict verdict;
+        ls_verification verdict;
         ls_error error;
         ok = ls_file_read(argv[i], SIZE_MAX, &file, &error) &&
              verify(ls_buffer_bytes(&file), &verdict, &error);

@@ -182,7 +182,7 @@ static bool admits(ls_link *link, uint32_t host, uint16_t port)
     } request = {htons(0xfff), {{0x82, 0xff}, .mtu = htonl(1400), .channelCount = htonl(3)}};
     ls_datagram datagram = {{htonl(host), port}, (uint8_t *)&request, sizeof request};
     uint32_t peer;
-    if (ls_link_screen(link, &datagram, &peer) == LS_VERDICT_REFUSED)
+    if (ls_link_screen(link, &datagram, &peer) == LS_DATAGRAM_REFUSED)
         return false;
     link->peers[peer].state = ENET_PEER_STATE_ZOMBIE;
     return true;

@@ -251,7 +251,7 @@ TEST_EACH(a_tampered_packet_or_a_flood_costs_its_sender_the_connection, 2)
     bed_client *sender = bed->clients;
     sender->tampers = _i == 0;
     for (int i = 0; _i == 1 && i < 1100; i++)
-        ls_line_send(&sender->session->line, LS_LINK_FRAMES, ls_bytes_of_text(""));
+        ls_netchan_send(&sender->session->netchan, LS_LINK_FRAMES, ls_bytes_of_text(""));
     bed_run(bed, 2000);
     ck_assert_uint_eq(bed_farewells(bed, _i ? LS_REASON_FLOOD : LS_REASON_TAMPERED), 1);
     ck_assert_uint_eq(bed_seat(sender).audit.floods, _i);
@@ -264,10 +264,10 @@ END_TEST
 TEST_EACH(no_message_from_one_player_costs_the_others_anything, 20)
 {
     testbed *bed = bed_create(_i, 3);
-    bed->rules.strikes = 0;
+    bed->room_settings.strikes = 0;
     bed_play(bed);
     for (int round = 0; round < 400; round++) {
-        bed_send_nonsense(bed, &bed->clients[0].session->line, true);
+        bed_send_nonsense(bed, &bed->clients[0].session->netchan, true);
         bed_run(bed, 20);
     }
     ck_assert_uint_gt(bed_farewells(bed, LS_REASON_MALFORMED), 3);

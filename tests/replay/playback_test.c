@@ -11,7 +11,7 @@ static ls_error error;
 static ls_buffer journal, replay;
 static ls_recording recording;
 static ls_playback playback;
-static ls_verdict verdict;
+static ls_verification verdict;
 
 static void play_back(const ls_game *game, ls_rehearsal plan)
 {

@@ -232,7 +232,7 @@ TEST(a_replay_whose_checks_were_forged_does_no_harm)
         forge(&forged, &random);
         ls_recording r;
         ls_playback playback = {0};
-        ls_verdict verdict;
+        ls_verification verdict;
         if (!ls_recording_read(&r, ls_buffer_bytes(&forged), &error))
             continue;
         ls_content *content = ls_content_open(ls_game_entry(), r.opening.content, &error);

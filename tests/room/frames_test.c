@@ -1,6 +1,6 @@
 /* How inputs become frames, and frames reach everyone. */
 #include "base/memory.h"
-#include "room/intake.h"
+#include "room/input_buffer.h"
 #include "session/internal.h"
 #include "support/test.h"
 #include "testbed/testbed.h"
@@ -8,12 +8,12 @@
 TEST(a_missing_word_is_zero_or_a_few_repeats)
 {
     for (int repeat = 0; repeat < 2; repeat++) {
-        ls_intake intake = {0};
-        ls_intake_put(&intake, 1, 7, 0, 0);
-        ls_taken taken = ls_intake_take(&intake, 1, repeat);
+        ls_input_buffer intake = {0};
+        ls_input_buffer_put(&intake, 1, 7, 0, 0);
+        ls_taken taken = ls_input_buffer_take(&intake, 1, repeat);
         ck_assert(taken.word == 7 && !taken.filled);
         for (uint32_t frame = 2; frame < 10; frame++) {
-            taken = ls_intake_take(&intake, frame, repeat);
+            taken = ls_input_buffer_take(&intake, frame, repeat);
             ck_assert(taken.filled);
             ck_assert_uint_eq(taken.word, repeat && frame <= 6 ? 7 : 0);
         }
@@ -23,26 +23,26 @@ END_TEST
 
 TEST(a_late_press_is_carried_once_and_a_late_hold_is_not)
 {
-    ls_intake intake = {0};
-    ls_intake_put(&intake, 1, 4, 0, 6);
-    ck_assert_uint_eq(ls_intake_take(&intake, 1, false).word, 4);
-    ck_assert(ls_intake_take(&intake, 2, false).filled);
-    ls_intake_put(&intake, 2, 4 | 2 | 1, 2, 6);
-    ls_intake_put(&intake, 3, 8, 2, 6);
-    ls_intake_put(&intake, 4, 8, 2, 6);
-    ck_assert_uint_eq(ls_intake_take(&intake, 3, false).word, 8 | 2);
-    ck_assert_uint_eq(ls_intake_take(&intake, 4, false).word, 8);
+    ls_input_buffer intake = {0};
+    ls_input_buffer_put(&intake, 1, 4, 0, 6);
+    ck_assert_uint_eq(ls_input_buffer_take(&intake, 1, false).word, 4);
+    ck_assert(ls_input_buffer_take(&intake, 2, false).filled);
+    ls_input_buffer_put(&intake, 2, 4 | 2 | 1, 2, 6);
+    ls_input_buffer_put(&intake, 3, 8, 2, 6);
+    ls_input_buffer_put(&intake, 4, 8, 2, 6);
+    ck_assert_uint_eq(ls_input_buffer_take(&intake, 3, false).word, 8 | 2);
+    ck_assert_uint_eq(ls_input_buffer_take(&intake, 4, false).word, 8);
 }
 END_TEST
 
 TEST(a_late_press_counts_even_if_the_next_word_is_late_too)
 {
-    ls_intake intake = {0};
-    ls_intake_take(&intake, 1, false);
-    ls_intake_put(&intake, 1, 2, 1, 2);
-    ls_taken taken = ls_intake_take(&intake, 2, false);
+    ls_input_buffer intake = {0};
+    ls_input_buffer_take(&intake, 1, false);
+    ls_input_buffer_put(&intake, 1, 2, 1, 2);
+    ls_taken taken = ls_input_buffer_take(&intake, 2, false);
     ck_assert(taken.word == 2 && taken.missing && !taken.filled);
-    ck_assert(ls_intake_take(&intake, 3, false).filled);
+    ck_assert(ls_input_buffer_take(&intake, 3, false).filled);
 }
 END_TEST
 
@@ -85,8 +85,8 @@ END_TEST
 TEST_EACH(a_frozen_player_holds_up_no_one_and_catches_up, 2)
 {
     testbed *bed = bed_create(3, 3);
-    bed->rules.late = _i ? LS_LATE_REPEAT : LS_LATE_EMPTY;
-    bed->rules.match_frames = 400;
+    bed->room_settings.late = _i ? LS_LATE_REPEAT : LS_LATE_EMPTY;
+    bed->room_settings.match_frames = 400;
     bed_play(bed);
     bed_client *frozen = &bed->clients[0], *other = &bed->clients[1];
     uint32_t first = bed_status(other).frame;
@@ -112,8 +112,8 @@ END_TEST
 TEST(wait_holds_the_room_up_to_a_limit_and_then_drops_the_player)
 {
     testbed *bed = bed_create(4, 2);
-    bed->rules.late = LS_LATE_WAIT;
-    bed->rules.wait_ms = 3000;
+    bed->room_settings.late = LS_LATE_WAIT;
+    bed->room_settings.wait_ms = 3000;
     bed_play(bed);
     bed_client *slow = bed->clients;
     uint32_t first = bed_frame(bed);
@@ -163,7 +163,7 @@ END_TEST
 TEST(a_room_of_128_keeps_up_on_a_slow_lossy_link)
 {
     testbed *bed = bed_create(6, 128);
-    bed->rules.match_frames = 240;
+    bed->room_settings.match_frames = 240;
     for (int i = 0; i < 128; i++) {
         bed_client *client = bed_add_client(bed);
         client->path = (bed_path){.delay_us = 125000, .jitter_us = 20000, .loss_ppm = 50000};
@@ -201,9 +201,9 @@ TEST(commands_reach_everyone_within_their_limits)
     bed_client *talker = bed->clients;
     uint8_t bytes[LS_MAX_EVENT_BYTES + 1] = {0};
     uint64_t now_us = bed_client_now_us(talker);
-    ck_assert(!ls_session_command(talker->session, (ls_bytes){bytes, sizeof bytes}, now_us));
+    ck_assert(!ls_client_session_command(talker->session, (ls_bytes){bytes, sizeof bytes}, now_us));
     for (int i = 0; i < 12; i++)
-        ck_assert_int_eq(ls_session_command(talker->session, (ls_bytes){bytes, 128}, now_us),
+        ck_assert_int_eq(ls_client_session_command(talker->session, (ls_bytes){bytes, 128}, now_us),
                          i < 8);
     ls_error error;
     ck_assert(ls_room_command(bed_live_room(bed), 1, ls_bytes_of_text("ci"), &error));
@@ -214,8 +214,8 @@ TEST(commands_reach_everyone_within_their_limits)
 
     /* A client that has lifted its own limit meets the server's. */
     for (int i = 0; i < 30; i++)
-        ls_line_send(&talker->session->line, LS_LINK_CONTROL,
-                     (ls_bytes){(uint8_t[]){LS_MESSAGE_COMMAND, 1}, 2});
+        ls_netchan_send(&talker->session->netchan, LS_LINK_CONTROL,
+                        (ls_bytes){(uint8_t[]){LS_MESSAGE_COMMAND, 1}, 2});
     bed_run(bed, 1000);
     ck_assert_uint_eq(bed_player(talker)->messages + bed_seat(talker).audit.floods, 38);
     ck_assert_uint_ge(bed_seat(talker).audit.floods, 14);
@@ -261,26 +261,26 @@ END_TEST
 
 TEST_EACH(a_press_counts_though_the_release_before_it_came_late, 2)
 {
-    ls_intake intake = {0};
-    ls_intake_put(&intake, 1, 2, 0, 2);
-    ck_assert_uint_eq(ls_intake_take(&intake, 1, false).word, 2);
-    ls_intake_take(&intake, 2, false);
-    ls_intake_take(&intake, 3, false);
-    ls_intake_put(&intake, 2, 0, 3, 2);
-    ls_intake_put(&intake, 3, _i ? 2 : 0, 3, 2);
-    ls_intake_put(&intake, 4, _i ? 1 : 3, 3, 2);
-    ls_intake_put(&intake, 5, 0, 3, 2);
-    ls_intake_put(&intake, 6, 0, 3, 2);
-    ck_assert_uint_eq(ls_intake_take(&intake, 4, false).word, 1);
-    ck_assert_uint_eq(ls_intake_take(&intake, 5, false).word, 2);
-    ck_assert_uint_eq(ls_intake_take(&intake, 6, false).word, 0);
+    ls_input_buffer intake = {0};
+    ls_input_buffer_put(&intake, 1, 2, 0, 2);
+    ck_assert_uint_eq(ls_input_buffer_take(&intake, 1, false).word, 2);
+    ls_input_buffer_take(&intake, 2, false);
+    ls_input_buffer_take(&intake, 3, false);
+    ls_input_buffer_put(&intake, 2, 0, 3, 2);
+    ls_input_buffer_put(&intake, 3, _i ? 2 : 0, 3, 2);
+    ls_input_buffer_put(&intake, 4, _i ? 1 : 3, 3, 2);
+    ls_input_buffer_put(&intake, 5, 0, 3, 2);
+    ls_input_buffer_put(&intake, 6, 0, 3, 2);
+    ck_assert_uint_eq(ls_input_buffer_take(&intake, 4, false).word, 1);
+    ck_assert_uint_eq(ls_input_buffer_take(&intake, 5, false).word, 2);
+    ck_assert_uint_eq(ls_input_buffer_take(&intake, 6, false).word, 0);
 }
 END_TEST
 
 TEST(wait_drops_no_one_for_the_lateness_of_another)
 {
     testbed *bed = bed_create(11, 2);
-    bed->rules.late = LS_LATE_WAIT;
+    bed->room_settings.late = LS_LATE_WAIT;
     bed_play(bed);
     bed->clients[0].frozen_until_us = UINT64_MAX;
     bed_run(bed, 4900);
@@ -300,9 +300,9 @@ TEST(a_command_that_was_accepted_is_never_dropped)
     for (int round = 0; round < 60; round++) {
         ck_assert(ls_room_pause(bed_live_room(bed), round < 30, &error));
         for (int i = 0; i < 32; i++)
-            accepted[i] +=
-                ls_session_command(bed->clients[i].session, (ls_bytes){(uint8_t[128]){0}, 128},
-                                   bed_client_now_us(&bed->clients[i]));
+            accepted[i] += ls_client_session_command(bed->clients[i].session,
+                                                     (ls_bytes){(uint8_t[128]){0}, 128},
+                                                     bed_client_now_us(&bed->clients[i]));
         bed_run(bed, 250);
     }
     bed_run(bed, 4000);

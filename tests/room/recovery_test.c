@@ -57,7 +57,7 @@ END_TEST
 TEST(a_seat_is_kept_for_the_grace_time_and_an_empty_room_ends)
 {
     testbed *bed = bed_create(3, 2);
-    bed->rules.grace_ms = 10000;
+    bed->room_settings.grace_ms = 10000;
     bed_play(bed);
     bed_client *away = &bed->clients[0];
     away->frozen_until_us = bed->now_us + 8000000;
@@ -72,7 +72,7 @@ TEST(a_seat_is_kept_for_the_grace_time_and_an_empty_room_ends)
     ck_assert_int_eq(bed_seat(away).state, LS_SEAT_GONE);
     ck_assert_contains(bed_status(away).message, "no seat");
 
-    ls_session_leave(bed->clients[1].session);
+    ls_client_session_leave(bed->clients[1].session);
     bed_run(bed, 200);
     ck_assert_str_eq(bed->rooms[0].final.ending, "abandoned");
     bed_check_replay(&bed->rooms[0]);
@@ -98,7 +98,7 @@ END_TEST
 TEST(a_spectator_is_held_behind_and_sees_the_end)
 {
     testbed *bed = bed_create(5, 2);
-    bed->rules.spectator_delay_ms = 20000;
+    bed->room_settings.spectator_delay_ms = 20000;
     bed_play(bed);
     bed_run(bed, 60000);
     bed_client *spectator = bed_add_client(bed);
@@ -146,7 +146,7 @@ END_TEST
 TEST(a_crash_after_the_last_frame_still_ends_the_match)
 {
     testbed *bed = bed_create(7, 2);
-    bed->rules.match_frames = 200;
+    bed->room_settings.match_frames = 200;
     add_distant_players(bed);
     bed_play(bed);
     bed->clients[0].path.cut_until_us = bed->now_us + 2500000;
@@ -166,7 +166,7 @@ END_TEST
 TEST(with_a_full_disk_the_match_goes_on_unrecorded)
 {
     testbed *bed = bed_create(8, 2);
-    bed->rules.match_frames = 300;
+    bed->room_settings.match_frames = 300;
     bed_play(bed);
     bed->rooms[0].full = true;
     bed_finish(bed);
@@ -212,7 +212,7 @@ TEST(the_frames_wait_for_a_long_download)
     heavy.load = load_with_ballast;
     testbed *bed = bed_create(10, 2);
     bed->server_game = &heavy;
-    bed->rules.checksum_every = 600;
+    bed->room_settings.checksum_every = 600;
     bed_add_client(bed)->config.game = &heavy;
     bed_add_client(bed)->config.game = &heavy;
     bed->clients[0].path.delay_us = 250000;

@@ -62,8 +62,8 @@ END_TEST
 TEST(a_cheat_in_the_last_frames_is_caught_too)
 {
     testbed *bed = bed_create(3, 2);
-    bed->rules.checksum_every = 600;
-    bed->rules.match_frames = 200;
+    bed->room_settings.checksum_every = 600;
+    bed->room_settings.match_frames = 200;
     bed_play(bed);
     bed_cheat(bed->clients);
     bed_finish(bed);
@@ -77,9 +77,9 @@ TEST(playing_on_without_reporting_removes_a_player)
 {
     testbed *bed = bed_create(4, 2);
     bed_play(bed);
-    ls_session *rogue = bed->clients[0].session;
+    ls_client_session *rogue = bed->clients[0].session;
     for (int i = 0; i < 2000; i++) {
-        rogue->checks.agreed = rogue->playout.received + 1; /* as if each were agreed already */
+        rogue->checked.agreed = rogue->playout.received + 1; /* as if each were agreed already */
         bed_run(bed, 10);
     }
     ck_assert_contains(log_of(bed), "withheld");
@@ -92,7 +92,7 @@ TEST(skipping_one_report_is_withholding_it)
 {
     testbed *bed = bed_create(5, 1);
     bed_play(bed);
-    bed->clients[0].session->checks.agreed = bed_frame(bed) + 20;
+    bed->clients[0].session->checked.agreed = bed_frame(bed) + 20;
     bed_run(bed, 3000);
     ck_assert_contains(log_of(bed), "withheld");
     ck_assert_uint_eq(bed_seat(bed->clients).audit.mismatches, 1);
@@ -104,7 +104,7 @@ TEST(a_machine_too_slow_to_keep_up_is_never_blamed)
 {
     testbed *bed = bed_create(6, 2);
     bed->tick_hz = 60;
-    bed->rules.checksum_every = 1;
+    bed->room_settings.checksum_every = 1;
     bed_play(bed);
     bed->clients[0].every_us = 1000000; /* and an update runs only 32 frames */
     bed_run(bed, 30000);
@@ -137,7 +137,7 @@ TEST(a_relay_repairs_the_minority_from_the_majority)
 {
     testbed *bed = bed_create(8, 3);
     bed->server_game = ls_relay_game();
-    bed->rules.match_frames = 600;
+    bed->room_settings.match_frames = 600;
     bed_play(bed);
     bed_cheat(bed->clients);
     bed_finish(bed);
@@ -157,7 +157,7 @@ TEST(a_tied_vote_blames_no_one)
 {
     testbed *bed = bed_create(9, 2);
     bed->server_game = ls_relay_game();
-    bed->rules.match_frames = 600;
+    bed->room_settings.match_frames = 600;
     bed_play(bed);
     bed_cheat(bed->clients);
     bed_finish(bed);
@@ -175,7 +175,7 @@ TEST(a_relay_takes_no_snapshot_that_is_not_the_one_voted_for)
     bed->server_game = ls_relay_game();
     bed_play(bed);
     for (int i = 0; i < 1500; i++) {
-        ls_checks *kept = &bed->clients[0].session->checks;
+        ls_checked_states *kept = &bed->clients[0].session->checked;
         for (size_t at = 0; at < kept->count; at++)
             kept->at[at].state.data[4] = 0x55;
         bed_run(bed, 10);
@@ -192,8 +192,8 @@ TEST_EACH(a_relay_with_half_its_players_away_plays_on_to_the_right_checksum, 2)
 {
     testbed *bed = bed_create(11, 2);
     bed->server_game = ls_relay_game();
-    bed->rules.checksum_every = _i ? 1 : 15;
-    bed->rules.match_frames = 900;
+    bed->room_settings.checksum_every = _i ? 1 : 15;
+    bed->room_settings.match_frames = 900;
     bed_play(bed);
     bed->clients[1].frozen_until_us = bed->now_us + 40000000;
     bed_finish(bed);
@@ -208,21 +208,21 @@ END_TEST
 TEST(claiming_snapshots_that_never_came_piles_none_up)
 {
     testbed *bed = bed_create(12, 1);
-    bed->rules.strikes = 0;
+    bed->room_settings.strikes = 0;
     bed_play(bed);
-    const ls_member *member = bed_live_room(bed)->seats[0].member;
+    const ls_session *session = bed_live_room(bed)->seats[0].session;
     bed->clients[0].frozen_until_us = UINT64_MAX;
     bed->bulk_is_stuck = true;
     for (int i = 0; i < 300; i++) {
-        ls_uplink uplink = {member->generation, .received = bed_frame(bed),
+        ls_uplink uplink = {session->generation, .received = bed_frame(bed),
                             .reports = {bed_frame(bed) / 15 * 15, 1}};
         ls_buffer out = {0};
         ls_uplink_write(&out, &uplink);
-        ls_line_send(&bed->clients[0].session->line, LS_LINK_FRAMES, ls_buffer_bytes(&out));
+        ls_netchan_send(&bed->clients[0].session->netchan, LS_LINK_FRAMES, ls_buffer_bytes(&out));
         ls_buffer_free(&out);
         bed_run(bed, 100);
     }
-    ck_assert_uint_eq(ls_line_parcels(&member->line), 2);
+    ck_assert_uint_eq(ls_netchan_transfers(&session->netchan), 2);
     bed_destroy(bed);
 }
 END_TEST

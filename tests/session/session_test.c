@@ -122,7 +122,7 @@ static int32_t draw(bed_client *client)
     for (uint64_t called_us = client->called_us; client->called_us == called_us;)
         bed_run(client->bed, 1);
     ls_pose pose;
-    ck_assert(ls_session_pose(client->session, &pose));
+    ck_assert(ls_client_session_pose(client->session, &pose));
     return pose.x;
 }
 
@@ -200,15 +200,15 @@ TEST_EACH(a_client_survives_any_message_from_a_server, 30)
 {
     bed_client *client = one_player(_i, (bed_path){.delay_us = 500});
     testbed *bed = client->bed;
-    bed->rules.strikes = 0;
-    bed->rules.grace_ms = 600000;
+    bed->room_settings.strikes = 0;
+    bed->room_settings.grace_ms = 600000;
     client->config.on_frame = ignore_frame; /* the frames that it is fed are no one else's */
     client->config.sample = NULL;
     bed_play(bed);
     for (int round = 0; round < 400; round++) {
-        ls_member *member = bed_live_room(bed)->seats[0].member;
-        if (member)
-            bed_send_nonsense(bed, &member->line, false);
+        ls_session *session = bed_live_room(bed)->seats[0].session;
+        if (session)
+            bed_send_nonsense(bed, &session->netchan, false);
         bed_run(bed, 20);
         if (bed_status(client).state >= LS_CLIENT_ENDED)
             bed_restart_client(client);

@@ -46,12 +46,12 @@ static story begin(uint64_t seed)
     s.relay = below(&s, 4) == 0;
     s.has_cheat = below(&s, 2) == 0 && (!s.relay || s.players >= 3);
 
-    ls_room_rules *rules = &s.bed->rules;
-    rules->late = below(&s, 3);
-    rules->checksum_every = (uint32_t[]){1, 4, 15, 15, 40}[below(&s, 5)];
-    rules->snapshot_every = (uint32_t[]){0, 90, 1800}[below(&s, 3)];
-    rules->spectator_delay_ms = below(&s, 2) * 2000;
-    rules->strikes = below(&s, 2) * 3;
+    ls_room_settings *settings = &s.bed->room_settings;
+    settings->late = below(&s, 3);
+    settings->checksum_every = (uint32_t[]){1, 4, 15, 15, 40}[below(&s, 5)];
+    settings->snapshot_every = (uint32_t[]){0, 90, 1800}[below(&s, 3)];
+    settings->spectator_delay_ms = below(&s, 2) * 2000;
+    settings->strikes = below(&s, 2) * 3;
     s.bed->tick_hz = (uint32_t[]){10, 30, 30, 30, 60}[below(&s, 5)];
     if (s.relay) {
         s.bed->server_game = ls_relay_game();
@@ -75,7 +75,7 @@ static story begin(uint64_t seed)
 static void cheat(story *s)
 {
     bed_client *client = &s->bed->clients[0];
-    if (s->has_cheat && client->session && ls_session_match(client->session))
+    if (s->has_cheat && client->session && ls_client_session_match(client->session))
         bed_cheat(client);
 }
 
@@ -126,8 +126,8 @@ static void harm_client(story *s)
         break;
     default:
         if (client->session)
-            ls_session_command(client->session, ls_bytes_of_text("hello"),
-                               bed_client_now_us(client));
+            ls_client_session_command(client->session, ls_bytes_of_text("hello"),
+                                      bed_client_now_us(client));
     }
 }
 
@@ -234,7 +234,7 @@ TEST_EACH(a_match_outlives_a_storm,
     bed_room *room = &bed->rooms[0];
     uint32_t cheat_seat = bed_status(&bed->clients[0]).seat;
     /* Alone, a cheat who was removed would take the room with them. */
-    if (s.players == 1 && bed->rules.strikes != 0)
+    if (s.players == 1 && bed->room_settings.strikes != 0)
         s.has_cheat = false;
     storm(&s);
     calm(&s);
@@ -243,7 +243,7 @@ TEST_EACH(a_match_outlives_a_storm,
     uint32_t blamed = room->desyncs[cheat_seat];
     bool cheats_again = s.has_cheat && !was_removed(&s, bed->clients);
     cheat(&s);
-    bed_run(bed, 1500 + 1000 * bed->rules.checksum_every / bed->tick_hz);
+    bed_run(bed, 1500 + 1000 * bed->room_settings.checksum_every / bed->tick_hz);
     ls_room_close(bed_live_room(bed));
     bed_finish(bed);
 

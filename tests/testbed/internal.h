@@ -5,7 +5,7 @@
 
 /* network.c */
 ls_transport bed_server_transport(testbed *bed);
-ls_session_host bed_client_host(bed_client *client);
+ls_client_session_host bed_client_host(bed_client *client);
 /* Moves the packets that are due into their ends' mail. */
 void bed_deliver(testbed *bed);
 uint64_t bed_next_packet_us(const testbed *bed);

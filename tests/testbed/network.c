@@ -209,13 +209,13 @@ void bed_client_read_mail(bed_client *client)
         if (!packet->connection->open[DOWN] || !client->session)
             continue;
         if (packet->kind == CONNECT) {
-            ls_session_connected(client->session, now_us);
+            ls_client_session_connected(client->session, now_us);
         } else if (packet->kind == MESSAGE) {
-            ls_session_receive(client->session, packet->channel,
-                               (ls_bytes){packet->bytes, packet->size}, now_us);
+            ls_client_session_receive(client->session, packet->channel,
+                                      (ls_bytes){packet->bytes, packet->size}, now_us);
         } else {
             packet->connection->open[DOWN] = false;
-            ls_session_disconnected(client->session, now_us);
+            ls_client_session_disconnected(client->session, now_us);
         }
     }
 }
@@ -298,10 +298,10 @@ static void client_connect(void *context)
     post(connection, UP, CONNECT, LS_LINK_CONTROL, (ls_bytes){0});
 }
 
-ls_session_host bed_client_host(bed_client *client)
+ls_client_session_host bed_client_host(bed_client *client)
 {
-    return (ls_session_host){{client_send, client_unacknowledged, client_disconnect, client},
-                             client_connect};
+    return (ls_client_session_host){{client_send, client_unacknowledged, client_disconnect, client},
+                                    client_connect};
 }
 
 void bed_sever(bed_client *client)

@@ -42,9 +42,9 @@ static void write_downlink(testbed *bed, ls_buffer *out)
     ls_downlink_write(out, &downlink);
 }
 
-void bed_send_nonsense(testbed *bed, ls_line *line, bool from_client)
+void bed_send_nonsense(testbed *bed, ls_netchan *netchan, bool from_client)
 {
-    if (!line->encrypted)
+    if (!netchan->encrypted)
         return;
     ls_buffer out = {0};
     uint32_t channel = below(bed, 2) ? LS_LINK_FRAMES : below(bed, LS_LINK_CHANNELS);
@@ -60,8 +60,8 @@ void bed_send_nonsense(testbed *bed, ls_line *line, bool from_client)
         out.data[1 + below(bed, out.size - 1)] ^= 1 << below(bed, 8);
 
     if (channel == LS_LINK_BULK && below(bed, 2))
-        ls_line_post(line, &out, (ls_bytes){0});
+        ls_netchan_post(netchan, &out, (ls_bytes){0});
     else
-        ls_line_send(line, channel, ls_buffer_bytes(&out));
+        ls_netchan_send(netchan, channel, ls_buffer_bytes(&out));
     ls_buffer_free(&out);
 }

@@ -69,7 +69,7 @@ static bool plan_room(void *context, const char *world, ls_room_plan *plan, ls_e
 
     memcpy(plan->id, room->id, sizeof plan->id);
     ls_text_copy(plan->save, sizeof plan->save, bed->save);
-    plan->rules = bed->rules;
+    plan->settings = bed->room_settings;
     plan->content = bed->opened;
     plan->progress = ls_buffer_bytes(&bed->progress);
     plan->header = ls_match_header_for(bed->opened, plan->progress);
@@ -264,7 +264,7 @@ void bed_check_replay(const bed_room *room)
 
     ls_content *content = ls_content_open(&toy_game, replay.opening.content, &error);
     ls_playback playback;
-    ls_verdict verdict;
+    ls_verification verdict;
     ck_assert_msg(ls_playback_open(&playback, &replay, content, &error), "%s", error.text);
     ck_assert_msg(ls_playback_verify(&playback, false, &verdict, &error), "%s", error.text);
     ck_assert_uint_eq(verdict.checksum, room->final.checksum);

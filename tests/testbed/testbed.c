@@ -18,7 +18,7 @@ testbed *bed_create(uint64_t seed, uint32_t room_size)
     testbed *made = ls_alloc(1, sizeof *made);
     made->random = ls_random_seeded(seed);
     made->now_us = 1000000 + ls_random_below(&made->random, 100000000);
-    made->rules = ls_room_rules_default();
+    made->room_settings = ls_room_settings_default();
     made->server_game = &toy_game;
     made->tick_hz = 30;
     made->save = "";
@@ -28,7 +28,7 @@ testbed *bed_create(uint64_t seed, uint32_t room_size)
         .identity = random_identity(made),
         .trusted = &made->ring,
         .guests = true,
-        .peers = BED_PEERS,
+        .connections = BED_PEERS,
         .max_players = BED_MAX_CLIENTS,
         .world = "lawn",
         .queue = {.room_size = room_size, .capacity = BED_MAX_CLIENTS, .window = 100},
@@ -40,7 +40,7 @@ void bed_destroy(testbed *bed)
 {
     for (bed_client *client = bed->clients; client < bed->clients + bed->client_count; client++) {
         if (client->session)
-            ls_session_destroy(client->session);
+            ls_client_session_destroy(client->session);
         client->session = NULL;
         ls_buffer_free(&client->said);
     }
@@ -110,7 +110,7 @@ void bed_restart_client(bed_client *client)
 {
     bed_sever(client);
     if (client->session)
-        ls_session_destroy(client->session);
+        ls_client_session_destroy(client->session);
     client->session = NULL;
     bed_client_read_mail(client);
 }
@@ -122,7 +122,7 @@ static uint64_t client_due_us(const bed_client *client)
     if (client->session && client->every_us != 0) {
         due_us = client->called_us + client->every_us;
     } else if (client->session && !client->mail.first) {
-        uint64_t own_due_us = ls_session_due_us(client->session),
+        uint64_t own_due_us = ls_client_session_due_us(client->session),
                  own_now_us = bed_client_now_us(client);
         if (own_due_us == UINT64_MAX)
             return UINT64_MAX;
@@ -137,11 +137,11 @@ static uint64_t run_client(bed_client *client)
     if (client_due_us(client) > client->bed->now_us)
         return client_due_us(client);
     if (!client->session) {
-        ls_session_host host = bed_client_host(client);
-        client->session = ls_session_create(&client->config, &host);
+        ls_client_session_host host = bed_client_host(client);
+        client->session = ls_client_session_create(&client->config, &host);
     }
     bed_client_read_mail(client);
-    ls_session_update(client->session, client->buttons, bed_client_now_us(client));
+    ls_client_session_update(client->session, client->buttons, bed_client_now_us(client));
     client->called_us = client->bed->now_us;
     return client_due_us(client);
 }
@@ -202,12 +202,12 @@ void bed_finish(testbed *bed)
 
 ls_client_status bed_status(const bed_client *client)
 {
-    return client->session ? ls_session_status(client->session) : (ls_client_status){0};
+    return client->session ? ls_client_session_status(client->session) : (ls_client_status){0};
 }
 
 const toy_player *bed_player(const bed_client *client)
 {
-    const toy *state = ls_match_state(ls_session_match(client->session));
+    const toy *state = ls_match_state(ls_client_session_match(client->session));
     return &state->players[bed_status(client).seat];
 }
 
@@ -218,7 +218,7 @@ ls_seat_info bed_seat(const bed_client *client)
 
 void bed_cheat(bed_client *client)
 {
-    ls_match_cheat(ls_session_match(client->session), bed_status(client).seat);
+    ls_match_cheat(ls_client_session_match(client->session), bed_status(client).seat);
 }
 
 uint32_t bed_median_latency_ms(const bed_client *client)

@@ -31,8 +31,8 @@ typedef struct bed_mail {
 
 typedef struct bed_client {
     testbed *bed;
-    ls_session_config config; /* may be changed before it starts */
-    ls_session *session;
+    ls_client_session_config config; /* may be changed before it starts */
+    ls_client_session *session;
     bed_path path;
     uint32_t source;   /* as the lobby sees its address */
     int32_t skew_ppm;  /* of its clock */
@@ -76,7 +76,7 @@ struct testbed {
 
     /* These may be changed before the server starts. */
     ls_lobby_settings settings;
-    ls_room_rules rules;
+    ls_room_settings room_settings;
     const ls_game *server_game;
     ls_buffer content, progress;
     uint32_t tick_hz;
@@ -153,5 +153,5 @@ void bed_inject(bed_client *client, uint32_t channel, ls_bytes message);
 
 /* nonsense.c */
 
-/* Sends a well-sealed message that is nearly right, from a client's line or from a server's. */
-void bed_send_nonsense(testbed *bed, ls_line *line, bool from_client);
+/* Sends a well-sealed message that is nearly right, from a client's netchan or from a server's. */
+void bed_send_nonsense(testbed *bed, ls_netchan *netchan, bool from_client);

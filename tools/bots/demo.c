@@ -152,7 +152,7 @@ static bool show_console(demo *d)
     return show_command(d, "sia 10");
 }
 
-static bool verify(demo *d, ls_bytes file, ls_verdict *verdict)
+static bool verify(demo *d, ls_bytes file, ls_verification *verdict)
 {
     ls_recording recording;
     ls_playback playback;
@@ -172,7 +172,7 @@ static bool verify(demo *d, ls_bytes file, ls_verdict *verdict)
 static bool show_replay(demo *d, const char *path)
 {
     ls_buffer file = {0};
-    ls_verdict verdict;
+    ls_verification verdict;
     bool verified = ls_file_read(path, MAX_REPLAY, &file, &d->error) &&
                     verify(d, ls_buffer_bytes(&file), &verdict);
     if (verified)

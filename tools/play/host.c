@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "daemon/pump.h"
+#include "daemon/ticker.h"
 #include "link/link.h"
 
 enum { DEFAULT_PORT = 7777, SPARE_PEERS = 16, FAREWELL_POLL_MS = 20, FAREWELL_POLLS = 50 };
@@ -20,7 +20,7 @@ struct ls_host {
     uv_async_t stop;
     uv_timer_t farewell;
     int polls;
-    ls_pump pump;
+    ls_ticker ticker;
     ls_histogram lateness, duration;
 };
 
@@ -58,8 +58,8 @@ static bool make_plan(ls_room_plan *plan, const ls_host_config *config, ls_error
     plan->content = ls_content_open(config->content->game, config->content->bytes, error);
     if (!plan->content)
         return false;
-    plan->rules = ls_room_rules_default();
-    plan->rules.late = LS_LATE_WAIT;
+    plan->settings = ls_room_settings_default();
+    plan->settings.late = LS_LATE_WAIT;
     plan->header = ls_match_header_for(plan->content, (ls_bytes){0});
     plan->header.seats = config->room_size;
     randombytes_buf(&plan->header.seed, sizeof plan->header.seed);
@@ -76,49 +76,49 @@ static bool open_lobby(ls_host *host, const ls_host_config *config, ls_error *er
     uint32_t players = config->room_size + LS_MAX_SPECTATORS;
     ls_address wanted;
     if (ls_address_resolve(config->listen, DEFAULT_PORT, &wanted, error))
-        host->pump.link = ls_link_listen(wanted, players + SPARE_PEERS, error);
-    if (!host->pump.link)
+        host->ticker.link = ls_link_listen(wanted, players + SPARE_PEERS, error);
+    if (!host->ticker.link)
         return LS_FAIL(error, "--listen: %s", error->text);
-    host->address = ls_link_bound_address(host->pump.link);
+    host->address = ls_link_bound_address(host->ticker.link);
 
     ls_lobby_settings settings = {
         .game = host->plan.content->game,
         .guests = true,
-        .peers = players + SPARE_PEERS,
+        .connections = players + SPARE_PEERS,
         .max_players = players,
         .world = config->world,
         .queue = {.room_size = config->room_size, .capacity = players},
     };
     crypto_kx_keypair(settings.identity.public_key, settings.identity.secret_key);
     const ls_lobby_host hooks = {
-        .transport = ls_transport_over(host->pump.link),
+        .transport = ls_transport_over(host->ticker.link),
         .rooms = {record_nothing, ignore_notice},
         .plan = plan_room,
         .wall_s = wall_s,
         .context = host,
     };
-    host->pump.lobby = ls_lobby_create(&settings, &hooks);
-    host->pump.lateness = &host->lateness;
-    host->pump.duration = &host->duration;
-    return ls_pump_open(&host->pump, &host->loop, error);
+    host->ticker.lobby = ls_lobby_create(&settings, &hooks);
+    host->ticker.lateness = &host->lateness;
+    host->ticker.duration = &host->duration;
+    return ls_ticker_open(&host->ticker, &host->loop, error);
 }
 
 static void on_farewell(uv_timer_t *timer)
 {
     ls_host *host = LS_OWNER(timer, ls_host, farewell);
-    if (ls_lobby_room_count(host->pump.lobby) > 0 && ++host->polls < FAREWELL_POLLS)
+    if (ls_lobby_room_count(host->ticker.lobby) > 0 && ++host->polls < FAREWELL_POLLS)
         return;
-    ls_pump_close(&host->pump);
+    ls_ticker_close(&host->ticker);
     uv_close((uv_handle_t *)timer, NULL);
 }
 
 static void on_stop(uv_async_t *stop)
 {
     ls_host *host = LS_OWNER(stop, ls_host, stop);
-    ls_lobby_drain(host->pump.lobby);
-    if (ls_lobby_room_count(host->pump.lobby) > 0)
-        ls_room_close(ls_lobby_room_at(host->pump.lobby, 0));
-    ls_pump_wake(&host->pump);
+    ls_lobby_drain(host->ticker.lobby);
+    if (ls_lobby_room_count(host->ticker.lobby) > 0)
+        ls_room_close(ls_lobby_room_at(host->ticker.lobby, 0));
+    ls_ticker_wake(&host->ticker);
     uv_timer_init(&host->loop, &host->farewell);
     uv_timer_start(&host->farewell, on_farewell, FAREWELL_POLL_MS, FAREWELL_POLL_MS);
     uv_close((uv_handle_t *)stop, NULL);
@@ -127,7 +127,7 @@ static void on_stop(uv_async_t *stop)
 static void serve(void *context)
 {
     ls_host *host = context;
-    ls_pump_wake(&host->pump);
+    ls_ticker_wake(&host->ticker);
     uv_run(&host->loop, UV_RUN_DEFAULT);
 }
 
@@ -135,9 +135,9 @@ static void free_host(ls_host *host)
 {
     uv_run(&host->loop, UV_RUN_DEFAULT);
     uv_loop_close(&host->loop);
-    if (host->pump.lobby)
-        ls_lobby_destroy(host->pump.lobby);
-    ls_link_close(host->pump.link);
+    if (host->ticker.lobby)
+        ls_lobby_destroy(host->ticker.lobby);
+    ls_link_close(host->ticker.link);
     ls_content_release(host->plan.content);
     free(host);
 }
@@ -153,7 +153,7 @@ ls_host *ls_host_start(const ls_host_config *config, ls_error *error)
             return host;
         ls_error_set(error, "cannot start the host's thread: %s", uv_strerror(status));
         uv_close((uv_handle_t *)&host->stop, NULL);
-        ls_pump_close(&host->pump);
+        ls_ticker_close(&host->ticker);
     }
     free_host(host);
     return NULL;

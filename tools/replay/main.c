@@ -84,7 +84,7 @@ static bool info(job *j)
     return ls_recording_is_whole(&j->recording, &j->error);
 }
 
-static void explain_divergence(job *j, const ls_verdict *verdict)
+static void explain_divergence(job *j, const ls_verification *verdict)
 {
     if (j->json) {
         ls_json_integer(&j->out, "bad_frame", verdict->bad_frame);
@@ -110,7 +110,7 @@ static bool verify(job *j)
 {
     if (!start_playback(j))
         return false;
-    ls_verdict verdict;
+    ls_verification verdict;
     bool ok = ls_playback_verify(&j->playback, j->snapshots, &verdict, &j->error);
     if (j->json) {
         ls_json_integer(&j->out, "frames", verdict.frames);
