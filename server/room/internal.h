@@ -24,6 +24,8 @@ typedef struct ls_case {
     uint64_t checksum;
     uint32_t opened_tick;
     ls_buffer state;
+    bool has_truth;
+    ls_buffer truth; /* in a relay: the state of that frame, from one of the majority */
 } ls_case;
 
 typedef struct ls_seat {

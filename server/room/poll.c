@@ -122,7 +122,7 @@ static uint32_t wanted_snapshot(const ls_room *room)
 {
     for (uint32_t i = 0; i < room->seat_count; i++) {
         const ls_case *open = &room->seats[i].last_case;
-        if (open->open && !open->withheld && is_fit_for_mark(room, open->frame))
+        if (open->open && !open->withheld && !open->has_truth)
             return open->frame;
     }
     uint32_t frame = room->poll.decided;
@@ -157,11 +157,21 @@ void ls_poll_tick(ls_room *room)
 
 void ls_poll_take_state(ls_room *room, uint32_t frame, ls_bytes state)
 {
-    if (!is_fit_for_mark(room, frame) ||
-        ls_history_entry_of(&room->history, frame)->checksum != ls_hash(state, 0))
+    const ls_history_entry *entry = ls_history_entry_of(&room->history, frame);
+    if (!entry || entry->checksum != ls_hash(state, 0))
+        return;
+    room->poll.asked_tick = 0;
+    /* A case keeps its own copy: marks only go forward, and may be past its frame already. */
+    for (uint32_t i = 0; i < room->seat_count; i++) {
+        ls_case *open = &room->seats[i].last_case;
+        if (open->open && open->frame == frame && !open->has_truth) {
+            open->has_truth = true;
+            ls_write(&open->truth, state.data, state.size);
+        }
+    }
+    if (!is_fit_for_mark(room, frame))
         return;
     ls_buffer copy = {0};
     ls_write(&copy, state.data, state.size);
     ls_frames_mark(room, frame, &copy);
-    room->poll.asked_tick = 0;
 }

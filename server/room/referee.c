@@ -135,7 +135,8 @@ static const char *compare(const ls_room *room, const ls_case *closed, ls_differ
     if (!closed->has_state)
         return "the client did not send its state";
     ls_buffer truth = {0};
-    bool rebuilt = rebuild_state(room, closed->frame, &truth);
+    ls_write(&truth, closed->truth.data, closed->truth.size);
+    bool rebuilt = closed->has_truth || rebuild_state(room, closed->frame, &truth);
     if (rebuilt)
         ls_snapshot_compare(room->game, ls_buffer_bytes(&truth), ls_buffer_bytes(&closed->state),
                             differences);
@@ -165,6 +166,7 @@ static void close_case(ls_room *room, uint32_t number)
     const char *text = compare(room, closed, &differences);
     closed->open = false;
     ls_buffer_free(&closed->state);
+    ls_buffer_free(&closed->truth);
 
     if (!room->info.suspect && is_outvoted(room, closed)) {
         room->info.suspect = true;
@@ -188,7 +190,7 @@ static bool has_all_evidence(const ls_room *room, const ls_seat *accused)
     if (!open->answered && accused->session && accused->session->fetches > 0)
         return false;
     if (room->info.voted)
-        return !open->has_state || ls_history_last_mark(&room->history)->frame >= open->frame;
+        return !open->has_state || open->has_truth;
     for (uint32_t i = 0; i < room->seat_count; i++)
         if (ls_seat_is_synced(&room->seats[i]) && room->seats[i].agreed < open->frame)
             return false;

@@ -102,8 +102,10 @@ ls_room *ls_room_create(ls_room_services *services, const ls_room_plan *plan, ui
 void ls_room_destroy(ls_room *room)
 {
     ls_room_each_session(room, ls_session_lose);
-    for (uint32_t i = 0; i < room->seat_count; i++)
+    for (uint32_t i = 0; i < room->seat_count; i++) {
         ls_buffer_free(&room->seats[i].last_case.state);
+        ls_buffer_free(&room->seats[i].last_case.truth);
+    }
     ls_history_free(&room->history);
     ls_buffer_free(&room->orders);
     ls_buffer_free(&room->commands);

@@ -153,6 +153,20 @@ TEST(a_relay_repairs_the_minority_from_the_majority)
 }
 END_TEST
 
+TEST(a_relay_names_the_bytes_though_it_has_since_kept_a_later_state)
+{
+    testbed *bed = bed_create(8, 3);
+    bed->server_game = ls_relay_game();
+    bed->room_settings.checksum_every = 4;
+    bed_play(bed);
+    bed_cheat(bed->clients);
+    bed->clients[0].frozen_until_us = bed->now_us + 4500000;
+    bed_run(bed, 9000);
+    ck_assert_contains(log_of(bed), "byte[");
+    bed_destroy(bed);
+}
+END_TEST
+
 TEST(a_tied_vote_blames_no_one)
 {
     testbed *bed = bed_create(9, 2);
