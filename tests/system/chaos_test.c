@@ -226,10 +226,10 @@ static void expect_fair_blame(story *s, uint32_t cheat_seat)
     ck_assert_uint_eq(room->notices[LS_NOTICE_SUSPECT], 0);
 }
 
-TEST_EACH(a_match_outlives_a_storm,
-          getenv("LOCKSTEP_SEED") ? 1 : number_from("LOCKSTEP_SEEDS", 300))
+/* Gives a hash of all the traffic and the journal. */
+static uint64_t run(uint64_t seed)
 {
-    story s = begin(number_from("LOCKSTEP_SEED", _i));
+    story s = begin(seed);
     testbed *bed = s.bed;
     bed_room *room = &bed->rooms[0];
     uint32_t cheat_seat = bed_status(&bed->clients[0]).seat;
@@ -265,6 +265,22 @@ TEST_EACH(a_match_outlives_a_storm,
     ck_assert_int_eq(room->final.unrecorded, room->full);
     if (!room->full)
         bed_check_replay(room);
+    uint64_t digest = ls_hash(ls_buffer_bytes(&room->journal), bed->traffic);
     bed_destroy(bed);
+    return digest;
+}
+
+TEST_EACH(a_match_outlives_a_storm,
+          getenv("LOCKSTEP_SEED") ? 1 : number_from("LOCKSTEP_SEEDS", 300))
+{
+    run(number_from("LOCKSTEP_SEED", _i));
+}
+END_TEST
+
+TEST_EACH(a_seed_repeats_its_run_exactly, getenv("LOCKSTEP_SEED") ? 1 : 10)
+{
+    uint64_t first = run(_i);
+    ck_assert_uint_ne(run(_i + 1), first);
+    ck_assert_uint_eq(run(_i), first);
 }
 END_TEST

@@ -3,6 +3,9 @@
 
 #include "testbed/testbed.h"
 
+/* entropy.c */
+void bed_seed_entropy(uint64_t seed);
+
 /* network.c */
 ls_transport bed_server_transport(testbed *bed);
 ls_client_session_host bed_client_host(bed_client *client);

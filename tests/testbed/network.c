@@ -84,6 +84,7 @@ static void post(bed_connection *connection, direction way, packet_kind kind, ui
     const bed_path *path = &connection->client->path;
     if (message.size == 0 ? kind == MESSAGE : message.size > LS_LINK_MAX_MESSAGE)
         ck_abort_msg("a link takes no message of %zu bytes", message.size);
+    bed->traffic = ls_hash(message, bed->traffic + bed->now_us);
     bool reliable = channel != LS_LINK_FRAMES;
     for (int copies = 1 + (!reliable && chance(bed, path->repeat_ppm)); copies > 0; copies--) {
         if (!reliable && chance(bed, path->loss_ppm))

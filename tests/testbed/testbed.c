@@ -17,6 +17,7 @@ testbed *bed_create(uint64_t seed, uint32_t room_size)
 {
     testbed *made = ls_alloc(1, sizeof *made);
     made->random = ls_random_seeded(seed);
+    bed_seed_entropy(seed);
     made->now_us = 1000000 + ls_random_below(&made->random, 100000000);
     made->room_settings = ls_room_settings_default();
     made->server_game = &toy_game;

@@ -73,6 +73,7 @@ typedef struct bed_room {
 struct testbed {
     ls_random random;
     uint64_t now_us;
+    uint64_t traffic; /* a hash of every message that was sent, and when */
 
     /* These may be changed before the server starts. */
     ls_lobby_settings settings;
