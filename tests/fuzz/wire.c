@@ -59,7 +59,7 @@ static void ignore_frame(void *context, const ls_frame *frame)
     (void)context, (void)frame;
 }
 
-/* Sends sealed messages on a real session's line, at any moment from its handshake on. */
+/* Sends sealed messages on a real session's netchan, at any moment from its handshake on. */
 static void speak_for(bool the_client, ls_reader in)
 {
     uint8_t setup = ls_read_u8(&in);
@@ -81,17 +81,17 @@ static void speak_for(bool the_client, ls_reader in)
         ls_bytes message = fuzz_piece(&in);
         bool in_room = ls_lobby_room_count(bed->lobby) > 0;
         ls_session *session = in_room ? ls_lobby_room_at(bed->lobby, 0)->seats[0].session : NULL;
-        ls_netchan *line = the_client ? &client->session->netchan
-                           : session  ? &session->netchan
-                                      : NULL;
-        if (!line || !ls_netchan_is_open(line) || message.size == 0)
+        ls_netchan *netchan = the_client ? &client->session->netchan
+                              : session  ? &session->netchan
+                                         : NULL;
+        if (!netchan || !ls_netchan_is_open(netchan) || message.size == 0)
             continue;
         ls_buffer whole = {0};
         ls_write(&whole, message.data, message.size);
         if (how % 4 < LS_LINK_CHANNELS)
-            ls_netchan_send(line, how % 4, message);
-        else if (line->encrypted)
-            ls_netchan_post(line, &whole, (ls_bytes){0});
+            ls_netchan_send(netchan, how % 4, message);
+        else if (netchan->encrypted)
+            ls_netchan_post(netchan, &whole, (ls_bytes){0});
         ls_buffer_free(&whole);
     }
     bed_run(bed, 500);

@@ -12,7 +12,7 @@ typedef enum direction { UP, DOWN } direction;
 typedef struct bed_connection {
     struct bed_connection *next;
     bed_client *client;
-    uint32_t peer;
+    uint32_t id;
     uint32_t life; /* of the server that took it; 0 before one has */
     bool severed;
     bool open[2]; /* whether the end that each way leads to still listens */
@@ -111,10 +111,10 @@ static void post(bed_connection *connection, direction way, packet_kind kind, ui
     }
 }
 
-static void put_in_mail(bed_mail *mail, bed_packet *packet)
+static void enqueue(bed_queue *arrived, bed_packet *packet)
 {
-    *(mail->first ? &mail->last->next : &mail->first) = packet;
-    mail->last = packet;
+    *(arrived->first ? &arrived->last->next : &arrived->first) = packet;
+    arrived->last = packet;
 }
 
 /* False if the packet is lost for good. */
@@ -141,7 +141,7 @@ static bool route(testbed *bed, bed_packet *packet)
         ++*delivered;
         connection->unacknowledged[packet->way] -= packet->size;
     }
-    put_in_mail(packet->way == UP ? &bed->mail : &connection->client->mail, packet);
+    enqueue(packet->way == UP ? &bed->arrived : &connection->client->arrived, packet);
     return true;
 }
 
@@ -159,34 +159,34 @@ uint64_t bed_next_packet_us(const testbed *bed)
     return bed->packet_count > 0 ? bed->packets[0]->due_us : UINT64_MAX;
 }
 
-static bed_packet *take_from_mail(bed_mail *mail)
+static bed_packet *dequeue(bed_queue *arrived)
 {
-    bed_packet *packet = mail->first;
+    bed_packet *packet = arrived->first;
     if (packet)
-        mail->first = packet->next;
+        arrived->first = packet->next;
     return packet;
 }
 
-static void release_peer(testbed *bed, uint32_t peer)
+static void release_id(testbed *bed, uint32_t id)
 {
-    bed->peers[peer]->open[UP] = false;
-    bed->peers[peer] = NULL;
+    bed->accepted[id]->open[UP] = false;
+    bed->accepted[id] = NULL;
 }
 
 static void server_accept(testbed *bed, bed_connection *connection)
 {
-    while (bed->peers[connection->peer])
-        ck_assert_uint_lt(++connection->peer, BED_PEERS);
-    bed->peers[connection->peer] = connection;
+    while (bed->accepted[connection->id])
+        ck_assert_uint_lt(++connection->id, BED_CONNECTIONS);
+    bed->accepted[connection->id] = connection;
     connection->life = bed->life;
     if (!bed->dying)
         post(connection, DOWN, CONNECT, LS_LINK_CONTROL, (ls_bytes){0});
-    ls_lobby_connected(bed->lobby, connection->peer, connection->client->source);
+    ls_lobby_connected(bed->lobby, connection->id, connection->client->source);
 }
 
-void bed_server_read_mail(testbed *bed)
+void bed_server_receive(testbed *bed)
 {
-    for (bed_packet *packet; (packet = take_from_mail(&bed->mail)); free(packet)) {
+    for (bed_packet *packet; (packet = dequeue(&bed->arrived)); free(packet)) {
         bed_connection *connection = packet->connection;
         if (!connection->open[UP] || !bed->lobby ||
             (connection->life == 0 && packet->kind != CONNECT))
@@ -194,19 +194,19 @@ void bed_server_read_mail(testbed *bed)
         if (packet->kind == CONNECT) {
             server_accept(bed, connection);
         } else if (packet->kind == MESSAGE) {
-            ls_lobby_receive(bed->lobby, connection->peer, packet->channel,
+            ls_lobby_receive(bed->lobby, connection->id, packet->channel,
                              (ls_bytes){packet->bytes, packet->size}, bed->now_us);
         } else {
-            release_peer(bed, connection->peer);
-            ls_lobby_disconnected(bed->lobby, connection->peer);
+            release_id(bed, connection->id);
+            ls_lobby_disconnected(bed->lobby, connection->id);
         }
     }
 }
 
-void bed_client_read_mail(bed_client *client)
+void bed_client_receive(bed_client *client)
 {
     uint64_t now_us = bed_client_now_us(client);
-    for (bed_packet *packet; (packet = take_from_mail(&client->mail)); free(packet)) {
+    for (bed_packet *packet; (packet = dequeue(&client->arrived)); free(packet)) {
         if (!packet->connection->open[DOWN] || !client->session)
             continue;
         if (packet->kind == CONNECT) {
@@ -221,30 +221,31 @@ void bed_client_read_mail(bed_client *client)
     }
 }
 
-static void server_send(void *context, uint32_t peer, uint32_t channel, ls_bytes message)
+static void server_send(void *context, uint32_t id, uint32_t channel, ls_bytes message)
 {
     testbed *bed = context;
-    bed_connection *connection = bed->peers[peer];
+    bed_connection *connection = bed->accepted[id];
     if (!connection)
-        ck_abort_msg("the server sent to a peer that it had ended");
+        ck_abort_msg("the server sent on a connection that it had ended");
     connection->client->datagrams_down += channel == LS_LINK_FRAMES;
     connection->client->bytes_down += message.size;
     if (!bed->dying)
         post(connection, DOWN, MESSAGE, channel, message);
 }
 
-static uint32_t server_unacknowledged(void *context, uint32_t peer)
+static uint32_t server_unacknowledged(void *context, uint32_t id)
 {
     testbed *bed = context;
-    return bed->bulk_is_stuck ? LS_LINK_MAX_UNACKNOWLEDGED : bed->peers[peer]->unacknowledged[DOWN];
+    return bed->bulk_is_stuck ? LS_LINK_MAX_UNACKNOWLEDGED
+                              : bed->accepted[id]->unacknowledged[DOWN];
 }
 
-static void server_disconnect(void *context, uint32_t peer)
+static void server_disconnect(void *context, uint32_t id)
 {
     testbed *bed = context;
     if (!bed->dying)
-        post(bed->peers[peer], DOWN, DISCONNECT, LS_LINK_CONTROL, (ls_bytes){0});
-    release_peer(bed, peer);
+        post(bed->accepted[id], DOWN, DISCONNECT, LS_LINK_CONTROL, (ls_bytes){0});
+    release_id(bed, id);
 }
 
 ls_transport bed_server_transport(testbed *bed)
@@ -257,9 +258,9 @@ void bed_inject(bed_client *client, uint32_t channel, ls_bytes message)
     post(client->connection, UP, MESSAGE, channel, message);
 }
 
-static void client_send(void *context, uint32_t peer, uint32_t channel, ls_bytes message)
+static void client_send(void *context, uint32_t id, uint32_t channel, ls_bytes message)
 {
-    (void)peer;
+    (void)id;
     bed_client *client = context;
     uint8_t changed[LS_LINK_MAX_MESSAGE];
     if (client->tampers) {
@@ -274,15 +275,15 @@ static void client_send(void *context, uint32_t peer, uint32_t channel, ls_bytes
     bed_inject(client, channel, message);
 }
 
-static uint32_t client_unacknowledged(void *context, uint32_t peer)
+static uint32_t client_unacknowledged(void *context, uint32_t id)
 {
-    (void)peer;
+    (void)id;
     return ((bed_client *)context)->connection->unacknowledged[UP];
 }
 
-static void client_disconnect(void *context, uint32_t peer)
+static void client_disconnect(void *context, uint32_t id)
 {
-    (void)peer;
+    (void)id;
     bed_connection *connection = ((bed_client *)context)->connection;
     post(connection, UP, DISCONNECT, LS_LINK_CONTROL, (ls_bytes){0});
     connection->open[DOWN] = false;
@@ -316,24 +317,24 @@ uint32_t bed_life_reached(const bed_client *client)
     return client->connection->life;
 }
 
-void bed_forget_peers(testbed *bed)
+void bed_forget_connections(testbed *bed)
 {
-    for (uint32_t peer = 0; peer < BED_PEERS; peer++)
-        if (bed->peers[peer])
-            release_peer(bed, peer);
+    for (uint32_t id = 0; id < BED_CONNECTIONS; id++)
+        if (bed->accepted[id])
+            release_id(bed, id);
     /* No one is left to resend what the dead server had lost on the way. */
     for (size_t i = 0; i < bed->packet_count; i++)
         if (bed->packets[i]->way == DOWN && bed->packets[i]->channel != LS_LINK_FRAMES)
             bed->packets[i]->connection->severed = true;
-    for (bed_packet *packet; (packet = take_from_mail(&bed->mail)); free(packet))
+    for (bed_packet *packet; (packet = dequeue(&bed->arrived)); free(packet))
         packet->connection->open[UP] = false;
 }
 
 void bed_free_network(testbed *bed)
 {
-    bed_forget_peers(bed);
+    bed_forget_connections(bed);
     for (uint32_t i = 0; i < bed->client_count; i++)
-        bed_client_read_mail(&bed->clients[i]);
+        bed_client_receive(&bed->clients[i]);
     for (size_t i = 0; i < bed->packet_count; i++)
         free(bed->packets[i]);
     free(bed->packets);

@@ -174,7 +174,7 @@ void bed_crash_server(testbed *bed, bool power_cut)
     ls_lobby_destroy(bed->lobby);
     bed->lobby = NULL;
     bed->dying = bed->dies_in_write = false;
-    bed_forget_peers(bed);
+    bed_forget_connections(bed);
     for (bed_room *room = bed->rooms; room < bed->rooms + bed->room_count; room++) {
         if (room->notices[LS_NOTICE_ENDED] > 0)
             continue;

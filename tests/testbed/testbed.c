@@ -29,7 +29,7 @@ testbed *bed_create(uint64_t seed, uint32_t room_size)
         .identity = random_identity(made),
         .trusted = &made->ring,
         .guests = true,
-        .connections = BED_PEERS,
+        .connections = BED_CONNECTIONS,
         .max_players = BED_MAX_CLIENTS,
         .world = "lawn",
         .queue = {.room_size = room_size, .capacity = BED_MAX_CLIENTS, .window = 100},
@@ -113,7 +113,7 @@ void bed_restart_client(bed_client *client)
     if (client->session)
         ls_client_session_destroy(client->session);
     client->session = NULL;
-    bed_client_read_mail(client);
+    bed_client_receive(client);
 }
 
 /* By the bed's clock. */
@@ -122,7 +122,7 @@ static uint64_t client_due_us(const bed_client *client)
     uint64_t now_us = client->bed->now_us, due_us = now_us;
     if (client->session && client->every_us != 0) {
         due_us = client->called_us + client->every_us;
-    } else if (client->session && !client->mail.first) {
+    } else if (client->session && !client->arrived.first) {
         uint64_t own_due_us = ls_client_session_due_us(client->session),
                  own_now_us = bed_client_now_us(client);
         if (own_due_us == UINT64_MAX)
@@ -141,7 +141,7 @@ static uint64_t run_client(bed_client *client)
         ls_client_session_host host = bed_client_host(client);
         client->session = ls_client_session_create(&client->config, &host);
     }
-    bed_client_read_mail(client);
+    bed_client_receive(client);
     ls_client_session_update(client->session, client->buttons, bed_client_now_us(client));
     client->called_us = client->bed->now_us;
     return client_due_us(client);
@@ -153,7 +153,7 @@ static uint64_t run_server(testbed *bed)
         return UINT64_MAX;
     if (bed->now_us < bed->stalled_until_us)
         return bed->stalled_until_us;
-    bed_server_read_mail(bed);
+    bed_server_receive(bed);
     if (ls_lobby_due_us(bed->lobby) <= bed->now_us)
         ls_lobby_tick(bed->lobby, bed->now_us);
     if (!bed->dying)

@@ -11,7 +11,7 @@
 #include "session/session.h"
 #include "testbed/toy.h"
 
-enum { BED_MAX_CLIENTS = 160, BED_MAX_ROOMS = 8, BED_MAX_LIVES = 64, BED_PEERS = 256 };
+enum { BED_MAX_CLIENTS = 160, BED_MAX_ROOMS = 8, BED_MAX_LIVES = 64, BED_CONNECTIONS = 256 };
 
 #define BED_WALL_S 1800000000u
 
@@ -25,9 +25,9 @@ typedef struct bed_path {
 } bed_path;
 
 /* The messages that have reached one end, and that it has not yet read. */
-typedef struct bed_mail {
+typedef struct bed_queue {
     struct bed_packet *first, *last;
-} bed_mail;
+} bed_queue;
 
 typedef struct bed_client {
     testbed *bed;
@@ -48,7 +48,7 @@ typedef struct bed_client {
     ls_buffer said; /* all that it sent on the control channel, as blobs */
 
     struct bed_connection *connection;
-    bed_mail mail;
+    bed_queue arrived;
     uint64_t epoch_us, called_us;
     uint32_t word;
 } bed_client;
@@ -92,8 +92,8 @@ struct testbed {
     bool bulk_is_stuck; /* as if no client acknowledged anything */
     bool dies_in_write; /* part of the next write reaches the disk, and nothing more happens */
     bool dying;
-    bed_mail mail;
-    struct bed_connection *peers[BED_PEERS];
+    bed_queue arrived;
+    struct bed_connection *accepted[BED_CONNECTIONS];
 
     bed_client clients[BED_MAX_CLIENTS];
     uint32_t client_count;
