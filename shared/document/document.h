@@ -49,10 +49,12 @@ struct ls_document {
     struct ls_document_block *memory;
 };
 
-/* Reads JSON in any of the encodings of encoding.h. After a fault in its syntax, gives NULL. A key
- * that is repeated in an object is a fault too. */
+/* Reads a JSON file, decoded by ls_decode_file. After a fault in its syntax, gives NULL. A key that
+ * is repeated in an object is a fault too. */
 ls_document *ls_document_read(const char *path, ls_faults *faults);
-/* The same from memory, where `path` is only a name. */
+/* The same from a file's bytes, where `path` is only a name. */
+ls_document *ls_document_parse_file(const char *path, ls_bytes bytes, ls_faults *faults);
+/* The same for JSON that a program sent, which must be UTF-8, with or without a BOM. */
 ls_document *ls_document_parse(const char *path, ls_bytes bytes, ls_faults *faults);
 void ls_document_free(ls_document *document);
 

@@ -6,118 +6,126 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-static bool skip_mark(ls_bytes *bytes, const char *mark)
+#define WAY_OUT "save it as UTF-8, or give a CSV or TSV file's \"encoding\" in settings.json"
+
+static const struct {
+    const char *encoding, *bytes;
+    size_t size;
+} boms[] = {
+    {"UTF-8", "\xef\xbb\xbf", 3},    {"UTF-32LE", "\xff\xfe\0\0", 4},
+    {"UTF-32BE", "\0\0\xfe\xff", 4}, {"UTF-16LE", "\xff\xfe", 2},
+    {"UTF-16BE", "\xfe\xff", 2},     {"GB18030", "\x84\x31\x95\x33", 4},
+};
+
+/* NULL if there is no BOM. */
+static const char *encoding_of_bom(ls_bytes bytes)
 {
-    size_t size = strlen(mark);
-    if (bytes->size < size || memcmp(bytes->data, mark, size) != 0)
-        return false;
-    *bytes = (ls_bytes){bytes->data + size, bytes->size - size};
-    return true;
+    for (size_t i = 0; i < LS_COUNT(boms); i++)
+        if (bytes.size >= boms[i].size && memcmp(bytes.data, boms[i].bytes, boms[i].size) == 0)
+            return boms[i].encoding;
+    return NULL;
 }
 
-/* Also true of UTF-8 with a few damaged bytes, which GB18030 would read as nonsense. Chinese in
- * GB18030 seldom happens to be a valid sequence of three bytes. */
-static bool is_mostly_utf8(ls_bytes bytes)
+/* How many bytes at the start are UTF-8 with no NUL. */
+static size_t utf8_length(ls_bytes bytes)
 {
-    size_t good = 0, bad = 0;
-    for (size_t at = 0; at < bytes.size;) {
+    size_t at = 0;
+    for (size_t length = 1; length > 0 && at < bytes.size && bytes.data[at] != 0; at += length) {
         uint32_t character;
-        size_t length =
-            bytes.data[at] < 0x80
-                ? 1
-                : ls_utf8_decode((ls_bytes){bytes.data + at, bytes.size - at}, &character);
-        good += length >= 3;
-        bad += length == 0;
-        at += LS_MAX(length, 1);
+        ls_bytes rest = {bytes.data + at, bytes.size - at};
+        length = bytes.data[at] < 0x80 ? 1 : ls_utf8_decode(rest, &character);
     }
-    return bad == 0 || good > 2 * bad;
+    return at;
 }
 
-/* A few words of GB18030 can be valid UTF-8: 药水 reads as a Cyrillic letter and a phonetic sign.
- * True if every character is also a common hanzi, and two neighbours are of different scripts. */
-static bool is_utf8_by_chance(ls_bytes bytes)
+static bool is_return_of_crlf(ls_bytes text, size_t at)
 {
-    bool mixed = false;
-    int last_script = 0;
-    for (size_t at = 0; at < bytes.size; at++) {
-        uint8_t lead = bytes.data[at];
-        if (lead >= 0x80 && (lead > 0xdf || ++at == bytes.size || bytes.data[at] < 0xa1))
-            return false;
-        /* Roughly one to each 256 code points, but two for Latin, and none for signs such as °. */
-        int script = lead <= 0xc2 ? 0 : LS_MAX((lead - 0xc0) / 4, 1);
-        mixed |= script && last_script && script != last_script;
-        last_script = script;
+    return text.data[at] == '\r' && at + 1 < text.size && text.data[at + 1] == '\n';
+}
+
+static uint32_t line_at(ls_bytes text, size_t offset)
+{
+    uint32_t line = 1;
+    for (size_t i = 0; i < offset; i++)
+        line += text.data[i] == '\n' || (text.data[i] == '\r' && !is_return_of_crlf(text, i));
+    return line;
+}
+
+/* Drops the BOM, which some tools write twice, and turns CRLF and CR into LF. */
+static void append_lines(ls_buffer *text, ls_bytes utf8)
+{
+    while (encoding_of_bom(utf8))
+        utf8 = (ls_bytes){utf8.data + boms[0].size, utf8.size - boms[0].size};
+    uint8_t *to = ls_buffer_extend(text, utf8.size);
+    for (size_t i = 0; i < utf8.size; i++) {
+        if (is_return_of_crlf(utf8, i))
+            text->size--;
+        else
+            *to++ = utf8.data[i] == '\r' ? '\n' : utf8.data[i];
     }
-    return mixed;
 }
 
-static const char *encoding_of(ls_bytes *bytes)
-{
-    if (skip_mark(bytes, "\xef\xbb\xbf"))
-        return "UTF-8";
-    if (skip_mark(bytes, "\xff\xfe"))
-        return "UTF-16LE";
-    if (skip_mark(bytes, "\xfe\xff"))
-        return "UTF-16BE";
-    if (skip_mark(bytes, "\x84\x31\x95\x33"))
-        return "GB18030";
-
-    /* Commas, digits and line ends have a zero for their high byte. */
-    size_t zeros[2] = {0}, sample = LS_MIN(bytes->size, 4096);
-    for (size_t i = 0; i < sample; i++)
-        zeros[i % 2] += bytes->data[i] == 0;
-    if (LS_MAX(zeros[0], zeros[1]) > sample / 32 + 1)
-        return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
-    return is_mostly_utf8(*bytes) && !is_utf8_by_chance(*bytes) ? "UTF-8" : "GB18030";
-}
-
-/* Converts as much as is valid. */
-static bool convert(const char *encoding, ls_bytes bytes, ls_buffer *text)
+/* Converts as much as is valid, and is true if that was all. */
+static bool convert(const char *encoding, ls_bytes bytes, ls_buffer *utf8)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return false;
-    size_t room = 3 * bytes.size + 4;
-    char *from = (char *)bytes.data, *to = (char *)ls_buffer_extend(text, room);
-    while (bytes.size > 0 && iconv(converter, &from, &bytes.size, &to, &room) == (size_t)-1) {
-        /* Windows writes the euro sign as this one byte, which GB18030 itself leaves out. */
-        if (*from != '\x80' || strcmp(encoding, "GB18030") != 0)
-            break;
-        to = (char *)memcpy(to, "€", sizeof "€") + strlen("€");
-        room -= strlen("€");
-        from++;
-        bytes.size--;
-    }
-    text->size -= room;
+    size_t room = 4 * bytes.size + 4;
+    char *from = (char *)bytes.data, *to = (char *)ls_buffer_extend(utf8, room);
+    iconv(converter, &from, &bytes.size, &to, &room);
+    iconv(converter, NULL, NULL, &to,
+          &room); /* some hold a letter back, in case an accent follows */
     iconv_close(converter);
+    utf8->size -= room;
     return bytes.size == 0;
 }
 
-bool ls_decode_text(const char *path, ls_bytes bytes, ls_buffer *text, ls_faults *faults)
+bool ls_decode_utf8(const char *path, ls_bytes bytes, ls_buffer *text, ls_faults *faults)
 {
-    const char *encoding = encoding_of(&bytes);
-    size_t start = text->size, kept = start;
-    bool whole = convert(encoding, bytes, text);
+    size_t valid = utf8_length(bytes);
+    if (valid == bytes.size)
+        append_lines(text, bytes);
+    else
+        ls_faults_add(faults, LS_ERROR, path, line_at(bytes, valid),
+                      "byte %zu, 0x%02x, is not UTF-8 text; encode it as UTF-8", valid + 1,
+                      bytes.data[valid]);
+    return valid == bytes.size;
+}
 
-    uint32_t line = 1;
-    for (size_t i = start; i < text->size; i++) {
-        uint8_t byte = text->data[i];
-        /* iconv lets through what would be UTF-8 for numbers beyond Unicode. */
-        uint32_t character;
-        if (byte == 0 ||
-            (byte >= 0xf4 &&
-             !ls_utf8_decode((ls_bytes){text->data + i, text->size - i}, &character))) {
-            whole = false;
-            break;
-        }
-        if (byte == '\r' && i + 1 < text->size && text->data[i + 1] == '\n')
-            continue;
-        text->data[kept] = byte == '\r' ? '\n' : byte;
-        line += text->data[kept++] == '\n';
+bool ls_decode_file(const char *path, ls_bytes bytes, const char *encoding, ls_buffer *text,
+                    ls_faults *faults)
+{
+    const char *stated = encoding_of_bom(bytes) ? encoding_of_bom(bytes) : encoding;
+    size_t valid = stated ? 0 : utf8_length(bytes);
+    if (valid == bytes.size) {
+        append_lines(text, bytes);
+        return true;
     }
-    text->size = kept;
-    if (!whole)
-        ls_faults_add(faults, LS_ERROR, path, line,
-                      "this is not text in UTF-8, UTF-16 or GB18030; save the file as UTF-8");
+
+    ls_buffer converted = {0};
+    bool whole = convert(stated ? stated : "GB18030", bytes, &converted);
+    ls_bytes utf8 = ls_buffer_bytes(&converted);
+    whole = whole && utf8_length(utf8) == utf8.size;
+    if (whole)
+        append_lines(text, utf8);
+    if (!stated)
+        ls_faults_add(faults, whole ? LS_WARNING : LS_ERROR, path, line_at(bytes, valid),
+                      "this is not text in UTF-8%s GB18030; " WAY_OUT,
+                      whole ? ", so the file is read as" : " or");
+    else if (!whole)
+        ls_faults_add(faults, LS_ERROR, path, line_at(utf8, utf8_length(utf8)),
+                      "this is not text in %s, the file's stated encoding; " WAY_OUT, stated);
+    ls_buffer_free(&converted);
     return whole;
+}
+
+bool ls_encoding_is_known(const char *encoding)
+{
+    /* To iconv, "" is the locale's encoding, and "//IGNORE" asks it to drop what it cannot read. */
+    ls_buffer nothing = {0};
+    bool known =
+        *encoding && !strchr(encoding, '/') && convert(encoding, ls_bytes_of_text(""), &nothing);
+    ls_buffer_free(&nothing);
+    return known;
 }

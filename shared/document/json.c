@@ -176,20 +176,28 @@ static bool parse(ls_document *document, const char *text)
     return true;
 }
 
-ls_document *ls_document_parse(const char *path, ls_bytes bytes, ls_faults *faults)
+/* Frees `text`. */
+static ls_document *document_of(const char *path, bool decoded, ls_buffer *text, ls_faults *faults)
 {
     ls_document *document = ls_document_new(path, faults);
-    ls_buffer text = {0};
-    bool parsed = ls_decode_text(path, bytes, &text, faults);
-    const char *start = ls_buffer_text(&text);
-    while (strncmp(start, "\xef\xbb\xbf", 3) == 0) /* a second mark, which cJSON would skip */
-        start += 3;
-    if (!parsed || !parse(document, start)) {
+    if (!decoded || !parse(document, ls_buffer_text(text))) {
         ls_document_free(document);
         document = NULL;
     }
-    ls_buffer_free(&text);
+    ls_buffer_free(text);
     return document;
+}
+
+ls_document *ls_document_parse(const char *path, ls_bytes bytes, ls_faults *faults)
+{
+    ls_buffer text = {0};
+    return document_of(path, ls_decode_utf8(path, bytes, &text, faults), &text, faults);
+}
+
+ls_document *ls_document_parse_file(const char *path, ls_bytes bytes, ls_faults *faults)
+{
+    ls_buffer text = {0};
+    return document_of(path, ls_decode_file(path, bytes, NULL, &text, faults), &text, faults);
 }
 
 ls_document *ls_document_read(const char *path, ls_faults *faults)
@@ -197,7 +205,7 @@ ls_document *ls_document_read(const char *path, ls_faults *faults)
     ls_buffer bytes = {0};
     ls_document *document = NULL;
     if (ls_document_bytes(path, &bytes, faults))
-        document = ls_document_parse(path, ls_buffer_bytes(&bytes), faults);
+        document = ls_document_parse_file(path, ls_buffer_bytes(&bytes), faults);
     ls_buffer_free(&bytes);
     return document;
 }

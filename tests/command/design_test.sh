@@ -66,4 +66,41 @@ test_check_reports_every_fault_with_its_place() {
     expect_json out 'map(.line) == [2, 3, null] and .[2] == {ok: false, errors: 2, warnings: 0}'
 }
 
+# Excel in western Europe saves "Größe Truhe" so. Those bytes are also valid GB18030.
+western_table() {
+    mkdir "$1"
+    printf 'id,name\n%s,Gr\xf6\xdfe Truhe\n' "$2" >"$1/interactables.csv"
+}
+
+test_a_table_that_is_not_utf8_is_warned_of_until_its_encoding_is_stated() {
+    western_table mine 7001
+    expect_status 0 lockstep check --content builtin --content mine
+    expect_text out "mine/interactables.csv:2: warning: this is not text in UTF-8"
+    expect_text out '"encoding" in settings.json'
+    echo '{"encoding": "windows-1252"}' >mine/settings.json
+    expect_status 0 lockstep check --content builtin --content mine
+    expect_text out "0 errors, 0 warnings"
+    echo 'ci 7001' | lockstep sandbox --content builtin --content mine --world empty >out
+    expect_text out "Größe Truhe"
+}
+
+test_a_stated_encoding_holds_only_for_the_csv_files_of_its_folder() {
+    western_table first 7001
+    western_table second 7002
+    echo '{"encoding": "windows-1252"}' >first/settings.json
+    echo '[{"id": 70, "name": "Größe"}]' >first/items.json
+    expect_status 0 lockstep check --content builtin --content first --content second --json
+    expect_json out 'map(.file) == ["second/interactables.csv", null]'
+    echo 'give Größe 1' | expect_status 0 lockstep sandbox --content builtin --content first
+}
+
+test_an_unknown_encoding_is_an_error() {
+    mkdir mine
+    for name in klingon '' UTF-8//IGNORE; do
+        echo "{\"encoding\": \"$name\"}" >mine/settings.json
+        expect_status 1 lockstep check --content builtin --content mine
+        expect_text out "mine/settings.json:1: unknown encoding '$name'"
+    done
+}
+
 run_tests "$@"

@@ -1,1 +1,1 @@
-programs += [['document', 'document', files('document_test.c'), document]]
+programs += [['document', 'document', files('document_test.c', 'encoding_test.c'), document]]

@@ -78,7 +78,7 @@ static void read_table(const char *name, ls_bytes bytes)
 {
     static const ls_column columns[] = {{"id", "交互物ID"}, {"name"}, {"radius", "r|交互半径"}};
     ls_faults faults = {0};
-    ls_document *table = ls_table_parse(name, bytes, columns, LS_COUNT(columns), &faults);
+    ls_document *table = ls_table_parse(name, bytes, NULL, columns, LS_COUNT(columns), &faults);
     ck_assert(table || faults.errors > 0);
     ls_document_free(table);
     finish_faults(&faults);

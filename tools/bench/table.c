@@ -24,7 +24,7 @@ static bool time_reading(uint32_t rows, double *seconds, ls_error *error)
     ls_faults faults = {0};
     double start = ls_bench_cpu_seconds();
     ls_document *table =
-        ls_table_parse("bench.csv", ls_buffer_bytes(&csv), columns, COLUMNS, &faults);
+        ls_table_parse("bench.csv", ls_buffer_bytes(&csv), NULL, columns, COLUMNS, &faults);
     *seconds = ls_bench_cpu_seconds() - start;
     bool whole = table && table->root.count == rows;
     ls_document_free(table);

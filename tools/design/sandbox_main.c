@@ -56,11 +56,10 @@ static void run_line(session *self, ls_bytes line)
     fflush(stdout); /* a program at the other end of a pipe waits for each answer */
 }
 
-/* Runs a whole script, in any encoding that people save text in. */
 static void run_script(session *self, ls_bytes script, ls_faults *faults)
 {
     ls_buffer text = {0};
-    bool decoded = ls_decode_text(self->script, script, &text, faults);
+    bool decoded = ls_decode_file(self->script, script, NULL, &text, faults);
     for (const char *at = decoded ? ls_buffer_text(&text) : ""; *at;) {
         size_t size = strcspn(at, "\n");
         run_line(self, (ls_bytes){(const uint8_t *)at, size});

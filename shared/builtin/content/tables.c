@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "builtin/content/parts.h"
+#include "document/encoding.h"
 
 #define DEFAULT_NAME "可交互的物品"
 #define DEFAULT_HINT "You do not have the items that this needs."
@@ -134,10 +135,11 @@ static void define_drops(ls_compiler *compiler, const table_kind *kind, const ls
     free(sorted);
 }
 
-static void define_rows(ls_compiler *compiler, const char *path, const table_kind *kind)
+static void define_rows(ls_compiler *compiler, const char *path, const char *encoding,
+                        const table_kind *kind)
 {
-    const ls_node *table =
-        ls_keep(compiler, ls_table_read(path, kind->columns, kind->column_count, compiler->faults));
+    const ls_node *table = ls_keep(compiler, ls_table_read(path, encoding, kind->columns,
+                                                           kind->column_count, compiler->faults));
     if (table && kind->table == LS_PACK_drop) {
         define_drops(compiler, kind, table);
         return;
@@ -147,9 +149,22 @@ static void define_rows(ls_compiler *compiler, const char *path, const table_kin
     }
 }
 
-static void read_settings(ls_compiler *compiler, const char *path)
+static const char *as_encoding(const ls_node *node)
 {
+    const char *encoding = ls_as_text(node, NULL);
+    if (!encoding || ls_encoding_is_known(encoding))
+        return encoding;
+    ls_fault(node, "unknown encoding '%.80s'; use one that `iconv -l` lists, such as windows-1252",
+             encoding);
+    return NULL;
+}
+
+static void read_settings(ls_compiler *compiler, const char *path, const char *stem, void *encoding)
+{
+    if (!ls_has_extension(path, ".json") || !ls_file_is_called(compiler, path, stem, "settings"))
+        return;
     ls_object from = ls_object_of(ls_keep(compiler, ls_document_read(path, compiler->faults)));
+    *(const char **)encoding = as_encoding(ls_get(&from, "encoding"));
     const ls_node *ids = ls_get(&from, "interactable_ids");
     if (ls_as_array(ids, UINT32_MAX) == 2) {
         int32_t *range = compiler->interactable_ids;
@@ -161,24 +176,23 @@ static void read_settings(ls_compiler *compiler, const char *path)
     ls_object_done(&from);
 }
 
-static void define_file(ls_compiler *compiler, const char *path, const char *stem, void *context)
+static void define_file(ls_compiler *compiler, const char *path, const char *stem, void *encoding)
 {
-    (void)context;
-    if (ls_has_extension(path, ".json") && ls_file_is_called(compiler, path, stem, "settings"))
-        read_settings(compiler, path);
     bool unreadable = ls_has_extension(path, ".xls") || ls_has_extension(path, ".ods");
     for (const table_kind *kind = kinds; kind < kinds + LS_COUNT(kinds); kind++) {
         if (unreadable && ls_text_same(stem, kind->stem))
             ls_faults_add(compiler->faults, LS_ERROR, path, 0,
                           "this format cannot be read; save it as .xlsx or .csv");
         else if (ls_is_table_file(path) && ls_file_is_called(compiler, path, stem, kind->stem))
-            define_rows(compiler, path, kind);
+            define_rows(compiler, path, *(const char **)encoding, kind);
     }
 }
 
 void ls_define_tables(ls_compiler *compiler)
 {
-    ls_each_file(compiler, "", define_file, NULL);
+    const char *encoding = NULL; /* holds for this folder alone */
+    ls_each_file(compiler, "", read_settings, &encoding);
+    ls_each_file(compiler, "", define_file, &encoding);
 }
 
 static int32_t id_of(const ls_definition *definition)

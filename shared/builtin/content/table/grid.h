@@ -32,7 +32,7 @@ typedef struct ls_grid {
     bool failed; /* reported already; all that is added from then on is dropped */
 } ls_grid;
 
-/* `text` is what ls_decode_text gives. */
+/* `text` is what ls_decode_file gives. */
 bool ls_grid_read_csv(ls_grid *grid, ls_bytes text, char delimiter);
 bool ls_grid_read_xlsx(ls_grid *grid, ls_bytes bytes);
 void ls_grid_free(ls_grid *grid);

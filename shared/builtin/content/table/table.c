@@ -298,10 +298,10 @@ static char find_delimiter(const ls_columns *columns, ls_bytes text)
     return best;
 }
 
-static bool read_csv(table *in, ls_grid *grid, ls_bytes bytes)
+static bool read_csv(table *in, ls_grid *grid, ls_bytes bytes, const char *encoding)
 {
     ls_buffer text = {0};
-    bool read = ls_decode_text(in->document->path, bytes, &text, in->document->faults);
+    bool read = ls_decode_file(in->document->path, bytes, encoding, &text, in->document->faults);
     if (read) {
         char delimiter = find_delimiter(&in->columns, ls_buffer_bytes(&text));
         in->document->decimal_commas = delimiter == ';';
@@ -311,12 +311,12 @@ static bool read_csv(table *in, ls_grid *grid, ls_bytes bytes)
     return read;
 }
 
-static bool read_cells(table *in, ls_bytes bytes)
+static bool read_cells(table *in, ls_bytes bytes, const char *encoding)
 {
     ls_grid grid = {in->document};
     bool workbook = ls_text_same(extension_of(in->document->path), "xlsx") ||
                     (bytes.size >= 4 && memcmp(bytes.data, "PK\3\4", 4) == 0);
-    bool read = workbook ? ls_grid_read_xlsx(&grid, bytes) : read_csv(in, &grid, bytes);
+    bool read = workbook ? ls_grid_read_xlsx(&grid, bytes) : read_csv(in, &grid, bytes, encoding);
     read = read && read_grid(in, &grid);
     ls_grid_free(&grid);
     return read;
@@ -406,16 +406,16 @@ static bool read_json(table *in)
     return in->width <= LS_MAX_TABLE_COLUMNS;
 }
 
-ls_document *ls_table_parse(const char *path, ls_bytes bytes, const ls_column *columns,
-                            size_t column_count, ls_faults *faults)
+ls_document *ls_table_parse(const char *path, ls_bytes bytes, const char *encoding,
+                            const ls_column *columns, size_t column_count, ls_faults *faults)
 {
     bool json = ls_text_same(extension_of(path), "json");
     ls_document *document =
-        json ? ls_document_parse(path, bytes, faults) : ls_document_new(path, faults);
+        json ? ls_document_parse_file(path, bytes, faults) : ls_document_new(path, faults);
     if (!document)
         return NULL;
     table in = {document, ls_columns_of(columns, column_count)};
-    bool read = json ? read_json(&in) : read_cells(&in, bytes);
+    bool read = json ? read_json(&in) : read_cells(&in, bytes, encoding);
     ls_columns_free(&in.columns);
     if (!read) {
         ls_document_free(document);
@@ -427,13 +427,14 @@ ls_document *ls_table_parse(const char *path, ls_bytes bytes, const ls_column *c
     return document;
 }
 
-ls_document *ls_table_read(const char *path, const ls_column *columns, size_t column_count,
-                           ls_faults *faults)
+ls_document *ls_table_read(const char *path, const char *encoding, const ls_column *columns,
+                           size_t column_count, ls_faults *faults)
 {
     ls_buffer bytes = {0};
     ls_document *document = NULL;
     if (ls_document_bytes(path, &bytes, faults))
-        document = ls_table_parse(path, ls_buffer_bytes(&bytes), columns, column_count, faults);
+        document =
+            ls_table_parse(path, ls_buffer_bytes(&bytes), encoding, columns, column_count, faults);
     ls_buffer_free(&bytes);
     return document;
 }

@@ -16,9 +16,10 @@ bool ls_is_table_file(const char *path);
 /* Gives a document whose root is an array of rows, or NULL if no table could be made out. A row is
  * an object of its cells that are not empty, as LS_NODE_CELL under their columns' keys, whatever
  * the format and the headers were. Every row has the first of `columns`; one without it is
- * reported and left out. Unknown columns are warned of here, so rows need no ls_object_done. */
-ls_document *ls_table_read(const char *path, const ls_column *columns, size_t column_count,
-                           ls_faults *faults);
+ * reported and left out. Unknown columns are warned of here, so rows need no ls_object_done.
+ * `encoding` is that of a CSV or TSV file with no BOM, or NULL: see ls_decode_file. */
+ls_document *ls_table_read(const char *path, const char *encoding, const ls_column *columns,
+                           size_t column_count, ls_faults *faults);
 /* The same from memory, where `path` is only a name, whose extension tells the format. */
-ls_document *ls_table_parse(const char *path, ls_bytes bytes, const ls_column *columns,
-                            size_t column_count, ls_faults *faults);
+ls_document *ls_table_parse(const char *path, ls_bytes bytes, const char *encoding,
+                            const ls_column *columns, size_t column_count, ls_faults *faults);

@@ -1,6 +1,5 @@
 #include "builtin/content/table/table.h"
 
-#include <iconv.h>
 #include <stdio.h>
 
 #include "base/memory.h"
@@ -55,39 +54,6 @@ static const char *const same_table[] = {
 TEST_EACH(every_way_of_saving_reads_the_same, LS_COUNT(same_table))
 {
     ck_assert_str_eq(table_of(same_table[_i]), VALUES);
-}
-END_TEST
-
-static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "GB18030"};
-
-TEST_EACH(every_encoding_reads_the_same_with_or_without_a_mark, 2 * LS_COUNT(encodings))
-{
-    char text[] = "\xef\xbb\xbf" HEADER DATA, encoded[256];
-    char *from = _i % 2 ? text : text + 3, *to = encoded;
-    size_t left = strlen(from), room = sizeof encoded;
-    iconv_t converter = iconv_open(encodings[_i / 2], "UTF-8");
-    ck_assert_uint_eq(iconv(converter, &from, &left, &to, &room), 0);
-    iconv_close(converter);
-    ck_assert_str_eq(ls_test_table("t.csv", (ls_bytes){(uint8_t *)encoded, to - encoded}), VALUES);
-}
-END_TEST
-
-/* The first two are GB18030 that is also valid UTF-8. */
-static const char *const short_words[][2] = {
-    {"\xd2\xa9\xcb\xae", "药水"},
-    {"\xca\xaf\xcd\xb7", "石头"},
-    {"5\x80", "5€"},
-    {"Café", "Café"},
-    {"żółw", "żółw"},
-    {"дед", "дед"},
-    {"5µΩ", "5µΩ"},
-};
-
-TEST_EACH(one_short_word_is_enough_to_tell_the_encoding, LS_COUNT(short_words))
-{
-    char table[64];
-    snprintf(table, sizeof table, "id,name\n1,%s\n", short_words[_i][0]);
-    ck_assert_contains(table_of(table), short_words[_i][1]);
 }
 END_TEST
 
@@ -218,7 +184,7 @@ TEST_EACH(real_designers_files_give_their_cells, LS_COUNT(real_files))
     if (strstr(path, ".xlsx"))
         ck_assert(ls_grid_read_xlsx(&grid, ls_buffer_bytes(&bytes)));
     else
-        ck_assert(ls_decode_text(path, ls_buffer_bytes(&bytes), &text, &faults) &&
+        ck_assert(ls_decode_file(path, ls_buffer_bytes(&bytes), NULL, &text, &faults) &&
                   ls_grid_read_csv(&grid, ls_buffer_bytes(&text), ','));
     ck_assert_contains(ls_test_table(path, ls_buffer_bytes(&bytes)), "|2|1\n");
 

@@ -13,7 +13,7 @@ const char *ls_test_table(const char *path, ls_bytes bytes)
     static ls_buffer out;
     ls_buffer_clear(&out);
     ls_faults faults = {0};
-    ls_document *table = ls_table_parse(path, bytes, columns, LS_COUNT(columns), &faults);
+    ls_document *table = ls_table_parse(path, bytes, NULL, columns, LS_COUNT(columns), &faults);
     for (uint32_t i = 0; table && i < table->root.count; i++) {
         const ls_node *row = &table->root.items[i];
         ls_print(&out, "%d|", ls_as_int(ls_member(row, "id"), 1, 999999, 0));
