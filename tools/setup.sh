@@ -4,26 +4,50 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-# need GROUP...: installs the packages that tools/packages lists for those groups.
+# apt_get ARGUMENT...: as root, and quietly.
+apt_get() {
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y "$@" >/dev/null
+}
+
+# is_offered PACKAGE: this distribution has it, by the lists that apt last fetched.
+is_offered() {
+    [[ $(apt-cache madison "$1" 2>/dev/null) == *Packages* ]]
+}
+
+# missing_packages GROUP...: prints those of the groups' packages that are not installed.
+missing_packages() {
+    local group package program
+    while read -r group package program; do
+        [[ $group && " $* " == *" $group "* ]] || continue
+        command -v "$program" >/dev/null ||
+            [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            echo "$package"
+    done <tools/packages
+}
+
+# need GROUP...: installs the packages that tools/packages lists for those groups. One that the
+# distribution lacks, as Ubuntu lacks chromium, is left out; a test that needs it is then skipped.
 need() {
     if ! command -v apt-get >/dev/null; then
         echo "Not Debian or Ubuntu: assuming that you installed what tools/packages lists." >&2
         return
     fi
-    local group package missing=() as_root=()
-    while read -r group package _; do
-        if [[ " $* " == *" $group "* ]] &&
-            [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
-            missing+=("$package")
+    local package wanted=()
+    for package in $(missing_packages "$@"); do
+        is_offered libc6 || apt_get update # a new machine has no lists yet
+        if is_offered "$package"; then
+            wanted+=("$package")
+        else
+            echo "This distribution has no package $package; going on without it." >&2
         fi
-    done <tools/packages
-    ((${#missing[@]} > 0)) || return 0
+    done
+    ((${#wanted[@]} > 0)) || return 0
 
-    echo "Installing missing packages: ${missing[*]}" >&2
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+    echo "Installing missing packages: ${wanted[*]}" >&2
+    apt_get update
+    apt_get install --no-install-recommends "${wanted[@]}"
 }
 
 # Puts promtool on the PATH. Debian 12 has it only inside the package of the Prometheus server,
