@@ -22,6 +22,7 @@ support = declare_dependency(
 programs = []
 scripts = []
 scenarios = []
+subdir('support')
 subdir('testbed')
 subdir('base')
 subdir('game')

@@ -53,16 +53,16 @@ need() {
 # Puts promtool on the PATH. Debian 12 has it only inside the package of the Prometheus server,
 # which is unpacked here so that no service is installed. Without it, its test is skipped.
 need_promtool() {
-    local folder=$PWD/build/promtool
+    local folder=$PWD/build/promtool package=promtool
     PATH=$PATH:$folder/usr/bin
     if command -v promtool >/dev/null || ! command -v apt-get >/dev/null; then
         return
     fi
     echo "Unpacking promtool into $folder" >&2
     mkdir -p "$folder"
+    is_offered promtool || package=prometheus
     (
-        cd "$folder" &&
-            { apt-get download -qq promtool || apt-get download -qq prometheus; } 2>/dev/null &&
+        cd "$folder" && apt_get update && apt-get download -qq "$package" &&
             dpkg-deb --fsys-tarfile ./*.deb | tar -x ./usr/bin/promtool
     ) || echo "Cannot get promtool." >&2
     rm -f "$folder"/*.deb

@@ -71,12 +71,13 @@ test_the_library_exports_its_header_and_nothing_else() {
     expect_text declared ls_client_update
     nm -D --defined-only --just-symbols "$libdir/liblockstep.so" | sort | diff declared -
     ldd "$libdir/liblockstep.so" >needs
-    if grep -E 'libuv|sqlite|websockets|libcsv|libzip|expat' needs; then
+    if grep -E 'libuv|sqlite|microhttpd|curl|libcsv|libzip|expat' needs; then
         fail "the client library needs the server's libraries"
     fi
 }
 
 test_the_example_builds_from_the_package_and_plays_from_cpp() {
+    has c++
     local strict=(-Wall -Wextra -Wpedantic -Werror)
     cc -std=c99 "${strict[@]}" -Wno-missing-field-initializers -shared -fPIC "$example/coins.c" \
         "${package_flags[@]}" -o coins.so
@@ -88,6 +89,7 @@ test_the_example_builds_from_the_package_and_plays_from_cpp() {
 }
 
 test_csharp_plays_a_match_with_its_own_game_and_a_native_one() {
+    has mcs mono
     cc -shared -fPIC "$example/coins.c" "${package_flags[@]}" -o coins.so
     mcs -warnaserror -out:play.exe "$prefix/share/lockstep/csharp/Lockstep.cs" "$checkout/tests/kit/Play.cs"
     serve --game ./coins.so --room-size 2 --match-frames 90 --data data

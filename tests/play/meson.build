@@ -4,5 +4,6 @@ if play.found()
     ['play', 'scene', files('scene_test.c'), play],
     ['play', 'draw', files('draw_test.c'), play],
   ]
-  scripts += [['play', 'window', files('window_test.sh')]]
 endif
+# Without SDL2 these tests are skipped, which also tells that those above were left out.
+scripts += [['play', 'window', files('window_test.sh')]]

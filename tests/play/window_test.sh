@@ -13,7 +13,13 @@ stop_display() {
     end_own_jobs
 }
 
+has_window_program() {
+    [[ -x $LOCKSTEP_BIN/lockstep-play ]] || skip "lockstep-play and its tests need SDL2 to be built"
+}
+
 start_display() {
+    has_window_program
+    has Xvfb xdotool
     Xvfb -displayfd 3 -nolisten tcp -noreset -screen 0 1280x720x24 3>display 2>/dev/null &
     display=$!
     trap stop_display EXIT
@@ -127,6 +133,7 @@ test_a_host_waits_for_its_guest_and_ends_the_match_as_it_leaves() {
 }
 
 test_what_cannot_be_played_is_refused_before_a_window_opens() {
+    has_window_program
     expect_status 2 lockstep-play --host --server 127.0.0.1:1
     expect_text err 'choose one of'
     expect_status 1 lockstep-play --host --listen 127.0.0.1:0 --world valey

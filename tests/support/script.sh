@@ -11,9 +11,23 @@ fail() {
     return 1
 }
 
-# has PROGRAM: true if it is installed; if not, says that the test is skipped.
+# skip REASON: ends the test, which counts as skipped. CI must run everything, so there it fails.
+skip() {
+    echo "$*" >"$skip_note"
+    exit 0
+}
+
+# has PROGRAM...: skips the test unless they are all installed.
 has() {
-    command -v "$1" >/dev/null || ! echo "Skipped: $1 is not installed."
+    local program
+    for program; do
+        command -v "$program" >/dev/null || skip "$program is not installed"
+    done
+}
+
+# has_data: skips the test unless $LOCKSTEP_TEST_DATA names the folder of outside test data.
+has_data() {
+    [[ -n ${LOCKSTEP_TEST_DATA:-} ]] || skip "LOCKSTEP_TEST_DATA is not set"
 }
 
 # expect_status STATUS COMMAND...: leaves the command's output in ./out and ./err.
@@ -50,12 +64,14 @@ end_own_jobs() {
     done
 }
 
-# run_tests [NAME]...: runs those tests, or all.
+# run_tests [NAME]...: runs those tests, or all. Gives 1 if any failed, else 77, which Meson shows
+# as SKIP, if any was skipped.
 run_tests() {
-    local passed=0 failed=0 names=("$@") name folder status
+    local passed=0 failed=0 skipped=0 names=("$@") name folder status skip_note
     (($# > 0)) || mapfile -t names < <(compgen -A function test_)
     for name in "${names[@]}"; do
         folder=$(mktemp -d)
+        skip_note=$folder/.skipped # a file, since any failing command could give a special status
         (
             set -e
             trap end_own_jobs EXIT
@@ -63,14 +79,21 @@ run_tests() {
             "$name"
         )
         status=$?
-        if ((status == 0)); then
-            passed=$((passed + 1))
-        else
+        if ((status != 0)); then
             failed=$((failed + 1))
             echo "$name failed"
+        elif [[ ! -f $skip_note ]]; then
+            passed=$((passed + 1))
+        elif [[ ${CI:-} == true ]]; then
+            failed=$((failed + 1))
+            echo "$name failed: CI may skip nothing, and $(<"$skip_note")"
+        else
+            skipped=$((skipped + 1))
+            echo "SKIPPED $name: $(<"$skip_note")"
         fi
         rm -rf "$folder"
     done
-    echo "$passed passed, $failed failed"
-    ((passed > 0 && failed == 0))
+    echo "$passed passed, $failed failed, $skipped skipped"
+    ((failed == 0 && passed + skipped > 0)) || return 1
+    ((skipped == 0)) || return 77
 }

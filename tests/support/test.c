@@ -1,13 +1,19 @@
-#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier): for nftw
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for nftw
 #include "support/test.h"
 
 #include <ftw.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { EXIT_SKIPPED = 77 }; /* which Meson shows as SKIP */
 
 static TCase *tests;
+static SRunner *runner;
 static char root[256];
+static int *skipped; /* in shared memory, since Check runs each test in a process of its own */
 
 void ls_test_enlist(const TTest *test, int rounds)
 {
@@ -32,14 +38,24 @@ const char *ls_test_folder(void)
     return path;
 }
 
+void ls_test_skip(const char *reason)
+{
+    const char *ci = getenv("CI");
+    ck_assert_msg(!ci || strcmp(ci, "true") != 0, "CI may skip nothing, and %s", reason);
+    ck_assert_msg(srunner_fork_status(runner) == CK_FORK, "cannot skip with CK_FORK=no: %s",
+                  reason);
+    printf("SKIPPED %s: %s\n", tcase_name(), reason);
+    fflush(stdout);
+    ++*skipped;
+    _exit(EXIT_SUCCESS); /* past the leak check: the test had no chance to free anything */
+}
+
 const char *ls_test_data(const char *name)
 {
     static char path[4096];
     const char *folder = getenv("LOCKSTEP_TEST_DATA");
-    if (!folder || !*folder) {
-        printf("skipped a test of %s: LOCKSTEP_TEST_DATA is not set\n", name);
-        return NULL;
-    }
+    if (!folder || !*folder)
+        ls_test_skip("LOCKSTEP_TEST_DATA is not set");
     snprintf(path, sizeof path, "%s/%s", folder, name);
     return path;
 }
@@ -55,17 +71,23 @@ int main(int argc, char **argv)
     (void)argc;
     const char *temporary = getenv("TMPDIR");
     snprintf(root, sizeof root, "%s/lockstep-test-XXXXXX", temporary ? temporary : "/tmp");
-    if (!tests || sodium_init() < 0 || !mkdtemp(root))
+    skipped =
+        mmap(NULL, sizeof *skipped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (!tests || skipped == MAP_FAILED || sodium_init() < 0 || !mkdtemp(root))
         return EXIT_FAILURE;
 
     tcase_set_timeout(tests, 300); /* only to end a hang: no test measures time */
     const char *slash = strrchr(argv[0], '/');
     Suite *suite = suite_create(slash ? slash + 1 : argv[0]);
     suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
+    runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);
     int failed = srunner_ntests_failed(runner);
+    int passed = srunner_ntests_run(runner) - failed - *skipped;
+    printf("%d passed, %d failed, %d skipped\n", passed, failed, *skipped);
     srunner_free(runner);
     nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (failed > 0 || passed + *skipped == 0)
+        return EXIT_FAILURE;
+    return *skipped > 0 ? EXIT_SKIPPED : EXIT_SUCCESS;
 }

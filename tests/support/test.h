@@ -24,6 +24,9 @@ void ls_test_contains(const char *text, const char *part, const char *file, int 
 /* A new, empty folder, removed when the test ends. */
 const char *ls_test_folder(void);
 
-/* The path of a file in the outside test data, good until the next call. Without that data it says
- * that the test was skipped, and gives NULL. */
+/* Ends the test, which counts as skipped. CI must run everything, so there it fails. */
+_Noreturn void ls_test_skip(const char *reason);
+
+/* The path of a file in the outside test data, good until the next call. Without that data, the
+ * test is skipped. */
 const char *ls_test_data(const char *name);

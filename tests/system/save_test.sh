@@ -8,7 +8,7 @@ saves() {
 }
 
 test_a_newer_or_damaged_save_is_refused_untouched() {
-    has sqlite3 || return 0
+    has sqlite3
     start_daemon --world empty
     stop_daemon
     sqlite3 data/lockstep.db "INSERT INTO saves VALUES
