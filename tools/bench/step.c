@@ -55,11 +55,11 @@ static double play(scene *it, bool with_bots, bool with_checksums, ls_error *err
     step(sim, (uint32_t[PLAYERS]){0}, joins, PLAYERS);
     if (it->crowded)
         add_crowd(sim);
-    ls_bot_memory minds[PLAYERS] = {0};
+    ls_bot_memory brains[PLAYERS] = {0};
     double start = ls_bench_cpu_seconds();
     for (int frame = 0; frame < FRAMES; frame++) {
         for (uint32_t seat = 0; with_bots && seat < PLAYERS; seat++)
-            it->inputs[frame][seat] = game->bot_input(sim, seat, &minds[seat]);
+            it->inputs[frame][seat] = game->bot_input(sim, seat, &brains[seat]);
         step(sim, it->inputs[frame], NULL, 0);
         if (with_checksums)
             it->checksum = game->checksum(sim);

@@ -57,7 +57,7 @@ bool ls_bench_tree(ls_bench *bench, ls_error *error)
                         time_ticks(&compiler.pack, &tree) * 1e9 / (CREATURES * TICKS),
                         "for one creature");
         ls_bench_report(bench, "creature_bytes",
-                        (double)(pages * sizeof(ls_tree_page) + sizeof(ls_mind)),
+                        (double)(pages * sizeof(ls_tree_page) + sizeof(ls_brain_state)),
                         "the tree's memory and all the rest of a mind");
     }
     ls_compiler_close(&compiler);

@@ -33,15 +33,15 @@ static const ls_option options[] = {
     {0},
 };
 
-typedef struct session {
+typedef struct interpreter {
     ls_sandbox *sandbox;
     const char *script; /* its name in errors, or NULL for a person at a terminal */
     size_t line;
     bool json, failed;
     ls_answer answer;
-} session;
+} interpreter;
 
-static void run_line(session *self, ls_bytes line)
+static void run_line(interpreter *self, ls_bytes line)
 {
     ls_answer *answer = &self->answer;
     self->line++;
@@ -56,7 +56,7 @@ static void run_line(session *self, ls_bytes line)
     fflush(stdout); /* a program at the other end of a pipe waits for each answer */
 }
 
-static void run_script(session *self, ls_bytes script, ls_faults *faults)
+static void run_script(interpreter *self, ls_bytes script, ls_faults *faults)
 {
     ls_buffer text = {0};
     bool decoded = ls_decode_file(self->script, script, NULL, &text, faults);
@@ -68,7 +68,7 @@ static void run_script(session *self, ls_bytes script, ls_faults *faults)
     ls_buffer_free(&text);
 }
 
-static void run_file(session *self, const char *path, ls_faults *faults)
+static void run_file(interpreter *self, const char *path, ls_faults *faults)
 {
     ls_buffer script = {0};
     self->script = path;
@@ -78,7 +78,7 @@ static void run_file(session *self, const char *path, ls_faults *faults)
 }
 
 /* Answers each line as it arrives. It ends at CR, LF or both. */
-static void run_lines(session *self)
+static void run_lines(interpreter *self)
 {
     for (int byte = 0; byte != EOF;) {
         if (!self->script)
@@ -105,7 +105,7 @@ static bool stdin_is_utf16(void)
     return first == 0xff || first == 0xfe;
 }
 
-static void run_stdin(session *self, ls_faults *faults)
+static void run_stdin(interpreter *self, ls_faults *faults)
 {
     self->script = isatty(STDIN_FILENO) ? NULL : "stdin";
     if (self->script && stdin_is_utf16()) {
@@ -157,7 +157,7 @@ static bool play(const settings *given, const char *script)
         return false;
     }
     ls_match *match = start_match(&chosen, given);
-    session self = {.json = given->json, .failed = !match};
+    interpreter self = {.json = given->json, .failed = !match};
     if (match) {
         self.sandbox = ls_sandbox_create(match);
         ls_faults faults = {0};

@@ -141,13 +141,14 @@ static void read_combat(ls_compiler *compiler, const ls_node *node, ls_template_
     ls_object_done(&from);
 }
 
-static void read_supply(ls_compiler *compiler, const ls_node *node)
+static void read_starting_item(ls_compiler *compiler, const ls_node *node)
 {
     ls_object from = ls_object_of(node);
-    ls_supply_def def = {.item = ls_as_ref(compiler, ls_require(&from, "item"), LS_PACK_item)};
+    ls_starting_item_def def = {.item =
+                                    ls_as_ref(compiler, ls_require(&from, "item"), LS_PACK_item)};
     def.count = ls_as_int(ls_get(&from, "count"), 1, LS_MAX_STACK, 1);
     ls_object_done(&from);
-    LS_APPEND(compiler, supply, &def);
+    LS_APPEND(compiler, starting_item, &def);
 }
 
 static void read_handler(ls_compiler *compiler, const ls_node *node, const ls_template_def *owner)
@@ -190,10 +191,10 @@ void ls_read_creature(ls_compiler *compiler, ls_object *from, ls_template_def *d
     def->reach = ls_as_fixed(ls_get(from, "reach"), 0, 1000, LS_FIXED(5));
 
     const ls_node *bag = ls_get(from, "bag"), *handlers = ls_get(from, "on");
-    int32_t first = compiler->pack.count[LS_PACK_supply];
+    int32_t first = compiler->pack.count[LS_PACK_starting_item];
     for (uint32_t i = 0, count = ls_as_array(bag, MOST_SUPPLIES); i < count; i++)
-        read_supply(compiler, &bag->items[i]);
-    def->supplies = ls_span_since(compiler, LS_PACK_supply, first);
+        read_starting_item(compiler, &bag->items[i]);
+    def->starting_items = ls_span_since(compiler, LS_PACK_starting_item, first);
     first = compiler->pack.count[LS_PACK_handler];
     for (uint32_t i = 0, count = ls_as_array(handlers, MOST_HANDLERS); i < count; i++)
         read_handler(compiler, &handlers->items[i], def);

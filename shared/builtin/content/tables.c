@@ -312,7 +312,7 @@ static ls_span read_summons(ls_compiler *compiler, ls_object *from)
     int32_t first = compiler->pack.count[LS_PACK_summon];
     for (int kind = 0; kind < LS_SUMMON_KINDS; kind++) {
         ls_summon_def def = {0};
-        if (kind == LS_SUMMON_THING)
+        if (kind == LS_SUMMON_INTERACTABLE)
             def.interactable =
                 ls_as_ref(compiler, ls_get(from, keys[kind][0]), LS_PACK_interactable);
         else

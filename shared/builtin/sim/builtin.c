@@ -12,13 +12,15 @@
 enum { RULES = 1, CHEATED_HEALTH = 9999 };
 
 // clang-format off
+#undef LS_ALIAS
+#define LS_ALIAS(name, schema_name) schema_name
 #define AS_FIELD(type, name, bounds, words, schema, check, min, max) {#name, LS_FIELD_##schema, words},
 #define FIELD(type, ...) LS_TYPE_##type(AS_FIELD, __VA_ARGS__)
-#define FIELDS_OF(name, FIELDS, storage) static const ls_field name##_fields[] = {FIELDS(FIELD)};
+#define FIELDS_OF(name, FIELDS, storage, schema_name) static const ls_field name##_fields[] = {FIELDS(FIELD)};
 LS_STATE_TABLES(FIELDS_OF)
 
-#define TABLE(name, FIELDS, storage) \
-    {#name, LS_STORE_##storage == LS_STORE_ONE ? 1 : LS_TABLE_SPARSE, LS_COUNT(name##_fields), name##_fields},
+#define TABLE(name, FIELDS, storage, schema_name) \
+    {schema_name, LS_STORE_##storage == LS_STORE_ONE ? 1 : LS_TABLE_SPARSE, LS_COUNT(name##_fields), name##_fields},
 static const ls_table schema[] = {LS_STATE_TABLES(TABLE)};
 // clang-format on
 
@@ -134,7 +136,7 @@ static void persist(const void *match, ls_sink progress)
 
 static uint32_t checkpoints(const void *match)
 {
-    return ((const ls_sim *)match)->realm->checkpoints;
+    return ((const ls_sim *)match)->world_state->checkpoints;
 }
 
 static bool cue(const void *match, uint32_t index, ls_cue *found)
@@ -183,7 +185,7 @@ static bool predict(const void *match, uint32_t seat, const uint32_t *inputs, ui
         return false;
     ls_entity entity;
     ls_creature creature;
-    ls_foresee(sim, (int32_t)seat, inputs, count, &entity, &creature);
+    ls_predict_player(sim, (int32_t)seat, inputs, count, &entity, &creature);
     ls_name animation = ls_animation_of(sim, &entity, &creature);
     int32_t frame = 0;
     ls_name using = animation == LS_NAME_idle ? ls_use_animation(sim, (int32_t)seat, &frame) : 0;

@@ -24,9 +24,9 @@ static bool has_room(ls_query *query)
     return true;
 }
 
-static bool order(ls_query *query, ls_name name, int32_t first, int32_t second, int32_t third)
+static bool command(ls_query *query, ls_name name, int32_t first, int32_t second, int32_t third)
 {
-    query->order = (ls_order){name, query->seat, {first, second, third}};
+    query->command = (ls_admin_command){name, query->seat, {first, second, third}};
     return true;
 }
 
@@ -41,7 +41,7 @@ static bool create_interact(ls_query *query)
         return ls_query_fail(
             query, "there is no interactable %d; use an id from the interactables table", (int)id);
     ls_query_line(query, "placing %d %s", (int)id, ls_text(pack, pack->interactable[row].name));
-    return has_room(query) && order(query, LS_NAME_ci, row, 0, 0);
+    return has_room(query) && command(query, LS_NAME_ci, row, 0, 0);
 }
 
 typedef struct sighting {
@@ -71,9 +71,9 @@ static void sight(sightings *seen, sighting thing)
 
 static void sight_loaded(const ls_sim *sim, int32_t seat, sightings *seen)
 {
-    LS_EACH(sim, thing, thing) {
-        const ls_entity *entity = LS_ENTITY_OF(sim, thing, thing);
-        if (ls_thing_exists_for(sim, entity, seat))
+    LS_EACH(sim, interactable, thing) {
+        const ls_entity *entity = LS_ENTITY_OF(sim, interactable, thing);
+        if (ls_interactable_exists_for(sim, entity, seat))
             sight(seen, (sighting){&sim->pack->interactable[thing->interactable], entity->guid,
                                    entity->at, entity->facing, ls_used_by(thing, seat)});
     }
@@ -155,7 +155,7 @@ static bool teleport(ls_query *query)
             query, "that is outside the world; use x from %s to %s and y from %s to %s",
             ls_decimal_of_fixed(world->low.x).text, ls_decimal_of_fixed(world->high.x).text,
             ls_decimal_of_fixed(world->low.y).text, ls_decimal_of_fixed(world->high.y).text);
-    return order(query, LS_NAME_tp, to.x, to.y, query->argc > 2 ? ls_angle_wrap(facing) : -1);
+    return command(query, LS_NAME_tp, to.x, to.y, query->argc > 2 ? ls_angle_wrap(facing) : -1);
 }
 
 static int32_t find_item(const ls_pack *pack, const char *word)
@@ -178,14 +178,14 @@ static bool give(ls_query *query)
                              "there is no item '%s'; use an id or a name from the items table",
                              query->argv[0]);
     return ls_query_player(query) && ls_query_integer(query, 1, 1, LS_MAX_STACK, &count) &&
-           order(query, LS_NAME_give, item, count, 0);
+           command(query, LS_NAME_give, item, count, 0);
 }
 
 static bool set_level(ls_query *query)
 {
     int32_t level;
     return ls_query_player(query) && ls_query_integer(query, 0, 0, LS_MAX_LEVEL, &level) &&
-           order(query, LS_NAME_level, level, 0, 0);
+           command(query, LS_NAME_level, level, 0, 0);
 }
 
 static int32_t find_template(ls_query *query)
@@ -208,7 +208,7 @@ static bool spawn(ls_query *query)
     ls_query_line(query, "spawning %s as %d",
                   ls_text(query->sim->pack, query->sim->pack->template[row].name),
                   (int)ls_next_guid(query->sim));
-    return has_room(query) && order(query, LS_NAME_spawn, row, 0, 0);
+    return has_room(query) && command(query, LS_NAME_spawn, row, 0, 0);
 }
 
 static bool damage(ls_query *query)
@@ -220,7 +220,7 @@ static bool damage(ls_query *query)
     if (!ls_living(query->sim, entity) || !ls_template_of(query->sim, entity)->max_health)
         return ls_query_fail(query, "%d cannot be hurt: it is dead or inactive, or has no health",
                              (int)entity->guid);
-    return order(query, LS_NAME_damage, entity->guid, amount, 0);
+    return command(query, LS_NAME_damage, entity->guid, amount, 0);
 }
 
 static void print_belongings(ls_query *query, const ls_entity *holder)

@@ -1,6 +1,6 @@
 /* The built-in game's console commands. A command reads the match and answers; to change it, it
- * sends an order, which ls_on_order gets in the next frame. A command is one function and one row
- * below. */
+ * sends an ls_admin_command, which ls_on_command gets in the next frame. A command is one function
+ * and one row below. */
 #pragma once
 
 #include "base/json.h"
@@ -11,9 +11,9 @@ typedef struct ls_query {
     int32_t seat;
     uint32_t argc;
     const char *const *argv;
-    ls_buffer text; /* whole lines, for a person */
-    ls_buffer json; /* an object that is already open: add members */
-    ls_order order; /* sent if it gets a name */
+    ls_buffer text;           /* whole lines, for a person */
+    ls_buffer json;           /* an object that is already open: add members */
+    ls_admin_command command; /* sent if it gets a name */
 } ls_query;
 
 /* Adds a line to the text. It stays one line, whatever the content's names hold. */
@@ -47,7 +47,7 @@ bool ls_show_tree(ls_query *query);
     C(damage, "damage", NULL, "GUID N", "Take health from an entity")                            \
     C(ls_set_time, "time", NULL, "HH:MM", "Set the world's clock")                               \
     C(ls_set_weather, "weather", NULL, "NAME", "Change the weather")                             \
-    C(ls_order_group, "group", NULL, "NAME activate|deactivate|reset",                           \
+    C(ls_control_group, "group", NULL, "NAME activate|deactivate|reset",                         \
       "Start, stop or reset a group")                                                            \
     C(ls_show_group, "show group", NULL, "NAME", "Show a group, its variables and its entities") \
     C(show_player, "show player", NULL, "", "Show the player, their bag and their quests")       \
@@ -65,4 +65,4 @@ extern const ls_game_command ls_builtin_commands[];
 bool ls_query_run(const ls_sim *sim, const ls_game_call *call, bool (*command)(ls_query *query));
 
 /* Decodes what a command wrote. */
-bool ls_order_read(const ls_sim *sim, ls_bytes bytes, ls_order *order);
+bool ls_admin_command_read(const ls_sim *sim, ls_bytes bytes, ls_admin_command *command);

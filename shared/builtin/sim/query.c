@@ -1,4 +1,4 @@
-/* What every command shares: its arguments, its answer, and its order's bytes. */
+/* What every command shares: its arguments, its answer, and the bytes of its ls_admin_command. */
 #include <string.h>
 
 #include "base/memory.h"
@@ -116,24 +116,24 @@ const ls_entity *ls_query_player(ls_query *query)
     return player;
 }
 
-static void send_order(const ls_order *order, ls_sink event)
+static void send_command(const ls_admin_command *command, ls_sink event)
 {
     uint8_t bytes[LS_MAX_EVENT_BYTES];
     ls_buffer out = ls_buffer_over(bytes, sizeof bytes);
-    ls_write_varint(&out, (uint32_t)order->name);
-    ls_write_varint(&out, (uint32_t)order->seat);
-    for (size_t i = 0; i < LS_COUNT(order->values); i++)
-        ls_write_varint(&out, (uint32_t)order->values[i]);
+    ls_write_varint(&out, (uint32_t)command->name);
+    ls_write_varint(&out, (uint32_t)command->seat);
+    for (size_t i = 0; i < LS_COUNT(command->values); i++)
+        ls_write_varint(&out, (uint32_t)command->values[i]);
     event.write(event.context, out.data, out.size);
 }
 
-bool ls_order_read(const ls_sim *sim, ls_bytes bytes, ls_order *order)
+bool ls_admin_command_read(const ls_sim *sim, ls_bytes bytes, ls_admin_command *command)
 {
     ls_reader in = ls_reader_of(bytes);
-    order->name = (ls_name)ls_read_upto(&in, LS_KNOWN_NAMES - 1);
-    order->seat = (int32_t)ls_read_upto(&in, (uint32_t)sim->seats - 1);
-    for (size_t i = 0; i < LS_COUNT(order->values); i++)
-        order->values[i] = (int32_t)ls_read_upto(&in, UINT32_MAX);
+    command->name = (ls_name)ls_read_upto(&in, LS_KNOWN_NAMES - 1);
+    command->seat = (int32_t)ls_read_upto(&in, (uint32_t)sim->seats - 1);
+    for (size_t i = 0; i < LS_COUNT(command->values); i++)
+        command->values[i] = (int32_t)ls_read_upto(&in, UINT32_MAX);
     return ls_reader_done(&in);
 }
 
@@ -144,15 +144,15 @@ bool ls_query_run(const ls_sim *sim, const ls_game_call *call, bool (*command)(l
     ls_json_object(&query.json, NULL);
     bool done = command(&query);
     ls_json_end_object(&query.json);
-    if (done && query.order.name && sim->status->outcome)
+    if (done && query.command.name && sim->status->outcome)
         done = ls_query_fail(&query, "the match is over");
     if (query.text.size)
         call->text.write(call->text.context, query.text.data, query.text.size);
     if (done)
         call->json.write(call->json.context, query.json.data, query.json.size);
-    query.order.seat = query.seat;
-    if (done && query.order.name)
-        send_order(&query.order, call->event);
+    query.command.seat = query.seat;
+    if (done && query.command.name)
+        send_command(&query.command, call->event);
     ls_buffer_free(&query.text);
     ls_buffer_free(&query.json);
     return done;

@@ -11,16 +11,16 @@
 
 static void apply_event(ls_sim *sim, const ls_event *event)
 {
-    ls_order order;
+    ls_admin_command command;
     bool seated = event->seat < (uint32_t)sim->seats;
     if (event->kind == LS_EVENT_JOIN && seated)
         ls_player_join(sim, (int32_t)event->seat, event->data);
     else if (event->kind == LS_EVENT_LEAVE && seated)
         ls_player_leave(sim, (int32_t)event->seat);
-    else if (event->kind == LS_EVENT_ADMIN && ls_order_read(sim, event->data, &order))
-        ls_on_order(sim, &order);
+    else if (event->kind == LS_EVENT_ADMIN && ls_admin_command_read(sim, event->data, &command))
+        ls_on_command(sim, &command);
     if (event->kind == LS_EVENT_JOIN && seated)
-        ls_save_welcome(sim, (int32_t)event->seat);
+        ls_save_restore_player(sim, (int32_t)event->seat);
 }
 
 static void apply_input(ls_sim *sim, int32_t seat, uint32_t word, bool filled)
@@ -55,7 +55,7 @@ void ls_step(ls_sim *sim, const ls_frame *frame)
     ls_world_advance(sim);
 
     /* React. */
-    ls_deliver_notices(sim);
+    ls_deliver_events(sim);
 
     /* Tidy. */
     ls_remove_expired(sim);
@@ -81,7 +81,7 @@ void ls_on_plan(ls_sim *sim)
     ls_world_plan(sim);
     /* What adds to the entities comes before this, and what depends on their number after. */
     LS_CAPACITY(sim, entity) = LS_MIN(LS_CAPACITY(sim, entity), LS_MAX_ENTITIES);
-    LS_CAPACITY(sim, notice) =
+    LS_CAPACITY(sim, sim_event) =
         128 + 4 * LS_MIN(LS_CAPACITY(sim, entity), 2048) + 4 * sim->world->groups.count;
     ls_creatures_plan(sim);
     ls_interact_plan(sim);
@@ -106,20 +106,20 @@ bool ls_on_load(ls_sim *sim)
     return ls_entities_are_sound(sim) && ls_brains_are_sound(sim) && ls_world_is_sound(sim);
 }
 
-void ls_on_order(ls_sim *sim, const ls_order *order)
+void ls_on_command(ls_sim *sim, const ls_admin_command *command)
 {
-    ls_creatures_obey(sim, order);
-    ls_interact_obey(sim, order);
-    ls_world_obey(sim, order);
+    ls_creatures_on_command(sim, command);
+    ls_interact_on_command(sim, command);
+    ls_world_on_command(sim, command);
 }
 
-void ls_on_notice(ls_sim *sim, const ls_notice *notice)
+void ls_on_event(ls_sim *sim, const ls_sim_event *event)
 {
-    int32_t first_result = sim->slots[LS_STATE_notice].end;
-    ls_creatures_hear(sim, notice);
-    ls_interact_hear(sim, notice);
-    ls_brains_hear(sim, notice);
-    ls_world_hear(sim, notice, first_result);
+    int32_t first_result = sim->slots[LS_STATE_sim_event].end;
+    ls_creatures_on_event(sim, event);
+    ls_interact_on_event(sim, event);
+    ls_brains_on_event(sim, event);
+    ls_world_on_event(sim, event, first_result);
 }
 
 void ls_on_spawn(ls_sim *sim, ls_entity *entity)

@@ -22,7 +22,7 @@ static void look_at_creature(const ls_sim *sim, const ls_entity *entity,
 }
 
 static void look_at_thing(const ls_sim *sim, int32_t seat, const ls_entity *entity,
-                          const ls_thing *thing, ls_look *look)
+                          const ls_interactable *thing, ls_look *look)
 {
     const ls_pack *pack = sim->pack;
     const ls_interactable_def *def = &pack->interactable[thing->interactable];
@@ -33,11 +33,11 @@ static void look_at_thing(const ls_sim *sim, int32_t seat, const ls_entity *enti
     look->icon = ls_text(pack, def->icon);
     look->animation = ls_text(pack, used ? def->used_animation : def->idle_animation);
     look->effect = ls_text(pack, used ? def->used_effect : def->hint_effect);
-    const ls_chooser *chooser = seat >= 0 ? &sim->chooser[seat] : NULL;
-    if (chooser && chooser->phase == LS_USE_PLAY && chooser->thing == entity->id &&
-        def->animation && ls_now(sim) - chooser->since >= def->animation_delay) {
+    const ls_interaction *interaction = seat >= 0 ? &sim->interaction[seat] : NULL;
+    if (interaction && interaction->phase == LS_USE_PLAY && interaction->thing == entity->id &&
+        def->animation && ls_now(sim) - interaction->since >= def->animation_delay) {
         look->animation = ls_text(pack, def->animation);
-        look->animation_frame = ls_now(sim) - chooser->since - def->animation_delay;
+        look->animation_frame = ls_now(sim) - interaction->since - def->animation_delay;
     }
 }
 
@@ -54,7 +54,7 @@ ls_look ls_look_of(const ls_sim *sim, int32_t seat, const ls_entity *entity)
                     def->id,
                     0};
     const ls_creature *creature = LS_PART(sim, creature, entity);
-    const ls_thing *thing = LS_PART(sim, thing, entity);
+    const ls_interactable *thing = LS_PART(sim, interactable, entity);
     const ls_loot *loot = LS_PART(sim, loot, entity);
     const ls_projectile *shot = LS_PART(sim, projectile, entity);
     if (creature && entity->kind == LS_CREATURE) {
@@ -119,7 +119,7 @@ static void write_creature(const ls_sim *sim, const ls_entity *entity, const ls_
 static void write_parts(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json)
 {
     const ls_creature *creature = LS_PART(sim, creature, entity);
-    const ls_thing *thing = LS_PART(sim, thing, entity);
+    const ls_interactable *thing = LS_PART(sim, interactable, entity);
     const ls_loot *loot = LS_PART(sim, loot, entity);
     const ls_barrier *barrier = LS_PART(sim, barrier, entity);
     if (creature)
@@ -371,12 +371,12 @@ static bool is_seen(const ls_sim *sim, int32_t seat, const ls_entity *entity)
     int32_t driver = ls_seat_of(sim, entity);
     if (driver >= 0 || seat < 0)
         return driver < 0 || sim->player[driver].present;
-    const ls_thing *thing = LS_PART(sim, thing, entity);
+    const ls_interactable *thing = LS_PART(sim, interactable, entity);
     if (!thing)
         return ls_exists_for(entity, seat);
     ls_fixed range = sim->pack->interactable[thing->interactable].visible_range;
     return ls_within(sim->entity[seat].at, entity->at, range) &&
-           ls_thing_exists_for(sim, entity, seat);
+           ls_interactable_exists_for(sim, entity, seat);
 }
 
 void ls_write_view(const ls_sim *sim, int32_t seat, ls_buffer *json)

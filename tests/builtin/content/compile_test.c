@@ -1,6 +1,6 @@
 #include "base/hash.h"
 #include "builtin/content/compile.h"
-#include "builtin/sim/stage.h"
+#include "builtin/sim/fixture.h"
 
 static ls_digest digest_of(const char *name, const char *text)
 {

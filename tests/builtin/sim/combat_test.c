@@ -1,4 +1,4 @@
-#include "builtin/sim/stage.h"
+#include "builtin/sim/fixture.h"
 
 /* The fighter's skills. All hit on their first frame, but for the last two. */
 enum {
@@ -69,7 +69,7 @@ static void frame(uint32_t first, uint32_t second)
     held[0] = held[1] = 0;
 }
 
-static int frames_while(int seat, ls_action doing)
+static int frames_while(int seat, ls_creature_action doing)
 {
     int frames = 0;
     for (; sim->creature[seat].action == (int32_t)doing && frames < 1000; frames++)
@@ -196,7 +196,7 @@ TEST(the_launched_can_be_hit_again_then_land_knocked_down_and_rise_invulnerable)
 }
 END_TEST
 
-typedef enum stance {
+typedef enum state_index {
     STANDING,
     JUMPING,
     DOWNED,
@@ -204,12 +204,12 @@ typedef enum stance {
     EARLY_IN_ROLL,
     GUARDING,
     GUARDING_AWAY
-} stance;
+} state_index;
 
 static const struct {
-    stance stance;
+    state_index state_index;
     uint32_t hit_by, missed_by;
-} stances[] = {
+} states[] = {
     {STANDING, HIGH | MID | LOW | PURSUE | THROW, 0},
     {JUMPING, HIGH | MID, LOW},
     {DOWNED, PURSUE, HIGH | MID | LOW | THROW | HIGH_PURSUE},
@@ -219,7 +219,7 @@ static const struct {
     {GUARDING_AWAY, HIGH | MID | LOW, 0},
 };
 
-static void take_stance(stance wanted)
+static void take_state(state_index wanted)
 {
     if (wanted == DOWNED)
         knock_down();
@@ -232,16 +232,16 @@ static void take_stance(stance wanted)
     step(wanted == ROLLING ? 4 : 3);
 }
 
-TEST_EACH(heights_guard_pursuit_and_throws_decide_what_hits, LS_COUNT(stances))
+TEST_EACH(heights_guard_pursuit_and_throws_decide_what_hits, LS_COUNT(states))
 {
     for (uint32_t skill = HIGH; skill <= HIGH_PURSUE; skill <<= 1) {
-        if (!((stances[_i].hit_by | stances[_i].missed_by) & skill))
+        if (!((states[_i].hit_by | states[_i].missed_by) & skill))
             continue;
         start_duel();
-        take_stance(stances[_i].stance);
+        take_state(states[_i].state_index);
         int32_t before = health(1), doing = sim->creature[1].action;
         frame(skill, held[1]);
-        bool hits = stances[_i].hit_by & skill;
+        bool hits = states[_i].hit_by & skill;
         ck_assert_msg(before - health(1) == (hits ? 10 : 0), "skill %d", __builtin_ctz(skill) - 7);
         ck_assert_int_eq(sim->creature[1].action, hits && doing != LS_DOWN ? LS_STUNNED : doing);
     }

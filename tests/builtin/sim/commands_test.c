@@ -1,4 +1,4 @@
-#include "builtin/sim/stage.h"
+#include "builtin/sim/fixture.h"
 
 TEST(a_player_in_the_empty_world_starts_at_the_origin_with_nothing)
 {
@@ -142,7 +142,7 @@ TEST(sia_also_lists_what_is_unloaded_unless_it_has_vanished)
     press(0, LS_INPUT_INTERACT);
     run("tp 0 0");
     step(90);
-    ck_assert_int_eq(LS_LIVE_ROWS(sim, thing), 0);
+    ck_assert_int_eq(LS_LIVE_ROWS(sim, interactable), 0);
     ck_assert_str_eq(text_at(run("sia 600"), "text"), "2 可交互的物品 -\n3 Far -");
     ck_assert_str_eq(column_of(run_as(1, "sia 600"), "rows", "id"), "1 2 3");
 }

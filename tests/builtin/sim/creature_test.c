@@ -1,5 +1,5 @@
 /* Creatures in the open: factions, death, the shipped hero, and handlers. */
-#include "builtin/sim/stage.h"
+#include "builtin/sim/fixture.h"
 
 TEST(a_creature_is_in_combat_while_a_monster_targets_it)
 {

@@ -1,5 +1,5 @@
 /* The built-in game as the server sees it, on every shipped world. */
-#include "builtin/sim/stage.h"
+#include "builtin/sim/fixture.h"
 #include "game/schema.h"
 
 enum { SEATS = 4 };
@@ -9,7 +9,7 @@ static const char *const worlds[] = {"empty", "arena", "valley"};
 /* What bots and an operator might send, from a seed, and with `wild`, any bytes at all. */
 typedef struct script {
     ls_random random;
-    ls_bot_memory minds[SEATS];
+    ls_bot_memory brains[SEATS];
     bool wild;
     uint32_t inputs[SEATS];
     uint8_t bytes[LS_MAX_EVENT_BYTES];
@@ -26,38 +26,41 @@ static int32_t between(script *play, int32_t low, int32_t high)
     return low + (int32_t)below(play, high - low);
 }
 
-static ls_order sensible_order(script *play, const ls_sim *match)
+static ls_admin_command sensible_command(script *play, const ls_sim *match)
 {
     const ls_world_def *world = match->world;
     const int32_t *count = match->pack->count;
     uint32_t kind = below(play, 8);
     if (kind < 3)
-        return (ls_order){LS_NAME_ci, .values = {between(play, 0, count[LS_PACK_interactable])}};
+        return (ls_admin_command){LS_NAME_ci,
+                                  .values = {between(play, 0, count[LS_PACK_interactable])}};
     if (kind < 5)
-        return (ls_order){LS_NAME_level, .values = {between(play, 0, 9)}};
+        return (ls_admin_command){LS_NAME_level, .values = {between(play, 0, 9)}};
     if (kind < 6)
-        return (ls_order){LS_NAME_spawn, .values = {between(play, 0, count[LS_PACK_template])}};
+        return (ls_admin_command){LS_NAME_spawn,
+                                  .values = {between(play, 0, count[LS_PACK_template])}};
     ls_fixed x =
         between(play, LS_MAX(world->low.x, -LS_FIXED(30)), LS_MIN(world->high.x, LS_FIXED(150)));
-    return (ls_order){LS_NAME_tp, .values = {x, between(play, -LS_FIXED(30), LS_FIXED(80))}};
+    return (ls_admin_command){LS_NAME_tp,
+                              .values = {x, between(play, -LS_FIXED(30), LS_FIXED(80))}};
 }
 
-static ls_bytes write_order(script *play, const ls_sim *match)
+static ls_bytes write_command(script *play, const ls_sim *match)
 {
     ls_buffer out = ls_buffer_over(play->bytes, sizeof play->bytes);
-    ls_order order = sensible_order(play, match);
-    ls_write_varint(&out, play->wild ? below(play, LS_KNOWN_NAMES) : (uint32_t)order.name);
+    ls_admin_command command = sensible_command(play, match);
+    ls_write_varint(&out, play->wild ? below(play, LS_KNOWN_NAMES) : (uint32_t)command.name);
     ls_write_varint(&out, below(play, SEATS));
     for (int i = 0; i < 3; i++)
         ls_write_varint(&out, play->wild && below(play, 2) ? ls_random_u32(&play->random)
-                                                           : (uint32_t)order.values[i]);
+                                                           : (uint32_t)command.values[i]);
     return ls_buffer_bytes(&out);
 }
 
 static ls_frame next_frame(script *play, const ls_sim *match)
 {
     for (uint32_t seat = 0; seat < SEATS; seat++) {
-        play->inputs[seat] = ls_builtin_game()->bot_input(match, seat, &play->minds[seat]);
+        play->inputs[seat] = ls_builtin_game()->bot_input(match, seat, &play->brains[seat]);
         if (below(play, play->wild ? 4 : 200) == 0)
             play->inputs[seat] = ls_random_u32(&play->random);
     }
@@ -66,7 +69,7 @@ static ls_frame next_frame(script *play, const ls_sim *match)
                              : choice < 8 ? LS_EVENT_JOIN
                                           : LS_EVENT_ADMIN};
     play->event.seat = below(play, SEATS + 1);
-    play->event.data = write_order(play, match);
+    play->event.data = write_command(play, match);
     return (ls_frame){ls_now(match) + 1, SEATS, play->inputs, filled, &play->event, choice < 20};
 }
 
@@ -203,12 +206,12 @@ static void damage_pack(script *play, ls_pack *pack)
     ls_pack_table table = below(play, LS_PACK_TABLE_COUNT);
     const ls_layout *layout = &ls_pack_layouts[table];
     int32_t *word = (int32_t *)pack->rows[table] + below(play, pack->count[table]) * layout->words;
-    const ls_rule *rule = layout->rules;
-    for (uint32_t skip = below(play, layout->rule_count); skip > 0; skip--)
-        word += rule++->words;
-    word += below(play, rule->words);
-    if (rule->check == LS_CHECK_RANGE && below(play, 4))
-        *word = (int32_t[]){0, rule->min, rule->max}[below(play, 3)];
+    const ls_field_spec *spec = layout->specs;
+    for (uint32_t skip = below(play, layout->field_count); skip > 0; skip--)
+        word += spec++->words;
+    word += below(play, spec->words);
+    if (spec->check == LS_CHECK_RANGE && below(play, 4))
+        *word = (int32_t[]){0, spec->min, spec->max}[below(play, 3)];
     else
         *word = (int32_t)odd_word(play, *word);
 }
@@ -318,12 +321,12 @@ END_TEST
 /* Bots' words take effect four frames late, as they do over a network. */
 static void let_bots_play(int frames)
 {
-    static ls_bot_memory minds[LS_MAX_SEATS];
+    static ls_bot_memory brains[LS_MAX_SEATS];
     static uint32_t on_the_way[4][LS_MAX_SEATS];
     for (int frame = 0; frame < frames; frame++) {
         memcpy(held, on_the_way[frame % 4], sizeof held);
         for (int32_t seat = 0; seat < sim->seats; seat++)
-            on_the_way[frame % 4][seat] = ls_builtin_game()->bot_input(sim, seat, &minds[seat]);
+            on_the_way[frame % 4][seat] = ls_builtin_game()->bot_input(sim, seat, &brains[seat]);
         step(1);
     }
 }

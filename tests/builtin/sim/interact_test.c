@@ -1,6 +1,6 @@
 #include "builtin/sim/creature/walls.h"
+#include "builtin/sim/fixture.h"
 #include "builtin/sim/interact/interact.h"
-#include "builtin/sim/stage.h"
 
 /* Two players at the origin, and these rows of interactables. */
 static void start_with(const char *rows)
@@ -18,7 +18,7 @@ static ls_entity *put(int32_t id, double x, double y, int facing)
 {
     ls_entity model = {.at = {(ls_fixed)(x * LS_ONE), (ls_fixed)(y * LS_ONE)},
                        .facing = LS_DEGREES(facing)};
-    return ls_spawn_thing(sim, model, ls_interactable_with_id(sim->pack, id));
+    return ls_spawn_interactable(sim, model, ls_interactable_with_id(sim->pack, id));
 }
 
 static const char *list(const char *key)
@@ -552,7 +552,7 @@ TEST(a_use_raises_interacted_with_the_player_and_the_id)
                "{'watcher': {'on': [{'event': 'interacted', 'do': 'cue', 'name': 'seen'}]}}");
     start_with("{'id': 31}");
     ls_entity model = {.template = ls_pack_named(sim->pack, LS_PACK_template, "watcher")};
-    ls_spawn_thing(sim, model, ls_interactable_with_id(sim->pack, 31));
+    ls_spawn_interactable(sim, model, ls_interactable_with_id(sim->pack, 31));
     press(0, LS_INPUT_INTERACT);
     ck_assert_str_eq(cues_of(1), "seen:31");
 }

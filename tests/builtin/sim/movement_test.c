@@ -1,5 +1,5 @@
 #include "builtin/sim/creature/walls.h"
-#include "builtin/sim/stage.h"
+#include "builtin/sim/fixture.h"
 
 /* A wall along x = 5 with a gap of 0.5 m at y = 20, and a sharp corner at (-10, 0). */
 static void start_in_yard(const char *speed)
@@ -142,9 +142,9 @@ TEST(a_closed_door_blocks_movement_and_sight_until_it_opens)
     held[0] = WALK(0);
     step(30);
     ck_assert_double_eq_tol(metres(sim->entity[0].at.x), 0.6, 0.01);
-    ck_assert(!ls_netchan_is_clear(sim, sim->entity[0].at, (ls_vec){LS_FIXED(3), 0}));
+    ck_assert(!ls_line_is_clear(sim, sim->entity[0].at, (ls_vec){LS_FIXED(3), 0}));
     ls_remove(sim, door);
-    ck_assert(ls_netchan_is_clear(sim, sim->entity[0].at, (ls_vec){LS_FIXED(3), 0}));
+    ck_assert(ls_line_is_clear(sim, sim->entity[0].at, (ls_vec){LS_FIXED(3), 0}));
     step(30);
     ck_assert_double_gt(metres(sim->entity[0].at.x), 6);
 }
@@ -180,7 +180,7 @@ TEST_EACH(the_grid_of_walls_answers_as_trying_every_wall_does, 3)
         LS_EACH_IN(sim->pack, wall, sim->world->walls, wall) {
             clear &= !ls_segments_meet(from, to, wall->from, wall->to);
         }
-        if (ls_netchan_is_clear(sim, from, to) != clear)
+        if (ls_line_is_clear(sim, from, to) != clear)
             ck_abort_msg("line %d", i);
         blocked += !clear;
     }

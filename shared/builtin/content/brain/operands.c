@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "builtin/content/brain/brains.h"
 #include "builtin/content/world/level.h"
-#include "builtin/sim/world/sky.h"
+#include "builtin/sim/world/environment.h"
 
 static const struct fact {
     const char *name;
@@ -145,8 +145,8 @@ static void read_operand(ls_compiler *compiler, const ls_node *node, ls_paramete
     if (node->text[0] != '$' || constant.text != node->text) {
         *operand = read_constant(compiler, &constant, type);
         if (type == LS_TAKES_WEATHER)
-            ls_claim_later(&(ls_scope){compiler},
-                           (ls_claim){LS_CLAIM_WEATHER, node, operand->text});
+            ls_check_later(&(ls_scope){compiler},
+                           (ls_reference){LS_REFERS_TO_WEATHER, node, operand->text});
         return;
     }
     int32_t found = find_key(compiler, node, operand), wanted = (int32_t)key_type_for(type);

@@ -11,25 +11,26 @@ enum {
     MOST_PLUGIN_SECONDS = LS_MAX_TRAVEL / LS_HZ
 };
 
-bool ls_state_is_entered(const ls_pack *pack, const ls_template_def *def, int32_t stance)
+bool ls_state_is_entered(const ls_pack *pack, const ls_template_def *def, int32_t state_index)
 {
-    LS_EACH_IN(pack, stance, def->stances, other) {
-        if (other->next >> stance & 1)
+    LS_EACH_IN(pack, gadget_state, def->states, other) {
+        if (other->next >> state_index & 1)
             return true;
     }
     return false;
 }
 
 /* -1 if the node is absent, or after a fault. */
-static int32_t as_stance(ls_compiler *compiler, const ls_node *node, const ls_template_def *def)
+static int32_t as_state(ls_compiler *compiler, const ls_node *node, const ls_template_def *def)
 {
     ls_nearest nearest = {.wanted = ls_as_name(node, NULL)};
     if (!nearest.wanted)
         return -1;
-    int32_t stance = ls_stance_named(&compiler->pack, def, ls_as_interned(compiler, node, ""));
-    if (stance >= 0)
-        return stance;
-    LS_EACH_IN(&compiler->pack, stance, def->stances, other) {
+    int32_t state_index =
+        ls_gadget_state_named(&compiler->pack, def, ls_as_interned(compiler, node, ""));
+    if (state_index >= 0)
+        return state_index;
+    LS_EACH_IN(&compiler->pack, gadget_state, def->states, other) {
         ls_nearest_offer(&nearest, ls_text(&compiler->pack, other->name));
     }
     ls_fault_unknown(node, "state", &nearest);
@@ -38,21 +39,21 @@ static int32_t as_stance(ls_compiler *compiler, const ls_node *node, const ls_te
 
 void ls_check_own_state(const ls_scope *scope, const ls_node *node, bool entered)
 {
-    int32_t stance = as_stance(scope->compiler, node, scope->entity);
-    if (stance >= 0 && entered &&
-        !ls_state_is_entered(&scope->compiler->pack, scope->entity, stance))
+    int32_t state_index = as_state(scope->compiler, node, scope->entity);
+    if (state_index >= 0 && entered &&
+        !ls_state_is_entered(&scope->compiler->pack, scope->entity, state_index))
         ls_fault(node, "no transition leads to the state '%.80s'; allow one in the gadget's states",
                  node->text);
 }
 
 /* A state, or a list of them, as bits. */
-static uint32_t as_stances(ls_compiler *compiler, const ls_node *node, const ls_template_def *def)
+static uint32_t as_states(ls_compiler *compiler, const ls_node *node, const ls_template_def *def)
 {
     bool list = node->kind == LS_NODE_ARRAY;
     uint32_t bits = 0;
     for (uint32_t i = 0; i < (list ? node->count : 1); i++) {
-        int32_t stance = as_stance(compiler, list ? &node->items[i] : node, def);
-        bits |= stance < 0 ? 0 : UINT32_C(1) << stance;
+        int32_t state_index = as_state(compiler, list ? &node->items[i] : node, def);
+        bits |= state_index < 0 ? 0 : UINT32_C(1) << state_index;
     }
     return bits;
 }
@@ -60,15 +61,16 @@ static uint32_t as_stances(ls_compiler *compiler, const ls_node *node, const ls_
 static void read_states(ls_compiler *compiler, const ls_node *states, ls_template_def *def)
 {
     uint32_t listed = ls_as_map(states, LS_MAX_GADGET_STATES);
-    int32_t row = ls_rows_of(compiler, LS_PACK_stance);
+    int32_t row = ls_rows_of(compiler, LS_PACK_gadget_state);
     LS_EACH_OF(state, states, listed) {
         if (ls_is_own_name(state))
-            LS_APPEND(compiler, stance, &(ls_stance_def){ls_intern(compiler, state->key)});
+            LS_APPEND(compiler, gadget_state,
+                      &(ls_gadget_state_def){ls_intern(compiler, state->key)});
     }
-    def->stances = ls_span_since(compiler, LS_PACK_stance, row);
+    def->states = ls_span_since(compiler, LS_PACK_gadget_state, row);
     LS_EACH_OF(state, states, listed) {
         if (ls_is_own_name(state))
-            compiler->pack.stance[row++].next = as_stances(compiler, state, def);
+            compiler->pack.gadget_state[row++].next = as_states(compiler, state, def);
     }
 }
 
@@ -83,20 +85,20 @@ static void read_outcome(reading *it)
 {
     const ls_pack *pack = &it->compiler->pack;
     const ls_node *to = ls_get(&it->from, "to");
-    int32_t stance = as_stance(it->compiler, to, it->gadget);
+    int32_t state_index = as_state(it->compiler, to, it->gadget);
     it->def.destroys = ls_as_bool(ls_get(&it->from, "destroy"), false);
-    if (stance < 0)
+    if (state_index < 0)
         return;
-    it->def.to = ls_stance_name(pack, it->gadget, stance);
+    it->def.to = ls_gadget_state_name(pack, it->gadget, state_index);
     /* With "in", it must be allowed from each of those states; without, from any one. */
-    for (int32_t from = 0; ls_member(it->from.node, "in") && from < it->gadget->stances.count;
+    for (int32_t from = 0; ls_member(it->from.node, "in") && from < it->gadget->states.count;
          from++)
         if ((it->def.states >> from & 1) &&
-            !(pack->stance[it->gadget->stances.first + from].next >> stance & 1))
+            !(pack->gadget_state[it->gadget->states.first + from].next >> state_index & 1))
             ls_fault(to,
                      "the state '%.80s' cannot be followed by '%.80s'; allow that in the gadget's "
                      "states",
-                     ls_text(pack, ls_stance_name(pack, it->gadget, from)), to->text);
+                     ls_text(pack, ls_gadget_state_name(pack, it->gadget, from)), to->text);
     if (!ls_member(it->from.node, "in"))
         ls_check_own_state(&(ls_scope){it->compiler, .entity = it->gadget}, to, true);
 }
@@ -177,7 +179,7 @@ static void read_sound(reading *it)
     const ls_node *on = ls_require(&it->from, "on");
     it->def.text = ls_as_interned(it->compiler, on, "");
     it->def.radius = ls_as_fixed(ls_get(&it->from, "radius"), 0.1, 1000, LS_FIXED(15));
-    ls_claim_later(&(ls_scope){it->compiler}, (ls_claim){LS_CLAIM_EVENT, on, it->def.text});
+    ls_check_later(&(ls_scope){it->compiler}, (ls_reference){LS_REFERS_TO_EVENT, on, it->def.text});
 }
 
 /* A plugin is of the type that it is named for, unless it says. */
@@ -192,7 +194,7 @@ static int32_t kind_of(reading *it)
 }
 
 static void read_plugin(ls_compiler *compiler, const ls_node *node, ls_template_def *gadget,
-                        int32_t *dials)
+                        int32_t *memory)
 {
 #define ROW(word) read_##word,
     static void (*const readers[])(reading *) = {LS_PLUGINS(ROW)};
@@ -201,15 +203,15 @@ static void read_plugin(ls_compiler *compiler, const ls_node *node, ls_template_
     if (!it.from.node || (it.def.kind = kind_of(&it)) < 0)
         return;
     const ls_node *in = it.def.kind == LS_PLUGIN_health ? NULL : ls_get(&it.from, "in");
-    it.def.states = in ? as_stances(compiler, in, gadget) : UINT32_MAX;
+    it.def.states = in ? as_states(compiler, in, gadget) : UINT32_MAX;
     readers[it.def.kind](&it);
     ls_object_done(&it.from);
-    if (ls_plugin_has_dial(&it.def)) {
-        if (*dials == LS_GADGET_DIALS)
+    if (ls_plugin_has_memory(&it.def)) {
+        if (*memory == LS_GADGET_MEMORY)
             ls_fault(node,
                      "a gadget has at most %d sensors, timers, jobs and movers; split it in two",
-                     LS_GADGET_DIALS);
-        it.def.dial = (*dials)++ % LS_GADGET_DIALS;
+                     LS_GADGET_MEMORY);
+        it.def.memory_slot = (*memory)++ % LS_GADGET_MEMORY;
         gadget->ticks = true;
     }
     LS_APPEND(compiler, plugin, &it.def);
@@ -225,13 +227,13 @@ static void read_gadget(ls_compiler *compiler, const ls_node *node, ls_template_
     def->kind = LS_GADGET;
     def->detail = ls_as_ref(compiler, ls_get(&from, "detail"), LS_PACK_detail);
     read_states(compiler, ls_get(&from, "states"), def);
-    int32_t first_stance = as_stance(compiler, ls_get(&from, "state"), def);
-    def->first_stance = LS_MAX(first_stance, 0);
+    int32_t first_state = as_state(compiler, ls_get(&from, "state"), def);
+    def->first_state = LS_MAX(first_state, 0);
     const ls_node *plugins = ls_get(&from, "plugins");
-    int32_t first = ls_rows_of(compiler, LS_PACK_plugin), dials = 0;
+    int32_t first = ls_rows_of(compiler, LS_PACK_plugin), memory = 0;
     LS_EACH_OF(plugin, plugins, ls_as_map(plugins, MOST_PLUGINS)) {
         if (ls_is_own_name(plugin))
-            read_plugin(compiler, plugin, def, &dials);
+            read_plugin(compiler, plugin, def, &memory);
     }
     def->plugins = ls_span_since(compiler, LS_PACK_plugin, first);
     ls_object_done(&from);
@@ -249,11 +251,11 @@ static void read_ranges(const ls_node *node, ls_template_def *def)
 void ls_read_world_components(ls_compiler *compiler, ls_object *from, ls_template_def *def)
 {
     const ls_node *tags = ls_get(from, "tags"), *logic = ls_get(from, "logic");
-    int32_t first = ls_rows_of(compiler, LS_PACK_label);
+    int32_t first = ls_rows_of(compiler, LS_PACK_tag);
     LS_EACH_OF(tag, tags, ls_as_array(tags, MOST_TAGS)) {
-        LS_APPEND(compiler, label, &(ls_label_def){ls_as_interned(compiler, tag, "")});
+        LS_APPEND(compiler, tag, &(ls_tag_def){ls_as_interned(compiler, tag, "")});
     }
-    def->tags = ls_span_since(compiler, LS_PACK_label, first);
+    def->tags = ls_span_since(compiler, LS_PACK_tag, first);
     read_ranges(ls_get(from, "streaming"), def);
     read_gadget(compiler, ls_get(from, "gadget"), def);
 

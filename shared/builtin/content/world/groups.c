@@ -130,7 +130,7 @@ static void read_settings(const ls_scope *scope, const ls_node *node)
     def->resource = ls_as_interned(scope->compiler, ls_get(&from, "resource"), "");
     def->priority = ls_as_int(ls_get(&from, "priority"), -1000000, 1000000, 0);
     def->area = ls_as_region(scope, area);
-    def->patience = ls_as_frames(ls_get(&from, "abandon_seconds"), LS_HZ, LS_MOST_SECONDS, 0);
+    def->abandon_frames = ls_as_frames(ls_get(&from, "abandon_seconds"), LS_HZ, LS_MOST_SECONDS, 0);
     accept_contents(&from);
     ls_object_done(&from);
     check_needs(node, "abandon_seconds", "area");
@@ -153,13 +153,13 @@ static ls_span each_group(ls_scope scope, const source *sources,
     return ls_span_since(scope.compiler, table, first);
 }
 
-/* A blueprint's deeds are appended in the order written, so they keep that order among equals. */
+/* A blueprint's actions are appended in the order written, so they keep that order among equals. */
 static int by_event(const void *left, const void *right)
 {
     const ls_blueprint_def *a = left, *b = right;
     if (a->event != b->event)
         return a->event - b->event;
-    return a->watch != b->watch ? a->watch - b->watch : a->deeds.first - b->deeds.first;
+    return a->watch != b->watch ? a->watch - b->watch : a->actions.first - b->actions.first;
 }
 
 void ls_read_groups(const ls_scope *scope, ls_object *root)

@@ -13,24 +13,24 @@
 enum { LS_MOST_SECONDS = 1000000, LS_MOST_OF_A_KIND = 1000000 };
 
 /* What a name or a GUID in some logic must turn out to be, once everything is compiled. */
-typedef enum ls_claim_kind {
-    LS_CLAIM_ENTITY,    /* the GUID or the tag exists, and has any `name` as a state */
-    LS_CLAIM_REACHABLE, /* the same, and some state leads to that one */
-    LS_CLAIM_WEATHER,
-    LS_CLAIM_EVENT,
-    LS_CLAIM_TIMER,
-    LS_CLAIM_SOUND,
-    LS_CLAIM_PLUGIN,
-} ls_claim_kind;
+typedef enum ls_reference_kind {
+    LS_REFERS_TO_ENTITY,    /* the GUID or the tag exists, and has any `name` as a state */
+    LS_REFERS_TO_REACHABLE, /* the same, and some state leads to that one */
+    LS_REFERS_TO_WEATHER,
+    LS_REFERS_TO_EVENT,
+    LS_REFERS_TO_TIMER,
+    LS_REFERS_TO_SOUND,
+    LS_REFERS_TO_PLUGIN,
+} ls_reference_kind;
 
-typedef struct ls_claim {
-    ls_claim_kind kind;
+typedef struct ls_reference {
+    ls_reference_kind kind;
     const ls_node *node;
     ls_name name, tag;
     int32_t guid;
     int32_t group; /* that the tag is looked for in; 0 for everywhere */
     int32_t world; /* that the GUID or the weather must be in; 0 for any */
-} ls_claim;
+} ls_reference;
 
 typedef struct ls_placed_guid {
     int32_t guid, placement;
@@ -39,8 +39,8 @@ typedef struct ls_placed_guid {
 
 typedef struct ls_level_index {
     ls_definitions group_files, notes;
-    ls_claim *claims;
-    size_t claim_count, claim_capacity;
+    ls_reference *references;
+    size_t reference_count, reference_capacity;
     ls_placed_guid *guids;
     size_t guid_count, guid_capacity;
 } ls_level_index;
@@ -77,10 +77,10 @@ int32_t ls_as_time(const ls_node *node, int32_t otherwise);
 /* Appends the variables, the sets and the flags of once-only blueprints that `owner` declares. */
 ls_span ls_declare_variables(const ls_scope *scope, const ls_node *owner);
 
-/* claims.c. */
-void ls_claim_later(const ls_scope *scope, ls_claim claim);
-/* Makes the table of addresses, and checks every claim. */
-void ls_settle_claims(ls_compiler *compiler);
+/* references.c. */
+void ls_check_later(const ls_scope *scope, ls_reference reference);
+/* Makes the index of GUIDs, and checks every reference. */
+void ls_check_references(ls_compiler *compiler);
 
 /* regions.c. */
 ls_region_def ls_read_region(ls_compiler *compiler, const ls_node *node);
@@ -93,7 +93,7 @@ void ls_read_groups(const ls_scope *scope, ls_object *root);
 /* logic.c. Appends the blueprints. */
 void ls_read_logic(const ls_scope *scope, const ls_node *logic);
 /* A condition, or a list of them. */
-ls_span ls_read_tests(const ls_scope *scope, const ls_node *node);
+ls_span ls_read_conditions(const ls_scope *scope, const ls_node *node);
 /* The index among `words` of the one key of `node` that is one of them; -1 after a fault. */
 int32_t ls_leading_word(const ls_node *node, const char *const *words, int32_t count,
                         const char *what);
@@ -101,11 +101,11 @@ int32_t ls_leading_word(const ls_node *node, const char *const *words, int32_t c
  */
 void ls_check_own_state(const ls_scope *scope, const ls_node *node, bool entered);
 
-/* deeds.c. */
-ls_span ls_read_deeds(const ls_scope *scope, const ls_node *list);
+/* actions.c. */
+ls_span ls_read_actions(const ls_scope *scope, const ls_node *list);
 
 /* gadgets.c. */
-bool ls_state_is_entered(const ls_pack *pack, const ls_template_def *def, int32_t stance);
+bool ls_state_is_entered(const ls_pack *pack, const ls_template_def *def, int32_t state_index);
 
 /* notes.c. Checks one world's notes, and writes them to `json` unless that is NULL. */
 void ls_read_notes(const ls_node *notes, ls_buffer *json);

@@ -29,7 +29,7 @@ int32_t ls_leading_word(const ls_node *node, const char *const *words, int32_t c
 }
 
 /* With no bounds given, it holds from 1 up. */
-static void read_bounds(ls_object *from, ls_test_def *def)
+static void read_bounds(ls_object *from, ls_condition_def *def)
 {
     const ls_node *is = ls_get(from, "is"), *min = ls_get(from, "min"), *max = ls_get(from, "max");
     if (is && (min || max))
@@ -39,7 +39,7 @@ static void read_bounds(ls_object *from, ls_test_def *def)
 }
 
 /* "day", "night", or from one time up to another. */
-static void read_hours(const ls_node *node, ls_test_def *def)
+static void read_hours(const ls_node *node, ls_condition_def *def)
 {
     if (node->kind != LS_NODE_ARRAY || node->count != 2) {
         def->name = ls_as_choice(node, "day|night", 0) ? LS_NAME_night : LS_NAME_day;
@@ -51,90 +51,91 @@ static void read_hours(const ls_node *node, ls_test_def *def)
 }
 
 static void read_measure(const ls_scope *scope, ls_object *from, const ls_node *node,
-                         ls_test_def *def)
+                         ls_condition_def *def)
 {
     ls_compiler *compiler = scope->compiler;
-    switch ((ls_test_kind)def->kind) {
-    case LS_TEST_state:
+    switch ((ls_condition_kind)def->kind) {
+    case LS_CONDITION_state:
         def->name = ls_as_interned(compiler, node, "");
         def->number = ls_as_guid(ls_get(from, "entity"));
         if (scope->entity && !def->number)
             ls_check_own_state(scope, node, false);
         else
-            ls_claim_later(scope, (ls_claim){LS_CLAIM_ENTITY, node, def->name, .guid = def->number,
-                                             .world = scope->world});
+            ls_check_later(scope, (ls_reference){LS_REFERS_TO_ENTITY, node, def->name,
+                                                 .guid = def->number, .world = scope->world});
         return;
-    case LS_TEST_active:
-    case LS_TEST_finished:
+    case LS_CONDITION_active:
+    case LS_CONDITION_finished:
         def->group = ls_as_group(scope, node);
         return;
-    case LS_TEST_time:
+    case LS_CONDITION_time:
         read_hours(node, def);
         return;
-    case LS_TEST_weather:
+    case LS_CONDITION_weather:
         def->name = ls_as_interned(compiler, node, "");
-        ls_claim_later(scope, (ls_claim){LS_CLAIM_WEATHER, node, def->name, .world = scope->world});
+        ls_check_later(
+            scope, (ls_reference){LS_REFERS_TO_WEATHER, node, def->name, .world = scope->world});
         return;
-    case LS_TEST_quest:
+    case LS_CONDITION_quest:
         def->number = ls_as_int(node, 1, INT32_MAX, 1);
         return;
-    case LS_TEST_level:
+    case LS_CONDITION_level:
         def->min = ls_as_int(node, 0, LS_MAX_LEVEL, 1);
         return;
-    case LS_TEST_chance:
+    case LS_CONDITION_chance:
         def->min = 100 - ls_as_int(node, 0, 100, 100);
         return;
-    case LS_TEST_variable:
+    case LS_CONDITION_variable:
         def->variable = ls_as_variable(scope, node);
         break;
-    case LS_TEST_alive:
+    case LS_CONDITION_alive:
         def->variable = ls_as_set(scope, node);
         break;
-    case LS_TEST_item:
+    case LS_CONDITION_item:
         def->item = ls_as_ref(compiler, node, LS_PACK_item);
         break;
-    case LS_TEST_players_in:
+    case LS_CONDITION_players_in:
         def->region = ls_as_region(scope, node);
         break;
-    case LS_TEST_COUNT:
+    case LS_CONDITION_COUNT:
         break;
     }
     read_bounds(from, def);
 }
 
-static void read_test(const ls_scope *scope, const ls_node *node)
+static void read_condition(const ls_scope *scope, const ls_node *node)
 {
 #define WORD(word) #word,
-    static const char *const words[] = {LS_TESTS(WORD)};
+    static const char *const words[] = {LS_CONDITIONS(WORD)};
 #undef WORD
-    ls_test_def def = {.kind = ls_leading_word(node, words, LS_TEST_COUNT, "condition"),
-                       .min = 1,
-                       .max = INT32_MAX};
+    ls_condition_def def = {.kind = ls_leading_word(node, words, LS_CONDITION_COUNT, "condition"),
+                            .min = 1,
+                            .max = INT32_MAX};
     if (def.kind < 0)
         return;
     ls_object from = ls_object_of(node);
     read_measure(scope, &from, ls_get(&from, words[def.kind]), &def);
     def.negated = ls_as_bool(ls_get(&from, "not"), false);
     ls_object_done(&from);
-    LS_APPEND(scope->compiler, test, &def);
+    LS_APPEND(scope->compiler, condition, &def);
 }
 
-ls_span ls_read_tests(const ls_scope *scope, const ls_node *node)
+ls_span ls_read_conditions(const ls_scope *scope, const ls_node *node)
 {
-    int32_t first = ls_rows_of(scope->compiler, LS_PACK_test);
+    int32_t first = ls_rows_of(scope->compiler, LS_PACK_condition);
     if (node && node->kind == LS_NODE_OBJECT)
-        read_test(scope, node);
+        read_condition(scope, node);
     else
         for (uint32_t i = 0, count = ls_as_array(node, MOST_TESTS); i < count; i++)
-            read_test(scope, &node->items[i]);
-    return ls_span_since(scope->compiler, LS_PACK_test, first);
+            read_condition(scope, &node->items[i]);
+    return ls_span_since(scope->compiler, LS_PACK_condition, first);
 }
 
-static void filter_by_name(const ls_scope *scope, const ls_node *node, ls_claim_kind kind,
+static void filter_by_name(const ls_scope *scope, const ls_node *node, ls_reference_kind kind,
                            ls_blueprint_def *def)
 {
     def->which = ls_as_interned(scope->compiler, node, "");
-    ls_claim_later(scope, (ls_claim){kind, node, def->which, .world = scope->world});
+    ls_check_later(scope, (ls_reference){kind, node, def->which, .world = scope->world});
 }
 
 /* A region's or a variable's events happen in the group that has it. */
@@ -165,20 +166,20 @@ static const ls_node *read_own_filters(const ls_scope *scope, ls_object *from,
         filter_by_member(pack->variable[row].name, pack->variable[row].group, def);
         break;
     case LS_NAME_timer:
-        filter_by_name(scope, ls_get(from, "timer"), LS_CLAIM_TIMER, def);
+        filter_by_name(scope, ls_get(from, "timer"), LS_REFERS_TO_TIMER, def);
         break;
     case LS_NAME_weather:
-        filter_by_name(scope, ls_get(from, "weather"), LS_CLAIM_WEATHER, def);
+        filter_by_name(scope, ls_get(from, "weather"), LS_REFERS_TO_WEATHER, def);
         break;
     case LS_NAME_sound:
-        filter_by_name(scope, ls_get(from, "sound"), LS_CLAIM_SOUND, def);
+        filter_by_name(scope, ls_get(from, "sound"), LS_REFERS_TO_SOUND, def);
         break;
     case LS_NAME_interacted:
     case LS_NAME_sensed:
     case LS_NAME_unsensed:
     case LS_NAME_progress:
     case LS_NAME_arrived:
-        filter_by_name(scope, ls_get(from, "plugin"), LS_CLAIM_PLUGIN, def);
+        filter_by_name(scope, ls_get(from, "plugin"), LS_REFERS_TO_PLUGIN, def);
         break;
     default:
         break;
@@ -205,12 +206,12 @@ static void read_filters(const ls_scope *scope, ls_object *from, ls_blueprint_de
     if (state && scope->entity)
         ls_check_own_state(scope, state, true);
     else if (state || guid || tag)
-        ls_claim_later(scope, (ls_claim){LS_CLAIM_REACHABLE,
-                                         state  ? state
-                                         : guid ? guid
-                                                : tag,
-                                         state ? def->which : 0, def->tag, def->guid,
-                                         .world = scope->world});
+        ls_check_later(scope, (ls_reference){LS_REFERS_TO_REACHABLE,
+                                             state  ? state
+                                             : guid ? guid
+                                                    : tag,
+                                             state ? def->which : 0, def->tag, def->guid,
+                                             .world = scope->world});
 
     bool timed = def->event == LS_NAME_time, job = def->event == LS_NAME_progress;
     const ls_node *value = ls_get(from, timed ? "at" : job ? "percent" : "value");
@@ -258,15 +259,15 @@ void ls_read_logic(const ls_scope *scope, const ls_node *logic)
         const ls_node *event = ls_require(&from, "on");
         ls_blueprint_def def = {.event = ls_as_interned(scope->compiler, event, ""),
                                 .group = scope->group};
-        ls_claim_later(scope, (ls_claim){LS_CLAIM_EVENT, event, def.event});
+        ls_check_later(scope, (ls_reference){LS_REFERS_TO_EVENT, event, def.event});
         def.place = describe(scope, &def, i);
         def.fired = ls_as_bool(ls_get(&from, "once"), false) ? flag++ : 0;
         ls_get(&from, "name");
         read_filters(scope, &from, &def);
-        def.tests = ls_read_tests(scope, ls_get(&from, "if"));
-        def.deeds = ls_read_deeds(scope, ls_require(&from, "do"));
+        def.conditions = ls_read_conditions(scope, ls_get(&from, "if"));
+        def.actions = ls_read_actions(scope, ls_require(&from, "do"));
         ls_object_done(&from);
-        if (def.deeds.count)
+        if (def.actions.count)
             LS_APPEND(scope->compiler, blueprint, &def);
     }
 }

@@ -1,6 +1,6 @@
 content_sources += files(
-  'claims.c',
-  'deeds.c',
+  'references.c',
+  'actions.c',
   'gadgets.c',
   'groups.c',
   'logic.c',

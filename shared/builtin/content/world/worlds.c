@@ -32,7 +32,7 @@ void ls_free_worlds(ls_compiler *compiler)
         return;
     free(compiler->levels->group_files.at);
     free(compiler->levels->notes.at);
-    free(compiler->levels->claims);
+    free(compiler->levels->references);
     free(compiler->levels->guids);
     free(compiler->levels);
 }
@@ -87,10 +87,10 @@ static void read_clock(const ls_node *node, ls_world_def *def)
     ls_object_done(&from);
 }
 
-static void read_climate(ls_compiler *compiler, const ls_node *node)
+static void read_weather_kind(ls_compiler *compiler, const ls_node *node)
 {
     ls_object from = ls_object_of(node);
-    ls_climate_def def = {ls_intern(compiler, node->key),
+    ls_weather_def def = {ls_intern(compiler, node->key),
                           ls_as_int(ls_get(&from, "weight"), 0, 10000, 1)};
     const ls_node *seconds = ls_get(&from, "seconds");
     bool range = seconds && seconds->kind == LS_NODE_ARRAY && seconds->count == 2;
@@ -100,17 +100,17 @@ static void read_climate(ls_compiler *compiler, const ls_node *node)
     if (def.longest < def.shortest || (range && !def.shortest))
         ls_fault(seconds, "seconds is no range; use [shortest, longest], above 0");
     ls_object_done(&from);
-    LS_APPEND(compiler, climate, &def);
+    LS_APPEND(compiler, weather, &def);
 }
 
-static int32_t find_climate(const ls_pack *pack, const ls_world_def *def, const ls_node *node,
+static int32_t find_weather(const ls_pack *pack, const ls_world_def *def, const ls_node *node,
                             const char *name)
 {
     ls_nearest nearest = {.wanted = name};
-    LS_EACH_ROW(def->climates, row) {
-        if (strcmp(ls_text(pack, pack->climate[row].name), name) == 0)
+    LS_EACH_ROW(def->weathers, row) {
+        if (strcmp(ls_text(pack, pack->weather[row].name), name) == 0)
             return row;
-        ls_nearest_offer(&nearest, ls_text(pack, pack->climate[row].name));
+        ls_nearest_offer(&nearest, ls_text(pack, pack->weather[row].name));
     }
     ls_fault_unknown(node, "weather", &nearest);
     return 0;
@@ -120,18 +120,18 @@ static void read_weather(ls_compiler *compiler, const ls_node *node, ls_world_de
 {
     ls_object from = ls_object_of(node);
     const ls_node *kinds = ls_get(&from, "kinds"), *start = ls_get(&from, "start");
-    int32_t first = ls_rows_of(compiler, LS_PACK_climate);
+    int32_t first = ls_rows_of(compiler, LS_PACK_weather);
     LS_EACH_OF(kind, kinds, ls_as_map(kinds, MOST_WEATHERS)) {
         if (ls_is_own_name(kind))
-            read_climate(compiler, kind);
+            read_weather_kind(compiler, kind);
     }
-    if (ls_rows_of(compiler, LS_PACK_climate) == first) {
-        LS_APPEND(compiler, climate, &(ls_climate_def){ls_intern(compiler, "clear")});
-        LS_APPEND(compiler, climate, &(ls_climate_def){ls_intern(compiler, "rain")});
+    if (ls_rows_of(compiler, LS_PACK_weather) == first) {
+        LS_APPEND(compiler, weather, &(ls_weather_def){ls_intern(compiler, "clear")});
+        LS_APPEND(compiler, weather, &(ls_weather_def){ls_intern(compiler, "rain")});
     }
-    def->climates = ls_span_since(compiler, LS_PACK_climate, first);
-    def->first_climate =
-        start ? find_climate(&compiler->pack, def, start, ls_as_name(start, "")) : first;
+    def->weathers = ls_span_since(compiler, LS_PACK_weather, first);
+    def->first_weather =
+        start ? find_weather(&compiler->pack, def, start, ls_as_name(start, "")) : first;
     ls_object_done(&from);
 }
 
@@ -140,12 +140,12 @@ static void read_sound(ls_compiler *compiler, const ls_node *node, const ls_worl
     ls_object from = ls_object_of(node);
     int32_t carry = ls_as_int(ls_get(&from, "carry"), 0, 1000, 100);
     const ls_node *exceptions = ls_get(&from, "in_weather");
-    LS_EACH_ROW(def->climates, row) {
-        compiler->pack.climate[row].carry = carry;
+    LS_EACH_ROW(def->weathers, row) {
+        compiler->pack.weather[row].carry = carry;
     }
     LS_EACH_MEMBER(exception, exceptions) {
         if (ls_is_own_name(exception))
-            compiler->pack.climate[find_climate(&compiler->pack, def, exception, exception->key)]
+            compiler->pack.weather[find_weather(&compiler->pack, def, exception, exception->key)]
                 .carry = ls_as_int(exception, 0, 1000, 0);
     }
     ls_object_done(&from);
@@ -153,18 +153,18 @@ static void read_sound(ls_compiler *compiler, const ls_node *node, const ls_worl
 
 static void read_goal(const ls_scope *scope, const ls_node *node)
 {
-    static const char *const errands[] = {"go", "use", "fight"};
-    ls_goal_def def = {.errand = ls_leading_word(node, errands, LS_COUNT(errands), "goal")};
-    if (def.errand < 0)
+    static const char *const kinds[] = {"go", "use", "fight"};
+    ls_goal_def def = {.kind = ls_leading_word(node, kinds, LS_COUNT(kinds), "goal")};
+    if (def.kind < 0)
         return;
     ls_object from = ls_object_of(node);
-    const ls_node *what = ls_get(&from, errands[def.errand]);
-    if (def.errand == LS_GO_TO)
+    const ls_node *what = ls_get(&from, kinds[def.kind]);
+    if (def.kind == LS_GOAL_GO)
         def.at = ls_as_vec(what);
     else if ((def.guid = ls_as_guid(what)))
-        ls_claim_later(scope,
-                       (ls_claim){LS_CLAIM_ENTITY, what, .guid = def.guid, .world = scope->world});
-    def.tests = ls_read_tests(scope, ls_get(&from, "if"));
+        ls_check_later(scope, (ls_reference){LS_REFERS_TO_ENTITY, what, .guid = def.guid,
+                                             .world = scope->world});
+    def.conditions = ls_read_conditions(scope, ls_get(&from, "if"));
     ls_object_done(&from);
     LS_APPEND(scope->compiler, goal, &def);
 }
@@ -217,5 +217,5 @@ void ls_compile_worlds(ls_compiler *compiler)
     LS_EACH_DEFINITION(compiler, world, definition) {
         compile_world(compiler, definition);
     }
-    ls_settle_claims(compiler);
+    ls_check_references(compiler);
 }

@@ -9,7 +9,7 @@ struct ls_agent {
     ls_sim *sim;
     ls_entity *entity;
     ls_creature *creature;
-    ls_mind *mind;
+    ls_brain_state *state;
     const ls_template_def *def;
     const ls_brain_def *brain;
     ls_entity *target; /* its creature's, which is alive; kept up from ls_sense on */
@@ -19,21 +19,21 @@ struct ls_agent {
 enum { LS_SUMMONS_PER_FRAME = 128 };
 
 /* Room to work in, which carries nothing from one frame to the next. */
-typedef struct ls_thinking {
+typedef struct ls_brain_scratch {
     int32_t summons_left;
     int32_t *by_squad;
     bool is_listed;                        /* the next three are filled in */
     uint32_t factions;                     /* a bit for each that has creatures */
     int32_t first_of[LS_MAX_FACTIONS + 1]; /* its first living creature's slot, if it has any */
     int32_t next[]; /* by slot, the next in its list or -1; then as much again, for heads */
-} ls_thinking;
+} ls_brain_scratch;
 
-static inline ls_agent ls_agent_of(const ls_sim *sim, const ls_mind *mind)
+static inline ls_agent ls_agent_of(const ls_sim *sim, const ls_brain_state *state)
 {
-    int32_t slot = LS_SLOT_OF(sim, mind, mind);
+    int32_t slot = LS_SLOT_OF(sim, brain_state, state);
     const ls_template_def *def = ls_template_of(sim, &sim->entity[slot]);
     return (ls_agent){
-        (ls_sim *)sim, &sim->entity[slot],           &sim->creature[slot], (ls_mind *)mind,
+        (ls_sim *)sim, &sim->entity[slot],           &sim->creature[slot], (ls_brain_state *)state,
         def,           &sim->pack->brain[def->brain]};
 }
 
@@ -52,16 +52,17 @@ static inline bool ls_share_is_below(int32_t part, int32_t whole, ls_fixed perce
 static inline bool ls_update_is_due(const ls_agent *agent)
 {
     const ls_sim *sim = agent->sim;
-    return (uint32_t)(ls_now(sim) + LS_SLOT_OF(sim, mind, agent->mind)) % LS_SENSE_FRAMES == 0;
+    return (uint32_t)(ls_now(sim) + LS_SLOT_OF(sim, brain_state, agent->state)) % LS_SENSE_FRAMES ==
+           0;
 }
 
-/* mind.c */
+/* brain.c */
 
 /* Row 0 before its first thought. */
 const ls_tree_def *ls_tree_of(const ls_agent *agent);
 uint32_t *ls_tree_memory(const ls_agent *agent);
 /* Heals evenly over the next `frames`, with what was still to come. */
-void ls_start_mending(ls_agent *agent, int32_t health, int32_t frames);
+void ls_heal_over_time(ls_agent *agent, int32_t health, int32_t frames);
 
 /* blackboard.c. A number that is out of range for its use is clamped, and one that names a key
  * that is not set has its default. */
@@ -88,7 +89,7 @@ static inline ls_entity *ls_arg_entity(const ls_agent *agent, const ls_operand_d
         return agent->entity;
     if (arg->source != LS_FROM_enemy)
         return ls_living_entity(agent->sim, ls_arg_id(agent, arg));
-    return agent->target ? agent->target : ls_living_entity(agent->sim, agent->mind->seen);
+    return agent->target ? agent->target : ls_living_entity(agent->sim, agent->state->seen);
 }
 
 static inline ls_fixed ls_arg_number(const ls_agent *agent, const ls_operand_def *arg, int32_t min,
@@ -127,7 +128,7 @@ static inline int32_t ls_arg_frames(const ls_agent *agent, const ls_operand_def 
 /* senses.c */
 
 void ls_sense(ls_agent *agent);
-void ls_senses_hear(ls_sim *sim, const ls_notice *notice);
+void ls_senses_on_event(ls_sim *sim, const ls_sim_event *event);
 ls_alert ls_alert_of(const ls_agent *agent);
 void ls_set_target(ls_agent *agent, const ls_entity *target);
 /* Makes it the target, and knows where it is now. */
@@ -161,8 +162,8 @@ ls_tick ls_play(ls_agent *agent, int32_t slot, const ls_entity *aim, uint32_t *s
 void ls_rings_update(ls_sim *sim);
 void ls_give_turn_back(ls_agent *agent, uint32_t memory);
 void ls_leave_ring(ls_agent *agent, uint32_t memory);
-/* The siege in which it holds a turn against `target`, or NULL. */
-ls_siege *ls_siege_joined(const ls_agent *agent, const ls_entity *target);
+/* The turns against `target`, if it holds one of them; else NULL. */
+ls_attack_turns *ls_turns_joined(const ls_agent *agent, const ls_entity *target);
 
 /* squads.c and tasks.c */
 
@@ -172,7 +173,7 @@ static inline ls_squad *ls_squad_of(const ls_agent *agent)
 }
 
 void ls_squads_update(ls_sim *sim);
-void ls_squads_hear(ls_sim *sim, const ls_notice *notice);
+void ls_squads_on_event(ls_sim *sim, const ls_sim_event *event);
 bool ls_formation_post(const ls_agent *agent, ls_vec *post);
 
 void ls_tasks_update(ls_sim *sim);

@@ -25,7 +25,7 @@ int32_t ls_blackboard_capacity(const ls_sim *sim)
 static int32_t slot_of(const ls_agent *agent, const ls_key_def *key)
 {
     const ls_sim *sim = agent->sim;
-    int32_t owner = key->scope == LS_OF_CREATURE ? LS_SLOT_OF(sim, mind, agent->mind)
+    int32_t owner = key->scope == LS_OF_CREATURE ? LS_SLOT_OF(sim, brain_state, agent->state)
                     : key->scope == LS_OF_SQUAD  ? agent->brain->squad
                                                  : 0;
     if (key == sim->pack->key || (key->scope == LS_OF_SQUAD && !owner))
@@ -77,9 +77,9 @@ ls_id ls_arg_id(const ls_agent *agent, const ls_operand_def *arg)
     case LS_FROM_target:
         return agent->creature->target;
     case LS_FROM_seen:
-        return agent->mind->seen;
+        return agent->state->seen;
     case LS_FROM_visitor:
-        return agent->mind->visitor;
+        return agent->state->visitor;
     case LS_FROM_leader:
         return squad->leader;
     case LS_FROM_contact:
@@ -119,11 +119,11 @@ bool ls_arg(const ls_agent *agent, const ls_operand_def *arg, ls_value *value)
         return kept && (!kept->entity || ls_living_entity(agent->sim, kept->entity));
     }
     case LS_FROM_home:
-        value->point = agent->mind->home;
+        value->point = agent->state->home;
         return true;
     case LS_FROM_clue:
-        value->point = agent->mind->clue;
-        return agent->mind->has_clue;
+        value->point = agent->state->clue;
+        return agent->state->has_clue;
     case LS_FROM_post:
         return ls_formation_post(agent, &value->point);
     case LS_FROM_task_place: {
@@ -135,7 +135,7 @@ bool ls_arg(const ls_agent *agent, const ls_operand_def *arg, ls_value *value)
         value->number = percent(agent->creature->health, agent->def->max_health);
         return true;
     case LS_FROM_suspicion:
-        value->number = LS_FIXED(agent->mind->suspicion);
+        value->number = LS_FIXED(agent->state->suspicion);
         return true;
     case LS_FROM_losses: {
         const ls_squad *squad = ls_squad_of(agent);
@@ -172,7 +172,7 @@ int32_t ls_arg_row(const ls_agent *agent, const ls_operand_def *arg, ls_pack_tab
 bool ls_leaf_has_key(const ls_agent *agent, const ls_operand_def *args)
 {
     if (args[0].source == LS_FROM_clue) /* what every idle creature asks on every tick */
-        return agent->mind->has_clue;
+        return agent->state->has_clue;
     return ls_arg(agent, &args[0], &(ls_value){0});
 }
 
@@ -208,7 +208,7 @@ bool ls_leaf_key_at_least(const ls_agent *agent, const ls_operand_def *args)
 static ls_tick set(ls_agent *agent, const ls_operand_def *key, const ls_value *value)
 {
     ls_sim *sim = agent->sim;
-    ls_mind *mind = agent->mind;
+    ls_brain_state *state = agent->state;
     int32_t slot = slot_of(agent, &sim->pack->key[key->key]);
     if (key->source == LS_FROM_target && value) {
         const ls_entity *target = ls_living_entity(sim, value->entity);
@@ -217,12 +217,12 @@ static ls_tick set(ls_agent *agent, const ls_operand_def *key, const ls_value *v
     } else if (key->source == LS_FROM_target) {
         ls_set_target(agent, NULL);
     } else if (key->source == LS_FROM_visitor) {
-        mind->visitor = value ? value->entity : 0;
+        state->visitor = value ? value->entity : 0;
     } else if (key->source == LS_FROM_home) {
-        mind->home = value ? value->point : agent->entity->at;
+        state->home = value ? value->point : agent->entity->at;
     } else if (key->source == LS_FROM_clue) {
-        mind->has_clue = value != NULL;
-        mind->clue = value ? value->point : (ls_vec){0, 0};
+        state->has_clue = value != NULL;
+        state->clue = value ? value->point : (ls_vec){0, 0};
     } else if (slot < 0) {
         return LS_TICK_FAILURE;
     } else if (value) {

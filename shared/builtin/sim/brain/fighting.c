@@ -11,7 +11,7 @@ static bool can_act(const ls_agent *agent)
 static bool reaches(const ls_agent *agent, const ls_entity *target, ls_fixed range)
 {
     return target && ls_within(agent->entity->at, target->at, range) &&
-           ls_netchan_is_clear(agent->sim, agent->entity->at, target->at);
+           ls_line_is_clear(agent->sim, agent->entity->at, target->at);
 }
 
 static bool has_ammo_for(const ls_agent *agent, int32_t slot, int32_t count)
@@ -41,12 +41,12 @@ ls_tick ls_play(ls_agent *agent, int32_t slot, const ls_entity *aim, uint32_t *s
         return LS_TICK_RUNNING;
     if (aim)
         ls_face_towards(agent, aim->at);
-    ls_siege *siege = ls_siege_joined(agent, aim);
-    if (siege && ls_now(agent->sim) < siege->next_blow)
+    ls_attack_turns *turns = ls_turns_joined(agent, aim);
+    if (turns && ls_now(agent->sim) < turns->next_blow)
         return LS_TICK_RUNNING;
     *started = ls_start_move(agent->sim, agent->entity, slot);
-    if (*started && siege)
-        siege->next_blow = ls_now(agent->sim) + siege->gap;
+    if (*started && turns)
+        turns->next_blow = ls_now(agent->sim) + turns->gap;
     return LS_TICK_RUNNING;
 }
 
@@ -113,7 +113,7 @@ static int32_t best_skill(const ls_agent *agent, const ls_entity *target)
     LS_EACH_IN(agent->sim->pack, skill, agent->brain->skills, skill) {
         bool too_near =
             ls_distance_squared(at, target->at) < ls_squared(LS_MAX(skill->nearest - 6, 0));
-        if ((skill->locked && !(agent->mind->gained >> skill->slot & 1)) || too_near ||
+        if ((skill->locked && !(agent->state->gained >> skill->slot & 1)) || too_near ||
             !ls_within(at, target->at, skill->farthest) ||
             !ls_slot_is_ready(agent->sim, agent->entity, skill->slot))
             continue;
@@ -123,14 +123,14 @@ static int32_t best_skill(const ls_agent *agent, const ls_entity *target)
             best_score = score;
         }
     }
-    return best >= 0 && ls_netchan_is_clear(agent->sim, at, target->at) ? best : -1;
+    return best >= 0 && ls_line_is_clear(agent->sim, at, target->at) ? best : -1;
 }
 
 static bool is_locked(const ls_agent *agent, int32_t slot)
 {
     LS_EACH_IN(agent->sim->pack, skill, agent->brain->skills, skill) {
         if (skill->slot == slot)
-            return skill->locked && !(agent->mind->gained >> slot & 1);
+            return skill->locked && !(agent->state->gained >> slot & 1);
     }
     return false;
 }
@@ -195,16 +195,16 @@ ls_tick ls_leaf_summon(ls_agent *agent, const ls_operand_def *args, uint32_t *me
                        .facing = agent->entity->facing,
                        .summoned_by = ls_group_of(sim, agent->entity)};
     for (int32_t left = ls_arg_whole(agent, &args[1], 0, 100); left > 0 && model.template; left--) {
-        if (sim->thinking->summons_left == 0 ||
+        if (sim->brain_scratch->summons_left == 0 ||
             LS_LIVE_ROWS(sim, entity) == LS_CAPACITY(sim, entity))
             return LS_TICK_FAILURE;
-        sim->thinking->summons_left--;
+        sim->brain_scratch->summons_left--;
         model.at = ls_free_spot(sim, agent->entity->at, ls_arg_metres(agent, &args[2]),
                                 sim->pack->template[model.template].radius);
         const ls_entity *helper = ls_spawn(sim, model);
         if (!helper)
             return LS_TICK_FAILURE;
-        if (LS_PART(sim, mind, helper))
+        if (LS_PART(sim, brain_state, helper))
             sim->creature[LS_SLOT_OF(sim, entity, helper)].target = agent->creature->target;
     }
     return ls_succeed_if(model.template);
@@ -223,7 +223,7 @@ ls_tick ls_leaf_gain_skill(ls_agent *agent, const ls_operand_def *args, uint32_t
     (void)memory;
     int32_t slot = ls_slot_named(agent, ls_arg_text(agent, &args[0]));
     if (slot >= 0)
-        agent->mind->gained |= UINT32_C(1) << slot;
+        agent->state->gained |= UINT32_C(1) << slot;
     return ls_succeed_if(slot >= 0);
 }
 
@@ -241,6 +241,6 @@ ls_tick ls_leaf_heal(ls_agent *agent, const ls_operand_def *args, uint32_t *memo
     if (frames == 0)
         ls_heal(agent->sim, agent->entity, agent->entity, amount);
     else
-        ls_start_mending(agent, amount, frames);
+        ls_heal_over_time(agent, amount, frames);
     return LS_TICK_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* What a mind is doing, for the console and for those who draw the game. */
+/* What a brain is doing, for the console and for those who draw the game. */
 #include <string.h>
 
 #include "base/text.h"
@@ -62,10 +62,10 @@ static void write_nodes(const ls_agent *agent, ls_buffer *json, const char *key,
 
 void ls_brain_view(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json)
 {
-    const ls_mind *mind = LS_PART(sim, mind, entity);
-    if (!mind)
+    const ls_brain_state *state = LS_PART(sim, brain_state, entity);
+    if (!state)
         return;
-    ls_agent agent = ls_agent_of(sim, mind);
+    ls_agent agent = ls_agent_of(sim, state);
     ls_json_text(json, "alert", word_of(LS_ALERT_LEVELS, (int32_t)ls_alert_of(&agent)));
     if (seat >= 0)
         return;
@@ -152,19 +152,19 @@ bool ls_show_tree(ls_query *query)
     const ls_entity *entity = ls_query_entity(query, 0);
     if (!entity)
         return false;
-    const ls_mind *mind = LS_PART(sim, mind, entity);
-    if (!mind)
+    const ls_brain_state *state = LS_PART(sim, brain_state, entity);
+    if (!state)
         return ls_query_fail(query, "%d runs no tree; name a creature whose template has a brain",
                              (int)entity->guid);
-    ls_agent agent = ls_agent_of(sim, mind);
+    ls_agent agent = ls_agent_of(sim, state);
     agent.target = ls_living_entity(sim, agent.creature->target);
     ls_bytes alert = word_of(LS_ALERT_LEVELS, (int32_t)ls_alert_of(&agent));
     ls_print(&query->text, "tree %s, phase %d, %.*s\n",
-             ls_text(sim->pack, ls_tree_of(&agent)->name), (int)mind->phase, (int)alert.size,
+             ls_text(sim->pack, ls_tree_of(&agent)->name), (int)state->phase, (int)alert.size,
              alert.data);
     ls_json_string(&query->json, "tree", ls_text(sim->pack, ls_tree_of(&agent)->name));
     ls_json_text(&query->json, "alert", alert);
-    ls_json_integer(&query->json, "phase", mind->phase);
+    ls_json_integer(&query->json, "phase", state->phase);
     write_nodes(&agent, &query->json, "running", NULL);
     write_nodes(&agent, &query->json, "nodes", &query->text);
     show_json(query, &agent, "keys", write_keys);

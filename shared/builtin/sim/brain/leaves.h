@@ -87,8 +87,8 @@ typedef enum ls_parameter_type {
     A(FinishTask, finish_task, NULL, )
 
 #define LS_NOTHING(...)
-#define LS_DECLARE_CONDITION(Name, function, parameters) ls_condition_function ls_leaf_##function;
-#define LS_DECLARE_ACTION(Name, function, exit, parameters) ls_action_function ls_leaf_##function;
+#define LS_DECLARE_CONDITION(Name, function, parameters) ls_leaf_condition ls_leaf_##function;
+#define LS_DECLARE_ACTION(Name, function, exit, parameters) ls_leaf_action ls_leaf_##function;
 LS_LEAVES(LS_DECLARE_CONDITION, LS_DECLARE_ACTION, LS_NOTHING)
 
 #define LS_ENUMERATE(Name, ...) LS_LEAF_##Name,

@@ -1,10 +1,10 @@
 sim_sources += files(
   'blackboard.c',
-  'errands.c',
+  'interacting.c',
   'fighting.c',
   'inspect.c',
   'leaves.c',
-  'mind.c',
+  'brain.c',
   'path.c',
   'senses.c',
   'squads.c',

@@ -1,13 +1,13 @@
 /* Sight, hearing and suspicion, and the conditions that ask about the surroundings. */
 #include "builtin/sim/brain/agent.h"
 #include "builtin/sim/creature/walls.h"
-#include "builtin/sim/world/sky.h"
+#include "builtin/sim/world/environment.h"
 
 /* A few players among many monsters: listing by faction spares each monster a look at all the
  * others. It is done once a frame, when the first one looks. */
 static void list_factions(const ls_sim *sim)
 {
-    ls_thinking *lists = sim->thinking;
+    ls_brain_scratch *lists = sim->brain_scratch;
     lists->is_listed = true;
     lists->factions = 0;
     for (int32_t slot = sim->slots[LS_STATE_creature].end; slot-- > 0;) {
@@ -27,14 +27,14 @@ static bool can_see(const ls_agent *agent, const ls_entity *other, ls_fixed rang
     bool all_round = agent->creature->target || agent->brain->sight_angle == LS_FULL_TURN;
     return ls_within(self->at, other->at, range) &&
            (all_round || ls_in_arc(self->at, self->facing, agent->brain->sight_angle, other->at)) &&
-           ls_netchan_is_clear(agent->sim, self->at, other->at);
+           ls_line_is_clear(agent->sim, self->at, other->at);
 }
 
 /* Of two as near, the one of the earlier faction, then of the lower slot. */
 static const ls_entity *nearest_enemy(const ls_agent *agent, ls_fixed range, bool in_sight)
 {
     const ls_sim *sim = agent->sim;
-    const ls_thinking *lists = sim->thinking;
+    const ls_brain_scratch *lists = sim->brain_scratch;
     if (!lists->is_listed)
         list_factions(sim);
     const ls_entity *nearest = NULL;
@@ -60,7 +60,7 @@ static const ls_entity *nearest_enemy(const ls_agent *agent, ls_fixed range, boo
 ls_alert ls_alert_of(const ls_agent *agent)
 {
     ls_alert level = LS_CALM;
-    while (level < LS_COMBAT && agent->mind->suspicion >= agent->brain->levels[level])
+    while (level < LS_COMBAT && agent->state->suspicion >= agent->brain->levels[level])
         level++;
     return level;
 }
@@ -68,10 +68,10 @@ ls_alert ls_alert_of(const ls_agent *agent)
 static void set_suspicion(ls_agent *agent, int32_t suspicion)
 {
     suspicion = LS_CLAMP(suspicion, 0, LS_MAX_SUSPICION);
-    if (suspicion == agent->mind->suspicion)
+    if (suspicion == agent->state->suspicion)
         return;
     ls_alert before = ls_alert_of(agent);
-    agent->mind->suspicion = suspicion;
+    agent->state->suspicion = suspicion;
     int32_t level = (int32_t)ls_alert_of(agent);
     if (level == (int32_t)before)
         return;
@@ -80,16 +80,16 @@ static void set_suspicion(ls_agent *agent, int32_t suspicion)
                                       .subject = agent->entity->guid, .ambient = true});
 }
 
-static void take_clue(ls_mind *mind, ls_vec place)
+static void take_clue(ls_brain_state *state, ls_vec place)
 {
-    mind->has_clue = true;
-    mind->clue = place;
+    state->has_clue = true;
+    state->clue = place;
 }
 
-static void alarm(ls_agent *agent, int32_t suspicion)
+static void enter_combat(ls_agent *agent, int32_t suspicion)
 {
-    agent->mind->calm_from = ls_now(agent->sim) + agent->brain->calm_after;
-    set_suspicion(agent, agent->mind->suspicion + suspicion);
+    agent->state->calm_from = ls_now(agent->sim) + agent->brain->calm_after;
+    set_suspicion(agent, agent->state->suspicion + suspicion);
 }
 
 /* It keeps its eye on a target half as far again as it would notice one. */
@@ -101,56 +101,56 @@ static bool sees_target(const ls_agent *agent, const ls_entity *target)
 void ls_set_target(ls_agent *agent, const ls_entity *target)
 {
     agent->target = (ls_entity *)target;
-    agent->creature->target = agent->mind->known_target = ls_id_of(target);
+    agent->creature->target = agent->state->known_target = ls_id_of(target);
 }
 
 void ls_engage(ls_agent *agent, const ls_entity *target)
 {
-    ls_mind *mind = agent->mind;
-    bool is_new = mind->known_target != target->id && mind->seen != target->id;
+    ls_brain_state *state = agent->state;
+    bool is_new = state->known_target != target->id && state->seen != target->id;
     ls_set_target(agent, target);
     if (is_new)
-        mind->seen = sees_target(agent, target) ? target->id : 0;
-    take_clue(mind, target->at);
-    alarm(agent, LS_MAX_SUSPICION);
+        state->seen = sees_target(agent, target) ? target->id : 0;
+    take_clue(state, target->at);
+    enter_combat(agent, LS_MAX_SUSPICION);
 }
 
 bool ls_knows_place_of(const ls_agent *agent, const ls_entity *other)
 {
-    return other->id != agent->creature->target || other->id == agent->mind->seen;
+    return other->id != agent->creature->target || other->id == agent->state->seen;
 }
 
 static void update(ls_agent *agent)
 {
-    ls_mind *mind = agent->mind;
+    ls_brain_state *state = agent->state;
     const ls_entity *seen = agent->target;
     if (!seen || !sees_target(agent, seen))
         seen = nearest_enemy(agent, agent->brain->sight, true);
-    mind->seen = ls_id_of(seen);
-    if (seen || mind->heard)
-        alarm(agent, agent->brain->gain);
-    else if (mind->suspicion > 0 && ls_now(agent->sim) >= mind->calm_from)
-        set_suspicion(agent, mind->suspicion - agent->brain->loss);
-    mind->heard = false;
+    state->seen = ls_id_of(seen);
+    if (seen || state->heard)
+        enter_combat(agent, agent->brain->gain);
+    else if (state->suspicion > 0 && ls_now(agent->sim) >= state->calm_from)
+        set_suspicion(agent, state->suspicion - agent->brain->loss);
+    state->heard = false;
 
     ls_alert level = ls_alert_of(agent);
     if (seen && level >= LS_SUSPICIOUS)
-        take_clue(mind, seen->at);
+        take_clue(state, seen->at);
     if (level < LS_COMBAT || seen)
         ls_set_target(agent, level == LS_COMBAT ? seen : NULL);
 }
 
 void ls_sense(ls_agent *agent)
 {
-    ls_mind *mind = agent->mind;
-    if (agent->creature->target || mind->known_target) {
+    ls_brain_state *state = agent->state;
+    if (agent->creature->target || state->known_target) {
         const ls_entity *target = agent->target =
             ls_living_entity(agent->sim, agent->creature->target);
         if (!target) {
             /* There is nothing to search for after one that has died or gone. */
             ls_set_target(agent, NULL);
-            mind->has_clue = false;
-        } else if (target->id != mind->known_target) {
+            state->has_clue = false;
+        } else if (target->id != state->known_target) {
             ls_engage(agent, target); /* a handler chose it */
         }
     }
@@ -158,51 +158,51 @@ void ls_sense(ls_agent *agent)
         update(agent);
 }
 
-static void feel_blow(ls_sim *sim, const ls_notice *notice)
+static void on_hit(ls_sim *sim, const ls_sim_event *event)
 {
-    const ls_entity *victim = ls_living_entity(sim, notice->target),
-                    *attacker = ls_living_entity(sim, notice->source);
-    const ls_mind *mind = victim && attacker ? LS_PART(sim, mind, victim) : NULL;
-    if (!mind)
+    const ls_entity *victim = ls_living_entity(sim, event->target),
+                    *attacker = ls_living_entity(sim, event->source);
+    const ls_brain_state *state = victim && attacker ? LS_PART(sim, brain_state, victim) : NULL;
+    if (!state)
         return;
-    ls_agent agent = ls_agent_of(sim, mind);
-    bool busy = agent.creature->target && agent.creature->target == mind->seen;
+    ls_agent agent = ls_agent_of(sim, state);
+    bool busy = agent.creature->target && agent.creature->target == state->seen;
     if (!busy && ls_is_enemy(sim, victim, attacker)) {
         ls_engage(&agent, attacker);
     } else if (!busy) {
-        take_clue(agent.mind, attacker->at);
-        alarm(&agent, LS_MAX_SUSPICION);
+        take_clue(agent.state, attacker->at);
+        enter_combat(&agent, LS_MAX_SUSPICION);
     }
 }
 
-static void hear(ls_sim *sim, const ls_notice *notice, bool fight)
+static void hear(ls_sim *sim, const ls_sim_event *event, bool fight)
 {
-    LS_EACH(sim, mind, mind) {
-        if (sim->creature[LS_SLOT_OF(sim, mind, mind)].target)
+    LS_EACH(sim, brain_state, state) {
+        if (sim->creature[LS_SLOT_OF(sim, brain_state, state)].target)
             continue;
-        ls_agent agent = ls_agent_of(sim, mind);
+        ls_agent agent = ls_agent_of(sim, state);
         ls_fixed earshot = fight               ? agent.brain->hears_fights
                            : agent.brain->deaf ? 0
-                                               : LS_MIN(notice->value, LS_EXTENT);
-        if (earshot > 0 && agent.entity->id != notice->source &&
-            ls_within(agent.entity->at, notice->at, earshot) && ls_living(sim, agent.entity)) {
-            mind->heard = true;
-            take_clue(mind, notice->at);
+                                               : LS_MIN(event->value, LS_EXTENT);
+        if (earshot > 0 && agent.entity->id != event->source &&
+            ls_within(agent.entity->at, event->at, earshot) && ls_living(sim, agent.entity)) {
+            state->heard = true;
+            take_clue(state, event->at);
         }
     }
 }
 
-void ls_senses_hear(ls_sim *sim, const ls_notice *notice)
+void ls_senses_on_event(ls_sim *sim, const ls_sim_event *event)
 {
-    const ls_entity *target = ls_entity_of(sim, notice->target);
-    if (notice->name == LS_NAME_sound) {
-        hear(sim, notice, false);
-    } else if (notice->name == LS_NAME_hit || notice->name == LS_NAME_guarded) {
-        feel_blow(sim, notice);
-        if (target && notice->source && ls_template_of(sim, target)->faction)
-            hear(sim, notice, true);
-    } else if (notice->name == LS_NAME_talked && target && LS_PART(sim, mind, target)) {
-        sim->mind[LS_SLOT_OF(sim, entity, target)].visitor = notice->source;
+    const ls_entity *target = ls_entity_of(sim, event->target);
+    if (event->name == LS_NAME_sound) {
+        hear(sim, event, false);
+    } else if (event->name == LS_NAME_hit || event->name == LS_NAME_guarded) {
+        on_hit(sim, event);
+        if (target && event->source && ls_template_of(sim, target)->faction)
+            hear(sim, event, true);
+    } else if (event->name == LS_NAME_talked && target && LS_PART(sim, brain_state, target)) {
+        sim->brain_state[LS_SLOT_OF(sim, entity, target)].visitor = event->source;
     }
 }
 

@@ -28,10 +28,10 @@ static void count_in(ls_squad *squad, const ls_agent *member, int32_t *best_slot
     const ls_entity *patient = ls_entity_of(sim, squad->patient);
     ls_id id = member->entity->id, target = member->creature->target;
     if (squad->members++ == 0 || member->brain->role < role_of(sim, &sim->entity[*best_slot]))
-        *best_slot = LS_SLOT_OF(sim, mind, member->mind);
+        *best_slot = LS_SLOT_OF(sim, brain_state, member->state);
     if (is_hurt(member) && (!patient || is_worse_off(member, patient)))
         squad->patient = id;
-    if (target && target == member->mind->seen && (!squad->contact || id == squad->leader))
+    if (target && target == member->state->seen && (!squad->contact || id == squad->leader))
         squad->contact = target;
 }
 
@@ -47,13 +47,13 @@ static void appoint(ls_sim *sim, ls_squad *squad, const ls_entity *best)
 
 void ls_squads_update(ls_sim *sim)
 {
-    int32_t *best = sim->thinking->by_squad;
+    int32_t *best = sim->brain_scratch->by_squad;
     LS_EACH(sim, squad, squad) {
         squad->members = 0;
         squad->contact = squad->patient = 0;
     }
-    LS_EACH(sim, mind, mind) {
-        ls_agent member = ls_agent_of(sim, mind);
+    LS_EACH(sim, brain_state, state) {
+        ls_agent member = ls_agent_of(sim, state);
         int32_t row = member.brain->squad;
         if (row && ls_living(sim, member.entity))
             count_in(LS_PUT(sim, squad, row), &member, &best[row]);
@@ -71,19 +71,18 @@ void ls_squads_update(ls_sim *sim)
         squad->mark = squad->contact && ls_living_entity(sim, squad->mark) ? squad->mark : 0;
         best[row] = 0; /* from here on, the ranks given out */
     }
-    LS_EACH(sim, mind, mind) {
-        ls_agent member = ls_agent_of(sim, mind);
+    LS_EACH(sim, brain_state, state) {
+        ls_agent member = ls_agent_of(sim, state);
         const ls_squad *squad = ls_squad_of(&member);
         if (squad && ls_living(sim, member.entity))
-            mind->rank = member.entity->id == squad->leader ? 0 : ++best[member.brain->squad];
+            state->rank = member.entity->id == squad->leader ? 0 : ++best[member.brain->squad];
     }
 }
 
-void ls_squads_hear(ls_sim *sim, const ls_notice *notice)
+void ls_squads_on_event(ls_sim *sim, const ls_sim_event *event)
 {
-    const ls_entity *fallen =
-        notice->name == LS_NAME_died ? ls_entity_of(sim, notice->source) : NULL;
-    if (!fallen || !LS_PART(sim, mind, fallen) || ls_living(sim, fallen))
+    const ls_entity *fallen = event->name == LS_NAME_died ? ls_entity_of(sim, event->source) : NULL;
+    if (!fallen || !LS_PART(sim, brain_state, fallen) || ls_living(sim, fallen))
         return;
     int32_t row = sim->pack->brain[ls_template_of(sim, fallen)->brain].squad;
     ls_squad *squad = LS_ROW(sim, squad, row);
@@ -102,10 +101,10 @@ bool ls_formation_post(const ls_agent *agent, ls_vec *post)
     const ls_entity *leader = squad ? ls_living_entity(agent->sim, squad->leader) : NULL;
     if (!leader || leader == agent->entity)
         return false;
-    int32_t rank = agent->mind->rank, row = LS_MIN(rank / 2 + rank % 2, MOST_ROWS);
+    int32_t rank = agent->state->rank, row = LS_MIN(rank / 2 + rank % 2, MOST_ROWS);
     *post = ls_ahead(leader->at, leader->facing + LS_DEGREES(rank % 2 ? 135 : 225),
                      row * agent->brain->spacing);
-    if (!ls_netchan_is_clear(agent->sim, leader->at, *post))
+    if (!ls_line_is_clear(agent->sim, leader->at, *post))
         *post = leader->at;
     return true;
 }
@@ -119,11 +118,11 @@ ls_tick ls_leaf_mark_target(ls_agent *agent, const ls_operand_def *args, uint32_
     if (!squad || !target)
         return LS_TICK_FAILURE;
     squad->mark = target->id;
-    LS_EACH(sim, mind, mind) {
-        ls_agent member = ls_agent_of(sim, mind);
+    LS_EACH(sim, brain_state, state) {
+        ls_agent member = ls_agent_of(sim, state);
         if (member.brain->squad == agent->brain->squad && member.entity != target &&
             ls_living(sim, member.entity))
-            ls_engage(mind == agent->mind ? agent : &member, target);
+            ls_engage(state == agent->state ? agent : &member, target);
     }
     return LS_TICK_SUCCESS;
 }

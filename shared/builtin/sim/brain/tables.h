@@ -211,39 +211,39 @@ typedef enum ls_task_kind {
     T(squad, LS_SQUAD_DEF_FIELDS)               \
     T(brain, LS_BRAIN_FIELDS)
 
-#define LS_MIND_FIELDS(X)                                                           \
-    X(INT, phase, 0, LS_MAX_PHASES) /* from 1; 0 before its first thought */        \
-    X(INT, last_health, 0, LS_MAX_HEALTH)                                           \
-    X(WORD, fired)                    /* a bit for each trigger */                  \
-    X(WORD, gained)                   /* a bit for each slot of a locked skill */   \
-    X(INT, mending, 0, LS_MAX_HEALTH) /* health that comes over time */             \
-    X(FRAMES, mending_frames)                                                       \
-    X(FRAME, mended_by)                                                             \
-    X(VEC, home)                                                                    \
-    X(INT, stop, 0, LS_MAX_STOPS)                                                   \
-    /* Senses. */                                                                   \
-    X(INT, suspicion, 0, LS_MAX_SUSPICION)                                          \
-    X(FRAME, calm_from)                                                             \
-    X(ID, seen)                                                                     \
-    X(ID, known_target)                                                             \
-    X(BOOL, heard) /* since the last update */                                      \
-    X(BOOL, has_clue)                                                               \
-    X(VEC, clue) /* where it last saw or heard a threat */                          \
-    X(ID, visitor)                                                                  \
-    /* Walking. */                                                                  \
-    X(VEC, goal)                                                                    \
-    X(VEC, via) /* the corner that it heads for; the goal if the way is straight */ \
-    X(FRAME, plan_until)                                                            \
-    X(VEC, lost_goal) /* one to which it found no way */                            \
-    X(FRAME, lost_until)                                                            \
-    X(WORD, last_place) /* a digest, to notice that it is stuck */                  \
-    X(INT, stuck_frames, 0, LS_HZ)                                                  \
-    /* With others. */                                                              \
-    X(INT, rank, 0, INT32_MAX)    /* in its squad's formation */                    \
-    X(INT, task, 0, LS_MAX_TASKS) /* one more than its slot */                      \
-    X(ID, turn)                   /* whom it may attack */                          \
-    X(FRAME, last_turn)                                                             \
-    X(ID, ring) /* whom it surrounds */                                             \
+#define LS_BRAIN_STATE_FIELDS(X)                                                           \
+    X(INT, phase, 0, LS_MAX_PHASES) /* from 1; 0 before its first thought */               \
+    X(INT, last_health, 0, LS_MAX_HEALTH)                                                  \
+    X(WORD, fired)  /* a bit for each trigger */                                           \
+    X(WORD, gained) /* a bit for each slot of a locked skill */                            \
+    X(INT, LS_ALIAS(healing, mending), 0, LS_MAX_HEALTH) /* health that comes over time */ \
+    X(FRAMES, LS_ALIAS(healing_frames, mending_frames))                                    \
+    X(FRAME, LS_ALIAS(healed_by, mended_by))                                               \
+    X(VEC, home)                                                                           \
+    X(INT, stop, 0, LS_MAX_STOPS)                                                          \
+    /* Senses. */                                                                          \
+    X(INT, suspicion, 0, LS_MAX_SUSPICION)                                                 \
+    X(FRAME, calm_from)                                                                    \
+    X(ID, seen)                                                                            \
+    X(ID, known_target)                                                                    \
+    X(BOOL, heard) /* since the last update */                                             \
+    X(BOOL, has_clue)                                                                      \
+    X(VEC, clue) /* where it last saw or heard a threat */                                 \
+    X(ID, visitor)                                                                         \
+    /* Walking. */                                                                         \
+    X(VEC, goal)                                                                           \
+    X(VEC, via) /* the corner that it heads for; the goal if the way is straight */        \
+    X(FRAME, plan_until)                                                                   \
+    X(VEC, lost_goal) /* one to which it found no way */                                   \
+    X(FRAME, lost_until)                                                                   \
+    X(WORD, last_place) /* a digest, to notice that it is stuck */                         \
+    X(INT, stuck_frames, 0, LS_HZ)                                                         \
+    /* With others. */                                                                     \
+    X(INT, rank, 0, INT32_MAX)    /* in its squad's formation */                           \
+    X(INT, task, 0, LS_MAX_TASKS) /* one more than its slot */                             \
+    X(ID, turn)                   /* whom it may attack */                                 \
+    X(FRAME, last_turn)                                                                    \
+    X(ID, ring) /* whom it surrounds */                                                    \
     X(ANGLE, ring_angle)
 
 /* A tree's memory runs on over as many as it needs, from its entity's first. */
@@ -268,7 +268,7 @@ typedef enum ls_task_kind {
     X(ID, holder)
 
 /* A component of a creature that others take turns to attack. */
-#define LS_SIEGE_FIELDS(X)                                        \
+#define LS_ATTACK_TURNS_FIELDS(X)                                 \
     X(INT, attackers, 0, 1000)                                    \
     X(ID, next) /* the one on the ring that has waited longest */ \
     X(FRAMES, gap)                                                \
@@ -281,14 +281,14 @@ typedef enum ls_task_kind {
     X(INT, tests, 0, 65535)     /* that no frame's share has paid for yet */ \
     X(INT, next_slot, 0, 65536) /* those before it have had their turn */
 
-#define LS_BRAIN_STATE_TABLES(T)            \
-    T(mind, LS_MIND_FIELDS, PART)           \
-    T(tree_page, LS_TREE_PAGE_FIELDS, POOL) \
-    T(key_value, LS_VALUE_FIELDS, POOL)     \
-    T(squad, LS_SQUAD_FIELDS, POOL)         \
-    T(task, LS_TASK_FIELDS, POOL)           \
-    T(siege, LS_SIEGE_FIELDS, PART)         \
-    T(path_debt, LS_PATH_DEBT_FIELDS, POOL)
+#define LS_BRAIN_STATE_TABLES(T)                           \
+    T(brain_state, LS_BRAIN_STATE_FIELDS, PART, "mind")    \
+    T(tree_page, LS_TREE_PAGE_FIELDS, POOL, "tree_page")   \
+    T(key_value, LS_VALUE_FIELDS, POOL, "key_value")       \
+    T(squad, LS_SQUAD_FIELDS, POOL, "squad")               \
+    T(task, LS_TASK_FIELDS, POOL, "task")                  \
+    T(attack_turns, LS_ATTACK_TURNS_FIELDS, PART, "siege") \
+    T(path_debt, LS_PATH_DEBT_FIELDS, POOL, "path_debt")
 
 /* Events, whose source is the creature, with their target and value. The first two are cues too.
  *     alerted      nothing, its new level

@@ -1,4 +1,4 @@
-/* A squad's tasks, and who gets them. A mind's `task` is the most urgent that it holds. */
+/* A squad's tasks, and who gets them. A brain's `task` is the most urgent that it holds. */
 #include "builtin/sim/brain/agent.h"
 
 #define SUITED LS_FIXED(50)
@@ -15,7 +15,7 @@ ls_vec ls_task_place(const ls_sim *sim, const ls_task *task)
 
 ls_task *ls_task_of(const ls_agent *agent)
 {
-    ls_task *task = LS_ROW(agent->sim, task, agent->mind->task - 1);
+    ls_task *task = LS_ROW(agent->sim, task, agent->state->task - 1);
     return task && task->holder == agent->entity->id ? task : NULL;
 }
 
@@ -29,7 +29,7 @@ static bool comes_before(const ls_task *task, const ls_task *other)
 static void hand_to(ls_task *task, const ls_agent *holder)
 {
     if (comes_before(task, ls_task_of(holder)))
-        holder->mind->task = LS_SLOT_OF(holder->sim, task, task) + 1;
+        holder->state->task = LS_SLOT_OF(holder->sim, task, task) + 1;
     task->holder = holder->entity->id;
 }
 
@@ -45,21 +45,21 @@ static void assign(ls_sim *sim, ls_task *task, int32_t *held)
 {
     ls_agent best = {0};
     int64_t best_score = LEAST_SCORE;
-    LS_EACH(sim, mind, mind) {
-        ls_agent member = ls_agent_of(sim, mind);
+    LS_EACH(sim, brain_state, state) {
+        ls_agent member = ls_agent_of(sim, state);
         if (member.brain->squad != task->squad || !ls_living(sim, member.entity) ||
             (task->kind == LS_TASK_GUARD && task->subject == member.entity->id))
             continue;
-        int64_t score = score_of(&member, task, held[LS_SLOT_OF(sim, mind, mind)]);
+        int64_t score = score_of(&member, task, held[LS_SLOT_OF(sim, brain_state, state)]);
         if (score > best_score) {
             best = member;
             best_score = score;
         }
     }
-    if (!best.mind)
+    if (!best.state)
         return;
     hand_to(task, &best);
-    held[LS_SLOT_OF(sim, mind, best.mind)]++;
+    held[LS_SLOT_OF(sim, brain_state, best.state)]++;
 }
 
 static bool is_over(const ls_sim *sim, const ls_task *task)
@@ -72,20 +72,20 @@ void ls_tasks_update(ls_sim *sim)
 {
     if (LS_LIVE_ROWS(sim, task) == 0)
         return;
-    int32_t *held = sim->thinking->next, waiting_count = 0;
+    int32_t *held = sim->brain_scratch->next, waiting_count = 0;
     ls_task *waiting[LS_MAX_TASKS];
-    LS_EACH(sim, mind, mind) {
-        held[LS_SLOT_OF(sim, mind, mind)] = mind->task = 0;
+    LS_EACH(sim, brain_state, state) {
+        held[LS_SLOT_OF(sim, brain_state, state)] = state->task = 0;
     }
     LS_EACH(sim, task, task) {
         const ls_entity *holder = ls_living_entity(sim, task->holder);
-        const ls_mind *mind = holder ? LS_PART(sim, mind, holder) : NULL;
+        const ls_brain_state *state = holder ? LS_PART(sim, brain_state, holder) : NULL;
         if (is_over(sim, task)) {
             LS_DROP(sim, task, task);
-        } else if (mind) {
-            ls_agent agent = ls_agent_of(sim, mind);
+        } else if (state) {
+            ls_agent agent = ls_agent_of(sim, state);
             hand_to(task, &agent);
-            held[LS_SLOT_OF(sim, mind, mind)]++;
+            held[LS_SLOT_OF(sim, brain_state, state)]++;
         } else {
             task->holder = 0;
             int32_t at = waiting_count++;
@@ -146,6 +146,6 @@ ls_tick ls_leaf_finish_task(ls_agent *agent, const ls_operand_def *args, uint32_
     if (!task)
         return LS_TICK_FAILURE;
     LS_DROP(agent->sim, task, task);
-    agent->mind->task = 0;
+    agent->state->task = 0;
     return LS_TICK_SUCCESS;
 }

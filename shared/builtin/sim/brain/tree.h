@@ -17,13 +17,13 @@ static inline ls_tick ls_succeed_if(bool success)
 
 typedef struct ls_agent ls_agent;
 
-typedef bool ls_condition_function(const ls_agent *agent, const ls_operand_def *args);
+typedef bool ls_leaf_condition(const ls_agent *agent, const ls_operand_def *args);
 /* `memory` is 0 on entry, and the action's own while it runs. */
-typedef ls_tick ls_action_function(ls_agent *agent, const ls_operand_def *args, uint32_t *memory);
+typedef ls_tick ls_leaf_action(ls_agent *agent, const ls_operand_def *args, uint32_t *memory);
 
 typedef struct ls_leaf_code {
-    ls_condition_function *test;
-    ls_action_function *act;
+    ls_leaf_condition *test;
+    ls_leaf_action *act;
     /* Once for each entry, finished or halted; or NULL. */
     void (*exit)(ls_agent *agent, uint32_t memory);
 } ls_leaf_code;

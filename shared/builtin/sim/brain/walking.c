@@ -2,7 +2,7 @@
 #include "builtin/sim/brain/agent.h"
 #include "builtin/sim/brain/path.h"
 #include "builtin/sim/creature/walls.h"
-#include "builtin/sim/world/sky.h"
+#include "builtin/sim/world/environment.h"
 
 enum { STRAIGHT_PLAN_FRAMES = 12, DETOUR_PLAN_FRAMES = 30, LOST_FRAMES = 45, STUCK_FRAMES = 15 };
 
@@ -16,10 +16,10 @@ static bool same_place(ls_vec a, ls_vec b)
 
 static ls_tick give_up(ls_agent *agent, ls_vec goal)
 {
-    ls_mind *mind = agent->mind;
-    mind->lost_goal = goal;
-    mind->lost_until = ls_now(agent->sim) + LOST_FRAMES;
-    mind->plan_until = mind->stuck_frames = 0;
+    ls_brain_state *state = agent->state;
+    state->lost_goal = goal;
+    state->lost_until = ls_now(agent->sim) + LOST_FRAMES;
+    state->plan_until = state->stuck_frames = 0;
     return LS_TICK_FAILURE;
 }
 
@@ -37,7 +37,7 @@ static ls_tick search(ls_agent *agent, ls_vec goal, ls_vec *via)
 {
     ls_sim *sim = agent->sim;
     ls_path_debt *debt = LS_PUT(sim, path_debt, 0);
-    int32_t slot = LS_SLOT_OF(sim, mind, agent->mind), budget = 0;
+    int32_t slot = LS_SLOT_OF(sim, brain_state, agent->state), budget = 0;
     if (debt->tests >= LS_PATH_TESTS_PER_FRAME || slot < debt->next_slot)
         return LS_TICK_RUNNING;
     bool found = ls_find_way(sim, agent->entity->at, goal, agent->def->radius, via, &budget);
@@ -50,20 +50,20 @@ static ls_tick search(ls_agent *agent, ls_vec goal, ls_vec *via)
 static ls_tick plan(ls_agent *agent, ls_vec goal, bool under_way)
 {
     ls_sim *sim = agent->sim;
-    ls_mind *mind = agent->mind;
+    ls_brain_state *state = agent->state;
     ls_vec at = agent->entity->at, via = goal;
-    if (ls_now(sim) < mind->lost_until && ls_within(goal, mind->lost_goal, SAME_GOAL))
+    if (ls_now(sim) < state->lost_until && ls_within(goal, state->lost_goal, SAME_GOAL))
         return LS_TICK_FAILURE;
     if (!ls_can_walk_straight(sim, at, goal, agent->def->radius)) {
         ls_tick found = search(agent, goal, &via);
         bool walks_on = found == LS_TICK_RUNNING && under_way &&
-                        ls_can_walk_straight(sim, at, mind->via, agent->def->radius);
+                        ls_can_walk_straight(sim, at, state->via, agent->def->radius);
         if (found != LS_TICK_SUCCESS)
             return walks_on ? LS_TICK_SUCCESS : found;
     }
-    mind->goal = goal;
-    mind->via = via;
-    mind->plan_until =
+    state->goal = goal;
+    state->via = via;
+    state->plan_until =
         ls_now(sim) + (same_place(via, goal) ? STRAIGHT_PLAN_FRAMES : DETOUR_PLAN_FRAMES);
     return LS_TICK_SUCCESS;
 }
@@ -71,37 +71,36 @@ static ls_tick plan(ls_agent *agent, ls_vec goal, bool under_way)
 /* It has tried to walk for a while, and has not left its square of 1.6 cm. */
 static bool is_stuck(ls_agent *agent)
 {
-    ls_mind *mind = agent->mind;
+    ls_brain_state *state = agent->state;
     uint32_t place =
         ((uint32_t)agent->entity->at.x >> 10 << 16) + ((uint32_t)agent->entity->at.y >> 10);
-    bool still = place == mind->last_place && agent->creature->action == LS_FREE;
-    mind->last_place = place;
-    mind->stuck_frames = still ? LS_MIN(mind->stuck_frames + 1, STUCK_FRAMES) : 0;
-    return mind->stuck_frames == STUCK_FRAMES;
+    bool still = place == state->last_place && agent->creature->action == LS_FREE;
+    state->last_place = place;
+    state->stuck_frames = still ? LS_MIN(state->stuck_frames + 1, STUCK_FRAMES) : 0;
+    return state->stuck_frames == STUCK_FRAMES;
 }
 
 ls_tick ls_walk(ls_agent *agent, ls_vec goal, ls_fixed within, int32_t pace)
 {
-    ls_mind *mind = agent->mind;
+    ls_brain_state *state = agent->state;
     ls_vec at = agent->entity->at;
-    if (ls_within(at, goal, LS_MAX(within, LS_MILLI(20))) &&
-        ls_netchan_is_clear(agent->sim, at, goal))
+    if (ls_within(at, goal, LS_MAX(within, LS_MILLI(20))) && ls_line_is_clear(agent->sim, at, goal))
         return LS_TICK_SUCCESS;
     ls_fixed stride = ls_scale(agent->def->speed, pace, 100 * LS_HZ);
     if (stride == 0)
         return LS_TICK_FAILURE;
 
-    bool detour = !same_place(mind->via, mind->goal),
-         at_corner = detour && ls_within(at, mind->via, LS_MILLI(50)),
-         same_goal = ls_within(goal, mind->goal, SAME_GOAL);
-    if (ls_now(agent->sim) >= mind->plan_until || at_corner || !same_goal) {
+    bool detour = !same_place(state->via, state->goal),
+         at_corner = detour && ls_within(at, state->via, LS_MILLI(50)),
+         same_goal = ls_within(goal, state->goal, SAME_GOAL);
+    if (ls_now(agent->sim) >= state->plan_until || at_corner || !same_goal) {
         ls_tick planned = plan(agent, goal, detour && !at_corner && same_goal);
         if (planned != LS_TICK_SUCCESS)
             return planned;
     }
     if (is_stuck(agent))
         return give_up(agent, goal);
-    ls_vec aim = same_place(mind->via, mind->goal) ? goal : mind->via;
+    ls_vec aim = same_place(state->via, state->goal) ? goal : state->via;
     agent->creature->heading = ls_bearing(at, aim);
     agent->creature->pace = ls_within(at, aim, stride)
                                 ? LS_CLAMP(ls_scale(pace, ls_distance(at, aim), stride), 1, pace)
@@ -145,8 +144,8 @@ ls_tick ls_leaf_chase_player(ls_agent *agent, const ls_operand_def *args, uint32
         ls_engage(agent, target);
     int32_t pace = pace_of(agent, &args[2]);
     if (!ls_knows_place_of(agent, target)) {
-        bool on_the_trail = agent->mind->has_clue &&
-                            ls_walk(agent, agent->mind->clue, LS_ONE, pace) == LS_TICK_RUNNING;
+        bool on_the_trail = agent->state->has_clue &&
+                            ls_walk(agent, agent->state->clue, LS_ONE, pace) == LS_TICK_RUNNING;
         return on_the_trail ? LS_TICK_RUNNING : LS_TICK_FAILURE;
     }
     ls_fixed within = args[1].source ? ls_arg_metres(agent, &args[1])
@@ -189,7 +188,7 @@ ls_tick ls_leaf_flee(ls_agent *agent, const ls_operand_def *args, uint32_t *memo
 
 static ls_tick walk_to_stop(ls_agent *agent, const ls_stop_def *stop, const ls_operand_def *args)
 {
-    ls_vec place = stop->relative ? ls_vec_add(agent->mind->home, stop->at) : stop->at;
+    ls_vec place = stop->relative ? ls_vec_add(agent->state->home, stop->at) : stop->at;
     place = ls_on_ground(agent->sim, place);
     ls_tick status =
         ls_walk(agent, place, ls_arg_metres(agent, &args[0]), pace_of(agent, &args[1]));
@@ -205,7 +204,7 @@ ls_tick ls_leaf_patrol(ls_agent *agent, const ls_operand_def *args, uint32_t *me
     if (route.count == 0)
         return LS_TICK_FAILURE;
     const ls_stop_def *stop =
-        &agent->sim->pack->stop[route.first + agent->mind->stop % route.count];
+        &agent->sim->pack->stop[route.first + agent->state->stop % route.count];
     uint32_t now = (uint32_t)ls_now(agent->sim);
     ls_tick status = *memory ? LS_TICK_SUCCESS : walk_to_stop(agent, stop, args);
     if (status == LS_TICK_SUCCESS && *memory == 0)
@@ -214,7 +213,7 @@ ls_tick ls_leaf_patrol(ls_agent *agent, const ls_operand_def *args, uint32_t *me
         (status == LS_TICK_SUCCESS && now - *memory < (uint32_t)stop->wait))
         return LS_TICK_RUNNING;
     if (status == LS_TICK_SUCCESS || ls_update_is_due(agent))
-        agent->mind->stop = (agent->mind->stop + 1) % route.count;
+        agent->state->stop = (agent->state->stop + 1) % route.count;
     return status;
 }
 

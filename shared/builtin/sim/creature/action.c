@@ -47,7 +47,7 @@ static void show_animation(const ls_actor *actor)
                               .ambient = true});
 }
 
-static void begin(const ls_actor *actor, ls_action action, int32_t move, int32_t until)
+static void begin(const ls_actor *actor, ls_creature_action action, int32_t move, int32_t until)
 {
     ls_creature *creature = actor->creature;
     if (actor->live && creature->action == LS_MOVING)
@@ -61,7 +61,7 @@ static void begin(const ls_actor *actor, ls_action action, int32_t move, int32_t
         show_animation(actor);
 }
 
-void ls_actor_become(const ls_actor *actor, ls_action action, int32_t frames)
+void ls_actor_become(const ls_actor *actor, ls_creature_action action, int32_t frames)
 {
     begin(actor, action, 0, frames ? actor->now + frames : 0);
 }

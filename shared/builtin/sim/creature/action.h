@@ -1,5 +1,5 @@
 /* The action layer. It does what it is told, one frame at a time, and has no priorities of its own.
- * It works on an actor, so that prediction can run the very same rules on a copy. */
+ * It works on an actor, so that prediction can run the very same code on a copy. */
 #pragma once
 
 #include "builtin/sim/creature/creature.h"
@@ -34,7 +34,7 @@ static inline bool ls_is_striking(const ls_pack *pack, const ls_creature *creatu
 }
 
 /* Drops what it was doing for any action but a move. One that ends by time lasts `frames` more. */
-void ls_actor_become(const ls_actor *actor, ls_action action, int32_t frames);
+void ls_actor_become(const ls_actor *actor, ls_creature_action action, int32_t frames);
 
 bool ls_actor_start(const ls_actor *actor, int32_t slot);
 bool ls_actor_jump(const ls_actor *actor);

@@ -19,14 +19,14 @@ typedef struct strike {
     ls_vec from, to; /* of a box or a projectile's flight; an arc is at `from` */
 } strike;
 
-typedef enum verdict { MISSES, GUARDED, ARMOURED, LANDS } verdict;
+typedef enum hit_result { MISSES, GUARDED, ARMOURED, LANDS } hit_result;
 
-typedef struct ls_blow {
+typedef struct ls_hit {
     ls_entity *attacker, *victim;
     const ls_move_def *move;
     ls_angle direction;
-    verdict verdict;
-} ls_blow;
+    hit_result result;
+} ls_hit;
 
 /* Who can be hit, packed so that a strike rules most of them out in a few instructions. */
 typedef struct target {
@@ -36,23 +36,23 @@ typedef struct target {
 } target;
 
 /* Room to work in, for one frame. */
-typedef struct ls_combat {
-    ls_blow *blows; /* each takes a row of `struck`, so that table's capacity is enough */
-    int32_t blow_count;
+typedef struct ls_combat_scratch {
+    ls_hit *hits; /* each takes a row of `struck`, so that table's capacity is enough */
+    int32_t hit_count;
     target *targets;
     int32_t target_count; /* -1 until the frame's first strike */
-} ls_combat;
+} ls_combat_scratch;
 
 void ls_combat_start(ls_sim *sim)
 {
-    sim->combat = ls_alloc(1, sizeof(ls_combat));
-    sim->combat->blows = ls_alloc((size_t)LS_CAPACITY(sim, struck), sizeof(ls_blow));
+    sim->combat = ls_alloc(1, sizeof(ls_combat_scratch));
+    sim->combat->hits = ls_alloc((size_t)LS_CAPACITY(sim, struck), sizeof(ls_hit));
     sim->combat->targets = ls_alloc((size_t)LS_CAPACITY(sim, entity), sizeof(target));
 }
 
 void ls_combat_finish(ls_sim *sim)
 {
-    free(sim->combat->blows);
+    free(sim->combat->hits);
     free(sim->combat->targets);
     free(sim->combat);
 }
@@ -124,21 +124,21 @@ static bool was_struck(const ls_sim *sim, const ls_entity *by, const ls_entity *
     return false;
 }
 
-static bool in_shape(const strike *hit, const ls_entity *victim, const ls_template_def *body)
+static bool in_shape(const strike *attack, const ls_entity *victim, const ls_template_def *body)
 {
-    const ls_move_def *move = hit->move;
-    ls_fixed above = victim->z - hit->carrier->z;
+    const ls_move_def *move = attack->move;
+    ls_fixed above = victim->z - attack->carrier->z;
     if (above > (move->shape == LS_SHAPE_PROJECTILE ? move->width / 2 : move->reach_up) ||
         above < -body->height)
         return false;
     if (move->shape == LS_SHAPE_ARC)
-        return ls_within(hit->from, victim->at, move->range + body->radius) &&
-               ls_in_arc(hit->from, hit->carrier->facing, move->arc, victim->at);
-    ls_vec offset = ls_vec_sub(victim->at, hit->from),
-           forward = ls_polar(hit->carrier->facing, LS_ONE);
+        return ls_within(attack->from, victim->at, move->range + body->radius) &&
+               ls_in_arc(attack->from, attack->carrier->facing, move->arc, victim->at);
+    ls_vec offset = ls_vec_sub(victim->at, attack->from),
+           forward = ls_polar(attack->carrier->facing, LS_ONE);
     int64_t along = ls_dot(forward, offset) / LS_ONE,
             across = llabs(ls_cross(forward, offset)) / LS_ONE;
-    return along >= 0 && along <= ls_distance(hit->from, hit->to) + body->radius &&
+    return along >= 0 && along <= ls_distance(attack->from, attack->to) + body->radius &&
            across <= move->width / 2 + body->radius;
 }
 
@@ -148,10 +148,10 @@ static bool on_frames(const ls_creature *creature, const int32_t frames[2])
            creature->move_frame < frames[1];
 }
 
-static verdict judge(const ls_sim *sim, const strike *hit, const ls_entity *victim)
+static hit_result judge(const ls_sim *sim, const strike *attack, const ls_entity *victim)
 {
     const ls_creature *creature = LS_PART(sim, creature, victim);
-    const ls_move_def *move = hit->move, *own = &sim->pack->move[creature->move];
+    const ls_move_def *move = attack->move, *own = &sim->pack->move[creature->move];
     bool down = creature->action == LS_DOWN, rolling = creature->action == LS_MOVING && own->roll;
     if (creature->action == LS_RISING || on_frames(creature, own->invulnerable) ||
         (down && !move->pursuit))
@@ -163,19 +163,20 @@ static verdict judge(const ls_sim *sim, const strike *hit, const ls_entity *vict
     if (on_frames(creature, own->armour))
         return move->throws ? MISSES : ARMOURED;
     if (creature->action == LS_GUARDING && !move->throws && move->height != LS_LOW &&
-        ls_in_arc(victim->at, victim->facing, LS_HALF_TURN, hit->from))
+        ls_in_arc(victim->at, victim->facing, LS_HALF_TURN, attack->from))
         return GUARDED;
     return victim->kind == LS_CREATURE ? LANDS : ARMOURED;
 }
 
-static verdict try_victim(const ls_sim *sim, const strike *hit, const ls_entity *victim)
+static hit_result try_victim(const ls_sim *sim, const strike *attack, const ls_entity *victim)
 {
     const ls_template_def *body = ls_template_of(sim, victim);
-    if (victim == hit->attacker || !ls_faction_hurts(sim->pack, hit->faction, body->faction) ||
-        !in_shape(hit, victim, body) || was_struck(sim, hit->carrier, victim) ||
-        !ls_netchan_is_clear(sim, hit->from, victim->at))
+    if (victim == attack->attacker ||
+        !ls_faction_hurts(sim->pack, attack->faction, body->faction) ||
+        !in_shape(attack, victim, body) || was_struck(sim, attack->carrier, victim) ||
+        !ls_line_is_clear(sim, attack->from, victim->at))
         return MISSES;
-    return judge(sim, hit, victim);
+    return judge(sim, attack, victim);
 }
 
 static void list_targets(const ls_sim *sim)
@@ -190,55 +191,56 @@ static void list_targets(const ls_sim *sim)
     sim->combat->target_count = (int32_t)(next - sim->combat->targets);
 }
 
-static void add_blow(ls_sim *sim, const strike *hit, ls_entity *victim, verdict result)
+static void add_hit(ls_sim *sim, const strike *attack, ls_entity *victim, hit_result result)
 {
-    ls_combat *combat = sim->combat;
-    bool outwards = hit->move->shape == LS_SHAPE_ARC && !ls_within(hit->from, victim->at, 0);
-    ls_angle direction = outwards ? ls_bearing(hit->from, victim->at) : hit->carrier->facing;
-    if (combat->blow_count < LS_CAPACITY(sim, struck))
-        combat->blows[combat->blow_count++] =
-            (ls_blow){hit->attacker, victim, hit->move, direction, result};
+    ls_combat_scratch *combat = sim->combat;
+    bool outwards = attack->move->shape == LS_SHAPE_ARC && !ls_within(attack->from, victim->at, 0);
+    ls_angle direction = outwards ? ls_bearing(attack->from, victim->at) : attack->carrier->facing;
+    if (combat->hit_count < LS_CAPACITY(sim, struck))
+        combat->hits[combat->hit_count++] =
+            (ls_hit){attack->attacker, victim, attack->move, direction, result};
 }
 
-/* Notes the victims of the blows from `first` on, and drops those for which there is no room. */
-static void remember_victims(ls_sim *sim, const strike *hit, int32_t first)
+/* Notes the victims of the hits from `first` on, and drops those for which there is no room. */
+static void remember_victims(ls_sim *sim, const strike *attack, int32_t first)
 {
-    ls_combat *combat = sim->combat;
-    for (int32_t i = first; i < combat->blow_count; i++) {
+    ls_combat_scratch *combat = sim->combat;
+    for (int32_t i = first; i < combat->hit_count; i++) {
         ls_struck *struck = LS_ADD(sim, struck);
         if (struck)
-            *struck = (ls_struck){hit->carrier->id, combat->blows[i].victim->id};
+            *struck = (ls_struck){attack->carrier->id, combat->hits[i].victim->id};
         else
-            combat->blow_count = i;
+            combat->hit_count = i;
     }
 }
 
 /* True if it hit anyone. With `nearest_only`, two who are as near are both hit. */
-static bool find_victims(ls_sim *sim, const strike *hit, bool nearest_only)
+static bool find_victims(ls_sim *sim, const strike *attack, bool nearest_only)
 {
-    ls_combat *combat = sim->combat;
+    ls_combat_scratch *combat = sim->combat;
     if (combat->target_count < 0)
         list_targets(sim);
-    const int32_t first = combat->blow_count;
-    const ls_vec from = hit->from;
-    const ls_fixed reach = hit->move->range + hit->move->width + LS_MILLI(1);
+    const int32_t first = combat->hit_count;
+    const ls_vec from = attack->from;
+    const ls_fixed reach = attack->move->range + attack->move->width + LS_MILLI(1);
     int64_t nearest = INT64_MAX;
     for (const target *it = combat->targets, *end = it + combat->target_count; it < end; it++) {
         ls_fixed limit = reach + 2 * it->radius;
         if (abs(it->at.x - from.x) > limit || abs(it->at.y - from.y) > limit)
             continue;
         int64_t distance = ls_distance_squared(from, it->at);
-        verdict result = distance > nearest ? MISSES : try_victim(sim, hit, &sim->entity[it->slot]);
+        hit_result result =
+            distance > nearest ? MISSES : try_victim(sim, attack, &sim->entity[it->slot]);
         if (result == MISSES)
             continue;
         if (nearest_only && distance < nearest) {
             nearest = distance;
-            combat->blow_count = first;
+            combat->hit_count = first;
         }
-        add_blow(sim, hit, &sim->entity[it->slot], result);
+        add_hit(sim, attack, &sim->entity[it->slot], result);
     }
-    remember_victims(sim, hit, first);
-    return combat->blow_count > first;
+    remember_victims(sim, attack, first);
+    return combat->hit_count > first;
 }
 
 static void find_swings(ls_sim *sim)
@@ -250,10 +252,10 @@ static void find_swings(ls_sim *sim)
         const ls_move_def *move = &sim->pack->move[creature->move];
         if (attacker->asleep || (move->shape != LS_SHAPE_ARC && move->shape != LS_SHAPE_BOX))
             continue;
-        strike hit = {attacker,     attacker,
-                      move,         ls_template_of(sim, attacker)->faction,
-                      attacker->at, ls_ahead(attacker->at, attacker->facing, move->range)};
-        find_victims(sim, &hit, false);
+        strike attack = {attacker,     attacker,
+                         move,         ls_template_of(sim, attacker)->faction,
+                         attacker->at, ls_ahead(attacker->at, attacker->facing, move->range)};
+        find_victims(sim, &attack, false);
     }
 }
 
@@ -262,26 +264,26 @@ static void fly_projectiles(ls_sim *sim)
     LS_EACH(sim, projectile, projectile) {
         ls_entity *shot = LS_ENTITY_OF(sim, projectile, projectile);
         const ls_move_def *move = &sim->pack->move[projectile->move];
-        strike hit = {
+        strike attack = {
             shot,     ls_entity_of(sim, projectile->shooter),
             move,     projectile->faction,
             shot->at, ls_ahead(shot->at, shot->facing, LS_MIN(move->speed / LS_HZ, move->range))};
-        bool spent = find_victims(sim, &hit, !move->pierces) && !move->pierces;
-        if (spent || !ls_netchan_is_clear(sim, hit.from, hit.to))
+        bool spent = find_victims(sim, &attack, !move->pierces) && !move->pierces;
+        if (spent || !ls_line_is_clear(sim, attack.from, attack.to))
             shot->expires = ls_now(sim);
         else
-            shot->at = hit.to;
+            shot->at = attack.to;
     }
 }
 
 /* A launch beats a stun, the higher launch a lower, and the longer stun a shorter. */
-static void stagger(ls_sim *sim, const ls_blow *blow)
+static void stagger(ls_sim *sim, const ls_hit *hit)
 {
-    ls_actor victim = ls_actor_of(sim, blow->victim);
+    ls_actor victim = ls_actor_of(sim, hit->victim);
     ls_creature *creature = victim.creature;
-    const ls_move_def *move = blow->move;
+    const ls_move_def *move = hit->move;
     if (move->push && victim.def->speed)
-        victim.entity->at = ls_slide(sim, victim.entity->at, ls_polar(blow->direction, move->push),
+        victim.entity->at = ls_slide(sim, victim.entity->at, ls_polar(hit->direction, move->push),
                                      victim.def->radius);
     if (creature->action == LS_LAUNCHED) {
         creature->climb = LS_MAX(creature->climb, move->launch ? move->launch : JUGGLE);
@@ -294,36 +296,36 @@ static void stagger(ls_sim *sim, const ls_blow *blow)
     }
 }
 
-static void apply_damage(ls_sim *sim, const ls_blow *blow)
+static void apply_damage(ls_sim *sim, const ls_hit *hit)
 {
-    if (blow->verdict != GUARDED) {
-        ls_wound(sim, blow->victim, blow->attacker, blow->move->damage);
+    if (hit->result != GUARDED) {
+        ls_wound(sim, hit->victim, hit->attacker, hit->move->damage);
         return;
     }
-    ls_raise(sim, LS_NAME_guarded, blow->attacker, blow->victim, blow->move->damage);
+    ls_raise(sim, LS_NAME_guarded, hit->attacker, hit->victim, hit->move->damage);
     ls_show(sim, (ls_cue_note){.kind = LS_NAME_guarded,
-                               .number = blow->move->damage,
-                               .subject = blow->victim->guid,
-                               .player = ls_seat_of(sim, blow->victim) + 1,
+                               .number = hit->move->damage,
+                               .subject = hit->victim->guid,
+                               .player = ls_seat_of(sim, hit->victim) + 1,
                                .ambient = true});
 }
 
-/* All who hurt it on its last frame share the kill; the hardest blow, or the first such, is named.
+/* All who hurt it on its last frame share the kill; the hardest hit, or the first such, is named.
  */
-static void finish_off(ls_sim *sim, const ls_blow *first, const ls_blow *end)
+static void finish_off(ls_sim *sim, const ls_hit *first, const ls_hit *end)
 {
-    const ls_blow *hardest = first;
-    for (const ls_blow *blow = first; blow < end; blow++) {
-        if (blow->victim != first->victim || blow->verdict == GUARDED)
+    const ls_hit *hardest = first;
+    for (const ls_hit *hit = first; hit < end; hit++) {
+        if (hit->victim != first->victim || hit->result == GUARDED)
             continue;
-        const ls_blow *earliest = first;
-        while (earliest->victim != blow->victim || earliest->attacker != blow->attacker ||
-               earliest->verdict == GUARDED)
+        const ls_hit *earliest = first;
+        while (earliest->victim != hit->victim || earliest->attacker != hit->attacker ||
+               earliest->result == GUARDED)
             earliest++;
-        if (earliest == blow)
-            ls_credit_kill(sim, blow->victim, blow->attacker);
-        if (blow->move->damage > hardest->move->damage)
-            hardest = blow;
+        if (earliest == hit)
+            ls_credit_kill(sim, hit->victim, hit->attacker);
+        if (hit->move->damage > hardest->move->damage)
+            hardest = hit;
     }
     ls_kill(sim, first->victim, hardest->attacker);
 }
@@ -331,22 +333,22 @@ static void finish_off(ls_sim *sim, const ls_blow *first, const ls_blow *end)
 void ls_resolve_hits(ls_sim *sim)
 {
     forget_finished_strikes(sim);
-    sim->combat->blow_count = 0;
+    sim->combat->hit_count = 0;
     sim->combat->target_count = -1;
     find_swings(sim);
     fly_projectiles(sim);
-    const ls_blow *first = sim->combat->blows, *end = first + sim->combat->blow_count;
-    for (const ls_blow *blow = first; blow < end; blow++)
-        apply_damage(sim, blow);
-    for (const ls_blow *blow = first; blow < end; blow++) {
-        const ls_creature *victim = ls_living(sim, blow->victim);
-        if (victim && victim->health == 0 && blow->verdict != GUARDED)
-            finish_off(sim, blow, end);
-        else if (victim && blow->verdict == LANDS && !blow->move->launch)
-            stagger(sim, blow);
+    const ls_hit *first = sim->combat->hits, *end = first + sim->combat->hit_count;
+    for (const ls_hit *hit = first; hit < end; hit++)
+        apply_damage(sim, hit);
+    for (const ls_hit *hit = first; hit < end; hit++) {
+        const ls_creature *victim = ls_living(sim, hit->victim);
+        if (victim && victim->health == 0 && hit->result != GUARDED)
+            finish_off(sim, hit, end);
+        else if (victim && hit->result == LANDS && !hit->move->launch)
+            stagger(sim, hit);
     }
-    /* Launches come last, or a blow of the same frame would count as a hit in the air. */
-    for (const ls_blow *blow = first; blow < end; blow++)
-        if (blow->move->launch && blow->verdict == LANDS && ls_living(sim, blow->victim))
-            stagger(sim, blow);
+    /* Launches come last, or a hit of the same frame would count as a hit in the air. */
+    for (const ls_hit *hit = first; hit < end; hit++)
+        if (hit->move->launch && hit->result == LANDS && ls_living(sim, hit->victim))
+            stagger(sim, hit);
 }

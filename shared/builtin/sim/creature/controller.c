@@ -58,8 +58,8 @@ void ls_control(ls_sim *sim, int32_t seat, uint32_t word, uint32_t pressed)
     control(&actor, &sim->player[seat], word, pressed);
 }
 
-void ls_foresee(const ls_sim *sim, int32_t seat, const uint32_t *words, uint32_t count,
-                ls_entity *entity, ls_creature *creature)
+void ls_predict_player(const ls_sim *sim, int32_t seat, const uint32_t *words, uint32_t count,
+                       ls_entity *entity, ls_creature *creature)
 {
     ls_player player = sim->player[seat];
     *entity = sim->entity[seat];

@@ -26,8 +26,8 @@ void ls_creature_spawned(ls_sim *sim, ls_entity *entity)
         return;
     *LS_ATTACH(sim, creature, entity) =
         (ls_creature){.health = def->max_health, .level = def->level, .heading = entity->facing};
-    LS_EACH_IN(sim->pack, supply, def->supplies, supply) {
-        ls_bag_add(sim, entity, supply->item, supply->count);
+    LS_EACH_IN(sim->pack, starting_item, def->starting_items, starting_item) {
+        ls_bag_add(sim, entity, starting_item->item, starting_item->count);
     }
 }
 
@@ -96,17 +96,17 @@ void ls_players_respawn(ls_sim *sim)
     }
 }
 
-static void obey_for_player(ls_sim *sim, ls_entity *player, const ls_order *order)
+static void run_player_command(ls_sim *sim, ls_entity *player, const ls_admin_command *command)
 {
-    const int32_t *values = order->values;
-    if (order->name == LS_NAME_tp) {
+    const int32_t *values = command->values;
+    if (command->name == LS_NAME_tp) {
         player->at = ls_on_ground(sim, (ls_vec){values[0], values[1]});
         player->facing = values[2] < 0 ? player->facing : ls_angle_wrap(values[2]);
-    } else if (order->name == LS_NAME_give && ls_pack_has(sim->pack, LS_PACK_item, values[0])) {
+    } else if (command->name == LS_NAME_give && ls_pack_has(sim->pack, LS_PACK_item, values[0])) {
         ls_bag_add(sim, player, values[0], values[1]);
-    } else if (order->name == LS_NAME_level) {
+    } else if (command->name == LS_NAME_level) {
         LS_PART(sim, creature, player)->level = LS_CLAMP(values[0], 0, LS_MAX_LEVEL);
-    } else if (order->name == LS_NAME_spawn &&
+    } else if (command->name == LS_NAME_spawn &&
                ls_pack_has(sim->pack, LS_PACK_template, values[0])) {
         ls_vec at = ls_slide(sim, player->at, ls_polar(player->facing, SPAWN_AHEAD),
                              sim->pack->template[values[0]].radius);
@@ -116,11 +116,11 @@ static void obey_for_player(ls_sim *sim, ls_entity *player, const ls_order *orde
     }
 }
 
-void ls_creatures_obey(ls_sim *sim, const ls_order *order)
+void ls_creatures_on_command(ls_sim *sim, const ls_admin_command *command)
 {
-    ls_entity *player = ls_seated(sim, order->seat);
-    if (order->name == LS_NAME_damage)
-        ls_damage(sim, ls_entity_by_guid(sim, order->values[0]), NULL, order->values[1]);
+    ls_entity *player = ls_seated(sim, command->seat);
+    if (command->name == LS_NAME_damage)
+        ls_damage(sim, ls_entity_by_guid(sim, command->values[0]), NULL, command->values[1]);
     else if (player)
-        obey_for_player(sim, player, order);
+        run_player_command(sim, player, command);
 }

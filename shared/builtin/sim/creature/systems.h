@@ -16,8 +16,8 @@ uint32_t ls_take_presses(ls_sim *sim, int32_t seat, uint32_t word, bool filled);
 void ls_control(ls_sim *sim, int32_t seat, uint32_t word, uint32_t pressed);
 
 /* Runs copies of a seated player ahead by these words, with no hits, and changes nothing. */
-void ls_foresee(const ls_sim *sim, int32_t seat, const uint32_t *words, uint32_t count,
-                ls_entity *entity, ls_creature *creature);
+void ls_predict_player(const ls_sim *sim, int32_t seat, const uint32_t *words, uint32_t count,
+                       ls_entity *entity, ls_creature *creature);
 
 /* The action layer: plays moves, walks, falls and gets up. */
 void ls_creatures_act(ls_sim *sim);
@@ -30,5 +30,5 @@ void ls_players_respawn(ls_sim *sim);
 void ls_creature_spawned(ls_sim *sim, ls_entity *entity);
 void ls_creature_removed(ls_sim *sim, const ls_entity *entity);
 /* Runs the templates' handlers. */
-void ls_creatures_hear(ls_sim *sim, const ls_notice *notice);
-void ls_creatures_obey(ls_sim *sim, const ls_order *order);
+void ls_creatures_on_event(ls_sim *sim, const ls_sim_event *event);
+void ls_creatures_on_command(ls_sim *sim, const ls_admin_command *command);

@@ -43,7 +43,7 @@ typedef enum ls_reaction {
 #define LS_REACTIONS "target|forget|move|heal|cue|send"
 
 /* What the action layer is doing. Being in the air is a matter of height, not one of these. */
-typedef enum ls_action {
+typedef enum ls_creature_action {
     LS_FREE, /* standing, walking or jumping */
     LS_GUARDING,
     LS_MOVING, /* playing a move */
@@ -52,7 +52,7 @@ typedef enum ls_action {
     LS_DOWN,
     LS_RISING,
     LS_DEAD,
-} ls_action;
+} ls_creature_action;
 
 /* A move's frames count from 0: `startup` of them, then `active`, then `recovery`. */
 #define LS_MOVE_FIELDS(X)                                                                  \
@@ -100,7 +100,7 @@ typedef enum ls_action {
     X(INT, amount, 0, LS_MAX_HEALTH)                                               \
     X(NAME, name)
 
-#define LS_SUPPLY_FIELDS(X) X(REF, item, item) X(INT, count, 0, LS_MAX_STACK)
+#define LS_STARTING_ITEM_FIELDS(X) X(REF, item, item) X(INT, count, 0, LS_MAX_STACK)
 
 #define LS_CREATURE_TEMPLATE_FIELDS(X)                             \
     X(INT, max_health, 0, LS_MAX_HEALTH) /* 0: it cannot be hit */ \
@@ -117,14 +117,14 @@ typedef enum ls_action {
     X(INT, down_frames, 0, LS_MAX_MOVE_FRAMES)                     \
     X(INT, rise_frames, 0, LS_MAX_MOVE_FRAMES)                     \
     X(INT, level, 0, LS_MAX_LEVEL)                                 \
-    X(SPAN, supplies, supply)                                      \
+    X(SPAN, starting_items, starting_item)                         \
     X(SPAN, handlers, handler)
 
 #define LS_CREATURE_PACK_TABLES(T) \
     T(move, LS_MOVE_FIELDS)        \
     T(faction, LS_FACTION_FIELDS)  \
     T(handler, LS_HANDLER_FIELDS)  \
-    T(supply, LS_SUPPLY_FIELDS)
+    T(starting_item, LS_STARTING_ITEM_FIELDS)
 
 #define LS_CREATURE_FIELDS(X)                                                                \
     X(INT, health, 0, LS_MAX_HEALTH)                                                         \
@@ -169,14 +169,14 @@ typedef enum ls_action {
 /* A wall that comes and goes with its entity, as a closed door does. */
 #define LS_BARRIER_FIELDS(X) X(VEC, from) X(VEC, to)
 
-#define LS_CREATURE_STATE_TABLES(T)           \
-    T(creature, LS_CREATURE_FIELDS, PART)     \
-    T(player, LS_PLAYER_FIELDS, ARRAY)        \
-    T(projectile, LS_PROJECTILE_FIELDS, PART) \
-    T(barrier, LS_BARRIER_FIELDS, PART)       \
-    T(struck, LS_STRUCK_FIELDS, POOL)         \
-    T(stack, LS_STACK_FIELDS, POOL)           \
-    T(quest, LS_QUEST_FIELDS, POOL)
+#define LS_CREATURE_STATE_TABLES(T)                         \
+    T(creature, LS_CREATURE_FIELDS, PART, "creature")       \
+    T(player, LS_PLAYER_FIELDS, ARRAY, "player")            \
+    T(projectile, LS_PROJECTILE_FIELDS, PART, "projectile") \
+    T(barrier, LS_BARRIER_FIELDS, PART, "barrier")          \
+    T(struck, LS_STRUCK_FIELDS, POOL, "struck")             \
+    T(stack, LS_STACK_FIELDS, POOL, "stack")                \
+    T(quest, LS_QUEST_FIELDS, POOL, "quest")
 
 /* Events, with their source, target and value:
  *     hit, guarded    the attacker, the victim, the damage

@@ -237,7 +237,7 @@ static bool pushes_back(way *path, ls_vec a, ls_vec b)
     return true;
 }
 
-bool ls_netchan_is_clear(const ls_sim *sim, ls_vec from, ls_vec to)
+bool ls_line_is_clear(const ls_sim *sim, ls_vec from, ls_vec to)
 {
     return !any_wall(sim, &(way){from, to, 0}, meets);
 }

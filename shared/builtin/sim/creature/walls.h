@@ -6,7 +6,7 @@
 #include "builtin/sim/state/state.h"
 
 /* True if no wall or barrier touches the line. */
-bool ls_netchan_is_clear(const ls_sim *sim, ls_vec from, ls_vec to);
+bool ls_line_is_clear(const ls_sim *sim, ls_vec from, ls_vec to);
 /* True if a body of that radius can go straight from one to the other, touching nothing. */
 bool ls_way_is_clear(const ls_sim *sim, ls_vec from, ls_vec to, ls_fixed radius);
 /* The opposite, with one of the walls or barriers that are in the way. */

@@ -60,9 +60,9 @@ bool ls_pick_up(ls_sim *sim, const ls_entity *holder, ls_entity *loot)
     return true;
 }
 
-void ls_interact_hear(ls_sim *sim, const ls_notice *notice)
+void ls_interact_on_event(ls_sim *sim, const ls_sim_event *event)
 {
-    const ls_entity *dead = notice->name == LS_NAME_died ? ls_entity_of(sim, notice->source) : NULL;
+    const ls_entity *dead = event->name == LS_NAME_died ? ls_entity_of(sim, event->source) : NULL;
     if (dead)
-        ls_drop_to_ground(sim, ls_template_of(sim, dead)->drop, notice->at, 0);
+        ls_drop_to_ground(sim, ls_template_of(sim, dead)->drop, event->at, 0);
 }

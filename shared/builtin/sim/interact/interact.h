@@ -7,15 +7,15 @@
 int32_t ls_interactable_with_id(const ls_pack *pack, int32_t id);
 
 /* Spawns an entity like `model` as that row of the pack's interactables. */
-ls_entity *ls_spawn_thing(ls_sim *sim, ls_entity model, int32_t interactable);
+ls_entity *ls_spawn_interactable(ls_sim *sim, ls_entity model, int32_t interactable);
 
-static inline bool ls_used_by(const ls_thing *thing, int32_t seat)
+static inline bool ls_used_by(const ls_interactable *thing, int32_t seat)
 {
     return thing->used[seat / 32] >> seat % 32 & 1;
 }
 
 /* True if it is an interactable that has not vanished for the seat, used or not. */
-bool ls_thing_exists_for(const ls_sim *sim, const ls_entity *entity, int32_t seat);
+bool ls_interactable_exists_for(const ls_sim *sim, const ls_entity *entity, int32_t seat);
 /* The animation with which the seat is using a thing, and how far into it; else 0. */
 ls_name ls_use_animation(const ls_sim *sim, int32_t seat, int32_t *frame);
 
@@ -42,4 +42,4 @@ static inline bool ls_row_is_shown(const ls_list *list, int32_t row)
 }
 
 /* Stops at either end. */
-void ls_move_selection(ls_chooser *chooser, ls_list *list, int32_t rows);
+void ls_move_selection(ls_interaction *interaction, ls_list *list, int32_t rows);

@@ -49,8 +49,8 @@ static void gather(const ls_sim *sim, const ls_entity *player, ls_list *list)
 {
     const search look = {list, player->at, ls_template_of(sim, player)->reach,
                          ls_seat_of(sim, player), ls_in_combat(sim, player)};
-    LS_EACH(sim, thing, thing) {
-        const ls_entity *entity = LS_ENTITY_OF(sim, thing, thing);
+    LS_EACH(sim, interactable, thing) {
+        const ls_entity *entity = LS_ENTITY_OF(sim, interactable, thing);
         const ls_interactable_def *def = &sim->pack->interactable[thing->interactable];
         if (in_reach(&look, entity) && !ls_used_by(thing, look.seat))
             consider(&look, entity, def->radius, def->angle, def->in_combat);
@@ -84,10 +84,10 @@ static void select_row(ls_list *list, int32_t row, int32_t scroll)
     list->first_shown = LS_CLAMP(scroll, 0, LS_MAX(list->count - LS_SHOWN_ROWS, 0));
 }
 
-static int32_t earliest_shown(const ls_list *list, const ls_chooser *chooser)
+static int32_t earliest_shown(const ls_list *list, const ls_interaction *interaction)
 {
-    for (int32_t i = 0; i < LS_LIST_ROWS && chooser->arrivals[i]; i++) {
-        int32_t row = find_row(list, chooser->arrivals[i]);
+    for (int32_t i = 0; i < LS_LIST_ROWS && interaction->arrivals[i]; i++) {
+        int32_t row = find_row(list, interaction->arrivals[i]);
         if (row >= 0 && row < LS_SHOWN_ROWS)
             return row;
     }
@@ -103,54 +103,55 @@ void ls_list_of(const ls_sim *sim, int32_t seat, ls_list *list)
         gather(sim, player, list);
     if (list->count == 0)
         return;
-    const ls_chooser *chooser = &sim->chooser[seat];
-    int32_t chosen = find_row(list, chooser->selected);
+    const ls_interaction *interaction = &sim->interaction[seat];
+    int32_t chosen = find_row(list, interaction->selected);
     if (chosen >= 0)
-        select_row(list, chosen, chooser->scroll);
+        select_row(list, chosen, interaction->scroll);
     else
-        list->selected = earliest_shown(list, chooser);
+        list->selected = earliest_shown(list, interaction);
 }
 
-void ls_move_selection(ls_chooser *chooser, ls_list *list, int32_t rows)
+void ls_move_selection(ls_interaction *interaction, ls_list *list, int32_t rows)
 {
     if (list->count == 0)
         return;
     select_row(list, LS_CLAMP(list->selected + rows, 0, list->count - 1), list->first_shown);
-    chooser->selected = list->rows[list->selected]->id;
-    chooser->scroll = list->first_shown;
+    interaction->selected = list->rows[list->selected]->id;
+    interaction->scroll = list->first_shown;
 }
 
 /* Those that stay keep their order, and newcomers join behind them, nearest first. */
-static void note_arrivals(ls_chooser *chooser, const ls_list *list)
+static void note_arrivals(ls_interaction *interaction, const ls_list *list)
 {
     bool known[LS_LIST_ROWS] = {false};
     int32_t count = 0, before = 0;
-    for (; before < LS_LIST_ROWS && chooser->arrivals[before]; before++) {
-        int32_t row = find_row(list, chooser->arrivals[before]);
+    for (; before < LS_LIST_ROWS && interaction->arrivals[before]; before++) {
+        int32_t row = find_row(list, interaction->arrivals[before]);
         if (row >= 0 && !known[row]) {
             known[row] = true;
-            chooser->arrivals[count++] = chooser->arrivals[before];
+            interaction->arrivals[count++] = interaction->arrivals[before];
         }
     }
     for (int32_t row = 0; row < list->count; row++)
         if (!known[row])
-            chooser->arrivals[count++] = list->rows[row]->id;
+            interaction->arrivals[count++] = list->rows[row]->id;
     while (count < before)
-        chooser->arrivals[count++] = 0;
+        interaction->arrivals[count++] = 0;
 }
 
 void ls_lists_follow(ls_sim *sim)
 {
-    bool any = LS_LIVE_ROWS(sim, thing) || LS_LIVE_ROWS(sim, offer) || LS_LIVE_ROWS(sim, loot);
+    bool any =
+        LS_LIVE_ROWS(sim, interactable) || LS_LIVE_ROWS(sim, offer) || LS_LIVE_ROWS(sim, loot);
     for (int32_t seat = 0; seat < sim->seats; seat++) {
-        ls_chooser *chooser = &sim->chooser[seat];
-        if (!any && !chooser->arrivals[0])
+        ls_interaction *interaction = &sim->interaction[seat];
+        if (!any && !interaction->arrivals[0])
             continue;
         ls_list list;
         ls_list_of(sim, seat, &list);
-        note_arrivals(chooser, &list);
-        if (find_row(&list, chooser->selected) < 0)
-            chooser->selected = 0;
-        chooser->scroll = list.first_shown;
+        note_arrivals(interaction, &list);
+        if (find_row(&list, interaction->selected) < 0)
+            interaction->selected = 0;
+        interaction->scroll = list.first_shown;
     }
 }

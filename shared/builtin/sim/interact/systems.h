@@ -13,5 +13,5 @@ void ls_uses_advance(ls_sim *sim);
 void ls_lists_follow(ls_sim *sim);
 
 void ls_interact_spawned(ls_sim *sim, const ls_entity *entity);
-void ls_interact_hear(ls_sim *sim, const ls_notice *notice);
-void ls_interact_obey(ls_sim *sim, const ls_order *order);
+void ls_interact_on_event(ls_sim *sim, const ls_sim_event *event);
+void ls_interact_on_command(ls_sim *sim, const ls_admin_command *command);

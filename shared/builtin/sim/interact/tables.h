@@ -9,7 +9,7 @@ enum {
 };
 
 /* The three kinds of summons, in the order in which they appear. */
-enum { LS_SUMMON_MONSTER, LS_SUMMON_NPC, LS_SUMMON_THING, LS_SUMMON_KINDS };
+enum { LS_SUMMON_MONSTER, LS_SUMMON_NPC, LS_SUMMON_INTERACTABLE, LS_SUMMON_KINDS };
 
 typedef enum ls_use_phase { LS_USE_NONE, LS_USE_APPROACH, LS_USE_PLAY } ls_use_phase;
 
@@ -76,7 +76,8 @@ typedef enum ls_use_phase { LS_USE_NONE, LS_USE_APPROACH, LS_USE_PLAY } ls_use_p
     T(interactable, LS_INTERACTABLE_FIELDS)
 
 /* An interactable in the world. `used` is all that must be kept when it is unloaded or saved. */
-#define LS_THING_FIELDS(X) X(REF, interactable, interactable) X(WORDS, used, LS_SEAT_WORDS)
+#define LS_INTERACTABLE_STATE_FIELDS(X) \
+    X(REF, interactable, interactable) X(WORDS, used, LS_SEAT_WORDS)
 
 /* A used thing that its user still sees. */
 #define LS_FADING_FIELDS(X) X(ID, thing) X(PLAYER, player) X(FRAME, until)
@@ -93,7 +94,7 @@ typedef enum ls_use_phase { LS_USE_NONE, LS_USE_APPROACH, LS_USE_PLAY } ls_use_p
     X(BOOL, in_combat)
 
 /* A seat's list and what it is using. The rows are worked out when they are needed. */
-#define LS_CHOOSER_FIELDS(X)                                                           \
+#define LS_INTERACTION_FIELDS(X)                                                       \
     X(IDS, arrivals, LS_LIST_ROWS) /* the list in order of entry, up to the first 0 */ \
     X(ID, selected)                /* 0 until the player moves the selection */        \
     X(INT, scroll, 0, LS_LIST_ROWS)                                                    \
@@ -101,12 +102,12 @@ typedef enum ls_use_phase { LS_USE_NONE, LS_USE_APPROACH, LS_USE_PLAY } ls_use_p
     X(ID, thing)                                                                       \
     X(FRAME, since)
 
-#define LS_INTERACT_STATE_TABLES(T)   \
-    T(thing, LS_THING_FIELDS, PART)   \
-    T(loot, LS_LOOT_FIELDS, PART)     \
-    T(offer, LS_OFFER_FIELDS, PART)   \
-    T(fading, LS_FADING_FIELDS, POOL) \
-    T(chooser, LS_CHOOSER_FIELDS, ARRAY)
+#define LS_INTERACT_STATE_TABLES(T)                              \
+    T(interactable, LS_INTERACTABLE_STATE_FIELDS, PART, "thing") \
+    T(loot, LS_LOOT_FIELDS, PART, "loot")                        \
+    T(offer, LS_OFFER_FIELDS, PART, "offer")                     \
+    T(fading, LS_FADING_FIELDS, POOL, "fading")                  \
+    T(interaction, LS_INTERACTION_FIELDS, ARRAY, "chooser")
 
 /* Events, with their source, target and value:
  *     interacted    the player's creature, the thing, the interactable's id

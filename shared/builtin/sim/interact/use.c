@@ -15,15 +15,15 @@
 typedef struct use {
     ls_sim *sim;
     int32_t seat;
-    ls_chooser *chooser;
+    ls_interaction *interaction;
     ls_entity *player, *entity;
-    ls_thing *thing; /* NULL if it has gone */
+    ls_interactable *thing; /* NULL if it has gone */
     const ls_interactable_def *def;
 } use;
 
 void ls_interact_plan(ls_sim *sim)
 {
-    LS_CAPACITY(sim, chooser) = sim->seats;
+    LS_CAPACITY(sim, interaction) = sim->seats;
     LS_CAPACITY(sim, fading) = 16 * sim->seats + LS_MIN(LS_CAPACITY(sim, entity), 1024);
 }
 
@@ -36,12 +36,12 @@ int32_t ls_interactable_with_id(const ls_pack *pack, int32_t id)
     return 0;
 }
 
-ls_entity *ls_spawn_thing(ls_sim *sim, ls_entity model, int32_t interactable)
+ls_entity *ls_spawn_interactable(ls_sim *sim, ls_entity model, int32_t interactable)
 {
     model.kind = LS_INTERACTABLE;
     ls_entity *entity = ls_spawn(sim, model);
     if (entity)
-        LS_ATTACH(sim, thing, entity)->interactable = interactable;
+        LS_ATTACH(sim, interactable, entity)->interactable = interactable;
     return entity;
 }
 
@@ -53,9 +53,9 @@ void ls_interact_spawned(ls_sim *sim, const ls_entity *entity)
             (ls_offer){.name = def->title, .icon = LS_NAME_dialogue, .radius = def->talk_radius};
 }
 
-bool ls_thing_exists_for(const ls_sim *sim, const ls_entity *entity, int32_t seat)
+bool ls_interactable_exists_for(const ls_sim *sim, const ls_entity *entity, int32_t seat)
 {
-    const ls_thing *thing = LS_PART(sim, thing, entity);
+    const ls_interactable *thing = LS_PART(sim, interactable, entity);
     if (!thing || !ls_exists_for(entity, seat))
         return false;
     if (!ls_used_by(thing, seat) || !sim->pack->interactable[thing->interactable].vanishes)
@@ -70,17 +70,17 @@ bool ls_thing_exists_for(const ls_sim *sim, const ls_entity *entity, int32_t sea
 static use use_of(ls_sim *sim, int32_t seat, ls_id id)
 {
     ls_entity *entity = ls_entity_of(sim, id);
-    ls_thing *thing = entity ? LS_PART(sim, thing, entity) : NULL;
+    ls_interactable *thing = entity ? LS_PART(sim, interactable, entity) : NULL;
     return (use){sim,
                  seat,
-                 &sim->chooser[seat],
+                 &sim->interaction[seat],
                  &sim->entity[seat],
                  entity,
                  thing,
                  &sim->pack->interactable[thing ? thing->interactable : 0]};
 }
 
-static void tell(const use *it, ls_name kind, ls_name text, int32_t number)
+static void show_cue(const use *it, ls_name kind, ls_name text, int32_t number)
 {
     ls_show(it->sim, (ls_cue_note){.kind = kind,
                                    .text = text,
@@ -89,17 +89,17 @@ static void tell(const use *it, ls_name kind, ls_name text, int32_t number)
                                    .player = it->seat + 1});
 }
 
-static void tell_if_named(const use *it, ls_name kind, ls_name text)
+static void show_cue_if_named(const use *it, ls_name kind, ls_name text)
 {
     if (text)
-        tell(it, kind, text, 0);
+        show_cue(it, kind, text, 0);
 }
 
 static void enter(const use *it, ls_use_phase phase)
 {
-    it->chooser->phase = (int32_t)phase;
-    it->chooser->thing = phase ? it->entity->id : 0;
-    it->chooser->since = phase ? ls_now(it->sim) : 0;
+    it->interaction->phase = (int32_t)phase;
+    it->interaction->thing = phase ? it->entity->id : 0;
+    it->interaction->since = phase ? ls_now(it->sim) : 0;
     if (phase == LS_USE_PLAY && it->def->player_animation)
         ls_show(it->sim, (ls_cue_note){.kind = LS_NAME_animation,
                                        .text = it->def->player_animation,
@@ -110,7 +110,7 @@ static void enter(const use *it, ls_use_phase phase)
 
 static void cancel(const use *it)
 {
-    tell(it, LS_NAME_cancelled, 0, it->def->id);
+    show_cue(it, LS_NAME_cancelled, 0, it->def->id);
     enter(it, LS_USE_NONE);
 }
 
@@ -119,7 +119,7 @@ static bool has_items(const use *it)
     const ls_interactable_def *def = it->def;
     if (!def->item || ls_bag_count(it->sim, it->player, def->item) >= def->item_count)
         return true;
-    tell(it, LS_NAME_item_missing, def->item_hint, 0);
+    show_cue(it, LS_NAME_item_missing, def->item_hint, 0);
     return false;
 }
 
@@ -133,7 +133,7 @@ static bool is_free(const ls_sim *sim, const ls_entity *player)
 static void begin(const use *it)
 {
     if (LS_PART(it->sim, creature, it->player)->level < it->def->level)
-        tell(it, LS_NAME_level_too_low, 0, it->def->level);
+        show_cue(it, LS_NAME_level_too_low, 0, it->def->level);
     else if (has_items(it))
         enter(it, it->def->approach ? LS_USE_APPROACH : LS_USE_PLAY);
 }
@@ -163,7 +163,7 @@ static void talk(const use *it)
 {
     const ls_template_def *npc = ls_template_of(it->sim, it->entity);
     if (npc->dialogue)
-        tell(it, LS_NAME_dialogue, 0, npc->dialogue);
+        show_cue(it, LS_NAME_dialogue, 0, npc->dialogue);
     ls_give_quest(it->sim, it->player, npc->quest);
     ls_raise(it->sim, LS_NAME_talked, it->player, it->entity, npc->dialogue);
 }
@@ -187,9 +187,9 @@ static void choose_row(ls_sim *sim, int32_t seat, const ls_list *list, int32_t n
 
 void ls_choose(ls_sim *sim, int32_t seat, uint32_t word, uint32_t pressed)
 {
-    ls_chooser *chooser = &sim->chooser[seat];
-    if (chooser->phase && (word & LS_INPUT_WALK)) {
-        use it = use_of(sim, seat, chooser->thing);
+    ls_interaction *interaction = &sim->interaction[seat];
+    if (interaction->phase && (word & LS_INPUT_WALK)) {
+        use it = use_of(sim, seat, interaction->thing);
         cancel(&it);
     }
     if (pressed & (LS_INPUT_INTERACT | LS_INPUT_NEXT | LS_INPUT_PREVIOUS)) {
@@ -197,12 +197,13 @@ void ls_choose(ls_sim *sim, int32_t seat, uint32_t word, uint32_t pressed)
         ls_list_of(sim, seat, &list);
         int32_t rows = !!(pressed & LS_INPUT_NEXT) - !!(pressed & LS_INPUT_PREVIOUS);
         if (rows)
-            ls_move_selection(chooser, &list, rows);
-        if ((pressed & LS_INPUT_INTERACT) && !chooser->phase && is_free(sim, &sim->entity[seat]))
+            ls_move_selection(interaction, &list, rows);
+        if ((pressed & LS_INPUT_INTERACT) && !interaction->phase &&
+            is_free(sim, &sim->entity[seat]))
             choose_row(sim, seat, &list, (int32_t)((word & LS_INPUT_ROWS) / LS_INPUT_ROW));
     }
-    if (chooser->phase == LS_USE_APPROACH) {
-        use it = use_of(sim, seat, chooser->thing);
+    if (interaction->phase == LS_USE_APPROACH) {
+        use it = use_of(sim, seat, interaction->thing);
         if (it.thing && is_free(sim, it.player))
             approach(&it);
     }
@@ -219,27 +220,28 @@ static void summon(const use *it, const ls_summon_def *def)
                            .summoned_by = def->template ? ls_group_of(sim, it->entity) : 0,
                            .expires = def->life ? ls_now(sim) + def->life : 0};
         model.facing = ls_bearing(model.at, it->player->at);
-        if (!(def->template ? ls_spawn(sim, model) : ls_spawn_thing(sim, model, def->interactable)))
+        if (!(def->template ? ls_spawn(sim, model)
+                            : ls_spawn_interactable(sim, model, def->interactable)))
             return;
     }
 }
 
 static void vanish(const use *it)
 {
-    tell(it, LS_NAME_vanished, it->def->vanish_effect, 0);
+    show_cue(it, LS_NAME_vanished, it->def->vanish_effect, 0);
     if (it->entity->only_for)
         it->entity->expires = ls_now(it->sim);
 }
 
-static void tell_story(const use *it)
+static void show_story_cue(const use *it)
 {
     const ls_interactable_def *def = it->def;
     if (def->cg)
-        tell(it, LS_NAME_cg, 0, def->cg);
+        show_cue(it, LS_NAME_cg, 0, def->cg);
     else if (def->avg)
-        tell(it, LS_NAME_avg, 0, def->avg);
+        show_cue(it, LS_NAME_avg, 0, def->avg);
     else if (def->dialogue)
-        tell(it, LS_NAME_dialogue, 0, def->dialogue);
+        show_cue(it, LS_NAME_dialogue, 0, def->dialogue);
 }
 
 static void complete(const use *it)
@@ -251,11 +253,11 @@ static void complete(const use *it)
         return;
     ls_bag_take(sim, it->player, def->item, def->item_count);
     it->thing->used[it->seat / 32] |= UINT32_C(1) << it->seat % 32;
-    tell_if_named(it, LS_NAME_animation, def->used_animation);
-    tell_if_named(it, LS_NAME_effect, def->used_effect);
+    show_cue_if_named(it, LS_NAME_animation, def->used_animation);
+    show_cue_if_named(it, LS_NAME_effect, def->used_effect);
     ls_drop_to_bag(sim, def->reward, it->player);
     ls_drop_to_ground(sim, def->scene_drop, it->entity->at, it->seat + 1);
-    tell_story(it);
+    show_story_cue(it);
     ls_give_quest(sim, it->player, def->quest);
     LS_EACH_IN(sim->pack, summon, def->summons, summons) {
         summon(it, summons);
@@ -281,12 +283,12 @@ static bool is_broken_off(const use *it)
 
 static void advance(const use *it)
 {
-    int32_t elapsed = ls_now(it->sim) - it->chooser->since;
+    int32_t elapsed = ls_now(it->sim) - it->interaction->since;
     if (is_broken_off(it)) {
         cancel(it);
-    } else if (it->chooser->phase == LS_USE_PLAY) {
+    } else if (it->interaction->phase == LS_USE_PLAY) {
         if (elapsed == it->def->animation_delay)
-            tell_if_named(it, LS_NAME_animation, it->def->animation);
+            show_cue_if_named(it, LS_NAME_animation, it->def->animation);
         if (elapsed >= it->def->use_frames)
             complete(it);
     }
@@ -295,9 +297,9 @@ static void advance(const use *it)
 void ls_uses_advance(ls_sim *sim)
 {
     for (int32_t seat = 0; seat < sim->seats; seat++) {
-        if (!sim->chooser[seat].phase)
+        if (!sim->interaction[seat].phase)
             continue;
-        use it = use_of(sim, seat, sim->chooser[seat].thing);
+        use it = use_of(sim, seat, sim->interaction[seat].thing);
         advance(&it);
     }
     LS_EACH(sim, fading, fading) {
@@ -310,29 +312,29 @@ void ls_uses_advance(ls_sim *sim)
     }
 }
 
-void ls_interact_obey(ls_sim *sim, const ls_order *order)
+void ls_interact_on_command(ls_sim *sim, const ls_admin_command *command)
 {
-    const ls_entity *player = ls_seated(sim, order->seat);
+    const ls_entity *player = ls_seated(sim, command->seat);
     if (!player)
         return;
-    if (order->name == LS_NAME_tp && sim->chooser[order->seat].phase) {
-        use it = use_of(sim, order->seat, sim->chooser[order->seat].thing);
+    if (command->name == LS_NAME_tp && sim->interaction[command->seat].phase) {
+        use it = use_of(sim, command->seat, sim->interaction[command->seat].thing);
         cancel(&it);
-    } else if (order->name == LS_NAME_ci &&
-               ls_pack_has(sim->pack, LS_PACK_interactable, order->values[0])) {
+    } else if (command->name == LS_NAME_ci &&
+               ls_pack_has(sim->pack, LS_PACK_interactable, command->values[0])) {
         ls_entity model = {.at = ls_ahead(player->at, player->facing, CREATED_AHEAD),
                            .facing = player->facing + LS_HALF_TURN,
-                           .only_for = order->seat + 1};
-        ls_spawn_thing(sim, model, order->values[0]);
+                           .only_for = command->seat + 1};
+        ls_spawn_interactable(sim, model, command->values[0]);
     }
 }
 
 ls_name ls_use_animation(const ls_sim *sim, int32_t seat, int32_t *frame)
 {
-    const ls_chooser *chooser = &sim->chooser[seat];
+    const ls_interaction *interaction = &sim->interaction[seat];
     const ls_entity *entity =
-        chooser->phase == LS_USE_PLAY ? ls_entity_of(sim, chooser->thing) : NULL;
-    const ls_thing *thing = entity ? LS_PART(sim, thing, entity) : NULL;
-    *frame = LS_MAX(ls_now(sim) - chooser->since, 0);
+        interaction->phase == LS_USE_PLAY ? ls_entity_of(sim, interaction->thing) : NULL;
+    const ls_interactable *thing = entity ? LS_PART(sim, interactable, entity) : NULL;
+    *frame = LS_MAX(ls_now(sim) - interaction->since, 0);
     return thing ? sim->pack->interactable[thing->interactable].player_animation : 0;
 }

@@ -3,47 +3,47 @@
 #include "base/memory.h"
 #include "builtin/sim/step.h"
 
-bool ls_post(ls_sim *sim, ls_notice notice)
+bool ls_post(ls_sim *sim, ls_sim_event event)
 {
-    ls_notice *last = LS_PUT(sim, notice, sim->slots[LS_STATE_notice].end);
+    ls_sim_event *last = LS_PUT(sim, sim_event, sim->slots[LS_STATE_sim_event].end);
     if (last)
-        *last = notice;
+        *last = event;
     return last;
 }
 
 void ls_raise(ls_sim *sim, ls_name name, const ls_entity *source, const ls_entity *target,
               int32_t value)
 {
-    ls_post(sim, (ls_notice){.name = name,
-                             .source = ls_id_of(source),
-                             .target = ls_id_of(target),
-                             .value = value,
-                             .at = source ? source->at : (ls_vec){0, 0}});
+    ls_post(sim, (ls_sim_event){.name = name,
+                                .source = ls_id_of(source),
+                                .target = ls_id_of(target),
+                                .value = value,
+                                .at = source ? source->at : (ls_vec){0, 0}});
 }
 
 /* Moves what still waits to the front, so that the queue has all its room again. */
 static void close_up(ls_sim *sim)
 {
     int32_t front = 0;
-    LS_EACH(sim, notice, waiting) {
-        ls_notice notice = *waiting;
-        LS_DROP(sim, notice, waiting);
-        *LS_PUT(sim, notice, front++) = notice;
+    LS_EACH(sim, sim_event, waiting) {
+        ls_sim_event event = *waiting;
+        LS_DROP(sim, sim_event, waiting);
+        *LS_PUT(sim, sim_event, front++) = event;
     }
 }
 
-void ls_deliver_notices(ls_sim *sim)
+void ls_deliver_events(ls_sim *sim)
 {
-    int32_t budget = LS_NOTICES_PER_FRAME;
-    LS_EACH(sim, notice, next) {
+    int32_t budget = LS_EVENTS_PER_FRAME;
+    LS_EACH(sim, sim_event, next) {
         if (budget-- == 0)
             break;
-        if (LS_SLOT_OF(sim, notice, next) > LS_CAPACITY(sim, notice) / 4) {
+        if (LS_SLOT_OF(sim, sim_event, next) > LS_CAPACITY(sim, sim_event) / 4) {
             close_up(sim);
-            next = sim->notice;
+            next = sim->sim_event;
         }
-        ls_on_notice(sim, next);
-        LS_DROP(sim, notice, next);
+        ls_on_event(sim, next);
+        LS_DROP(sim, sim_event, next);
     }
     close_up(sim);
 }

@@ -1,21 +1,21 @@
-/* The two ways in which something is made known. A notice is an event inside the game: it waits in
- * the state, first in and first out, until ls_on_notice hands it to every module. A cue is output
+/* The two ways in which something is made known. An ls_sim_event is inside the game: it waits in
+ * the state, first in and first out, until ls_on_event hands it to every module. A cue is output
  * for those who draw the game, and changes nothing. */
 #pragma once
 
 #include "builtin/sim/state/entity.h"
 
 /* Any more wait for the next frame. */
-enum { LS_NOTICES_PER_FRAME = 1024 };
+enum { LS_EVENTS_PER_FRAME = 1024 };
 
 /* Queues it. False, and counted, if the queue is full. */
-bool ls_post(ls_sim *sim, ls_notice notice);
+bool ls_post(ls_sim *sim, ls_sim_event event);
 
 /* Posts an event at its source's place. Either entity may be NULL. */
 void ls_raise(ls_sim *sim, ls_name name, const ls_entity *source, const ls_entity *target,
               int32_t value);
 
-void ls_deliver_notices(ls_sim *sim);
+void ls_deliver_events(ls_sim *sim);
 
 enum { LS_REMEMBERED_CUES = 64 };
 

@@ -28,13 +28,16 @@ typedef struct ls_span {
     int32_t first, count;
 } ls_span;
 
-typedef enum ls_check {
+typedef enum ls_field_check {
     LS_CHECK_RANGE, /* from `min` to `max` */
     LS_CHECK_NAME,
     LS_CHECK_REF,    /* a row of the pack table `max` */
     LS_CHECK_SPAN,   /* rows of the pack table `max` */
     LS_CHECK_PLAYER, /* state only: one more than a seat */
-} ls_check;
+} ls_field_check;
+
+/* A field that the code calls `name`, and the public schema `schema_name`. */
+#define LS_ALIAS(name, schema_name) name
 
 /* Each type gives M its C type, name, array bounds, words, schema type, check, min and max. */
 // clang-format off
@@ -59,23 +62,23 @@ typedef enum ls_check {
 #define LS_TYPE_PLAYER(M, name)            M(int32_t, name, , 1, INT, PLAYER, 0, 0)
 
 #define LS_AS_MEMBER(type, name, bounds, words, schema, check, min, max) type name bounds; // NOLINT
-#define LS_AS_RULE(type, name, bounds, words, schema, check, min, max) {#name, words, LS_CHECK_##check, min, max},
+#define LS_AS_SPEC(type, name, bounds, words, schema, check, min, max) {#name, words, LS_CHECK_##check, min, max},
 // clang-format on
 
 #define LS_MEMBER(type, ...) LS_TYPE_##type(LS_AS_MEMBER, __VA_ARGS__)
-#define LS_RULE(type, ...) LS_TYPE_##type(LS_AS_RULE, __VA_ARGS__)
+#define LS_SPEC(type, ...) LS_TYPE_##type(LS_AS_SPEC, __VA_ARGS__)
 
 /* What a field may hold. */
-typedef struct ls_rule {
+typedef struct ls_field_spec {
     const char *name;
     int32_t words;
-    ls_check check;
+    ls_field_check check;
     int32_t min, max;
-} ls_rule;
+} ls_field_spec;
 
 typedef struct ls_layout {
     const char *name;
-    const ls_rule *rules;
-    int32_t rule_count;
+    const ls_field_spec *specs;
+    int32_t field_count;
     int32_t words; /* in a row */
 } ls_layout;

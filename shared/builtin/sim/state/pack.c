@@ -6,11 +6,11 @@
 
 #define MAGIC "LSPK"
 
-#define RULES(name, FIELDS) static const ls_rule name##_rules[] = {FIELDS(LS_RULE)};
-LS_PACK_TABLES(RULES)
+#define SPECS(name, FIELDS) static const ls_field_spec name##_specs[] = {FIELDS(LS_SPEC)};
+LS_PACK_TABLES(SPECS)
 
 #define LAYOUT(name, FIELDS) \
-    {#name, name##_rules, LS_COUNT(name##_rules), sizeof(ls_##name##_def) / sizeof(int32_t)},
+    {#name, name##_specs, LS_COUNT(name##_specs), sizeof(ls_##name##_def) / sizeof(int32_t)},
 const ls_layout ls_pack_layouts[] = {LS_PACK_TABLES(LAYOUT)};
 
 #define QUOTE(name) #name,
@@ -121,17 +121,17 @@ static void read_table(ls_pack *pack, ls_pack_table table, ls_reader *in)
     }
 }
 
-bool ls_rule_allows(const ls_rule *rule, const int32_t *words, const ls_pack *pack)
+bool ls_field_allows(const ls_field_spec *spec, const int32_t *words, const ls_pack *pack)
 {
-    int32_t max = rule->max;
-    if (rule->check == LS_CHECK_SPAN)
+    int32_t max = spec->max;
+    if (spec->check == LS_CHECK_SPAN)
         return words[0] >= 0 && words[1] >= 0 && words[1] <= pack->count[max] - words[0];
-    if (rule->check == LS_CHECK_NAME)
+    if (spec->check == LS_CHECK_NAME)
         max = pack->name_count - 1;
-    else if (rule->check == LS_CHECK_REF)
+    else if (spec->check == LS_CHECK_REF)
         max = pack->count[max] - 1;
-    for (int32_t i = 0; i < rule->words; i++)
-        if (words[i] != 0 && (words[i] < rule->min || words[i] > max))
+    for (int32_t i = 0; i < spec->words; i++)
+        if (words[i] != 0 && (words[i] < spec->min || words[i] > max))
             return false;
     return true;
 }
@@ -141,12 +141,12 @@ static bool check_table(const ls_pack *pack, ls_pack_table table, ls_error *erro
     const ls_layout *layout = &ls_pack_layouts[table];
     const int32_t *words = row_of(pack, table, 1);
     for (int32_t row = 1; row < pack->count[table]; row++)
-        for (const ls_rule *rule = layout->rules; rule < layout->rules + layout->rule_count;
-             rule++) {
-            if (!ls_rule_allows(rule, words, pack))
+        for (const ls_field_spec *spec = layout->specs; spec < layout->specs + layout->field_count;
+             spec++) {
+            if (!ls_field_allows(spec, words, pack))
                 return LS_FAIL(error, "the content pack is damaged: %s[%d].%s is out of range",
-                               layout->name, (int)row, rule->name);
-            words += rule->words;
+                               layout->name, (int)row, spec->name);
+            words += spec->words;
         }
     return true;
 }

@@ -76,5 +76,5 @@ void ls_pack_write(const ls_pack *pack, ls_buffer *out);
 bool ls_pack_read(ls_pack *pack, ls_bytes bytes, ls_error *error);
 void ls_pack_free(ls_pack *pack);
 
-/* Checks one field, which starts at `words`, by any rule but that for a player. */
-bool ls_rule_allows(const ls_rule *rule, const int32_t *words, const ls_pack *pack);
+/* Checks one field, which starts at `words`, by any check but that for a player. */
+bool ls_field_allows(const ls_field_spec *spec, const int32_t *words, const ls_pack *pack);

@@ -5,14 +5,15 @@
 #include "base/hash.h"
 #include "base/memory.h"
 
-#define RULES(name, FIELDS, storage) static const ls_rule name##_rules[] = {FIELDS(LS_RULE)};
-LS_STATE_TABLES(RULES)
+#define SPECS(name, FIELDS, storage, schema_name) \
+    static const ls_field_spec name##_specs[] = {FIELDS(LS_SPEC)};
+LS_STATE_TABLES(SPECS)
 
-#define LAYOUT(name, FIELDS, storage) \
-    {#name, name##_rules, LS_COUNT(name##_rules), sizeof(ls_##name) / sizeof(int32_t)},
+#define LAYOUT(name, FIELDS, storage, schema_name) \
+    {#name, name##_specs, LS_COUNT(name##_specs), sizeof(ls_##name) / sizeof(int32_t)},
 const ls_layout ls_state_layouts[] = {LS_STATE_TABLES(LAYOUT)};
 
-#define STORAGE(name, FIELDS, storage) LS_STORE_##storage,
+#define STORAGE(name, FIELDS, storage, schema_name) LS_STORE_##storage,
 const ls_storage ls_state_storage[] = {LS_STATE_TABLES(STORAGE)};
 
 #define EACH_TABLE(table) for (ls_state_table table = 0; (table) < LS_STATE_TABLE_COUNT; (table)++)
@@ -177,13 +178,13 @@ static bool read_row(ls_sim *sim, ls_state_table table, int32_t slot, ls_reader 
         return false;
     for (int32_t i = 0; i < layout->words; i++)
         words[i] = (int32_t)ls_load_u32(bytes.data + 4 * i);
-    for (int32_t i = 0; i < layout->rule_count; i++) {
-        ls_rule rule = layout->rules[i];
-        if (rule.check == LS_CHECK_PLAYER)
-            rule.max = sim->seats;
-        if (!ls_rule_allows(&rule, words, sim->pack))
+    for (int32_t i = 0; i < layout->field_count; i++) {
+        ls_field_spec spec = layout->specs[i];
+        if (spec.check == LS_CHECK_PLAYER)
+            spec.max = sim->seats;
+        if (!ls_field_allows(&spec, words, sim->pack))
             return false;
-        words += rule.words;
+        words += spec.words;
     }
     return ls_state_storage[table] != LS_STORE_PART || LS_ROW(sim, entity, slot);
 }

@@ -23,7 +23,7 @@ typedef struct ls_sim {
     union {
         void *rows[LS_STATE_TABLE_COUNT];
         struct {
-#define LS_POINTER(name, FIELDS, storage) ls_##name *(name);
+#define LS_POINTER(name, FIELDS, storage, schema_name) ls_##name *(name);
             LS_STATE_TABLES(LS_POINTER)
 #undef LS_POINTER
         };
@@ -39,8 +39,8 @@ typedef struct ls_sim {
     /* No part of the state: output, and room to work in that carries nothing between steps. */
     ls_pack *own_pack;
     struct ls_cues *cues;
-    struct ls_combat *combat;
-    struct ls_thinking *thinking;
+    struct ls_combat_scratch *combat;
+    struct ls_brain_scratch *brain_scratch;
 } ls_sim;
 
 extern const ls_layout ls_state_layouts[LS_STATE_TABLE_COUNT];

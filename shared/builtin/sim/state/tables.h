@@ -67,7 +67,7 @@ typedef enum ls_kind { LS_CREATURE, LS_GADGET, LS_INTERACTABLE, LS_LOOT, LS_PROJ
     X(FRAME, expires)   /* it is removed at the end of that frame; 0: never */        \
     LS_WORLD_ENTITY_FIELDS(X)
 
-#define LS_NOTICE_FIELDS(X)                \
+#define LS_SIM_EVENT_FIELDS(X)             \
     X(NAME, name)                          \
     X(ID, source)                          \
     X(ID, target) /* 0: whoever listens */ \
@@ -75,19 +75,20 @@ typedef enum ls_kind { LS_CREATURE, LS_GADGET, LS_INTERACTABLE, LS_LOOT, LS_PROJ
     X(VEC, at)                             \
     LS_WORLD_EVENT_FIELDS(X)
 
-/* T(name, FIELDS, storage) gives the row type ls_NAME, and `sim->NAME`. The storage is one of:
+/* T(name, FIELDS, storage, schema_name) gives the row type ls_NAME, and `sim->NAME`. Replays and
+ * desync reports show `schema_name`, so that never changes. The storage is one of:
  *     ONE     a single row
  *     ARRAY   as many rows as its capacity, all live
  *     PART    a component: a row in its entity's slot, dropped with it
  *     POOL    rows that come and go
  *     COLD    a pool that the checksum skips: its owner keeps a digest of it in another table */
-#define LS_STATE_TABLES(T)            \
-    T(status, LS_STATUS_FIELDS, ONE)  \
-    T(entity, LS_ENTITY_FIELDS, POOL) \
-    T(notice, LS_NOTICE_FIELDS, POOL) \
-    LS_CREATURE_STATE_TABLES(T)       \
-    LS_INTERACT_STATE_TABLES(T)       \
-    LS_BRAIN_STATE_TABLES(T)          \
+#define LS_STATE_TABLES(T)                            \
+    T(status, LS_STATUS_FIELDS, ONE, "status")        \
+    T(entity, LS_ENTITY_FIELDS, POOL, "entity")       \
+    T(sim_event, LS_SIM_EVENT_FIELDS, POOL, "notice") \
+    LS_CREATURE_STATE_TABLES(T)                       \
+    LS_INTERACT_STATE_TABLES(T)                       \
+    LS_BRAIN_STATE_TABLES(T)                          \
     LS_WORLD_STATE_TABLES(T)
 
 /* N(word) gives LS_NAME_word, which is the name "word" in every pack. */
@@ -104,7 +105,7 @@ enum { LS_NO_NAME, LS_NAMES(LS_ENUMERATE) LS_KNOWN_NAMES };
 typedef enum ls_pack_table { LS_PACK_TABLES(LS_ENUMERATE) LS_PACK_TABLE_COUNT } ls_pack_table;
 #undef LS_ENUMERATE
 
-#define LS_ENUMERATE(name, FIELDS, storage) LS_STATE_##name,
+#define LS_ENUMERATE(name, FIELDS, storage, schema_name) LS_STATE_##name,
 typedef enum ls_state_table { LS_STATE_TABLES(LS_ENUMERATE) LS_STATE_TABLE_COUNT } ls_state_table;
 #undef LS_ENUMERATE
 
@@ -113,7 +114,7 @@ typedef enum ls_state_table { LS_STATE_TABLES(LS_ENUMERATE) LS_STATE_TABLE_COUNT
 LS_PACK_TABLES(LS_DECLARE)
 #undef LS_DECLARE
 
-#define LS_DECLARE(name, FIELDS, storage) typedef struct ls_##name { FIELDS(LS_MEMBER) } ls_##name;
+#define LS_DECLARE(name, FIELDS, storage, schema_name) typedef struct ls_##name { FIELDS(LS_MEMBER) } ls_##name;
 LS_STATE_TABLES(LS_DECLARE)
 #undef LS_DECLARE
 // clang-format on

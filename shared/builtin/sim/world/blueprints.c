@@ -9,91 +9,91 @@
 /* In one frame, chains of events may act on every placement so many times, and on so many more. */
 enum { PASSES = 4, SPARE_EFFORT = 4096 };
 
-/* A notice, with its parties sorted out. */
-typedef struct hearing {
-    const ls_notice *notice;
+/* An event, with whom it is about and who caused it. */
+typedef struct delivery {
+    const ls_sim_event *event;
     ls_id subject, actor;
     int32_t guid, template, placement; /* the subject's, which a blueprint may unload */
     int32_t group;                     /* 0 if it is for all */
     bool addressed;                    /* to the subject */
-} hearing;
+} delivery;
 
-static hearing hearing_of(const ls_sim *sim, const ls_notice *notice)
+static delivery delivery_of(const ls_sim *sim, const ls_sim_event *event)
 {
-    bool died = notice->name == LS_NAME_died;
-    hearing heard = {.notice = notice, .group = notice->group, .addressed = died || notice->target};
-    heard.subject = died || !notice->target ? notice->source : notice->target;
-    heard.actor = died ? notice->target : notice->source;
-    const ls_entity *subject = ls_entity_of(sim, heard.subject);
+    bool died = event->name == LS_NAME_died;
+    delivery about = {.event = event, .group = event->group, .addressed = died || event->target};
+    about.subject = died || !event->target ? event->source : event->target;
+    about.actor = died ? event->target : event->source;
+    const ls_entity *subject = ls_entity_of(sim, about.subject);
     if (subject) {
-        heard.guid = subject->guid;
-        heard.template = subject->template;
-        heard.placement = subject->placement;
+        about.guid = subject->guid;
+        about.template = subject->template;
+        about.placement = subject->placement;
     }
-    if (heard.addressed && !heard.group)
-        heard.group = subject ? ls_group_of(sim, subject) : ls_root_group(sim);
-    return heard;
+    if (about.addressed && !about.group)
+        about.group = subject ? ls_group_of(sim, subject) : ls_root_group(sim);
+    return about;
 }
 
-static bool passes_filters(const ls_pack *pack, const ls_blueprint_def *def, const hearing *heard)
+static bool passes_filters(const ls_pack *pack, const ls_blueprint_def *def, const delivery *about)
 {
-    const ls_notice *notice = heard->notice;
-    return (!def->which || def->which == notice->which) &&
-           (!def->has_value || def->value == notice->value) &&
-           (!def->guid || def->guid == heard->guid) &&
-           (!def->tag || ls_has_tag(pack, heard->template, heard->placement, def->tag)) &&
-           (!def->inside || ls_region_reaches(pack, def->inside, notice->at, 0));
+    const ls_sim_event *event = about->event;
+    return (!def->which || def->which == event->which) &&
+           (!def->has_value || def->value == event->value) &&
+           (!def->guid || def->guid == about->guid) &&
+           (!def->tag || ls_has_tag(pack, about->template, about->placement, def->tag)) &&
+           (!def->inside || ls_region_reaches(pack, def->inside, event->at, 0));
 }
 
-static void consider(ls_sim *sim, const hearing *heard, const ls_run *run)
+static void consider(ls_sim *sim, const delivery *about, const ls_blueprint_run *run)
 {
     const ls_blueprint_def *def = &sim->pack->blueprint[run->blueprint];
-    if (heard->notice->depth == LS_MAX_CAUSES || !passes_filters(sim->pack, def, heard) ||
+    if (about->event->depth == LS_MAX_CHAIN_DEPTH || !passes_filters(sim->pack, def, about) ||
         (def->fired && ls_run_read(sim, run, def->fired)) ||
-        !ls_tests_hold(sim, def->tests, run, &sim->status->random))
+        !ls_conditions_hold(sim, def->conditions, run, &sim->status->random))
         return;
     if (def->fired)
         ls_run_write(sim, run, def->fired, true);
     ls_perform(sim, run, 0);
 }
 
-static void tell_entity(ls_sim *sim, const hearing *heard, const ls_entity *entity)
+static void deliver_to_entity(ls_sim *sim, const delivery *about, const ls_entity *entity)
 {
-    ls_run run = {.group = ls_group_of(sim, entity),
-                  .own = true,
-                  .subject = entity->id,
-                  .actor = heard->actor,
-                  .placement = entity->placement,
-                  .at = entity->at};
+    ls_blueprint_run run = {.group = ls_group_of(sim, entity),
+                            .own = true,
+                            .subject = entity->id,
+                            .actor = about->actor,
+                            .placement = entity->placement,
+                            .at = entity->at};
     ls_span blueprints = ls_template_of(sim, entity)->blueprints;
     LS_EACH_ROW(blueprints, row) {
         run.blueprint = row;
-        if (sim->pack->blueprint[row].event == heard->notice->name)
-            consider(sim, heard, &run);
+        if (sim->pack->blueprint[row].event == about->event->name)
+            consider(sim, about, &run);
     }
 }
 
-static bool overhears(const ls_sim *sim, const hearing *heard, const ls_entity *entity)
+static bool overhears(const ls_sim *sim, const delivery *about, const ls_entity *entity)
 {
-    const ls_notice *notice = heard->notice;
-    if (notice->name == LS_NAME_sound)
-        return !entity->asleep && notice->value >= 0 && notice->value <= LS_FIXED(10000) &&
-               ls_within(notice->at, entity->at, notice->value);
-    return !heard->group || heard->group == ls_group_of(sim, entity);
+    const ls_sim_event *event = about->event;
+    if (event->name == LS_NAME_sound)
+        return !entity->asleep && event->value >= 0 && event->value <= LS_FIXED(10000) &&
+               ls_within(event->at, entity->at, event->value);
+    return !about->group || about->group == ls_group_of(sim, entity);
 }
 
-static void tell_entities(ls_sim *sim, const hearing *heard)
+static void deliver_to_entities(ls_sim *sim, const delivery *about)
 {
-    ls_name event = heard->notice->name;
-    const ls_entity *subject = ls_entity_of(sim, heard->subject);
-    if (heard->addressed && subject && LS_PART(sim, script, subject))
-        tell_entity(sim, heard, subject);
+    ls_name event = about->event->name;
+    const ls_entity *subject = ls_entity_of(sim, about->subject);
+    if (about->addressed && subject && LS_PART(sim, script, subject))
+        deliver_to_entity(sim, about, subject);
     /* An entity has timers and variables of its own, and must not take its group's for them. */
-    if (heard->addressed || event == LS_NAME_timer || event == LS_NAME_variable_changed)
+    if (about->addressed || event == LS_NAME_timer || event == LS_NAME_variable_changed)
         return;
     LS_EACH(sim, script, script) {
-        if (overhears(sim, heard, LS_ENTITY_OF(sim, script, script)))
-            tell_entity(sim, heard, LS_ENTITY_OF(sim, script, script));
+        if (overhears(sim, about, LS_ENTITY_OF(sim, script, script)))
+            deliver_to_entity(sim, about, LS_ENTITY_OF(sim, script, script));
     }
 }
 
@@ -113,32 +113,33 @@ static int32_t first_listener(const ls_sim *sim, ls_name event, int32_t watch)
 }
 
 /* Tells the blueprints that watch the groups from `first` to `last`. */
-static void tell_groups(ls_sim *sim, const hearing *heard, int32_t first, int32_t last)
+static void deliver_to_groups(ls_sim *sim, const delivery *about, int32_t first, int32_t last)
 {
-    const ls_notice *notice = heard->notice;
-    for (int32_t row = first_listener(sim, notice->name, first);
+    const ls_sim_event *event = about->event;
+    for (int32_t row = first_listener(sim, event->name, first);
          ls_span_has(sim->world->blueprints, row); row++) {
         const ls_blueprint_def *def = &sim->pack->blueprint[row];
-        if (def->event != notice->name || def->watch > last)
+        if (def->event != event->name || def->watch > last)
             return;
-        bool last_word = notice->name == LS_NAME_deactivated && def->group == heard->group;
-        if (last_word || ls_group_runs(sim, def->group))
-            consider(sim, heard,
-                     &(ls_run){row, def->group, false, heard->subject, heard->actor,
-                               heard->placement, notice->at});
+        bool is_own_deactivation = event->name == LS_NAME_deactivated && def->group == about->group;
+        if (is_own_deactivation || ls_group_runs(sim, def->group))
+            consider(sim, about,
+                     &(ls_blueprint_run){row, def->group, false, about->subject, about->actor,
+                                         about->placement, event->at});
     }
 }
 
-void ls_logic_hear(ls_sim *sim, const ls_notice *notice)
+void ls_logic_on_event(ls_sim *sim, const ls_sim_event *event)
 {
     if (!LS_LIVE_ROWS(sim, script) && !sim->world->blueprints.count)
         return;
-    hearing heard = hearing_of(sim, notice);
-    tell_entities(sim, &heard);
-    if (heard.addressed && notice->name == LS_NAME_variable_changed)
+    delivery about = delivery_of(sim, event);
+    deliver_to_entities(sim, &about);
+    if (about.addressed && event->name == LS_NAME_variable_changed)
         return;
-    tell_groups(sim, &heard, heard.group ? heard.group : 1, heard.group ? heard.group : INT32_MAX);
-    tell_groups(sim, &heard, 0, 0);
+    deliver_to_groups(sim, &about, about.group ? about.group : 1,
+                      about.group ? about.group : INT32_MAX);
+    deliver_to_groups(sim, &about, 0, 0);
 }
 
 void ls_logic_report_loop(ls_sim *sim, int32_t blueprint)
@@ -149,31 +150,31 @@ void ls_logic_report_loop(ls_sim *sim, int32_t blueprint)
 
 /* A loop is cut when it is long, before it can crowd other events out of the queue, and before it
  * can stall a frame by working on many entities at each turn. */
-static bool runs_away(const ls_sim *sim, const ls_notice *cause, bool has_results)
+static bool runs_away(const ls_sim *sim, const ls_sim_event *cause, bool has_results)
 {
-    const ls_slots *queue = &sim->slots[LS_STATE_notice];
+    const ls_slots *queue = &sim->slots[LS_STATE_sim_event];
     uint32_t most_effort = SPARE_EFFORT + PASSES * (uint32_t)sim->world->placements.count;
-    bool too_long = cause->depth == LS_MAX_CAUSES - 1;
+    bool too_long = cause->depth == LS_MAX_CHAIN_DEPTH - 1;
     bool too_wide = cause->depth >= 2 && queue->count > queue->capacity / 2;
-    return cause->depth < LS_MAX_CAUSES &&
-           (sim->realm->effort > most_effort || (has_results && (too_long || too_wide)));
+    return cause->depth < LS_MAX_CHAIN_DEPTH &&
+           (sim->world_state->effort > most_effort || (has_results && (too_long || too_wide)));
 }
 
-void ls_logic_trace(ls_sim *sim, const ls_notice *cause, int32_t first)
+void ls_logic_trace(ls_sim *sim, const ls_sim_event *cause, int32_t first)
 {
-    int32_t end = sim->slots[LS_STATE_notice].end, sender = cause->sender;
-    uint32_t chain = cause->chain || first == end ? cause->chain : ++sim->realm->chains;
-    for (ls_notice *result = sim->notice + first; result < sim->notice + end; result++) {
+    int32_t end = sim->slots[LS_STATE_sim_event].end, sender = cause->sender;
+    uint32_t chain = cause->chain || first == end ? cause->chain : ++sim->world_state->chains;
+    for (ls_sim_event *result = sim->sim_event + first; result < sim->sim_event + end; result++) {
         result->chain = chain;
-        result->depth = cause->depth + (cause->depth < LS_MAX_CAUSES);
+        result->depth = cause->depth + (cause->depth < LS_MAX_CHAIN_DEPTH);
         sender = result->sender = result->sender ? result->sender : cause->sender;
     }
     if (!sender || !runs_away(sim, cause, first < end))
         return;
-    LS_EACH(sim, notice, waiting) {
+    LS_EACH(sim, sim_event, waiting) {
         if (chain && waiting->chain == chain)
-            waiting->depth = LS_MAX_CAUSES;
+            waiting->depth = LS_MAX_CHAIN_DEPTH;
     }
-    sim->realm->effort = 0;
+    sim->world_state->effort = 0;
     ls_logic_report_loop(sim, sender);
 }

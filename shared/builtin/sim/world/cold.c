@@ -4,7 +4,7 @@
 
 static uint64_t stored_digest(const ls_sim *sim)
 {
-    return (uint64_t)sim->realm->digest[1] << 32 | sim->realm->digest[0];
+    return (uint64_t)sim->world_state->digest[1] << 32 | sim->world_state->digest[0];
 }
 
 static uint64_t hash_if_live(const ls_sim *sim, ls_state_table table, int32_t slot)
@@ -30,8 +30,8 @@ void ls_cold_write(ls_sim *sim, ls_state_table table, int32_t slot, const void *
     else
         memcpy(ls_row_put(sim, table, slot), row, (size_t)words * sizeof(int32_t));
     digest += hash_if_live(sim, table, slot);
-    sim->realm->digest[0] = (uint32_t)digest;
-    sim->realm->digest[1] = (uint32_t)(digest >> 32);
+    sim->world_state->digest[0] = (uint32_t)digest;
+    sim->world_state->digest[1] = (uint32_t)(digest >> 32);
 }
 
 bool ls_cold_is_sound(const ls_sim *sim)

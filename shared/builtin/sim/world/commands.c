@@ -3,19 +3,19 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "builtin/sim/world/environment.h"
 #include "builtin/sim/world/gadgets.h"
 #include "builtin/sim/world/groups.h"
 #include "builtin/sim/world/placements.h"
-#include "builtin/sim/world/sky.h"
 #include "builtin/sim/world/world.h"
 
 static const struct {
-    ls_verb verb;
+    ls_action_kind kind;
     void (*run)(ls_sim *sim, int32_t group);
-} group_orders[] = {
-    {LS_VERB_activate, ls_group_activate},
-    {LS_VERB_deactivate, ls_group_deactivate},
-    {LS_VERB_reset, ls_group_reset},
+} group_commands[] = {
+    {LS_ACTION_activate, ls_group_activate},
+    {LS_ACTION_deactivate, ls_group_deactivate},
+    {LS_ACTION_reset, ls_group_reset},
 };
 
 /* The row in `rows` that the first argument names, in any case; 0 after failing the query. */
@@ -44,45 +44,45 @@ bool ls_set_time(ls_query *query)
     if (!ls_parse_minute(query->argv[0], &minute))
         return ls_query_fail(query, "'%s' is no time of day; use HH:MM, such as 06:30",
                              query->argv[0]);
-    query->order = (ls_order){.name = LS_NAME_time, .values = {minute % LS_DAY_MINUTES}};
+    query->command = (ls_admin_command){.name = LS_NAME_time, .values = {minute % LS_DAY_MINUTES}};
     return true;
 }
 
 bool ls_set_weather(ls_query *query)
 {
-    int32_t row = find_in_world(query, LS_PACK_climate, query->sim->world->climates, "weather");
-    query->order =
-        (ls_order){.name = LS_NAME_weather, .values = {query->sim->pack->climate[row].name}};
+    int32_t row = find_in_world(query, LS_PACK_weather, query->sim->world->weathers, "weather");
+    query->command = (ls_admin_command){.name = LS_NAME_weather,
+                                        .values = {query->sim->pack->weather[row].name}};
     return row != 0;
 }
 
-bool ls_order_group(ls_query *query)
+bool ls_control_group(ls_query *query)
 {
     int32_t group = find_in_world(query, LS_PACK_group, query->sim->world->groups, "group");
     if (!group)
         return false;
     if (group == ls_root_group(query->sim))
         return ls_query_fail(query, "the world itself always runs; name one of its groups");
-    for (int32_t i = 0; i < (int32_t)LS_COUNT(group_orders); i++) {
-        query->order = (ls_order){.name = LS_NAME_group, .values = {group, i}};
-        if (ls_text_same(query->argv[1], ls_verb_words[group_orders[i].verb]))
+    for (int32_t i = 0; i < (int32_t)LS_COUNT(group_commands); i++) {
+        query->command = (ls_admin_command){.name = LS_NAME_group, .values = {group, i}};
+        if (ls_text_same(query->argv[1], ls_action_words[group_commands[i].kind]))
             return true;
     }
     return ls_query_fail(query, "a group cannot '%s'; use activate, deactivate or reset",
                          query->argv[1]);
 }
 
-void ls_world_obey(ls_sim *sim, const ls_order *order)
+void ls_world_on_command(ls_sim *sim, const ls_admin_command *command)
 {
-    int32_t first = order->values[0];
-    uint32_t second = (uint32_t)order->values[1];
-    if (order->name == LS_NAME_time && first >= 0 && first < LS_DAY_MINUTES)
+    int32_t first = command->values[0];
+    uint32_t second = (uint32_t)command->values[1];
+    if (command->name == LS_NAME_time && first >= 0 && first < LS_DAY_MINUTES)
         ls_clock_set(sim, first);
-    else if (order->name == LS_NAME_weather)
+    else if (command->name == LS_NAME_weather)
         ls_weather_set(sim, first);
-    else if (order->name == LS_NAME_group && ls_span_has(sim->world->groups, first) &&
-             second < LS_COUNT(group_orders))
-        group_orders[second].run(sim, first);
+    else if (command->name == LS_NAME_group && ls_span_has(sim->world->groups, first) &&
+             second < LS_COUNT(group_commands))
+        group_commands[second].run(sim, first);
 }
 
 static void show_variables(ls_query *query, ls_span variables, bool sets)
@@ -104,7 +104,7 @@ static void show_variables(ls_query *query, ls_span variables, bool sets)
     ls_json_end_object(&query->json);
 }
 
-static const char *whereabouts(const ls_sim *sim, int32_t placement, const ls_record *record)
+static const char *placement_status(const ls_sim *sim, int32_t placement, const ls_record *record)
 {
     const ls_entity *entity = ls_placed_entity(sim, placement);
     if (!ls_placement_exists(sim, placement))
@@ -119,13 +119,13 @@ static void show_placement(ls_query *query, int32_t placement)
     const ls_placement_def *def = &pack->placement[placement];
     const ls_template_def *template = &pack->template[def->template];
     ls_record record = ls_placement_record(query->sim, placement);
-    const char *status = whereabouts(query->sim, placement, &record);
+    const char *status = placement_status(query->sim, placement, &record);
     const char *name =
         ls_text(pack, def->template ? template->title : pack->interactable[def->interactable].name);
     if (!record.kept && (!record.gone || ls_placement_exists(query->sim, placement)))
         record = ls_fresh_record(pack, placement);
-    ls_name state = record.gone ? 0 : ls_stance_name(pack, template, record.stance);
-    int32_t progress = ls_gadget_progress(pack, template, record.dials);
+    ls_name state = record.gone ? 0 : ls_gadget_state_name(pack, template, record.state_index);
+    int32_t progress = ls_gadget_progress(pack, template, record.memory);
 
     ls_print(&query->text, "%d %s: %s", (int)def->guid, name, status);
     ls_json_integer(&query->json, "guid", def->guid);
@@ -167,11 +167,12 @@ bool ls_show_group(ls_query *query)
     if (!group)
         return false;
     const ls_group_def *def = &sim->pack->group[group];
-    ls_print(&query->text, "%s: %s\n", ls_text(sim->pack, def->name), ls_group_status(sim, group));
+    ls_print(&query->text, "%s: %s\n", ls_text(sim->pack, def->name),
+             ls_group_status_name(sim, group));
     ls_json_string(&query->json, "name", ls_text(sim->pack, def->name));
-    ls_json_string(&query->json, "status", ls_group_status(sim, group));
+    ls_json_string(&query->json, "status", ls_group_status_name(sim, group));
     ls_json_bool(&query->json, "active", ls_group_runs(sim, group));
-    ls_json_bool(&query->json, "finished", ls_scene_of(sim, group).finished);
+    ls_json_bool(&query->json, "finished", ls_group_state_of(sim, group).finished);
     show_variables(query, def->variables, false);
     show_variables(query, def->variables, true);
     ls_json_array(&query->json, "entities");

@@ -3,9 +3,9 @@
 #include "base/memory.h"
 #include "builtin/sim/creature/creature.h"
 #include "builtin/sim/interact/interact.h"
+#include "builtin/sim/world/environment.h"
 #include "builtin/sim/world/groups.h"
 #include "builtin/sim/world/placements.h"
-#include "builtin/sim/world/sky.h"
 
 /* One plugin of one gadget. */
 typedef struct fitting {
@@ -13,60 +13,67 @@ typedef struct fitting {
     ls_entity *entity;
     ls_gadget *gadget;
     const ls_plugin_def *def;
-    int32_t *dial;
+    int32_t *memory_slot;
     bool on; /* it works in the gadget's state */
 } fitting;
 
-static bool works_in(const ls_plugin_def *def, int32_t stance)
+static bool works_in(const ls_plugin_def *def, int32_t state_index)
 {
-    return def->states >> stance & 1;
+    return def->states >> state_index & 1;
 }
 
 static fitting fit(ls_sim *sim, ls_entity *entity, const ls_plugin_def *def)
 {
     ls_gadget *gadget = &sim->gadget[LS_SLOT_OF(sim, entity, entity)];
-    return (fitting){
-        sim, entity, gadget, def, &gadget->dials[def->dial], works_in(def, gadget->stance)};
+    return (fitting){sim,
+                     entity,
+                     gadget,
+                     def,
+                     &gadget->memory[def->memory_slot],
+                     works_in(def, gadget->state_index)};
 }
 
 #define EACH_PLUGIN(sim, entity, def) \
     LS_EACH_IN((sim)->pack, plugin, ls_template_of(sim, entity)->plugins, def)
 
-void ls_tell(ls_sim *sim, ls_name event, const ls_entity *subject, const ls_entity *actor,
-             ls_name which, int32_t value)
+void ls_raise_about(ls_sim *sim, ls_name event, const ls_entity *subject, const ls_entity *actor,
+                    ls_name which, int32_t value)
 {
-    ls_post(sim, (ls_notice){.name = event,
-                             .source = ls_id_of(actor),
-                             .target = subject->id,
-                             .value = value,
-                             .at = subject->at,
-                             .group = ls_group_of(sim, subject),
-                             .which = which});
+    ls_post(sim, (ls_sim_event){.name = event,
+                                .source = ls_id_of(actor),
+                                .target = subject->id,
+                                .value = value,
+                                .at = subject->at,
+                                .group = ls_group_of(sim, subject),
+                                .which = which});
 }
 
-ls_name ls_stance_name(const ls_pack *pack, const ls_template_def *def, int32_t stance)
+ls_name ls_gadget_state_name(const ls_pack *pack, const ls_template_def *def, int32_t state_index)
 {
-    return stance < def->stances.count ? pack->stance[def->stances.first + stance].name : 0;
+    return state_index < def->states.count
+               ? pack->gadget_state[def->states.first + state_index].name
+               : 0;
 }
 
-int32_t ls_stance_named(const ls_pack *pack, const ls_template_def *def, ls_name name)
+int32_t ls_gadget_state_named(const ls_pack *pack, const ls_template_def *def, ls_name name)
 {
-    for (int32_t stance = 0; stance < LS_MIN(def->stances.count, LS_MAX_GADGET_STATES); stance++)
-        if (ls_stance_name(pack, def, stance) == name)
-            return stance;
+    for (int32_t state_index = 0; state_index < LS_MIN(def->states.count, LS_MAX_GADGET_STATES);
+         state_index++)
+        if (ls_gadget_state_name(pack, def, state_index) == name)
+            return state_index;
     return -1;
 }
 
-static int32_t percent_done(const ls_plugin_def *def, int32_t dial)
+static int32_t percent_done(const ls_plugin_def *def, int32_t memory_slot)
 {
-    return ls_scale(100, LS_MIN(dial, def->frames), def->frames);
+    return ls_scale(100, LS_MIN(memory_slot, def->frames), def->frames);
 }
 
-int32_t ls_gadget_progress(const ls_pack *pack, const ls_template_def *def, const int32_t *dials)
+int32_t ls_gadget_progress(const ls_pack *pack, const ls_template_def *def, const int32_t *memory)
 {
     LS_EACH_IN(pack, plugin, def->plugins, plugin) {
         if (plugin->kind == LS_PLUGIN_progress)
-            return percent_done(plugin, dials[plugin->dial]);
+            return percent_done(plugin, memory[plugin->memory_slot]);
     }
     return -1;
 }
@@ -86,7 +93,7 @@ static const ls_plugin_def *choice_of(ls_sim *sim, ls_entity *entity)
     EACH_PLUGIN(sim, entity, def) {
         fitting it = fit(sim, entity, def);
         if (it.on && (def->kind == LS_PLUGIN_option ||
-                      (def->kind == LS_PLUGIN_progress && *it.dial < def->frames)))
+                      (def->kind == LS_PLUGIN_progress && *it.memory_slot < def->frames)))
             return def;
     }
     return NULL;
@@ -103,7 +110,7 @@ static void place(ls_sim *sim, ls_entity *entity, const ls_gadget *gadget)
         if (def->kind != LS_PLUGIN_mover || !def->frames)
             continue;
         /* One that goes to and fro counts on through the way back. */
-        int32_t along = def->frames - abs(*it.dial % (2 * def->frames) - def->frames);
+        int32_t along = def->frames - abs(*it.memory_slot % (2 * def->frames) - def->frames);
         at = ls_ahead(ls_vec_add(at, ls_vec_scale(def->offset, along, def->frames)), 0, 0);
     }
     entity->at = at;
@@ -121,9 +128,9 @@ void ls_gadget_refresh(ls_sim *sim, ls_entity *entity)
     EACH_PLUGIN(sim, entity, def) {
         fitting it = fit(sim, entity, def);
         if (!it.on && (def->kind == LS_PLUGIN_timer || def->kind == LS_PLUGIN_sensor))
-            *it.dial = 0;
-        else if (def->kind == LS_PLUGIN_timer && !*it.dial)
-            *it.dial = ls_now(sim) + LS_MAX(def->frames, 1);
+            *it.memory_slot = 0;
+        else if (def->kind == LS_PLUGIN_timer && !*it.memory_slot)
+            *it.memory_slot = ls_now(sim) + LS_MAX(def->frames, 1);
     }
     const ls_plugin_def *choice = choice_of(sim, entity);
     if (!choice || choice->kind != LS_PLUGIN_progress)
@@ -142,18 +149,18 @@ void ls_gadget_refresh(ls_sim *sim, ls_entity *entity)
 void ls_gadget_spawned(ls_sim *sim, ls_entity *entity)
 {
     *LS_ATTACH(sim, gadget, entity) =
-        (ls_gadget){.stance = ls_template_of(sim, entity)->first_stance, .home = entity->at};
+        (ls_gadget){.state_index = ls_template_of(sim, entity)->first_state, .home = entity->at};
     ls_gadget_refresh(sim, entity);
 }
 
 /* Counts a drop as due. False if it was paid before a rollback. */
 static bool owes(ls_sim *sim, const ls_entity *entity)
 {
-    ls_till till = ls_till_of(sim, entity->placement);
-    bool unpaid = till.due >= till.paid;
-    till.due += till.due < INT32_MAX;
-    till.paid = LS_MAX(till.paid, till.due);
-    ls_till_write(sim, entity->placement, till);
+    ls_payout payout = ls_payout_of(sim, entity->placement);
+    bool unpaid = payout.due >= payout.paid;
+    payout.due += payout.due < INT32_MAX;
+    payout.paid = LS_MAX(payout.paid, payout.due);
+    ls_payout_write(sim, entity->placement, payout);
     return unpaid;
 }
 
@@ -161,8 +168,8 @@ static bool owes(ls_sim *sim, const ls_entity *entity)
 static void switch_on(const fitting *it, const ls_entity *actor)
 {
     const ls_plugin_def *def = it->def;
-    if (def->kind == LS_PLUGIN_progress && *it->dial >= def->frames)
-        *it->dial = 0;
+    if (def->kind == LS_PLUGIN_progress && *it->memory_slot >= def->frames)
+        *it->memory_slot = 0;
     if (def->kind != LS_PLUGIN_drop || !owes(it->sim, it->entity))
         return;
     if (def->to_ground || ls_seat_of(it->sim, actor) < 0)
@@ -175,12 +182,12 @@ void ls_gadget_change(ls_sim *sim, ls_entity *entity, ls_name state, const ls_en
 {
     const ls_template_def *template = ls_template_of(sim, entity);
     ls_gadget *gadget = LS_PART(sim, gadget, entity);
-    int32_t to = ls_stance_named(sim->pack, template, state);
-    if (!gadget || to < 0 || gadget->stance >= template->stances.count ||
-        !(sim->pack->stance[template->stances.first + gadget->stance].next >> to & 1))
+    int32_t to = ls_gadget_state_named(sim->pack, template, state);
+    if (!gadget || to < 0 || gadget->state_index >= template->states.count ||
+        !(sim->pack->gadget_state[template->states.first + gadget->state_index].next >> to & 1))
         return;
-    int32_t from = gadget->stance;
-    gadget->stance = to;
+    int32_t from = gadget->state_index;
+    gadget->state_index = to;
     EACH_PLUGIN(sim, entity, def) {
         fitting it = fit(sim, entity, def);
         if (it.on && !works_in(def, from))
@@ -188,7 +195,7 @@ void ls_gadget_change(ls_sim *sim, ls_entity *entity, ls_name state, const ls_en
     }
     ls_gadget_refresh(sim, entity);
     ls_show(sim, (ls_cue_note){.kind = LS_NAME_state, .text = state, .subject = entity->guid});
-    ls_tell(sim, LS_NAME_state_changed, entity, actor, state, 0);
+    ls_raise_about(sim, LS_NAME_state_changed, entity, actor, state, 0);
 }
 
 void ls_destroy(ls_sim *sim, ls_entity *entity, const ls_entity *actor)
@@ -196,15 +203,15 @@ void ls_destroy(ls_sim *sim, ls_entity *entity, const ls_entity *actor)
     if (ls_seat_of(sim, entity) >= 0 || entity->expires == LS_MAX(ls_now(sim), 1))
         return;
     entity->expires = LS_MAX(ls_now(sim), 1);
-    ls_tell(sim, LS_NAME_destroyed, entity, actor, 0, 0);
-    ls_placement_bury(sim, entity);
+    ls_raise_about(sim, LS_NAME_destroyed, entity, actor, 0, 0);
+    ls_placement_mark_dead(sim, entity);
 }
 
 /* A plugin has done its job. `event` is 0 if that is known already. */
 static void fire(const fitting *it, ls_name event, const ls_entity *actor)
 {
     if (event)
-        ls_tell(it->sim, event, it->entity, actor, it->def->name, 0);
+        ls_raise_about(it->sim, event, it->entity, actor, it->def->name, 0);
     if (it->def->to)
         ls_gadget_change(it->sim, it->entity, it->def->to, actor);
     if (it->def->destroys)
@@ -222,25 +229,25 @@ static void tick_sensor(const fitting *it)
             ls_in_arc(self->at, self->facing, it->def->angle, player->at))
             found = player;
     }
-    bool had = *it->dial;
-    *it->dial = found != NULL;
+    bool had = *it->memory_slot;
+    *it->memory_slot = found != NULL;
     if (found && !had)
         fire(it, LS_NAME_sensed, found);
     else if (had && !found)
-        ls_tell(it->sim, LS_NAME_unsensed, self, NULL, it->def->name, 0);
+        ls_raise_about(it->sim, LS_NAME_unsensed, self, NULL, it->def->name, 0);
 }
 
 static void tick_timer(const fitting *it)
 {
-    if (!*it->dial || *it->dial > ls_now(it->sim))
+    if (!*it->memory_slot || *it->memory_slot > ls_now(it->sim))
         return;
-    *it->dial = it->def->repeats ? ls_now(it->sim) + it->def->frames : LS_TIMER_SPENT;
+    *it->memory_slot = it->def->repeats ? ls_now(it->sim) + it->def->frames : LS_TIMER_SPENT;
     fire(it, LS_NAME_timer, NULL);
 }
 
 static void stop_work(ls_sim *sim, ls_entity *entity, ls_gadget *gadget)
 {
-    ls_tell(sim, LS_NAME_interrupted, entity, ls_entity_of(sim, gadget->worker), 0, 0);
+    ls_raise_about(sim, LS_NAME_interrupted, entity, ls_entity_of(sim, gadget->worker), 0, 0);
     gadget->worker = 0;
     ls_gadget_refresh(sim, entity);
 }
@@ -263,10 +270,10 @@ static void tick_progress(const fitting *it)
         stop_work(it->sim, it->entity, it->gadget);
         return;
     }
-    int32_t before = percent_done(it->def, *it->dial);
-    for (int32_t now = percent_done(it->def, ++*it->dial); before < now;)
-        ls_tell(it->sim, LS_NAME_progress, it->entity, worker, it->def->name, ++before);
-    if (*it->dial < it->def->frames)
+    int32_t before = percent_done(it->def, *it->memory_slot);
+    for (int32_t now = percent_done(it->def, ++*it->memory_slot); before < now;)
+        ls_raise_about(it->sim, LS_NAME_progress, it->entity, worker, it->def->name, ++before);
+    if (*it->memory_slot < it->def->frames)
         return;
     it->gadget->worker = 0;
     ls_gadget_refresh(it->sim, it->entity);
@@ -275,15 +282,15 @@ static void tick_progress(const fitting *it)
 
 static void tick_mover(const fitting *it)
 {
-    int32_t frames = LS_MAX(it->def->frames, 1), was = *it->dial;
+    int32_t frames = LS_MAX(it->def->frames, 1), was = *it->memory_slot;
     if (it->def->repeats)
-        *it->dial = (was + it->on) % (2 * frames);
+        *it->memory_slot = (was + it->on) % (2 * frames);
     else
-        *it->dial = LS_CLAMP(was + (it->on ? 1 : -1), 0, frames);
-    if (*it->dial == was)
+        *it->memory_slot = LS_CLAMP(was + (it->on ? 1 : -1), 0, frames);
+    if (*it->memory_slot == was)
         return;
     place(it->sim, it->entity, it->gadget);
-    if (*it->dial == frames)
+    if (*it->memory_slot == frames)
         fire(it, LS_NAME_arrived, NULL);
 }
 
@@ -314,7 +321,7 @@ static void choose(ls_sim *sim, ls_entity *entity, const ls_entity *actor)
         return;
     fitting it = fit(sim, entity, def);
     /* A job takes its items when it is begun, and not again after an interruption. */
-    bool paid = def->kind == LS_PLUGIN_progress && *it.dial > 0;
+    bool paid = def->kind == LS_PLUGIN_progress && *it.memory_slot > 0;
     if (def->item && !paid && !ls_bag_take(sim, actor, def->item, def->count)) {
         if (ls_seat_of(sim, actor) >= 0)
             ls_show(sim, (ls_cue_note){.kind = LS_NAME_item_missing,
@@ -324,7 +331,7 @@ static void choose(ls_sim *sim, ls_entity *entity, const ls_entity *actor)
     } else if (def->kind == LS_PLUGIN_option) {
         fire(&it, LS_NAME_interacted, actor);
     } else {
-        ls_tell(sim, LS_NAME_interacted, entity, actor, def->name, 0);
+        ls_raise_about(sim, LS_NAME_interacted, entity, actor, def->name, 0);
         it.gadget->worker = actor->id;
         ls_gadget_refresh(sim, entity);
     }
@@ -339,16 +346,16 @@ static void interrupt_work(ls_sim *sim, ls_id victim)
     }
 }
 
-void ls_gadgets_hear(ls_sim *sim, const ls_notice *notice)
+void ls_gadgets_on_event(ls_sim *sim, const ls_sim_event *event)
 {
-    bool died = notice->name == LS_NAME_died;
-    ls_entity *entity = ls_entity_of(sim, died ? notice->source : notice->target);
-    const ls_entity *actor = ls_entity_of(sim, died ? notice->target : notice->source);
-    if (notice->name == LS_NAME_hit)
-        interrupt_work(sim, notice->target);
+    bool died = event->name == LS_NAME_died;
+    ls_entity *entity = ls_entity_of(sim, died ? event->source : event->target);
+    const ls_entity *actor = ls_entity_of(sim, died ? event->target : event->source);
+    if (event->name == LS_NAME_hit)
+        interrupt_work(sim, event->target);
     if (!entity || !LS_PART(sim, gadget, entity))
         return;
-    if (notice->name == LS_NAME_chosen)
+    if (event->name == LS_NAME_chosen)
         choose(sim, entity, actor);
     if (died)
         ls_set_count_loss(sim, entity->placement);
@@ -356,7 +363,7 @@ void ls_gadgets_hear(ls_sim *sim, const ls_notice *notice)
         fitting it = fit(sim, entity, def);
         if (def->kind == LS_PLUGIN_health && died)
             fire(&it, 0, actor);
-        else if (def->kind == LS_PLUGIN_sound && it.on && def->text == notice->name)
+        else if (def->kind == LS_PLUGIN_sound && it.on && def->text == event->name)
             ls_make_sound(sim, def->name, entity, entity->at, def->radius);
     }
 }

@@ -5,24 +5,25 @@
 
 static bool is_open(const ls_sim *sim, const ls_goal_def *goal, int32_t placement, int32_t seat)
 {
-    if (goal->errand == LS_GO_FIGHT)
+    if (goal->kind == LS_GOAL_FIGHT)
         return ls_placement_lives(sim, placement);
-    return goal->errand == LS_GO_TO ||
+    return goal->kind == LS_GOAL_GO ||
            (ls_placement_exists(sim, placement) &&
             !ls_seat_is_in(ls_placement_record(sim, placement).used, seat));
 }
 
-bool ls_aim_of(const ls_sim *sim, int32_t seat, ls_random *random, ls_aim *aim)
+bool ls_goal_of(const ls_sim *sim, int32_t seat, ls_random *random, ls_goal *chosen)
 {
     LS_EACH_IN(sim->pack, goal, sim->world->goals, goal) {
         int32_t placement = ls_placement_of(sim, goal->guid);
         const ls_entity *entity = ls_placed_entity(sim, placement);
-        ls_run run = {
+        ls_blueprint_run run = {
             .subject = ls_id_of(entity), .actor = sim->entity[seat].id, .placement = placement};
-        if (!is_open(sim, goal, placement, seat) || !ls_tests_hold(sim, goal->tests, &run, random))
+        if (!is_open(sim, goal, placement, seat) ||
+            !ls_conditions_hold(sim, goal->conditions, &run, random))
             continue;
         ls_vec home = placement ? sim->pack->placement[placement].at : goal->at;
-        *aim = (ls_aim){(ls_errand)goal->errand, entity ? entity->at : home, entity};
+        *chosen = (ls_goal){(ls_goal_kind)goal->kind, entity ? entity->at : home, entity};
         return true;
     }
     return false;

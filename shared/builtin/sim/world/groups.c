@@ -3,40 +3,40 @@
 #include "builtin/sim/world/logic.h"
 #include "builtin/sim/world/placements.h"
 
-static void tell(ls_sim *sim, ls_name event, int32_t group)
+static void raise_in_group(ls_sim *sim, ls_name event, int32_t group)
 {
-    ls_post(sim, (ls_notice){.name = event, .group = group});
+    ls_post(sim, (ls_sim_event){.name = event, .group = group});
 }
 
-static void write_scene(ls_sim *sim, int32_t group, ls_scene scene)
+static void write_group_state(ls_sim *sim, int32_t group, ls_group_state state)
 {
-    LS_WRITE_COLD(sim, scene, LS_SLOT_IN(sim, groups, group), &scene);
+    LS_WRITE_COLD(sim, group_state, LS_SLOT_IN(sim, groups, group), &state);
 }
 
-static ls_counter counter_of(const ls_sim *sim, int32_t variable)
+static ls_variable_state variable_state_of(const ls_sim *sim, int32_t variable)
 {
-    return LS_COLD(sim, counter, LS_SLOT_IN(sim, variables, variable));
+    return LS_COLD(sim, variable_state, LS_SLOT_IN(sim, variables, variable));
 }
 
-static void write_counter(ls_sim *sim, int32_t variable, int32_t value, int32_t saved)
+static void write_variable_state(ls_sim *sim, int32_t variable, int32_t value, int32_t saved)
 {
-    LS_WRITE_COLD(sim, counter, LS_SLOT_IN(sim, variables, variable),
-                  &((ls_counter){value, saved}));
+    LS_WRITE_COLD(sim, variable_state, LS_SLOT_IN(sim, variables, variable),
+                  &((ls_variable_state){value, saved}));
 }
 
 void ls_variable_write(ls_sim *sim, int32_t variable, int32_t value)
 {
-    write_counter(sim, variable, value, counter_of(sim, variable).saved);
+    write_variable_state(sim, variable, value, variable_state_of(sim, variable).saved);
 }
 
-const char *ls_group_status(const ls_sim *sim, int32_t group)
+const char *ls_group_status_name(const ls_sim *sim, int32_t group)
 {
-    static const char *const standings[] = {"inactive", "waiting", "active"};
-    ls_scene scene = ls_scene_of(sim, group);
-    return scene.finished ? "finished" : standings[scene.standing];
+    static const char *const names[] = {"inactive", "waiting", "active"};
+    ls_group_state state = ls_group_state_of(sim, group);
+    return state.finished ? "finished" : names[state.status];
 }
 
-static void dismiss_summoned(ls_sim *sim, int32_t group)
+static void remove_summoned(ls_sim *sim, int32_t group)
 {
     LS_EACH(sim, entity, entity) {
         if (entity->summoned_by == group)
@@ -44,17 +44,18 @@ static void dismiss_summoned(ls_sim *sim, int32_t group)
     }
 }
 
-static void stand(ls_sim *sim, int32_t group, ls_standing standing)
+static void set_status(ls_sim *sim, int32_t group, ls_group_status status)
 {
-    ls_scene scene = ls_scene_of(sim, group);
-    bool ran = scene.standing == LS_RUNNING;
-    scene.standing = (int32_t)standing;
-    write_scene(sim, group, scene);
-    if (ran == (standing == LS_RUNNING))
+    ls_group_state state = ls_group_state_of(sim, group);
+    bool ran = state.status == LS_GROUP_RUNNING;
+    state.status = (int32_t)status;
+    write_group_state(sim, group, state);
+    if (ran == (status == LS_GROUP_RUNNING))
         return;
     if (ran)
-        dismiss_summoned(sim, group);
-    tell(sim, standing == LS_RUNNING ? LS_NAME_activated : LS_NAME_deactivated, group);
+        remove_summoned(sim, group);
+    raise_in_group(sim, status == LS_GROUP_RUNNING ? LS_NAME_activated : LS_NAME_deactivated,
+                   group);
     LS_EACH_ROW(sim->pack->group[group].placements, placement) {
         ls_placement_sync(sim, placement);
     }
@@ -62,9 +63,9 @@ static void stand(ls_sim *sim, int32_t group, ls_standing standing)
 
 static bool competes(const ls_sim *sim, int32_t group, ls_name resource)
 {
-    ls_scene scene = ls_scene_of(sim, group);
+    ls_group_state state = ls_group_state_of(sim, group);
     return resource && sim->pack->group[group].resource == resource &&
-           scene.standing != LS_INACTIVE && !scene.finished;
+           state.status != LS_GROUP_INACTIVE && !state.finished;
 }
 
 /* The highest priority wins; of equals the holder, or else the first by name. */
@@ -73,7 +74,7 @@ static int32_t rank(const ls_sim *sim, int32_t group)
     return 2 * sim->pack->group[group].priority + ls_group_runs(sim, group);
 }
 
-static void award(ls_sim *sim, ls_name resource)
+static void give_resource(ls_sim *sim, ls_name resource)
 {
     int32_t winner = 0;
     LS_EACH_ROW(sim->world->groups, group) {
@@ -82,53 +83,54 @@ static void award(ls_sim *sim, ls_name resource)
     }
     LS_EACH_ROW(sim->world->groups, group) {
         if (group != winner && competes(sim, group, resource))
-            stand(sim, group, LS_WAITING);
+            set_status(sim, group, LS_GROUP_WAITING);
     }
     if (winner)
-        stand(sim, winner, LS_RUNNING);
+        set_status(sim, winner, LS_GROUP_RUNNING);
 }
 
 /* Settles who runs, after a change in this group. */
 static void arbitrate(ls_sim *sim, int32_t group)
 {
     ls_name resource = sim->pack->group[group].resource;
-    if (ls_scene_of(sim, group).standing == LS_WAITING && !competes(sim, group, resource))
-        stand(sim, group, LS_RUNNING);
+    if (ls_group_state_of(sim, group).status == LS_GROUP_WAITING && !competes(sim, group, resource))
+        set_status(sim, group, LS_GROUP_RUNNING);
     if (resource)
-        award(sim, resource);
+        give_resource(sim, resource);
 }
 
 void ls_groups_prepare(ls_sim *sim)
 {
     LS_EACH_ROW(sim->world->variables, variable) {
         int32_t initial = sim->pack->variable[variable].initial;
-        write_counter(sim, variable, initial, initial);
+        write_variable_state(sim, variable, initial, initial);
     }
     LS_EACH_ROW(sim->world->groups, group) {
-        write_scene(sim, group,
-                    (ls_scene){sim->pack->group[group].active ? LS_WAITING : LS_INACTIVE});
+        write_group_state(sim, group,
+                          (ls_group_state){sim->pack->group[group].active ? LS_GROUP_WAITING
+                                                                          : LS_GROUP_INACTIVE});
     }
 }
 
 void ls_groups_begin(ls_sim *sim)
 {
     LS_EACH_ROW(sim->world->groups, group) {
-        if (ls_scene_of(sim, group).standing == LS_WAITING)
+        if (ls_group_state_of(sim, group).status == LS_GROUP_WAITING)
             arbitrate(sim, group);
     }
 }
 
 void ls_group_activate(ls_sim *sim, int32_t group)
 {
-    if (ls_scene_of(sim, group).standing != LS_INACTIVE)
+    if (ls_group_state_of(sim, group).status != LS_GROUP_INACTIVE)
         return;
-    stand(sim, group, LS_WAITING);
+    set_status(sim, group, LS_GROUP_WAITING);
     arbitrate(sim, group);
 }
 
 void ls_group_deactivate(ls_sim *sim, int32_t group)
 {
-    stand(sim, group, LS_INACTIVE);
+    set_status(sim, group, LS_GROUP_INACTIVE);
     arbitrate(sim, group);
 }
 
@@ -136,50 +138,50 @@ void ls_group_checkpoint(ls_sim *sim, int32_t group)
 {
     const ls_group_def *def = &sim->pack->group[group];
     LS_EACH_ROW(def->variables, variable) {
-        write_counter(sim, variable, ls_variable_value(sim, variable),
-                      ls_variable_value(sim, variable));
+        write_variable_state(sim, variable, ls_variable_value(sim, variable),
+                             ls_variable_value(sim, variable));
     }
     LS_EACH_ROW(def->placements, placement) {
         ls_record record = ls_placement_record(sim, placement);
         LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &record);
-        ls_till till = ls_till_of(sim, placement);
-        ls_till_write(sim, placement, (ls_till){till.due, till.due, till.paid});
+        ls_payout payout = ls_payout_of(sim, placement);
+        ls_payout_write(sim, placement, (ls_payout){payout.due, payout.due, payout.paid});
     }
-    ls_scene scene = ls_scene_of(sim, group);
-    scene.checkpoint_at = ls_now(sim);
-    write_scene(sim, group, scene);
-    sim->realm->checkpoints++;
+    ls_group_state state = ls_group_state_of(sim, group);
+    state.checkpoint_at = ls_now(sim);
+    write_group_state(sim, group, state);
+    sim->world_state->checkpoints++;
 }
 
 void ls_group_finish(ls_sim *sim, int32_t group)
 {
-    ls_scene scene = ls_scene_of(sim, group);
-    if (scene.finished)
+    ls_group_state state = ls_group_state_of(sim, group);
+    if (state.finished)
         return;
-    scene.finished = true;
-    write_scene(sim, group, scene);
-    sim->realm->checkpoints++;
-    tell(sim, LS_NAME_finished, group);
+    state.finished = true;
+    write_group_state(sim, group, state);
+    sim->world_state->checkpoints++;
+    raise_in_group(sim, LS_NAME_finished, group);
     arbitrate(sim, group);
 }
 
 bool ls_group_is_unsettled(const ls_sim *sim, int32_t group)
 {
-    return sim->pack->group[group].area && !ls_scene_of(sim, group).finished;
+    return sim->pack->group[group].area && !ls_group_state_of(sim, group).finished;
 }
 
-void ls_group_attend(ls_sim *sim, int32_t group, bool attended)
+void ls_group_set_occupied(ls_sim *sim, int32_t group, bool occupied)
 {
-    LS_EACH(sim, alarm, alarm) {
-        if (alarm->kind == LS_ALARM_ABANDON && alarm->group == group)
-            LS_DROP(sim, alarm, alarm);
+    LS_EACH(sim, timer, timer) {
+        if (timer->kind == LS_TIMER_ABANDON && timer->group == group)
+            LS_DROP(sim, timer, timer);
     }
-    if (attended || !ls_group_is_unsettled(sim, group))
+    if (occupied || !ls_group_is_unsettled(sim, group))
         return;
-    ls_alarm *alarm = LS_ADD(sim, alarm);
-    if (alarm)
-        *alarm =
-            (ls_alarm){LS_ALARM_ABANDON, ls_now(sim) + sim->pack->group[group].patience, group};
+    ls_timer *timer = LS_ADD(sim, timer);
+    if (timer)
+        *timer = (ls_timer){LS_TIMER_ABANDON, ls_now(sim) + sim->pack->group[group].abandon_frames,
+                            group};
     else
         ls_group_roll_back(sim, group);
 }
@@ -187,38 +189,38 @@ void ls_group_attend(ls_sim *sim, int32_t group, bool attended)
 void ls_group_roll_back(ls_sim *sim, int32_t group)
 {
     const ls_group_def *def = &sim->pack->group[group];
-    LS_EACH(sim, alarm, alarm) {
-        if (alarm->group == group)
-            LS_DROP(sim, alarm, alarm);
+    LS_EACH(sim, timer, timer) {
+        if (timer->group == group)
+            LS_DROP(sim, timer, timer);
     }
-    dismiss_summoned(sim, group);
+    remove_summoned(sim, group);
     LS_EACH_ROW(def->variables, variable) {
-        ls_variable_write(sim, variable, counter_of(sim, variable).saved);
+        ls_variable_write(sim, variable, variable_state_of(sim, variable).saved);
     }
     LS_EACH_ROW(def->placements, placement) {
         ls_placement_restore(sim, placement, ls_checkpoint_record(sim, placement));
-        ls_till till = ls_till_of(sim, placement);
-        ls_till_write(sim, placement, (ls_till){till.saved, till.saved, till.paid});
+        ls_payout payout = ls_payout_of(sim, placement);
+        ls_payout_write(sim, placement, (ls_payout){payout.saved, payout.saved, payout.paid});
     }
     ls_waits_resume(sim, (ls_span){group, 1});
-    tell(sim, LS_NAME_rolled_back, group);
+    raise_in_group(sim, LS_NAME_rolled_back, group);
 }
 
 void ls_group_reset(ls_sim *sim, int32_t group)
 {
     const ls_group_def *def = &sim->pack->group[group];
     LS_EACH_ROW(def->variables, variable) {
-        write_counter(sim, variable, 0, sim->pack->variable[variable].initial);
+        write_variable_state(sim, variable, 0, sim->pack->variable[variable].initial);
     }
     LS_EACH_ROW(def->placements, placement) {
         LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &(ls_record){0});
-        ls_till_write(sim, placement, (ls_till){0});
+        ls_payout_write(sim, placement, (ls_payout){0});
     }
-    ls_scene scene = ls_scene_of(sim, group);
+    ls_group_state state = ls_group_state_of(sim, group);
     /* A finished group that runs does not hold its resource, and must compete again. */
-    if (scene.finished && scene.standing == LS_RUNNING && def->resource)
-        stand(sim, group, LS_WAITING);
-    write_scene(sim, group, (ls_scene){ls_scene_of(sim, group).standing, false});
+    if (state.finished && state.status == LS_GROUP_RUNNING && def->resource)
+        set_status(sim, group, LS_GROUP_WAITING);
+    write_group_state(sim, group, (ls_group_state){ls_group_state_of(sim, group).status, false});
     ls_group_roll_back(sim, group);
     arbitrate(sim, group);
 }
@@ -265,12 +267,12 @@ void ls_set_count_loss(ls_sim *sim, int32_t placement)
     const ls_placement_def *def = &sim->pack->placement[placement];
     if (!def->set || !sim->pack->template[def->template].max_health || has_survivor(sim, def->set))
         return;
-    ls_notice last = {.name = LS_NAME_all_died,
-                      .at = def->at,
-                      .group = def->group,
-                      .which = sim->pack->variable[def->set].name};
+    ls_sim_event last = {.name = LS_NAME_all_died,
+                         .at = def->at,
+                         .group = def->group,
+                         .which = sim->pack->variable[def->set].name};
     /* When one blow kills several, each of them is the last. */
-    LS_EACH(sim, notice, waiting) {
+    LS_EACH(sim, sim_event, waiting) {
         if (waiting->name == last.name && waiting->group == last.group &&
             waiting->which == last.which)
             return;

@@ -17,19 +17,19 @@ static inline int32_t ls_group_of(const ls_sim *sim, const ls_entity *entity)
     return entity->summoned_by ? entity->summoned_by : ls_root_group(sim);
 }
 
-static inline ls_scene ls_scene_of(const ls_sim *sim, int32_t group)
+static inline ls_group_state ls_group_state_of(const ls_sim *sim, int32_t group)
 {
-    return LS_COLD(sim, scene, LS_SLOT_IN(sim, groups, group));
+    return LS_COLD(sim, group_state, LS_SLOT_IN(sim, groups, group));
 }
 
 static inline bool ls_group_runs(const ls_sim *sim, int32_t group)
 {
-    return ls_scene_of(sim, group).standing == LS_RUNNING;
+    return ls_group_state_of(sim, group).status == LS_GROUP_RUNNING;
 }
 
 static inline int32_t ls_variable_value(const ls_sim *sim, int32_t variable)
 {
-    return LS_COLD(sim, counter, LS_SLOT_IN(sim, variables, variable)).value;
+    return LS_COLD(sim, variable_state, LS_SLOT_IN(sim, variables, variable)).value;
 }
 
 /* As content spells it, with no mark. */
@@ -40,7 +40,7 @@ static inline const char *ls_variable_name(const ls_pack *pack, int32_t variable
 }
 
 /* "inactive", "waiting", "active" or "finished". */
-const char *ls_group_status(const ls_sim *sim, int32_t group);
+const char *ls_group_status_name(const ls_sim *sim, int32_t group);
 
 /* Gives every variable its first value, and has the groups that start active wait to begin. */
 void ls_groups_prepare(ls_sim *sim);
@@ -55,7 +55,7 @@ void ls_group_checkpoint(ls_sim *sim, int32_t group);
 void ls_group_reset(ls_sim *sim, int32_t group);
 
 /* Its area has players in it, or has just lost the last. */
-void ls_group_attend(ls_sim *sim, int32_t group, bool attended);
+void ls_group_set_occupied(ls_sim *sim, int32_t group, bool occupied);
 /* True if leaving it would roll it back. */
 bool ls_group_is_unsettled(const ls_sim *sim, int32_t group);
 void ls_group_roll_back(ls_sim *sim, int32_t group);

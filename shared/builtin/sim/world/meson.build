@@ -1,10 +1,10 @@
 sim_sources += files(
-  'alarms.c',
+  'timers.c',
   'blueprints.c',
   'cold.c',
   'commands.c',
   'conditions.c',
-  'deeds.c',
+  'actions.c',
   'gadgets.c',
   'goals.c',
   'groups.c',
@@ -14,7 +14,7 @@ sim_sources += files(
   'restore.c',
   'save.c',
   'save_format.c',
-  'sky.c',
+  'environment.c',
   'view.c',
   'world.c',
 )

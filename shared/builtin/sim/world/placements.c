@@ -27,7 +27,8 @@ static void store(ls_sim *sim, int32_t placement, ls_record record)
 
 int32_t ls_placement_of(const ls_sim *sim, int32_t guid)
 {
-    int32_t row = sim->pack->address[ls_pack_numbered(sim->pack, LS_PACK_address, guid)].placement;
+    int32_t row =
+        sim->pack->guid_entry[ls_pack_numbered(sim->pack, LS_PACK_guid_entry, guid)].placement;
     return ls_span_has(sim->world->placements, row) ? row : 0;
 }
 
@@ -38,7 +39,7 @@ ls_entity *ls_placed_entity(const ls_sim *sim, int32_t placement)
 
 bool ls_has_tag(const ls_pack *pack, int32_t template, int32_t placement, ls_name tag)
 {
-    LS_EACH_IN(pack, label, pack->template[template].tags, label) {
+    LS_EACH_IN(pack, tag, pack->template[template].tags, label) {
         if (label->name == tag)
             return true;
     }
@@ -61,7 +62,7 @@ ls_record ls_checkpoint_record(const ls_sim *sim, int32_t placement)
         ls_record record;
     } row = {LS_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement))};
     const ls_placement_def *def = &sim->pack->placement[placement];
-    int32_t since = ls_now(sim) - ls_scene_of(sim, def->group).checkpoint_at;
+    int32_t since = ls_now(sim) - ls_group_state_of(sim, def->group).checkpoint_at;
     ls_record_postpone(sim->pack, placement, &row.record, LS_MAX(since, 0));
     return row.record;
 }
@@ -77,14 +78,14 @@ static ls_entity *load(ls_sim *sim, int32_t placement)
                        .facing = def->facing,
                        .asleep = true,
                        .placement = placement};
-    ls_entity *entity =
-        def->interactable ? ls_spawn_thing(sim, model, def->interactable) : ls_spawn(sim, model);
+    ls_entity *entity = def->interactable ? ls_spawn_interactable(sim, model, def->interactable)
+                                          : ls_spawn(sim, model);
     if (!entity)
         return NULL;
     ls_record record = stored(sim, placement);
     if (record.kept)
         ls_record_apply(sim, entity, &record);
-    ls_thing *thing = LS_PART(sim, thing, entity);
+    ls_interactable *thing = LS_PART(sim, interactable, entity);
     if (thing)
         memcpy(thing->used, record.used, sizeof record.used);
     store(sim, placement, (ls_record){.entity = entity->id});
@@ -92,7 +93,7 @@ static ls_entity *load(ls_sim *sim, int32_t placement)
 }
 
 /* It has been killed, but the event that says so still waits. */
-static bool awaits_burial(const ls_sim *sim, const ls_entity *entity)
+static bool is_dying(const ls_sim *sim, const ls_entity *entity)
 {
     const ls_creature *creature = entity ? LS_PART(sim, creature, entity) : NULL;
     return creature && entity->kind == LS_CREATURE && creature->action == LS_DEAD &&
@@ -115,7 +116,7 @@ static void unload(ls_sim *sim, int32_t placement)
     ls_entity *entity = ls_placed_entity(sim, placement);
     if (!entity)
         return;
-    if (awaits_burial(sim, entity))
+    if (is_dying(sim, entity))
         mark_gone(sim, entity);
     store(sim, placement, ls_placement_record(sim, placement));
     entity->placement = 0;
@@ -125,17 +126,17 @@ static void unload(ls_sim *sim, int32_t placement)
 /* Has the placement's block looked at again, by the end of that frame. */
 static void revisit(ls_sim *sim, int32_t placement, int32_t frame)
 {
-    ls_zone *zone =
-        LS_PUT(sim, zone, LS_SLOT_IN(sim, blocks, sim->pack->placement[placement].block));
-    if (zone && (!zone->due || frame < zone->due))
-        zone->due = LS_MAX(frame, 1);
+    ls_block_state *block_state =
+        LS_PUT(sim, block_state, LS_SLOT_IN(sim, blocks, sim->pack->placement[placement].block));
+    if (block_state && (!block_state->due || frame < block_state->due))
+        block_state->due = LS_MAX(frame, 1);
 }
 
 static ls_tier tier_of(const ls_sim *sim, int32_t placement)
 {
-    const ls_zone *zone =
-        LS_ROW(sim, zone, LS_SLOT_IN(sim, blocks, sim->pack->placement[placement].block));
-    return zone ? (ls_tier)zone->tier : LS_UNLOADED;
+    const ls_block_state *block_state =
+        LS_ROW(sim, block_state, LS_SLOT_IN(sim, blocks, sim->pack->placement[placement].block));
+    return block_state ? (ls_tier)block_state->tier : LS_UNLOADED;
 }
 
 bool ls_placement_belongs(const ls_sim *sim, int32_t placement)
@@ -171,10 +172,10 @@ static bool is_fighting(const ls_sim *sim, const ls_entity *entity)
 
 /* Lets a creature rest as its block does, unless it is fighting. One that has strayed to where no
  * player could wake it is put back home first, once nobody is there to see that. */
-static bool put_to_rest(const ls_sim *sim, ls_entity *entity, int32_t placement)
+static bool deactivate(const ls_sim *sim, ls_entity *entity, int32_t placement)
 {
     const ls_placement_def *def = &sim->pack->placement[placement];
-    if (is_fighting(sim, entity) || awaits_burial(sim, entity))
+    if (is_fighting(sim, entity) || is_dying(sim, entity))
         return false;
     if (!ls_living(sim, entity) || entity->kind != LS_CREATURE ||
         ls_region_reaches(sim->pack, sim->pack->block[def->block].active, entity->at, 0))
@@ -190,7 +191,7 @@ static void replace(ls_sim *sim, int32_t placement, ls_record record)
 {
     unload(sim, placement);
     if (sim->pack->template[sim->pack->placement[placement].template].blueprints.count)
-        ls_alarms_forget(sim, placement);
+        ls_timers_cancel(sim, placement);
     memcpy(record.used, stored(sim, placement).used, sizeof record.used);
     record.entity = 0;
     store(sim, placement, record);
@@ -209,12 +210,12 @@ void ls_placement_sync(ls_sim *sim, int32_t placement)
 {
     if (!ls_span_has(sim->world->placements, placement))
         return;
-    sim->realm->effort++;
+    sim->world_state->effort++;
     ls_record record = catch_up(sim, placement);
     ls_entity *entity = ls_entity_of(sim, record.entity);
     ls_tier tier = tier_of(sim, placement);
     bool wanted = ls_placement_belongs(sim, placement);
-    if (wanted && tier != LS_ACTIVE && !put_to_rest(sim, entity, placement)) {
+    if (wanted && tier != LS_ACTIVE && !deactivate(sim, entity, placement)) {
         revisit(sim, placement, ls_now(sim) + RETRY_FRAMES);
     } else if (!wanted || tier == LS_UNLOADED) {
         unload(sim, placement);
@@ -229,7 +230,7 @@ ls_entity *ls_placement_fetch(ls_sim *sim, int32_t placement)
 {
     if (!ls_span_has(sim->world->placements, placement))
         return NULL;
-    sim->realm->effort++;
+    sim->world_state->effort++;
     ls_record record = catch_up(sim, placement);
     ls_entity *entity = ls_entity_of(sim, record.entity);
     if (record.gone || entity)
@@ -248,14 +249,14 @@ void ls_placement_mark_used(ls_sim *sim, int32_t placement, int32_t seat)
 {
     ls_record record = stored(sim, placement);
     const ls_entity *entity = ls_entity_of(sim, record.entity);
-    ls_thing *thing = entity ? LS_PART(sim, thing, entity) : NULL;
+    ls_interactable *thing = entity ? LS_PART(sim, interactable, entity) : NULL;
     if (thing)
         ls_add_seat(thing->used, seat);
     ls_add_seat(record.used, seat);
     store(sim, placement, record);
 }
 
-void ls_placement_bury(ls_sim *sim, const ls_entity *entity)
+void ls_placement_mark_dead(ls_sim *sim, const ls_entity *entity)
 {
     int32_t placement = entity->placement;
     if (!placement || stored(sim, placement).gone)
@@ -268,39 +269,39 @@ void ls_placement_bury(ls_sim *sim, const ls_entity *entity)
         ls_set_count_loss(sim, placement);
 }
 
-void ls_placement_vacate(ls_sim *sim, const ls_entity *entity)
+void ls_placement_on_remove(ls_sim *sim, const ls_entity *entity)
 {
     if (!entity->placement)
         return;
-    ls_placement_bury(sim, entity);
+    ls_placement_mark_dead(sim, entity);
     store(sim, entity->placement, ls_placement_record(sim, entity->placement));
 }
 
-static void sync_members(ls_sim *sim, ls_zone *zone)
+static void sync_members(ls_sim *sim, ls_block_state *block_state)
 {
     const ls_block_def *def =
-        &sim->pack->block[sim->world->blocks.first + LS_SLOT_OF(sim, zone, zone)];
-    zone->due = 0;
+        &sim->pack->block[sim->world->blocks.first + LS_SLOT_OF(sim, block_state, block_state)];
+    block_state->due = 0;
     LS_EACH_IN(sim->pack, link, def->members, link) {
         ls_placement_sync(sim, link->placement);
     }
 }
 
-void ls_zone_set_tier(ls_sim *sim, ls_zone *zone, ls_tier tier)
+void ls_block_set_tier(ls_sim *sim, ls_block_state *block_state, ls_tier tier)
 {
-    zone->wanted = LS_UNLOADED;
-    if (zone->tier != (int32_t)tier) {
-        zone->tier = (int32_t)tier;
-        sync_members(sim, zone);
+    block_state->wanted = LS_UNLOADED;
+    if (block_state->tier != (int32_t)tier) {
+        block_state->tier = (int32_t)tier;
+        sync_members(sim, block_state);
     }
-    if (zone->tier == LS_UNLOADED && !zone->due)
-        LS_DROP(sim, zone, zone);
+    if (block_state->tier == LS_UNLOADED && !block_state->due)
+        LS_DROP(sim, block_state, block_state);
 }
 
-void ls_zones_settle(ls_sim *sim)
+void ls_blocks_settle(ls_sim *sim)
 {
-    LS_EACH(sim, zone, zone) {
-        if (zone->due && zone->due <= ls_now(sim))
-            sync_members(sim, zone);
+    LS_EACH(sim, block_state, block_state) {
+        if (block_state->due && block_state->due <= ls_now(sim))
+            sync_members(sim, block_state);
     }
 }

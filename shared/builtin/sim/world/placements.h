@@ -33,22 +33,22 @@ bool ls_placement_lives(const ls_sim *sim, int32_t placement);
 void ls_placement_sync(ls_sim *sim, int32_t placement);
 
 /* Notes that a placed entity has died or been destroyed, and when it returns. */
-void ls_placement_bury(ls_sim *sim, const ls_entity *entity);
+void ls_placement_mark_dead(ls_sim *sim, const ls_entity *entity);
 /* Forgets an entity that is being removed. Unless it is being unloaded, it is gone. */
-void ls_placement_vacate(ls_sim *sim, const ls_entity *entity);
+void ls_placement_on_remove(ls_sim *sim, const ls_entity *entity);
 
-static inline ls_till ls_till_of(const ls_sim *sim, int32_t placement)
+static inline ls_payout ls_payout_of(const ls_sim *sim, int32_t placement)
 {
-    return LS_COLD(sim, till, LS_SLOT_IN(sim, placements, placement));
+    return LS_COLD(sim, payout, LS_SLOT_IN(sim, placements, placement));
 }
 
-static inline void ls_till_write(ls_sim *sim, int32_t placement, ls_till till)
+static inline void ls_payout_write(ls_sim *sim, int32_t placement, ls_payout payout)
 {
-    LS_WRITE_COLD(sim, till, LS_SLOT_IN(sim, placements, placement), &till);
+    LS_WRITE_COLD(sim, payout, LS_SLOT_IN(sim, placements, placement), &payout);
 }
 
 bool ls_has_tag(const ls_pack *pack, int32_t template, int32_t placement, ls_name tag);
 
-/* Also drops a zone that has nothing left to do. */
-void ls_zone_set_tier(ls_sim *sim, ls_zone *zone, ls_tier tier);
-void ls_zones_settle(ls_sim *sim);
+/* Also drops the row of a block that has nothing left to do. */
+void ls_block_set_tier(ls_sim *sim, ls_block_state *block_state, ls_tier tier);
+void ls_blocks_settle(ls_sim *sim);

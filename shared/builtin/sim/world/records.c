@@ -12,17 +12,17 @@ ls_record ls_fresh_record(const ls_pack *pack, int32_t placement)
     const ls_placement_def *place = &pack->placement[placement];
     const ls_template_def *def = &pack->template[place->template];
     ls_record record = {
-        .kept = true, .at = place->at, .facing = place->facing, .stance = def->first_stance};
+        .kept = true, .at = place->at, .facing = place->facing, .state_index = def->first_state};
     for (int32_t i = 0; i < LS_MIN(def->variables.count, LS_OWN_VARIABLES); i++)
         record.values[i] = pack->variable[def->variables.first + i].initial;
     return record;
 }
 
-static int64_t supplied(const ls_pack *pack, const ls_template_def *def, int32_t item)
+static int64_t starting_count(const ls_pack *pack, const ls_template_def *def, int32_t item)
 {
     int64_t count = 0;
-    LS_EACH_IN(pack, supply, def->supplies, supply) {
-        count += supply->item == item ? supply->count : 0;
+    LS_EACH_IN(pack, starting_item, def->starting_items, starting_item) {
+        count += starting_item->item == item ? starting_item->count : 0;
     }
     return count;
 }
@@ -32,7 +32,8 @@ static void keep_kind(const ls_sim *sim, const ls_entity *entity, int32_t item, 
     int32_t count = ls_bag_count(sim, entity, item), at = 0;
     while (at < LS_KEPT_KINDS && record->items[at] && record->items[at] != item)
         at++;
-    if (at < LS_KEPT_KINDS && count != supplied(sim->pack, ls_template_of(sim, entity), item)) {
+    if (at < LS_KEPT_KINDS &&
+        count != starting_count(sim->pack, ls_template_of(sim, entity), item)) {
         record->items[at] = item;
         record->counts[at] = count;
     }
@@ -46,8 +47,8 @@ static void capture_creature(const ls_sim *sim, const ls_entity *entity, ls_reco
     record->shield = creature->shield;
     for (int32_t slot = 0; slot < LS_SLOTS; slot++)
         record->ready[slot] = creature->ready[slot] > ls_now(sim) ? creature->ready[slot] : 0;
-    LS_EACH_IN(sim->pack, supply, def->supplies, supply) {
-        keep_kind(sim, entity, supply->item, record);
+    LS_EACH_IN(sim->pack, starting_item, def->starting_items, starting_item) {
+        keep_kind(sim, entity, starting_item->item, record);
     }
     LS_EACH(sim, stack, stack) {
         if (stack->holder == entity->id)
@@ -57,20 +58,20 @@ static void capture_creature(const ls_sim *sim, const ls_entity *entity, ls_reco
 
 ls_record ls_record_capture(const ls_sim *sim, const ls_entity *entity)
 {
-    const ls_mind *mind = LS_PART(sim, mind, entity);
+    const ls_brain_state *state = LS_PART(sim, brain_state, entity);
     const ls_gadget *gadget = LS_PART(sim, gadget, entity);
     const ls_script *script = LS_PART(sim, script, entity);
-    const ls_thing *thing = LS_PART(sim, thing, entity);
+    const ls_interactable *thing = LS_PART(sim, interactable, entity);
     ls_record fresh = ls_fresh_record(sim->pack, entity->placement), record = fresh;
     record.at = entity->at;
     record.facing = entity->facing;
     if (LS_PART(sim, creature, entity))
         capture_creature(sim, entity, &record);
-    if (mind)
-        record.triggers = mind->fired;
+    if (state)
+        record.triggers = state->fired;
     if (gadget) {
-        record.stance = gadget->stance;
-        memcpy(record.dials, gadget->dials, sizeof record.dials);
+        record.state_index = gadget->state_index;
+        memcpy(record.memory, gadget->memory, sizeof record.memory);
     }
     /* Logic can tell being spawned from being loaded, so an entity with any is always kept. */
     if (script)
@@ -90,7 +91,7 @@ static void apply_to_creature(ls_sim *sim, ls_entity *entity, const ls_record *r
         creature->health = LS_MAX(creature->health - record->wounds, entity->kind != LS_GADGET);
         if (!creature->health)
             creature->action = LS_DEAD;
-        ls_mind_settle(sim, entity);
+        ls_brain_accept_health(sim, entity);
     }
     creature->shield = record->shield;
     memcpy(creature->ready, record->ready, sizeof creature->ready);
@@ -105,20 +106,20 @@ static void apply_to_creature(ls_sim *sim, ls_entity *entity, const ls_record *r
 
 void ls_record_apply(ls_sim *sim, ls_entity *entity, const ls_record *record)
 {
-    ls_mind *mind = LS_PART(sim, mind, entity);
+    ls_brain_state *state = LS_PART(sim, brain_state, entity);
     ls_gadget *gadget = LS_PART(sim, gadget, entity);
     ls_script *script = LS_PART(sim, script, entity);
     entity->at = record->at;
     entity->facing = record->facing;
     if (LS_PART(sim, creature, entity))
         apply_to_creature(sim, entity, record);
-    if (mind)
-        mind->fired |= record->triggers;
+    if (state)
+        state->fired |= record->triggers;
     if (script)
         memcpy(script->values, record->values, sizeof script->values);
     if (gadget) {
-        gadget->stance = record->stance;
-        memcpy(gadget->dials, record->dials, sizeof gadget->dials);
+        gadget->state_index = record->state_index;
+        memcpy(gadget->memory, record->memory, sizeof gadget->memory);
         ls_gadget_refresh(sim, entity);
     }
 }
@@ -136,6 +137,6 @@ void ls_record_postpone(const ls_pack *pack, int32_t placement, ls_record *recor
         postpone(&record->ready[slot], frames);
     LS_EACH_IN(pack, plugin, pack->template[pack->placement[placement].template].plugins, plugin) {
         if (plugin->kind == LS_PLUGIN_timer)
-            postpone(&record->dials[plugin->dial], frames);
+            postpone(&record->memory[plugin->memory_slot], frames);
     }
 }

@@ -27,10 +27,10 @@ bool ls_region_reaches(const ls_pack *pack, int32_t region, ls_vec at, ls_fixed 
 
 int32_t ls_players_in(const ls_sim *sim, int32_t region)
 {
-    const ls_crowd *crowd = LS_ROW(sim, crowd, LS_SLOT_IN(sim, regions, region));
+    const ls_occupancy *occupancy = LS_ROW(sim, occupancy, LS_SLOT_IN(sim, regions, region));
     int32_t count = 0;
-    for (int32_t word = 0; crowd && word < LS_SEAT_WORDS; word++)
-        count += __builtin_popcount(crowd->seats[word]);
+    for (int32_t word = 0; occupancy && word < LS_SEAT_WORDS; word++)
+        count += __builtin_popcount(occupancy->seats[word]);
     return count;
 }
 
@@ -51,15 +51,16 @@ static ls_span regions_near(const ls_sim *sim, ls_vec at)
 static void approach_block(ls_sim *sim, int32_t block, ls_vec at)
 {
     const ls_block_def *def = &sim->pack->block[block];
-    ls_zone *zone = LS_ROW(sim, zone, LS_SLOT_IN(sim, blocks, block));
-    for (int32_t tier = LS_ACTIVE; tier > (zone ? zone->wanted : LS_UNLOADED); tier--) {
-        ls_fixed slack = zone && zone->tier >= tier ? def->margin : 0;
+    ls_block_state *block_state = LS_ROW(sim, block_state, LS_SLOT_IN(sim, blocks, block));
+    for (int32_t tier = LS_ACTIVE; tier > (block_state ? block_state->wanted : LS_UNLOADED);
+         tier--) {
+        ls_fixed slack = block_state && block_state->tier >= tier ? def->margin : 0;
         if (!ls_region_reaches(sim->pack, tier == LS_ACTIVE ? def->active : def->visible, at,
                                slack))
             continue;
-        zone = LS_PUT(sim, zone, LS_SLOT_IN(sim, blocks, block));
-        if (zone)
-            zone->wanted = tier;
+        block_state = LS_PUT(sim, block_state, LS_SLOT_IN(sim, blocks, block));
+        if (block_state)
+            block_state->wanted = tier;
     }
 }
 
@@ -73,47 +74,50 @@ static void locate(ls_sim *sim, int32_t seat, const ls_entity *player)
         } else if (player->z >= def->floor && player->z <= def->ceiling &&
                    ls_group_runs(sim, def->group) &&
                    ls_region_reaches(sim->pack, link->region, player->at, 0)) {
-            ls_crowd *crowd = LS_PUT(sim, crowd, LS_SLOT_IN(sim, regions, link->region));
-            if (crowd)
-                ls_add_seat(crowd->found, seat);
+            ls_occupancy *occupancy =
+                LS_PUT(sim, occupancy, LS_SLOT_IN(sim, regions, link->region));
+            if (occupancy)
+                ls_add_seat(occupancy->found, seat);
         }
     }
 }
 
-static void follow_crowd(ls_sim *sim, ls_crowd *crowd)
+static void update_occupancy(ls_sim *sim, ls_occupancy *occupancy)
 {
-    int32_t region = sim->world->regions.first + LS_SLOT_OF(sim, crowd, crowd);
+    int32_t region = sim->world->regions.first + LS_SLOT_OF(sim, occupancy, occupancy);
     const ls_region_def *def = &sim->pack->region[region];
-    bool changed = memcmp(crowd->seats, crowd->found, sizeof crowd->seats) != 0;
+    bool changed = memcmp(occupancy->seats, occupancy->found, sizeof occupancy->seats) != 0;
     for (int32_t seat = 0; changed && seat < sim->seats; seat++) {
-        bool inside = ls_seat_is_in(crowd->found, seat);
-        if (inside != ls_seat_is_in(crowd->seats, seat))
-            ls_post(sim, (ls_notice){.name = inside ? LS_NAME_entered : LS_NAME_exited,
-                                     .source = sim->entity[seat].id,
-                                     .at = sim->entity[seat].at,
-                                     .group = def->group,
-                                     .which = def->name});
+        bool inside = ls_seat_is_in(occupancy->found, seat);
+        if (inside != ls_seat_is_in(occupancy->seats, seat))
+            ls_post(sim, (ls_sim_event){.name = inside ? LS_NAME_entered : LS_NAME_exited,
+                                        .source = sim->entity[seat].id,
+                                        .at = sim->entity[seat].at,
+                                        .group = def->group,
+                                        .which = def->name});
     }
-    memcpy(crowd->seats, crowd->found, sizeof crowd->seats);
-    memset(crowd->found, 0, sizeof crowd->found);
+    memcpy(occupancy->seats, occupancy->found, sizeof occupancy->seats);
+    memset(occupancy->found, 0, sizeof occupancy->found);
     if (!changed)
         return;
-    bool attended = ls_players_in(sim, region) > 0;
-    if (!attended)
-        LS_DROP(sim, crowd, crowd);
+    bool occupied = ls_players_in(sim, region) > 0;
+    if (!occupied)
+        LS_DROP(sim, occupancy, occupancy);
     if (sim->pack->group[def->group].area == region)
-        ls_group_attend(sim, def->group, attended);
+        ls_group_set_occupied(sim, def->group, occupied);
 }
 
-void ls_survey(ls_sim *sim)
+void ls_regions_update(ls_sim *sim)
 {
     for (int32_t seat = 0; sim->world->cells.count && seat < sim->seats; seat++)
         if (ls_seated(sim, seat))
             locate(sim, seat, ls_seated(sim, seat));
-    LS_EACH(sim, zone, zone) {
-        ls_zone_set_tier(sim, zone, zone == sim->zone ? LS_ACTIVE : (ls_tier)zone->wanted);
+    LS_EACH(sim, block_state, block_state) {
+        ls_block_set_tier(sim, block_state,
+                          block_state == sim->block_state ? LS_ACTIVE
+                                                          : (ls_tier)block_state->wanted);
     }
-    LS_EACH(sim, crowd, crowd) {
-        follow_crowd(sim, crowd);
+    LS_EACH(sim, occupancy, occupancy) {
+        update_occupancy(sim, occupancy);
     }
 }

@@ -10,4 +10,4 @@ bool ls_region_reaches(const ls_pack *pack, int32_t region, ls_vec at, ls_fixed 
 int32_t ls_players_in(const ls_sim *sim, int32_t region);
 
 /* Finds the players, gives each block its tier, and raises `entered` and `exited`. */
-void ls_survey(ls_sim *sim);
+void ls_regions_update(ls_sim *sim);

@@ -14,13 +14,15 @@ static void restore_entity(ls_sim *sim, int32_t placement, const ls_entry *entry
     const ls_template_def *def = &pack->template[pack->placement[placement].template];
     ls_record record = ls_fresh_record(pack, placement);
     record.wounds = entry->wounds;
-    for (int32_t stance = 0; stance < LS_MIN(def->stances.count, LS_MAX_GADGET_STATES); stance++)
-        if (ls_bytes_spell(entry->name, ls_text(pack, ls_stance_name(pack, def, stance))))
-            record.stance = stance;
+    for (int32_t state_index = 0; state_index < LS_MIN(def->states.count, LS_MAX_GADGET_STATES);
+         state_index++)
+        if (ls_bytes_spell(entry->name,
+                           ls_text(pack, ls_gadget_state_name(pack, def, state_index))))
+            record.state_index = state_index;
     LS_EACH_IN(pack, plugin, def->plugins, plugin) {
-        int32_t dial = ls_named_value(entry->dials, ls_text(pack, plugin->name), 0);
-        if (ls_plugin_has_dial(plugin))
-            record.dials[plugin->dial] = LS_CLAMP(dial, 0, LS_TIMER_SPENT);
+        int32_t memory_slot = ls_named_value(entry->memory, ls_text(pack, plugin->name), 0);
+        if (ls_plugin_has_memory(plugin))
+            record.memory[plugin->memory_slot] = LS_CLAMP(memory_slot, 0, LS_TIMER_SPENT);
     }
     for (int32_t i = 0; i < LS_MIN(def->variables.count, LS_OWN_VARIABLES); i++) {
         const char *name = ls_text(pack, pack->variable[def->variables.first + i].name);
@@ -31,18 +33,19 @@ static void restore_entity(ls_sim *sim, int32_t placement, const ls_entry *entry
     LS_WRITE_COLD(sim, record, LS_SLOT_IN(sim, placements, placement), &record);
     LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &record);
     int32_t prepaid = ls_named_value(entry->variables, LS_PREPAID_NAME, 0);
-    ls_till_write(sim, placement, (ls_till){.paid = LS_MAX(prepaid, 0)});
+    ls_payout_write(sim, placement, (ls_payout){.paid = LS_MAX(prepaid, 0)});
 }
 
 static void restore_group(ls_sim *sim, int32_t group, const ls_entry *entry)
 {
-    ls_scene scene = {entry->active ? LS_WAITING : LS_INACTIVE, entry->finished};
-    LS_WRITE_COLD(sim, scene, LS_SLOT_IN(sim, groups, group), &scene);
+    ls_group_state state = {entry->active ? LS_GROUP_WAITING : LS_GROUP_INACTIVE, entry->finished};
+    LS_WRITE_COLD(sim, group_state, LS_SLOT_IN(sim, groups, group), &state);
     LS_EACH_ROW(sim->pack->group[group].variables, row) {
         const ls_variable_def *def = &sim->pack->variable[row];
         int32_t value =
             ls_named_value(entry->variables, ls_text(sim->pack, def->name), def->initial);
-        LS_WRITE_COLD(sim, counter, LS_SLOT_IN(sim, variables, row), &((ls_counter){value, value}));
+        LS_WRITE_COLD(sim, variable_state, LS_SLOT_IN(sim, variables, row),
+                      &((ls_variable_state){value, value}));
     }
 }
 
@@ -62,22 +65,22 @@ bool ls_save_restore(ls_sim *sim, ls_error *error)
 
 static void deliver(ls_sim *sim, int32_t placement, const ls_entry *entry)
 {
-    ls_letter letter = {.value = entry->value};
-    while (letter.verb < LS_VERB_COUNT &&
-           !ls_bytes_spell(entry->action, ls_verb_words[letter.verb]))
-        letter.verb++;
-    while (letter.name < sim->pack->name_count &&
-           !ls_bytes_spell(entry->name, ls_text(sim->pack, letter.name)))
-        letter.name++;
-    if (letter.verb < LS_VERB_COUNT && letter.name < sim->pack->name_count)
-        ls_deliver_letter(sim, &letter, ls_placement_fetch(sim, placement), NULL);
+    ls_entity_message message = {.value = entry->value};
+    while (message.kind < LS_ACTION_COUNT &&
+           !ls_bytes_spell(entry->action, ls_action_words[message.kind]))
+        message.kind++;
+    while (message.name < sim->pack->name_count &&
+           !ls_bytes_spell(entry->name, ls_text(sim->pack, message.name)))
+        message.name++;
+    if (message.kind < LS_ACTION_COUNT && message.name < sim->pack->name_count)
+        ls_deliver_message(sim, &message, ls_placement_fetch(sim, placement), NULL);
 }
 
 void ls_save_deliver(ls_sim *sim)
 {
     ls_reader in = ls_entries_of(sim->progress);
     for (ls_entry entry; ls_entry_read(&in, &entry);)
-        if (entry.kind == LS_SAVED_LETTER && ls_placement_of(sim, entry.guid))
+        if (entry.kind == LS_SAVED_MESSAGE && ls_placement_of(sim, entry.guid))
             deliver(sim, ls_placement_of(sim, entry.guid), &entry);
 }
 
@@ -103,11 +106,11 @@ static void restore_player(ls_sim *sim, int32_t seat, const ls_entry *entry)
         ls_placement_mark_used(sim, ls_placement_of(sim, guid), seat);
 }
 
-void ls_save_welcome(ls_sim *sim, int32_t seat)
+void ls_save_restore_player(ls_sim *sim, int32_t seat)
 {
-    if (!ls_seated(sim, seat) || ls_seat_is_in(sim->realm->welcomed, seat))
+    if (!ls_seated(sim, seat) || ls_seat_is_in(sim->world_state->restored, seat))
         return;
-    ls_add_seat(sim->realm->welcomed, seat);
+    ls_add_seat(sim->world_state->restored, seat);
     ls_player_name name = ls_name_of_player(sim, seat);
     ls_entry entry;
     if (ls_find_player(sim->progress, ls_bytes_of_text(name.text), &entry))

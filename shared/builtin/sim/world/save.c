@@ -13,13 +13,13 @@ static ls_bytes bytes_of_name(const ls_sim *sim, ls_name name)
     return ls_bytes_of_text(ls_text(sim->pack, name));
 }
 
-/* What a dial is worth in a match whose clock starts again; 0 if nothing. */
-static int32_t lasting_dial(const ls_sim *sim, const ls_plugin_def *plugin, int32_t dial)
+/* What a plugin's memory is worth in a match whose clock starts again; 0 if nothing. */
+static int32_t memory_to_save(const ls_sim *sim, const ls_plugin_def *plugin, int32_t memory_slot)
 {
-    if (!ls_plugin_has_dial(plugin) || plugin->kind == LS_PLUGIN_sensor)
+    if (!ls_plugin_has_memory(plugin) || plugin->kind == LS_PLUGIN_sensor)
         return 0;
-    bool counting = plugin->kind == LS_PLUGIN_timer && dial && dial != LS_TIMER_SPENT;
-    return counting ? LS_MAX(dial - ls_now(sim), 1) : dial;
+    bool counting = plugin->kind == LS_PLUGIN_timer && memory_slot && memory_slot != LS_TIMER_SPENT;
+    return counting ? LS_MAX(memory_slot - ls_now(sim), 1) : memory_slot;
 }
 
 /* A creature's place and wounds are not saved. */
@@ -27,24 +27,24 @@ static void write_entity(const ls_sim *sim, int32_t placement, bool rolled_back,
 {
     ls_record record =
         rolled_back ? ls_checkpoint_record(sim, placement) : ls_placement_record(sim, placement);
-    ls_till till = ls_till_of(sim, placement);
-    int32_t prepaid = till.paid - (rolled_back ? till.saved : till.due);
+    ls_payout payout = ls_payout_of(sim, placement);
+    int32_t prepaid = payout.paid - (rolled_back ? payout.saved : payout.due);
     const ls_pack *pack = sim->pack;
     const ls_template_def *def = &pack->template[pack->placement[placement].template];
     ls_entry entry = {.kind = LS_SAVED_ENTITY, .guid = pack->placement[placement].guid};
     entry.gone = record.gone && (!record.returns || record.returns > ls_now(sim));
     entry.returns_in =
         entry.gone && record.returns ? LS_MIN(record.returns - ls_now(sim), LS_MAX_FRAMES) : 0;
-    ls_buffer dials = {0}, variables = {0};
+    ls_buffer memory = {0}, variables = {0};
     if (record.kept) {
         /* What has not changed is left to follow the content. */
-        if (record.stance != def->first_stance)
-            entry.name = bytes_of_name(sim, ls_stance_name(pack, def, record.stance));
+        if (record.state_index != def->first_state)
+            entry.name = bytes_of_name(sim, ls_gadget_state_name(pack, def, record.state_index));
         entry.wounds = def->kind == LS_GADGET ? record.wounds : 0;
         LS_EACH_IN(pack, plugin, def->plugins, plugin) {
-            int32_t dial = lasting_dial(sim, plugin, record.dials[plugin->dial]);
-            if (dial)
-                ls_named_value_write(&dials, ls_text(pack, plugin->name), dial);
+            int32_t memory_slot = memory_to_save(sim, plugin, record.memory[plugin->memory_slot]);
+            if (memory_slot)
+                ls_named_value_write(&memory, ls_text(pack, plugin->name), memory_slot);
         }
         for (int32_t i = 0; i < LS_MIN(def->variables.count, LS_OWN_VARIABLES); i++) {
             const ls_variable_def *variable = &pack->variable[def->variables.first + i];
@@ -54,11 +54,11 @@ static void write_entity(const ls_sim *sim, int32_t placement, bool rolled_back,
     }
     if (prepaid > 0)
         ls_named_value_write(&variables, LS_PREPAID_NAME, prepaid);
-    entry.dials = ls_buffer_bytes(&dials);
+    entry.memory = ls_buffer_bytes(&memory);
     entry.variables = ls_buffer_bytes(&variables);
-    if (entry.gone || entry.name.size || entry.wounds || dials.size || variables.size)
+    if (entry.gone || entry.name.size || entry.wounds || memory.size || variables.size)
         ls_entry_write(save, &entry);
-    ls_buffer_free(&dials);
+    ls_buffer_free(&memory);
     ls_buffer_free(&variables);
 }
 
@@ -69,18 +69,18 @@ static void write_group(const ls_sim *sim, int32_t group, ls_buffer *save)
     bool rolled_back = ls_group_is_unsettled(sim, group);
     ls_buffer variables = {0};
     LS_EACH_ROW(def->variables, row) {
-        ls_counter counter = LS_COLD(sim, counter, LS_SLOT_IN(sim, variables, row));
-        int32_t value = rolled_back ? counter.saved : counter.value;
+        ls_variable_state state = LS_COLD(sim, variable_state, LS_SLOT_IN(sim, variables, row));
+        int32_t value = rolled_back ? state.saved : state.value;
         if (value != sim->pack->variable[row].initial)
             ls_named_value_write(&variables, ls_text(sim->pack, sim->pack->variable[row].name),
                                  value);
     }
-    ls_scene scene = ls_scene_of(sim, group);
+    ls_group_state state = ls_group_state_of(sim, group);
     ls_entry entry = {.kind = LS_SAVED_GROUP,
                       .world = bytes_of_name(sim, sim->world->name),
                       .name = bytes_of_name(sim, def->name),
-                      .active = scene.standing != LS_INACTIVE,
-                      .finished = scene.finished,
+                      .active = state.status != LS_GROUP_INACTIVE,
+                      .finished = state.finished,
                       .variables = ls_buffer_bytes(&variables)};
     if (entry.active != def->active || entry.finished || variables.size)
         ls_entry_write(save, &entry);
@@ -94,7 +94,7 @@ static void write_group(const ls_sim *sim, int32_t group, ls_buffer *save)
 static int32_t seat_named(const ls_sim *sim, ls_bytes name)
 {
     for (int32_t seat = 0; seat < sim->seats && name.size > 0; seat++)
-        if (ls_seat_is_in(sim->realm->welcomed, seat) &&
+        if (ls_seat_is_in(sim->world_state->restored, seat) &&
             ls_bytes_spell(name, ls_name_of_player(sim, seat).text))
             return seat;
     return -1;
@@ -176,12 +176,13 @@ void ls_save_write(const ls_sim *sim, ls_sink out)
         if (seat_named(sim, ls_bytes_of_text(name.text)) == seat)
             write_player(sim, seat, ls_bytes_of_text(name.text), &save);
     }
-    LS_EACH(sim, letter, letter) {
-        ls_entry_write(&save, &(ls_entry){.kind = LS_SAVED_LETTER,
-                                          .guid = letter->guid,
-                                          .action = ls_bytes_of_text(ls_verb_words[letter->verb]),
-                                          .name = bytes_of_name(sim, letter->name),
-                                          .value = letter->value});
+    LS_EACH(sim, entity_message, message) {
+        ls_entry_write(&save,
+                       &(ls_entry){.kind = LS_SAVED_MESSAGE,
+                                   .guid = message->guid,
+                                   .action = ls_bytes_of_text(ls_action_words[message->kind]),
+                                   .name = bytes_of_name(sim, message->name),
+                                   .value = message->value});
     }
     ls_entries_end(&save);
     out.write(out.context, save.data, save.size);

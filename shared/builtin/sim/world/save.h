@@ -4,12 +4,12 @@
  *
  *     "LSSV", version, entries, XXH3 of all before it        an entry: its kind, and a blob
  *
- *     entity   GUID, gone, frames until it returns, state, wounds, dials, variables
+ *     entity   GUID, gone, frames until it returns, state, wounds, plugins' memory, variables
  *     group    world, name, active, finished, variables
  *     player   name, level, then lists of the bag's ids and counts, quests, and used GUIDs
- *     letter   GUID, action, name, value
+ *     message  GUID, action, name, value
  *
- * Numbers are varints. Dials, variables and a player's lists are blobs: of names with 32-bit
+ * Numbers are varints. Memory, variables and a player's lists are blobs: of names with 32-bit
  * values, and of numbers. */
 #pragma once
 
@@ -21,7 +21,7 @@ void ls_save_write(const ls_sim *sim, ls_sink out);
 
 /* Applies `sim->progress` to the groups and placements, before anything is loaded. */
 bool ls_save_restore(ls_sim *sim, ls_error *error);
-/* Acts on the letters that waited for this world. */
+/* Acts on the messages that waited for this world. */
 void ls_save_deliver(ls_sim *sim);
 /* Gives a player who has just joined what was saved under their name, once. */
-void ls_save_welcome(ls_sim *sim, int32_t seat);
+void ls_save_restore_player(ls_sim *sim, int32_t seat);

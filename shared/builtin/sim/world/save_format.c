@@ -55,7 +55,7 @@ static bool transfer(channel way, ls_entry *entry)
         number(way, &entry->returns_in, LS_MAX_FRAMES);
         blob(way, &entry->name);
         number(way, &entry->wounds, LS_MAX_HEALTH);
-        blob(way, &entry->dials);
+        blob(way, &entry->memory);
         blob(way, &entry->variables);
         return true;
     case LS_SAVED_GROUP:
@@ -72,7 +72,7 @@ static bool transfer(channel way, ls_entry *entry)
         blob(way, &entry->quests);
         blob(way, &entry->used);
         return true;
-    case LS_SAVED_LETTER:
+    case LS_SAVED_MESSAGE:
         number(way, &entry->guid, INT32_MAX);
         blob(way, &entry->action);
         blob(way, &entry->name);

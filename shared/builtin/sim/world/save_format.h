@@ -12,18 +12,18 @@ typedef enum ls_entry_kind {
     LS_SAVED_ENTITY = 1,
     LS_SAVED_GROUP,
     LS_SAVED_PLAYER,
-    LS_SAVED_LETTER
+    LS_SAVED_MESSAGE
 } ls_entry_kind;
 
 /* Each kind uses some of the fields. An entry of an unknown kind has only `whole`. */
 typedef struct ls_entry {
     uint32_t kind;
     int32_t guid;
-    ls_bytes world, name; /* a group's, a player's, an entity's state or a letter's event */
+    ls_bytes world, name; /* a group's, a player's, an entity's state or a message's event */
     ls_bytes action;
     bool gone, active, finished;
     int32_t returns_in, wounds, level, value;
-    ls_bytes dials, variables;
+    ls_bytes memory, variables;
     ls_bytes bag, quests, used;
     ls_bytes whole;
 } ls_entry;

@@ -7,13 +7,13 @@
 enum {
     LS_DAY_MINUTES = 1440,
     LS_MAX_GADGET_STATES = 32,
-    LS_GADGET_DIALS = 8,  /* plugins of one gadget that remember something */
+    LS_GADGET_MEMORY = 8, /* plugins of one gadget that remember something */
     LS_OWN_VARIABLES = 8, /* of one entity */
     LS_KEPT_KINDS = 8,    /* of item, in which an unloaded bag differs from its template's */
     LS_DETAIL_LEVELS = 4,
-    LS_MAX_DEEDS = 1024, /* in one blueprint */
-    LS_MAX_CAUSES = 64,  /* events that lead to one another with no wait */
-    LS_MAX_LETTERS = 256,
+    LS_MAX_ACTIONS = 1024,   /* in one blueprint */
+    LS_MAX_CHAIN_DEPTH = 64, /* events that lead to one another with no wait */
+    LS_MAX_MESSAGES = 256,
     LS_GRID_SIDE = 64, /* the most cells each way */
     LS_MAX_TRAVEL = 1000000,
 };
@@ -24,10 +24,10 @@ typedef enum ls_tier { LS_UNLOADED, LS_VISIBLE, LS_ACTIVE } ls_tier;
 // clang-format off
 #define LS_PLUGINS(X) \
     X(sensor) X(option) X(timer) X(progress) X(health) X(drop) X(blocker) X(mover) X(sound)
-#define LS_TESTS(X) \
+#define LS_CONDITIONS(X) \
     X(variable) X(state) X(active) X(finished) X(time) X(weather) X(item) X(quest) X(level) \
     X(players_in) X(alive) X(chance)
-#define LS_VERBS(X) \
+#define LS_ACTIONS(X) \
     X(if) X(wait) X(set) X(add) X(state) X(destroy) X(spawn) X(remove) X(activate) X(deactivate) \
     X(finish) X(checkpoint) X(reset) X(timer) X(stop_timer) X(reward) X(quest) X(cue) X(send) \
     X(sound) X(weather) X(end)
@@ -35,21 +35,25 @@ typedef enum ls_tier { LS_UNLOADED, LS_VISIBLE, LS_ACTIVE } ls_tier;
 #define LS_ENUMERATE(word) LS_PLUGIN_##word,
 typedef enum ls_plugin_kind { LS_PLUGINS(LS_ENUMERATE) LS_PLUGIN_COUNT } ls_plugin_kind;
 #undef LS_ENUMERATE
-#define LS_ENUMERATE(word) LS_TEST_##word,
-typedef enum ls_test_kind { LS_TESTS(LS_ENUMERATE) LS_TEST_COUNT } ls_test_kind;
+#define LS_ENUMERATE(word) LS_CONDITION_##word,
+typedef enum ls_condition_kind { LS_CONDITIONS(LS_ENUMERATE) LS_CONDITION_COUNT } ls_condition_kind;
 #undef LS_ENUMERATE
-#define LS_ENUMERATE(word) LS_VERB_##word,
-typedef enum ls_verb { LS_VERBS(LS_ENUMERATE) LS_VERB_COUNT } ls_verb;
+#define LS_ENUMERATE(word) LS_ACTION_##word,
+typedef enum ls_action_kind { LS_ACTIONS(LS_ENUMERATE) LS_ACTION_COUNT } ls_action_kind;
 #undef LS_ENUMERATE
 // clang-format on
 
-extern const char *const ls_verb_words[LS_VERB_COUNT];
+extern const char *const ls_action_words[LS_ACTION_COUNT];
 
-typedef enum ls_errand { LS_GO_TO, LS_GO_USE, LS_GO_FIGHT } ls_errand;
+typedef enum ls_goal_kind { LS_GOAL_GO, LS_GOAL_USE, LS_GOAL_FIGHT } ls_goal_kind;
 
-typedef enum ls_standing { LS_INACTIVE, LS_WAITING /* for its resource */, LS_RUNNING } ls_standing;
+typedef enum ls_group_status {
+    LS_GROUP_INACTIVE,
+    LS_GROUP_WAITING /* for its resource */,
+    LS_GROUP_RUNNING
+} ls_group_status;
 
-typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } ls_alarm_kind;
+typedef enum ls_timer_kind { LS_TIMER_WAIT, LS_TIMER_NAMED, LS_TIMER_ABANDON } ls_timer_kind;
 
 /* The pack: places. */
 
@@ -97,7 +101,7 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(FRAMES, respawn)    /* 0: never */
 
 /* Every world's placements, sorted by GUID. */
-#define LS_ADDRESS_FIELDS(X) X(GUID, guid) X(REF, placement, placement)
+#define LS_GUID_ENTRY_FIELDS(X) X(GUID, guid) X(REF, placement, placement)
 
 #define LS_GROUP_FIELDS(X)                                   \
     X(NAME, name)                                            \
@@ -105,7 +109,7 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(NAME, resource)                                        \
     X(INT, priority, -1000000, 1000000)                      \
     X(REF, area, region) /* leaving it abandons the group */ \
-    X(FRAMES, patience)                                      \
+    X(FRAMES, abandon_frames)                                \
     X(SPAN, placements, placement)                           \
     X(SPAN, regions, region)                                 \
     X(SPAN, variables, variable)
@@ -117,9 +121,9 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
 #define LS_VARIABLE_FIELDS(X) \
     X(NAME, name) X(REF, group, group) X(INT, initial, INT32_MIN, INT32_MAX)
 
-#define LS_LABEL_FIELDS(X) X(NAME, name)
+#define LS_TAG_FIELDS(X) X(NAME, name)
 #define LS_DETAIL_FIELDS(X) X(NAME, name) X(INTS, metres, LS_DETAIL_LEVELS, 0, 10000)
-#define LS_STANCE_FIELDS(X) \
+#define LS_GADGET_STATE_FIELDS(X) \
     X(NAME, name) X(WORD, next) /* a gadget's state, and a bit for each that may follow */
 
 #define LS_PLUGIN_FIELDS(X)                                          \
@@ -127,7 +131,7 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(INT, kind, 0, LS_PLUGIN_COUNT - 1)                             \
     X(WORD, states) /* a bit for each in which it works */           \
     X(NAME, to)     /* the state that it leads to */                 \
-    X(INT, dial, 0, LS_GADGET_DIALS - 1)                             \
+    X(INT, memory_slot, 0, LS_GADGET_MEMORY - 1)                     \
     X(FIXED, radius, 0, 1000) /* a blocker's is half its width */    \
     X(ANGLE, angle)                                                  \
     X(NAME, text) /* an option's, or the event that makes a sound */ \
@@ -158,12 +162,12 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(BOOL, has_value)                                             \
     X(INT, value, INT32_MIN, INT32_MAX)                            \
     X(REF, fired, variable)                                        \
-    X(SPAN, tests, test)                                           \
-    X(SPAN, deeds, deed)
+    X(SPAN, conditions, condition)                                 \
+    X(SPAN, actions, action)
 
 /* A condition measures something, and holds if that is from `min` to `max`, unless `negated`. */
-#define LS_TEST_FIELDS(X)                                \
-    X(INT, kind, 0, LS_TEST_COUNT - 1)                   \
+#define LS_CONDITION_FIELDS(X)                           \
+    X(INT, kind, 0, LS_CONDITION_COUNT - 1)              \
     X(INT, min, INT32_MIN, INT32_MAX)                    \
     X(INT, max, INT32_MIN, INT32_MAX)                    \
     X(BOOL, negated)                                     \
@@ -175,8 +179,8 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(REF, item, item)
 
 /* An action. Only `if` jumps, and only forwards, so a blueprint always ends. */
-#define LS_DEED_FIELDS(X)                                                            \
-    X(INT, verb, 0, LS_VERB_COUNT - 1)                                               \
+#define LS_ACTION_FIELDS(X)                                                          \
+    X(INT, kind, 0, LS_ACTION_COUNT - 1)                                             \
     X(NAME, name)                                                                    \
     X(NAME, text)                                                                    \
     X(INT, value, INT32_MIN, INT32_MAX)                                              \
@@ -187,10 +191,10 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(REF, group, group)                                                             \
     X(REF, variable, variable)                                                       \
     X(REF, drop, drop)                                                               \
-    X(SPAN, tests, test)                                                             \
-    X(INT, skip, 0, LS_MAX_DEEDS)
+    X(SPAN, conditions, condition)                                                   \
+    X(INT, skip, 0, LS_MAX_ACTIONS)
 
-#define LS_CLIMATE_FIELDS(X)                                         \
+#define LS_WEATHER_FIELDS(X)                                         \
     X(NAME, name)                                                    \
     X(INT, weight, 0, 10000)                                         \
     X(FRAMES, shortest) /* 0: it lasts until something changes it */ \
@@ -199,38 +203,38 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
 
 /* What bots do: the first whose conditions hold. */
 #define LS_GOAL_FIELDS(X)          \
-    X(INT, errand, 0, LS_GO_FIGHT) \
+    X(INT, kind, 0, LS_GOAL_FIGHT) \
     X(GUID, guid)                  \
     X(VEC, at)                     \
-    X(SPAN, tests, test)
+    X(SPAN, conditions, condition)
 
-#define LS_WORLD_PACK_TABLES(T)       \
-    T(corner, LS_CORNER_FIELDS)       \
-    T(region, LS_REGION_FIELDS)       \
-    T(block, LS_BLOCK_FIELDS)         \
-    T(link, LS_LINK_FIELDS)           \
-    T(cell, LS_CELL_FIELDS)           \
-    T(placement, LS_PLACEMENT_FIELDS) \
-    T(address, LS_ADDRESS_FIELDS)     \
-    T(group, LS_GROUP_FIELDS)         \
-    T(variable, LS_VARIABLE_FIELDS)   \
-    T(label, LS_LABEL_FIELDS)         \
-    T(detail, LS_DETAIL_FIELDS)       \
-    T(stance, LS_STANCE_FIELDS)       \
-    T(plugin, LS_PLUGIN_FIELDS)       \
-    T(blueprint, LS_BLUEPRINT_FIELDS) \
-    T(test, LS_TEST_FIELDS)           \
-    T(deed, LS_DEED_FIELDS)           \
-    T(climate, LS_CLIMATE_FIELDS)     \
+#define LS_WORLD_PACK_TABLES(T)             \
+    T(corner, LS_CORNER_FIELDS)             \
+    T(region, LS_REGION_FIELDS)             \
+    T(block, LS_BLOCK_FIELDS)               \
+    T(link, LS_LINK_FIELDS)                 \
+    T(cell, LS_CELL_FIELDS)                 \
+    T(placement, LS_PLACEMENT_FIELDS)       \
+    T(guid_entry, LS_GUID_ENTRY_FIELDS)     \
+    T(group, LS_GROUP_FIELDS)               \
+    T(variable, LS_VARIABLE_FIELDS)         \
+    T(tag, LS_TAG_FIELDS)                   \
+    T(detail, LS_DETAIL_FIELDS)             \
+    T(gadget_state, LS_GADGET_STATE_FIELDS) \
+    T(plugin, LS_PLUGIN_FIELDS)             \
+    T(blueprint, LS_BLUEPRINT_FIELDS)       \
+    T(condition, LS_CONDITION_FIELDS)       \
+    T(action, LS_ACTION_FIELDS)             \
+    T(weather, LS_WEATHER_FIELDS)           \
     T(goal, LS_GOAL_FIELDS)
 
 #define LS_WORLD_TEMPLATE_FIELDS(X)                             \
-    X(SPAN, tags, label)                                        \
+    X(SPAN, tags, tag)                                          \
     X(REF, detail, detail)                                      \
     X(FIXED, active_range, 0, 8000) /* 0: its block decides */  \
     X(FIXED, visible_range, 0, 8000)                            \
-    X(SPAN, stances, stance)                                    \
-    X(INT, first_stance, 0, LS_MAX_GADGET_STATES - 1)           \
+    X(SPAN, states, gadget_state)                               \
+    X(INT, first_state, 0, LS_MAX_GADGET_STATES - 1)            \
     X(SPAN, plugins, plugin)                                    \
     X(BOOL, ticks) /* a plugin of it has work in every frame */ \
     X(SPAN, variables, variable)                                \
@@ -252,80 +256,85 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(INT, first_minute, 0, LS_DAY_MINUTES - 1)           \
     X(INT, dawn, 0, LS_DAY_MINUTES - 1)                   \
     X(INT, dusk, 0, LS_DAY_MINUTES - 1)                   \
-    X(SPAN, climates, climate)                            \
-    X(REF, first_climate, climate)
+    X(SPAN, weathers, weather)                            \
+    X(REF, first_weather, weather)
 
 /* The state. A table of "each" something has that thing's place in its world's span as its slot. */
 
-#define LS_REALM_FIELDS(X)                                                           \
-    X(INT, minute, 0, LS_DAY_MINUTES - 1)                                            \
-    X(FRAMES, minute_part)                                                           \
-    X(REF, climate, climate)                                                         \
-    X(FRAME, climate_until)                                                          \
-    X(INT, carry, 0, 1000)                                                           \
-    X(WORD, chains) /* of causes, begun so far */                                    \
-    X(WORD, effort) /* placements that this frame's chains have acted on */          \
-    X(WORD, checkpoints)                                                             \
-    X(WORDS, welcomed, LS_SEAT_WORDS) /* seats that have had their saved progress */ \
-    X(WORDS, digest, 2)               /* of the COLD tables */
+/* `restored` has a bit for each seat that has been given its saved progress. */
+#define LS_WORLD_STATE_FIELDS(X)                                            \
+    X(INT, minute, 0, LS_DAY_MINUTES - 1)                                   \
+    X(FRAMES, minute_part)                                                  \
+    X(REF, LS_ALIAS(weather, climate), weather)                             \
+    X(FRAME, LS_ALIAS(weather_until, climate_until))                        \
+    X(INT, carry, 0, 1000)                                                  \
+    X(WORD, chains) /* of causes, begun so far */                           \
+    X(WORD, effort) /* placements that this frame's chains have acted on */ \
+    X(WORD, checkpoints)                                                    \
+    X(WORDS, LS_ALIAS(restored, welcomed), LS_SEAT_WORDS)                   \
+    X(WORDS, digest, 2) /* of the COLD tables */
 
 /* Each block that is loaded, or has something left to unload. */
-#define LS_ZONE_FIELDS(X)                              \
+#define LS_BLOCK_STATE_FIELDS(X)                       \
     X(INT, tier, 0, LS_ACTIVE)                         \
     X(INT, wanted, 0, LS_ACTIVE) /* 0 between steps */ \
     X(FRAME, due)                /* when to look at its members again; 0: never */
 
 /* Each region that has players in it. */
-#define LS_CROWD_FIELDS(X) \
+#define LS_OCCUPANCY_FIELDS(X) \
     X(WORDS, seats, LS_SEAT_WORDS) X(WORDS, found, LS_SEAT_WORDS) /* 0 between steps */
 
-#define LS_GADGET_FIELDS(X)                                               \
-    X(INT, stance, 0, LS_MAX_GADGET_STATES - 1)                           \
-    X(INTS, dials, LS_GADGET_DIALS, 0, LS_LAST_FRAME + 4 * LS_MAX_FRAMES) \
-    X(ID, worker)                                                         \
+#define LS_GADGET_FIELDS(X)                                                                  \
+    X(INT, LS_ALIAS(state_index, stance), 0, LS_MAX_GADGET_STATES - 1)                       \
+    X(INTS, LS_ALIAS(memory, dials), LS_GADGET_MEMORY, 0, LS_LAST_FRAME + 4 * LS_MAX_FRAMES) \
+    X(ID, worker)                                                                            \
     X(VEC, home)
 
 #define LS_SCRIPT_FIELDS(X) X(INTS, values, LS_OWN_VARIABLES, INT32_MIN, INT32_MAX)
 
 /* Each placement that is loaded, or differs from the content. While it is loaded, the entity has
  * the truth of all that follows `kept`. */
-#define LS_RECORD_FIELDS(X)                                               \
-    X(ID, entity)                                                         \
-    X(BOOL, gone)                                                         \
-    X(FRAME, returns) /* 0: never */                                      \
-    X(WORDS, used, LS_SEAT_WORDS)                                         \
-    X(BOOL, kept)                                                         \
-    X(VEC, at)                                                            \
-    X(ANGLE, facing)                                                      \
-    X(INT, wounds, 0, LS_MAX_HEALTH)                                      \
-    X(INT, shield, 0, LS_MAX_HEALTH)                                      \
-    X(INTS, ready, LS_SLOTS, 0, LS_LAST_FRAME + 4 * LS_MAX_FRAMES)        \
-    X(REFS, items, LS_KEPT_KINDS, item)                                   \
-    X(INTS, counts, LS_KEPT_KINDS, 0, LS_MAX_STACK)                       \
-    X(WORD, triggers) /* of its health, that have fired */                \
-    X(INT, stance, 0, LS_MAX_GADGET_STATES - 1)                           \
-    X(INTS, dials, LS_GADGET_DIALS, 0, LS_LAST_FRAME + 4 * LS_MAX_FRAMES) \
+#define LS_RECORD_FIELDS(X)                                                                  \
+    X(ID, entity)                                                                            \
+    X(BOOL, gone)                                                                            \
+    X(FRAME, returns) /* 0: never */                                                         \
+    X(WORDS, used, LS_SEAT_WORDS)                                                            \
+    X(BOOL, kept)                                                                            \
+    X(VEC, at)                                                                               \
+    X(ANGLE, facing)                                                                         \
+    X(INT, wounds, 0, LS_MAX_HEALTH)                                                         \
+    X(INT, shield, 0, LS_MAX_HEALTH)                                                         \
+    X(INTS, ready, LS_SLOTS, 0, LS_LAST_FRAME + 4 * LS_MAX_FRAMES)                           \
+    X(REFS, items, LS_KEPT_KINDS, item)                                                      \
+    X(INTS, counts, LS_KEPT_KINDS, 0, LS_MAX_STACK)                                          \
+    X(WORD, triggers) /* of its health, that have fired */                                   \
+    X(INT, LS_ALIAS(state_index, stance), 0, LS_MAX_GADGET_STATES - 1)                       \
+    X(INTS, LS_ALIAS(memory, dials), LS_GADGET_MEMORY, 0, LS_LAST_FRAME + 4 * LS_MAX_FRAMES) \
     LS_SCRIPT_FIELDS(X)
 
 /* Each placed gadget that has dropped something: how often its drops have come due, now and at its
  * group's last checkpoint, and how many of them it has paid. A rollback takes back no payment. */
-#define LS_TILL_FIELDS(X) \
+#define LS_PAYOUT_FIELDS(X) \
     X(INT, due, 0, INT32_MAX) X(INT, saved, 0, INT32_MAX) X(INT, paid, 0, INT32_MAX)
 
 /* Each group. */
-#define LS_SCENE_FIELDS(X) X(INT, standing, 0, LS_RUNNING) X(BOOL, finished) X(FRAME, checkpoint_at)
+#define LS_GROUP_STATE_FIELDS(X)                            \
+    X(INT, LS_ALIAS(status, standing), 0, LS_GROUP_RUNNING) \
+    X(BOOL, finished) X(FRAME, checkpoint_at)
 
 /* Each variable, now and at its group's last checkpoint. */
-#define LS_COUNTER_FIELDS(X) X(INT, value, INT32_MIN, INT32_MAX) X(INT, saved, INT32_MIN, INT32_MAX)
+#define LS_VARIABLE_STATE_FIELDS(X) \
+    X(INT, value, INT32_MIN, INT32_MAX) X(INT, saved, INT32_MIN, INT32_MAX)
 
 /* An action for an entity of another world. */
-#define LS_LETTER_FIELDS(X) \
-    X(GUID, guid)           \
-    X(INT, verb, 0, LS_VERB_COUNT - 1) X(NAME, name) X(INT, value, INT32_MIN, INT32_MAX)
+#define LS_ENTITY_MESSAGE_FIELDS(X)                      \
+    X(GUID, guid)                                        \
+    X(INT, LS_ALIAS(kind, verb), 0, LS_ACTION_COUNT - 1) \
+    X(NAME, name) X(INT, value, INT32_MIN, INT32_MAX)
 
-/* A blueprint that waits, a timer, or the patience of a group that its players have left. */
-#define LS_ALARM_FIELDS(X)                              \
-    X(INT, kind, 0, LS_ALARM_ABANDON)                   \
+/* A blueprint that waits, a timer, or the countdown of a group that its players have left. */
+#define LS_TIMER_FIELDS(X)                              \
+    X(INT, kind, 0, LS_TIMER_ABANDON)                   \
     X(FRAME, due)                                       \
     X(REF, group, group)                                \
     X(BOOL, own) /* it is an entity's: the subject's */ \
@@ -333,23 +342,23 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(REF, placement, placement) /* the subject's */    \
     X(ID, actor)                                        \
     X(REF, blueprint, blueprint)                        \
-    X(INT, next, 0, LS_MAX_DEEDS)                       \
+    X(INT, next, 0, LS_MAX_ACTIONS)                     \
     X(NAME, name)                                       \
     X(FRAMES, period)
 
-#define LS_WORLD_STATE_TABLES(T)                                                 \
-    T(realm, LS_REALM_FIELDS, ONE)                                               \
-    T(zone, LS_ZONE_FIELDS, POOL)                                                \
-    T(crowd, LS_CROWD_FIELDS, POOL)                                              \
-    T(alarm, LS_ALARM_FIELDS, POOL)                                              \
-    T(gadget, LS_GADGET_FIELDS, PART)                                            \
-    T(script, LS_SCRIPT_FIELDS, PART)                                            \
-    T(record, LS_RECORD_FIELDS, COLD)                                            \
-    T(saved_record, LS_RECORD_FIELDS, COLD) /* at its group's last checkpoint */ \
-    T(till, LS_TILL_FIELDS, COLD)                                                \
-    T(scene, LS_SCENE_FIELDS, COLD)                                              \
-    T(counter, LS_COUNTER_FIELDS, COLD)                                          \
-    T(letter, LS_LETTER_FIELDS, COLD)
+#define LS_WORLD_STATE_TABLES(T)                                                                 \
+    T(world_state, LS_WORLD_STATE_FIELDS, ONE, "realm")                                          \
+    T(block_state, LS_BLOCK_STATE_FIELDS, POOL, "zone")                                          \
+    T(occupancy, LS_OCCUPANCY_FIELDS, POOL, "crowd")                                             \
+    T(timer, LS_TIMER_FIELDS, POOL, "alarm")                                                     \
+    T(gadget, LS_GADGET_FIELDS, PART, "gadget")                                                  \
+    T(script, LS_SCRIPT_FIELDS, PART, "script")                                                  \
+    T(record, LS_RECORD_FIELDS, COLD, "record")                                                  \
+    T(saved_record, LS_RECORD_FIELDS, COLD, "saved_record") /* at its group's last checkpoint */ \
+    T(payout, LS_PAYOUT_FIELDS, COLD, "till")                                                    \
+    T(group_state, LS_GROUP_STATE_FIELDS, COLD, "scene")                                         \
+    T(variable_state, LS_VARIABLE_STATE_FIELDS, COLD, "counter")                                 \
+    T(entity_message, LS_ENTITY_MESSAGE_FIELDS, COLD, "letter")
 
 #define LS_WORLD_ENTITY_FIELDS(X) \
     X(REF, placement, placement)  \
@@ -359,7 +368,7 @@ typedef enum ls_alarm_kind { LS_ALARM_WAIT, LS_ALARM_TIMER, LS_ALARM_ABANDON } l
     X(REF, group, group) /* that it is in, if its subject does not say */                    \
     X(NAME, which)       /* region, state, variable, set, timer, plugin, weather or sound */ \
     X(WORD, chain)       /* shared by all that one event leads to */                         \
-    X(INT, depth, 0, LS_MAX_CAUSES) /* along it; the most once it is cut off */              \
+    X(INT, depth, 0, LS_MAX_CHAIN_DEPTH) /* along it; the most once it is cut off */         \
     X(REF, sender, blueprint)
 
 /* docs/worlds.md lists the events. Each has its subject as the target, and a player who brought it

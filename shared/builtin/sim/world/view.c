@@ -1,7 +1,7 @@
 /* What the world adds to the JSON of the map and of the view. docs/worlds.md lists the members. */
+#include "builtin/sim/world/environment.h"
 #include "builtin/sim/world/gadgets.h"
 #include "builtin/sim/world/groups.h"
-#include "builtin/sim/world/sky.h"
 #include "builtin/sim/world/world.h"
 
 static void write_name(const ls_pack *pack, const char *key, ls_name name, ls_buffer *json)
@@ -143,19 +143,20 @@ void ls_world_view(const ls_sim *sim, ls_buffer *json)
     ls_json_bool(json, "night", ls_is_night(sim));
     write_name(pack, "weather", ls_weather_now(sim), json);
     ls_json_object(json, "blocks");
-    LS_EACH(sim, zone, zone) {
-        ls_name name = pack->block[sim->world->blocks.first + LS_SLOT_OF(sim, zone, zone)].name;
-        if (name && zone->tier != LS_UNLOADED)
+    LS_EACH(sim, block_state, block_state) {
+        ls_name name =
+            pack->block[sim->world->blocks.first + LS_SLOT_OF(sim, block_state, block_state)].name;
+        if (name && block_state->tier != LS_UNLOADED)
             ls_json_string(json, ls_text(pack, name),
-                           zone->tier == LS_ACTIVE ? "active" : "visible");
+                           block_state->tier == LS_ACTIVE ? "active" : "visible");
     }
     ls_json_end_object(json);
     ls_json_object(json, "groups");
     LS_EACH_ROW(sim->world->groups, group) {
-        ls_scene scene = ls_scene_of(sim, group);
-        if (group != ls_root_group(sim) && (scene.standing != LS_INACTIVE || scene.finished))
+        ls_group_state state = ls_group_state_of(sim, group);
+        if (group != ls_root_group(sim) && (state.status != LS_GROUP_INACTIVE || state.finished))
             ls_json_string(json, ls_text(pack, pack->group[group].name),
-                           ls_group_status(sim, group));
+                           ls_group_status_name(sim, group));
     }
     ls_json_end_object(json);
 }
@@ -179,9 +180,9 @@ void ls_world_view_entity(const ls_sim *sim, int32_t seat, const ls_entity *enti
     write_owner(sim, ls_group_of(sim, entity), json);
     if (!gadget)
         return;
-    write_name(pack, "state", ls_stance_name(pack, def, gadget->stance), json);
-    if (ls_gadget_progress(pack, def, gadget->dials) >= 0)
-        ls_json_integer(json, "progress", ls_gadget_progress(pack, def, gadget->dials));
+    write_name(pack, "state", ls_gadget_state_name(pack, def, gadget->state_index), json);
+    if (ls_gadget_progress(pack, def, gadget->memory) >= 0)
+        ls_json_integer(json, "progress", ls_gadget_progress(pack, def, gadget->memory));
     if (ls_entity_of(sim, gadget->worker))
         ls_json_integer(json, "worker", ls_entity_of(sim, gadget->worker)->guid);
     if (def->detail && ls_seated(sim, seat))

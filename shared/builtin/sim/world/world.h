@@ -16,10 +16,10 @@ void ls_world_settle(ls_sim *sim);
 
 void ls_world_spawned(ls_sim *sim, ls_entity *entity);
 void ls_world_removed(ls_sim *sim, const ls_entity *entity);
-void ls_world_obey(ls_sim *sim, const ls_order *order);
+void ls_world_on_command(ls_sim *sim, const ls_admin_command *command);
 
-/* The last to hear each notice. What it has led to is in the queue from slot `first_result` on. */
-void ls_world_hear(ls_sim *sim, const ls_notice *notice, int32_t first_result);
+/* The last to hear each event. What it has led to is in the queue from slot `first_result` on. */
+void ls_world_on_event(ls_sim *sim, const ls_sim_event *event, int32_t first_result);
 
 void ls_world_map(const ls_sim *sim, ls_buffer *json);
 void ls_world_view(const ls_sim *sim, ls_buffer *json);
@@ -28,7 +28,7 @@ void ls_world_view_entity(const ls_sim *sim, int32_t seat, const ls_entity *enti
 
 bool ls_set_time(ls_query *query);
 bool ls_set_weather(ls_query *query);
-bool ls_order_group(ls_query *query);
+bool ls_control_group(ls_query *query);
 bool ls_show_group(ls_query *query);
 /* Answers for a placed entity that exists but is not loaded; for any other, does nothing and gives
  * false. */

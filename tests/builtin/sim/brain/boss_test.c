@@ -1,6 +1,6 @@
 /* Phases, health triggers and the choice of skills. */
+#include "brain_fixture.h"
 #include "builtin/sim/brain/brain.h"
-#include "minds.h"
 
 #define ADD(amount) "{'class': 'AddToKey', 'key': 'tally', 'value': " #amount "}"
 #define SAY(text) "{'class': 'Talk', 'text': '" text "'}"
@@ -130,9 +130,9 @@ TEST(a_change_of_phase_halts_the_old_tree)
     ls_entity *subject = place("subject", 5, 0, 180);
     creature_of(subject)->target = player()->id;
     step(1);
-    ck_assert_int_eq(sim->siege[0].attackers, 1);
+    ck_assert_int_eq(sim->attack_turns[0].attackers, 1);
     set_health(subject, 49);
-    ck_assert_int_eq(sim->siege[0].attackers, 0);
+    ck_assert_int_eq(sim->attack_turns[0].attackers, 0);
 }
 END_TEST
 
@@ -140,7 +140,7 @@ TEST(a_boss_that_is_loaded_wounded_keeps_its_gains_and_calls_no_more_minions)
 {
     ls_entity *boss = lone_boss();
     creature_of(boss)->health = 400;
-    ls_mind_settle(sim, boss);
+    ls_brain_accept_health(sim, boss);
     step(1);
     ck_assert_int_eq(count_of("minion"), 0);
     ck_assert_int_eq(creature_of(boss)->haste, 50);

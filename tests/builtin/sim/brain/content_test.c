@@ -1,5 +1,5 @@
 /* What is refused at load. */
-#include "minds.h"
+#include "brain_fixture.h"
 
 #define TREE(node) "trees.json", "{'t':\n" node "}"
 #define BRAIN(members) "templates.json", "{'t': {'extends': 'wolf', 'brain': {\n" members "}}}"

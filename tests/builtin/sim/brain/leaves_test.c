@@ -1,6 +1,6 @@
 /* Each leaf, on a creature 5 m from the player, and the blackboard. */
+#include "brain_fixture.h"
 #include "builtin/sim/interact/interact.h"
-#include "minds.h"
 
 #define SEQUENCE(children) NODE("sequence", "", children)
 /* Long enough for its senses to be updated. */
@@ -154,7 +154,7 @@ TEST(a_raised_sound_carries_as_far_as_its_value)
     subject_with(ACTION("RaiseEvent", ", 'event': 'sound', 'value': 20"), NULL, NULL);
     ls_entity *near = place("guard", 24, 0, 0), *far = place("guard", 26, 0, 0);
     step(1);
-    ck_assert(mind_of(near)->has_clue && !mind_of(far)->has_clue);
+    ck_assert(brain_state_of(near)->has_clue && !brain_state_of(far)->has_clue);
 }
 END_TEST
 

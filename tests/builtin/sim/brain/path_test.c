@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
+#include "brain_fixture.h"
 #include "builtin/sim/creature/walls.h"
-#include "minds.h"
 
 #define GO ACTION("MoveTo", ", 'to': [20, 0]")
 #define ROOM(gap) "[[15, " #gap "], [15, 5], [25, 5], [25, -5], [15, -5], [15, -" #gap "]]"
@@ -104,9 +104,9 @@ TEST(hopeless_searches_keep_to_the_budget_and_take_turns)
     ls_find_way(sim, walkers[0]->at, (ls_vec){LS_FIXED(11), LS_ONE},
                 ls_template_of(sim, walkers[0])->radius, &(ls_vec){0}, &budget);
     for (int frame = 0; frame < FRAMES; frame++) {
-        int32_t before = mind_of(walkers[searches % WALKERS])->lost_until;
+        int32_t before = brain_state_of(walkers[searches % WALKERS])->lost_until;
         step(1);
-        searches += mind_of(walkers[searches % WALKERS])->lost_until != before;
+        searches += brain_state_of(walkers[searches % WALKERS])->lost_until != before;
     }
     ck_assert_int_gt(-budget, 4 * LS_PATH_TESTS_PER_FRAME);
     ck_assert_int_gt(searches, WALKERS);

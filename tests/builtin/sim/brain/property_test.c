@@ -1,8 +1,8 @@
 /* Random trees of every kind of node and leaf. */
 #include <stdio.h>
 
+#include "brain_fixture.h"
 #include "builtin/sim/brain/leaves.h"
-#include "minds.h"
 
 static ls_random dice;
 
@@ -167,8 +167,8 @@ END_TEST
 TEST_EACH(whatever_a_snapshot_may_say_of_minds_is_harmless, 2)
 {
     static const ls_state_table tables[] = {
-        LS_STATE_mind, LS_STATE_tree_page, LS_STATE_key_value, LS_STATE_squad,
-        LS_STATE_task, LS_STATE_siege,     LS_STATE_path_debt};
+        LS_STATE_brain_state, LS_STATE_tree_page,    LS_STATE_key_value, LS_STATE_squad,
+        LS_STATE_task,        LS_STATE_attack_turns, LS_STATE_path_debt};
     const ls_game *game = ls_builtin_game();
     start_with_random_trees(200 + _i, true);
     place_everyone();
@@ -178,14 +178,14 @@ TEST_EACH(whatever_a_snapshot_may_say_of_minds_is_harmless, 2)
             ls_state_table table = tables[roll(LS_COUNT(tables))];
             const ls_layout *layout = &ls_state_layouts[table];
             int32_t *word = ls_row_from(sim, table, roll(sim->slots[table].end), 4 * layout->words);
-            const ls_rule *rule = layout->rules, *chosen = rule + roll(layout->rule_count);
-            for (; word && rule < chosen; rule++)
-                word += rule->words;
-            if (word && rule->check == LS_CHECK_RANGE && strcmp(rule->name, "phase") != 0)
-                word[roll(rule->words)] =
-                    roll(3) == 0 ? rule->min
-                    : roll(2)    ? rule->max
-                                 : LS_CLAMP((int32_t)sim->entity[roll(9)].id, rule->min, rule->max);
+            const ls_field_spec *spec = layout->specs, *chosen = spec + roll(layout->field_count);
+            for (; word && spec < chosen; spec++)
+                word += spec->words;
+            if (word && spec->check == LS_CHECK_RANGE && strcmp(spec->name, "phase") != 0)
+                word[roll(spec->words)] =
+                    roll(3) == 0 ? spec->min
+                    : roll(2)    ? spec->max
+                                 : LS_CLAMP((int32_t)sim->entity[roll(9)].id, spec->min, spec->max);
         }
         step(1);
         view_of(LS_NO_SEAT);

@@ -1,5 +1,5 @@
 /* Surrounding, squads and tasks. */
-#include "minds.h"
+#include "brain_fixture.h"
 
 enum { WOLVES = 6 };
 
@@ -44,7 +44,7 @@ TEST(those_who_wait_spread_evenly_on_a_ring_of_three_metres)
     start_field("");
     ls_entity *wolves[WOLVES];
     place_wolves(wolves);
-    LS_ATTACH(sim, siege, player())->next_turn = LS_SECONDS(1000);
+    LS_ATTACH(sim, attack_turns, player())->next_turn = LS_SECONDS(1000);
     step(LS_SECONDS(5));
     for (int i = 0; i < WOLVES; i++) {
         double nearest = 99;
@@ -61,7 +61,7 @@ TEST_EACH(a_turn_is_given_back_when_its_holder_dies_goes_sleeps_or_is_halted, 4)
 {
     start_field("");
     ls_entity *wolf = place("wolf", 3.5, 0, 180);
-    STEP_UNTIL(sim->siege[0].attackers == 1, 1);
+    STEP_UNTIL(sim->attack_turns[0].attackers == 1, 1);
     if (_i == 0)
         ls_damage(sim, wolf, NULL, 1000);
     else if (_i == 1)
@@ -71,7 +71,7 @@ TEST_EACH(a_turn_is_given_back_when_its_holder_dies_goes_sleeps_or_is_halted, 4)
     else
         creature_of(wolf)->target = 0;
     step(1);
-    ck_assert_int_eq(sim->siege[0].attackers, 0);
+    ck_assert_int_eq(sim->attack_turns[0].attackers, 0);
 }
 END_TEST
 
@@ -102,7 +102,7 @@ TEST(out_of_combat_a_squad_keeps_formation_on_its_leader)
     muster();
     assert_behind_leader();
     put(leader, 110, 0);
-    mind_of(leader)->home = leader->at;
+    brain_state_of(leader)->home = leader->at;
     leader->facing = 0;
     step(LS_SECONDS(4));
     assert_behind_leader();

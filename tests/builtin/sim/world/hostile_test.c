@@ -1,6 +1,6 @@
 /* Packs and snapshots come from a network, and are only checked against their declarations. So the
  * world must be harmless with any values that those allow, and must write no others. */
-#include "../stage.h"
+#include "../fixture.h"
 #include "builtin/sim/world/cold.h"
 
 enum { ROUNDS = 150, CHANGES = 25 };
@@ -15,19 +15,19 @@ static int32_t roll(int32_t bound)
 /* Puts an allowed value, often an extreme one, into some field of the row. */
 static void alter(const ls_layout *layout, int32_t *words)
 {
-    const ls_rule *rule = layout->rules;
-    for (int32_t skipped = roll(layout->rule_count); skipped > 0; skipped--)
-        words += rule++->words;
-    if (rule->check == LS_CHECK_SPAN) {
-        words[0] = roll(sim->pack->count[rule->max]);
-        words[1] = roll(sim->pack->count[rule->max] - words[0] + 1);
-    } else if (rule->check == LS_CHECK_REF || rule->check == LS_CHECK_NAME) {
+    const ls_field_spec *spec = layout->specs;
+    for (int32_t skipped = roll(layout->field_count); skipped > 0; skipped--)
+        words += spec++->words;
+    if (spec->check == LS_CHECK_SPAN) {
+        words[0] = roll(sim->pack->count[spec->max]);
+        words[1] = roll(sim->pack->count[spec->max] - words[0] + 1);
+    } else if (spec->check == LS_CHECK_REF || spec->check == LS_CHECK_NAME) {
         words[0] =
-            roll(rule->check == LS_CHECK_REF ? sim->pack->count[rule->max] : sim->pack->name_count);
-    } else if (rule->check == LS_CHECK_RANGE) {
+            roll(spec->check == LS_CHECK_REF ? sim->pack->count[spec->max] : sim->pack->name_count);
+    } else if (spec->check == LS_CHECK_RANGE) {
         int32_t small = roll(24),
-                values[] = {rule->min, rule->max, 0, LS_CLAMP(small, rule->min, rule->max)};
-        int32_t word = roll(rule->words);
+                values[] = {spec->min, spec->max, 0, LS_CLAMP(small, spec->min, spec->max)};
+        int32_t word = roll(spec->words);
         words[word] = values[roll(LS_COUNT(values))];
     }
 }
@@ -45,7 +45,7 @@ static void alter_pack(void)
 
 static void alter_state(void)
 {
-#define SLOTS_OF(name, FIELDS, storage) LS_STATE_##name,
+#define SLOTS_OF(name, FIELDS, storage, schema_name) LS_STATE_##name,
     static const ls_state_table tables[] = {LS_WORLD_STATE_TABLES(SLOTS_OF)};
     ls_state_table table = tables[roll(LS_COUNT(tables))];
     const ls_layout *layout = &ls_state_layouts[table];
@@ -53,14 +53,14 @@ static void alter_state(void)
     if (ls_state_storage[table] == LS_STORE_PART && !LS_ROW(sim, entity, slot))
         return;
     size_t size = layout->words * sizeof *row;
-    ls_realm realm = *sim->realm;
+    ls_world_state world_state = *sim->world_state;
     memcpy(row, (char *)sim->rows[table] + slot * size, size);
     alter(layout, row);
     if (ls_state_storage[table] == LS_STORE_COLD) {
         ls_cold_write(sim, table, slot, row);
     } else {
         memcpy(ls_row_put(sim, table, slot), row, size);
-        memcpy(sim->realm->digest, realm.digest, sizeof realm.digest);
+        memcpy(sim->world_state->digest, world_state.digest, sizeof world_state.digest);
     }
 }
 

@@ -1,6 +1,6 @@
 foreach name : ['hostile', 'save', 'valley']
-  programs += [['world', name, files(name + '_test.c'), [stage]]]
+  programs += [['world', name, files(name + '_test.c'), [fixture]]]
 endforeach
-foreach name : ['gadgets', 'groups', 'logic', 'sky', 'streaming', 'valley']
+foreach name : ['gadgets', 'groups', 'logic', 'environment', 'streaming', 'valley']
   scenarios += [['world', name + '-scenarios', files(name + '.scenarios')]]
 endforeach

@@ -1,5 +1,5 @@
 /* Saved progress: each test plays, saves, perhaps edits the content, and starts again. */
-#include "../stage.h"
+#include "../fixture.h"
 #include "base/hash.h"
 #include "builtin/sim/world/save.h"
 

@@ -1,7 +1,7 @@
 /* The shipped level, played through the game's interface alone. */
 #include <stdio.h>
 
-#include "../stage.h"
+#include "../fixture.h"
 #include "builtin/content/world/notes.h"
 #include "builtin/sim/world/goals.h"
 
@@ -36,8 +36,8 @@ TEST_EACH(bots_play_it_to_the_end, LS_COUNT(parties))
 
 static double goal_x(int32_t seat)
 {
-    ls_aim aim;
-    return ls_aim_of(sim, seat, &(ls_random){0}, &aim) ? metres(aim.at.x) : -1;
+    ls_goal aim;
+    return ls_goal_of(sim, seat, &(ls_random){0}, &aim) ? metres(aim.at.x) : -1;
 }
 
 TEST(a_bots_goal_is_the_first_that_is_still_open_to_it)
@@ -84,7 +84,7 @@ TEST(a_snapshot_whose_unloaded_state_was_altered_is_refused)
 {
     start("valley", 1);
     ls_buffer snapshot = {0};
-    sim->scene[1].finished ^= 1;
+    sim->group_state[1].finished ^= 1;
     ls_builtin_game()->save(sim, ls_buffer_sink(&snapshot));
     ck_assert(!ls_builtin_game()->load(sim, ls_buffer_bytes(&snapshot)));
     ls_buffer_free(&snapshot);

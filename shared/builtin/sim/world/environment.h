@@ -7,7 +7,7 @@
 /* From 0 to 1439. */
 static inline int32_t ls_minute_of_day(const ls_sim *sim)
 {
-    return sim->realm->minute;
+    return sim->world_state->minute;
 }
 
 /* From `from` up to but not including `to`, past midnight if need be. */
@@ -23,7 +23,7 @@ static inline bool ls_is_night(const ls_sim *sim)
 
 static inline ls_name ls_weather_now(const ls_sim *sim)
 {
-    return sim->pack->climate[sim->realm->climate].name;
+    return sim->pack->weather[sim->world_state->weather].name;
 }
 
 /* Raises `sound` at that spot, with how far it carries today as its value. `source` may be NULL. */
@@ -40,4 +40,4 @@ void ls_weather_advance(ls_sim *sim);
 /* Does nothing if the world has no such weather. */
 void ls_weather_set(ls_sim *sim, ls_name name);
 
-void ls_sound_hear(ls_sim *sim, const ls_notice *notice);
+void ls_sound_on_event(ls_sim *sim, const ls_sim_event *event);

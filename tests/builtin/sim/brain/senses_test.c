@@ -1,5 +1,5 @@
 /* The wolf, the guard, the villager and the golem. */
-#include "minds.h"
+#include "brain_fixture.h"
 
 #define STILL(senses)                                     \
     ", 'sentry': {'extends': 'guard', 'senses': {" senses \
@@ -31,7 +31,7 @@ TEST(a_patrol_arrives_within_half_a_metre_looks_waits_and_succeeds)
     STEP_UNTIL(subject->facing == LS_DEGREES(90), 5);
     int arrival = ls_now(sim);
     ck_assert_double_eq_tol(distance_to(subject, 55, 0), 0.47, 0.031);
-    STEP_UNTIL(mind_of(subject)->stop == 1, 5);
+    STEP_UNTIL(brain_state_of(subject)->stop == 1, 5);
     ck_assert_int_eq(ls_now(sim) - arrival, LS_SECONDS(2));
     STEP_UNTIL(distance_to(subject, 50, 4) <= 0.5, 5);
     ck_assert_str_eq(result_of(subject), "success");
@@ -43,9 +43,9 @@ TEST(suspicion_rises_by_ten_and_after_five_seconds_falls_by_five)
 {
     start_field_with(STILL(""), "");
     ls_entity *sentry = place("sentry", 10, 0, 180);
-    STEP_UNTIL(mind_of(sentry)->suspicion > 0, 0.2);
+    STEP_UNTIL(brain_state_of(sentry)->suspicion > 0, 0.2);
     for (int wanted = 10; wanted <= 120; wanted += 10) {
-        ck_assert_int_eq(mind_of(sentry)->suspicion, LS_MIN(wanted, 100));
+        ck_assert_int_eq(brain_state_of(sentry)->suspicion, LS_MIN(wanted, 100));
         ck_assert_str_eq(alert_of(sentry), wanted >= 100  ? "combat"
                                            : wanted >= 60 ? "alert"
                                            : wanted >= 20 ? "suspicious"
@@ -56,7 +56,7 @@ TEST(suspicion_rises_by_ten_and_after_five_seconds_falls_by_five)
     put(player(), -100, 0);
     step(LS_SECONDS(5) - 1);
     for (int wanted = 100; wanted >= -10; wanted -= 5) {
-        ck_assert_int_eq(mind_of(sentry)->suspicion, LS_MAX(wanted, 0));
+        ck_assert_int_eq(brain_state_of(sentry)->suspicion, LS_MAX(wanted, 0));
         step(wanted == 100 ? 1 : 6);
     }
     ck_assert_uint_eq(creature_of(sentry)->target, 0);
@@ -78,7 +78,7 @@ TEST_EACH(sight_has_a_range_and_an_angle_and_stops_at_walls, LS_COUNT(sights))
     ls_entity *sentry = place("sentry", 50, 0, 0);
     put(player(), sights[_i].x, sights[_i].y);
     step(6);
-    ck_assert_int_eq(mind_of(sentry)->suspicion, sights[_i].seen ? 10 : 0);
+    ck_assert_int_eq(brain_state_of(sentry)->suspicion, sights[_i].seen ? 10 : 0);
 }
 END_TEST
 
@@ -88,8 +88,8 @@ TEST(a_guard_looks_into_a_sound_in_earshot_and_goes_back)
     ls_entity *guard = place("guard", 100, 0, 0), *far_guard = place("guard", 140, 0, 0);
     make_noise(110, 0, 10);
     step(7);
-    ck_assert_int_eq(mind_of(guard)->suspicion, 10);
-    ck_assert_int_eq(mind_of(far_guard)->suspicion, 0);
+    ck_assert_int_eq(brain_state_of(guard)->suspicion, 10);
+    ck_assert_int_eq(brain_state_of(far_guard)->suspicion, 0);
     STEP_UNTIL(distance_to(guard, 110, 0) <= 1, 5);
     STEP_UNTIL(is_running(guard, "look_around"), 0.1);
     STEP_UNTIL(is_running(guard, "Patrol"), 4);
@@ -105,7 +105,7 @@ TEST(a_guard_gives_up_on_a_sound_that_it_cannot_get_to)
     make_noise(60, 0, 20);
     STEP_UNTIL(is_running(guard, "search"), 1);
     STEP_UNTIL(is_running(guard, "Patrol"), 31);
-    ck_assert(!mind_of(guard)->has_clue);
+    ck_assert(!brain_state_of(guard)->has_clue);
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-#include "minds.h"
+#include "brain_fixture.h"
 
 #include <stdio.h>
 
@@ -69,8 +69,8 @@ void set_health(ls_entity *entity, int32_t health)
 
 void make_noise(int x, int y, int earshot)
 {
-    ls_post(sim,
-            (ls_notice){LS_NAME_sound, .value = LS_FIXED(earshot), .at = {x * LS_ONE, y * LS_ONE}});
+    ls_post(sim, (ls_sim_event){LS_NAME_sound, .value = LS_FIXED(earshot),
+                                .at = {x * LS_ONE, y * LS_ONE}});
 }
 
 const cJSON *tree_of(const ls_entity *entity)

@@ -1,6 +1,6 @@
-/* A mind's life: which tree it runs, and what its health sets off. */
-#include "builtin/sim/brain/agent.h"
+/* A brain's life: which tree it runs, and what its health sets off. */
 #include "builtin/sim/brain/brain.h"
+#include "builtin/sim/brain/agent.h"
 
 static int32_t pages_for(const ls_tree_def *tree)
 {
@@ -76,16 +76,16 @@ void ls_brains_plan(ls_sim *sim)
 
 void ls_brains_start(ls_sim *sim)
 {
-    sim->thinking =
-        ls_alloc(1, sizeof(ls_thinking) + 2 * (size_t)LS_CAPACITY(sim, entity) * sizeof(int32_t));
-    sim->thinking->by_squad = ls_alloc((size_t)LS_CAPACITY(sim, squad), sizeof(int32_t));
+    sim->brain_scratch = ls_alloc(1, sizeof(ls_brain_scratch) +
+                                         2 * (size_t)LS_CAPACITY(sim, entity) * sizeof(int32_t));
+    sim->brain_scratch->by_squad = ls_alloc((size_t)LS_CAPACITY(sim, squad), sizeof(int32_t));
 }
 
 void ls_brains_finish(ls_sim *sim)
 {
-    if (sim->thinking)
-        free(sim->thinking->by_squad);
-    free(sim->thinking);
+    if (sim->brain_scratch)
+        free(sim->brain_scratch->by_squad);
+    free(sim->brain_scratch);
 }
 
 static const ls_phase_def *phase_of(const ls_agent *agent, int32_t number)
@@ -95,13 +95,13 @@ static const ls_phase_def *phase_of(const ls_agent *agent, int32_t number)
 
 const ls_tree_def *ls_tree_of(const ls_agent *agent)
 {
-    return &agent->sim->pack->tree[phase_of(agent, agent->mind->phase)->tree];
+    return &agent->sim->pack->tree[phase_of(agent, agent->state->phase)->tree];
 }
 
 static int32_t first_page(const ls_agent *agent)
 {
     const ls_sim *sim = agent->sim;
-    return (LS_SLOT_OF(sim, mind, agent->mind) - sim->seats) * sim->pack->tree_pages;
+    return (LS_SLOT_OF(sim, brain_state, agent->state) - sim->seats) * sim->pack->tree_pages;
 }
 
 uint32_t *ls_tree_memory(const ls_agent *agent)
@@ -113,10 +113,10 @@ uint32_t *ls_tree_memory(const ls_agent *agent)
 bool ls_brains_are_sound(const ls_sim *sim)
 {
     int32_t pages = 0;
-    LS_EACH(sim, mind, mind) {
-        ls_agent agent = ls_agent_of(sim, mind);
+    LS_EACH(sim, brain_state, state) {
+        ls_agent agent = ls_agent_of(sim, state);
         if (ls_seat_of(sim, agent.entity) >= 0 || !LS_PART(sim, creature, agent.entity) ||
-            mind->phase > agent.brain->phases.count)
+            state->phase > agent.brain->phases.count)
             return false;
         for (int32_t page = 0; page < pages_for(ls_tree_of(&agent)); page++, pages++)
             if (!LS_ROW(sim, tree_page, first_page(&agent) + page))
@@ -158,7 +158,7 @@ static void drop_tree(ls_agent *agent)
 
 static void take_tree(ls_agent *agent, int32_t phase)
 {
-    agent->mind->phase = phase;
+    agent->state->phase = phase;
     for (int32_t page = 0; page < pages_for(ls_tree_of(agent)); page++)
         ls_row_put(agent->sim, LS_STATE_tree_page, first_page(agent) + page);
 }
@@ -180,7 +180,7 @@ static void run_actions(ls_agent *agent, ls_span actions)
 
 static bool next_phase_is_due(const ls_agent *agent)
 {
-    int32_t phase = agent->mind->phase;
+    int32_t phase = agent->state->phase;
     return phase < agent->brain->phases.count &&
            (phase == 0 || ls_share_is_below(agent->creature->health, agent->def->max_health,
                                             phase_of(agent, phase + 1)->below));
@@ -188,7 +188,7 @@ static bool next_phase_is_due(const ls_agent *agent)
 
 static void enter_next_phase(ls_agent *agent)
 {
-    int32_t phase = agent->mind->phase + 1;
+    int32_t phase = agent->state->phase + 1;
     drop_tree(agent);
     run_actions(agent, phase_of(agent, phase - 1)->exit);
     take_tree(agent, phase);
@@ -203,24 +203,24 @@ static void enter_next_phase(ls_agent *agent)
 /* Gives the triggers that are due since it last looked, as bits. */
 static uint32_t take_triggers(ls_agent *agent)
 {
-    ls_mind *mind = agent->mind;
+    ls_brain_state *state = agent->state;
     int32_t health = agent->creature->health, most = agent->def->max_health;
     uint32_t due = 0, bit = 1;
     LS_EACH_IN(agent->sim->pack, health_trigger, agent->brain->triggers, trigger) {
         if (ls_share_is_below(health, most, trigger->below) &&
-            !ls_share_is_below(mind->last_health, most, trigger->below) &&
-            !(trigger->once && mind->fired & bit))
+            !ls_share_is_below(state->last_health, most, trigger->below) &&
+            !(trigger->once && state->fired & bit))
             due |= bit;
         bit <<= 1;
     }
-    mind->last_health = health;
-    mind->fired |= due;
+    state->last_health = health;
+    state->fired |= due;
     return due;
 }
 
 static void follow_health(ls_agent *agent)
 {
-    if (agent->mind->phase == 0 && next_phase_is_due(agent))
+    if (agent->state->phase == 0 && next_phase_is_due(agent))
         enter_next_phase(agent);
     const ls_health_trigger_def *triggers =
         agent->sim->pack->health_trigger + agent->brain->triggers.first;
@@ -230,12 +230,12 @@ static void follow_health(ls_agent *agent)
         enter_next_phase(agent);
 }
 
-void ls_mind_settle(ls_sim *sim, ls_entity *entity)
+void ls_brain_accept_health(ls_sim *sim, ls_entity *entity)
 {
-    ls_mind *mind = LS_PART(sim, mind, entity);
-    if (!mind)
+    ls_brain_state *state = LS_PART(sim, brain_state, entity);
+    if (!state)
         return;
-    ls_agent agent = ls_agent_of(sim, mind);
+    ls_agent agent = ls_agent_of(sim, state);
     const ls_pack *pack = sim->pack;
     /* What it had gained by then is gained again; what it did to the world is not done twice. */
     for (uint32_t due = take_triggers(&agent); due; due &= due - 1) {
@@ -250,39 +250,39 @@ void ls_mind_settle(ls_sim *sim, ls_entity *entity)
         return;
     while (next_phase_is_due(&agent)) {
         drop_tree(&agent);
-        take_tree(&agent, mind->phase + 1);
+        take_tree(&agent, state->phase + 1);
     }
 }
 
 /* What is still to come after that frame. */
-static int32_t mending_left(const ls_mind *mind, int32_t frame)
+static int32_t healing_left(const ls_brain_state *state, int32_t frame)
 {
-    int32_t frames_left = LS_CLAMP(mind->mended_by - frame, 0, mind->mending_frames);
-    return mind->mending -
-           ls_scale(mind->mending, mind->mending_frames - frames_left, mind->mending_frames);
+    int32_t frames_left = LS_CLAMP(state->healed_by - frame, 0, state->healing_frames);
+    return state->healing -
+           ls_scale(state->healing, state->healing_frames - frames_left, state->healing_frames);
 }
 
-void ls_start_mending(ls_agent *agent, int32_t health, int32_t frames)
+void ls_heal_over_time(ls_agent *agent, int32_t health, int32_t frames)
 {
-    ls_mind *mind = agent->mind;
-    mind->mending = LS_MIN(mending_left(mind, ls_now(agent->sim)) + health, LS_MAX_HEALTH);
-    mind->mending_frames = frames;
-    mind->mended_by = ls_now(agent->sim) + frames;
+    ls_brain_state *state = agent->state;
+    state->healing = LS_MIN(healing_left(state, ls_now(agent->sim)) + health, LS_MAX_HEALTH);
+    state->healing_frames = frames;
+    state->healed_by = ls_now(agent->sim) + frames;
 }
 
-static void mend(ls_agent *agent)
+static void heal_over_time(ls_agent *agent)
 {
-    ls_mind *mind = agent->mind;
+    ls_brain_state *state = agent->state;
     int32_t now = ls_now(agent->sim);
     ls_heal(agent->sim, agent->entity, agent->entity,
-            mending_left(mind, now - 1) - mending_left(mind, now));
-    if (now >= mind->mended_by)
-        mind->mending = mind->mending_frames = mind->mended_by = 0;
+            healing_left(state, now - 1) - healing_left(state, now));
+    if (now >= state->healed_by)
+        state->healing = state->healing_frames = state->healed_by = 0;
 }
 
 static void think(ls_agent *agent)
 {
-    ls_mind *mind = agent->mind;
+    ls_brain_state *state = agent->state;
     /* A leaf gives its orders afresh on each tick, so one that is halted leaves none behind. */
     agent->creature->pace = 0;
     agent->creature->guard = false;
@@ -291,10 +291,10 @@ static void think(ls_agent *agent)
         return;
     }
     ls_sense(agent);
-    if (mind->phase == 0 || agent->creature->health != mind->last_health)
+    if (state->phase == 0 || agent->creature->health != state->last_health)
         follow_health(agent);
-    if (mind->mending > 0)
-        mend(agent);
+    if (state->healing > 0)
+        heal_over_time(agent);
 
     const ls_tree_def *tree = ls_tree_of(agent);
     ls_tree_run run = run_of(agent, tree);
@@ -305,7 +305,9 @@ static void think(ls_agent *agent)
 void ls_brains_think(ls_sim *sim)
 {
     ls_pay_for_searches(sim);
-    if (LS_LIVE_ROWS(sim, mind) + LS_LIVE_ROWS(sim, squad) + LS_LIVE_ROWS(sim, siege) == 0)
+    if (LS_LIVE_ROWS(sim, brain_state) + LS_LIVE_ROWS(sim, squad) +
+            LS_LIVE_ROWS(sim, attack_turns) ==
+        0)
         return;
     /* They take a frame each, to spread the cost. */
     if (ls_now(sim) % LS_SENSE_FRAMES == 1) {
@@ -314,20 +316,20 @@ void ls_brains_think(ls_sim *sim)
     } else if (ls_now(sim) % LS_SENSE_FRAMES == 4) {
         ls_rings_update(sim);
     }
-    sim->thinking->summons_left = LS_SUMMONS_PER_FRAME;
-    sim->thinking->is_listed = false;
-    LS_EACH(sim, mind, mind) {
-        ls_agent agent = ls_agent_of(sim, mind);
+    sim->brain_scratch->summons_left = LS_SUMMONS_PER_FRAME;
+    sim->brain_scratch->is_listed = false;
+    LS_EACH(sim, brain_state, state) {
+        ls_agent agent = ls_agent_of(sim, state);
         think(&agent);
     }
 }
 
-void ls_brains_hear(ls_sim *sim, const ls_notice *notice)
+void ls_brains_on_event(ls_sim *sim, const ls_sim_event *event)
 {
-    if (LS_LIVE_ROWS(sim, mind) == 0)
+    if (LS_LIVE_ROWS(sim, brain_state) == 0)
         return;
-    ls_senses_hear(sim, notice);
-    ls_squads_hear(sim, notice);
+    ls_senses_on_event(sim, event);
+    ls_squads_on_event(sim, event);
 }
 
 void ls_brain_spawned(ls_sim *sim, ls_entity *entity)
@@ -335,15 +337,16 @@ void ls_brain_spawned(ls_sim *sim, ls_entity *entity)
     const ls_creature *creature = LS_PART(sim, creature, entity);
     if (!creature || !ls_template_of(sim, entity)->brain || ls_seat_of(sim, entity) >= 0)
         return;
-    *LS_ATTACH(sim, mind, entity) = (ls_mind){.last_health = creature->health, .home = entity->at};
+    *LS_ATTACH(sim, brain_state, entity) =
+        (ls_brain_state){.last_health = creature->health, .home = entity->at};
 }
 
 void ls_brain_removed(ls_sim *sim, ls_entity *entity)
 {
-    const ls_mind *mind = LS_PART(sim, mind, entity);
-    if (!mind)
+    const ls_brain_state *state = LS_PART(sim, brain_state, entity);
+    if (!state)
         return;
-    ls_agent agent = ls_agent_of(sim, mind);
+    ls_agent agent = ls_agent_of(sim, state);
     drop_tree(&agent);
-    ls_keys_clear_all(sim, LS_OF_CREATURE, LS_SLOT_OF(sim, mind, mind));
+    ls_keys_clear_all(sim, LS_OF_CREATURE, LS_SLOT_OF(sim, brain_state, state));
 }

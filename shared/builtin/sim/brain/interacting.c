@@ -2,7 +2,7 @@
 #include "builtin/sim/brain/agent.h"
 #include "builtin/sim/creature/walls.h"
 #include "builtin/sim/interact/interact.h"
-#include "builtin/sim/world/sky.h"
+#include "builtin/sim/world/environment.h"
 
 #define ARMS_LENGTH LS_ONE
 

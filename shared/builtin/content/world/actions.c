@@ -1,12 +1,12 @@
-/* The actions of blueprints. Each is an object that begins with its verb: {"wait": 2}. */
+/* The actions of blueprints. Each is an object that begins with its kind: {"wait": 2}. */
 #include "builtin/content/world/level.h"
 
 typedef struct reading {
     const ls_scope *scope;
     ls_compiler *compiler;
     ls_object from;
-    const ls_node *what; /* the verb's value */
-    ls_deed_def def;
+    const ls_node *what; /* the value of its first key */
+    ls_action_def def;
 } reading;
 
 static void read_list(const ls_scope *scope, const ls_node *list);
@@ -20,22 +20,23 @@ static void read_name(reading *it)
 
 static int32_t rows_after(const ls_compiler *compiler, int32_t row)
 {
-    return ls_rows_of(compiler, LS_PACK_deed) - row - 1;
+    return ls_rows_of(compiler, LS_PACK_action) - row - 1;
 }
 
-/* The test skips "then", whose last deed is a jump over "else". */
+/* The condition skips "then", whose last action is a jump over "else". */
 static void read_if(reading *it)
 {
-    int32_t test = ls_rows_of(it->compiler, LS_PACK_deed) - 1, jump = 0;
+    int32_t condition = ls_rows_of(it->compiler, LS_PACK_action) - 1, jump = 0;
     const ls_node *otherwise = ls_get(&it->from, "else");
-    it->def.tests = ls_read_tests(it->scope, it->what);
+    it->def.conditions = ls_read_conditions(it->scope, it->what);
     read_list(it->scope, ls_require(&it->from, "then"));
     if (otherwise)
-        jump = LS_APPEND(it->compiler, deed, (&(ls_deed_def){.verb = LS_VERB_if, .all = true}));
-    it->def.skip = rows_after(it->compiler, test);
+        jump =
+            LS_APPEND(it->compiler, action, (&(ls_action_def){.kind = LS_ACTION_if, .all = true}));
+    it->def.skip = rows_after(it->compiler, condition);
     read_list(it->scope, otherwise);
     if (otherwise)
-        it->compiler->pack.deed[jump].skip = rows_after(it->compiler, jump);
+        it->compiler->pack.action[jump].skip = rows_after(it->compiler, jump);
 }
 
 static void read_wait(reading *it)
@@ -68,8 +69,8 @@ static void read_target(reading *it, ls_name state)
     int32_t group = it->def.group ? it->def.group : scope->group;
     bool local = tag && group != ls_world_in(scope)->groups.first;
     if (guid || tag || (state && !scope->entity))
-        ls_claim_later(scope, (ls_claim){LS_CLAIM_REACHABLE, it->what, state, it->def.tag,
-                                         it->def.guid, local ? group : 0});
+        ls_check_later(scope, (ls_reference){LS_REFERS_TO_REACHABLE, it->what, state, it->def.tag,
+                                             it->def.guid, local ? group : 0});
     else if (state)
         ls_check_own_state(scope, it->what, true);
 }
@@ -128,7 +129,7 @@ static void read_timer(reading *it)
 static void read_stop_timer(reading *it)
 {
     read_name(it);
-    ls_claim_later(it->scope, (ls_claim){LS_CLAIM_TIMER, it->what, it->def.name});
+    ls_check_later(it->scope, (ls_reference){LS_REFERS_TO_TIMER, it->what, it->def.name});
 }
 
 static void read_receivers(reading *it, bool all)
@@ -164,64 +165,64 @@ static void read_sound(reading *it)
 static void read_weather(reading *it)
 {
     read_name(it);
-    ls_claim_later(it->scope,
-                   (ls_claim){LS_CLAIM_WEATHER, it->what, it->def.name, .world = it->scope->world});
+    ls_check_later(it->scope, (ls_reference){LS_REFERS_TO_WEATHER, it->what, it->def.name,
+                                             .world = it->scope->world});
 }
 
-static void (*const readers[LS_VERB_COUNT])(reading *) = {
-    [LS_VERB_if] = read_if,
-    [LS_VERB_wait] = read_wait,
-    [LS_VERB_set] = read_set,
-    [LS_VERB_add] = read_add,
-    [LS_VERB_state] = read_state,
-    [LS_VERB_destroy] = read_destroy,
-    [LS_VERB_spawn] = read_spawn,
-    [LS_VERB_remove] = read_spawn,
-    [LS_VERB_activate] = read_activate,
-    [LS_VERB_deactivate] = read_activate,
-    [LS_VERB_finish] = read_activate,
-    [LS_VERB_checkpoint] = read_checkpoint,
-    [LS_VERB_reset] = read_activate,
-    [LS_VERB_timer] = read_timer,
-    [LS_VERB_stop_timer] = read_stop_timer,
-    [LS_VERB_reward] = read_reward,
-    [LS_VERB_quest] = read_quest,
-    [LS_VERB_cue] = read_cue,
-    [LS_VERB_send] = read_send,
-    [LS_VERB_sound] = read_sound,
-    [LS_VERB_weather] = read_weather,
-    [LS_VERB_end] = read_name,
+static void (*const readers[LS_ACTION_COUNT])(reading *) = {
+    [LS_ACTION_if] = read_if,
+    [LS_ACTION_wait] = read_wait,
+    [LS_ACTION_set] = read_set,
+    [LS_ACTION_add] = read_add,
+    [LS_ACTION_state] = read_state,
+    [LS_ACTION_destroy] = read_destroy,
+    [LS_ACTION_spawn] = read_spawn,
+    [LS_ACTION_remove] = read_spawn,
+    [LS_ACTION_activate] = read_activate,
+    [LS_ACTION_deactivate] = read_activate,
+    [LS_ACTION_finish] = read_activate,
+    [LS_ACTION_checkpoint] = read_checkpoint,
+    [LS_ACTION_reset] = read_activate,
+    [LS_ACTION_timer] = read_timer,
+    [LS_ACTION_stop_timer] = read_stop_timer,
+    [LS_ACTION_reward] = read_reward,
+    [LS_ACTION_quest] = read_quest,
+    [LS_ACTION_cue] = read_cue,
+    [LS_ACTION_send] = read_send,
+    [LS_ACTION_sound] = read_sound,
+    [LS_ACTION_weather] = read_weather,
+    [LS_ACTION_end] = read_name,
 };
 
-static void read_deed(const ls_scope *scope, const ls_node *node)
+static void read_action(const ls_scope *scope, const ls_node *node)
 {
-    int32_t verb = ls_leading_word(node, ls_verb_words, LS_VERB_COUNT, "action");
-    if (verb < 0)
+    int32_t kind = ls_leading_word(node, ls_action_words, LS_ACTION_COUNT, "action");
+    if (kind < 0)
         return;
-    reading it = {scope, scope->compiler, ls_object_of(node), .def = {.verb = verb}};
-    int32_t row = ls_append(it.compiler, LS_PACK_deed, NULL);
-    it.what = ls_get(&it.from, ls_verb_words[verb]);
-    readers[verb](&it);
+    reading it = {scope, scope->compiler, ls_object_of(node), .def = {.kind = kind}};
+    int32_t row = ls_append(it.compiler, LS_PACK_action, NULL);
+    it.what = ls_get(&it.from, ls_action_words[kind]);
+    readers[kind](&it);
     ls_object_done(&it.from);
-    it.compiler->pack.deed[row] = it.def;
+    it.compiler->pack.action[row] = it.def;
 }
 
 static void read_list(const ls_scope *scope, const ls_node *list)
 {
     if (list && list->kind == LS_NODE_OBJECT)
-        read_deed(scope, list);
+        read_action(scope, list);
     else
-        for (uint32_t i = 0, count = ls_as_array(list, LS_MAX_DEEDS); i < count; i++)
-            read_deed(scope, &list->items[i]);
+        for (uint32_t i = 0, count = ls_as_array(list, LS_MAX_ACTIONS); i < count; i++)
+            read_action(scope, &list->items[i]);
 }
 
-ls_span ls_read_deeds(const ls_scope *scope, const ls_node *list)
+ls_span ls_read_actions(const ls_scope *scope, const ls_node *list)
 {
-    int32_t first = ls_rows_of(scope->compiler, LS_PACK_deed);
+    int32_t first = ls_rows_of(scope->compiler, LS_PACK_action);
     read_list(scope, list);
-    ls_span deeds = ls_span_since(scope->compiler, LS_PACK_deed, first);
-    if (deeds.count > LS_MAX_DEEDS)
+    ls_span actions = ls_span_since(scope->compiler, LS_PACK_action, first);
+    if (actions.count > LS_MAX_ACTIONS)
         ls_fault(list, "this blueprint has %d actions; use at most %d, and send an event to go on",
-                 (int)deeds.count, LS_MAX_DEEDS);
-    return deeds;
+                 (int)actions.count, LS_MAX_ACTIONS);
+    return actions;
 }

@@ -1,9 +1,9 @@
-/* What the tests of brains share, on top of the stage. */
+/* What the tests of brains share, on top of the fixture. */
 #pragma once
 
 #include <math.h>
 
-#include "builtin/sim/stage.h"
+#include "builtin/sim/fixture.h"
 
 #define ACTION(leaf, rest) "{'type': 'action', 'class': '" leaf "'" rest "}"
 #define CONDITION(leaf, rest) "{'type': 'condition', 'class': '" leaf "'" rest "}"
@@ -30,9 +30,9 @@ static inline ls_entity *player(void)
     return &sim->entity[0];
 }
 
-static inline ls_mind *mind_of(const ls_entity *entity)
+static inline ls_brain_state *brain_state_of(const ls_entity *entity)
 {
-    return LS_PART(sim, mind, entity);
+    return LS_PART(sim, brain_state, entity);
 }
 
 static inline double distance_to(const ls_entity *entity, double x, double y)

@@ -1,4 +1,4 @@
-#include "builtin/sim/stage.h"
+#include "builtin/sim/fixture.h"
 
 #include "builtin/content/compile.h"
 #include "command/console.h"

@@ -1,0 +1,252 @@
+/* The actions of blueprints. A new one is a word in LS_ACTIONS, a function here, and one that reads
+ * it in content/world/actions.c. */
+#include "base/memory.h"
+#include "builtin/sim/creature/creature.h"
+#include "builtin/sim/interact/interact.h"
+#include "builtin/sim/world/environment.h"
+#include "builtin/sim/world/gadgets.h"
+#include "builtin/sim/world/groups.h"
+#include "builtin/sim/world/logic.h"
+#include "builtin/sim/world/placements.h"
+
+#define WORD(word) #word,
+const char *const ls_action_words[] = {LS_ACTIONS(WORD)};
+#undef WORD
+
+/* An action being performed. */
+typedef struct action_call {
+    ls_sim *sim;
+    const ls_blueprint_run *run;
+    const ls_action_def *action;
+    int32_t next; /* the number of the one to follow */
+} action_call;
+
+static void do_if(action_call *it)
+{
+    if (it->action->all ||
+        !ls_conditions_hold(it->sim, it->action->conditions, it->run, &it->sim->status->random))
+        it->next += it->action->skip;
+}
+
+static void do_wait(action_call *it)
+{
+    ls_wait_begin(it->sim, it->run, it->action->frames, it->next);
+    it->next = LS_MAX_ACTIONS;
+}
+
+static void do_timer(action_call *it)
+{
+    ls_timer_start(it->sim, it->run, it->action->name, it->action->frames, it->action->all);
+}
+
+static void do_stop_timer(action_call *it)
+{
+    ls_timer_stop(it->sim, it->run, it->action->name);
+}
+
+void ls_run_write(ls_sim *sim, const ls_blueprint_run *run, int32_t variable, int32_t value)
+{
+    int32_t *own = ls_own_variable(sim, run, variable);
+    if (!run->own)
+        ls_variable_write(sim, variable, value);
+    else if (own)
+        *own = value;
+}
+
+static void assign(const action_call *it, int64_t wanted)
+{
+    const ls_blueprint_run *run = it->run;
+    const ls_variable_def *def = &it->sim->pack->variable[it->action->variable];
+    int32_t value = (int32_t)LS_CLAMP(wanted, INT32_MIN, INT32_MAX);
+    if (value == ls_run_read(it->sim, run, it->action->variable))
+        return;
+    ls_run_write(it->sim, run, it->action->variable, value);
+    ls_post(it->sim, (ls_sim_event){.name = LS_NAME_variable_changed,
+                                    .source = run->actor,
+                                    .target = run->own ? run->subject : 0,
+                                    .value = value,
+                                    .at = run->at,
+                                    .group = def->group,
+                                    .which = def->name});
+}
+
+static void do_set(action_call *it)
+{
+    assign(it, it->action->value);
+}
+
+static void do_add(action_call *it)
+{
+    assign(it, (int64_t)ls_run_read(it->sim, it->run, it->action->variable) + it->action->value);
+}
+
+void ls_deliver_message(ls_sim *sim, const ls_entity_message *message, ls_entity *entity,
+                        const ls_entity *actor)
+{
+    if (!entity)
+        return;
+    if (message->kind == LS_ACTION_state)
+        ls_gadget_change(sim, entity, message->name, actor);
+    else if (message->kind == LS_ACTION_destroy)
+        ls_destroy(sim, entity, actor);
+    else
+        ls_raise_about(sim, message->name, entity, actor, 0, message->value);
+}
+
+/* A tag reaches the group's own entities; from the world's logic, everything. */
+static void deliver_to_tag(const action_call *it, const ls_entity_message *message,
+                           const ls_entity *actor)
+{
+    ls_sim *sim = it->sim;
+    int32_t group = it->action->group ? it->action->group : it->run->group;
+    bool everywhere = group == ls_root_group(sim);
+    ls_span placements = everywhere ? sim->world->placements : sim->pack->group[group].placements;
+    LS_EACH_ROW(placements, placement) {
+        if (ls_has_tag(sim->pack, sim->pack->placement[placement].template, placement,
+                       it->action->tag) &&
+            ls_placement_exists(sim, placement))
+            ls_deliver_message(sim, message, ls_placement_fetch(sim, placement), actor);
+    }
+    LS_EACH(sim, entity, entity) {
+        if (!entity->placement && (everywhere || entity->summoned_by == group) &&
+            ls_has_tag(sim->pack, entity->template, 0, it->action->tag))
+            ls_deliver_message(sim, message, entity, actor);
+    }
+}
+
+static void do_state(action_call *it)
+{
+    ls_sim *sim = it->sim;
+    const ls_action_def *action = it->action;
+    const ls_entity *actor = ls_entity_of(sim, it->run->actor);
+    ls_entity_message message = {action->guid, action->kind, action->name, action->value};
+    if (action->tag)
+        deliver_to_tag(it, &message, actor);
+    else if (!action->guid)
+        ls_deliver_message(sim, &message, ls_entity_of(sim, it->run->subject), actor);
+    else if (ls_placement_of(sim, action->guid))
+        ls_deliver_message(sim, &message,
+                           ls_placement_fetch(sim, ls_placement_of(sim, action->guid)), actor);
+    else if (LS_LIVE_ROWS(sim, entity_message) < LS_CAPACITY(sim, entity_message))
+        LS_WRITE_COLD(sim, entity_message, LS_LIVE_ROWS(sim, entity_message), &message);
+    else
+        sim->status->refused++;
+}
+
+static void do_destroy(action_call *it)
+{
+    do_state(it);
+}
+
+static void do_send(action_call *it)
+{
+    const ls_action_def *action = it->action;
+    if (action->guid || action->tag || (it->run->own && !action->all))
+        do_state(it);
+    else
+        ls_post(it->sim, (ls_sim_event){.name = action->name,
+                                        .source = it->run->actor,
+                                        .value = action->value,
+                                        .at = it->run->at,
+                                        .group = action->group});
+}
+
+static void do_spawn(action_call *it)
+{
+    ls_set_switch(it->sim, it->action->variable, true);
+}
+
+static void do_remove(action_call *it)
+{
+    ls_set_switch(it->sim, it->action->variable, false);
+}
+
+static void do_activate(action_call *it)
+{
+    ls_group_activate(it->sim, it->action->group);
+}
+
+static void do_deactivate(action_call *it)
+{
+    ls_group_deactivate(it->sim, it->action->group);
+}
+
+static void do_finish(action_call *it)
+{
+    ls_group_finish(it->sim, it->action->group);
+}
+
+static void do_checkpoint(action_call *it)
+{
+    ls_group_checkpoint(it->sim, it->action->group);
+}
+
+static void do_reset(action_call *it)
+{
+    ls_group_reset(it->sim, it->action->group);
+}
+
+/* The player in that seat, if the action is for them. */
+static const ls_entity *receiver(const action_call *it, int32_t seat)
+{
+    const ls_entity *player = ls_seated(it->sim, seat);
+    return player && (it->action->all || player->id == it->run->actor) ? player : NULL;
+}
+
+static void do_reward(action_call *it)
+{
+    for (int32_t seat = 0; seat < it->sim->seats; seat++)
+        if (receiver(it, seat))
+            ls_drop_to_bag(it->sim, it->action->drop, receiver(it, seat));
+}
+
+static void do_quest(action_call *it)
+{
+    for (int32_t seat = 0; seat < it->sim->seats; seat++)
+        if (receiver(it, seat))
+            ls_give_quest(it->sim, receiver(it, seat), LS_MAX(it->action->value, 1));
+}
+
+static void do_cue(action_call *it)
+{
+    const ls_entity *subject = ls_entity_of(it->sim, it->run->subject);
+    int32_t seat = ls_seat_of(it->sim, ls_entity_of(it->sim, it->run->actor));
+    if (it->action->all || seat >= 0)
+        ls_show(it->sim, (ls_cue_note){.kind = it->action->name,
+                                       .text = it->action->text,
+                                       .subject = subject ? subject->guid : 0,
+                                       .player = it->action->all ? 0 : seat + 1});
+}
+
+static void do_sound(action_call *it)
+{
+    const ls_entity *subject = ls_entity_of(it->sim, it->run->subject);
+    ls_make_sound(it->sim, it->action->name, subject, subject ? subject->at : it->run->at,
+                  it->action->value);
+}
+
+static void do_weather(action_call *it)
+{
+    ls_weather_set(it->sim, it->action->name);
+}
+
+static void do_end(action_call *it)
+{
+    ls_end_match(it->sim, it->action->name);
+}
+
+void ls_perform(ls_sim *sim, const ls_blueprint_run *run, int32_t next)
+{
+#define ROW(word) do_##word,
+    static void (*const functions[])(action_call *) = {LS_ACTIONS(ROW)};
+#undef ROW
+    ls_span actions = sim->pack->blueprint[run->blueprint].actions;
+    int32_t first_sent = sim->slots[LS_STATE_sim_event].end;
+    for (action_call it = {sim, run, NULL, next};
+         it.next < LS_MIN(actions.count, LS_MAX_ACTIONS);) {
+        it.action = &sim->pack->action[actions.first + it.next++];
+        functions[it.action->kind](&it);
+    }
+    for (int32_t slot = first_sent; slot < sim->slots[LS_STATE_sim_event].end; slot++)
+        sim->sim_event[slot].sender = run->blueprint;
+}
