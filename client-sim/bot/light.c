@@ -5,12 +5,12 @@
 
 #include "base/memory.h"
 
-/* What the leader was asked at a checked frame, and the others will be. */
-typedef struct answer {
+/* The state at a checked frame, kept for the sharers that have not reached it yet. */
+typedef struct checkpoint {
     uint32_t frame;
     uint64_t checksum;
     ls_buffer snapshot;
-} answer;
+} checkpoint;
 
 typedef struct light_match light_match;
 
@@ -18,8 +18,8 @@ typedef struct simulation {
     ls_match *real;
     light_match *sharers[LS_MAX_SEATS];
     uint32_t sharer_count;
-    answer *answers; /* by rising frame */
-    size_t answer_count, answer_capacity;
+    checkpoint *checkpoints; /* by rising frame */
+    size_t checkpoint_count, checkpoint_capacity;
 } simulation;
 
 struct light_match {
@@ -37,17 +37,18 @@ static void join(light_match *match, simulation *shared)
     shared->sharers[shared->sharer_count++] = match;
 }
 
-static void forget_answers_before(simulation *shared, uint32_t frame)
+static void forget_checkpoints_before(simulation *shared, uint32_t frame)
 {
     size_t gone = 0;
-    while (gone < shared->answer_count && shared->answers[gone].frame < frame)
-        ls_buffer_free(&shared->answers[gone++].snapshot);
-    shared->answer_count -= gone;
+    while (gone < shared->checkpoint_count && shared->checkpoints[gone].frame < frame)
+        ls_buffer_free(&shared->checkpoints[gone++].snapshot);
+    shared->checkpoint_count -= gone;
     if (gone > 0)
-        memmove(shared->answers, shared->answers + gone, shared->answer_count * sizeof(answer));
+        memmove(shared->checkpoints, shared->checkpoints + gone,
+                shared->checkpoint_count * sizeof(checkpoint));
 }
 
-static void part(light_match *match)
+static void leave(light_match *match)
 {
     simulation *shared = match->shared;
     uint32_t at = 0;
@@ -56,8 +57,8 @@ static void part(light_match *match)
     shared->sharers[at] = shared->sharers[--shared->sharer_count];
     if (shared->sharer_count > 0)
         return;
-    forget_answers_before(shared, UINT32_MAX);
-    free(shared->answers);
+    forget_checkpoints_before(shared, UINT32_MAX);
+    free(shared->checkpoints);
     ls_match_destroy(shared->real);
     free(shared);
 }
@@ -110,7 +111,7 @@ static void *create(const ls_setup *setup, ls_sink error)
 
 static void destroy(void *match)
 {
-    part(match);
+    leave(match);
     free(match);
 }
 
@@ -125,34 +126,34 @@ static void step(void *state, const ls_frame *frame)
 }
 
 /* Everyone in a room checks the same frames, so only a leader can find nothing here. */
-static const answer *answer_for(const light_match *match)
+static const checkpoint *checkpoint_for(const light_match *match)
 {
     simulation *shared = match->shared;
-    for (size_t i = 0; i < shared->answer_count && !match->loaded; i++)
-        if (shared->answers[i].frame == match->frame)
-            return &shared->answers[i];
+    for (size_t i = 0; i < shared->checkpoint_count && !match->loaded; i++)
+        if (shared->checkpoints[i].frame == match->frame)
+            return &shared->checkpoints[i];
     assert(match->loaded || match->frame == ls_match_frame(shared->real));
 
     uint32_t slowest = UINT32_MAX;
     for (uint32_t i = 0; i < shared->sharer_count && !match->loaded; i++)
         slowest = LS_MIN(slowest, shared->sharers[i]->frame);
-    forget_answers_before(shared, slowest);
-    shared->answers = ls_grow(shared->answers, &shared->answer_capacity, shared->answer_count + 1,
-                              sizeof(answer));
-    answer *made = &shared->answers[shared->answer_count++];
-    *made = (answer){match->frame, ls_match_checksum(shared->real)};
-    ls_match_save(shared->real, &made->snapshot);
-    return made;
+    forget_checkpoints_before(shared, slowest);
+    shared->checkpoints = ls_grow(shared->checkpoints, &shared->checkpoint_capacity,
+                                  shared->checkpoint_count + 1, sizeof(checkpoint));
+    checkpoint *added = &shared->checkpoints[shared->checkpoint_count++];
+    *added = (checkpoint){match->frame, ls_match_checksum(shared->real)};
+    ls_match_save(shared->real, &added->snapshot);
+    return added;
 }
 
 static uint64_t checksum(const void *match)
 {
-    return answer_for(match)->checksum;
+    return checkpoint_for(match)->checksum;
 }
 
 static void save(const void *match, ls_sink snapshot)
 {
-    const ls_buffer *saved = &answer_for(match)->snapshot;
+    const ls_buffer *saved = &checkpoint_for(match)->snapshot;
     snapshot.write(snapshot.context, saved->data, saved->size);
 }
 
@@ -165,7 +166,7 @@ static bool load(void *state, ls_bytes snapshot)
         simulate(ls_match_content(real), ls_match_header(real), ls_match_progress(real), &ignored);
     if (!own)
         return false;
-    part(match);
+    leave(match);
     join(match, own);
     match->loaded = true;
     return ls_match_load(own->real, 0, snapshot);
@@ -209,13 +210,13 @@ static light_match *as_fresh(const ls_match *match)
     return fresh ? light : NULL;
 }
 
-bool ls_light_share(ls_match *match, const ls_match *mate)
+bool ls_light_share(ls_match *match, const ls_match *other_match)
 {
-    light_match *own = as_fresh(match), *other = as_fresh(mate);
+    light_match *own = as_fresh(match), *other = as_fresh(other_match);
     if (!own || !other || own->shared == other->shared ||
         other->shared->sharer_count == LS_COUNT(other->shared->sharers))
         return false;
-    part(own);
+    leave(own);
     join(own, other->shared);
     return true;
 }

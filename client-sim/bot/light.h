@@ -10,6 +10,7 @@
 /* game.h's hooks carry no context, so a process has one light game: the last that was asked for. */
 const ls_game *ls_light_game(const ls_game *real);
 
-/* Gives `match` the state of `mate`, which must be of the same room. False, with nothing changed,
- * unless both are light and at frame 0. One that loads a snapshot goes its own way again. */
-bool ls_light_share(ls_match *match, const ls_match *mate);
+/* Gives `match` the state of `other_match`, which must be of the same room. False, with nothing
+ * changed, unless both are light and at frame 0. One that loads a snapshot goes its own way again.
+ */
+bool ls_light_share(ls_match *match, const ls_match *other_match);

@@ -6,13 +6,13 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "bot/tape.h"
+#include "bot/recorder.h"
 
 enum {
     TICK_MS = 100,
-    MISHAP_EVERY_MS = 20000, /* for each bot, on average */
-    MAX_HICCUP_MS = 2000,
-    BLACKOUT_MS = 6000, /* long enough that a server takes the player for gone */
+    FAULT_EVERY_MS = 20000, /* for each bot, on average */
+    MAX_SHORT_FREEZE_MS = 2000,
+    LONG_FREEZE_MS = 6000, /* long enough that a server takes the player for gone */
     MAX_LOSS_PPM = 50000,
     MAX_DELAY_MS = 100,
     MAX_JITTER_MS = 20,
@@ -20,11 +20,11 @@ enum {
     MAX_PROGRESS_MS = 10000,
 };
 
-typedef struct subject {
-    ls_tape *tape; /* shared with the others in its room */
+typedef struct soaked_bot {
+    ls_bot_recorder *recorder; /* shared with the others in its room */
     char room[32];
-    uint64_t spared_until_ms;
-} subject;
+    uint64_t no_fault_until_ms;
+} soaked_bot;
 
 struct ls_soak {
     ls_swarm *swarm;
@@ -32,15 +32,15 @@ struct ls_soak {
     ls_random random;
     uint64_t start_ms, progress_ms;
     uint32_t time_ms;
-    uint64_t mishaps;
+    uint64_t faults;
     uint32_t count;
-    subject *subjects;
+    soaked_bot *bots;
 };
 
 void ls_soak_plan(ls_soak *soak, ls_bot_plan *plan)
 {
     ls_impairment *link = &plan->impairment;
-    soak->subjects[plan->number].spared_until_ms = 0;
+    soak->bots[plan->number].no_fault_until_ms = 0;
     ls_random random = ls_random_seeded(link->seed);
     if (ls_impairs(link) || ls_random_below(&random, 4) == 0)
         return;
@@ -49,67 +49,67 @@ void ls_soak_plan(ls_soak *soak, ls_bot_plan *plan)
     link->jitter_ms = ls_random_below(&random, MAX_JITTER_MS + 1);
 }
 
-static const subject *find_mate(const ls_soak *soak, const char *room)
+static const soaked_bot *find_in_room(const ls_soak *soak, const char *room)
 {
     for (uint32_t i = 0; i < soak->count; i++)
-        if (soak->subjects[i].tape && strcmp(soak->subjects[i].room, room) == 0)
-            return &soak->subjects[i];
+        if (soak->bots[i].recorder && strcmp(soak->bots[i].room, room) == 0)
+            return &soak->bots[i];
     return NULL;
 }
 
 void ls_soak_frame(ls_soak *soak, const ls_bot *bot, const ls_frame *frame)
 {
-    subject *own = &soak->subjects[bot->plan.number];
-    if (!own->tape) {
-        const subject *mate = find_mate(soak, bot->status.room);
-        own->tape = mate ? mate->tape : ls_tape_new(bot);
+    soaked_bot *own = &soak->bots[bot->plan.number];
+    if (!own->recorder) {
+        const soaked_bot *other = find_in_room(soak, bot->status.room);
+        own->recorder = other ? other->recorder : ls_bot_recorder_new(bot);
         memcpy(own->room, bot->status.room, sizeof own->room);
     }
-    ls_tape_frame(own->tape, bot, frame);
+    ls_bot_recorder_frame(own->recorder, bot, frame);
 }
 
-static void keep(const ls_tape *tape, const char *room)
+static void write_recording(const ls_bot_recorder *recorder, const char *room)
 {
     ls_error error;
-    if (ls_tape_keep(tape, &error))
+    if (ls_bot_recorder_write(recorder, &error))
         ls_complain("soak: room %s had a desync; kept %s.lsr and %s.jsonl", room,
-                    ls_tape_name(tape), ls_tape_name(tape));
+                    ls_bot_recorder_name(recorder), ls_bot_recorder_name(recorder));
     else
         ls_complain("soak: room %s had a desync, but cannot keep %s", room, error.text);
 }
 
 void ls_soak_change(ls_soak *soak, const ls_bot *bot, const ls_client_status *before)
 {
-    subject *own = &soak->subjects[bot->plan.number];
-    ls_tape *tape = own->tape;
-    if (tape && bot->status.desyncs > before->desyncs)
-        ls_tape_desync(tape, bot, before->frame);
-    if (!tape || bot->outcome == LS_BOT_BUSY)
+    soaked_bot *own = &soak->bots[bot->plan.number];
+    ls_bot_recorder *recorder = own->recorder;
+    if (recorder && bot->status.desyncs > before->desyncs)
+        ls_bot_recorder_desync(recorder, bot, before->frame);
+    if (!recorder || bot->outcome == LS_BOT_BUSY)
         return;
-    own->tape = NULL;
-    if (find_mate(soak, own->room))
+    own->recorder = NULL;
+    if (find_in_room(soak, own->room))
         return;
-    if (ls_tape_has_desync(tape))
-        keep(tape, own->room);
-    ls_tape_free(tape);
+    if (ls_bot_recorder_has_desync(recorder))
+        write_recording(recorder, own->room);
+    ls_bot_recorder_free(recorder);
 }
 
 /* One at a time, with a calm between them in which the bot must recover. */
-static void afflict(ls_soak *soak, ls_bot *bot, uint64_t now_ms)
+static void inject_fault(ls_soak *soak, ls_bot *bot, uint64_t now_ms)
 {
-    subject *own = &soak->subjects[bot->plan.number];
-    if (bot->status.state != LS_CLIENT_PLAYING || now_ms < own->spared_until_ms ||
-        ls_random_below(&soak->random, MISHAP_EVERY_MS / TICK_MS) != 0)
+    soaked_bot *own = &soak->bots[bot->plan.number];
+    if (bot->status.state != LS_CLIENT_PLAYING || now_ms < own->no_fault_until_ms ||
+        ls_random_below(&soak->random, FAULT_EVERY_MS / TICK_MS) != 0)
         return;
-    soak->mishaps++;
-    own->spared_until_ms = now_ms + 2ULL * BLACKOUT_MS;
+    soak->faults++;
+    own->no_fault_until_ms = now_ms + 2ULL * LONG_FREEZE_MS;
     uint32_t kind = ls_random_below(&soak->random, 8);
     if (kind == 0)
-        ls_bot_freeze(bot, BLACKOUT_MS);
+        ls_bot_freeze(bot, LONG_FREEZE_MS);
     else if (kind <= 3)
         ls_bot_change_address(bot);
     else
-        ls_bot_freeze(bot, ls_random_below(&soak->random, MAX_HICCUP_MS));
+        ls_bot_freeze(bot, ls_random_below(&soak->random, MAX_SHORT_FREEZE_MS));
 }
 
 static void show_progress(const ls_soak *soak, uint64_t passed_ms)
@@ -119,7 +119,7 @@ static void show_progress(const ls_soak *soak, uint64_t passed_ms)
                 " faults, %" PRIu64 " reconnects, %" PRIu64 " desyncs, %" PRIu64 " failed",
                 passed_ms / 1000, soak->time_ms / 1000,
                 ls_swarm_count(soak->swarm, LS_CLIENT_PLAYING), tally->room_count, tally->frames,
-                soak->mishaps, tally->reconnects, tally->desyncs, tally->failures);
+                soak->faults, tally->reconnects, tally->desyncs, tally->failures);
 }
 
 static void on_tick(uv_timer_t *timer)
@@ -137,7 +137,7 @@ static void on_tick(uv_timer_t *timer)
     }
     for (uint32_t i = 0; i < soak->count; i++)
         if (ls_swarm_bot(soak->swarm, i))
-            afflict(soak, ls_swarm_bot(soak->swarm, i), now_ms);
+            inject_fault(soak, ls_swarm_bot(soak->swarm, i), now_ms);
 }
 
 ls_soak *ls_soak_start(uv_loop_t *loop, ls_swarm *swarm, const ls_swarm_config *config,
@@ -151,7 +151,7 @@ ls_soak *ls_soak_start(uv_loop_t *loop, ls_swarm *swarm, const ls_swarm_config *
         .progress_ms = MIN_PROGRESS_MS,
         .time_ms = time_ms,
         .count = config->count,
-        .subjects = ls_alloc(config->count, sizeof(subject)),
+        .bots = ls_alloc(config->count, sizeof(soaked_bot)),
     };
     uv_timer_init(loop, &soak->timer);
     soak->timer.data = soak;
@@ -167,6 +167,6 @@ void ls_soak_stop(ls_soak *soak)
 void ls_soak_free(ls_soak *soak)
 {
     if (soak)
-        free(soak->subjects);
+        free(soak->bots);
     free(soak);
 }

@@ -1,6 +1,6 @@
 /* Makes a swarm that queues again and again into a soak test: gives each visit a bad link, freezes
  * bots and changes their addresses, shows progress on stderr, keeps the record of each room that
- * had a desync (tape.h), and stops the swarm when the time is up. */
+ * had a desync (recorder.h), and stops the swarm when the time is up. */
 #pragma once
 
 #include "bot/swarm.h"

@@ -45,7 +45,7 @@ static void tap(ls_controls *controls, uint32_t bits)
         controls->taps[controls->tap_count++] = bits;
 }
 
-static void hear_key(ls_controls *controls, const SDL_KeyboardEvent *event)
+static void handle_key(ls_controls *controls, const SDL_KeyboardEvent *event)
 {
     SDL_Scancode key = event->keysym.scancode;
     if (event->repeat || key >= SDL_NUM_SCANCODES)
@@ -53,14 +53,14 @@ static void hear_key(ls_controls *controls, const SDL_KeyboardEvent *event)
     controls->keys[key] = event->type == SDL_KEYDOWN;
     if (event->type == SDL_KEYUP)
         return;
-    controls->brief |= bits_of(key);
+    controls->pressed |= bits_of(key);
     if (key == SDL_SCANCODE_F)
         tap(controls, INTERACT);
     else if (key == SDL_SCANCODE_R || key == SDL_SCANCODE_E)
         tap(controls, key == SDL_SCANCODE_R ? NEXT : PREVIOUS);
 }
 
-static void hear_button(ls_controls *controls, const SDL_MouseButtonEvent *event, int row)
+static void handle_button(ls_controls *controls, const SDL_MouseButtonEvent *event, int row)
 {
     bool down = event->type == SDL_MOUSEBUTTONDOWN;
     if (event->button == SDL_BUTTON_RIGHT) {
@@ -69,20 +69,20 @@ static void hear_button(ls_controls *controls, const SDL_MouseButtonEvent *event
         tap(controls, INTERACT | (uint32_t)row * ROW);
     } else if (event->button == SDL_BUTTON_LEFT) {
         controls->attacking = down;
-        controls->brief |= down ? ATTACK : 0;
+        controls->pressed |= down ? ATTACK : 0;
     }
 }
 
-void ls_controls_hear(ls_controls *controls, const SDL_Event *event, int row)
+void ls_controls_handle_event(ls_controls *controls, const SDL_Event *event, int row)
 {
     switch (event->type) {
     case SDL_KEYDOWN:
     case SDL_KEYUP:
-        hear_key(controls, &event->key);
+        handle_key(controls, &event->key);
         break;
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP:
-        hear_button(controls, &event->button, row);
+        handle_button(controls, &event->button, row);
         break;
     case SDL_MOUSEWHEEL:
         if (event->wheel.y != 0)
@@ -102,7 +102,7 @@ static float axis(const ls_controls *controls, SDL_Scancode key, SDL_Scancode ar
     return controls->keys[key] || controls->keys[arrow] ? 1 : 0;
 }
 
-ls_point ls_controls_way(const ls_controls *controls)
+ls_point ls_controls_direction(const ls_controls *controls)
 {
     return (ls_point){
         axis(controls, SDL_SCANCODE_D, SDL_SCANCODE_RIGHT) -
@@ -114,12 +114,12 @@ ls_point ls_controls_way(const ls_controls *controls)
 
 static uint32_t walk(const ls_controls *controls, ls_point pointer)
 {
-    ls_point way = ls_controls_way(controls);
+    ls_point direction = ls_controls_direction(controls);
     if (controls->steering && hypotf(pointer.x, pointer.y) > DEAD_ZONE)
-        way = pointer;
-    if (way.x == 0 && way.y == 0)
+        direction = pointer;
+    if (direction.x == 0 && direction.y == 0)
         return 0;
-    return WALK | ((uint32_t)lroundf(atan2f(-way.y, way.x) / LS_TURN * 16) & 15);
+    return WALK | ((uint32_t)lroundf(atan2f(-direction.y, direction.x) / LS_TAU * 16) & 15);
 }
 
 static uint32_t next_tap(ls_controls *controls, double elapsed_frames)
@@ -135,8 +135,9 @@ static uint32_t next_tap(ls_controls *controls, double elapsed_frames)
 
 uint32_t ls_controls_word(ls_controls *controls, ls_point pointer, double elapsed_frames)
 {
-    uint32_t word = controls->brief | walk(controls, pointer) | next_tap(controls, elapsed_frames);
-    controls->brief = 0;
+    uint32_t word =
+        controls->pressed | walk(controls, pointer) | next_tap(controls, elapsed_frames);
+    controls->pressed = 0;
     for (int key = 0; key < SDL_NUM_SCANCODES; key++)
         if (controls->keys[key])
             word |= bits_of((SDL_Scancode)key);

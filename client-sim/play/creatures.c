@@ -45,7 +45,7 @@ static void draw_tool(const body *it, ls_point hand)
         draw_rod(it, ls_shifted(hand, 0, size * 0.6f), top, size * 0.14f, LS_RGB(0xa9783f));
         draw_limb(it, top, size * 0.24f, LS_GOOD);
     } else if (it->tool == BOW) {
-        ls_paint_arc(it->canvas, ls_onward(hand, it->heading, -size * 0.7f), size * 0.95f,
+        ls_paint_arc(it->canvas, ls_point_toward(hand, it->heading, -size * 0.7f), size * 0.95f,
                      size * 0.2f, it->heading - 1.1f, 2.2f, LS_RGB(0x5f4129));
     }
 }
@@ -92,7 +92,7 @@ static void draw_person(const body *it)
     draw_limb(it, head, size, LS_RGB(0xf6d3ae));
     bool face = draw_eyes(it, head, size, LS_DARK);
     ls_paint_sector(it->canvas, ls_shifted(head, 0, face ? -size * 0.12f : 0), size * 1.02f,
-                    LS_TURN / 2, face ? LS_TURN / 2 : LS_TURN, ls_mixed(it->color, LS_DARK, 0.45f));
+                    LS_TAU / 2, face ? LS_TAU / 2 : LS_TAU, ls_mixed(it->color, LS_DARK, 0.45f));
 }
 
 static void draw_brute(const body *it)
@@ -138,7 +138,7 @@ static void draw_beast(const body *it)
              size * 0.3f, it->color);
     for (int leg = 0; leg < 4; leg++) {
         ls_point hip =
-            beside(it, leg < 2 ? front : back, LS_TURN / 4, size * (leg % 2 ? .25f : -.25f));
+            beside(it, leg < 2 ? front : back, LS_TAU / 4, size * (leg % 2 ? .25f : -.25f));
         float swing = it->stride * size * (leg % 3 ? 0.3f : -0.3f);
         draw_rod(it, hip, beside(it, ls_shifted(hip, 0, size * 0.75f), 0, swing), size * 0.22f,
                  it->color);
@@ -168,21 +168,21 @@ static const species *species_of(const cJSON *entity)
         {"guard tank", draw_person, SWORD, 0x9e4038},
     };
     for (size_t i = 0; i < LS_COUNT(known); i++)
-        if (ls_mentions(ls_string_of(entity, "model"), known[i].words))
+        if (ls_contains_any(ls_get_string(entity, "model"), known[i].words))
             return &known[i];
-    return ls_member_of(entity, "seat") || ls_is_hostile(entity) ? &other : &unarmed;
+    return ls_get_item(entity, "seat") || ls_is_hostile(entity) ? &other : &unarmed;
 }
 
 bool ls_is_creature(const cJSON *entity)
 {
-    return ls_says(entity, "kind", "player") || ls_says(entity, "kind", "creature");
+    return ls_string_is(entity, "kind", "player") || ls_string_is(entity, "kind", "creature");
 }
 
 bool ls_is_hostile(const cJSON *entity)
 {
-    const char *faction = ls_string_of(entity, "faction");
-    return !ls_member_of(entity, "seat") && *faction &&
-           !ls_mentions(faction, "village player friend");
+    const char *faction = ls_get_string(entity, "faction");
+    return !ls_get_item(entity, "seat") && *faction &&
+           !ls_contains_any(faction, "village player friend");
 }
 
 SDL_Color ls_color_of_seat(int seat)
@@ -194,63 +194,66 @@ SDL_Color ls_color_of_seat(int seat)
 
 SDL_Color ls_color_of_creature(const cJSON *entity)
 {
-    if (ls_member_of(entity, "seat"))
-        return ls_color_of_seat(ls_int_of(entity, "seat", 0));
+    if (ls_get_item(entity, "seat"))
+        return ls_color_of_seat(ls_get_int(entity, "seat", 0));
     uint32_t color = ls_is_hostile(entity) ? species_of(entity)->color : 0xead9ae;
     return LS_RGB(color);
 }
 
 float ls_size_of_creature(const cJSON *entity)
 {
-    float radius = ls_float_of(entity, "radius", 0.4f);
+    float radius = ls_get_float(entity, "radius", 0.4f);
     return LS_CLAMP(radius, 0.3f, 5.0f) * 1.25f;
 }
 
-static void draw_defences(const body *it, const ls_figure *figure)
+static void draw_defences(const body *it, const ls_sprite *sprite)
 {
-    if (strcmp(figure->animation, "guard") == 0)
+    if (strcmp(sprite->animation, "guard") == 0)
         ls_paint_arc(it->canvas, it->chest, it->size * 1.7f, it->size * 0.24f, it->heading - 1, 2,
                      ls_faded(LS_COOL, 0.9f));
-    if (ls_float_of(figure->json, "shield", 0) > 0)
+    if (ls_get_float(sprite->json, "shield", 0) > 0)
         ls_paint_disc(it->canvas, ls_shifted(it->chest, 0, -it->size * 0.3f), it->size * 1.9f,
                       ls_faded(LS_COOL, 0.3f));
 }
 
-void ls_draw_creature(const ls_picture *picture, const ls_figure *figure, ls_point foot)
+void ls_draw_creature(const ls_screen *screen, const ls_sprite *sprite, ls_point foot)
 {
-    const cJSON *json = figure->json;
+    const cJSON *json = sprite->json;
     const species *kind = species_of(json);
-    float m = picture->camera.metre, time_s = (float)picture->scene->time_s;
+    float m = screen->camera.metre, time_s = (float)screen->scene->time_s;
     body it = {
-        .canvas = &picture->canvas,
+        .canvas = &screen->canvas,
         .size = ls_size_of_creature(json) * m,
-        .heading = ls_heading_of(figure),
-        .stride = strcmp(figure->animation, "walk") == 0 ? sinf(time_s * 13) : 0,
-        .striking = figure->animation[0] &&
-                    !ls_mentions(figure->animation, "idle walk jump guard stunned launched rise"),
+        .heading = ls_heading_of(sprite),
+        .stride = strcmp(sprite->animation, "walk") == 0 ? sinf(time_s * 13) : 0,
+        .striking =
+            sprite->animation[0] &&
+            !ls_contains_any(sprite->animation, "idle walk jump guard stunned launched rise"),
         .tool = kind->tool,
         .color = ls_color_of_creature(json),
     };
-    float lift = figure->shown.z * LS_RISE * m + it.size * (0.55f + fabsf(it.stride) * 0.12f);
+    float lift =
+        sprite->shown.z * LS_HEIGHT_SCALE * m + it.size * (0.55f + fabsf(it.stride) * 0.12f);
     it.chest = ls_shifted(foot, 0, -lift);
     it.outline = ls_mixed(it.color, LS_DARK, 0.78f);
-    if (figure->hurt_s >= 0)
-        it.color = ls_mixed(LS_INK, it.color, (time_s - (float)figure->hurt_s) / FLASH_S);
+    if (sprite->hurt_s >= 0)
+        it.color = ls_mixed(LS_INK, it.color, (time_s - (float)sprite->hurt_s) / FLASH_S);
 
     ls_paint_oval(it.canvas, ls_shifted(foot, 0, it.size * 0.2f), it.size * 1.1f, it.size * 0.55f,
                   ls_faded(LS_DARK, 0.25f));
-    bool dead = ls_says(json, "action", "dead");
-    if (dead || ls_says(json, "action", "down")) {
+    bool dead = ls_string_is(json, "action", "dead");
+    if (dead || ls_string_is(json, "action", "down")) {
         it.color = dead ? ls_mixed(it.color, LS_RGB(0x6b7178), 0.75f) : it.color;
-        draw_limb(&it, beside(&it, foot, LS_TURN / 2, it.size), it.size * 0.55f, it.color);
+        draw_limb(&it, beside(&it, foot, LS_TAU / 2, it.size), it.size * 0.55f, it.color);
         draw_limb(&it, foot, it.size * 0.75f, it.color);
-    } else if (strcmp(figure->animation, "roll") == 0) {
-        ls_paint_line(it.canvas, it.chest, ls_onward(it.chest, it.heading, -it.size * 2),
+    } else if (strcmp(sprite->animation, "roll") == 0) {
+        ls_paint_line(it.canvas, it.chest, ls_point_toward(it.chest, it.heading, -it.size * 2),
                       it.size * 1.4f, ls_faded(it.color, 0.35f));
         draw_limb(&it, it.chest, it.size * 0.86f, it.color);
-        draw_limb(&it, ls_onward(it.chest, time_s * 22, it.size * 0.4f), it.size * 0.35f, LS_INK);
+        draw_limb(&it, ls_point_toward(it.chest, time_s * 22, it.size * 0.4f), it.size * 0.35f,
+                  LS_INK);
     } else {
         kind->draw(&it);
-        draw_defences(&it, figure);
+        draw_defences(&it, sprite);
     }
 }

@@ -1,6 +1,6 @@
 #include "play/draw.h"
 
-float ls_scatter(int x, int y, int salt)
+float ls_noise(int x, int y, int salt)
 {
     uint32_t mix =
         (uint32_t)x * 0x9e3779b1u ^ (uint32_t)y * 0x85ebca77u ^ (uint32_t)salt * 0xc2b2ae3du;
@@ -17,24 +17,24 @@ void ls_draw_panel(const ls_canvas *canvas, SDL_FRect box)
 float ls_draw_key(const ls_canvas *canvas, ls_point at, const char *name, SDL_Color color)
 {
     ls_style style = {12, LS_DARK, LS_CENTRE, .bold = true};
-    float width = fmaxf(ls_measure(canvas, style, name).x + 12, 22);
+    float width = fmaxf(ls_measure_text(canvas, style, name).x + 12, 22);
     ls_paint_box(canvas, (SDL_FRect){at.x, at.y - 11, width, 22}, 5, color);
-    ls_letter(canvas, ls_shifted(at, width / 2, 0), style, "%s", name);
+    ls_paint_text(canvas, ls_shifted(at, width / 2, 0), style, "%s", name);
     return width;
 }
 
-void ls_draw(ls_picture *picture)
+void ls_draw(ls_screen *screen)
 {
-    picture->handles = (ls_handles){0};
-    ls_canvas_begin(&picture->canvas, picture->scene->view ? LS_RGB(0x2c4a36) : LS_RGB(0x1a232d));
-    if (picture->scene->view) {
-        ls_draw_ground(picture);
-        ls_draw_walls(picture);
-        ls_draw_figures(picture);
-        ls_draw_sky(picture);
-        ls_draw_labels(picture);
-        ls_draw_player_panels(picture);
-        ls_draw_match_panels(picture);
+    screen->click_areas = (ls_click_areas){0};
+    ls_canvas_begin(&screen->canvas, screen->scene->view ? LS_RGB(0x2c4a36) : LS_RGB(0x1a232d));
+    if (screen->scene->view) {
+        ls_draw_ground(screen);
+        ls_draw_walls(screen);
+        ls_draw_sprites(screen);
+        ls_draw_sky(screen);
+        ls_draw_labels(screen);
+        ls_draw_player_panels(screen);
+        ls_draw_match_panels(screen);
     }
-    ls_draw_overlays(picture);
+    ls_draw_overlays(screen);
 }

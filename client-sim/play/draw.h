@@ -1,4 +1,4 @@
-/* Draws a scene from above, in layers: ground, figures, sky, labels, and then the panels. */
+/* Draws a scene from above, in layers: ground, sprites, sky, labels, and then the panels. */
 #pragma once
 
 #include "play/controls.h"
@@ -14,7 +14,7 @@
 #define LS_COOL LS_RGB(0x7cc7ff)
 
 /* How far up the canvas a metre of height goes, in metres of ground. */
-#define LS_RISE 0.6f
+#define LS_HEIGHT_SCALE 0.6f
 
 typedef struct ls_camera {
     float x, y;  /* metres, at the middle of the canvas */
@@ -22,12 +22,13 @@ typedef struct ls_camera {
 } ls_camera;
 
 /* What the pointer can act on, as it was last drawn. An empty box is not on show. */
-typedef struct ls_handles {
+typedef struct ls_click_areas {
     SDL_FRect rows[LS_LIST_ROWS];
     SDL_FRect pause, timeline;
-} ls_handles;
+} ls_click_areas;
 
-typedef struct ls_picture {
+/* All that drawing one picture needs. */
+typedef struct ls_screen {
     ls_canvas canvas;
     ls_camera camera;
     const ls_feed *feed;
@@ -35,32 +36,32 @@ typedef struct ls_picture {
     ls_point pointer;
     bool help;
     const char *hosting; /* a line about the room that this process runs, or NULL */
-    ls_handles handles;
-} ls_picture;
+    ls_click_areas click_areas;
+} ls_screen;
 
-/* Everything. It sets `handles`. */
-void ls_draw(ls_picture *picture);
+/* Everything. It sets `click_areas`. */
+void ls_draw(ls_screen *screen);
 
-static inline ls_point ls_project(const ls_picture *picture, float x, float y)
+static inline ls_point ls_project(const ls_screen *screen, float x, float y)
 {
-    const ls_camera *camera = &picture->camera;
-    return (ls_point){picture->canvas.width / 2 + (x - camera->x) * camera->metre,
-                      picture->canvas.height / 2 - (y - camera->y) * camera->metre};
+    const ls_camera *camera = &screen->camera;
+    return (ls_point){screen->canvas.width / 2 + (x - camera->x) * camera->metre,
+                      screen->canvas.height / 2 - (y - camera->y) * camera->metre};
 }
 
 /* How low a panel may reach: a replay's timeline lies below. */
-static inline float ls_floor_of(const ls_picture *picture)
+static inline float ls_panel_bottom(const ls_screen *screen)
 {
-    return picture->canvas.height - (picture->feed->playback ? 72.0f : 16.0f);
+    return screen->canvas.height - (screen->feed->playback ? 72.0f : 16.0f);
 }
 
-static inline float ls_heading_of(const ls_figure *figure)
+static inline float ls_heading_of(const ls_sprite *sprite)
 {
-    return -figure->shown.facing * LS_TURN / 360;
+    return -sprite->shown.facing * LS_TAU / 360;
 }
 
 /* The same number from 0 to 1 for the same three. */
-float ls_scatter(int x, int y, int salt);
+float ls_noise(int x, int y, int salt);
 
 /* Where a map's walls and terrain go, so that the small map can share them. */
 typedef struct ls_projection {
@@ -69,8 +70,8 @@ typedef struct ls_projection {
 } ls_projection;
 
 void ls_draw_terrain(const ls_canvas *canvas, const cJSON *map, ls_projection to);
-void ls_draw_ground(const ls_picture *picture);
-void ls_draw_walls(const ls_picture *picture);
+void ls_draw_ground(const ls_screen *screen);
+void ls_draw_walls(const ls_screen *screen);
 
 SDL_Color ls_color_of_seat(int seat);
 SDL_Color ls_color_of_creature(const cJSON *entity);
@@ -78,25 +79,25 @@ bool ls_is_creature(const cJSON *entity);
 bool ls_is_hostile(const cJSON *entity);
 /* In metres. */
 float ls_size_of_creature(const cJSON *entity);
-void ls_draw_creature(const ls_picture *picture, const ls_figure *figure, ls_point foot);
-void ls_draw_figures(const ls_picture *picture);
+void ls_draw_creature(const ls_screen *screen, const ls_sprite *sprite, ls_point foot);
+void ls_draw_sprites(const ls_screen *screen);
 /* Anything but a creature, with its foot at `at`. */
-void ls_draw_prop(const ls_picture *picture, const ls_figure *figure, ls_point at);
-/* How many metres around it a figure lights at night. */
-float ls_light_of(const ls_figure *figure);
-void ls_draw_sky(const ls_picture *picture);
+void ls_draw_prop(const ls_screen *screen, const ls_sprite *sprite, ls_point at);
+/* How many metres around it a sprite lights at night. */
+float ls_light_of(const ls_sprite *sprite);
+void ls_draw_sky(const ls_screen *screen);
 /* The point over its head. */
-ls_point ls_above(const ls_picture *picture, const ls_figure *figure);
-void ls_draw_labels(const ls_picture *picture);
+ls_point ls_overhead_point(const ls_screen *screen, const ls_sprite *sprite);
+void ls_draw_labels(const ls_screen *screen);
 
 void ls_draw_panel(const ls_canvas *canvas, SDL_FRect box);
 /* A key's cap, from its left edge. Gives its width. */
 float ls_draw_key(const ls_canvas *canvas, ls_point at, const char *name, SDL_Color color);
 /* What the player has and may do. */
-void ls_draw_player_panels(ls_picture *picture);
+void ls_draw_player_panels(ls_screen *screen);
 /* The clock, the small map, the scores and the link. */
-void ls_draw_match_panels(const ls_picture *picture);
+void ls_draw_match_panels(const ls_screen *screen);
 /* A replay's timeline, what is being waited for, and the help. */
-void ls_draw_overlays(ls_picture *picture);
+void ls_draw_overlays(ls_screen *screen);
 /* What the feed is waiting for, or how it ended; NULL while it plays. */
 const char *ls_headline_of(const ls_feed *feed);

@@ -13,7 +13,7 @@ bool ls_feed_join(ls_feed *feed, ls_client_config config, ls_content *content, l
     config.on_frame = NULL;
     config.on_cue = on_cue;
     config.context = feed;
-    feed->eyes = LS_NO_SEAT;
+    feed->view_seat = LS_NO_SEAT;
     feed->speed = 1;
     feed->status = (ls_client_status){.size = sizeof feed->status, .seat = LS_NO_SEAT};
     feed->client = ls_client_open_with(&config, &(ls_client_extras){.content = content}, error);
@@ -24,7 +24,7 @@ void ls_feed_replay(ls_feed *feed, ls_playback *playback)
 {
     const ls_opening *opening = &playback->recording->opening;
     feed->playback = playback;
-    feed->eyes = LS_NO_SEAT;
+    feed->view_seat = LS_NO_SEAT;
     feed->speed = 1;
     feed->status = (ls_client_status){.state = LS_CLIENT_PLAYING,
                                       .seat = LS_NO_SEAT,
@@ -45,26 +45,26 @@ bool ls_feed_has_seat(const ls_feed *feed)
     return feed->status.seat != LS_NO_SEAT;
 }
 
-static void look_through(ls_feed *feed, uint32_t seat)
+static void set_view_seat(ls_feed *feed, uint32_t seat)
 {
-    feed->stale |= seat != feed->eyes;
-    feed->eyes = seat;
-    feed->chosen = true;
+    feed->stale |= seat != feed->view_seat;
+    feed->view_seat = seat;
+    feed->view_seat_set = true;
 }
 
 void ls_feed_follow_next(ls_feed *feed)
 {
-    const ls_figure *next = ls_scene_player_from(&feed->scene, feed->eyes + 1);
+    const ls_sprite *next = ls_scene_player_from(&feed->scene, feed->view_seat + 1);
     if (!next)
         next = ls_scene_player_from(&feed->scene, 0);
-    uint32_t seat = next ? (uint32_t)ls_int_of(next->json, "seat", 0) : LS_NO_SEAT;
+    uint32_t seat = next ? (uint32_t)ls_get_int(next->json, "seat", 0) : LS_NO_SEAT;
     if (seat < feed->status.seats)
-        look_through(feed, seat);
+        set_view_seat(feed, seat);
 }
 
 void ls_feed_follow_none(ls_feed *feed)
 {
-    look_through(feed, LS_NO_SEAT);
+    set_view_seat(feed, LS_NO_SEAT);
 }
 
 uint32_t ls_feed_length(const ls_feed *feed)
@@ -109,7 +109,7 @@ static void run_replay(ls_feed *feed, double elapsed_s)
     }
 }
 
-static void look(ls_feed *feed, const ls_match *match)
+static void update_scene(ls_feed *feed, const ls_match *match)
 {
     const ls_game *game = ls_match_game(match);
     ls_scene *scene = &feed->scene;
@@ -122,7 +122,7 @@ static void look(ls_feed *feed, const ls_match *match)
     if (!game->view || (scene->view && frame == scene->frames[0] && !feed->stale))
         return;
     ls_buffer_clear(&feed->json);
-    game->view(ls_match_state(match), feed->eyes, ls_buffer_sink(&feed->json));
+    game->view(ls_match_state(match), feed->view_seat, ls_buffer_sink(&feed->json));
     ls_scene_add_view(scene, frame, ls_buffer_bytes(&feed->json), feed->stale);
     feed->stale = false;
 }
@@ -139,11 +139,11 @@ void ls_feed_update(ls_feed *feed, uint32_t buttons, double elapsed_s)
         match = feed->playback->match;
     }
     if (ls_feed_has_seat(feed))
-        look_through(feed, feed->status.seat);
-    else if (!feed->chosen)
+        set_view_seat(feed, feed->status.seat);
+    else if (!feed->view_seat_set)
         ls_feed_follow_next(feed);
     if (match)
-        look(feed, match);
+        update_scene(feed, match);
 
     ls_pose pose;
     bool predicted = feed->client && ls_client_pose(feed->client, &pose);

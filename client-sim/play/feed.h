@@ -13,9 +13,9 @@ typedef struct ls_feed {
     /* For a replay too: it is PLAYING, or FAILED if the game refused a snapshot. */
     ls_client_status status;
 
-    uint32_t eyes; /* the seat whose view is on show; LS_NO_SEAT sees everything */
-    bool chosen;   /* `eyes` is not to be picked any more */
-    bool stale;    /* the view on show is not that of `eyes` */
+    uint32_t view_seat; /* the seat whose view is on show; LS_NO_SEAT sees everything */
+    bool view_seat_set; /* `view_seat` is not to be picked any more */
+    bool stale;         /* the view on show is not that of `view_seat` */
 
     bool paused;
     double speed;
@@ -33,7 +33,7 @@ void ls_feed_close(ls_feed *feed);
 void ls_feed_update(ls_feed *feed, uint32_t buttons, double elapsed_s);
 
 bool ls_feed_has_seat(const ls_feed *feed);
-/* For those who have none: look through the next player's eyes, or through no one's. */
+/* For those who have none: show the next player's view, or everything. */
 void ls_feed_follow_next(ls_feed *feed);
 void ls_feed_follow_none(ls_feed *feed);
 

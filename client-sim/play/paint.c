@@ -47,7 +47,7 @@ ls_point ls_shifted(ls_point at, float right, float down)
     return (ls_point){at.x + right, at.y + down};
 }
 
-ls_point ls_onward(ls_point at, float angle, float distance)
+ls_point ls_point_toward(ls_point at, float angle, float distance)
 {
     return ls_shifted(at, cosf(angle) * distance, sinf(angle) * distance);
 }
@@ -57,7 +57,7 @@ bool ls_box_holds(SDL_FRect box, ls_point at)
     return at.x >= box.x && at.x < box.x + box.w && at.y >= box.y && at.y < box.y + box.h;
 }
 
-static ls_point between(ls_point from, ls_point to, float share)
+static ls_point lerp_transform(ls_point from, ls_point to, float share)
 {
     return ls_shifted(from, (to.x - from.x) * share, (to.y - from.y) * share);
 }
@@ -80,7 +80,7 @@ static void clip(outline *shape, ls_point side, float limit)
         if (over_a <= 0)
             add_corner(&kept, a);
         if ((over_a <= 0) != (over_b <= 0))
-            add_corner(&kept, between(a, b, over_a / (over_a - over_b)));
+            add_corner(&kept, lerp_transform(a, b, over_a / (over_a - over_b)));
     }
     SDL_memcpy(shape->at, kept.at, (size_t)kept.count * sizeof *kept.at);
     shape->count = kept.count;
@@ -152,7 +152,7 @@ static void feather(const ls_canvas *canvas, outline *shape, SDL_Color color)
         ls_point at = shape->at[i];
         ls_point in = normal_of(shape->at[(i + count - 1) % count], at);
         ls_point out = normal_of(at, shape->at[next]);
-        ls_point mitre = between(in, out, 0.5f);
+        ls_point mitre = lerp_transform(in, out, 0.5f);
         float reach = copysignf(0.5f, area) / LS_MAX(mitre.x * mitre.x + mitre.y * mitre.y, 0.25f);
         band[2 * i] = (SDL_Vertex){ls_shifted(at, -mitre.x * reach, -mitre.y * reach), color};
         band[2 * i + 1] =
@@ -198,8 +198,8 @@ static void fill_slab(const ls_canvas *canvas, const outline *shape, float top, 
         ls_point a = shape->at[i], b = shape->at[(i + 1) % shape->count];
         if (LS_MIN(a.y, b.y) > top || LS_MAX(a.y, b.y) < bottom)
             continue;
-        edges[count].top = between(a, b, (top - a.y) / (b.y - a.y)).x;
-        edges[count].bottom = between(a, b, (bottom - a.y) / (b.y - a.y)).x;
+        edges[count].top = lerp_transform(a, b, (top - a.y) / (b.y - a.y)).x;
+        edges[count].bottom = lerp_transform(a, b, (bottom - a.y) / (b.y - a.y)).x;
         edges[count].middle = edges[count].top + edges[count].bottom;
         count++;
     }
@@ -245,7 +245,7 @@ static void add_arc(const ls_canvas *canvas, outline *shape, ls_point centre, fl
 {
     int steps = steps_for(canvas, radius, sweep);
     for (int i = 0; i <= steps; i++)
-        add_corner(shape, ls_onward(centre, from + sweep * (float)i / (float)steps, radius));
+        add_corner(shape, ls_point_toward(centre, from + sweep * (float)i / (float)steps, radius));
 }
 
 void ls_paint_polygon(const ls_canvas *canvas, const ls_point *corners, int count, SDL_Color color)
@@ -270,7 +270,7 @@ void ls_paint_box(const ls_canvas *canvas, SDL_FRect box, float rounding, SDL_Co
     shape.count = 0;
     for (int i = 0; i < 4; i++) {
         if (r > 0)
-            add_arc(canvas, &shape, centres[i], r, (float)i * LS_TURN / 4, LS_TURN / 4);
+            add_arc(canvas, &shape, centres[i], r, (float)i * LS_TAU / 4, LS_TAU / 4);
         else
             add_corner(&shape, centres[i]);
     }
@@ -281,9 +281,9 @@ void ls_paint_oval(const ls_canvas *canvas, ls_point centre, float across, float
                    SDL_Color color)
 {
     outline shape;
-    shape.count = steps_for(canvas, LS_MAX(across, down), LS_TURN);
+    shape.count = steps_for(canvas, LS_MAX(across, down), LS_TAU);
     for (int i = 0; i < shape.count; i++) {
-        float angle = LS_TURN * (float)i / (float)shape.count;
+        float angle = LS_TAU * (float)i / (float)shape.count;
         shape.at[i] = ls_shifted(centre, cosf(angle) * across, sinf(angle) * down);
     }
     fill_convex(canvas, &shape, color);
@@ -297,7 +297,7 @@ void ls_paint_disc(const ls_canvas *canvas, ls_point centre, float radius, SDL_C
 void ls_paint_sector(const ls_canvas *canvas, ls_point centre, float radius, float from,
                      float sweep, SDL_Color color)
 {
-    if (sweep >= LS_TURN) {
+    if (sweep >= LS_TAU) {
         ls_paint_disc(canvas, centre, radius, color);
         return;
     }
@@ -324,8 +324,8 @@ void ls_paint_line(const ls_canvas *canvas, ls_point from, ls_point to, float wi
     float angle = atan2f(to.y - from.y, to.x - from.x);
     outline shape;
     shape.count = 0;
-    add_arc(canvas, &shape, to, width / 2, angle - LS_TURN / 4, LS_TURN / 2);
-    add_arc(canvas, &shape, from, width / 2, angle + LS_TURN / 4, LS_TURN / 2);
+    add_arc(canvas, &shape, to, width / 2, angle - LS_TAU / 4, LS_TAU / 2);
+    add_arc(canvas, &shape, from, width / 2, angle + LS_TAU / 4, LS_TAU / 2);
     fill_convex(canvas, &shape, color);
 }
 
@@ -339,7 +339,7 @@ void ls_paint_glow(const ls_canvas *canvas, ls_point centre, float radius, SDL_C
     outline shape;
     shape.count = 0;
     add_corner(&shape, hub);
-    add_arc(canvas, &shape, hub, reach * canvas->scale, 0, LS_TURN);
+    add_arc(canvas, &shape, hub, reach * canvas->scale, 0, LS_TAU);
     fill_fan(canvas, &shape, color, ls_faded(color, 0));
 }
 

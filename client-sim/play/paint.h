@@ -6,7 +6,7 @@
 #include <SDL.h>
 #include <stdbool.h>
 
-#define LS_TURN 6.2831853f
+#define LS_TAU 6.2831853f
 #define LS_RGB(hex) ((SDL_Color){((hex) >> 16) & 255, ((hex) >> 8) & 255, (hex)&255, 255})
 
 enum { LS_MAX_CORNERS = 256 };
@@ -28,7 +28,7 @@ SDL_Color ls_faded(SDL_Color color, float share);
 SDL_Color ls_mixed(SDL_Color from, SDL_Color to, float share);
 
 ls_point ls_shifted(ls_point at, float right, float down);
-ls_point ls_onward(ls_point at, float angle, float distance);
+ls_point ls_point_toward(ls_point at, float angle, float distance);
 bool ls_box_holds(SDL_FRect box, ls_point at);
 
 /* Concave too. Corners beyond LS_MAX_CORNERS are left out. */

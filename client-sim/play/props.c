@@ -44,8 +44,8 @@ static void facet(const prop *it, const ls_point *corners, int count, uint32_t c
 
 static void chest(const prop *it)
 {
-    bool iron = ls_mentions(ls_string_of(it->json, "model"), "iron") ||
-                ls_says(it->json, "state", "locked");
+    bool iron = ls_contains_any(ls_get_string(it->json, "model"), "iron") ||
+                ls_string_is(it->json, "state", "locked");
     block(it, 0, -0.22f, 1.04f, 0.78f, 0x33241a);
     block(it, 0, -0.18f, 0.96f, 0.4f, iron ? 0x66717d : 0x8d5a2f);
     block(it, 0, it->spent ? 0.5f : 0.25f, 0.96f, 0.28f, iron ? 0x8793a0 : 0xb0753d);
@@ -63,7 +63,7 @@ static void flower(const prop *it)
     if (it->spent)
         return;
     for (int i = 0; i < 5; i++) {
-        ls_point petal = ls_onward((ls_point){sway, height}, (float)i * LS_TURN / 5, 0.15f);
+        ls_point petal = ls_point_toward((ls_point){sway, height}, (float)i * LS_TAU / 5, 0.15f);
         ball(it, petal.x, petal.y, 0.12f, 0xf59ac0);
     }
     ball(it, sway, height, 0.09f, 0xffe27a);
@@ -77,7 +77,7 @@ static void rock(const prop *it)
         6, 0x5d646c);
     facet(it, (ls_point[]){{-.48f, .4f}, {-.1f, .7f}, {.4f, .55f}, {.15f, .2f}, {-.3f, .12f}}, 5,
           0x969da4);
-    if (it->spent || !ls_mentions(ls_string_of(it->json, "model"), "ore"))
+    if (it->spent || !ls_contains_any(ls_get_string(it->json, "model"), "ore"))
         return;
     facet(it, (ls_point[]){{-.25f, .3f}, {-.2f, .62f}, {0, .36f}}, 3, 0x8fe6f2);
     facet(it, (ls_point[]){{.15f, -.02f}, {.36f, .34f}, {.42f, .02f}}, 3, 0x5fcbe0);
@@ -106,7 +106,8 @@ static void lamp(const prop *it)
     stick(it, (ls_point){0, 0}, (ls_point){0, 1.1f}, 0.1f, 0x43342a);
     block(it, 0, 1, 0.38f, 0.42f, 0x43342a);
     block(it, 0, 1.06f, 0.26f, 0.3f,
-          ls_mentions(ls_string_of(it->json, "state"), "off unlit dark") ? 0x6b7178 : 0xffd873);
+          ls_contains_any(ls_get_string(it->json, "state"), "off unlit dark") ? 0x6b7178
+                                                                              : 0xffd873);
 }
 
 static void tree(const prop *it)
@@ -126,13 +127,13 @@ static void lever(const prop *it)
 
 static void machine(const prop *it)
 {
-    float angle = it->spent ? it->time_s : ls_float_of(it->json, "progress", 0) / 8;
+    float angle = it->spent ? it->time_s : ls_get_float(it->json, "progress", 0) / 8;
     block(it, 0, -0.25f, 1.2f, 0.6f, 0x555c64);
-    ls_paint_arc(it->canvas, at(it, 0, 0.55f), 0.52f * it->metre, 0.14f * it->metre, 0, LS_TURN,
+    ls_paint_arc(it->canvas, at(it, 0, 0.55f), 0.52f * it->metre, 0.14f * it->metre, 0, LS_TAU,
                  LS_RGB(0xb0753d));
     for (int i = 0; i < 6; i++)
         stick(it, (ls_point){0, 0.55f},
-              ls_onward((ls_point){0, 0.55f}, angle + (float)i * LS_TURN / 6, 0.68f), 0.09f,
+              ls_point_toward((ls_point){0, 0.55f}, angle + (float)i * LS_TAU / 6, 0.68f), 0.09f,
               0x8d5a2f);
     ball(it, 0, 0.55f, 0.14f, 0xe2b955);
 }
@@ -182,9 +183,9 @@ static void gem(const prop *it)
 
 static void bolt(const prop *it)
 {
-    float angle = ls_float_of(it->json, "facing", 0) * LS_TURN / 360;
+    float angle = ls_get_float(it->json, "facing", 0) * LS_TAU / 360;
     ls_paint_glow(it->canvas, it->foot, 0.9f * it->metre, ls_faded(LS_RGB(0xff9b42), 0.8f));
-    stick(it, (ls_point){0, 0}, ls_onward((ls_point){0, 0}, angle, -0.6f), 0.16f, 0xff9b42);
+    stick(it, (ls_point){0, 0}, ls_point_toward((ls_point){0, 0}, angle, -0.6f), 0.16f, 0xff9b42);
     ball(it, 0, 0, 0.17f, 0xfff1c2);
 }
 
@@ -215,30 +216,30 @@ static const struct model *model_of(const cJSON *entity)
     static const char *const clues[] = {"kind", "model", "template"};
     for (size_t clue = 0; clue < LS_COUNT(clues); clue++)
         for (size_t i = 0; i < LS_COUNT(models); i++)
-            if (ls_mentions(ls_string_of(entity, clues[clue]), models[i].words))
+            if (ls_contains_any(ls_get_string(entity, clues[clue]), models[i].words))
                 return &models[i];
     return &models[LS_COUNT(models) - 1];
 }
 
-float ls_light_of(const ls_figure *figure)
+float ls_light_of(const ls_sprite *sprite)
 {
-    if (ls_is_creature(figure->json))
-        return ls_member_of(figure->json, "seat") ? 12 : 0;
-    return ls_mentions(ls_string_of(figure->json, "state"), "off unlit dark")
+    if (ls_is_creature(sprite->json))
+        return ls_get_item(sprite->json, "seat") ? 12 : 0;
+    return ls_contains_any(ls_get_string(sprite->json, "state"), "off unlit dark")
                ? 0
-               : model_of(figure->json)->light_m;
+               : model_of(sprite->json)->light_m;
 }
 
-static void gate(const ls_picture *picture, const cJSON *barrier)
+static void gate(const ls_screen *screen, const cJSON *barrier)
 {
-    float m = picture->camera.metre;
-    ls_point from = ls_project(picture, ls_float_at(barrier, 0), ls_float_at(barrier, 1));
-    ls_point to = ls_project(picture, ls_float_at(barrier, 2), ls_float_at(barrier, 3));
-    ls_paint_line(&picture->canvas, from, to, 0.4f * m, LS_RGB(0x4a3524));
+    float m = screen->camera.metre;
+    ls_point from = ls_project(screen, ls_get_float_at(barrier, 0), ls_get_float_at(barrier, 1));
+    ls_point to = ls_project(screen, ls_get_float_at(barrier, 2), ls_get_float_at(barrier, 3));
+    ls_paint_line(&screen->canvas, from, to, 0.4f * m, LS_RGB(0x4a3524));
     for (int i = 0; i <= 8; i++) {
         float share = (float)i / 8;
         ls_point foot = ls_shifted(from, (to.x - from.x) * share, (to.y - from.y) * share);
-        ls_paint_line(&picture->canvas, foot, ls_shifted(foot, 0, -0.55f * m), 0.26f * m,
+        ls_paint_line(&screen->canvas, foot, ls_shifted(foot, 0, -0.55f * m), 0.26f * m,
                       i % 2 ? LS_RGB(0xb0753d) : LS_RGB(0x8d5a2f));
     }
 }
@@ -255,27 +256,27 @@ static void twinkle(const prop *it)
     ls_paint_polygon(it->canvas, star, LS_COUNT(star), LS_RGB(0xfff6cf));
 }
 
-void ls_draw_prop(const ls_picture *picture, const ls_figure *figure, ls_point at)
+void ls_draw_prop(const ls_screen *screen, const ls_sprite *sprite, ls_point at)
 {
-    const cJSON *json = figure->json;
-    if (ls_member_of(json, "barrier")) {
-        gate(picture, ls_member_of(json, "barrier"));
+    const cJSON *json = sprite->json;
+    if (ls_get_item(json, "barrier")) {
+        gate(screen, ls_get_item(json, "barrier"));
         return;
     }
     /* An open way, or a gadget that is only logic. */
-    if (ls_mentions(ls_string_of(json, "model"), "gate door") ||
-        (ls_says(json, "kind", "gadget") && !ls_member_of(json, "model")))
+    if (ls_contains_any(ls_get_string(json, "model"), "gate door") ||
+        (ls_string_is(json, "kind", "gadget") && !ls_get_item(json, "model")))
         return;
-    float m = picture->camera.metre;
+    float m = screen->camera.metre;
     const struct model *model = model_of(json);
-    prop it = {&picture->canvas, json, ls_shifted(at, 0, -figure->shown.z * LS_RISE * m), m * 1.15f,
-               (float)picture->scene->time_s + ls_scatter(figure->guid, 0, 0) * 7};
-    it.spent = ls_flag_of(json, "used") || ls_says(json, "state", "on") ||
-               ls_mentions(ls_string_of(json, "state"), "open done mended running pulled");
+    prop it = {&screen->canvas, json, ls_shifted(at, 0, -sprite->shown.z * LS_HEIGHT_SCALE * m),
+               m * 1.15f, (float)screen->scene->time_s + ls_noise(sprite->guid, 0, 0) * 7};
+    it.spent = ls_get_bool(json, "used") || ls_string_is(json, "state", "on") ||
+               ls_contains_any(ls_get_string(json, "state"), "open done mended running pulled");
     if (model->shadow_m > 0)
         ls_paint_oval(it.canvas, ls_shifted(at, 0.06f * m, 0.14f * m), model->shadow_m * m,
                       model->shadow_m * 0.45f * m, ls_faded(LS_DARK, 0.25f));
     model->draw(&it);
-    if (ls_member_of(json, "effect") && !it.spent)
+    if (ls_get_item(json, "effect") && !it.spent)
         twinkle(&it);
 }

@@ -7,52 +7,53 @@
 
 #include <lockstep/game.h>
 
-#include "play/member.h"
+#include "play/json.h"
 
-enum { LS_TRAIL = 4, LS_MAX_SPARKS = 64, LS_MAX_REMARKS = 8 };
+enum { LS_HISTORY = 4, LS_MAX_POPUPS = 64, LS_MAX_CAPTIONS = 8 };
 
 /* Metres, and degrees counter-clockwise. */
-typedef struct ls_spot {
+typedef struct ls_transform {
     float x, y, z, facing;
-} ls_spot;
+} ls_transform;
 
-typedef struct ls_figure {
+/* An entity of the view, with what is needed to draw it between frames. */
+typedef struct ls_sprite {
     const cJSON *json; /* its entity in the view */
     int guid;
-    ls_spot trail[LS_TRAIL]; /* at the scene's `frames` */
-    ls_spot shown;
+    ls_transform history[LS_HISTORY]; /* at the scene's `frames` */
+    ls_transform shown;
     char animation[32];
     double hurt_s;
-} ls_figure;
+} ls_sprite;
 
 /* A number that rises from whoever was hit, guarded or healed. */
-typedef struct ls_spark {
+typedef struct ls_popup {
     char kind[16], value[16];
-    ls_spot at;
+    ls_transform at;
     double born_s;
-} ls_spark;
+} ls_popup;
 
 /* A cue with words: a hint, a gain, a passing word or a line of dialogue. */
-typedef struct ls_remark {
+typedef struct ls_caption {
     char kind[24], text[512], speaker[96];
     int subject;
     double born_s;
-} ls_remark;
+} ls_caption;
 
 /* Start from zero, but for `chinese`. Read-only. */
 typedef struct ls_scene {
     bool chinese;
     cJSON *map, *view;
-    ls_figure *figures; /* by rising GUID */
-    size_t figure_count;
+    ls_sprite *sprites; /* by rising GUID */
+    size_t sprite_count;
 
-    uint32_t frames[LS_TRAIL]; /* of the last views, newest first */
-    double playhead;           /* the frame that is on show */
+    uint32_t frames[LS_HISTORY]; /* of the last views, newest first */
+    double playhead;             /* the frame that is on show */
     double time_s;
 
-    ls_spark sparks[LS_MAX_SPARKS];    /* in no order; unused ones have no kind */
-    ls_remark remarks[LS_MAX_REMARKS]; /* newest first; the same */
-    size_t next_spark;
+    ls_popup popups[LS_MAX_POPUPS];       /* in no order; unused ones have no kind */
+    ls_caption captions[LS_MAX_CAPTIONS]; /* newest first; the same */
+    size_t next_popup;
 } ls_scene;
 
 void ls_scene_free(ls_scene *scene);
@@ -67,7 +68,7 @@ void ls_scene_add_cue(ls_scene *scene, const ls_cue *cue);
 void ls_scene_advance(ls_scene *scene, double elapsed_s, double frames_per_s, const ls_pose *own);
 
 /* Each gives NULL if there is none. */
-const ls_figure *ls_scene_find(const ls_scene *scene, int guid);
-const ls_figure *ls_scene_own(const ls_scene *scene);
+const ls_sprite *ls_scene_find(const ls_scene *scene, int guid);
+const ls_sprite *ls_scene_own(const ls_scene *scene);
 /* The first player in the view whose seat is `seat` or later. */
-const ls_figure *ls_scene_player_from(const ls_scene *scene, uint32_t seat);
+const ls_sprite *ls_scene_player_from(const ls_scene *scene, uint32_t seat);

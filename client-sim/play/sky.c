@@ -38,13 +38,13 @@ static SDL_Color shade(const void *context, ls_point at)
     return ls_mixed(tint, (SDL_Color){10, 18, 28, 200}, corner * corner * 0.3f);
 }
 
-static void draw_rain(const ls_picture *picture, bool snow)
+static void draw_rain(const ls_screen *screen, bool snow)
 {
-    const ls_canvas *canvas = &picture->canvas;
+    const ls_canvas *canvas = &screen->canvas;
     for (int i = 0; i < RAINDROPS; i++) {
-        double speed = (snow ? 0.12 : 1.1) * (1 + ls_scatter(i, 0, 1));
-        float fall = (float)fmod(ls_scatter(i, 0, 2) + picture->scene->time_s * speed, 1);
-        ls_point at = {ls_scatter(i, 0, 3) * (canvas->width + 140) - fall * 140,
+        double speed = (snow ? 0.12 : 1.1) * (1 + ls_noise(i, 0, 1));
+        float fall = (float)fmod(ls_noise(i, 0, 2) + screen->scene->time_s * speed, 1);
+        ls_point at = {ls_noise(i, 0, 3) * (canvas->width + 140) - fall * 140,
                        fall * canvas->height};
         if (snow)
             ls_paint_disc(canvas, at, 2, ls_faded(LS_INK, 0.8f));
@@ -54,26 +54,26 @@ static void draw_rain(const ls_picture *picture, bool snow)
     }
 }
 
-void ls_draw_sky(const ls_picture *picture)
+void ls_draw_sky(const ls_screen *screen)
 {
-    const ls_scene *scene = picture->scene;
-    const char *weather = ls_string_of(scene->view, "weather");
-    bool rain = ls_mentions(weather, "rain storm"), snow = ls_mentions(weather, "snow");
-    lighting sky = {&picture->canvas,
-                    .night = darkness_at(ls_float_of(scene->view, "minute", 720))};
+    const ls_scene *scene = screen->scene;
+    const char *weather = ls_get_string(scene->view, "weather");
+    bool rain = ls_contains_any(weather, "rain storm"), snow = ls_contains_any(weather, "snow");
+    lighting sky = {&screen->canvas,
+                    .night = darkness_at(ls_get_float(scene->view, "minute", 720))};
 
     SDL_Color day = {10, 18, 28, 0}, dusk = {120, 52, 40, 70}, night = {12, 22, 72, 140};
-    if (ls_mentions(weather, "fog mist"))
+    if (ls_contains_any(weather, "fog mist"))
         day = (SDL_Color){206, 214, 220, 120};
-    else if (rain || snow || ls_mentions(weather, "cloud"))
+    else if (rain || snow || ls_contains_any(weather, "cloud"))
         day = (SDL_Color){26, 40, 60, 64};
     sky.tint = sky.night < 0.4f ? ls_mixed(day, dusk, sky.night / 0.4f)
                                 : ls_mixed(dusk, night, (sky.night - 0.4f) / 0.6f);
 
-    for (size_t i = 0; i < scene->figure_count && sky.night > 0 && sky.count < MAX_LIGHTS; i++) {
-        const ls_figure *figure = &scene->figures[i];
-        float reach = ls_light_of(figure) * picture->camera.metre;
-        ls_point at = ls_project(picture, figure->shown.x, figure->shown.y);
+    for (size_t i = 0; i < scene->sprite_count && sky.night > 0 && sky.count < MAX_LIGHTS; i++) {
+        const ls_sprite *sprite = &scene->sprites[i];
+        float reach = ls_light_of(sprite) * screen->camera.metre;
+        ls_point at = ls_project(screen, sprite->shown.x, sprite->shown.y);
         SDL_FRect near = {-reach, -reach, sky.canvas->width + 2 * reach,
                           sky.canvas->height + 2 * reach};
         if (reach > 0 && ls_box_holds(near, at)) {
@@ -81,7 +81,7 @@ void ls_draw_sky(const ls_picture *picture)
             sky.lights[sky.count++].reach = reach;
         }
     }
-    ls_paint_shade(&picture->canvas, shade, &sky);
+    ls_paint_shade(&screen->canvas, shade, &sky);
     if (rain || snow)
-        draw_rain(picture, snow);
+        draw_rain(screen, snow);
 }

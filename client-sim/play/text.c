@@ -85,14 +85,14 @@ static const face *open_face(ls_fonts *fonts, const FcCharSet *wanted, bool bold
 static const face *face_for(ls_fonts *fonts, const char *text, bool bold)
 {
     FcCharSet *wanted = characters_of(text);
-    const face *chosen = NULL;
-    for (size_t i = 0; i < fonts->face_count && !chosen; i++)
+    const face *view_seat_set = NULL;
+    for (size_t i = 0; i < fonts->face_count && !view_seat_set; i++)
         if (fonts->faces[i].bold == bold && FcCharSetIsSubset(wanted, fonts->faces[i].characters))
-            chosen = &fonts->faces[i];
-    if (!chosen)
-        chosen = open_face(fonts, wanted, bold);
+            view_seat_set = &fonts->faces[i];
+    if (!view_seat_set)
+        view_seat_set = open_face(fonts, wanted, bold);
     FcCharSetDestroy(wanted);
-    return chosen;
+    return view_seat_set;
 }
 
 bool ls_fonts_cover(ls_fonts *fonts, const char *text)
@@ -140,8 +140,8 @@ static void set_string(ls_fonts *fonts, setting *slot, const char *text, int siz
     ls_buffer plain = {0};
     ls_print_plain(&plain, ls_bytes_of_text(text), wrap > 0);
     text = ls_buffer_text(&plain);
-    const face *chosen = face_for(fonts, text, bold);
-    TTF_Font *font = (chosen ? chosen : &fonts->faces[bold])->font;
+    const face *view_seat_set = face_for(fonts, text, bold);
+    TTF_Font *font = (view_seat_set ? view_seat_set : &fonts->faces[bold])->font;
     TTF_SetFontSize(font, size);
     SDL_Surface *surface =
         wrap > 0 ? TTF_RenderUTF8_Blended_Wrapped(font, text, LS_RGB(0xffffff), (Uint32)wrap)
@@ -180,11 +180,11 @@ static const setting *setting_of(const ls_canvas *canvas, ls_style style, const 
 static ls_point size_of(const ls_canvas *canvas, ls_style style, const setting *set)
 {
     float width = (float)set->width / canvas->scale;
-    return (ls_point){style.most > 0 ? fminf(width, style.most) : width,
+    return (ls_point){style.max_width > 0 ? fminf(width, style.max_width) : width,
                       (float)set->height / canvas->scale};
 }
 
-ls_point ls_measure(const ls_canvas *canvas, ls_style style, const char *text)
+ls_point ls_measure_text(const ls_canvas *canvas, ls_style style, const char *text)
 {
     return size_of(canvas, style, setting_of(canvas, style, text));
 }
@@ -196,7 +196,8 @@ static void stamp(const ls_canvas *canvas, const setting *set, SDL_Rect where, S
     SDL_RenderCopy(canvas->renderer, set->texture, &(SDL_Rect){0, 0, where.w, where.h}, &where);
 }
 
-ls_point ls_letter(const ls_canvas *canvas, ls_point at, ls_style style, const char *format, ...)
+ls_point ls_paint_text(const ls_canvas *canvas, ls_point at, ls_style style, const char *format,
+                       ...)
 {
     char text[2 * MAX_TEXT_BYTES];
     va_list args;

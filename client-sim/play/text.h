@@ -20,12 +20,13 @@ typedef struct ls_style {
     SDL_Color color;
     ls_align align;
     bool bold;
-    bool shadow; /* for text with no panel behind it */
-    float wrap;  /* the width at which to break lines, or 0 */
-    float most;  /* the width at which to cut it off, or 0 */
+    bool shadow;     /* for text with no panel behind it */
+    float wrap;      /* the width at which to break lines, or 0 */
+    float max_width; /* the width at which to cut it off, or 0 */
 } ls_style;
 
 /* Both take any bytes, and give the size in points. `at.y` is the middle of the text. */
-ls_point ls_measure(const ls_canvas *canvas, ls_style style, const char *text);
+ls_point ls_measure_text(const ls_canvas *canvas, ls_style style, const char *text);
 LS_PRINTF(4)
-ls_point ls_letter(const ls_canvas *canvas, ls_point at, ls_style style, const char *format, ...);
+ls_point ls_paint_text(const ls_canvas *canvas, ls_point at, ls_style style, const char *format,
+                       ...);

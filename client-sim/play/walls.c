@@ -4,28 +4,28 @@
 
 static const float LARGEST_HOUSE_M = 12;
 
-static ls_point end_of(const ls_picture *picture, const cJSON *wall, int end)
+static ls_point end_of(const ls_screen *screen, const cJSON *wall, int end)
 {
-    return ls_project(picture, ls_float_at(wall, 2 * end), ls_float_at(wall, 2 * end + 1));
+    return ls_project(screen, ls_get_float_at(wall, 2 * end), ls_get_float_at(wall, 2 * end + 1));
 }
 
 /* Gives the last of the house's walls, or NULL if `wall` starts none. */
-static const cJSON *read_house(const ls_picture *picture, const cJSON *wall, SDL_FRect *plot)
+static const cJSON *read_house(const ls_screen *screen, const cJSON *wall, SDL_FRect *plot)
 {
-    ls_point corners[4], at = end_of(picture, wall, 0);
+    ls_point corners[4], at = end_of(screen, wall, 0);
     const cJSON *first = wall, *last = NULL;
     for (int i = 0; i < 4; i++, last = wall, wall = wall->next) {
         if (!wall)
             return NULL;
-        ls_point from = end_of(picture, wall, 0), to = end_of(picture, wall, 1);
+        ls_point from = end_of(screen, wall, 0), to = end_of(screen, wall, 1);
         if (from.x != at.x || from.y != at.y || (from.x == to.x) == (from.y == to.y))
             return NULL;
         corners[i] = at = to;
     }
     ls_point a = corners[3], b = corners[1];
     *plot = (SDL_FRect){fminf(a.x, b.x), fminf(a.y, b.y), fabsf(a.x - b.x), fabsf(a.y - b.y)};
-    float m = picture->camera.metre;
-    ls_point start = end_of(picture, first, 0);
+    float m = screen->camera.metre;
+    ls_point start = end_of(screen, first, 0);
     bool closed = at.x == start.x && at.y == start.y;
     bool fits = fminf(plot->w, plot->h) >= 3 * m && fmaxf(plot->w, plot->h) <= LARGEST_HOUSE_M * m;
     return closed && fits ? last : NULL;
@@ -43,10 +43,10 @@ static void draw_roof(const ls_canvas *canvas, SDL_FRect roof, float m, SDL_Colo
                   ls_mixed(tiles, LS_INK, 0.2f));
 }
 
-static void draw_house(const ls_picture *picture, SDL_FRect plot, SDL_Color tiles)
+static void draw_house(const ls_screen *screen, SDL_FRect plot, SDL_Color tiles)
 {
-    const ls_canvas *canvas = &picture->canvas;
-    float m = picture->camera.metre, front = 1.7f * m, foot = plot.y + plot.h;
+    const ls_canvas *canvas = &screen->canvas;
+    float m = screen->camera.metre, front = 1.7f * m, foot = plot.y + plot.h;
     ls_paint_box(canvas,
                  (SDL_FRect){plot.x + 0.3f * m, plot.y + 0.4f * m, plot.w + 0.4f * m, plot.h},
                  0.3f * m, ls_faded(LS_DARK, 0.22f));
@@ -67,7 +67,7 @@ static void draw_house(const ls_picture *picture, SDL_FRect plot, SDL_Color tile
               m, tiles);
 }
 
-void ls_draw_walls(const ls_picture *picture)
+void ls_draw_walls(const ls_screen *screen)
 {
     static const struct {
         float right, down, width;
@@ -78,20 +78,20 @@ void ls_draw_walls(const ls_picture *picture)
         {0, -0.2f, 0.56f, {84, 90, 97, 255}},
         {0, -0.32f, 0.46f, {178, 181, 178, 255}},
     };
-    float m = picture->camera.metre;
+    float m = screen->camera.metre;
     for (size_t i = 0; i < LS_COUNT(coats); i++) {
         float right = coats[i].right * m, down = coats[i].down * m;
         int houses = 0;
-        for (const cJSON *wall = ls_first_of(picture->scene->map, "walls"); wall;
+        for (const cJSON *wall = ls_get_first(screen->scene->map, "walls"); wall;
              wall = wall->next) {
             SDL_FRect plot;
-            const cJSON *last = read_house(picture, wall, &plot);
+            const cJSON *last = read_house(screen, wall, &plot);
             if (!last)
-                ls_paint_line(&picture->canvas, ls_shifted(end_of(picture, wall, 0), right, down),
-                              ls_shifted(end_of(picture, wall, 1), right, down), coats[i].width * m,
+                ls_paint_line(&screen->canvas, ls_shifted(end_of(screen, wall, 0), right, down),
+                              ls_shifted(end_of(screen, wall, 1), right, down), coats[i].width * m,
                               coats[i].color);
             else if (i == 0)
-                draw_house(picture, plot, houses++ % 2 ? LS_RGB(0x5d7f99) : LS_RGB(0xbb5f48));
+                draw_house(screen, plot, houses++ % 2 ? LS_RGB(0x5d7f99) : LS_RGB(0xbb5f48));
             wall = last ? last : wall;
         }
     }

@@ -13,7 +13,7 @@ static const double LONGEST_FRAME_S = 0.25;
 typedef struct window {
     SDL_Window *handle;
     ls_feed *feed;
-    ls_picture picture;
+    ls_screen screen;
     ls_controls controls;
     bool synced, scrubbing, leaving;
     char title[128];
@@ -21,7 +21,7 @@ typedef struct window {
 
 static void zoom(window *self, float factor)
 {
-    float *metre = &self->picture.camera.metre;
+    float *metre = &self->screen.camera.metre;
     *metre = LS_CLAMP(*metre * factor, 14.0f, 90.0f);
 }
 
@@ -33,7 +33,7 @@ static void toggle_pause(ls_feed *feed)
 }
 
 /* True if it was one of a replay's keys. */
-static bool steer_replay(ls_feed *feed, SDL_Scancode key)
+static bool handle_replay_key(ls_feed *feed, SDL_Scancode key)
 {
     int64_t now = feed->status.frame, skip = SKIP_S * (int64_t)feed->status.tick_hz;
     switch (key) {
@@ -63,17 +63,17 @@ static bool steer_replay(ls_feed *feed, SDL_Scancode key)
 }
 
 /* True if the key was the window's own, and so is not for the game. */
-static bool hear_key(window *self, const SDL_Keysym *pressed)
+static bool handle_key(window *self, const SDL_Keysym *pressed)
 {
     ls_feed *feed = self->feed;
     SDL_Keycode key = pressed->sym;
     if (key == SDLK_q && (pressed->mod & KMOD_CTRL)) {
         self->leaving = true;
     } else if (key == SDLK_ESCAPE && feed->status.state >= LS_CLIENT_ENDED) {
-        self->leaving = !self->picture.help;
-        self->picture.help = false;
+        self->leaving = !self->screen.help;
+        self->screen.help = false;
     } else if (key == SDLK_F1 || key == SDLK_ESCAPE) {
-        self->picture.help = !self->picture.help;
+        self->screen.help = !self->screen.help;
     } else if (key == SDLK_F11) {
         Uint32 full = SDL_GetWindowFlags(self->handle) & SDL_WINDOW_FULLSCREEN_DESKTOP;
         SDL_SetWindowFullscreen(self->handle, full ? 0 : SDL_WINDOW_FULLSCREEN_DESKTOP);
@@ -84,7 +84,7 @@ static bool hear_key(window *self, const SDL_Keysym *pressed)
     } else if (key == SDLK_TAB && !ls_feed_has_seat(feed)) {
         ls_feed_follow_next(feed);
     } else {
-        return feed->playback && steer_replay(feed, pressed->scancode);
+        return feed->playback && handle_replay_key(feed, pressed->scancode);
     }
     return true;
 }
@@ -93,43 +93,43 @@ static void point_at(window *self, int x, int y)
 {
     int width = 1;
     SDL_GetWindowSize(self->handle, &width, NULL);
-    float points = self->picture.canvas.width / (float)width;
-    self->picture.pointer = (ls_point){(float)x * points, (float)y * points};
+    float points = self->screen.canvas.width / (float)width;
+    self->screen.pointer = (ls_point){(float)x * points, (float)y * points};
 }
 
 static void scrub(window *self)
 {
-    SDL_FRect track = self->picture.handles.timeline;
-    double share = (self->picture.pointer.x - track.x) / track.w;
+    SDL_FRect track = self->screen.click_areas.timeline;
+    double share = (self->screen.pointer.x - track.x) / track.w;
     ls_feed_seek(self->feed, llround(share * ls_feed_length(self->feed)));
 }
 
-static void hear_click(window *self, const SDL_MouseButtonEvent *click)
+static void handle_click(window *self, const SDL_MouseButtonEvent *click)
 {
-    const ls_handles *handles = &self->picture.handles;
+    const ls_click_areas *click_areas = &self->screen.click_areas;
     point_at(self, click->x, click->y);
     if (click->button != SDL_BUTTON_LEFT)
         return;
     bool down = click->type == SDL_MOUSEBUTTONDOWN;
-    if (down && ls_box_holds(handles->pause, self->picture.pointer))
+    if (down && ls_box_holds(click_areas->pause, self->screen.pointer))
         toggle_pause(self->feed);
     if (self->scrubbing)
         scrub(self);
-    self->scrubbing = down && ls_box_holds(handles->timeline, self->picture.pointer);
+    self->scrubbing = down && ls_box_holds(click_areas->timeline, self->screen.pointer);
 }
 
-static int row_at_pointer(const ls_picture *picture)
+static int row_at_pointer(const ls_screen *screen)
 {
     for (int i = 0; i < LS_LIST_ROWS; i++)
-        if (ls_box_holds(picture->handles.rows[i], picture->pointer))
+        if (ls_box_holds(screen->click_areas.rows[i], screen->pointer))
             return i + 1;
     return 0;
 }
 
-static void hear(window *self, const SDL_Event *event)
+static void handle_event(window *self, const SDL_Event *event)
 {
     bool zooms = !ls_feed_has_seat(self->feed) || (SDL_GetModState() & KMOD_CTRL);
-    if (event->type == SDL_KEYDOWN && hear_key(self, &event->key.keysym))
+    if (event->type == SDL_KEYDOWN && handle_key(self, &event->key.keysym))
         return;
     if (event->type == SDL_MOUSEWHEEL && zooms) {
         zoom(self, powf(1.1f, (float)event->wheel.y));
@@ -140,22 +140,22 @@ static void hear(window *self, const SDL_Event *event)
     else if (event->type == SDL_MOUSEMOTION)
         point_at(self, event->motion.x, event->motion.y);
     else if (event->type == SDL_MOUSEBUTTONDOWN || event->type == SDL_MOUSEBUTTONUP)
-        hear_click(self, &event->button);
-    ls_controls_hear(&self->controls, event, row_at_pointer(&self->picture));
+        handle_click(self, &event->button);
+    ls_controls_handle_event(&self->controls, event, row_at_pointer(&self->screen));
 }
 
 static void move_camera(window *self, double elapsed_s)
 {
-    ls_camera *camera = &self->picture.camera;
-    ls_point way = ls_controls_way(&self->controls);
-    if (!ls_feed_has_seat(self->feed) && (way.x != 0 || way.y != 0)) {
+    ls_camera *camera = &self->screen.camera;
+    ls_point direction = ls_controls_direction(&self->controls);
+    if (!ls_feed_has_seat(self->feed) && (direction.x != 0 || direction.y != 0)) {
         float metres = (float)elapsed_s * 700 / camera->metre;
         ls_feed_follow_none(self->feed);
-        camera->x += way.x * metres;
-        camera->y -= way.y * metres;
+        camera->x += direction.x * metres;
+        camera->y -= direction.y * metres;
         return;
     }
-    const ls_figure *own = ls_scene_own(&self->feed->scene);
+    const ls_sprite *own = ls_scene_own(&self->feed->scene);
     if (!own)
         return;
     float x = own->shown.x - camera->x, y = own->shown.y - camera->y;
@@ -166,11 +166,11 @@ static void move_camera(window *self, double elapsed_s)
 
 static ls_point pointer_from_own(const window *self)
 {
-    const ls_figure *own = ls_scene_own(&self->feed->scene);
+    const ls_sprite *own = ls_scene_own(&self->feed->scene);
     if (!own)
         return (ls_point){0, 0};
-    ls_point at = ls_project(&self->picture, own->shown.x, own->shown.y);
-    return ls_shifted(self->picture.pointer, -at.x, -at.y);
+    ls_point at = ls_project(&self->screen, own->shown.x, own->shown.y);
+    return ls_shifted(self->screen.pointer, -at.x, -at.y);
 }
 
 static void retitle(window *self)
@@ -197,7 +197,7 @@ static void retitle(window *self)
 static void run_frame(window *self, double elapsed_s)
 {
     for (SDL_Event event; SDL_PollEvent(&event);)
-        hear(self, &event);
+        handle_event(self, &event);
     if (self->scrubbing)
         scrub(self);
     uint32_t word = ls_controls_word(&self->controls, pointer_from_own(self),
@@ -205,8 +205,8 @@ static void run_frame(window *self, double elapsed_s)
     ls_feed_update(self->feed, word, elapsed_s);
     move_camera(self, elapsed_s);
     if (!(SDL_GetWindowFlags(self->handle) & SDL_WINDOW_MINIMIZED)) {
-        ls_draw(&self->picture);
-        SDL_RenderPresent(self->picture.canvas.renderer);
+        ls_draw(&self->screen);
+        SDL_RenderPresent(self->screen.canvas.renderer);
     }
     retitle(self);
 }
@@ -239,12 +239,12 @@ static bool prefers_chinese(void)
 static bool has_display(void)
 {
     const char *driver = SDL_GetCurrentVideoDriver();
-    return SDL_getenv("SDL_VIDEODRIVER") || !ls_mentions(driver, "offscreen dummy");
+    return SDL_getenv("SDL_VIDEODRIVER") || !ls_contains_any(driver, "offscreen dummy");
 }
 
 static bool open_window(window *self, ls_error *error)
 {
-    ls_canvas *canvas = &self->picture.canvas;
+    ls_canvas *canvas = &self->screen.canvas;
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
     SDL_SetHint(SDL_HINT_RENDER_BATCHING, "1");
     if (SDL_Init(SDL_INIT_VIDEO) != 0)
@@ -276,14 +276,14 @@ bool ls_window_run(ls_feed *feed, const char *hosting, ls_error *error)
 {
     window self = {
         .feed = feed,
-        .picture = {.camera.metre = 30, .feed = feed, .scene = &feed->scene, .hosting = hosting},
+        .screen = {.camera.metre = 30, .feed = feed, .scene = &feed->scene, .hosting = hosting},
     };
     bool opened = open_window(&self, error);
     if (opened)
         run(&self);
-    ls_fonts_close(self.picture.canvas.fonts);
-    if (self.picture.canvas.renderer)
-        SDL_DestroyRenderer(self.picture.canvas.renderer);
+    ls_fonts_close(self.screen.canvas.fonts);
+    if (self.screen.canvas.renderer)
+        SDL_DestroyRenderer(self.screen.canvas.renderer);
     if (self.handle)
         SDL_DestroyWindow(self.handle);
     SDL_Quit();

@@ -85,7 +85,7 @@ test_a_cheat_that_a_reconnect_undoes_is_done_again() {
     [[ -s caught ]] || fail "the cheat was not caught: $(cat log)"
 }
 
-# Not every one will do: a tape ends early if all its bots reconnect at once.
+# Not every one will do: a recording ends early if all its bots reconnect at once.
 has_kept_a_desync() {
     local name
     while read -r name; do

@@ -9,13 +9,13 @@ static ls_controls controls;
 static void key(SDL_Scancode code, bool down)
 {
     SDL_Event event = {.key = {.type = down ? SDL_KEYDOWN : SDL_KEYUP, .keysym.scancode = code}};
-    ls_controls_hear(&controls, &event, 0);
+    ls_controls_handle_event(&controls, &event, 0);
 }
 
 static void press_button(Uint8 button, int row)
 {
     SDL_Event event = {.button = {.type = SDL_MOUSEBUTTONDOWN, .button = button}};
-    ls_controls_hear(&controls, &event, row);
+    ls_controls_handle_event(&controls, &event, row);
 }
 
 /* As at 60 pictures and 30 frames a second. */
@@ -66,7 +66,7 @@ TEST(quick_notches_of_the_wheel_have_an_empty_frame_between_them)
 {
     controls = (ls_controls){0};
     for (int i = 0; i < 3; i++)
-        ls_controls_hear(&controls, &(SDL_Event){.wheel = {SDL_MOUSEWHEEL, .y = -1}}, 0);
+        ls_controls_handle_event(&controls, &(SDL_Event){.wheel = {SDL_MOUSEWHEEL, .y = -1}}, 0);
     uint32_t before = 0, presses = 0;
     for (int frame = 0; frame < 20; frame++) {
         uint32_t sampled = word();
@@ -92,7 +92,7 @@ TEST_EACH(the_right_button_walks_in_all_sixteen_directions, 16)
 {
     controls = (ls_controls){0};
     press_button(SDL_BUTTON_RIGHT, 0);
-    ls_point pointer = ls_onward((ls_point){0, 0}, -LS_TURN * (float)_i / 16, 100);
+    ls_point pointer = ls_point_toward((ls_point){0, 0}, -LS_TAU * (float)_i / 16, 100);
     ck_assert_uint_eq(ls_controls_word(&controls, pointer, 1), LS_INPUT_WALK | _i);
 }
 END_TEST
@@ -103,7 +103,7 @@ TEST(nothing_stays_held_once_the_window_loses_the_keyboard)
     key(SDL_SCANCODE_W, true);
     press_button(SDL_BUTTON_LEFT, 0);
     SDL_Event lost = {.window = {SDL_WINDOWEVENT, .event = SDL_WINDOWEVENT_FOCUS_LOST}};
-    ls_controls_hear(&controls, &lost, 0);
+    ls_controls_handle_event(&controls, &lost, 0);
     ck_assert_uint_eq(word(), 0);
 }
 END_TEST

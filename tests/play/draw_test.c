@@ -11,38 +11,38 @@ enum { WIDTH = 320, HEIGHT = 180 };
 
 static SDL_Surface *surface;
 static ls_feed feed;
-static ls_picture picture;
+static ls_screen screen;
 
-static void open_picture(void)
+static void open_screen(void)
 {
     ls_error error;
     surface = SDL_CreateRGBSurfaceWithFormat(0, WIDTH, HEIGHT, 32, SDL_PIXELFORMAT_RGB888);
     feed = (ls_feed){.status = {.state = LS_CLIENT_PLAYING, .tick_hz = 30}};
-    picture = (ls_picture){.camera.metre = 30, .feed = &feed, .scene = &feed.scene};
-    picture.canvas.renderer = SDL_CreateSoftwareRenderer(surface);
-    picture.canvas.fonts = ls_fonts_open(picture.canvas.renderer, &error);
-    ck_assert_msg(picture.canvas.fonts, "%s", error.text);
-    ls_canvas_begin(&picture.canvas, LS_RGB(0));
+    screen = (ls_screen){.camera.metre = 30, .feed = &feed, .scene = &feed.scene};
+    screen.canvas.renderer = SDL_CreateSoftwareRenderer(surface);
+    screen.canvas.fonts = ls_fonts_open(screen.canvas.renderer, &error);
+    ck_assert_msg(screen.canvas.fonts, "%s", error.text);
+    ls_canvas_begin(&screen.canvas, LS_RGB(0));
 }
 
-static void close_picture(void)
+static void close_screen(void)
 {
     ls_feed_close(&feed);
-    ls_fonts_close(picture.canvas.fonts);
-    SDL_DestroyRenderer(picture.canvas.renderer);
+    ls_fonts_close(screen.canvas.fonts);
+    SDL_DestroyRenderer(screen.canvas.renderer);
     SDL_FreeSurface(surface);
     SDL_Quit();
 }
 
 static uint32_t color_at(float x, float y)
 {
-    SDL_RenderFlush(picture.canvas.renderer);
+    SDL_RenderFlush(screen.canvas.renderer);
     return ((uint32_t *)surface->pixels)[(int)(y / 4) * WIDTH + (int)(x / 4)] & 0xffffff;
 }
 
 static uint64_t digest(void)
 {
-    SDL_RenderFlush(picture.canvas.renderer);
+    SDL_RenderFlush(screen.canvas.renderer);
     return ls_hash((ls_bytes){surface->pixels, sizeof(uint32_t) * WIDTH * HEIGHT}, 0);
 }
 
@@ -51,57 +51,57 @@ static void show(const char *map, const char *view)
     ls_scene_set_map(&feed.scene, ls_bytes_of_text(map));
     ls_scene_add_view(&feed.scene, feed.scene.frames[0] + 1, ls_bytes_of_text(view), false);
     ls_scene_advance(&feed.scene, 0.1, 30, NULL);
-    ls_draw(&picture);
+    ls_draw(&screen);
 }
 
 TEST(a_concave_shape_is_filled_though_it_reaches_far_off_the_screen)
 {
-    open_picture();
+    open_screen();
     const ls_point cup[] = {{-9e5f, 100}, {400, 100},  {400, 500},   {800, 500},
                             {800, 100},   {9e5f, 100}, {9e5f, 9e5f}, {-9e5f, 9e5f}};
-    ls_paint_polygon(&picture.canvas, cup, LS_COUNT(cup), LS_RGB(0xff0000));
+    ls_paint_polygon(&screen.canvas, cup, LS_COUNT(cup), LS_RGB(0xff0000));
     ck_assert_uint_eq(color_at(200, 300), 0xff0000);
     ck_assert_uint_eq(color_at(1000, 300), 0xff0000);
     ck_assert_uint_eq(color_at(600, 600), 0xff0000);
     ck_assert_uint_eq(color_at(600, 300), 0);
     ck_assert_uint_eq(color_at(200, 50), 0);
-    close_picture();
+    close_screen();
 }
 END_TEST
 
 /* A font without them would give the same empty boxes for both. */
 TEST(chinese_names_are_drawn_with_their_own_characters)
 {
-    open_picture();
-    ck_assert_msg(ls_fonts_cover(picture.canvas.fonts, "宝箱"), "install a Chinese font");
+    open_screen();
+    ck_assert_msg(ls_fonts_cover(screen.canvas.fonts, "宝箱"), "install a Chinese font");
     uint64_t drawn[2];
     for (int i = 0; i < 2; i++) {
-        ls_canvas_begin(&picture.canvas, LS_RGB(0));
-        ls_letter(&picture.canvas, (ls_point){100, 100}, (ls_style){80, LS_INK},
-                  i ? "宝箱" : "神龛");
+        ls_canvas_begin(&screen.canvas, LS_RGB(0));
+        ls_paint_text(&screen.canvas, (ls_point){100, 100}, (ls_style){80, LS_INK},
+                      i ? "宝箱" : "神龛");
         drawn[i] = digest();
     }
     ck_assert_uint_ne(drawn[0], drawn[1]);
-    close_picture();
+    close_screen();
 }
 END_TEST
 
 TEST(the_shown_rows_can_be_clicked_and_the_selected_one_stands_out)
 {
-    open_picture();
+    open_screen();
     show("{}", "{\"you\":{\"list\":[{\"name\":\"a\"},{\"name\":\"b\",\"shown\":true},"
                "{\"name\":\"c\",\"shown\":true,\"selected\":true},{\"name\":\"d\"}]}}");
-    const SDL_FRect *rows = picture.handles.rows;
+    const SDL_FRect *rows = screen.click_areas.rows;
     ck_assert(rows[0].w > 0 && rows[1].y > rows[0].y && rows[2].w == 0);
     ck_assert_uint_lt(color_at(rows[0].x + 120, rows[0].y + 16), 0x400000);
     ck_assert_uint_gt(color_at(rows[1].x + 120, rows[1].y + 16), 0xe00000);
-    close_picture();
+    close_screen();
 }
 END_TEST
 
 TEST(terrain_follows_a_regions_name_and_night_darkens_it)
 {
-    open_picture();
+    open_screen();
     const char *map = "{\"regions\":[{\"name\":\"old_lake\",\"points\":[[-8,0]],\"radius\":5}]}";
     show(map, "{\"minute\":720}");
     uint32_t lake = color_at(400, 360), meadow = color_at(880, 360);
@@ -109,7 +109,7 @@ TEST(terrain_follows_a_regions_name_and_night_darkens_it)
     ck_assert_uint_lt(meadow & 255, meadow >> 8 & 255);
     show(map, "{\"minute\":0}");
     ck_assert_uint_lt(color_at(880, 360) >> 8 & 255, (meadow >> 8 & 255) * 2 / 3);
-    close_picture();
+    close_screen();
 }
 END_TEST
 
@@ -160,7 +160,7 @@ static char *spoiled(const char *text, ls_random *random)
 
 TEST(any_json_from_a_game_is_drawn_without_harm)
 {
-    open_picture();
+    open_screen();
     for (uint64_t seed = 0; seed < 100; seed++) {
         ls_random random = ls_random_seeded(seed);
         char *map = spoiled(full_map, &random), *view = spoiled(full_view, &random);
@@ -171,6 +171,6 @@ TEST(any_json_from_a_game_is_drawn_without_harm)
     }
     show("[", "not JSON");
     ck_assert_uint_eq(color_at(8, 8), 0x1a232d);
-    close_picture();
+    close_screen();
 }
 END_TEST

@@ -24,8 +24,8 @@ TEST_EACH(others_move_evenly_and_close_behind_at_any_picture_rate, LS_COUNT(pict
     const double speed = 6, elapsed_s = 1.0 / picture_rates[_i];
     ls_scene scene = {0};
     double before = 0;
-    for (int picture = 0; picture < 5 * picture_rates[_i]; picture++) {
-        double now_s = picture * elapsed_s;
+    for (int screen = 0; screen < 5 * picture_rates[_i]; screen++) {
+        double now_s = screen * elapsed_s;
         uint32_t frame = (uint32_t)(now_s * 30 + 0.01) + 1;
         if (frame != scene.frames[0])
             add_view(&scene, frame, frame * speed / 30, 0, "");
@@ -46,7 +46,7 @@ TEST(when_frames_stop_everyone_comes_to_rest_where_the_last_put_them)
     ls_scene scene = {0};
     add_view(&scene, 1, 0, 350, "");
     add_view(&scene, 2, 1, 10, "");
-    for (int picture = 0; picture < 60; picture++) {
+    for (int screen = 0; screen < 60; screen++) {
         ls_scene_advance(&scene, 1.0 / 120, 30, NULL);
         ck_assert_float_le(fabsf(remainderf(ls_scene_find(&scene, 2)->shown.facing, 360)), 10.01f);
     }
@@ -81,16 +81,16 @@ TEST(the_players_own_character_alone_takes_the_predicted_pose)
 }
 END_TEST
 
-TEST_EACH(a_cue_is_remarked_on_once_in_the_players_language, 2)
+TEST_EACH(a_cue_is_captioned_once_in_the_players_language, 2)
 {
     const char *cues = "{\"frame\":2,\"kind\":\"animation\"},{\"frame\":2,\"kind\":\"dialogue\","
                        "\"subject\":2,\"text\":\"Hello\",\"text_zh\":\"你好\"}";
     ls_scene scene = {.chinese = _i};
     for (uint32_t frame = 1; frame <= 4; frame++)
         add_view(&scene, frame, 0, 0, frame >= 2 ? cues : "");
-    ck_assert_str_eq(scene.remarks[0].text, _i ? "你好" : "Hello");
-    ck_assert_str_eq(scene.remarks[0].speaker, "Wen");
-    ck_assert_str_eq(scene.remarks[1].text, "");
+    ck_assert_str_eq(scene.captions[0].text, _i ? "你好" : "Hello");
+    ck_assert_str_eq(scene.captions[0].speaker, "Wen");
+    ck_assert_str_eq(scene.captions[1].text, "");
     ls_scene_free(&scene);
 }
 END_TEST

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "bench/yardstick.h"
+#include "bench/reference.h"
 
 enum { BATCH = 128 };
 
@@ -15,7 +15,7 @@ typedef struct batch {
     struct mmsghdr messages[BATCH];
     struct iovec vectors[BATCH];
     struct sockaddr_in addresses[BATCH];
-    uint8_t data[BATCH][LS_YARDSTICK_FRAME_BYTES];
+    uint8_t data[BATCH][LS_REFERENCE_FRAME_BYTES];
 } batch;
 
 typedef struct floor_server {
@@ -62,8 +62,8 @@ static void *open_server(uint32_t players, uint16_t *port)
         return NULL;
     }
     *port = ntohs(address.sin_port);
-    setsockopt(descriptor, SOL_SOCKET, SO_RCVBUF, &(int){LS_YARDSTICK_SOCKET_BYTES}, sizeof(int));
-    setsockopt(descriptor, SOL_SOCKET, SO_SNDBUF, &(int){LS_YARDSTICK_SOCKET_BYTES}, sizeof(int));
+    setsockopt(descriptor, SOL_SOCKET, SO_RCVBUF, &(int){LS_REFERENCE_SOCKET_BYTES}, sizeof(int));
+    setsockopt(descriptor, SOL_SOCKET, SO_SNDBUF, &(int){LS_REFERENCE_SOCKET_BYTES}, sizeof(int));
 
     floor_server *server = ls_alloc(1, sizeof *server);
     server->socket = descriptor;
@@ -82,7 +82,7 @@ static void receive(void *context, uint32_t *words)
         count = recvmmsg(server->socket, in->messages, BATCH, 0, NULL);
         for (int i = 0; i < count; i++) {
             uint32_t player = ls_load_u32(in->data[i]);
-            if (in->messages[i].msg_len == LS_YARDSTICK_INPUT_BYTES && player < server->players) {
+            if (in->messages[i].msg_len == LS_REFERENCE_INPUT_BYTES && player < server->players) {
                 server->addresses[player] = in->addresses[i];
                 words[player] = ls_load_u32(in->data[i] + 4);
             }
@@ -136,12 +136,12 @@ static void *open_client(uint16_t port, uint32_t player, int *descriptor)
 
 static void send_input(const floor_client *client, uint32_t word)
 {
-    uint8_t input[LS_YARDSTICK_INPUT_BYTES];
-    ls_yardstick_write_input(input, client->player, word);
+    uint8_t input[LS_REFERENCE_INPUT_BYTES];
+    ls_reference_write_input(input, client->player, word);
     send(client->socket, input, sizeof input, 0);
 }
 
-static void knock(void *client)
+static void handshake(void *client)
 {
     send_input(client, 0);
 }
@@ -149,7 +149,7 @@ static void knock(void *client)
 static bool play(void *context, ls_meter *meter)
 {
     const floor_client *client = context;
-    uint8_t frame[LS_YARDSTICK_FRAME_BYTES];
+    uint8_t frame[LS_REFERENCE_FRAME_BYTES];
     if (recv(client->socket, frame, sizeof frame, 0) != sizeof frame)
         return false;
     ls_meter_frame(meter, client->player, ls_load_u32(frame));
@@ -163,6 +163,7 @@ static void close_client(void *client)
     free(client);
 }
 
-const ls_yardstick ls_yardstick_floor = {
-    open_server, receive, send_to_room, flush, close_server, open_client, knock, play, close_client,
+const ls_reference_server ls_reference_floor = {
+    open_server, receive,   send_to_room, flush,        close_server,
+    open_client, handshake, play,         close_client,
 };

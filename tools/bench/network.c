@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "bench/bench.h"
-#include "bench/yardstick.h"
+#include "bench/reference.h"
 #include "bots/trial.h"
 
 #define LATENESS "lockstep_tick_lateness_seconds"
@@ -105,7 +105,7 @@ static bool add_players(load *run, uint32_t count, ls_error *error)
            ls_trial_until(&run->trial, are_all_playing, run, "every room to start", error);
 }
 
-static bool pass(void *context, uint32_t time_ms, ls_error *error)
+static bool run_for(void *context, uint32_t time_ms, ls_error *error)
 {
     load *run = context;
     ls_buffer oldest = run->before;
@@ -116,17 +116,17 @@ static bool pass(void *context, uint32_t time_ms, ls_error *error)
            ls_trial_call(&run->trial, "/metrics", NULL, &run->after, error);
 }
 
-typedef struct figures {
-    ls_reading reading;
+typedef struct results {
+    ls_measurement measurement;
     double lateness_p99_ms, down_bytes_per_s;
-} figures;
+} results;
 
-static bool measure_daemon(uint32_t players, uint32_t seconds, figures *got, ls_error *error)
+static bool measure_daemon(uint32_t players, uint32_t seconds, results *got, ls_error *error)
 {
     load run;
-    bool measured =
-        open_load(&run, "arena", players, error) && add_players(&run, players, error) &&
-        ls_meter_read(&run.meter, run.trial.daemon, seconds, pass, &run, &got->reading, error);
+    bool measured = open_load(&run, "arena", players, error) && add_players(&run, players, error) &&
+                    ls_meter_read(&run.meter, run.trial.daemon, seconds, run_for, &run,
+                                  &got->measurement, error);
     if (measured) {
         got->lateness_p99_ms = lateness_ms(&run, 0.99);
         got->down_bytes_per_s = LS_METER_HZ * growth(&run, "lockstep_sent_bytes_total") /
@@ -136,75 +136,79 @@ static bool measure_daemon(uint32_t players, uint32_t seconds, figures *got, ls_
     return measured;
 }
 
-/* `yardstick` is NULL for the daemon. One hiccup of the machine is enough to spoil a run, so one
+/* `reference` is NULL for the daemon. One hiccup of the machine is enough to spoil a run, so one
  * that does not count is made again. */
-static bool measure(const ls_yardstick *yardstick, uint32_t players, uint32_t seconds, figures *got,
-                    ls_error *error)
+static bool measure(const ls_reference_server *reference, uint32_t players, uint32_t seconds,
+                    results *got, ls_error *error)
 {
     for (int tries = 0; tries < MAX_TRIES; tries++) {
-        if (!(yardstick ? ls_yardstick_measure(yardstick, players, seconds, &got->reading, error)
-                        : measure_daemon(players, seconds, got, error)))
+        if (!(reference
+                  ? ls_reference_measure(reference, players, seconds, &got->measurement, error)
+                  : measure_daemon(players, seconds, got, error)))
             return false;
-        if (got->reading.on_time_percent >= least_on_time_percent)
+        if (got->measurement.on_time_percent >= least_on_time_percent)
             break;
     }
     return true;
 }
 
-static bool counts(const char *who, const ls_reading *reading, ls_error *error)
+static bool is_valid(const char *who, const ls_measurement *measurement, ls_error *error)
 {
-    return reading->on_time_percent >= least_on_time_percent ||
+    return measurement->on_time_percent >= least_on_time_percent ||
            LS_FAIL(error,
                    "this run does not count: %s delivered %.2f%% of the frames on time, and needs "
                    "%.0f%%; use a quieter machine or fewer --players",
-                   who, reading->on_time_percent, least_on_time_percent);
+                   who, measurement->on_time_percent, least_on_time_percent);
 }
 
 bool ls_bench_network(ls_bench *bench, ls_error *error)
 {
     ls_bench_load asked = ls_bench_load_of(bench);
     uint32_t players = whole_rooms(asked.players);
-    figures floor, relay, daemon;
-    if (!measure(&ls_yardstick_floor, players, asked.seconds, &floor, error) ||
-        !measure(&ls_yardstick_reliable, players, asked.seconds, &relay, error) ||
+    results floor, relay, daemon;
+    if (!measure(&ls_reference_floor, players, asked.seconds, &floor, error) ||
+        !measure(&ls_reference_reliable, players, asked.seconds, &relay, error) ||
         !measure(NULL, players, asked.seconds, &daemon, error))
         return false;
 
-    double cpu_us = daemon.reading.cpu_us;
-    double on_time = LS_MIN(floor.reading.on_time_percent, relay.reading.on_time_percent);
+    double cpu_us = daemon.measurement.cpu_us;
+    double on_time = LS_MIN(floor.measurement.on_time_percent, relay.measurement.on_time_percent);
     ls_bench_report(bench, "players", players, "in rooms of 10");
-    ls_bench_report(bench, "floor_us", floor.reading.cpu_us, "CPU for a player's frame: bare UDP");
-    ls_bench_report(bench, "relay_us", relay.reading.cpu_us, "a reliable ENet relay");
+    ls_bench_report(bench, "floor_us", floor.measurement.cpu_us,
+                    "CPU for a player's frame: bare UDP");
+    ls_bench_report(bench, "relay_us", relay.measurement.cpu_us, "a reliable ENet relay");
     ls_bench_report(bench, "daemon_us", cpu_us, "lockstepd, playing arena");
-    ls_bench_report(bench, "against_floor", cpu_us / floor.reading.cpu_us, "times");
-    ls_bench_report(bench, "against_relay", cpu_us / relay.reading.cpu_us, "times");
+    ls_bench_report(bench, "against_floor", cpu_us / floor.measurement.cpu_us, "times");
+    ls_bench_report(bench, "against_relay", cpu_us / relay.measurement.cpu_us, "times");
     ls_bench_report(bench, "players_per_core", 1e6 / LS_METER_HZ / cpu_us, "if it were never idle");
     ls_bench_report(bench, "lateness_p99_ms", daemon.lateness_p99_ms, "of the daemon's ticks");
     ls_bench_report(bench, "down_bytes_per_s", daemon.down_bytes_per_s, "UDP payload to a player");
-    ls_bench_report(bench, "on_time_percent", LS_MIN(on_time, daemon.reading.on_time_percent),
+    ls_bench_report(bench, "on_time_percent", LS_MIN(on_time, daemon.measurement.on_time_percent),
                     "of frames, from the worst of the three");
-    return counts("lockstepd", &daemon.reading, error) &&
-           counts("bare UDP", &floor.reading, error) && counts("the relay", &relay.reading, error);
+    return is_valid("lockstepd", &daemon.measurement, error) &&
+           is_valid("bare UDP", &floor.measurement, error) &&
+           is_valid("the relay", &relay.measurement, error);
 }
 
 bool ls_bench_scale(ls_bench *bench, ls_error *error)
 {
     ls_bench_load asked = ls_bench_load_of(bench);
     uint32_t few = whole_rooms(asked.players / 5), many = whole_rooms(asked.players * 2);
-    figures small, large;
+    results small, large;
     if (!measure(NULL, few, asked.seconds, &small, error) ||
         !measure(NULL, many, asked.seconds, &large, error))
         return false;
     ls_bench_report(bench, "few_players", few, "in rooms of 10");
-    ls_bench_report(bench, "few_us", small.reading.cpu_us, "CPU for a player's frame");
+    ls_bench_report(bench, "few_us", small.measurement.cpu_us, "CPU for a player's frame");
     ls_bench_report(bench, "many_players", many, "in rooms of 10");
-    ls_bench_report(bench, "many_us", large.reading.cpu_us, "CPU for a player's frame");
-    ls_bench_report(bench, "ratio", large.reading.cpu_us / small.reading.cpu_us,
+    ls_bench_report(bench, "many_us", large.measurement.cpu_us, "CPU for a player's frame");
+    ls_bench_report(bench, "ratio", large.measurement.cpu_us / small.measurement.cpu_us,
                     "many against few");
     ls_bench_report(bench, "on_time_percent",
-                    LS_MIN(small.reading.on_time_percent, large.reading.on_time_percent),
+                    LS_MIN(small.measurement.on_time_percent, large.measurement.on_time_percent),
                     "of frames, in the worse run");
-    return counts("lockstepd", &small.reading, error) && counts("lockstepd", &large.reading, error);
+    return is_valid("lockstepd", &small.measurement, error) &&
+           is_valid("lockstepd", &large.measurement, error);
 }
 
 /* The first rooms also pay for what the process needs only once, so only the later ones count. */
@@ -213,8 +217,8 @@ static bool measure_room_kb(ls_bench_load asked, const char *world, double *kb, 
     uint32_t first = whole_rooms(asked.players / 20), more = whole_rooms(asked.players / 2);
     load run;
     bool measured = open_load(&run, world, first + more, error) &&
-                    add_players(&run, first, error) && pass(&run, asked.seconds * 1000, error) &&
-                    add_players(&run, more, error) && pass(&run, asked.seconds * 1000, error);
+                    add_players(&run, first, error) && run_for(&run, asked.seconds * 1000, error) &&
+                    add_players(&run, more, error) && run_for(&run, asked.seconds * 1000, error);
     if (measured && metric(&run.after, "lockstep_players") != first + more)
         measured = LS_FAIL(error, "a match in %s ended too soon; use fewer --seconds", world);
     *kb = growth(&run, "process_resident_memory_bytes") / 1024 * LS_METER_ROOM_SIZE / more;

@@ -5,7 +5,7 @@
 #include <enet/enet.h>
 
 #include "base/memory.h"
-#include "bench/yardstick.h"
+#include "bench/reference.h"
 
 /* One service call reads no more datagrams than this. */
 enum { DATAGRAMS_A_SERVICE = 256 };
@@ -32,8 +32,8 @@ static void *open_server(uint32_t players, uint16_t *port)
     if (!host)
         return NULL;
     *port = host->address.port;
-    enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, LS_YARDSTICK_SOCKET_BYTES);
-    enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, LS_YARDSTICK_SOCKET_BYTES);
+    enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, LS_REFERENCE_SOCKET_BYTES);
+    enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, LS_REFERENCE_SOCKET_BYTES);
     relay_server *server = ls_alloc(1, sizeof *server);
     *server = (relay_server){host, ls_alloc(players, sizeof(ENetPeer *))};
     return server;
@@ -46,7 +46,7 @@ static void take_event(relay_server *server, const ENetEvent *event, uint32_t *w
     if (event->type != ENET_EVENT_TYPE_RECEIVE)
         return;
     const ENetPacket *input = event->packet;
-    if (input->dataLength == LS_YARDSTICK_INPUT_BYTES &&
+    if (input->dataLength == LS_REFERENCE_INPUT_BYTES &&
         ls_load_u32(input->data) < server->host->peerCount)
         words[ls_load_u32(input->data)] = ls_load_u32(input->data + 4);
     enet_packet_destroy(event->packet);
@@ -100,7 +100,7 @@ static void *open_client(uint16_t port, uint32_t player, int *descriptor)
     return client;
 }
 
-static void knock(void *client)
+static void handshake(void *client)
 {
     enet_host_service(((relay_client *)client)->host, NULL, 0);
 }
@@ -118,8 +118,8 @@ static bool play(void *context, ls_meter *meter)
         played = true;
 
         ENetPacket *input =
-            enet_packet_create(NULL, LS_YARDSTICK_INPUT_BYTES, ENET_PACKET_FLAG_RELIABLE);
-        ls_yardstick_write_input(input->data, client->player, frame);
+            enet_packet_create(NULL, LS_REFERENCE_INPUT_BYTES, ENET_PACKET_FLAG_RELIABLE);
+        ls_reference_write_input(input->data, client->player, frame);
         if (enet_peer_send(event.peer, 0, input) != 0)
             enet_packet_destroy(input);
     }
@@ -132,6 +132,7 @@ static void close_client(void *client)
     free(client);
 }
 
-const ls_yardstick ls_yardstick_reliable = {
-    open_server, receive, send_to_room, flush, close_server, open_client, knock, play, close_client,
+const ls_reference_server ls_reference_reliable = {
+    open_server, receive,   send_to_room, flush,        close_server,
+    open_client, handshake, play,         close_client,
 };

@@ -84,46 +84,47 @@ static bool info(job *j)
     return ls_recording_is_whole(&j->recording, &j->error);
 }
 
-static void explain_divergence(job *j, const ls_verification *verdict)
+static void explain_divergence(job *j, const ls_verification *verification)
 {
     if (j->json) {
-        ls_json_integer(&j->out, "bad_frame", verdict->bad_frame);
-        ls_json_integer(&j->out, "good_frame", verdict->good_frame);
-        ls_differences_json(&j->out, "fields", &verdict->fields);
-        if (verdict->fields.count > 0)
-            ls_json_integer(&j->out, "fields_frame", verdict->fields_frame);
+        ls_json_integer(&j->out, "bad_frame", verification->bad_frame);
+        ls_json_integer(&j->out, "good_frame", verification->good_frame);
+        ls_differences_json(&j->out, "fields", &verification->fields);
+        if (verification->fields.count > 0)
+            ls_json_integer(&j->out, "fields_frame", verification->fields_frame);
         return;
     }
-    ls_print(&j->out, "first bad frame %u; last good frame %u\n", verdict->bad_frame,
-             verdict->good_frame);
-    if (verdict->fields.count > 0)
-        ls_print(&j->out, "at frame %u:\n", verdict->fields_frame);
-    for (uint32_t i = 0; i < verdict->fields.count; i++) {
-        const ls_difference *field = &verdict->fields.at[i];
+    ls_print(&j->out, "first bad frame %u; last good frame %u\n", verification->bad_frame,
+             verification->good_frame);
+    if (verification->fields.count > 0)
+        ls_print(&j->out, "at frame %u:\n", verification->fields_frame);
+    for (uint32_t i = 0; i < verification->fields.count; i++) {
+        const ls_difference *field = &verification->fields.at[i];
         ls_print(&j->out, "  %s expected %s got %s\n", field->name, field->server, field->client);
     }
-    if (verdict->fields.total > verdict->fields.count)
-        ls_print(&j->out, "  and %u more\n", verdict->fields.total - verdict->fields.count);
+    if (verification->fields.total > verification->fields.count)
+        ls_print(&j->out, "  and %u more\n",
+                 verification->fields.total - verification->fields.count);
 }
 
 static bool verify(job *j)
 {
     if (!start_playback(j))
         return false;
-    ls_verification verdict;
-    bool ok = ls_playback_verify(&j->playback, j->snapshots, &verdict, &j->error);
+    ls_verification verification;
+    bool ok = ls_playback_verify(&j->playback, j->snapshots, &verification, &j->error);
     if (j->json) {
-        ls_json_integer(&j->out, "frames", verdict.frames);
-        ls_json_string(&j->out, "checksum", ls_hex64(verdict.checksum).text);
-        ls_json_integer(&j->out, "checks", verdict.checks);
-    } else if (!verdict.diverged) {
+        ls_json_integer(&j->out, "frames", verification.frames);
+        ls_json_string(&j->out, "checksum", ls_hex64(verification.checksum).text);
+        ls_json_integer(&j->out, "checks", verification.checks);
+    } else if (!verification.diverged) {
         ls_print(&j->out, "%s: %u frames, %u checks passed, checksum %s\n", ok ? "ok" : "damaged",
-                 verdict.frames, verdict.checks, ls_hex64(verdict.checksum).text);
+                 verification.frames, verification.checks, ls_hex64(verification.checksum).text);
     }
-    if (!verdict.diverged)
+    if (!verification.diverged)
         return ok;
-    explain_divergence(j, &verdict);
-    if (verdict.checks == 0 && ls_header_is_relay(&j->recording.opening.header))
+    explain_divergence(j, &verification);
+    if (verification.checks == 0 && ls_header_is_relay(&j->recording.opening.header))
         ls_error_set(&j->error,
                      "%s; the match was relayed, so give the clients' --game and --content",
                      j->error.text);
@@ -168,7 +169,7 @@ static bool run_on_file(job *j, const char *path, bool (*action)(job *))
            LS_FAIL(&j->error, "%s: %s", path, j->error.text);
 }
 
-static int answer(job *j, const char *path, bool (*action)(job *))
+static int run_and_print(job *j, const char *path, bool (*action)(job *))
 {
     j->json &= action != export; /* whose lines are JSON anyway, and only frames */
     if (j->json)
@@ -196,7 +197,7 @@ static int run(const char *synopsis, const char *summary, const ls_option *optio
     ls_words operands = {0};
     int status;
     if (ls_options_parse(&usage, argc, argv, &j, &operands, &status))
-        status = answer(&j, operands.at[0], action);
+        status = run_and_print(&j, operands.at[0], action);
     ls_playback_close(&j.playback);
     ls_chosen_game_close(&j.chosen);
     ls_recording_free(&j.recording);

@@ -1,4 +1,4 @@
-#include "bot/tape.h"
+#include "bot/recorder.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -13,7 +13,7 @@
 
 enum { REPORT_FORMAT = 1 };
 
-struct ls_tape {
+struct ls_bot_recorder {
     char name[48];
     ls_opening opening;
     ls_content *content;
@@ -24,63 +24,63 @@ struct ls_tape {
     ls_buffer report;
 };
 
-ls_tape *ls_tape_new(const ls_bot *bot)
+ls_bot_recorder *ls_bot_recorder_new(const ls_bot *bot)
 {
     const ls_match *match = ls_client_confirmed(bot->client);
-    ls_tape *tape = ls_alloc(1, sizeof *tape);
-    tape->content = ls_content_retain(ls_match_content(match));
+    ls_bot_recorder *recorder = ls_alloc(1, sizeof *recorder);
+    recorder->content = ls_content_retain(ls_match_content(match));
     ls_bytes progress = ls_match_progress(match);
-    ls_write(&tape->progress, progress.data, progress.size);
+    ls_write(&recorder->progress, progress.data, progress.size);
 
-    ls_opening *opening = &tape->opening;
+    ls_opening *opening = &recorder->opening;
     memcpy(opening->room, bot->status.room, sizeof opening->room);
     opening->started_unix_s = (uint64_t)time(NULL);
     opening->header = *ls_match_header(match);
-    opening->progress = ls_buffer_bytes(&tape->progress);
+    opening->progress = ls_buffer_bytes(&recorder->progress);
     if (!ls_header_is_relay(&opening->header))
-        opening->content = tape->content->bytes;
-    tape->baseline.seats = opening->header.seats;
+        opening->content = recorder->content->bytes;
+    recorder->baseline.seats = opening->header.seats;
 
     /* The server chose the id, and must not choose the folder. */
-    snprintf(tape->name, sizeof tape->name, "desync-%s", opening->room);
-    for (char *at = tape->name; *at; at++)
+    snprintf(recorder->name, sizeof recorder->name, "desync-%s", opening->room);
+    for (char *at = recorder->name; *at; at++)
         if (!isalnum((unsigned char)*at))
             *at = '-';
-    return tape;
+    return recorder;
 }
 
-void ls_tape_free(ls_tape *tape)
+void ls_bot_recorder_free(ls_bot_recorder *recorder)
 {
-    ls_content_release(tape->content);
-    ls_buffer_free(&tape->progress);
-    ls_buffer_free(&tape->records);
-    ls_buffer_free(&tape->report);
-    free(tape);
+    ls_content_release(recorder->content);
+    ls_buffer_free(&recorder->progress);
+    ls_buffer_free(&recorder->records);
+    ls_buffer_free(&recorder->report);
+    free(recorder);
 }
 
-void ls_tape_frame(ls_tape *tape, const ls_bot *bot, const ls_frame *frame)
+void ls_bot_recorder_frame(ls_bot_recorder *recorder, const ls_bot *bot, const ls_frame *frame)
 {
-    if (frame->number == tape->baseline.number + 1 &&
-        tape->records.size < LS_MAX_RECORDED_FRAME_BYTES) {
+    if (frame->number == recorder->baseline.number + 1 &&
+        recorder->records.size < LS_MAX_RECORDED_FRAME_BYTES) {
         uint8_t storage[LS_MAX_FRAME_BYTES];
         ls_buffer encoded = ls_buffer_over(storage, sizeof storage);
-        ls_frame_write(&encoded, &tape->baseline, frame);
-        ls_journal_frame(&tape->records, frame->number, ls_buffer_bytes(&encoded));
+        ls_frame_write(&encoded, &recorder->baseline, frame);
+        ls_journal_frame(&recorder->records, frame->number, ls_buffer_bytes(&encoded));
     }
     if (bot->checked_frame == frame->number && !bot->plan.cheats &&
-        frame->number > tape->checked_frame && frame->number <= tape->baseline.number) {
-        tape->checked_frame = frame->number;
-        ls_journal_checksum(&tape->records, frame->number, bot->status.checksum);
+        frame->number > recorder->checked_frame && frame->number <= recorder->baseline.number) {
+        recorder->checked_frame = frame->number;
+        ls_journal_checksum(&recorder->records, frame->number, bot->status.checksum);
     }
 }
 
-void ls_tape_desync(ls_tape *tape, const ls_bot *bot, uint32_t frame)
+void ls_bot_recorder_desync(ls_bot_recorder *recorder, const ls_bot *bot, uint32_t frame)
 {
     const ls_impairment *link = &bot->plan.impairment;
-    ls_buffer *json = &tape->report;
+    ls_buffer *json = &recorder->report;
     ls_json_object(json, NULL);
     ls_json_integer(json, "version", REPORT_FORMAT);
-    ls_json_string(json, "room", tape->opening.room);
+    ls_json_string(json, "room", recorder->opening.room);
     ls_json_string(json, "player", bot->name);
     ls_json_integer(json, "seat", bot->status.seat);
     ls_json_bool(json, "cheat", bot->plan.cheats);
@@ -96,21 +96,21 @@ void ls_tape_desync(ls_tape *tape, const ls_bot *bot, uint32_t frame)
     ls_print(json, "\n");
 }
 
-bool ls_tape_has_desync(const ls_tape *tape)
+bool ls_bot_recorder_has_desync(const ls_bot_recorder *recorder)
 {
-    return tape->report.size > 0;
+    return recorder->report.size > 0;
 }
 
-const char *ls_tape_name(const ls_tape *tape)
+const char *ls_bot_recorder_name(const ls_bot_recorder *recorder)
 {
-    return tape->name;
+    return recorder->name;
 }
 
-static bool write_file(const ls_tape *tape, const char *suffix, const ls_buffer *contents,
-                       ls_error *error)
+static bool write_file(const ls_bot_recorder *recorder, const char *suffix,
+                       const ls_buffer *contents, ls_error *error)
 {
     char path[64];
-    snprintf(path, sizeof path, "%s%s", tape->name, suffix);
+    snprintf(path, sizeof path, "%s%s", recorder->name, suffix);
     FILE *file = fopen(path, "wb");
     bool written = file && fwrite(contents->data, 1, contents->size, file) == contents->size;
     if (file && fclose(file) != 0)
@@ -118,15 +118,15 @@ static bool write_file(const ls_tape *tape, const char *suffix, const ls_buffer 
     return written || LS_FAIL(error, "%s: %s", path, strerror(errno));
 }
 
-bool ls_tape_keep(const ls_tape *tape, ls_error *error)
+bool ls_bot_recorder_write(const ls_bot_recorder *recorder, ls_error *error)
 {
     ls_buffer journal = {0}, replay = {0};
-    ls_journal_start(&journal, &tape->opening);
-    ls_write(&journal, tape->records.data, tape->records.size);
+    ls_journal_start(&journal, &recorder->opening);
+    ls_write(&journal, recorder->records.data, recorder->records.size);
     ls_journal_end(&journal, (ls_bytes){0});
-    bool kept = write_file(tape, ".jsonl", &tape->report, error) &&
+    bool kept = write_file(recorder, ".jsonl", &recorder->report, error) &&
                 ls_replay_from_journal(ls_buffer_bytes(&journal), &replay, error) &&
-                write_file(tape, ".lsr", &replay, error);
+                write_file(recorder, ".lsr", &replay, error);
     ls_buffer_free(&journal);
     ls_buffer_free(&replay);
     return kept;
