@@ -14,65 +14,125 @@
 extern "C" {
 #endif
 
+/* One player's or spectator's connection to a match, with its own copy of the game. */
 typedef struct ls_client ls_client;
 
+/* For `buffer_frames`: wait as long as the link's jitter and loss call for. */
 #define LS_BUFFER_ADAPTIVE 0
+/* For `buffer_frames`: run each frame as soon as it arrives. */
 #define LS_BUFFER_OFF (-1)
 
-/* Only `game` and one of `ticket` and `server` are required. Everything is copied, but for what the
- * game's own members point to, which must outlive the client. */
+/* How to join. Only `size`, `game` and one of `ticket` and `server` are required; zero or NULL
+ * gives the default of any other member. Everything is copied, but for what the game's own members
+ * point to, which must outlive the client. */
 typedef struct ls_client_config {
+    /* sizeof(ls_client_config), in bytes. */
     uint32_t size;
-    /* The jitter buffer: adaptive, off, or a fixed number of frames up to 60. */
+
+    /* The jitter buffer, which holds frames back so that they run evenly: LS_BUFFER_ADAPTIVE (the
+     * default), LS_BUFFER_OFF, or a fixed 1 to 60 frames. */
     int32_t buffer_frames;
+
+    /* The game to run: the same as the server's, or with a relay the same as the other players'. */
     const ls_game *game;
 
-    const char *ticket; /* from your backend */
+    /* A ticket from your backend, which names the server and the player. Default: join as a guest.
+     * With a ticket, `server_key`, `name` and `watch` are ignored. */
+    const char *ticket;
 
-    const char *server;     /* as a guest: HOST:PORT. With a ticket it replaces the address. */
-    const char *server_key; /* 64 hex digits, by which a guest knows the server */
-    const char *name;       /* a guest's: up to 32 bytes of plain UTF-8 */
-    const char *watch;      /* as a guest: the room to spectate, or "" for the oldest */
+    /* The server, as HOST:PORT, or as HOST for port 7777. Default: the ticket's address. */
+    const char *server;
 
-    /* What you have already. It is used if it is the server's, and always with a relay. */
+    /* The server's public key, as 64 hex digits. A guest refuses a server that has another.
+     * Default: accept any server. */
+    const char *server_key;
+
+    /* A guest's name: up to 32 bytes of UTF-8, with no control characters. Default: the server
+     * chooses one. */
+    const char *name;
+
+    /* The id of the room that a guest spectates, or "" for the oldest. Default: play. */
+    const char *watch;
+
+    /* The game's content, if you have it already. It saves the download if it is the same as the
+     * server's. A relay has none to send, so there this is what is played. Default: none. */
     ls_bytes content;
 
-    /* Called after each step, with the frame that was run. */
+    /* Called from `ls_client_update` after each step, with the frame that was run. Optional. */
     void (*on_frame)(void *context, const ls_frame *frame);
-    /* Called for each cue that is for this player or for all, and only once. */
+
+    /* Called from `ls_client_update` once for each cue, such as a sound to play, that is for this
+     * player or for all. Optional. */
     void (*on_cue)(void *context, const ls_cue *cue);
+
+    /* Passed to both callbacks as it is. */
     void *context;
 } ls_client_config;
 
-/* There will be no others. The last two are final. */
+/* What a client is doing. There will be no other states. The last two are final. */
 typedef enum ls_client_state {
-    LS_CLIENT_CONNECTING = 0,
-    LS_CLIENT_QUEUED = 1,
-    LS_CLIENT_LOADING = 2,
-    LS_CLIENT_WAITING = 3, /* in a room that has not started, or is paused */
-    LS_CLIENT_PLAYING = 4,
-    LS_CLIENT_RECONNECTING = 5,
-    LS_CLIENT_ENDED = 6,  /* the match is over, and its last frame has been run */
-    LS_CLIENT_FAILED = 7, /* refused, removed or lost; `message` says which */
+    LS_CLIENT_CONNECTING = 0,   /* reaching the server for the first time */
+    LS_CLIENT_QUEUED = 1,       /* admitted, and waiting to be given a room */
+    LS_CLIENT_LOADING = 2,      /* downloading the content, a save or a snapshot */
+    LS_CLIENT_WAITING = 3,      /* in a room that has not started, or is paused */
+    LS_CLIENT_PLAYING = 4,      /* running frames, as a player or a spectator */
+    LS_CLIENT_RECONNECTING = 5, /* the connection was lost, and it is trying to get back in */
+    LS_CLIENT_ENDED = 6,        /* the match is over, and its last frame has been run */
+    LS_CLIENT_FAILED = 7,       /* refused, removed or lost; the status's `message` says which */
 } ls_client_state;
 
+/* What `ls_client_get_status` fills in. A member is zero or empty until it is known. */
 typedef struct ls_client_status {
+    /* sizeof(ls_client_status), in bytes. You set this one. */
     uint32_t size;
-    uint32_t state; /* an ls_client_state */
-    uint32_t seat;  /* LS_NO_SEAT for a spectator, and before there is a room */
+
+    /* An ls_client_state. */
+    uint32_t state;
+
+    /* Your index in a frame's inputs. LS_NO_SEAT for a spectator, and before there is a room. */
+    uint32_t seat;
+
+    /* How many seats the room has, taken or not. */
     uint32_t seats;
+
+    /* The match's frames per second. */
     uint32_t tick_hz;
-    uint32_t frame;    /* the last that was run */
-    uint32_t buffered; /* frames that have come and wait their turn */
+
+    /* The number of the last frame that was run. The first is 1. */
+    uint32_t frame;
+
+    /* How many frames have arrived and wait in the jitter buffer. */
+    uint32_t buffered;
+
+    /* The time to the server and back, in milliseconds. */
     uint32_t round_trip_ms;
-    uint32_t latency_ms; /* from sampling the last input that was run, to running it */
+
+    /* The time from sampling the last input that was run to running it, in milliseconds: the delay
+     * that the player would feel without prediction. */
+    uint32_t latency_ms;
+
+    /* The recent share of the server's datagrams that were lost, in thousandths. */
     uint32_t loss_per_mille;
-    uint32_t filled;  /* your inputs that came too late, by the server's count */
-    uint32_t desyncs; /* how often the referee has had to repair this client */
+
+    /* How many of your inputs came too late, so that the server filled one in. */
+    uint32_t filled;
+
+    /* How often this client's state was found wrong, and was replaced by a snapshot. */
+    uint32_t desyncs;
+
+    /* How often it has lost the connection and got back into its room. */
     uint32_t reconnects;
-    uint32_t epoch;    /* rises when the server has resumed the room after a crash */
-    uint64_t checksum; /* of the last checked frame, which at the end is the last frame */
+
+    /* Rises each time that the server resumes the room after a crash; `frame` may then go back. */
+    uint32_t epoch;
+
+    /* The checksum of the state after the last checked frame, which at the end is the last. */
+    uint64_t checksum;
+
+    /* The room's id, ending in a NUL. */
     char room[32];
+
+    /* Why the client failed or was last disconnected, as UTF-8 to show, ending in a NUL. */
     char message[256];
 } ls_client_status;
 
@@ -83,10 +143,12 @@ LS_EXPORT ls_client *ls_client_open(const ls_client_config *config, ls_sink erro
 /* Gives up the seat and frees the client. Accepts NULL. Not from a callback. */
 LS_EXPORT void ls_client_close(ls_client *client);
 
-/* `buttons` is what is held now. A press between two of the match's frames is not lost, if its bit
- * is among the game's `press_bits`. Gives an ls_client_state. Not from a callback. */
+/* Does all the client's work, and never blocks. `buttons` is what is held now. A press between two
+ * of the match's frames is not lost, if its bit is among the game's `press_bits`. Gives an
+ * ls_client_state. Not from a callback. */
 LS_EXPORT uint32_t ls_client_update(ls_client *client, uint32_t buttons);
 
+/* Fills in as much of `status` as its `size` has room for. */
 LS_EXPORT void ls_client_get_status(const ls_client *client, ls_client_status *status);
 
 /* What the game's `create` gave, at the confirmed frame; NULL until a match has been loaded. Good
