@@ -13,7 +13,7 @@ RUN meson setup build --prefix=/usr/local --buildtype=release --strip --auto-fea
     && meson install -C build --destdir=/staged
 # The packages that hold the programs' libraries, whose names change from one base to the next.
 RUN objdump -p /staged/usr/local/bin/* | awk '$1 == "NEEDED" { print "*/" $2 }' | sort -u \
-        | xargs dpkg-query --search | cut -d: -f1 | sort -u >/needed
+        | xargs dpkg-query --search | grep -v '^diversion by ' | cut -d: -f1 | sort -u >/needed
 
 FROM $BASE
 ARG DEBIAN_FRONTEND=noninteractive
