@@ -30,7 +30,7 @@ typedef struct ls_client_config {
     uint32_t size;
 
     /* The jitter buffer, which holds frames back so that they run evenly: LS_BUFFER_ADAPTIVE (the
-     * default), LS_BUFFER_OFF, or a fixed 1 to 60 frames. */
+     * default), LS_BUFFER_OFF, or 1 to 60 frames to wait beyond the slowest recent trip. */
     int32_t buffer_frames;
 
     /* The game to run: the same as the server's, or with a relay the same as the other players'. */
