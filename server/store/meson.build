@@ -6,7 +6,7 @@ secrets = declare_dependency(
     'secrets',
     files('folder.c', 'secrets.c'),
     include_directories: server_include,
-    dependencies: ticket,
+    dependencies: [document, ticket],
   ),
   include_directories: server_include,
   dependencies: ticket,

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "document/encoding.h"
 #include "store/folder.h"
 
 #define KEY_LABEL "lockstep-key "
@@ -36,6 +37,20 @@ static char *editable_text(ls_buffer *contents)
 {
     ls_write_u8(contents, 0);
     return (char *)contents->data;
+}
+
+/* Gives UTF-8 with no NUL, whose lines end in line feeds. A BOM overrules `encoding`. */
+static bool read_text(const char *path, const char *encoding, ls_buffer *text, ls_error *error)
+{
+    ls_buffer bytes = {0};
+    ls_faults faults = {0};
+    bool read = ls_file_read(path, MAX_FILE_BYTES, &bytes, error) &&
+                (ls_decode_file(path, ls_buffer_bytes(&bytes), encoding, text, &faults) ||
+                 LS_FAIL(error, "%s:%u: this is not UTF-8 text; save the file as that", path,
+                         faults.at[0].line));
+    ls_faults_free(&faults);
+    ls_buffer_free(&bytes);
+    return read;
 }
 
 static bool write_random(const char *path, const char *prefix, ls_error *error)
@@ -75,7 +90,7 @@ static bool parse_key_file(const char *text, uint8_t *seed, ls_error *error)
 bool ls_key_file_read(const char *path, uint8_t seed[LS_TICKET_KEY_BYTES], ls_error *error)
 {
     ls_buffer contents = {0};
-    bool read = ls_file_read(path, MAX_FILE_BYTES, &contents, error) &&
+    bool read = read_text(path, "UTF-8", &contents, error) &&
                 (parse_key_file(trim(editable_text(&contents)), seed, error) ||
                  LS_FAIL(error, "%s: %s", path, error->text));
     ls_buffer_free(&contents);
@@ -106,7 +121,7 @@ static bool add_key(ls_key_ring *ring, char *line, ls_error *error)
 bool ls_key_ring_read(ls_key_ring *ring, const char *path, ls_error *error)
 {
     ls_buffer contents = {0};
-    bool read = ls_file_read(path, MAX_FILE_BYTES, &contents, error);
+    bool read = read_text(path, "ISO-8859-1", &contents, error); /* a comment may hold any bytes */
     char *rest = editable_text(&contents);
     for (unsigned line = 1; read && rest; line++)
         read = add_key(ring, strsep(&rest, "\n"), error) ||
@@ -126,7 +141,7 @@ bool ls_token_read(const char *variable, const char *path, ls_token_text *token,
     const char *given = variable ? variable_text(variable) : NULL;
     ls_buffer contents = {0};
     ls_print(&contents, "%s", given ? given : "");
-    bool read = given || ls_file_read(path, MAX_FILE_BYTES, &contents, error);
+    bool read = given || read_text(path, "UTF-8", &contents, error);
     const char *text = trim(editable_text(&contents));
     if (read && (!text[0] || strlen(text) > LS_MAX_TOKEN_BYTES || !ls_text_is_plain(text)))
         read = LS_FAIL(error, "%s: a secret is one line of 1 to %d bytes", given ? variable : path,
