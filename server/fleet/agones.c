@@ -1,4 +1,4 @@
-/* Three conversations run side by side: health reports, the watch, and requests. Errands go one at
+/* Three things run side by side: health reports, the watch, and all other requests. Those go one at
  * a time, and each is chosen from what is still undone, so a failed one is simply chosen again.
  *
  * In a cluster a write is queued, and its 200 does not mean that it has been applied. So the
@@ -26,12 +26,20 @@ enum {
     SHUTDOWN_TRIES = 3,
 };
 
-typedef enum request { NONE, LOOK, ANNOTATE, LABEL, READY, REMOVE, SUBTRACT, SHUT_DOWN } request;
+typedef enum request_kind {
+    NONE,
+    GET,
+    ANNOTATE,
+    LABEL,
+    READY,
+    REMOVE,
+    SUBTRACT,
+    SHUT_DOWN
+} request_kind;
 
 typedef struct match {
     char *name;
     uint64_t due_beat; /* when to take it off the list, unless it is playing */
-
 } match;
 
 struct ls_agones {
@@ -42,11 +50,11 @@ struct ls_agones {
     uint64_t beat;
     bool reporting, watching, failing;
 
-    request request;
+    request_kind in_flight;
     bool accepting, shutting_down;   /* what is wanted */
     bool annotated, labelled, ready; /* what is done */
     bool label_sent;                 /* the value last sent for `accepting` */
-    bool stale;                      /* it is time to look again */
+    bool stale;                      /* it is time for another GET */
     const char *drain_reason;        /* or NULL */
     bool drain_asked;
     uint32_t shutdown_tries;
@@ -60,7 +68,7 @@ struct ls_agones {
     uint64_t settled_beat; /* until then, a subtraction may still be on its way */
 };
 
-static void run_errand(ls_agones *agones);
+static void send_next_request(ls_agones *agones);
 
 static void ask_to_drain(ls_agones *agones)
 {
@@ -72,7 +80,7 @@ static void ask_to_drain(ls_agones *agones)
 }
 
 /* What any description of the server says, however it came. */
-static void notice(ls_agones *agones, const ls_game_server *server)
+static void read_address_and_label(ls_agones *agones, const ls_game_server *server)
 {
     if (server->host[0] && server->port &&
         (strcmp(server->host, agones->host) != 0 || server->port != agones->port)) {
@@ -120,18 +128,18 @@ static void adopt_list(ls_agones *agones, const ls_game_server *server)
     agones->ready |= server->allocated;
 }
 
-static bool look(ls_agones *agones, ls_bytes json)
+static bool read_game_server(ls_agones *agones, ls_bytes json)
 {
     ls_game_server server;
     if (!ls_game_server_read(json, &server))
         return false;
-    notice(agones, &server);
+    read_address_and_label(agones, &server);
     adopt_list(agones, &server);
     ls_game_server_free(&server);
     return true;
 }
 
-static void report_trouble(ls_agones *agones, const ls_http_reply *reply)
+static void log_failure(ls_agones *agones, const ls_http_reply *reply)
 {
     if (!agones->failing)
         ls_log(LS_LOG_WARNING, "agones_failed", "the Agones sidecar at %s: %.200s; trying again",
@@ -140,23 +148,23 @@ static void report_trouble(ls_agones *agones, const ls_http_reply *reply)
     agones->failing = true;
 }
 
-static void on_errand_done(void *context, const ls_http_reply *reply)
+static void on_request_done(void *context, const ls_http_reply *reply)
 {
     ls_agones *agones = context;
-    request done = agones->request;
-    agones->request = NONE;
+    request_kind done = agones->in_flight;
+    agones->in_flight = NONE;
     bool ok = reply->status == 200 &&
-              (done != LOOK || agones->shutting_down || look(agones, reply->body));
+              (done != GET || agones->shutting_down || read_game_server(agones, reply->body));
     if (done == SHUT_DOWN && (ok || ++agones->shutdown_tries == SHUTDOWN_TRIES)) {
         ls_agones_close(agones);
         return;
     }
-    /* "Not found" is a 500 like any other failure; the next look tells them apart. */
+    /* "Not found" is a 500 like any other failure; the next GET tells them apart. */
     if (!ok) {
-        report_trouble(agones, reply);
+        log_failure(agones, reply);
         return;
     }
-    agones->stale &= done != LOOK;
+    agones->stale &= done != GET;
     agones->annotated |= done == ANNOTATE;
     agones->labelled |= done == LABEL && agones->label_sent == agones->accepting;
     agones->ready |= done == READY;
@@ -165,7 +173,7 @@ static void on_errand_done(void *context, const ls_http_reply *reply)
                agones->port);
     if (done == REMOVE)
         agones->matches[agones->removing].due_beat = agones->beat + APPLY_BEATS;
-    run_errand(agones);
+    send_next_request(agones);
 }
 
 static void call(ls_agones *agones, const char *method, const char *path, ls_bytes json,
@@ -189,12 +197,12 @@ static bool find_ended_match(ls_agones *agones)
     return false;
 }
 
-static request choose_errand(ls_agones *agones)
+static request_kind choose_request(ls_agones *agones)
 {
     if (agones->shutting_down)
         return SHUT_DOWN;
     if (agones->stale)
-        return LOOK;
+        return GET;
     if (!agones->annotated)
         return ANNOTATE;
     if (!agones->labelled)
@@ -210,10 +218,10 @@ static request choose_errand(ls_agones *agones)
 }
 
 /* Writes the members of the request's body, and takes note that it has been sent. */
-static void prepare_errand(ls_agones *agones, ls_buffer *json)
+static void prepare_request(ls_agones *agones, ls_buffer *json)
 {
     char difference[24];
-    switch (agones->request) {
+    switch (agones->in_flight) {
     case ANNOTATE:
         ls_json_string(json, "key", "public-key");
         ls_json_string(json, "value", agones->public_key);
@@ -237,12 +245,12 @@ static void prepare_errand(ls_agones *agones, ls_buffer *json)
     }
 }
 
-static void run_errand(ls_agones *agones)
+static void send_next_request(ls_agones *agones)
 {
     static const struct {
         const char *method, *path;
     } routes[] = {
-        [LOOK] = {"GET", "/gameserver"},
+        [GET] = {"GET", "/gameserver"},
         [ANNOTATE] = {"PUT", "/metadata/annotation"},
         [LABEL] = {"PUT", "/metadata/label"},
         [READY] = {"POST", "/ready"},
@@ -250,19 +258,19 @@ static void run_errand(ls_agones *agones)
         [SUBTRACT] = {"PATCH", "/v1beta1/counters/rooms"},
         [SHUT_DOWN] = {"POST", "/shutdown"},
     };
-    if (agones->request != NONE)
+    if (agones->in_flight != NONE)
         return;
-    request next = agones->request = choose_errand(agones);
+    request_kind next = agones->in_flight = choose_request(agones);
     if (next == NONE) {
         agones->failing = false;
         return;
     }
     ls_buffer json = {0};
     ls_json_object(&json, NULL);
-    prepare_errand(agones, &json);
+    prepare_request(agones, &json);
     ls_json_end_object(&json);
     call(agones, routes[next].method, routes[next].path,
-         next == LOOK ? (ls_bytes){0} : ls_buffer_bytes(&json), on_errand_done);
+         next == GET ? (ls_bytes){0} : ls_buffer_bytes(&json), on_request_done);
     ls_buffer_free(&json);
 }
 
@@ -272,10 +280,10 @@ static void on_watched(void *context, ls_bytes line)
     ls_game_server server;
     if (agones->shutting_down || !ls_game_server_read(line, &server))
         return;
-    notice(agones, &server);
+    read_address_and_label(agones, &server);
     ls_game_server_free(&server);
     agones->stale = true;
-    run_errand(agones);
+    send_next_request(agones);
 }
 
 static void on_watch_ended(void *context, const ls_http_reply *reply)
@@ -295,7 +303,7 @@ static void on_beat(uv_timer_t *timer)
     ls_agones *agones = LS_OWNER(timer, ls_agones, timer);
     agones->beat++;
     if (agones->shutting_down) {
-        run_errand(agones);
+        send_next_request(agones);
         return;
     }
     if (!agones->reporting && agones->config.healthy(agones->config.context)) {
@@ -313,7 +321,7 @@ static void on_beat(uv_timer_t *timer)
                                                             .context = agones});
     }
     agones->stale = true;
-    run_errand(agones);
+    send_next_request(agones);
     /* Last, since the daemon may answer by closing this. */
     ask_to_drain(agones);
 }
@@ -340,7 +348,7 @@ void ls_agones_stop_accepting(ls_agones *agones)
     if (!agones || !agones->accepting)
         return;
     agones->accepting = agones->labelled = false;
-    run_errand(agones);
+    send_next_request(agones);
 }
 
 void ls_agones_shut_down(ls_agones *agones)
@@ -348,7 +356,7 @@ void ls_agones_shut_down(ls_agones *agones)
     if (!agones)
         return;
     agones->shutting_down = true;
-    run_errand(agones);
+    send_next_request(agones);
 }
 
 static void on_closed(uv_handle_t *handle)

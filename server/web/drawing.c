@@ -85,7 +85,7 @@ static bool start_playback(ls_replay_cursor *cursor, const ls_game *game, ls_err
     return started;
 }
 
-static bool load_reel(ls_page_request *request)
+static bool open_cursor(ls_page_request *request)
 {
     ls_replay_cursor *cursor = request->cursor;
     ls_error *error = &request->error;
@@ -111,7 +111,7 @@ static bool load_reel(ls_page_request *request)
 
 bool ls_draw_replay_map(ls_page_request *request)
 {
-    if (!load_reel(request))
+    if (!open_cursor(request))
         return false;
     const ls_recording *recording = &request->cursor->recording;
     ls_error damage;
@@ -126,7 +126,7 @@ bool ls_draw_replay_map(ls_page_request *request)
 
 bool ls_draw_replay_views(ls_page_request *request)
 {
-    if (!load_reel(request))
+    if (!open_cursor(request))
         return false;
     ls_playback *playback = &request->cursor->playback;
     uint32_t last = playback->recording->frame_count, frame = request->frame;

@@ -8,8 +8,8 @@
 #include "web/request.h"
 
 enum {
-    MAX_ERRANDS = 16,
-    REEL_IDLE_MS = 60 * 1000,
+    MAX_QUEUED_REQUESTS = 16,
+    CURSOR_IDLE_MS = 60 * 1000,
     REPLAYS_A_PAGE = 25,
     MAX_VIEWS = 60,
     MAX_STEP = 600,
@@ -20,7 +20,7 @@ struct ls_web {
     ls_work_queue queue;
     ls_replay_cursor cursor;
     uv_timer_t idle;
-    ls_job unload;
+    ls_job close_job;
     bool closed;
 };
 
@@ -64,12 +64,12 @@ static void get_page(const ls_api_call *call)
     ls_buffer_free(&path);
 }
 
-static void unload_reel(ls_job *job)
+static void close_cursor(ls_job *job)
 {
-    ls_replay_cursor_close(&LS_OWNER(job, ls_web, unload)->cursor);
+    ls_replay_cursor_close(&LS_OWNER(job, ls_web, close_job)->cursor);
 }
 
-static void on_unloaded(ls_job *job)
+static void on_cursor_closed(ls_job *job)
 {
     (void)job;
 }
@@ -78,10 +78,10 @@ static void on_idle(uv_timer_t *timer)
 {
     ls_web *web = LS_OWNER(timer, ls_web, idle);
     if (web->queue.count == 0)
-        ls_work_queue_add(&web->queue, &web->unload);
+        ls_work_queue_add(&web->queue, &web->close_job);
 }
 
-static void run_errand(ls_job *job)
+static void run_request(ls_job *job)
 {
     ls_page_request *request = (ls_page_request *)job;
     ls_json_object(&request->json, NULL);
@@ -90,7 +90,7 @@ static void run_errand(ls_job *job)
     ls_json_end_object(&request->json);
 }
 
-static void finish_errand(ls_job *job)
+static void finish_request(ls_job *job)
 {
     ls_page_request *request = (ls_page_request *)job;
     if (request->status == 200)
@@ -98,7 +98,7 @@ static void finish_errand(ls_job *job)
     else
         ls_http_fail(request->http, request->status, "%s", request->error.text);
     if (!request->web->closed)
-        uv_timer_start(&request->web->idle, on_idle, REEL_IDLE_MS, 0);
+        uv_timer_start(&request->web->idle, on_idle, CURSOR_IDLE_MS, 0);
     ls_content_release(request->content);
     ls_buffer_free(&request->progress);
     ls_buffer_free(&request->json);
@@ -106,18 +106,18 @@ static void finish_errand(ls_job *job)
 }
 
 /* Takes what the route has filled in, and `progress` for a map. */
-static void send_off(const ls_api_call *call, ls_page_request wanted, const char *room,
-                     ls_bytes progress)
+static void queue_request(const ls_api_call *call, ls_page_request wanted, const char *room,
+                          ls_bytes progress)
 {
     ls_web *web = call->context;
-    if (web->queue.count >= MAX_ERRANDS) {
+    if (web->queue.count >= MAX_QUEUED_REQUESTS) {
         ls_http_fail(call->request, 503, "too many maps and replays are being read; try again");
         return;
     }
     const ls_daemon_parts *parts = ls_daemon_parts_of(call->daemon);
     ls_page_request *request = ls_alloc(1, sizeof *request);
     *request = wanted;
-    request->job = (ls_job){run_errand, finish_errand};
+    request->job = (ls_job){run_request, finish_request};
     request->web = web;
     request->http = call->request;
     request->config = &web->config;
@@ -170,7 +170,7 @@ static void get_world_map(const ls_api_call *call)
     }
     ls_text_copy(request.header.world, sizeof request.header.world,
                  world ? world : parts->settings->world);
-    send_off(call, request, "", (ls_bytes){0});
+    queue_request(call, request, "", (ls_bytes){0});
 }
 
 static void get_room_map(const ls_api_call *call)
@@ -181,7 +181,7 @@ static void get_room_map(const ls_api_call *call)
     const ls_match *match = ls_room_match(room);
     ls_page_request request = {
         .run = ls_draw_map, .content = ls_match_content(match), .header = *ls_match_header(match)};
-    send_off(call, request, call->id, ls_match_progress(match));
+    queue_request(call, request, call->id, ls_match_progress(match));
 }
 
 static void get_room_view(const ls_api_call *call)
@@ -202,12 +202,12 @@ static void get_replays(const ls_api_call *call)
     const char *before = "";
     ls_page_request request = {.run = ls_list_replays, .count = REPLAYS_A_PAGE};
     if (query_room(call, "before", &before))
-        send_off(call, request, before, (ls_bytes){0});
+        queue_request(call, request, before, (ls_bytes){0});
 }
 
 static void get_replay_map(const ls_api_call *call)
 {
-    send_off(call, (ls_page_request){.run = ls_draw_replay_map}, call->id, (ls_bytes){0});
+    queue_request(call, (ls_page_request){.run = ls_draw_replay_map}, call->id, (ls_bytes){0});
 }
 
 static void get_replay_views(const ls_api_call *call)
@@ -216,14 +216,14 @@ static void get_replay_views(const ls_api_call *call)
     if (query_number(call, "frame", 0, LS_MAX_RECORDED_FRAMES, &request.frame) &&
         query_number(call, "count", 1, MAX_VIEWS, &request.count) &&
         query_number(call, "step", 1, MAX_STEP, &request.step))
-        send_off(call, request, call->id, (ls_bytes){0});
+        queue_request(call, request, call->id, (ls_bytes){0});
 }
 
 static void get_desyncs(const ls_api_call *call)
 {
     const char *room = "";
     if (query_room(call, "room", &room))
-        send_off(call, (ls_page_request){.run = ls_list_desyncs}, room, (ls_bytes){0});
+        queue_request(call, (ls_page_request){.run = ls_list_desyncs}, room, (ls_bytes){0});
 }
 
 /* No part of the API: they change with the pages. */
@@ -249,7 +249,7 @@ ls_web *ls_web_open(uv_loop_t *loop, const ls_web_config *config)
     web->config = *config;
     web->config.pages = ls_strdup(config->pages);
     web->queue.loop = loop;
-    web->unload = (ls_job){unload_reel, on_unloaded};
+    web->close_job = (ls_job){close_cursor, on_cursor_closed};
     uv_timer_init(loop, &web->idle);
     return web;
 }
