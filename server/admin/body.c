@@ -1,6 +1,6 @@
 #include "admin/body.h"
 
-#include <string.h>
+#include "wire/ticket.h"
 
 enum { MAX_FAULTS_TOLD = 8 };
 
@@ -24,11 +24,13 @@ void ls_body_text(const ls_node *node, char *text, size_t capacity)
     const char *value = ls_as_text(node, NULL);
     if (!value)
         return;
-    if (!value[0] || strlen(value) >= capacity || !ls_text_is_plain(value))
-        ls_fault(node, "%s: '%.80s' is not 1 to %zu bytes of text with no control characters",
-                 node->key, value, capacity - 1);
-    else
+    ls_error error;
+    char start[49];
+    ls_text_copy(start, sizeof start, value);
+    if (ls_name_check("", value, capacity, &error))
         ls_text_copy(text, capacity, value);
+    else
+        ls_fault(node, "%s: '%s'%s", node->key, start, error.text);
 }
 
 bool ls_body_close(ls_body *body, ls_http_request *request)

@@ -27,13 +27,38 @@ bool ls_key_ring_add(ls_key_ring *ring, const uint8_t key[LS_TICKET_KEY_BYTES])
     return true;
 }
 
+bool ls_name_check(const char *what, const char *name, size_t capacity, ls_error *error)
+{
+    size_t size = strlen(name);
+    if (size == 0)
+        return LS_FAIL(error, "%s is empty", what);
+    for (size_t at = 0, length; at < size; at += length) {
+        uint32_t character;
+        length = ls_utf8_decode((ls_bytes){(const uint8_t *)name + at, size - at}, &character);
+        if (length == 0)
+            return LS_FAIL(error, "%s is not UTF-8, at byte %zu", what, at + 1);
+        char alone[5] = "";
+        if (!ls_text_is_plain(memcpy(alone, name + at, length)))
+            return LS_FAIL(error, "%s has the control character U+%04X, at byte %zu", what,
+                           (unsigned)character, at + 1);
+    }
+    return size < capacity ||
+           LS_FAIL(error, "%s is too long: %zu bytes of UTF-8, and the limit is %zu", what, size,
+                   capacity - 1);
+}
+
+static bool check_optional(const char *what, const char *name, ls_error *error)
+{
+    return !name[0] || ls_name_check(what, name, SIZE_MAX, error);
+}
+
 bool ls_claims_check(const ls_claims *claims, ls_error *error)
 {
-    if (!claims->player[0])
-        return LS_FAIL(error, "the player's name is empty");
-    if (!ls_text_is_plain(claims->player) || !ls_text_is_plain(claims->room) ||
-        !ls_text_is_plain(claims->world) || !ls_text_is_plain(claims->party))
-        return LS_FAIL(error, "names must be UTF-8, with no control characters");
+    if (!ls_name_check("the player's name", claims->player, sizeof claims->player, error) ||
+        !check_optional("the room's id", claims->room, error) ||
+        !check_optional("the world's name", claims->world, error) ||
+        !check_optional("the party's name", claims->party, error))
+        return false;
     if (claims->role == LS_TICKET_SPECTATOR && !claims->room[0])
         return LS_FAIL(error, "a spectator needs a room to watch");
     if (claims->party[0] && (claims->party_size < 1 || claims->party_size > LS_MAX_SEATS))

@@ -66,6 +66,10 @@ typedef struct ls_key_ring {
 /* False if the ring is full. */
 bool ls_key_ring_add(ls_key_ring *ring, const uint8_t key[LS_TICKET_KEY_BYTES]);
 
+/* Fails unless `name` is plain text that is not empty and fits in `capacity` with its NUL. The
+ * error is `what`, followed by the rule that is broken. */
+bool ls_name_check(const char *what, const char *name, size_t capacity, ls_error *error);
+
 /* Fails, naming the claim, on those that `ls_ticket_verify` would call malformed. */
 bool ls_claims_check(const ls_claims *claims, ls_error *error);
 

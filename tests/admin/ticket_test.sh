@@ -44,7 +44,13 @@ test_sign_names_what_is_wrong() {
     expect_status 2 sign
     expect_text err "--player"
     expect_status 1 sign --player 123456789012345678901234567890123
-    expect_text err "--player: longer than 32 bytes"
+    expect_text err "--player is too long: 33 bytes of UTF-8, and the limit is 32"
+    expect_status 1 sign --player ''
+    expect_text err "the player's name is empty"
+    expect_status 1 sign --player $'an\tn'
+    expect_text err "--player has the control character U+0009, at byte 3"
+    expect_status 1 sign --player ann --party $'Ren\xe9' --party-size 2
+    expect_text err "--party is not UTF-8, at byte 4"
     expect_status 1 sign --player ann --server-key abc
     expect_text err "--server-key: a public key is 64 hex digits"
 }

@@ -88,8 +88,8 @@ static int keygen(int argc, char **argv)
 static bool copy_claim(char *claim, size_t capacity, const char *flag, const char *value,
                        ls_error *error)
 {
-    if (value && strlen(value) >= capacity)
-        return LS_FAIL(error, "--%s: longer than %zu bytes", flag, capacity - 1);
+    if (value && value[0] && !ls_name_check(flag, value, capacity, error))
+        return false;
     ls_text_copy(claim, capacity, value ? value : "");
     return true;
 }
@@ -107,10 +107,10 @@ static bool gather_claims(const arguments *given, ls_claims *claims, ls_error *e
     };
     if (!ls_key_parse(given->server_key, claims->server_key, error))
         return LS_FAIL(error, "--server-key: %s", error->text);
-    return copy_claim(claims->player, sizeof claims->player, "player", given->player, error) &&
-           copy_claim(claims->room, sizeof claims->room, "room", given->room, error) &&
-           copy_claim(claims->world, sizeof claims->world, "world", given->world, error) &&
-           copy_claim(claims->party, sizeof claims->party, "party", given->party, error);
+    return copy_claim(claims->player, sizeof claims->player, "--player", given->player, error) &&
+           copy_claim(claims->room, sizeof claims->room, "--room", given->room, error) &&
+           copy_claim(claims->world, sizeof claims->world, "--world", given->world, error) &&
+           copy_claim(claims->party, sizeof claims->party, "--party", given->party, error);
 }
 
 static bool make_ticket(arguments *given, ls_buffer *out, ls_error *error)
