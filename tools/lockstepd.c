@@ -48,6 +48,16 @@ static void on_result_stored(void *context)
     ls_delivery_wake(((program *)context)->delivery);
 }
 
+static bool prepare_reload(void *context, ls_error *error)
+{
+    return ls_admin_prepare_reload(((program *)context)->admin, error);
+}
+
+static void finish_reload(void *context, bool apply)
+{
+    ls_admin_finish_reload(((program *)context)->admin, apply);
+}
+
 static void on_stopping(void *context, bool drained)
 {
     program *server = context;
@@ -141,6 +151,8 @@ static bool start(program *server, ls_buffer *faults)
         .draining = on_draining,
         .is_busy = is_delivering,
         .result_stored = on_result_stored,
+        .prepare_reload = prepare_reload,
+        .finish_reload = finish_reload,
         .stopping = on_stopping,
         .context = server,
     };

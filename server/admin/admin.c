@@ -11,7 +11,9 @@
 struct ls_admin {
     ls_api api;
     const ls_delivery *delivery;
+    const ls_settings *settings;
     ls_http_server *http;
+    ls_certificate *next_certificate; /* read by a reload that has yet to finish */
     ls_rcon *rcon;
     ls_token rcon_password;
     ls_terminal terminal;
@@ -20,13 +22,13 @@ struct ls_admin {
 static void write_metrics(const ls_api *api, ls_buffer *text)
 {
     const ls_admin *admin = LS_OWNER(api, ls_admin, api);
-    ls_front_totals front = {
+    ls_admin_totals totals = {
         .token_refusals = api->refusals,
         .http_refusals = ls_http_server_refusals(admin->http),
         .rcon_refusals = admin->rcon ? ls_rcon_refusals(admin->rcon) : 0,
         .results = ls_delivery_totals_of(admin->delivery),
     };
-    ls_metrics_write(text, api->daemon, &front);
+    ls_metrics_write(text, api->daemon, &totals);
 }
 
 static ls_address_name host_of(const ls_endpoint *endpoint)
@@ -34,6 +36,29 @@ static ls_address_name host_of(const ls_endpoint *endpoint)
     ls_address_name name = ls_address_text(endpoint->address);
     name.text[strcspn(name.text, ":")] = '\0';
     return name;
+}
+
+/* Leaves `*certificate` alone if there is to be no TLS. */
+static bool read_certificate(const ls_settings *settings, ls_certificate **certificate,
+                             ls_error *error)
+{
+    if (!settings->http.on || !settings->http_cert)
+        return true;
+    *certificate = ls_certificate_read(settings->http_cert, settings->http_key, error);
+    return *certificate || LS_FAIL(error, "--http-cert and --http-key: %s", error->text);
+}
+
+bool ls_admin_prepare_reload(ls_admin *admin, ls_error *error)
+{
+    return read_certificate(admin->settings, &admin->next_certificate, error);
+}
+
+void ls_admin_finish_reload(ls_admin *admin, bool apply)
+{
+    if (apply && admin->http && admin->next_certificate)
+        ls_http_server_set_certificate(admin->http, admin->next_certificate);
+    ls_certificate_release(admin->next_certificate);
+    admin->next_certificate = NULL;
 }
 
 static bool open_http(ls_admin *admin, uv_loop_t *loop, ls_error *error)
@@ -47,8 +72,12 @@ static bool open_http(ls_admin *admin, uv_loop_t *loop, ls_error *error)
         !ls_token_load(&admin->api.backend_token, "LOCKSTEP_BACKEND_TOKEN",
                        ls_folder_file(&parts->folder, "backend.token").text, false, error))
         return false;
-    admin->http = ls_http_server_start(loop, host_of(http).text, http->address.port, ls_api_handle,
-                                       &admin->api, error);
+    ls_address_name host = host_of(http);
+    ls_http_config config = {host.text, http->address.port, NULL, ls_api_handle, &admin->api};
+    if (!read_certificate(admin->settings, &config.certificate, error))
+        return false;
+    admin->http = ls_http_server_start(loop, &config, error);
+    ls_certificate_release(config.certificate);
     return admin->http || LS_FAIL(error, "--http: %s", error->text);
 }
 
@@ -70,8 +99,8 @@ static void answer_over_rcon(void *request, const ls_answer *answer)
 static void run_for_rcon(void *context, void *session, ls_rcon_request *request)
 {
     const ls_admin *admin = context;
-    const ls_operator caller = {"rcon", request->peer, session, answer_over_rcon, request};
-    ls_admin_run(admin->api.daemon, &caller, ls_bytes_of_text(request->line));
+    const ls_command_source source = {"rcon", request->source, session, answer_over_rcon, request};
+    ls_admin_run(admin->api.daemon, &source, ls_bytes_of_text(request->line));
 }
 
 static bool open_rcon(ls_admin *admin, uv_loop_t *loop, ls_error *error)
@@ -110,17 +139,20 @@ static void log_listening(const ls_admin *admin)
         bound_name(&parts->settings->http, admin->http ? ls_http_server_port(admin->http) : 0);
     ls_address_name rcon =
         bound_name(&parts->settings->rcon, admin->rcon ? ls_rcon_port(admin->rcon) : 0);
+    bool tls = admin->http && admin->settings->http_cert;
     bool guests = ls_settings_admit_guests(parts->settings);
     ls_buffer *fields = ls_log_fields();
     ls_json_string(fields, "udp", udp.text);
     ls_json_string(fields, "http", http.text);
+    ls_json_bool(fields, "tls", tls);
     ls_json_string(fields, "rcon", rcon.text);
     ls_json_bool(fields, "guests", guests);
     ls_json_string(fields, "data", parts->folder.path);
     ls_json_string(fields, "server_key", ls_hex256(parts->identity.public_key).text);
     ls_json_string(fields, "public_key", ls_hex256(parts->signer.public_key).text);
-    ls_log(LS_LOG_INFO, "listening", "listening on udp %s, http %s, rcon %s; guests %s; data in %s",
-           udp.text, http.text, rcon.text, guests ? "on" : "off", parts->folder.path);
+    ls_log(LS_LOG_INFO, "listening", "listening on udp %s, %s %s, rcon %s; guests %s; data in %s",
+           udp.text, tls ? "https" : "http", http.text, rcon.text, guests ? "on" : "off",
+           parts->folder.path);
 }
 
 bool ls_admin_open(ls_admin **admin, uv_loop_t *loop, const ls_admin_config *config,
@@ -129,6 +161,7 @@ bool ls_admin_open(ls_admin **admin, uv_loop_t *loop, const ls_admin_config *con
     ls_admin *opened = ls_alloc(1, sizeof *opened);
     opened->api = (ls_api){config->daemon, config->more_routes, .write_metrics = write_metrics};
     opened->delivery = config->delivery;
+    opened->settings = ls_daemon_parts_of(config->daemon)->settings;
     *admin = opened;
     if (!open_http(opened, loop, error) || !open_rcon(opened, loop, error))
         return false;
@@ -142,6 +175,7 @@ void ls_admin_close(ls_admin *admin)
     if (!admin)
         return;
     ls_http_server_close(admin->http);
+    admin->http = NULL;
     ls_rcon_close(admin->rcon);
     ls_terminal_close(&admin->terminal);
 }

@@ -1,4 +1,4 @@
-/* The ways in for operators and backends: the console on stdin, HTTP and RCON. */
+/* How operators and backends reach the daemon: the console on stdin, HTTP and RCON. */
 #pragma once
 
 #include "admin/api.h"
@@ -17,6 +17,10 @@ typedef struct ls_admin_config {
  * the admin even if it fails. */
 bool ls_admin_open(ls_admin **admin, uv_loop_t *loop, const ls_admin_config *config,
                    ls_error *error);
+/* The two halves of a reload. The first reads the TLS certificate, on the thread pool. The second
+ * puts it in use, or forgets it. */
+bool ls_admin_prepare_reload(ls_admin *admin, ls_error *error);
+void ls_admin_finish_reload(ls_admin *admin, bool apply);
 /* Both accept NULL. The second is for once the loop has ended. */
 void ls_admin_close(ls_admin *admin);
 void ls_admin_free(ls_admin *admin);

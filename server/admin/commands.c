@@ -318,8 +318,7 @@ static const ls_command commands[] = {
     {"resume", NULL, "[ROOM]", "Let a paused room go on", resume_room},
     {"close", NULL, "[ROOM]", "End a match now, with its replay and its result", close_room},
     {"drain", NULL, "", "Open no more rooms, and stop when the matches have ended", drain},
-    {"reload", NULL, "", "Check the content and the trusted keys, and use them from now on",
-     reload},
+    {"reload", NULL, "", "Read the content, the trusted keys and the certificate again", reload},
 };
 
 static void run(pending_command *task, ls_bytes line)
@@ -353,32 +352,32 @@ static void on_reloaded(void *context, const char *faults)
     finish(task);
 }
 
-static void log_command(const ls_operator *caller, ls_bytes line, bool ok)
+static void log_command(const ls_command_source *source, ls_bytes line, bool ok)
 {
-    ls_buffer source = {0}, *fields = ls_log_fields();
-    ls_print(&source, "%s%s%s", caller->way, caller->peer ? " " : "",
-             caller->peer ? caller->peer : "");
+    ls_buffer name = {0}, *fields = ls_log_fields();
+    ls_print(&name, "%s%s%s", source->channel, source->address ? " " : "",
+             source->address ? source->address : "");
     line.size -= line.size > 0 && line.data[line.size - 1] == '\r';
     line.size = LS_MIN(line.size, MAX_LOGGED_BYTES);
-    const char *room = caller->selection->room;
-    ls_json_string(fields, "source", ls_buffer_text(&source));
+    const char *room = source->selection->room;
+    ls_json_string(fields, "source", ls_buffer_text(&name));
     ls_json_text(fields, "command", line);
     if (room[0])
         ls_json_string(fields, "room", room);
     ls_json_bool(fields, "ok", ok);
-    ls_log(LS_LOG_INFO, "command", "%s %s%s%s: %.*s", ls_buffer_text(&source), ok ? "ran" : "tried",
+    ls_log(LS_LOG_INFO, "command", "%s %s%s%s: %.*s", ls_buffer_text(&name), ok ? "ran" : "tried",
            room[0] ? " in room " : "", room, (int)line.size, (const char *)line.data);
-    ls_buffer_free(&source);
+    ls_buffer_free(&name);
 }
 
-void ls_admin_run(ls_daemon *daemon, const ls_operator *caller, ls_bytes line)
+void ls_admin_run(ls_daemon *daemon, const ls_command_source *source, ls_bytes line)
 {
     pending_command *task = ls_alloc(1, sizeof *task);
-    *task = (pending_command){daemon, caller->selection, caller->answered, caller->context};
+    *task = (pending_command){daemon, source->selection, source->answered, source->context};
     run(task, line);
     task->selection = NULL;
     if (!task->answer.blank)
-        log_command(caller, line, task->answer.ok);
+        log_command(source, line, task->answer.ok);
     if (task->changing)
         ls_daemon_await_frame(daemon, task->changing, finish, task);
     else if (task->closing)

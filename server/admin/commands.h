@@ -1,4 +1,4 @@
-/* The daemon's console commands, for every way in. */
+/* The daemon's console commands, for stdin, RCON and HTTP alike. */
 #pragma once
 
 #include "command/console.h"
@@ -11,14 +11,14 @@ typedef struct ls_selection {
     uint32_t seat;
 } ls_selection;
 
-typedef struct ls_operator {
-    const char *way;  /* "stdin", "rcon" or "http" */
-    const char *peer; /* or NULL */
+typedef struct ls_command_source {
+    const char *channel; /* "stdin", "rcon" or "http" */
+    const char *address; /* the client's, or NULL */
     ls_selection *selection;
     /* Called once: before ls_admin_run returns or, after `reload` or a change to a game, later. */
     void (*answered)(void *context, const ls_answer *answer);
     void *context;
-} ls_operator;
+} ls_command_source;
 
 /* Logs the line with where it came from, and runs it. Keeps only `answered` and its context. */
-void ls_admin_run(ls_daemon *daemon, const ls_operator *caller, ls_bytes line);
+void ls_admin_run(ls_daemon *daemon, const ls_command_source *source, ls_bytes line);

@@ -49,7 +49,7 @@ static void write_gauges(ls_buffer *text, const ls_daemon_parts *parts,
 }
 
 static void write_counters(ls_buffer *text, const ls_daemon *daemon, const ls_totals *totals,
-                           const ls_front_totals *front)
+                           const ls_admin_totals *admin)
 {
     const ls_daemon_parts *parts = ls_daemon_parts_of(daemon);
     ls_link_totals link = ls_link_totals_of(parts->link);
@@ -72,9 +72,9 @@ static void write_counters(ls_buffer *text, const ls_daemon *daemon, const ls_to
         {"lockstep_journal_errors_total", "Failed or slow writes of journals.",
          ls_daemon_journal_errors(daemon)},
         {"lockstep_results_delivered_total", "Results that the result URL accepted.",
-         front->results.delivered},
+         admin->results.delivered},
         {"lockstep_delivery_failures_total", "Posts to the result URL that failed.",
-         front->results.failures},
+         admin->results.failures},
         {"lockstep_dropped_log_lines_total", "Lines that the log's reader was too slow for.",
          ls_log_dropped()},
     };
@@ -87,7 +87,7 @@ static void write_refusal(ls_buffer *text, const char *reason, uint64_t count)
 }
 
 static void write_refusals(ls_buffer *text, const ls_link *link, const ls_totals *totals,
-                           const ls_front_totals *front)
+                           const ls_admin_totals *admin)
 {
     ls_link_totals counted = ls_link_totals_of(link);
     write_head(text, "lockstep_refusals_total", "counter", "Peers and requests turned away.");
@@ -97,9 +97,9 @@ static void write_refusals(ls_buffer *text, const ls_link *link, const ls_totals
     write_refusal(text, "bad_datagram", counted.datagrams_refused);
     write_refusal(text, "handshake_limit", counted.handshakes_refused);
     write_refusal(text, "handshake_expired", counted.handshakes_expired);
-    write_refusal(text, "http_token", front->token_refusals);
-    write_refusal(text, "http_client", front->http_refusals);
-    write_refusal(text, "rcon_client", front->rcon_refusals);
+    write_refusal(text, "http_token", admin->token_refusals);
+    write_refusal(text, "http_client", admin->http_refusals);
+    write_refusal(text, "rcon_client", admin->rcon_refusals);
 }
 
 static void write_seconds(ls_buffer *text, uint64_t time_us)
@@ -132,13 +132,13 @@ static void write_processor_time(ls_buffer *text)
     write_seconds(text, (uint64_t)used.tv_sec * 1000000 + (uint64_t)used.tv_nsec / 1000);
 }
 
-void ls_metrics_write(ls_buffer *text, const ls_daemon *daemon, const ls_front_totals *front)
+void ls_metrics_write(ls_buffer *text, const ls_daemon *daemon, const ls_admin_totals *admin)
 {
     const ls_daemon_parts *parts = ls_daemon_parts_of(daemon);
     ls_lobby_status status = ls_lobby_status_of(parts->lobby);
     write_gauges(text, parts, &status);
-    write_counters(text, daemon, &status.totals, front);
-    write_refusals(text, parts->link, &status.totals, front);
+    write_counters(text, daemon, &status.totals, admin);
+    write_refusals(text, parts->link, &status.totals, admin);
     write_histogram(text, "lockstep_tick_lateness_seconds", "How long after its time a tick began.",
                     &parts->tick_lateness);
     write_histogram(text, "lockstep_tick_duration_seconds", "How long a tick took, with sending.",

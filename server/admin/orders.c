@@ -40,9 +40,9 @@ static void read_key_header(ls_http_request *request, ls_body *body, ls_order *o
     const char *key = ls_http_header(request, "idempotency-key");
     if (!key)
         return;
-    if (!key[0] || strlen(key) >= sizeof order->match || !ls_text_is_plain(key))
-        ls_faults_add(&body->faults, LS_ERROR, "", 0,
-                      "Idempotency-Key must be 1 to %zu bytes of text", sizeof order->match - 1);
+    ls_error error;
+    if (!ls_name_check("Idempotency-Key", key, sizeof order->match, &error))
+        ls_faults_add(&body->faults, LS_ERROR, "", 0, "%s", error.text);
     else if (order->match[0] && strcmp(order->match, key) != 0)
         ls_faults_add(&body->faults, LS_ERROR, "", 0,
                       "idempotency_key is not the header's Idempotency-Key; send only one");
@@ -135,9 +135,9 @@ static void on_ordered(void *context, const ls_receipt *receipt)
         return;
     }
     ls_json_string(ls_log_fields(), "room", receipt->room);
-    ls_json_string(ls_log_fields(), "source", posted->request->peer);
+    ls_json_string(ls_log_fields(), "source", posted->request->source);
     ls_log(LS_LOG_INFO, "room_ordered", "room %s was ordered by %s", receipt->room,
-           posted->request->peer);
+           posted->request->source);
     write_receipt(&posted->answer, &posted->order, receipt);
     if (posted->order.match[0])
         ls_database_put_answer(ls_daemon_parts_of(posted->api->daemon)->database,
@@ -212,7 +212,7 @@ static bool read_claims(const ls_api_call *call, ls_claims *claims)
     return ls_body_close(&body, call->request);
 }
 
-/* Better told to the backend now than to the player at the door. */
+/* Better told to the backend now than to the player later. */
 static bool could_be_used(const ls_api_call *call, const ls_claims *claims)
 {
     ls_error error;

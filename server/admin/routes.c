@@ -63,8 +63,9 @@ static void run_command(const ls_api_call *call, ls_selection *selection, const 
 {
     if (selection->room[0] && !ls_api_room(call, selection->room))
         return;
-    const ls_operator caller = {"http", call->request->peer, selection, send_answer, call->request};
-    ls_admin_run(call->daemon, &caller, ls_bytes_of_text(line));
+    const ls_command_source source = {"http", call->request->source, selection, send_answer,
+                                      call->request};
+    ls_admin_run(call->daemon, &source, ls_bytes_of_text(line));
 }
 
 static void delete_room(const ls_api_call *call)
@@ -90,14 +91,14 @@ static void post_command(const ls_api_call *call)
 }
 
 /* A request for what a match has left. */
-typedef struct inquiry {
+typedef struct match_request {
     const ls_daemon_parts *parts;
     ls_http_request *request;
     char room[LS_ROOM_ID_BYTES];
-} inquiry;
+} match_request;
 
-/* Players see a match end a moment before it is filed, and their backend asks at once. */
-static void inquire(const ls_api_call *call, void (*answer)(void *inquiry))
+/* Players see a match end a moment before it is stored, and their backend asks at once. */
+static void answer_once_stored(const ls_api_call *call, void (*answer)(void *context))
 {
     const ls_daemon_parts *parts = ls_daemon_parts_of(call->daemon);
     const ls_room *room = ls_lobby_find(parts->lobby, call->id);
@@ -105,10 +106,10 @@ static void inquire(const ls_api_call *call, void (*answer)(void *inquiry))
         ls_http_fail(call->request, 404, "room %s has not ended yet", call->id);
         return;
     }
-    inquiry *asked = ls_alloc(1, sizeof *asked);
-    *asked = (inquiry){parts, call->request};
-    ls_text_copy(asked->room, sizeof asked->room, call->id);
-    ls_daemon_await_end(call->daemon, call->id, answer, asked);
+    match_request *waiting = ls_alloc(1, sizeof *waiting);
+    *waiting = (match_request){parts, call->request};
+    ls_text_copy(waiting->room, sizeof waiting->room, call->id);
+    ls_daemon_await_end(call->daemon, call->id, answer, waiting);
 }
 
 static void send_result(void *request, const ls_row *row)
@@ -123,28 +124,29 @@ static void send_result(void *request, const ls_row *row)
 
 static void look_up_result(void *context)
 {
-    inquiry *asked = context;
-    ls_database_get_result(asked->parts->database, asked->room, send_result, asked->request);
-    free(asked);
+    match_request *waiting = context;
+    ls_database_get_result(waiting->parts->database, waiting->room, send_result, waiting->request);
+    free(waiting);
 }
 
 static void get_result(const ls_api_call *call)
 {
     if (ls_api_may_query(call))
-        inquire(call, look_up_result);
+        answer_once_stored(call, look_up_result);
 }
 
 static void send_replay(void *context)
 {
-    inquiry *asked = context;
-    ls_http_answer_file(asked->request, "application/octet-stream",
-                        ls_folder_file(&asked->parts->folder, "replays/%s.lsr", asked->room).text);
-    free(asked);
+    match_request *waiting = context;
+    ls_http_answer_file(
+        waiting->request, "application/octet-stream",
+        ls_folder_file(&waiting->parts->folder, "replays/%s.lsr", waiting->room).text);
+    free(waiting);
 }
 
 static void get_replay(const ls_api_call *call)
 {
-    inquire(call, send_replay);
+    answer_once_stored(call, send_replay);
 }
 
 static const ls_route routes[] = {

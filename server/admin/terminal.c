@@ -40,9 +40,10 @@ static bool run_line(ls_terminal *terminal)
         return false;
     ls_bytes line = {typed->data, end ? (size_t)(end - typed->data) : typed->size};
     if (!terminal->skipping) {
-        const ls_operator caller = {"stdin", NULL, &terminal->selection, print_answer, terminal};
+        const ls_command_source source = {"stdin", NULL, &terminal->selection, print_answer,
+                                          terminal};
         terminal->waiting = true;
-        ls_admin_run(terminal->daemon, &caller, line);
+        ls_admin_run(terminal->daemon, &source, line);
     }
     terminal->skipping = !end;
     ls_buffer_consume(typed, line.size + (end != NULL));

@@ -23,6 +23,10 @@ typedef struct ls_daemon_host {
     void (*draining)(void *context);
     bool (*is_busy)(void *context);
     void (*result_stored)(void *context);
+    /* The program's own part in a reload; both may be NULL. The first runs on the thread pool, and
+     * can fail it. The second runs on the loop, and learns whether all of it was sound. */
+    bool (*prepare_reload)(void *context, ls_error *error);
+    void (*finish_reload)(void *context, bool apply);
     void *context;
 } ls_daemon_host;
 

@@ -55,7 +55,9 @@ static void read_all(ls_job *job)
 {
     reload *fresh = (reload *)job;
     ls_error error;
-    if (ls_daemon_read_keys(fresh->daemon, &fresh->trusted, &error))
+    const ls_daemon_host *host = &fresh->daemon->host;
+    if (ls_daemon_read_keys(fresh->daemon, &fresh->trusted, &error) &&
+        (!host->prepare_reload || host->prepare_reload(host->context, &error)))
         fresh->content = ls_daemon_read_content(fresh->daemon, &fresh->faults);
     else
         ls_print(&fresh->faults, "%s\n", error.text);
@@ -75,6 +77,9 @@ static void finish(ls_job *job)
 {
     reload *fresh = (reload *)job;
     const char *faults = fresh->content ? NULL : ls_buffer_text(&fresh->faults);
+    const ls_daemon_host *host = &fresh->daemon->host;
+    if (host->finish_reload)
+        host->finish_reload(host->context, fresh->content != NULL);
     if (fresh->content)
         adopt(fresh->daemon, fresh);
     else

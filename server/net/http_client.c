@@ -1,356 +1,346 @@
+/* libcurl's multi interface, on libuv. libcurl may not be called from its own callbacks, and ours
+ * may make calls or close the client. So each transfer has a timer: it begins when that first
+ * fires, and ends when that has closed. */
 #include "net/http_client.h"
 
-#include <stdio.h>
+#include <curl/curl.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "net/lws.h"
-#include "net/url.h"
 
-enum { PIECE = 4096, MAX_ADDRESSES = 4 };
-
-typedef struct exchange {
-    struct exchange *next;
-    ls_http_client *client; /* NULL once abandoned */
-    ls_http_call call;      /* its pointers are spent */
-    char method[8];
-    ls_buffer path, authorization, json;
-    size_t json_sent;
-
-    uv_timer_t timer; /* starts the next attempt, or ends the wait */
-    uint64_t deadline_ms;
-    uv_getaddrinfo_t lookup;
-    bool looking_up, closed; /* it is freed when the lookup and the timer are both done with */
-    char addresses[MAX_ADDRESSES][INET6_ADDRSTRLEN];
-    size_t address_count, addresses_tried;
-    struct lws *wsi;
-    bool connected;
-
+typedef struct transfer {
+    struct transfer *next;
+    ls_http_client *client;
+    ls_http_call call; /* its text and bytes are the caller's, and not to be read */
+    CURL *easy;
+    CURLU *url;
+    struct curl_slist *headers;
+    uv_timer_t timer;
     int status;
     ls_buffer body;
-    ls_error error;
-} exchange;
+    const char *error; /* or NULL */
+    char curl_error[CURL_ERROR_SIZE];
+} transfer;
 
 struct ls_http_client {
-    uv_loop_t *loop;
-    ls_lws *lws;
-    ls_url url;
-    exchange *exchanges;
+    CURLM *multi;
+    CURLU *url;
+    ls_buffer name;
+    uv_timer_t timer; /* libcurl's */
+    transfer *transfers;
+    bool closed;
 };
 
-static void free_if_done(exchange *item)
+static void free_handle(uv_handle_t *handle)
 {
-    if (item->looking_up || !item->closed)
+    free(handle);
+}
+
+static void on_client_closed(uv_handle_t *handle)
+{
+    free(LS_OWNER(handle, ls_http_client, timer));
+}
+
+static void free_client_if_done(ls_http_client *client)
+{
+    if (!client->closed || client->transfers)
         return;
-    ls_buffer_free(&item->path);
-    ls_buffer_free(&item->authorization);
-    ls_buffer_free(&item->json);
-    ls_buffer_free(&item->body);
-    free(item);
+    curl_multi_cleanup(client->multi);
+    curl_url_cleanup(client->url);
+    ls_buffer_free(&client->name);
+    uv_close((uv_handle_t *)&client->timer, on_client_closed);
 }
 
 static void on_ended(uv_handle_t *handle)
 {
-    exchange *item = LS_OWNER(handle, exchange, timer);
-    if (item->wsi)
-        ls_lws_hang_up(item->wsi);
-    if (item->client) {
-        exchange **place = &item->client->exchanges;
-        while (*place != item)
-            place = &(*place)->next;
-        *place = item->next;
-        const char *body = ls_buffer_text(&item->body);
-        ls_http_reply reply = {
-            item->status, item->error.text, {(const uint8_t *)body, item->body.size}};
-        item->call.done(item->call.context, &reply);
-    }
-    item->closed = true;
-    free_if_done(item);
+    transfer *ended = LS_OWNER(handle, transfer, timer);
+    ls_http_client *client = ended->client;
+    curl_multi_remove_handle(client->multi, ended->easy);
+    curl_easy_cleanup(ended->easy);
+    const char *body = ls_buffer_text(&ended->body);
+    ls_http_reply reply = {ended->error ? 0 : ended->status,
+                           ended->error ? ended->error : "",
+                           {(const uint8_t *)body, ended->body.size}};
+    if (!client->closed)
+        ended->call.done(ended->call.context, &reply);
+
+    transfer **link = &client->transfers;
+    while (*link != ended)
+        link = &(*link)->next;
+    *link = ended->next;
+    curl_url_cleanup(ended->url);
+    curl_slist_free_all(ended->headers);
+    ls_buffer_free(&ended->body);
+    free(ended);
+    free_client_if_done(client);
 }
 
-static bool is_ending(const exchange *item)
+static bool is_ending(const transfer *which)
 {
-    return uv_is_closing((const uv_handle_t *)&item->timer);
+    return uv_is_closing((const uv_handle_t *)&which->timer);
 }
 
-/* The caller hears of it a moment later, outside any call of libwebsockets. */
-static void end(exchange *item)
+/* Only the first call counts. */
+static void end(transfer *which, const char *error)
 {
-    if (!is_ending(item))
-        uv_close((uv_handle_t *)&item->timer, on_ended);
-}
-
-static void fail(exchange *item, const char *why)
-{
-    if (is_ending(item))
+    if (is_ending(which))
         return;
-    item->status = 0;
-    ls_error_set(&item->error, "%s", why);
-    end(item);
+    which->error = error;
+    uv_close((uv_handle_t *)&which->timer, on_ended);
+}
+
+static void run(ls_http_client *client, curl_socket_t socket, int events)
+{
+    int left;
+    curl_multi_socket_action(client->multi, socket, events, &left);
+    for (CURLMsg *message; (message = curl_multi_info_read(client->multi, &left));) {
+        char *owner;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &owner);
+        transfer *done = (void *)owner;
+        CURLcode code = message->data.result;
+        if (code != CURLE_OK)
+            end(done, done->curl_error[0] ? done->curl_error : curl_easy_strerror(code));
+        else
+            end(done, done->status ? NULL : "the answer was cut short");
+    }
+}
+
+static void on_socket_ready(uv_poll_t *poll, int status, int events)
+{
+    uv_os_fd_t socket;
+    uv_fileno((uv_handle_t *)poll, &socket);
+    if (status < 0)
+        events = UV_READABLE | UV_WRITABLE; /* either will meet the error */
+    run(poll->data, socket,
+        (events & UV_READABLE ? CURL_CSELECT_IN : 0) |
+            (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
+}
+
+static int watch_socket(CURL *easy, curl_socket_t socket, int wanted, void *context, void *watcher)
+{
+    (void)easy;
+    ls_http_client *client = context;
+    uv_poll_t *poll = watcher;
+    if (wanted == CURL_POLL_REMOVE) {
+        if (poll)
+            uv_close((uv_handle_t *)poll, free_handle);
+        return 0;
+    }
+    if (!poll) {
+        poll = ls_alloc(1, sizeof *poll);
+        if (uv_poll_init_socket(client->timer.loop, poll, socket) != 0) {
+            free(poll);
+            return 0; /* the transfer times out */
+        }
+        poll->data = client;
+        curl_multi_assign(client->multi, socket, poll);
+    }
+    uv_poll_start(poll,
+                  (wanted & CURL_POLL_IN ? UV_READABLE : 0) |
+                      (wanted & CURL_POLL_OUT ? UV_WRITABLE : 0),
+                  on_socket_ready);
+    return 0;
+}
+
+static void on_curl_timer(uv_timer_t *timer)
+{
+    run(LS_OWNER(timer, ls_http_client, timer), CURL_SOCKET_TIMEOUT, 0);
+}
+
+static int set_curl_timer(CURLM *multi, long wait_ms, void *context)
+{
+    (void)multi;
+    ls_http_client *client = context;
+    if (wait_ms < 0)
+        uv_timer_stop(&client->timer);
+    else /* a chain of timers of 0 would keep libuv from its sockets */
+        uv_timer_start(&client->timer, on_curl_timer, (uint64_t)LS_MAX(wait_ms, 1), 0);
+    return 0;
+}
+
+static bool is_stream(const transfer *which)
+{
+    return which->call.line && which->status == 200;
+}
+
+static size_t on_header(char *line, size_t one, size_t size, void *context)
+{
+    (void)one;
+    transfer *which = context;
+    long status = 0;
+    curl_easy_getinfo(which->easy, CURLINFO_RESPONSE_CODE, &status);
+    bool is_last = line[0] == '\r' || line[0] == '\n';
+    if (!is_last || status < 200)
+        return size;
+    which->status = (int)status;
+    if (which->call.max_reply == 0)
+        end(which, NULL);
+    else if (is_stream(which))
+        uv_timer_stop(&which->timer);
+    return size;
+}
+
+static size_t on_body(char *data, size_t one, size_t size, void *context)
+{
+    (void)one;
+    transfer *which = context;
+    for (size_t at = 0; at < size && !is_ending(which);) {
+        const char *line_end = is_stream(which) ? memchr(data + at, '\n', size - at) : NULL;
+        size_t length = line_end ? (size_t)(line_end - data) - at : size - at;
+        if (which->body.size + length > which->call.max_reply) {
+            end(which, "the answer is too long");
+            break;
+        }
+        ls_write(&which->body, data + at, length);
+        at += length + 1;
+        if (line_end) {
+            const char *line = ls_buffer_text(&which->body);
+            which->call.line(which->call.context,
+                             (ls_bytes){(const uint8_t *)line, which->body.size});
+            ls_buffer_clear(&which->body);
+        }
+    }
+    return is_ending(which) ? 0 : size;
 }
 
 static void on_deadline(uv_timer_t *timer)
 {
-    fail(LS_OWNER(timer, exchange, timer), "no answer in time");
+    end(LS_OWNER(timer, transfer, timer), "no answer in time");
 }
 
-static void on_attempt(uv_timer_t *timer);
-
-static void try_next_address(exchange *item, const char *why)
+static void on_start(uv_timer_t *timer)
 {
-    if (!is_ending(item) && !item->connected && item->addresses_tried < item->address_count)
-        uv_timer_start(&item->timer, on_attempt, 0, 0);
-    else
-        fail(item, why);
+    transfer *which = LS_OWNER(timer, transfer, timer);
+    uv_timer_start(timer, on_deadline, which->call.timeout_ms, 0);
+    CURLMcode code = curl_multi_add_handle(which->client->multi, which->easy);
+    if (code != CURLM_OK)
+        end(which, curl_multi_strerror(code));
 }
 
-static void on_attempt(uv_timer_t *timer)
+static void append_path(CURLU *url, const char *more)
 {
-    exchange *item = LS_OWNER(timer, exchange, timer);
-    const ls_http_client *client = item->client;
-    uint64_t now_ms = uv_now(timer->loop);
-    uv_timer_start(timer, on_deadline, item->deadline_ms - LS_MIN(now_ms, item->deadline_ms), 0);
-    /* Given an address, it has nothing to look up. The certificate is checked against `host`. */
-    struct lws_client_connect_info info = {
-        .context = client->lws->context,
-        .vhost = client->lws->vhost,
-        .address = item->addresses[item->addresses_tried++],
-        .port = client->url.port,
-        .host = client->url.authority,
-        .path = ls_buffer_text(&item->path),
-        .method = item->method,
-        .alpn = "http/1.1",
-        .local_protocol_name = client->lws->protocols[0].name,
-        .ssl_connection =
-            LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (client->url.secure ? LCCSCF_USE_SSL : 0),
-        .opaque_user_data = item,
-    };
-    item->wsi = lws_client_connect_via_info(&info);
-    if (!item->wsi)
-        try_next_address(item, "cannot connect");
-}
-
-static void on_looked_up(uv_getaddrinfo_t *lookup, int status, struct addrinfo *found)
-{
-    exchange *item = LS_OWNER(lookup, exchange, lookup);
-    item->looking_up = false;
-    for (struct addrinfo *at = found; at && item->address_count < MAX_ADDRESSES; at = at->ai_next)
-        uv_ip_name(at->ai_addr, item->addresses[item->address_count++], INET6_ADDRSTRLEN);
-    uv_freeaddrinfo(found);
-    if (status < 0)
-        fail(item, "its name cannot be looked up");
-    else if (!is_ending(item))
-        uv_timer_start(&item->timer, on_attempt, 0, 0);
-    free_if_done(item);
-}
-
-static int add_headers(exchange *item, unsigned char **at, size_t room)
-{
-    ls_buffer out = ls_buffer_over(*at, room);
-    ls_print(&out, "User-Agent: lockstep/" LS_VERSION "\r\n");
-    if (item->authorization.size > 0)
-        ls_print(&out, "Authorization: %s\r\n", ls_buffer_text(&item->authorization));
-    if (item->json.size > 0) {
-        ls_print(&out, "Content-Type: application/json\r\nContent-Length: %zu\r\n",
-                 item->json.size);
-        lws_client_http_body_pending(item->wsi, true);
-        lws_callback_on_writable(item->wsi);
-    }
-    *at += out.size;
-    return out.overflowed ? -1 : 0;
-}
-
-static int write_piece(exchange *item)
-{
-    uint8_t piece[LWS_PRE + PIECE];
-    size_t size = LS_MIN(item->json.size - item->json_sent, PIECE);
-    if (size == 0)
-        return 0;
-    memcpy(piece + LWS_PRE, item->json.data + item->json_sent, size);
-    item->json_sent += size;
-    bool last = item->json_sent == item->json.size;
-    lws_client_http_body_pending(item->wsi, !last);
-    if (lws_write(item->wsi, piece + LWS_PRE, size, last ? LWS_WRITE_HTTP_FINAL : LWS_WRITE_HTTP) <
-        0)
-        return -1;
-    if (!last)
-        lws_callback_on_writable(item->wsi);
-    return 0;
-}
-
-static bool is_stream(const exchange *item)
-{
-    return item->call.line && item->status == 200;
-}
-
-static void take(exchange *item, const uint8_t *data, size_t size)
-{
-    while (size > 0 && !is_ending(item)) {
-        const uint8_t *line_end = is_stream(item) ? memchr(data, '\n', size) : NULL;
-        size_t length = line_end ? (size_t)(line_end - data) : size;
-        if (item->body.size + length > item->call.max_reply) {
-            fail(item, "the answer is too long");
-            return;
-        }
-        ls_write(&item->body, data, length);
-        if (!line_end)
-            return;
-        const char *line = ls_buffer_text(&item->body);
-        item->call.line(item->call.context, (ls_bytes){(const uint8_t *)line, item->body.size});
-        ls_buffer_clear(&item->body);
-        data += length + 1;
-        size -= length + 1;
-    }
-}
-
-static void begin_answer(exchange *item)
-{
-    item->status = (int)lws_http_client_http_response(item->wsi);
-    if (item->call.max_reply == 0)
-        end(item);
-    else if (is_stream(item))
-        uv_timer_stop(&item->timer);
-}
-
-static void lose_connection(exchange *item, struct lws *wsi, const char *why)
-{
-    lws_set_opaque_user_data(wsi, NULL);
-    item->wsi = NULL;
-    try_next_address(item, why);
-}
-
-/* `said` is in the words of libwebsockets, which say little more than which step failed. */
-static const char *explain_failure(const exchange *item, const char *said)
-{
-    if (item->connected)
-        return "the connection ended with no answer";
-    if (strstr(said, "SSL") || strstr(said, "cert") || strstr(said, "tls"))
-        return "it does not speak TLS, or its certificate is not trusted for that name";
-    return "cannot connect";
-}
-
-static int on_lws(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
-                  size_t size)
-{
-    (void)user;
-    exchange *item = wsi ? lws_get_opaque_user_data(wsi) : NULL;
-    if (!item)
-        return 0;
-    switch (reason) {
-    case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
-        item->wsi = wsi;
-        item->connected = true;
-        return add_headers(item, in, size);
-    case LWS_CALLBACK_CLIENT_HTTP_WRITEABLE:
-        return write_piece(item);
-    case LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP:
-        if (!is_ending(item))
-            begin_answer(item);
-        return 0;
-    case LWS_CALLBACK_RECEIVE_CLIENT_HTTP: {
-        char room[LWS_PRE + 4 * PIECE], *at = room + LWS_PRE;
-        return lws_http_client_read(wsi, &at, &(int){4 * PIECE}) < 0 ? -1 : 0;
-    }
-    case LWS_CALLBACK_RECEIVE_CLIENT_HTTP_READ:
-        take(item, in, size);
-        return 0;
-    case LWS_CALLBACK_COMPLETED_CLIENT_HTTP:
-        end(item);
-        return 0;
-    case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
-        lose_connection(item, wsi, explain_failure(item, in ? in : ""));
-        return 0;
-    case LWS_CALLBACK_CLOSED_CLIENT_HTTP:
-    case LWS_CALLBACK_WSI_DESTROY:
-        lose_connection(item, wsi, item->connected ? "the answer was cut short" : "cannot connect");
-        return 0;
-    default:
-        return 0;
-    }
-}
-
-static void print_authorization(ls_buffer *out, const ls_url *url, const char *token)
-{
-    char encoded[2 * sizeof url->login];
-    if (token) {
-        ls_print(out, "Bearer ");
-        ls_print_plain(out, ls_bytes_of_text(token), false);
-    } else if (url->login[0]) {
-        lws_b64_encode_string(url->login, (int)strlen(url->login), encoded, sizeof encoded);
-        ls_print(out, "Basic %s", encoded);
-    }
-}
-
-static void print_path(ls_buffer *out, const char *base, const char *more)
-{
+    char *base;
+    if (!more || curl_url_get(url, CURLUPART_PATH, &base, 0) != CURLUE_OK)
+        return;
     size_t length = strlen(base);
-    if (more && length > 0 && base[length - 1] == '/')
-        length--;
-    bool rooted = length > 0 ? base[0] == '/' : more != NULL;
-    ls_print(out, "%s%.*s%s", rooted ? "" : "/", (int)length, base, more ? more : "");
+    ls_buffer path = {0};
+    ls_print(&path, "%.*s%s", (int)length - (base[length - 1] == '/'), base, more);
+    curl_url_set(url, CURLUPART_PATH, ls_buffer_text(&path), 0);
+    ls_buffer_free(&path);
+    curl_free(base);
+}
+
+static struct curl_slist *headers_of(const ls_http_call *call)
+{
+    struct curl_slist *headers = curl_slist_append(NULL, "Expect:"); /* send the body unasked */
+    if (call->json.size > 0)
+        headers = curl_slist_append(headers, "Content-Type: application/json");
+    if (call->token) {
+        ls_buffer line = {0};
+        ls_print(&line, "Authorization: Bearer ");
+        ls_print_plain(&line, ls_bytes_of_text(call->token), false);
+        headers = curl_slist_append(headers, ls_buffer_text(&line));
+        ls_buffer_free(&line);
+    }
+    return headers;
+}
+
+static void set_connection_options(CURL *easy)
+{
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, "lockstep/" LS_VERSION);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    /* Or it takes $http_proxy, even for loopback. */
+    curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    /* If a reused connection fails, it sends the request again, and a PATCH may count twice. */
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+    /* Of a folder it reads only the authority that it needs. The system's bundle would be parsed
+     * whole, on the loop, for each connection. */
+    const char *folder = getenv("SSL_CERT_DIR");
+    curl_easy_setopt(easy, CURLOPT_CAINFO, getenv("SSL_CERT_FILE"));
+    curl_easy_setopt(easy, CURLOPT_CAPATH, folder ? folder : "/etc/ssl/certs");
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    /* Or ending a transfer waits for the thread that is looking its name up. */
+    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+#endif
 }
 
 void ls_http_client_call(ls_http_client *client, const ls_http_call *call)
 {
-    const char *host = client->url.host;
-    exchange *item = ls_alloc(1, sizeof *item);
-    item->next = client->exchanges;
-    client->exchanges = item;
-    item->client = client;
-    item->call = *call;
-    item->deadline_ms = uv_now(client->loop) + call->timeout_ms;
-    ls_text_copy(item->method, sizeof item->method, call->method);
-    print_path(&item->path, client->url.path, call->path);
-    print_authorization(&item->authorization, &client->url, call->token);
-    ls_write(&item->json, call->json.data, call->json.size);
-    uv_timer_init(client->loop, &item->timer);
-
-    /* An address does not wait for the pool, which a slow disk may fill. */
-    struct in6_addr ignored;
-    if (uv_inet_pton(AF_INET, host, &ignored) == 0 || uv_inet_pton(AF_INET6, host, &ignored) == 0) {
-        ls_text_copy(item->addresses[item->address_count++], INET6_ADDRSTRLEN, host);
-        uv_timer_start(&item->timer, on_attempt, 0, 0);
-        return;
+    CURL *easy = curl_easy_init();
+    transfer *made = ls_alloc(1, sizeof *made);
+    *made = (transfer){client->transfers,         client,          *call, easy,
+                       curl_url_dup(client->url), headers_of(call)};
+    client->transfers = made;
+    append_path(made->url, call->path);
+    set_connection_options(easy);
+    curl_easy_setopt(easy, CURLOPT_CURLU, made->url);
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, call->method);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, made->headers);
+    if (call->json.size > 0) {
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->json.size);
+        curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, call->json.data);
     }
-    uv_timer_start(&item->timer, on_deadline, call->timeout_ms, 0);
-    item->looking_up = uv_getaddrinfo(client->loop, &item->lookup, on_looked_up, host, NULL,
-                                      &(struct addrinfo){.ai_socktype = SOCK_STREAM}) == 0;
-    if (!item->looking_up)
-        fail(item, "its name cannot be looked up");
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, made);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, made->curl_error);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, made);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, made);
+    uv_timer_init(client->timer.loop, &made->timer);
+    uv_timer_start(&made->timer, on_start, 0, 0);
+}
+
+/* No error repeats the URL, which may hold a secret. */
+static bool parse_url(const char *text, CURLU *url, ls_buffer *name, ls_error *error)
+{
+    if (!curl_strnequal(text, "http://", 7) && !curl_strnequal(text, "https://", 8))
+        return LS_FAIL(error, "the URL must begin with http:// or https://");
+    char *host = NULL, *port = NULL;
+    CURLUcode code = curl_url_set(url, CURLUPART_URL, text, 0);
+    if (code == CURLUE_OK)
+        code = curl_url_get(url, CURLUPART_HOST, &host, 0);
+    if (code == CURLUE_OK)
+        code = curl_url_get(url, CURLUPART_PORT, &port, CURLU_DEFAULT_PORT);
+    if (code == CURLUE_OK)
+        ls_print(name, "%s:%s%c", host, port, '\0');
+    curl_free(host);
+    curl_free(port);
+    return code == CURLUE_OK || LS_FAIL(error, "the URL is not http[s]://HOST[:PORT][/PATH]: %s",
+                                        curl_url_strerror(code));
 }
 
 ls_http_client *ls_http_client_new(uv_loop_t *loop, const char *url, ls_error *error)
 {
+    curl_global_init(CURL_GLOBAL_DEFAULT);
     ls_http_client *client = ls_alloc(1, sizeof *client);
-    client->loop = loop;
-    if (ls_url_parse(url, &client->url, error)) {
-        struct lws_context_creation_info settings = {
-            .port = CONTEXT_PORT_NO_LISTEN,
-            .options = client->url.secure ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0,
-            .max_http_header_data = 16 * 1024,
-        };
-        client->lws = ls_lws_open(loop, settings, on_lws, error);
+    client->url = curl_url();
+    if (!parse_url(url, client->url, &client->name, error)) {
+        curl_url_cleanup(client->url);
+        free(client);
+        return NULL;
     }
-    if (client->lws)
-        return client;
-    free(client);
-    return NULL;
+    uv_timer_init(loop, &client->timer);
+    client->multi = curl_multi_init();
+    curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+    curl_multi_setopt(client->multi, CURLMOPT_SOCKETDATA, client);
+    curl_multi_setopt(client->multi, CURLMOPT_TIMERFUNCTION, set_curl_timer);
+    curl_multi_setopt(client->multi, CURLMOPT_TIMERDATA, client);
+    return client;
 }
 
 void ls_http_client_close(ls_http_client *client)
 {
     if (!client)
         return;
-    for (exchange *item = client->exchanges; item; item = item->next) {
-        item->client = NULL;
-        end(item);
-    }
-    ls_lws_close(client->lws);
-    free(client);
+    client->closed = true;
+    for (transfer *each = client->transfers; each; each = each->next)
+        end(each, NULL);
+    free_client_if_done(client);
 }
 
 const char *ls_http_client_name(const ls_http_client *client)
 {
-    return client->url.authority;
+    return (const char *)client->name.data;
 }

@@ -1,5 +1,6 @@
-/* Calls one HTTP or HTTPS server from the caller's loop. Names are looked up on the thread pool,
- * certificates are checked against the system's, and redirects are not followed. */
+/* Calls one HTTP or HTTPS server from the caller's loop. Names are looked up on another thread.
+ * Certificates are checked against the system's, $SSL_CERT_FILE and $SSL_CERT_DIR. It follows no
+ * redirect and uses no proxy. */
 #pragma once
 
 #include <uv.h>

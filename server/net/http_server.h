@@ -1,15 +1,17 @@
-/* An HTTP/1.1 server on the caller's loop. Each connection carries one request.
+/* An HTTP/1.1 server on the caller's loop, with or without TLS. Its handler sees only whole
+ * requests within the limits, and those of one connection in turn.
  *
- * Its handler sees only whole requests within the limits. A client has 10 s to send its request,
- * and 30 s to take each part of the answer. With every connection in use, a newcomer waits its
- * turn, or displaces one that has sent no whole request in half a second. */
+ * A client has 10 s to send each request, and 30 s to take each part of an answer. With every
+ * connection in use, a new one at once displaces the one that has kept the server waiting longest.
+ * So slow clients delay no one. */
 #pragma once
 
 #include <uv.h>
 
 #include "base/bytes.h"
+#include "net/certificate.h"
 
-enum { LS_HTTP_MAX_CLIENTS = 128, LS_HTTP_MAX_HEAD = 8192, LS_HTTP_MAX_BODY = 64 * 1024 };
+enum { LS_HTTP_MAX_CONNECTIONS = 512, LS_HTTP_MAX_HEAD = 8192, LS_HTTP_MAX_BODY = 64 * 1024 };
 
 typedef struct ls_http_server ls_http_server;
 
@@ -18,25 +20,33 @@ typedef struct ls_http_server ls_http_server;
 typedef struct ls_http_request {
     const char *method; /* "GET"; a HEAD is given as one, and answered without the body */
     const char *path;   /* decoded, with no query; any bytes but NUL */
-    const char *peer;   /* "127.0.0.1:50000" */
+    const char *source; /* "127.0.0.1:50000" */
     ls_bytes body;      /* followed by a NUL */
 } ls_http_request;
 
-typedef void ls_http_handler(void *context, ls_http_request *request);
+typedef struct ls_http_config {
+    const char *host;
+    uint16_t port;
+    ls_certificate *certificate; /* retained; NULL for plain HTTP */
+    void (*handle)(void *context, ls_http_request *request);
+    void *context;
+} ls_http_config;
 
-ls_http_server *ls_http_server_start(uv_loop_t *loop, const char *host, uint16_t port,
-                                     ls_http_handler *handler, void *context, ls_error *error);
+ls_http_server *ls_http_server_start(uv_loop_t *loop, const ls_http_config *config,
+                                     ls_error *error);
+/* For the new connections of a server that began with a certificate. Retains it. */
+void ls_http_server_set_certificate(ls_http_server *server, ls_certificate *certificate);
 /* Ends every connection. The memory goes as the loop runs on. Takes NULL. */
 void ls_http_server_close(ls_http_server *server);
 uint16_t ls_http_server_port(const ls_http_server *server);
 /* Clients turned away as too slow, too large or malformed. */
 uint64_t ls_http_server_refusals(const ls_http_server *server);
 
-/* For the handler alone, though what they give lives as long as the request. NULL if absent. */
-const char *ls_http_header(ls_http_request *request, const char *lower_case_name);
+/* These two, and what they give, are good only until the handler returns. NULL if absent. */
+const char *ls_http_header(ls_http_request *request, const char *name);
 const char *ls_http_query(ls_http_request *request, const char *name);
 
-/* Adds to the answer to come. Control characters in `value` are left out. */
+/* Adds to the answer to come, unless `value` has a line break. */
 void ls_http_add_header(ls_http_request *request, const char *name, const char *value);
 /* Copies `body`. `type` may be NULL if that is empty. */
 void ls_http_answer(ls_http_request *request, int status, const char *type, ls_bytes body);

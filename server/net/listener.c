@@ -27,18 +27,20 @@ struct ls_listener {
     void *context;
 };
 
-static uint16_t port_of(const endpoint *where)
+static uint16_t port_of(const struct sockaddr *address)
 {
-    return ntohs(where->any.sa_family == AF_INET6 ? where->v6.sin6_port : where->v4.sin_port);
+    const void *any = address;
+    return ntohs(address->sa_family == AF_INET6 ? ((const struct sockaddr_in6 *)any)->sin6_port
+                                                : ((const struct sockaddr_in *)any)->sin_port);
 }
 
-static ls_peer_name name_of(const endpoint *where)
+ls_tcp_name ls_tcp_name_of(const struct sockaddr *address)
 {
     char host[INET6_ADDRSTRLEN] = "";
-    uv_ip_name(&where->any, host, sizeof host);
-    ls_peer_name name;
-    snprintf(name.text, sizeof name.text, where->any.sa_family == AF_INET6 ? "[%s]:%u" : "%s:%u",
-             host, port_of(where));
+    uv_ip_name(address, host, sizeof host);
+    ls_tcp_name name;
+    snprintf(name.text, sizeof name.text, address->sa_family == AF_INET6 ? "[%s]:%u" : "%s:%u",
+             host, port_of(address));
     return name;
 }
 
@@ -71,15 +73,15 @@ static void on_readable(uv_poll_t *poll, int status, int events)
             rest(listener);
             return;
         }
-        endpoint peer = {0};
-        int descriptor = accept(listener->descriptor, &peer.any, &(socklen_t){sizeof peer});
+        endpoint from = {0};
+        socklen_t size = sizeof from;
+        int descriptor = accept(listener->descriptor, &from.any, &size);
         if (descriptor < 0 && errno != EAGAIN && errno != ECONNABORTED)
             rest(listener); /* out of descriptors, most likely */
         if (descriptor < 0)
             return;
-        ls_peer_name name = name_of(&peer);
         if (set_flags(descriptor))
-            listener->accepted(listener->context, descriptor, &name);
+            listener->accepted(listener->context, descriptor, &from.any, size);
         else
             close(descriptor);
     }
@@ -102,14 +104,14 @@ ls_listener *ls_listener_start(uv_loop_t *loop, const char *host, uint16_t port,
         bind(descriptor, &local.any, size) != 0 || listen(descriptor, BACKLOG) != 0 ||
         getsockname(descriptor, &local.any, &size) != 0) {
         const char *cause = strerror(errno);
-        ls_error_set(error, "cannot listen on TCP %s: %s", name_of(&local).text, cause);
+        ls_error_set(error, "cannot listen on TCP %s: %s", ls_tcp_name_of(&local.any).text, cause);
         if (descriptor >= 0)
             close(descriptor);
         return NULL;
     }
     ls_listener *listener = ls_alloc(1, sizeof *listener);
     *listener = (ls_listener){.descriptor = descriptor,
-                              .port = port_of(&local),
+                              .port = port_of(&local.any),
                               .accepted = accepted,
                               .context = context};
     uv_timer_init(loop, &listener->rest);

@@ -8,17 +8,20 @@
 typedef struct ls_listener ls_listener;
 
 /* "127.0.0.1:50000" or "[::1]:50000". */
-typedef struct ls_peer_name {
+typedef struct ls_tcp_name {
     char text[56];
-} ls_peer_name;
+} ls_tcp_name;
+
+ls_tcp_name ls_tcp_name_of(const struct sockaddr *address);
 
 /* `descriptor` does not block, and is the callee's to close. */
-typedef void ls_accepted(void *context, int descriptor, const ls_peer_name *peer);
+typedef void ls_accepted(void *context, int descriptor, const struct sockaddr *from,
+                         socklen_t size);
 
 /* `host` is an IPv4 or IPv6 address, or "localhost". Port 0 takes any free port. */
 ls_listener *ls_listener_start(uv_loop_t *loop, const char *host, uint16_t port,
                                ls_accepted *accepted, void *context, ls_error *error);
-/* From now on, callers wait in the kernel's queue for as long as `has_room` says no. */
+/* From now on, clients wait in the kernel's queue for as long as `has_room` says no. */
 void ls_listener_gate(ls_listener *listener, bool (*has_room)(void *context));
 uint16_t ls_listener_port(const ls_listener *listener);
 void ls_listener_close(ls_listener *listener);

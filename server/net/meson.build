@@ -1,18 +1,15 @@
 net = declare_dependency(
   link_with: static_library(
     'net',
-    files(
-      'chunks.c',
-      'http_answer.c',
-      'http_client.c',
-      'http_server.c',
-      'listener.c',
-      'lws.c',
-      'rcon.c',
-      'url.c',
-    ),
+    files('certificate.c', 'http_client.c', 'http_request.c', 'http_server.c', 'listener.c', 'rcon.c'),
     include_directories: server_include,
-    dependencies: [base, libuv, dependency('libwebsockets', include_type: 'system')],
+    dependencies: [
+      base,
+      libuv,
+      dependency('gnutls', include_type: 'system'),
+      dependency('libcurl', version: '>=7.80', include_type: 'system'),
+      dependency('libmicrohttpd', version: '>=0.9.75', include_type: 'system'),
+    ],
   ),
   include_directories: server_include,
   dependencies: [base, libuv],

@@ -21,93 +21,109 @@ enum {
     KEEPALIVE_S = 60,
 };
 
-typedef struct client {
+typedef struct connection {
     ls_rcon_request request;
-    ls_rcon *rcon;    /* NULL once it is ending */
-    uint32_t holders; /* the socket, and a request that is not yet answered */
+    ls_rcon *rcon;       /* NULL once it is ending */
+    uint32_t references; /* the socket, and a request that is not yet answered */
     uv_tcp_t socket;
     uv_write_t write;
-    ls_peer_name peer;
+    ls_tcp_name source;
     uint64_t deadline_ms; /* or UINT64_MAX */
     bool logged_in, refused;
     void *session;
     ls_buffer unread; /* the pages to come */
     size_t in_size;   /* the packet being answered stays at the front */
     uint8_t in[4 + LS_RCON_MAX_PACKET];
-    uint8_t out[4 + LS_RCON_MAX_PACKET];
-} client;
+    ls_buffer out;
+} connection;
 
 struct ls_rcon {
     ls_rcon_config config;
     ls_listener *listener;
     uv_timer_t sweeper;
-    client *clients[LS_RCON_MAX_CLIENTS]; /* the oldest first */
+    connection *clients[LS_RCON_MAX_CLIENTS]; /* the oldest first */
     size_t count;
     uint64_t refusals;
 };
 
-static void release(client *who)
+static void release(connection *client)
 {
-    if (--who->holders > 0)
+    if (--client->references > 0)
         return;
-    ls_buffer_free(&who->unread);
-    free(who->session);
-    free(who);
+    ls_buffer_free(&client->unread);
+    ls_buffer_free(&client->out);
+    free(client->session);
+    free(client);
 }
 
 static void on_client_closed(uv_handle_t *handle)
 {
-    release(LS_OWNER(handle, client, socket));
+    release(LS_OWNER(handle, connection, socket));
 }
 
-static void hang_up(client *who)
+static void disconnect(connection *client)
 {
-    ls_rcon *rcon = who->rcon;
+    ls_rcon *rcon = client->rcon;
     size_t kept = 0;
     for (size_t i = 0; i < rcon->count; i++)
-        if (rcon->clients[i] != who)
+        if (rcon->clients[i] != client)
             rcon->clients[kept++] = rcon->clients[i];
     rcon->count = kept;
-    rcon->refusals += who->refused;
-    who->rcon = NULL;
-    uv_close((uv_handle_t *)&who->socket, on_client_closed);
+    rcon->refusals += client->refused;
+    client->rcon = NULL;
+    uv_close((uv_handle_t *)&client->socket, on_client_closed);
 }
 
-static void refuse(client *who)
+static void refuse(connection *client)
 {
-    who->refused = true;
-    hang_up(who);
+    client->refused = true;
+    disconnect(client);
 }
 
-static void serve(client *who);
+static void serve(connection *client);
 
 static void on_written(uv_write_t *write, int status)
 {
-    client *who = LS_OWNER(write, client, write);
-    if (!who->rcon)
+    connection *client = LS_OWNER(write, connection, write);
+    if (!client->rcon)
         return;
-    who->deadline_ms = UINT64_MAX;
-    size_t answered = 4 + ls_load_u32(who->in);
-    who->in_size -= answered;
-    memmove(who->in, who->in + answered, who->in_size);
-    if (status < 0 || who->refused)
-        hang_up(who);
+    client->deadline_ms = UINT64_MAX;
+    ls_buffer_clear(&client->out);
+    size_t answered = 4 + ls_load_u32(client->in);
+    client->in_size -= answered;
+    memmove(client->in, client->in + answered, client->in_size);
+    if (status < 0 || client->refused)
+        disconnect(client);
     else
-        serve(who);
+        serve(client);
 }
 
-static void answer(client *who, uint32_t type, ls_bytes text)
+static void write_packet(connection *client, uint32_t type, ls_bytes text)
 {
-    ls_buffer out = ls_buffer_over(who->out, sizeof who->out);
-    ls_write_u32(&out, EMPTY_PACKET + (uint32_t)text.size);
-    ls_write_u32(&out, who->refused ? UINT32_MAX : ls_load_u32(who->in + 4));
-    ls_write_u32(&out, type);
-    ls_write(&out, text.data, text.size);
-    ls_write_u16(&out, 0);
-    uv_buf_t packet = {.base = (char *)out.data, .len = out.size};
-    who->deadline_ms = uv_now(who->socket.loop) + WRITE_MS;
-    if (uv_write(&who->write, (uv_stream_t *)&who->socket, &packet, 1, on_written) != 0)
-        hang_up(who);
+    ls_write_u32(&client->out, EMPTY_PACKET + (uint32_t)text.size);
+    ls_write_u32(&client->out, client->refused ? UINT32_MAX : ls_load_u32(client->in + 4));
+    ls_write_u32(&client->out, type);
+    ls_write(&client->out, text.data, text.size);
+    ls_write_u16(&client->out, 0);
+}
+
+/* Sends this packet, after any that were written before it. */
+static void answer(connection *client, uint32_t type, ls_bytes text)
+{
+    write_packet(client, type, text);
+    uv_buf_t packets = {.base = (char *)client->out.data, .len = client->out.size};
+    client->deadline_ms = uv_now(client->socket.loop) + WRITE_MS;
+    if (uv_write(&client->write, (uv_stream_t *)&client->socket, &packets, 1, on_written) != 0)
+        disconnect(client);
+}
+
+/* A client learns where an answer ends by sending an empty one after its command. Valve's server
+ * echoes that and adds a packet of these four bytes, and strict clients wait for both. */
+static void echo(connection *client)
+{
+    static const uint8_t marker[] = {0, 1, 0, 0};
+    write_packet(client, TYPE_ANSWER, (ls_bytes){0});
+    answer(client, TYPE_ANSWER, (ls_bytes){marker, sizeof marker});
 }
 
 /* How much of `text` fits in `limit`: whole lines if it can, and whole characters. */
@@ -124,90 +140,92 @@ static size_t cut(ls_bytes text, size_t limit)
     return size;
 }
 
-static void answer_page(client *who)
+static void answer_page(connection *client)
 {
     ls_buffer page = {0};
-    size_t size = cut(ls_buffer_bytes(&who->unread), PAGE);
-    ls_write(&page, who->unread.data, size);
-    if (size < who->unread.size) {
-        ls_buffer_consume(&who->unread, size);
+    size_t size = cut(ls_buffer_bytes(&client->unread), PAGE);
+    ls_write(&page, client->unread.data, size);
+    if (size < client->unread.size) {
+        ls_buffer_consume(&client->unread, size);
         ls_print(&page, "%s(%zu more bytes: send 'more')\n",
-                 page.data[size - 1] == '\n' ? "" : "\n", who->unread.size);
+                 page.data[size - 1] == '\n' ? "" : "\n", client->unread.size);
     } else {
-        ls_buffer_free(&who->unread);
+        ls_buffer_free(&client->unread);
     }
-    answer(who, TYPE_ANSWER, ls_buffer_bytes(&page));
+    answer(client, TYPE_ANSWER, ls_buffer_bytes(&page));
     ls_buffer_free(&page);
 }
 
 void ls_rcon_answer(ls_rcon_request *request, ls_bytes text)
 {
-    client *who = LS_OWNER(request, client, request);
-    if (who->rcon) {
+    connection *client = LS_OWNER(request, connection, request);
+    if (client->rcon) {
         size_t size = cut(text, MAX_UNREAD);
-        ls_buffer_clear(&who->unread);
-        ls_write(&who->unread, text.data, size);
+        ls_buffer_clear(&client->unread);
+        ls_write(&client->unread, text.data, size);
         if (size < text.size)
-            ls_print(&who->unread, "(the rest is beyond RCON's limit of 1 MiB)\n");
-        answer_page(who);
+            ls_print(&client->unread, "(the rest is beyond RCON's limit of 1 MiB)\n");
+        answer_page(client);
     }
-    release(who);
+    release(client);
 }
 
-static void take_packet(client *who, uint32_t type, const char *text)
+static void take_packet(connection *client, uint32_t type, const char *text)
 {
-    const ls_rcon_config *config = &who->rcon->config;
+    const ls_rcon_config *config = &client->rcon->config;
     if (type == TYPE_LOGIN)
-        who->logged_in = config->admit(config->context, ls_bytes_of_text(text));
-    who->refused = !who->logged_in;
-    if (type == TYPE_LOGIN || who->refused) {
-        answer(who, TYPE_LOGIN_ANSWER, (ls_bytes){0});
+        client->logged_in = config->admit(config->context, ls_bytes_of_text(text));
+    client->refused = !client->logged_in;
+    if (type == TYPE_LOGIN || client->refused) {
+        answer(client, TYPE_LOGIN_ANSWER, (ls_bytes){0});
+    } else if (type == TYPE_ANSWER) {
+        echo(client);
     } else if (type != TYPE_COMMAND) {
-        /* Some clients send an empty answer after a command, and read until it comes back. */
-        answer(who, TYPE_ANSWER, (ls_bytes){0});
+        answer(client, TYPE_ANSWER, (ls_bytes){0});
     } else if (ls_text_same(text, "more")) {
-        if (who->unread.size == 0)
-            ls_print(&who->unread, "There is no more.\n");
-        answer_page(who);
+        if (client->unread.size == 0)
+            ls_print(&client->unread, "There is no more.\n");
+        answer_page(client);
     } else {
-        who->holders++;
-        who->request = (ls_rcon_request){who->peer.text, text};
-        config->run(config->context, who->session, &who->request);
+        client->references++;
+        client->request = (ls_rcon_request){client->source.text, text};
+        config->run(config->context, client->session, &client->request);
     }
 }
 
 static void lend_room(uv_handle_t *handle, size_t wanted, uv_buf_t *buffer)
 {
     (void)wanted;
-    client *who = LS_OWNER(handle, client, socket);
-    *buffer =
-        (uv_buf_t){.base = (char *)who->in + who->in_size, .len = sizeof who->in - who->in_size};
+    connection *client = LS_OWNER(handle, connection, socket);
+    *buffer = (uv_buf_t){.base = (char *)client->in + client->in_size,
+                         .len = sizeof client->in - client->in_size};
 }
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
 {
     (void)buffer;
-    client *who = LS_OWNER(stream, client, socket);
+    connection *client = LS_OWNER(stream, connection, socket);
     if (size < 0) {
-        hang_up(who);
+        disconnect(client);
         return;
     }
-    who->in_size += (size_t)size;
-    serve(who);
+    client->in_size += (size_t)size;
+    serve(client);
 }
 
 /* Takes the next packet, or waits for it. */
-static void serve(client *who)
+static void serve(connection *client)
 {
-    size_t size = who->in_size >= 4 ? ls_load_u32(who->in) : EMPTY_PACKET;
-    bool whole = who->in_size >= 4 + size;
-    if (size < EMPTY_PACKET || size > LS_RCON_MAX_PACKET || (whole && who->in[4 + size - 2] != 0)) {
-        refuse(who);
+    size_t size = client->in_size >= 4 ? ls_load_u32(client->in) : EMPTY_PACKET;
+    bool whole = client->in_size >= 4 + size;
+    if (size < EMPTY_PACKET || size > LS_RCON_MAX_PACKET ||
+        (whole && client->in[4 + size - 2] != 0)) {
+        refuse(client);
     } else if (!whole) {
-        uv_read_start((uv_stream_t *)&who->socket, lend_room, on_read);
+        uv_read_start((uv_stream_t *)&client->socket, lend_room, on_read);
     } else {
-        uv_read_stop((uv_stream_t *)&who->socket);
-        take_packet(who, ls_load_u32(who->in + 8), (char *)who->in + 12);
+        uv_read_stop((uv_stream_t *)&client->socket);
+        take_packet(client, ls_load_u32(client->in + 8), (char *)client->in + 12);
     }
 }
 
@@ -221,8 +239,9 @@ static void on_sweep(uv_timer_t *timer)
         uv_timer_stop(timer);
 }
 
-static void on_accepted(void *context, int descriptor, const ls_peer_name *peer)
+static void on_accepted(void *context, int descriptor, const struct sockaddr *from, socklen_t size)
 {
+    (void)size;
     ls_rcon *rcon = context;
     for (size_t i = 0; rcon->count == LS_RCON_MAX_CLIENTS && i < rcon->count; i++)
         if (!rcon->clients[i]->logged_in)
@@ -232,19 +251,19 @@ static void on_accepted(void *context, int descriptor, const ls_peer_name *peer)
         close(descriptor);
         return;
     }
-    client *who = rcon->clients[rcon->count++] = ls_alloc(1, sizeof *who);
-    who->rcon = rcon;
-    who->holders = 1;
-    who->peer = *peer;
-    who->session = ls_alloc(1, rcon->config.session_size);
-    who->deadline_ms = uv_now(rcon->sweeper.loop) + LOGIN_MS;
-    uv_tcp_init(rcon->sweeper.loop, &who->socket);
-    uv_tcp_open(&who->socket, descriptor);
-    uv_tcp_nodelay(&who->socket, true);
-    uv_tcp_keepalive(&who->socket, true, KEEPALIVE_S);
+    connection *client = rcon->clients[rcon->count++] = ls_alloc(1, sizeof *client);
+    client->rcon = rcon;
+    client->references = 1;
+    client->source = ls_tcp_name_of(from);
+    client->session = ls_alloc(1, rcon->config.session_size);
+    client->deadline_ms = uv_now(rcon->sweeper.loop) + LOGIN_MS;
+    uv_tcp_init(rcon->sweeper.loop, &client->socket);
+    uv_tcp_open(&client->socket, descriptor);
+    uv_tcp_nodelay(&client->socket, true);
+    uv_tcp_keepalive(&client->socket, true, KEEPALIVE_S);
     if (!uv_is_active((uv_handle_t *)&rcon->sweeper))
         uv_timer_start(&rcon->sweeper, on_sweep, SWEEP_MS, SWEEP_MS);
-    serve(who);
+    serve(client);
 }
 
 ls_rcon *ls_rcon_start(uv_loop_t *loop, const ls_rcon_config *config, ls_error *error)
@@ -270,7 +289,7 @@ void ls_rcon_close(ls_rcon *rcon)
     if (!rcon)
         return;
     while (rcon->count > 0)
-        hang_up(rcon->clients[0]);
+        disconnect(rcon->clients[0]);
     ls_listener_close(rcon->listener);
     uv_close((uv_handle_t *)&rcon->sweeper, on_rcon_closed);
 }

@@ -17,7 +17,7 @@ typedef struct ls_rcon ls_rcon;
 /* Lives until it is answered, which must happen exactly once: in `run` or later, and even if the
  * client has gone or the server has been closed. */
 typedef struct ls_rcon_request {
-    const char *peer; /* "127.0.0.1:50000" */
+    const char *source; /* "127.0.0.1:50000" */
     const char *line;
 } ls_rcon_request;
 

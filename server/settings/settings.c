@@ -186,6 +186,10 @@ static bool check_flags(ls_settings *settings)
             valid = false;
         }
     }
+    if (!settings->http_cert != !settings->http_key) {
+        ls_complain("--http-cert and --http-key go together; give both, or neither");
+        valid = false;
+    }
     return valid;
 }
 

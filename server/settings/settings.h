@@ -21,6 +21,7 @@ typedef struct ls_endpoint {
 typedef struct ls_settings {
     const char *config;
     ls_endpoint listen, http, rcon;
+    const char *http_cert, *http_key; /* both or neither */
     const char *advertise;
     const char *data;
     uint32_t log; /* an ls_log_format */

@@ -12,7 +12,7 @@ start_with_a_crowd() {
 }
 
 test_debians_rcon_logs_in_runs_a_command_and_gets_a_page() {
-    has rconclt || return 0
+    has rconclt
     start_with_a_crowd
     expect_status 0 rconclt "$LOCKSTEP_RCON_PASSWORD@$rcon" players
     expect_text out "seat 1  玩家1 "
@@ -23,12 +23,9 @@ test_debians_rcon_logs_in_runs_a_command_and_gets_a_page() {
 }
 
 test_npms_rcon_client_reads_every_page() {
-    has npm || return 0
-    if ! npm install --prefix . --silent --ignore-scripts --no-audit --prefer-offline \
-        --fetch-retries 0 --fetch-timeout 20000 rcon-client@4.2.5; then
-        echo "Skipped: npm cannot get rcon-client."
-        return
-    fi
+    has node npm
+    npm install --prefix . --silent --ignore-scripts --no-audit --prefer-offline rcon-client@4.2.5 ||
+        skip "npm cannot get rcon-client"
     start_with_a_crowd
     expect_status 0 node "$LOCKSTEP_SOURCE/tests/fleet/rcon_client.js" "${rcon##*:}"
     [[ $(grep -c ' 玩家[0-9]* ' out) == 128 ]] || fail "not every player is listed: $(cat out)"
@@ -39,7 +36,7 @@ test_npms_rcon_client_reads_every_page() {
 }
 
 test_a_result_goes_over_https_only_to_a_trusted_certificate_of_that_name() {
-    has node && has openssl || return 0
+    has node openssl
     openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=test \
         -addext subjectAltName=DNS:localhost -keyout key.pem -out certificate.pem 2>/dev/null
     node "$LOCKSTEP_SOURCE/tests/fleet/https_receiver.js" >received &
@@ -49,13 +46,13 @@ test_a_result_goes_over_https_only_to_a_trusted_certificate_of_that_name() {
     open_room '{"players": ["Ann"]}'
     api 200 DELETE "/v1/rooms/$room"
     await result_undelivered
-    expect_text log "certificate is not trusted"
+    expect_text log "SSL certificate problem"
     stop_daemon INT
 
     export SSL_CERT_FILE=$PWD/certificate.pem
     start_daemon --world empty --result-url "https://127.0.0.1:$(<port)/results"
     await result_undelivered
-    expect_text log "certificate is not trusted"
+    expect_text log "certificate subject name"
     stop_daemon INT
     [[ ! -s received ]]
 

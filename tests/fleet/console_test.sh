@@ -48,7 +48,7 @@ test_a_missing_token_a_wrong_one_and_no_server_each_say_the_way_out() {
     expect_status 2 lockstep console --http host:port status
     stop_daemon INT
     expect_status 1 lockstep console status
-    expect_text err "$http: cannot connect"
+    expect_text err "$http: Failed to connect"
 }
 
 test_a_token_is_read_as_the_server_reads_it() {

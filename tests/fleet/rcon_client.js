@@ -13,4 +13,6 @@ async function main() {
   await rcon.end();
 }
 
-main();
+// Node also exits when a promise is left waiting for ever, and that is no success.
+process.exitCode = 1;
+main().then(() => (process.exitCode = 0));

@@ -1,10 +1,8 @@
 #include "net/http_client.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 #include "net/rig.h"
-#include "net/url.h"
 
 static const char *script; /* what the server says before it hangs up; NULL to stay silent */
 static stub_call *last_call;
@@ -70,17 +68,22 @@ static const struct {
      "500 ab"},
     {"HTTP/1.1 401 No\r\nWWW-Authenticate: Bearer\r\nContent-Length: 2\r\n\r\nno", "401 no"},
     {"HTTP/1.1 302 Found\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n", "302 "},
-    {"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\ncut", "0 the answer was cut short"},
+    {"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\ncut", "0 "},
     {"HTTP/1.1 200 OK\r\nContent-Length: 17\r\n\r\n0123456789abcdefg", "0 the answer is too long"},
-    {"", "0 the connection ended with no answer"},
-    {"SSH-2.0-OpenSSH\r\n", "0 the connection ended with no answer"},
+    {"HTTP/1.1 200 OK\r\nContent-", "0 "},
+    {"", "0 "},
+    {"SSH-2.0-OpenSSH\r\n", "0 "},
 };
 
 TEST_EACH(each_kind_of_answer_is_read, LS_COUNT(answers))
 {
     script = answers[_i].script;
     begin("http://127.0.0.1", "", (ls_http_call){.max_reply = 16});
-    ck_assert_str_eq(finish(), answers[_i].outcome);
+    const char *got = finish();
+    if (strcmp(answers[_i].outcome, "0 ") == 0) /* and then why, in libcurl's words */
+        ck_assert_msg(strncmp(got, "0 ", 2) == 0 && got[2], "%s", got);
+    else
+        ck_assert_str_eq(got, answers[_i].outcome);
 }
 END_TEST
 
@@ -139,7 +142,7 @@ TEST_EACH(a_closed_port_is_reported, 2)
 {
     begin(_i ? "http://localhost" : "http://127.0.0.1", "", (ls_http_call){0});
     stub_stop();
-    ck_assert_str_eq(finish(), "0 cannot connect");
+    ck_assert_contains(finish(), "0 Failed to connect");
 }
 END_TEST
 
@@ -158,45 +161,25 @@ END_TEST
 static const struct {
     const char *text, *outcome;
 } urls[] = {
-    {"HTTPS://example.org", "example.org 443 "}, {"http://[::1]:8080/a?b", "::1 8080 /a?b"},
-    {"http://u:secret@h/@x", "h 80 /@x"},        {"example.org/secret", "begin with http://"},
-    {"http://h:0/secret", "port from 1"},        {"http://[::1/secret", "needs a HOST"},
-    {"http:///secret", "needs a HOST"},          {"http://h/secret word", "a space"},
-    {"http://u:secret%zz@h", "two digits"},
+    {"HTTPS://example.org", "example.org:443"},
+    {"http://[::1]:8080/a?b", "[::1]:8080"},
+    {"http://u:secret@h/@x", "h:80"},
+    {"example.org/secret", "begin with http://"},
+    {"file:///secret", "begin with http://"},
+    {"http://h:65536/secret", "Port number"},
+    {"http://[::1/secret", "is not http[s]://HOST"},
+    {"http://h/secret word", "is not http[s]://HOST"},
 };
 
-TEST_EACH(a_url_is_split_or_refused_without_being_repeated, LS_COUNT(urls))
+TEST_EACH(a_url_is_taken_or_refused_without_being_repeated, LS_COUNT(urls))
 {
-    ls_url url;
     ls_error said;
-    if (ls_url_parse(urls[_i].text, &url, &said))
-        ls_error_set(&said, "%s %u %s", url.host, url.port, url.path);
+    client = ls_http_client_new(test_loop(), urls[_i].text, &said);
+    if (client)
+        ls_error_set(&said, "%s", ls_http_client_name(client));
+    ls_http_client_close(client);
+    finish_loop();
     ck_assert_contains(said.text, urls[_i].outcome);
     ck_assert_ptr_null(strstr(said.text, "secret"));
-}
-END_TEST
-
-static int opened[100];
-static size_t opened_count;
-
-static void open_more(uv_prepare_t *prepare)
-{
-    (void)prepare;
-    for (int i = 0; i < 4 && opened_count < LS_COUNT(opened); i++)
-        opened[opened_count++] = dup(STDERR_FILENO);
-}
-
-TEST(closing_closes_no_descriptor_that_another_has_just_opened)
-{
-    ls_error error;
-    ls_http_client_close(ls_http_client_new(test_loop(), "http://127.0.0.1", &error));
-    uv_prepare_t opener;
-    uv_prepare_init(test_loop(), &opener);
-    uv_prepare_start(&opener, open_more);
-    RUN_UNTIL(opened_count == LS_COUNT(opened));
-    for (size_t i = 0; i < opened_count; i++)
-        ck_assert_int_eq(close(opened[i]), 0);
-    uv_close((uv_handle_t *)&opener, NULL);
-    finish_loop();
 }
 END_TEST

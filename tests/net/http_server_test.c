@@ -1,12 +1,13 @@
 #include "net/http_server.h"
 
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "net/rig.h"
 
 static ls_http_server *server;
-static ls_http_request *held[LS_HTTP_MAX_CLIENTS];
+static ls_http_request *held[LS_HTTP_MAX_CONNECTIONS];
 static size_t held_count;
 
 static const char *or_dash(const char *text)
@@ -27,8 +28,9 @@ static void handle(void *context, ls_http_request *request)
                  or_dash(ls_http_query(request, "q")),
                  or_dash(ls_http_header(request, "authorization")),
                  or_dash(ls_http_header(request, "idempotency-key")), request->body.data);
-        ck_assert_contains(request->peer, "127.0.0.1:");
-        ls_http_add_header(request, "X-Note", "one\r\nline");
+        ck_assert_contains(request->source, "127.0.0.1:");
+        ls_http_add_header(request, "X-Bad", "two\r\nlines");
+        ls_http_add_header(request, "X-Note", "one line");
         ls_http_answer(request, 200, "text/plain", ls_buffer_bytes(&text));
         ls_buffer_free(&text);
     }
@@ -37,7 +39,12 @@ static void handle(void *context, ls_http_request *request)
 static void start(void)
 {
     ls_error error;
-    server = ls_http_server_start(test_loop(), "localhost", 0, handle, NULL, &error);
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = LS_MIN(files.rlim_max, 8192); /* both ends of every connection are here */
+    setrlimit(RLIMIT_NOFILE, &files);
+    ls_http_config config = {.host = "localhost", .handle = handle};
+    server = ls_http_server_start(test_loop(), &config, &error);
     ck_assert_msg(server, "%s", error.text);
 }
 
@@ -54,10 +61,17 @@ static wire ask(const char *request)
     return client;
 }
 
+/* Waits until `part` has come, which must be before the connection ends. */
+static void await(wire *client, const char *part)
+{
+    RUN_UNTIL((hear(client), client->ended || strstr(ls_buffer_text(&client->in), part)));
+    ck_assert_contains(ls_buffer_text(&client->in), part);
+}
+
 static void expect(const char *request, const char *part)
 {
     wire client = ask(request);
-    ck_assert_contains(hear_out(&client), part);
+    await(&client, part);
     hang_up(&client);
 }
 
@@ -70,8 +84,9 @@ static const struct {
      "k\r\n\r\n",
      "\r\n\r\nGET /a b q=中 x auth=Bearer t key=k body=."},
     {"GET /?q HTTP/1.0\r\n\r\n", "GET / q= auth=-"},
-    {"GET /x/../../y HTTP/1.1\r\n\r\n", "GET /y q"},
-    {"GET / HTTP/1.1\r\n\r\n", "X-Note: oneline\r\n"},
+    {"GET //x//y HTTP/1.1\r\n\r\n", "GET /x/y q"},
+    {"GET /later%00?q=a%00 HTTP/1.1\r\n\r\n", "GET /later%00 q=a%00 "},
+    {"GET / HTTP/1.1\r\n\r\n", "GMT\r\nX-Note: one line\r\n"},
     {"POST /r HTTP/1.1\r\nIdempotency-Key: k\r\nContent-Length: 2\r\n\r\n{}", "key=k body={}."},
     {"POST /r HTTP/1.1\r\n\r\n", "POST /r q=- auth=- key=- body=."},
     {"POST /r HTTP/1.1\r\nContent-Length: 0\r\n\r\n", "body=."},
@@ -90,12 +105,11 @@ static const struct {
     {CHUNKED "01\r\nx\r\n0\r\nA-Trailer: 1\r\n\r\nGET /next HTTP/1.1\r\n\r\n", "body=x."},
     {CHUNKED "0\r\n\r\n", "body=."},
     {"DELETE /r HTTP/1.1\r\nTransfer-Encoding: Chunked\r\n\r\n0\r\n\r\n", "DELETE /r q"},
-    {CHUNKED "1\r\nxy\r\n0\r\n\r\n", "{\"ok\":false,\"error\":\"the body's chunks are malformed"},
+    {CHUNKED "1\r\nxy\r\n0\r\n\r\n", "HTTP/1.1 400"},
     {CHUNKED "0x1\r\nx\r\n0\r\n\r\n", "HTTP/1.1 400"},
     {CHUNKED "\r\n", "HTTP/1.1 400"},
-    {CHUNKED "1\r\nx\r\n10000\r\n", "HTTP/1.1 413"},
     {CHUNKED "100000000000000001\r\nx\r\n0\r\n\r\n", "HTTP/1.1 413"},
-    {"POST /r HTTP/1.1\r\nTransfer-Encoding: gzip, chunked\r\n\r\n0\r\n\r\n", "HTTP/1.1 501"},
+    {"POST /r HTTP/1.1\r\nTransfer-Encoding: gzip, chunked\r\n\r\n0\r\n\r\n", "Transfer-Encoding"},
     {"POST /r HTTP/1.1\r\nTransfer-Encoding: chunked\r\nContent-Length: 5\r\n\r\n0\r\n\r\n",
      "HTTP/1.1 400"},
     {"GET /file?name=/no/such/file HTTP/1.1\r\n\r\n", "HTTP/1.1 404"},
@@ -111,16 +125,62 @@ TEST_EACH(a_request_is_answered_the_same_whole_or_byte_by_byte, LS_COUNT(request
         say(&client, (ls_bytes){(const uint8_t *)at, 1});
         turn();
     }
-    ck_assert_contains(hear_out(&client), requests[_i].answer);
+    await(&client, requests[_i].answer);
     hang_up(&client);
     stop();
+}
+END_TEST
+
+TEST(pipelined_requests_are_answered_in_order_each_with_its_own_body)
+{
+    start();
+    wire client =
+        ask("POST /later HTTP/1.1\r\nContent-Length: 3\r\n\r\none" CHUNKED "3\r\ntwo\r\n0\r\n\r\n"
+            "GET /file?name=/no/such/file HTTP/1.1\r\n\r\n"
+            "PUT /r HTTP/1.1\r\nConnection: close\r\nContent-Length: 4\r\n\r\nfour");
+    RUN_UNTIL(held_count == 1);
+    ck_assert_str_eq((const char *)held[0]->body.data, "one");
+    ls_http_answer(held[0], 201, "text/plain", held[0]->body);
+    const char *rest = hear_out(&client),
+               *parts[] = {" 201 ", "one", "body=two.", " 404 ", "body=four."};
+    for (size_t i = 0; i < LS_COUNT(parts); i++) {
+        ck_assert_contains(rest, parts[i]);
+        rest = strstr(rest, parts[i]);
+    }
+    hang_up(&client);
+    stop();
+}
+END_TEST
+
+TEST(an_idle_connection_is_closed_in_time_and_is_no_refusal)
+{
+    start();
+    wire client = ask("GET / HTTP/1.1\r\n\r\n");
+    await(&client, "body=.");
+    RUN_UNTIL((skip_ms(10000), hear(&client), client.ended));
+    ck_assert_uint_eq(ls_http_server_refusals(server), 0);
+    hang_up(&client);
+    stop();
+}
+END_TEST
+
+TEST(an_answer_that_is_given_just_before_the_close_arrives)
+{
+    start();
+    wire client = ask("GET /later HTTP/1.1\r\n\r\n");
+    RUN_UNTIL(held_count == 1);
+    ls_http_answer(held[0], 200, "text/plain", ls_bytes_of_text("goodbye"));
+    stop();
+    hear(&client);
+    ck_assert_contains(ls_buffer_text(&client.in), "goodbye");
+    hang_up(&client);
 }
 END_TEST
 
 TEST(head_gets_the_length_and_no_body)
 {
     start();
-    wire client = ask("HEAD / HTTP/1.1\r\n\r\n");
+    wire client = ask("HEAD / HTTP/1.0\r\n\r\n");
     ck_assert_str_eq(strstr(hear_out(&client), "Content-Length"), "Content-Length: 29\r\n\r\n");
     hang_up(&client);
     stop();
@@ -131,7 +191,8 @@ TEST(the_largest_body_is_invited_and_taken)
 {
     static uint8_t body[LS_HTTP_MAX_BODY];
     start();
-    wire client = ask("POST / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 65536\r\n\r\n");
+    wire client = ask("POST / HTTP/1.1\r\nConnection: close\r\nExpect: "
+                      "100-continue\r\nContent-Length: 65536\r\n\r\n");
     RUN_UNTIL(hear(&client));
     ck_assert_contains(ls_buffer_text(&client.in), "100 Continue");
     say(&client, (ls_bytes){memset(body, 'x', sizeof body), sizeof body});
@@ -141,7 +202,7 @@ TEST(the_largest_body_is_invited_and_taken)
 }
 END_TEST
 
-TEST(the_largest_body_may_come_in_the_smallest_chunks_but_framing_has_its_limit)
+TEST(the_largest_body_may_come_in_the_smallest_chunks_but_not_a_byte_more)
 {
     ls_buffer request = {0};
     start();
@@ -151,7 +212,7 @@ TEST(the_largest_body_may_come_in_the_smallest_chunks_but_framing_has_its_limit)
     ls_print(&request, "0\r\n\r\n");
     expect(ls_buffer_text(&request), "xxx.");
     ls_buffer_clear(&request);
-    ls_print(&request, CHUNKED "1;%0500000d", 0);
+    ls_print(&request, CHUNKED "1\r\nx\r\n10000\r\n%065536d\r\n0\r\n\r\n", 0);
     expect(ls_buffer_text(&request), "HTTP/1.1 413");
     ls_buffer_free(&request);
     stop();
@@ -175,15 +236,16 @@ TEST(what_is_not_http_or_has_too_long_a_head_reaches_no_handler)
 {
     start();
     ls_buffer huge = {0};
-    ls_print(&huge, "GET /later HTTP/1.1\r\nCookie: %020000d\r\n\r\n", 0);
+    ls_print(&huge, "GET /later HTTP/1.1\r\nCookie: %08192d\r\n\r\n", 0);
     const char *bad[] = {ls_buffer_text(&huge), "\x16\x03\x01\x02\x01\x01\x01\xfc\x03\r\n\r\n",
-                         "GET /later%00 HTTP/1.1\r\n\r\n", "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"};
+                         "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"};
     for (size_t i = 0; i < LS_COUNT(bad); i++) {
         wire client = ask(bad[i]);
         ck_assert_ptr_null(strstr(hear_out(&client), " 200 "));
         hang_up(&client);
     }
     ck_assert_uint_eq(held_count, 0);
+    RUN_UNTIL(ls_http_server_refusals(server) == LS_COUNT(bad));
     expect("GET / HTTP/1.1\r\n\r\n", "200 OK");
     ls_buffer_free(&huge);
     stop();
@@ -204,7 +266,7 @@ TEST(a_late_answer_costs_no_cpu_and_reaches_a_client_that_closed_its_half)
         uv_run(test_loop(), UV_RUN_ONCE);
     ck_assert_int_lt(turns, 20);
     ls_http_fail(held[0], 409, "a \"%s\"", "clash");
-    ck_assert_contains(hear_out(&client), "{\"ok\":false,\"error\":\"a \\\"clash\\\"\"}");
+    await(&client, "{\"ok\":false,\"error\":\"a \\\"clash\\\"\"}");
     hang_up(&client);
     stop();
 }
@@ -231,7 +293,7 @@ TEST(a_large_file_arrives_whole_and_a_client_that_will_not_read_it_is_dropped)
     enum { SIZE = 20000003 };
     char path[512], request[600];
     snprintf(path, sizeof path, "%s/big", ls_test_folder());
-    snprintf(request, sizeof request, "GET /file?name=%s HTTP/1.1\r\n\r\n", path);
+    snprintf(request, sizeof request, "GET /file?name=%s HTTP/1.0\r\n\r\n", path);
     ls_buffer contents = {0};
     while (contents.size < SIZE)
         ls_write_u64(&contents, contents.size);
@@ -254,13 +316,14 @@ TEST(a_large_file_arrives_whole_and_a_client_that_will_not_read_it_is_dropped)
 }
 END_TEST
 
-TEST(slow_clients_make_way_for_a_quick_one_and_then_time_out)
+/* The clock stands still until the quick one has its answer. */
+TEST(slow_clients_make_way_for_a_quick_one_at_once_and_then_time_out)
 {
     start();
-    wire slow[LS_HTTP_MAX_CLIENTS + 50];
+    const char *starts[] = {"", "GET / HT", "POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\nx"};
+    wire slow[LS_HTTP_MAX_CONNECTIONS + 50];
     for (size_t i = 0; i < LS_COUNT(slow); i++)
-        slow[i] = ask(i % 2 ? "GET / HT" : "POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\nx");
-    skip_ms(500);
+        slow[i] = ask(starts[i % LS_COUNT(starts)]);
     expect("GET / HTTP/1.1\r\n\r\n", "200 OK");
     ck_assert_uint_eq(ls_http_server_refusals(server), 51);
     skip_ms(10000);
@@ -273,23 +336,58 @@ TEST(slow_clients_make_way_for_a_quick_one_and_then_time_out)
 }
 END_TEST
 
+TEST(a_client_that_drips_its_request_gains_no_time)
+{
+    start();
+    wire client = ask("GET / HTTP/1.1\r\nA: ");
+    for (int second = 0; second < 10; second++) {
+        say(&client, ls_bytes_of_text("a"));
+        turn();
+        skip_ms(1000);
+    }
+    ck_assert_str_eq(hear_out(&client), "");
+    hang_up(&client);
+    stop();
+}
+END_TEST
+
+TEST(a_client_that_reads_nothing_makes_way_for_a_quick_one_at_once)
+{
+    static uint8_t large[20000000];
+    start();
+    wire clients[LS_HTTP_MAX_CONNECTIONS];
+    for (size_t i = 0; i < LS_COUNT(clients); i++)
+        clients[i] = ask("GET /later HTTP/1.1\r\n\r\n");
+    RUN_UNTIL(held_count == LS_HTTP_MAX_CONNECTIONS);
+    ls_http_answer(held[0], 200, "text/plain", (ls_bytes){large, sizeof large});
+    expect("GET / HTTP/1.1\r\n\r\n", "200 OK");
+    ck_assert_uint_eq(ls_http_server_refusals(server), 1);
+    stop();
+    for (size_t i = 0; i < LS_COUNT(clients); i++) {
+        if (i > 0)
+            ls_http_answer(held[i], 204, NULL, (ls_bytes){0});
+        hang_up(&clients[i]);
+    }
+}
+END_TEST
+
 TEST(with_every_connection_awaiting_an_answer_a_newcomer_waits_its_turn)
 {
     start();
-    wire waiting[LS_HTTP_MAX_CLIENTS];
+    wire waiting[LS_HTTP_MAX_CONNECTIONS];
     for (size_t i = 0; i < LS_COUNT(waiting); i++)
         waiting[i] = ask("GET /later HTTP/1.1\r\n\r\n");
-    RUN_UNTIL(held_count == LS_HTTP_MAX_CLIENTS);
+    RUN_UNTIL(held_count == LS_HTTP_MAX_CONNECTIONS);
     wire late = ask("GET / HTTP/1.1\r\n\r\n");
     skip_ms(500);
     turn();
     ck_assert_uint_eq(hear(&late), 0);
     for (size_t i = 0; i < LS_COUNT(waiting); i++) {
         ls_http_answer(held[i], 201, NULL, (ls_bytes){0});
-        ck_assert_contains(hear_out(&waiting[i]), "201 Created");
+        await(&waiting[i], "201 Created");
         hang_up(&waiting[i]);
     }
-    ck_assert_contains(hear_out(&late), "200 OK");
+    await(&late, "200 OK");
     hang_up(&late);
     stop();
 }
@@ -298,23 +396,23 @@ END_TEST
 TEST(a_pool_that_opens_all_its_connections_before_it_asks_loses_none)
 {
     start();
-    wire pool[LS_HTTP_MAX_CLIENTS + 50];
+    wire pool[LS_HTTP_MAX_CONNECTIONS];
     for (size_t i = 0; i < LS_COUNT(pool); i++)
         pool[i] = ask("");
     for (size_t i = 0; i < LS_COUNT(pool); i++)
         say(&pool[i], ls_bytes_of_text("GET / HTTP/1.1\r\n\r\n"));
     for (size_t i = 0; i < LS_COUNT(pool); i++) {
-        ck_assert_contains(hear_out(&pool[i]), "200 OK");
+        await(&pool[i], "200 OK");
         hang_up(&pool[i]);
     }
     stop();
 }
 END_TEST
 
-TEST(it_works_beside_hundreds_of_open_journals)
+TEST(it_works_beside_thousands_of_open_journals)
 {
     start();
-    for (int i = 0; i < 800; i++)
+    for (int i = 0; i < 2000; i++)
         ck_assert_int_ge(dup(STDERR_FILENO), 0);
     expect("GET / HTTP/1.1\r\n\r\n", "200 OK");
     stop();
@@ -325,10 +423,11 @@ TEST(an_address_that_cannot_be_had_is_named)
 {
     start();
     ls_error error;
-    uint16_t port = ls_http_server_port(server);
-    ck_assert_ptr_null(ls_http_server_start(test_loop(), "127.0.0.1", port, handle, NULL, &error));
+    ls_http_config config = {"127.0.0.1", ls_http_server_port(server), .handle = handle};
+    ck_assert_ptr_null(ls_http_server_start(test_loop(), &config, &error));
     ck_assert_contains(error.text, "in use");
-    ck_assert_ptr_null(ls_http_server_start(test_loop(), "nowhere", 0, handle, NULL, &error));
+    config.host = "nowhere";
+    ck_assert_ptr_null(ls_http_server_start(test_loop(), &config, &error));
     ck_assert_contains(error.text, "'nowhere'");
     stop();
 }

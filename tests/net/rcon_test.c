@@ -92,6 +92,7 @@ TEST(commands_sent_together_are_answered_in_order_each_in_its_own_session)
     ck_assert_str_eq(get(&first, 1, ANSWER), "later");
     ck_assert_str_eq(get(&first, 2, ANSWER), "2:b");
     ck_assert_str_eq(get(&first, 3, ANSWER), "");
+    ck_assert_mem_eq(get(&first, 3, ANSWER), "\0\1\0\0\0", 6);
 
     held = NULL;
     put(&first, 5, COMMAND, "later");
@@ -101,6 +102,27 @@ TEST(commands_sent_together_are_answered_in_order_each_in_its_own_session)
     held = NULL;
     hang_up(&first);
     hang_up(&second);
+}
+END_TEST
+
+TEST(a_strict_client_gets_the_answer_then_its_echo_then_valves_marker)
+{
+    static const char expected[] = "\15\0\0\0\1\0\0\0\0\0\0\0"
+                                   "1:a\0\0"
+                                   "\12\0\0\0\2\0\0\0\0\0\0\0"
+                                   "\0\0"
+                                   "\16\0\0\0\2\0\0\0\0\0\0\0"
+                                   "\0\1\0\0\0\0";
+    start();
+    wire client = log_in();
+    put(&client, 1, COMMAND, "a");
+    put(&client, 2, ANSWER, "");
+    shutdown(client.socket, SHUT_WR);
+    hear_out(&client);
+    ck_assert_uint_eq(client.in.size, sizeof expected - 1);
+    ck_assert_mem_eq(client.in.data, expected, sizeof expected - 1);
+    hang_up(&client);
+    stop();
 }
 END_TEST
 

@@ -113,9 +113,9 @@ void hang_up(wire *which)
     *which = (wire){0};
 }
 
-static void on_accepted(void *context, int descriptor, const ls_peer_name *peer)
+static void on_accepted(void *context, int descriptor, const struct sockaddr *from, socklen_t size)
 {
-    (void)context, (void)peer;
+    (void)context, (void)from, (void)size;
     size_t i = 0;
     while (stub.calls[i].wire.socket > 0)
         ck_assert_uint_lt(++i, LS_COUNT(stub.calls));

@@ -52,8 +52,9 @@ test_a_bad_request_is_told_what_is_wrong_and_changes_nothing() {
     bad /v1/rooms '{"players": []}' "name at least one"
     bad /v1/rooms '{"players": ["ann", "ann"], "frames": -1}' "'ann' is there twice"
     expect_text reply "frames"
-    bad /v1/rooms '{"players": ["a\u001b[2J"]}' "control characters"
-    bad /v1/rooms "$(jq -cn '{players: ["x" * 33]}')" "1 to 32 bytes"
+    bad /v1/rooms '{"players": ["a\u001b[2J"]}' "has the control character U+001B, at byte 2"
+    bad /v1/rooms '{"players": [""]}' "players: '' is empty"
+    bad /v1/rooms "$(jq -cn '{players: ["x" * 33]}')" "too long: 33 bytes of UTF-8, and the limit is 32"
     bad /v1/rooms "$(jq -cn '{players: [range(129) | tostring]}')" "128"
     bad /v1/rooms '{"players": ["ann"], "seed": 1.5}' "seed"
     bad /v1/rooms '{"players": ["ann"], "world": "atlantis", "save": "s"}' "atlantis"
@@ -72,6 +73,21 @@ test_a_bad_request_is_told_what_is_wrong_and_changes_nothing() {
     api 200 GET /v1/rooms
     expect_json reply '.[0].rooms == []'
     open_room '{"players": ["ann"], "save": "s"}'
+    stop_daemon
+}
+
+test_a_body_is_utf8_and_names_are_kept_as_they_came() {
+    start_daemon
+    local bom encoding
+    for bom in '' $'\xef\xbb\xbf'; do
+        [[ $(call POST /v1/rooms "$bom"'{"players": ["Ωмега", "René"]}') == 201 ]]
+        expect_json reply '.[0].tickets | keys == ["René", "Ωмега"]'
+    done
+    for encoding in GB18030 ISO-8859-1 UTF-16 UTF-16LE; do
+        iconv -f UTF-8 -t "$encoding" <<<'{"player": "René"}' >body
+        [[ $(call POST /v1/tickets @body) == 400 ]]
+        expect_text reply UTF-8
+    done
     stop_daemon
 }
 
@@ -144,11 +160,12 @@ test_a_drain_refuses_new_rooms_and_at_its_limit_closes_the_old() {
 }
 
 test_prometheus_accepts_the_metrics() {
+    has promtool
     start_daemon
     open_room '{"players": ["ann"]}'
     metric_is lockstep_rooms '. == 1'
     eventually metric_is lockstep_tick_lateness_seconds_count '. > 0'
-    ! has promtool || promtool check metrics <reply
+    promtool check metrics <reply
     stop_daemon
 }
 

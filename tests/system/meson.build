@@ -1,6 +1,6 @@
 shared_module('fatal', 'fatal_game.c', name_prefix: '', include_directories: shared_include)
 executable('receiver', 'receiver.c', dependencies: net)
-foreach name : ['start', 'api', 'backend', 'recovery']
+foreach name : ['start', 'api', 'https', 'backend', 'recovery']
   scripts += [['system', name, files(name + '_test.sh')]]
 endforeach
 programs += [['system', 'chaos', files('chaos_test.c'), testbed]]

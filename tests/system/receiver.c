@@ -16,8 +16,8 @@ int main(void)
 {
     ls_error error;
     signal(SIGPIPE, SIG_IGN);
-    ls_http_server *server =
-        ls_http_server_start(uv_default_loop(), "127.0.0.1", 0, receive, NULL, &error);
+    ls_http_config config = {.host = "127.0.0.1", .handle = receive};
+    ls_http_server *server = ls_http_server_start(uv_default_loop(), &config, &error);
     if (!server)
         return LS_EXIT_FAILED;
     printf("%u\n", ls_http_server_port(server));

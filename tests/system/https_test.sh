@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# The API over TLS, with curl and OpenSSL for its clients.
+# shellcheck source=tests/system/daemon.sh
+source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
+export LOCKSTEP_WORLD=empty
+
+# make_pair NAME: makes NAME.crt and NAME.key.
+make_pair() {
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj "/CN=$1" \
+        -addext subjectAltName=IP:127.0.0.1 -keyout "$1.key" -out "$1.crt" 2>/dev/null
+}
+
+start_with_tls() {
+    has openssl
+    make_pair first
+    cp first.crt live.crt
+    cp first.key live.key
+    start_daemon --http-cert live.crt --http-key live.key
+}
+
+# presents NAME: a client that trusts only that certificate gets in.
+presents() {
+    curl --silent --fail --noproxy '*' --cacert "$1.crt" "https://$http/healthz" >/dev/null
+}
+
+test_only_tls_is_served_and_pipelined_requests_are_answered_in_order() {
+    start_with_tls
+    expect_json log '.[] | select(.event == "listening") | .tls'
+    expect_status 1 lockstep console --data data --http "$http" status
+    expect_status 1 lockstep console --data data --http "https://$http" status
+    expect_text err "certificate"
+    SSL_CERT_FILE=first.crt expect_status 0 lockstep console --data data --http "https://$http" status
+    printf 'GET /%s HTTP/1.1\r\nHost: h\r\nConnection: %s\r\n\r\n' \
+        index.html keep-alive v1/rooms keep-alive healthz close |
+        openssl s_client -quiet -connect "$http" >answers.http 2>/dev/null
+    [[ $(grep -ao 'HTTP/1.1 [0-9]*' answers.http | xargs) == "HTTP/1.1 200 HTTP/1.1 401 HTTP/1.1 200" ]]
+    stop_daemon
+}
+
+test_a_reload_takes_a_new_pair_and_keeps_the_old_after_a_bad_one() {
+    start_with_tls
+    make_pair second
+    cp second.crt live.crt
+    SSL_CERT_FILE=first.crt expect_status 1 lockstep console --data data --http "https://$http" reload
+    expect_text err "live.crt and live.key"
+    expect_text err "do not match"
+    presents first
+
+    # As Windows saves it.
+    { printf '\xef\xbb\xbf' && sed 's/$/\r/' second.key; } >live.key
+    kill -HUP "$daemon"
+    await reloaded
+    presents second
+    ! presents first || fail "the old certificate is still in use"
+    stop_daemon
+}
+
+test_a_pair_that_cannot_be_used_stops_the_start() {
+    has openssl
+    make_pair first
+    local server=(lockstepd --data data --listen 127.0.0.1:0 --http 127.0.0.1:0)
+    expect_status 2 "${server[@]}" --http-cert first.crt
+    expect_text err "give both"
+    expect_status 1 "${server[@]}" --http-cert first.crt --http-key absent.key
+    expect_text err "absent.key"
+    expect_status 1 "${server[@]}" --http-cert first.key --http-key first.crt
+    expect_text err "as PEM"
+}
+
+run_tests "$@"
