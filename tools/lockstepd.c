@@ -1,5 +1,5 @@
-/* The `lockstepd` program: gives the daemon its game, and puts the admin, the delivery of results
- * and Agones around it. */
+/* The `lockstepd` program: gives the daemon its game, and puts the admin, the delivery of results,
+ * Agones and systemd around it. */
 #include <sodium.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "builtin/content/world/notes.h"
 #include "fleet/agones.h"
+#include "fleet/systemd.h"
 #include "games.h"
 #include "log/log.h"
 #include "shipped.h"
@@ -23,6 +24,7 @@ typedef struct program {
     ls_web *web;
     ls_delivery *delivery;
     ls_agones *agones;
+    ls_systemd systemd;
 } program;
 
 static ls_content *load_content(void *context, ls_buffer *faults)
@@ -61,6 +63,7 @@ static void finish_reload(void *context, bool apply)
 static void on_stopping(void *context, bool drained)
 {
     program *server = context;
+    ls_systemd_stop(&server->systemd);
     ls_admin_close(server->admin);
     ls_web_close(server->web);
     ls_delivery_close(server->delivery);
@@ -165,6 +168,8 @@ static bool start(program *server, ls_buffer *faults)
         return false;
     }
     ls_daemon_start(server->daemon);
+    server->systemd = (ls_systemd){is_healthy, server->daemon};
+    ls_systemd_start(&server->systemd, &server->loop);
     return true;
 }
 

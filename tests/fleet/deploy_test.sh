@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # What is in configs/deploy, against Agones's definitions, systemd and each other.
-# shellcheck source=tests/support/script.sh
-source "$LOCKSTEP_SOURCE/tests/support/script.sh"
+# shellcheck source=tests/system/daemon.sh
+source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
 
 deploy=$LOCKSTEP_SOURCE/configs/deploy
 
@@ -12,9 +12,9 @@ conforms() {
 }
 
 test_the_manifests_fit_the_definitions_with_no_unknown_field() {
-    has yq && has jsonschema || return 0
-    local definitions=${LOCKSTEP_TEST_DATA:-}/agones/crds.yaml.gz name
-    [[ -f $definitions ]] || { echo "Skipped: LOCKSTEP_TEST_DATA has no agones/." && return; }
+    has yq jsonschema
+    has_data
+    local definitions=$LOCKSTEP_TEST_DATA/agones/crds.yaml.gz name
     gzip -dc "$definitions" | yq -c . >definitions.json
     for name in fleet autoscaler; do
         yq . "$deploy/$name.yaml" >manifest.json
@@ -30,7 +30,7 @@ test_the_manifests_fit_the_definitions_with_no_unknown_field() {
 }
 
 test_the_manifests_agree_with_each_other_and_with_the_image() {
-    has yq || return 0
+    has yq
     yq -c . "$deploy"/{fleet,autoscaler,allocation}.yaml >all
     # shellcheck disable=SC2016
     expect_json all '
@@ -51,11 +51,27 @@ test_the_manifests_agree_with_each_other_and_with_the_image() {
 }
 
 test_systemd_finds_the_unit_sound_and_hardened() {
-    has systemd-analyze || return 0
+    has systemd-analyze
     sed "s|/usr/local/bin|$LOCKSTEP_BIN|; s|/bin/kill|$(type -P true)|" "$deploy/lockstepd.service" >lockstepd.service
     expect_status 0 systemd-analyze verify --man=no ./lockstepd.service
     ! grep lockstepd.service err || fail "systemd has a complaint"
     expect_status 0 systemd-analyze security --offline=true --threshold=20 ./lockstepd.service
+}
+
+test_the_daemon_tells_systemd_what_the_unit_waits_for() {
+    has python3
+    expect_text "$deploy/lockstepd.service" Type=notify
+    expect_text "$deploy/lockstepd.service" WatchdogSec=
+    python3 -uc 'import socket
+notify = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+notify.bind("notify")
+while True: print(notify.recv(99).decode())' >told &
+    eventually test -S notify
+    NOTIFY_SOCKET=$PWD/notify WATCHDOG_USEC=200000 start_daemon --world empty
+    eventually grep -q WATCHDOG told
+    stop_daemon TERM
+    eventually grep -q STOPPING told
+    [[ $(uniq told | xargs) == "READY=1 WATCHDOG=1 STOPPING=1" ]]
 }
 
 run_tests "$@"

@@ -1,4 +1,5 @@
 programs += [['fleet', 'delivery', files('delivery_test.c') + net_rig, fleet]]
+programs += [['fleet', 'systemd', files('systemd_test.c') + net_rig, fleet]]
 foreach name : ['agones', 'daemon']
   programs += [['fleet', name, files(name + '_test.c', 'sidecar.c') + net_rig, [fleet, cjson]]]
 endforeach
