@@ -69,7 +69,7 @@ static cJSON *ask(uint16_t port, const char *method, const char *path, const cha
 {
     ls_buffer request = {0};
     ls_print(&request,
-             "%s %s HTTP/1.1\r\nAuthorization: Bearer %s\r\nContent-Length: %zu\r\n\r\n%s", method,
+             "%s %s HTTP/1.0\r\nAuthorization: Bearer %s\r\nContent-Length: %zu\r\n\r\n%s", method,
              path, token, strlen(body), body);
     wire client = dial(port);
     say(&client, ls_buffer_bytes(&request));
