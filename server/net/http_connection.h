@@ -47,7 +47,7 @@ void ls_http_connection_resume(ls_http_connection *connection);
 void ls_http_connection_drain(ls_http_connection *connection);
 
 /* http_request.c: libmicrohttpd's callbacks. */
-enum MHD_Result ls_http_on_request(void *server, struct MHD_Connection *mhd, const char *path,
+enum MHD_Result ls_http_on_request(void *context, struct MHD_Connection *mhd, const char *path,
                                    const char *method, const char *version, const char *upload,
                                    size_t *upload_size, void **slot);
 void ls_http_on_completed(void *server, struct MHD_Connection *mhd, void **slot,

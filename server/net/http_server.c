@@ -281,8 +281,8 @@ static void on_poll_closed(uv_handle_t *handle)
     do
         MHD_run(server->mhd);
     while (has_work(server));
-    while (server->count > 0)
-        drop(server->connections[0]);
+    for (size_t i = server->count; i-- > 0;)
+        drop(server->connections[i]);
     MHD_stop_daemon(server->mhd);
     uv_close((uv_handle_t *)&server->idle, on_idle_closed);
 }
