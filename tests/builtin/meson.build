@@ -1,2 +1,3 @@
 subdir('sim')
 subdir('content')
+scripts += [['builtin', 'layout', files('layout_test.sh')]]

@@ -1,3 +1,3 @@
 programs += [['command', 'console', files('console_test.c'), [command, cjson]]]
-scenarios += [['command', 'sandbox', files('sandbox.scenarios')]]
+scripts += [['command', 'sandbox', files('sandbox_test.sh')]]
 scripts += [['command', 'design', files('design_test.sh')]]

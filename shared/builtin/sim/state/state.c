@@ -103,9 +103,8 @@ void ls_state_close(ls_sim *sim)
     }
 }
 
-static void write_words(ls_buffer *out, const int32_t *words, size_t size)
+static void store_words(uint8_t *to, const int32_t *words, size_t size)
 {
-    uint8_t *to = ls_buffer_extend(out, size);
     for (size_t at = 0; at < size; at += sizeof *words)
         ls_store_u32(to + at, (uint32_t)*words++);
 }
@@ -119,10 +118,12 @@ static uint64_t hash_rows(const ls_sim *sim, ls_state_table table, int32_t slot,
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
     uint64_t hash = ls_hash((ls_bytes){(const uint8_t *)words, size}, 0);
 #else
-    ls_buffer swapped = {0};
-    write_words(&swapped, words, size);
-    uint64_t hash = ls_hash(ls_buffer_bytes(&swapped), 0);
-    ls_buffer_free(&swapped);
+    uint8_t one_row[512]; /* a step hashes single rows, and may not allocate */
+    uint8_t *swapped = size <= sizeof one_row ? one_row : ls_alloc(size, 1);
+    store_words(swapped, words, size);
+    uint64_t hash = ls_hash((ls_bytes){swapped, size}, 0);
+    if (swapped != one_row)
+        free(swapped);
 #endif
     /* XXH3 is slower with a seed, so the place and the sum so far are mixed in afterwards. */
     hash = (hash ^ seed) * UINT64_C(0x9e3779b97f4a7c15) + place;
@@ -162,7 +163,8 @@ void ls_state_save(const ls_sim *sim, ls_sink snapshot)
              slot = find_slot(slots, slot + 1, true)) {
             if (sparse)
                 ls_write_u32(&out, (uint32_t)slot);
-            write_words(&out, row_at(sim, table, slot), row_size(table));
+            store_words(ls_buffer_extend(&out, row_size(table)), row_at(sim, table, slot),
+                        row_size(table));
         }
     }
     snapshot.write(snapshot.context, out.data, out.size);

@@ -4,82 +4,72 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/memory.h"
 #include "builtin/sim/world/save.h"
 
 enum { HASH_BYTES = 8 };
 
-/* One list of each kind's fields serves both directions: just one of the two is set. */
-typedef struct channel {
-    ls_reader *in;
-    ls_buffer *out;
-} channel;
+typedef struct field {
+    enum { END, NUMBER, WORD, FLAG, BLOB } type;
+    size_t offset; /* in ls_entry */
+    int32_t most;  /* of a NUMBER */
+} field;
 
-static void number(channel way, int32_t *value, int32_t most)
+#define AT(member) offsetof(ls_entry, member)
+
+/* Each kind's fields in the order stored, for both reading and writing. */
+static const field fields_of[][8] = {
+    [LS_SAVED_ENTITY] = {{NUMBER, AT(guid), INT32_MAX},
+                         {FLAG, AT(gone)},
+                         {NUMBER, AT(returns_in), LS_MAX_FRAMES},
+                         {BLOB, AT(name)},
+                         {NUMBER, AT(wounds), LS_MAX_HEALTH},
+                         {BLOB, AT(memory)},
+                         {BLOB, AT(variables)}},
+    [LS_SAVED_GROUP] = {{BLOB, AT(world)},
+                        {BLOB, AT(name)},
+                        {FLAG, AT(active)},
+                        {FLAG, AT(finished)},
+                        {BLOB, AT(variables)}},
+    [LS_SAVED_PLAYER] = {{BLOB, AT(name)},
+                         {NUMBER, AT(level), LS_MAX_LEVEL},
+                         {BLOB, AT(bag)},
+                         {BLOB, AT(quests)},
+                         {BLOB, AT(used)}},
+    [LS_SAVED_MESSAGE] = {{NUMBER, AT(guid), INT32_MAX},
+                          {BLOB, AT(action)},
+                          {BLOB, AT(name)},
+                          {WORD, AT(value)}},
+};
+
+static bool read_fields(ls_reader in, ls_entry *entry)
 {
-    if (way.in)
-        *value = (int32_t)ls_read_upto(way.in, (uint32_t)most);
-    else
-        ls_write_varint(way.out, (uint32_t)*value);
+    for (const field *next = fields_of[entry->kind]; next->type != END; next++) {
+        void *value = (char *)entry + next->offset;
+        if (next->type == NUMBER)
+            *(uint32_t *)value = ls_read_upto(&in, (uint32_t)next->most);
+        else if (next->type == WORD)
+            *(uint32_t *)value = ls_read_u32(&in);
+        else if (next->type == FLAG)
+            *(bool *)value = ls_read_upto(&in, 1);
+        else
+            *(ls_bytes *)value = ls_read_blob(&in);
+    }
+    return ls_reader_done(&in);
 }
 
-static void word(channel way, int32_t *value)
+static void write_fields(ls_buffer *out, const ls_entry *entry)
 {
-    if (way.in)
-        *value = (int32_t)ls_read_u32(way.in);
-    else
-        ls_write_u32(way.out, (uint32_t)*value);
-}
-
-static void flag(channel way, bool *value)
-{
-    int32_t bit = *value;
-    number(way, &bit, 1);
-    *value = bit;
-}
-
-static void blob(channel way, ls_bytes *value)
-{
-    if (way.in)
-        *value = ls_read_blob(way.in);
-    else
-        ls_write_blob(way.out, *value);
-}
-
-/* False for an unknown kind. */
-static bool transfer(channel way, ls_entry *entry)
-{
-    switch (entry->kind) {
-    case LS_SAVED_ENTITY:
-        number(way, &entry->guid, INT32_MAX);
-        flag(way, &entry->gone);
-        number(way, &entry->returns_in, LS_MAX_FRAMES);
-        blob(way, &entry->name);
-        number(way, &entry->wounds, LS_MAX_HEALTH);
-        blob(way, &entry->memory);
-        blob(way, &entry->variables);
-        return true;
-    case LS_SAVED_GROUP:
-        blob(way, &entry->world);
-        blob(way, &entry->name);
-        flag(way, &entry->active);
-        flag(way, &entry->finished);
-        blob(way, &entry->variables);
-        return true;
-    case LS_SAVED_PLAYER:
-        blob(way, &entry->name);
-        number(way, &entry->level, LS_MAX_LEVEL);
-        blob(way, &entry->bag);
-        blob(way, &entry->quests);
-        blob(way, &entry->used);
-        return true;
-    case LS_SAVED_MESSAGE:
-        number(way, &entry->guid, INT32_MAX);
-        blob(way, &entry->action);
-        blob(way, &entry->name);
-        word(way, &entry->value);
-        return true;
-    default:
-        return false;
+    for (const field *next = fields_of[entry->kind]; next->type != END; next++) {
+        const void *value = (const char *)entry + next->offset;
+        if (next->type == NUMBER)
+            ls_write_varint(out, *(const uint32_t *)value);
+        else if (next->type == WORD)
+            ls_write_u32(out, *(const uint32_t *)value);
+        else if (next->type == FLAG)
+            ls_write_varint(out, *(const bool *)value);
+        else
+            ls_write_blob(out, *(const ls_bytes *)value);
     }
 }
 
@@ -91,7 +81,8 @@ bool ls_entry_read(ls_reader *in, ls_entry *entry)
     *entry = (ls_entry){.kind = ls_read_upto(in, UINT32_MAX)};
     ls_reader body = ls_reader_of(ls_read_blob(in));
     entry->whole = (ls_bytes){start.at, start.left - in->left};
-    if (transfer((channel){.in = &body}, entry) && !ls_reader_done(&body))
+    bool known = entry->kind >= LS_SAVED_ENTITY && entry->kind < LS_COUNT(fields_of);
+    if (known && !read_fields(body, entry))
         ls_reader_fail(in);
     return !in->failed;
 }
@@ -99,8 +90,7 @@ bool ls_entry_read(ls_reader *in, ls_entry *entry)
 void ls_entry_write(ls_buffer *save, const ls_entry *entry)
 {
     ls_buffer body = {0};
-    ls_entry fields = *entry;
-    transfer((channel){.out = &body}, &fields);
+    write_fields(&body, entry);
     ls_write_varint(save, entry->kind);
     ls_write_blob(save, ls_buffer_bytes(&body));
     ls_buffer_free(&body);

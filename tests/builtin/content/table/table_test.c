@@ -175,8 +175,6 @@ static void assert_same_cells(const ls_sheet *sheet, const ls_node *rows)
 TEST_EACH(real_designers_files_give_their_cells, LS_COUNT(real_files))
 {
     const char *path = ls_test_data(real_files[_i].file);
-    if (!path)
-        return;
     ls_faults faults = {0};
     ls_buffer bytes = {0}, text = {0};
     ls_grid grid = {ls_document_new(path, &faults)};

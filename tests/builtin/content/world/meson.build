@@ -1,4 +1,3 @@
-scenarios += [['world', 'faults', files('faults.scenarios')]]
-foreach name : ['guide', 'schemas', 'tiled']
+foreach name : ['faults', 'guide', 'schemas', 'tiled']
   scripts += [['world', name, files(name + '_test.sh')]]
 endforeach

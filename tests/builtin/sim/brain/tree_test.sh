@@ -24,10 +24,6 @@ expect_trace() {
     [[ $found == "$2" ]] || fail "$1 gives '$found', not '$2'"
 }
 
-have_data() {
-    [[ -n ${LOCKSTEP_TEST_DATA:-} ]] || { echo "skipped: LOCKSTEP_TEST_DATA is not set" && false; }
-}
-
 test_composites_resume_or_start_again() {
     expect_trace "$(node sequence '' "$(leaf a S)" "$(leaf b RSF)")" "Rab Sb Fab"
     expect_trace "$(node selector '' "$(leaf a F)" "$(leaf b RFS)")" "Rab Fb Sab"
@@ -146,7 +142,7 @@ END
 }
 
 test_real_exports_are_shown_and_their_own_leaves_named() {
-    have_data || return 0
+    has_data
     expect_status 0 lockstep tree show "$LOCKSTEP_TEST_DATA/trees/b3_project.b3"
     expect_text out 'subtree tree="tree1"'
     expect_status 0 lockstep tree show "$LOCKSTEP_TEST_DATA/trees/b3_tree.json"
@@ -177,7 +173,7 @@ test_the_manuals_first_example_runs() {
 }
 
 test_every_conformance_case_matches_tick_for_tick() {
-    have_data || return 0
+    has_data
     local cases=$LOCKSTEP_TEST_DATA/trees/conformance.json count=0 ticks tree
     mkdir nothing
     while read -r ticks tree; do

@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Includes point one way, as docs/architecture.md says, and the engine never sees the built-in game.
+# shellcheck source=tests/support/script.sh
+source "$LOCKSTEP_SOURCE/tests/support/script.sh"
+
+# In the current folder, prints "FILE HEADER" for each include of one of the project's headers.
+list_includes() {
+    local file header root
+    grep -rHoP --include='*.[ch]' '^\s*#\s*include\s*["<]\K[^">]+' shared server client-sim tools |
+        while IFS=: read -r file header; do
+            for root in "${file%/*}" "${file%%/*}" shared{,/include} server client-sim{,/include} tools tests; do
+                [[ -f $root/$header ]] || continue
+                echo "$file $root/$header"
+                break
+            done
+        done
+}
+
+# may_include FILE HEADER: the first pattern that fits decides.
+may_include() {
+    case "$1 $2" in
+    *' '*/../* | *' tests/'*) false ;;
+    tools/*) true ;;
+    shared/builtin/sim/*' shared/builtin/content/'* | shared/builtin/sim/*' shared/document/'*) false ;;
+    shared/builtin/*' shared/'*) true ;;
+    *' shared/builtin/'*) false ;;
+    *' shared/include/'* | shared/base/*' shared/base/'*) true ;;
+    shared/include/* | shared/base/*) false ;;
+    *' shared/'* | server/*' server/'* | client-sim/*' client-sim/'*) true ;;
+    *) false ;;
+    esac
+}
+
+wrong_includes() {
+    local file header
+    list_includes >includes
+    expect_text includes ' shared/base/bytes.h'
+    while read -r file header; do
+        may_include "$file" "$header" || echo "$file may not include $header"
+    done <includes
+    # Within shared/, no two folders may include each other, even by way of others.
+    sed -nE 's|^shared/([^/]+)/.* shared/([^/]+)/.*|\1 \2|p' includes | LC_ALL=C tsort 2>&1 >/dev/null || true
+}
+
+copy_source() {
+    cp -r "$LOCKSTEP_SOURCE"/{shared,server,client-sim,tools} .
+}
+
+test_includes_point_one_way() {
+    copy_source
+    wrong_includes >found
+    [[ ! -s found ]] || fail "$(cat found)"
+}
+
+test_planted_includes_are_caught() {
+    local folder header
+    copy_source
+    while read -r folder header; do
+        echo "#include $header" >>"$folder/planted.c"
+    done <<'END'
+shared/game "builtin/sim/builtin.h"
+server/room <builtin/content/compile.h>
+client-sim/session "../../shared/builtin/sim/builtin.h"
+shared/builtin/sim "builtin/content/compile.h"
+shared/base "document/faults.h"
+shared/wire "log/log.h"
+client-sim/bot "log/log.h"
+server/lobby "lockstep/client.h"
+server/store "games.h"
+END
+    echo '#include "wire/ticket.h"' >shared/link/loop.c
+    wrong_includes >found
+    [[ $(grep -c 'planted.c may not' found) == 9 ]] || fail "$(cat found)"
+    expect_text found "input contains a loop"
+}
+
+run_tests "$@"
