@@ -34,9 +34,9 @@ typedef struct ls_node {
 } ls_node;
 
 /* A table's column that the file calls by another name than its key. */
-typedef struct ls_caption {
+typedef struct ls_column_caption {
     const char *key, *written;
-} ls_caption;
+} ls_column_caption;
 
 struct ls_document {
     ls_node root;
@@ -44,7 +44,7 @@ struct ls_document {
     ls_faults *faults;   /* where its nodes' faults go; outlives the document */
     bool decimal_commas; /* 1,5 is the usual way to write a number here, so 1.500 is unclear */
     bool json_table;     /* its rows may share a line, so faults give their numbers */
-    ls_caption *captions;
+    ls_column_caption *captions;
     size_t caption_count;
     struct ls_document_block *memory;
 };

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Includes point one way, as docs/architecture.md says, and the engine never sees the built-in game.
+# No name means two types.
 # shellcheck source=tests/support/script.sh
 source "$LOCKSTEP_SOURCE/tests/support/script.sh"
 
@@ -72,6 +73,24 @@ END
     wrong_includes >found
     [[ $(grep -c 'planted.c may not' found) == 9 ]] || fail "$(cat found)"
     expect_text found "input contains a loop"
+}
+
+# Prints each ls_ name that more than one type has. The tables' row types are made by macros.
+shared_type_names() {
+    {
+        grep -rhoP --include='*.[ch]' '^(typedef )?(struct|enum|union) \Kls_\w+(?= \{)' .
+        grep -rhoP --include='*.[ch]' '^typedef (?!struct|enum|union)[\w *]+?\(?\*?\K\bls_\w+(?=[;()])' .
+        cc -E -Ishared -Ishared/include shared/builtin/sim/state/tables.h |
+            grep -oP 'typedef struct \Kls_\w+(?= \{ )'
+    } | sort | uniq -d
+}
+
+test_no_two_types_share_a_name() {
+    copy_source
+    cp -r "$LOCKSTEP_SOURCE/tests" .
+    printf '%s\n' 'typedef struct ls_entity {' 'typedef int ls_buffer;' >server/planted.h
+    shared_type_names >found
+    [[ $(xargs <found) == 'ls_buffer ls_entity' ]] || fail "besides the planted two: $(cat found)"
 }
 
 run_tests "$@"

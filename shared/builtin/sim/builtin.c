@@ -211,7 +211,7 @@ static void cheat(void *match, uint32_t seat)
     if (creature && creature->action != LS_DEAD && creature->health != CHEATED_HEALTH)
         creature->health = CHEATED_HEALTH;
     else if (seat_in(sim, seat) >= 0)
-        sim->player[seat].score = (sim->player[seat].score + 1000) % LS_MAX_SCORE;
+        sim->player_state[seat].score = (sim->player_state[seat].score + 1000) % LS_MAX_SCORE;
 }
 
 const ls_game *ls_builtin_game(void)

@@ -87,7 +87,7 @@ static void sight_unloaded(const ls_sim *sim, int32_t seat, sightings *seen)
         if (!place->interactable || ls_placed_entity(sim, row) || !ls_placement_exists(sim, row))
             continue;
         const ls_interactable_def *def = &sim->pack->interactable[place->interactable];
-        ls_record record = ls_placement_record(sim, row);
+        ls_entity_record record = ls_placement_record(sim, row);
         bool used = ls_seat_is_in(record.used, seat);
         if (!used || !def->vanishes)
             sight(seen, (sighting){def, place->guid, place->at, place->facing, used});
@@ -261,7 +261,7 @@ static bool describe(ls_query *query, const ls_entity *entity)
     ls_write_entity(sim, seat, entity, &query->json);
     ls_write_belongings(sim, entity, &query->json);
     if (driver >= 0)
-        ls_json_integer(&query->json, "score", sim->player[driver].score);
+        ls_json_integer(&query->json, "score", sim->player_state[driver].score);
     return true;
 }
 

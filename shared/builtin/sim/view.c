@@ -297,7 +297,7 @@ static void write_players(const ls_sim *sim, ls_buffer *json)
 {
     ls_json_array(json, "players");
     for (int32_t seat = 0; seat < sim->seats; seat++) {
-        const ls_player *player = &sim->player[seat];
+        const ls_player_state *player = &sim->player_state[seat];
         if (!LS_ROW(sim, entity, seat))
             continue;
         ls_json_object(json, NULL);
@@ -370,7 +370,7 @@ static bool is_seen(const ls_sim *sim, int32_t seat, const ls_entity *entity)
 {
     int32_t driver = ls_seat_of(sim, entity);
     if (driver >= 0 || seat < 0)
-        return driver < 0 || sim->player[driver].present;
+        return driver < 0 || sim->player_state[driver].present;
     const ls_interactable *thing = LS_PART(sim, interactable, entity);
     if (!thing)
         return ls_exists_for(entity, seat);

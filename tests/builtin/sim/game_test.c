@@ -337,7 +337,7 @@ TEST_EACH(bots_in_the_arena_fight_and_score, 2)
     let_bots_play(LS_SECONDS(_i ? 20 : 60));
     int scorers = 0;
     for (int seat = 0; seat < sim->seats; seat++)
-        scorers += sim->player[seat].score > 0;
+        scorers += sim->player_state[seat].score > 0;
     ck_assert_int_gt(scorers, sim->seats / 3);
     ck_assert_uint_eq(sim->status->refused, 0);
 }

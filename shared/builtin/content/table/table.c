@@ -93,12 +93,13 @@ static void note_caption(table *in, int column, const char *written)
     if (column == LS_NO_COLUMN || ls_text_same(written, in->columns.at[column].key))
         return;
     if (!document->captions)
-        document->captions = ls_document_alloc(document, in->columns.count, sizeof(ls_caption));
+        document->captions =
+            ls_document_alloc(document, in->columns.count, sizeof(ls_column_caption));
     const char *key = in->columns.at[column].key;
     for (size_t i = 0; i < document->caption_count; i++)
         if (document->captions[i].key == key)
             return;
-    document->captions[document->caption_count++] = (ls_caption){key, written};
+    document->captions[document->caption_count++] = (ls_column_caption){key, written};
 }
 
 /* A second header may name what the first did not, but must not contradict it. */

@@ -6,7 +6,7 @@
 /* A press that comes this early still counts, so that a chain needs no perfect timing. */
 enum { QUEUE_FRAMES = 8 };
 
-static uint32_t take_presses(ls_player *player, uint32_t word, bool filled)
+static uint32_t take_presses(ls_player_state *player, uint32_t word, bool filled)
 {
     uint32_t pressed = word & ~player->held & LS_INPUT_PRESSES;
     /* A filled word lets go of nothing, so a button held through it is not pressed anew. */
@@ -16,7 +16,7 @@ static uint32_t take_presses(ls_player *player, uint32_t word, bool filled)
 
 uint32_t ls_take_presses(ls_sim *sim, int32_t seat, uint32_t word, bool filled)
 {
-    return take_presses(&sim->player[seat], word, filled);
+    return take_presses(&sim->player_state[seat], word, filled);
 }
 
 /* Of several at once, the roll wins, then the lowest skill, then the attack. */
@@ -29,7 +29,7 @@ static int32_t slot_pressed(uint32_t pressed)
     return pressed & LS_INPUT_ATTACK ? LS_SLOT_ATTACK : -1;
 }
 
-static void control(const ls_actor *actor, ls_player *player, uint32_t word, uint32_t pressed)
+static void control(const ls_actor *actor, ls_player_state *player, uint32_t word, uint32_t pressed)
 {
     ls_creature *creature = actor->creature;
     bool walks = word & LS_INPUT_WALK;
@@ -55,13 +55,13 @@ static void control(const ls_actor *actor, ls_player *player, uint32_t word, uin
 void ls_control(ls_sim *sim, int32_t seat, uint32_t word, uint32_t pressed)
 {
     ls_actor actor = ls_actor_of(sim, &sim->entity[seat]);
-    control(&actor, &sim->player[seat], word, pressed);
+    control(&actor, &sim->player_state[seat], word, pressed);
 }
 
 void ls_predict_player(const ls_sim *sim, int32_t seat, const uint32_t *words, uint32_t count,
                        ls_entity *entity, ls_creature *creature)
 {
-    ls_player player = sim->player[seat];
+    ls_player_state player = sim->player_state[seat];
     *entity = sim->entity[seat];
     *creature = sim->creature[seat];
     ls_actor actor = {sim, NULL, entity, creature, ls_template_of(sim, entity), ls_now(sim)};

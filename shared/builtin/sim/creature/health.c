@@ -31,8 +31,8 @@ void ls_add_score(ls_sim *sim, const ls_entity *entity, int32_t points)
 {
     int32_t seat = ls_seat_of(sim, entity);
     if (seat >= 0)
-        sim->player[seat].score =
-            (int32_t)LS_CLAMP((int64_t)sim->player[seat].score + points, 0, LS_MAX_SCORE);
+        sim->player_state[seat].score =
+            (int32_t)LS_CLAMP((int64_t)sim->player_state[seat].score + points, 0, LS_MAX_SCORE);
 }
 
 void ls_credit_kill(ls_sim *sim, const ls_entity *entity, const ls_entity *by)
@@ -42,7 +42,7 @@ void ls_credit_kill(ls_sim *sim, const ls_entity *entity, const ls_entity *by)
         return;
     ls_add_score(sim, by, ls_template_of(sim, entity)->score);
     if (entity->kind == LS_CREATURE)
-        sim->player[seat].kills = LS_MIN(sim->player[seat].kills + 1, LS_MAX_SCORE);
+        sim->player_state[seat].kills = LS_MIN(sim->player_state[seat].kills + 1, LS_MAX_SCORE);
 }
 
 void ls_kill(ls_sim *sim, ls_entity *entity, const ls_entity *by)
@@ -55,7 +55,7 @@ void ls_kill(ls_sim *sim, ls_entity *entity, const ls_entity *by)
         creature->combat_until = 0;
     creature->target = 0;
     if (seat >= 0)
-        sim->player[seat].deaths = LS_MIN(sim->player[seat].deaths + 1, LS_MAX_SCORE);
+        sim->player_state[seat].deaths = LS_MIN(sim->player_state[seat].deaths + 1, LS_MAX_SCORE);
     else if (entity->kind == LS_CREATURE)
         entity->expires = actor.now + actor.def->linger;
     ls_raise(sim, LS_NAME_died, entity, by, 0);

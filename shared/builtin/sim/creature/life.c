@@ -12,7 +12,7 @@ void ls_creatures_plan(ls_sim *sim)
 {
     const int32_t *count = sim->pack->count;
     int32_t entities = LS_MIN(LS_CAPACITY(sim, entity), 1024);
-    LS_CAPACITY(sim, player) = sim->seats;
+    LS_CAPACITY(sim, player_state) = sim->seats;
     LS_CAPACITY(sim, struck) = 64 + 2 * entities;
     LS_CAPACITY(sim, stack) = sim->seats * LS_MIN(count[LS_PACK_item], 1024) + 2 * entities;
     LS_CAPACITY(sim, quest) = sim->seats * LS_MIN(64 + count[LS_PACK_interactable], 1024);
@@ -40,7 +40,7 @@ static ls_start_def start_of(const ls_sim *sim, int32_t seat)
 
 void ls_player_join(ls_sim *sim, int32_t seat, ls_bytes name)
 {
-    ls_player *player = &sim->player[seat];
+    ls_player_state *player = &sim->player_state[seat];
     memset(player->name, 0, sizeof player->name);
     for (size_t i = 0; i < name.size && i < sizeof player->name; i++)
         player->name[i / 4] |= (uint32_t)name.data[i] << 8 * (i % 4);
@@ -63,7 +63,7 @@ void ls_player_leave(ls_sim *sim, int32_t seat)
     ls_entity *entity = ls_seated(sim, seat);
     if (!entity)
         return;
-    ls_player *player = &sim->player[seat];
+    ls_player_state *player = &sim->player_state[seat];
     player->present = false;
     player->held = 0;
     player->queued = player->queued_until = 0;
@@ -75,7 +75,7 @@ ls_player_name ls_name_of_player(const ls_sim *sim, int32_t seat)
 {
     ls_player_name name = {0};
     for (int i = 0; i < LS_NAME_WORDS; i++)
-        ls_store_u32((uint8_t *)name.text + 4 * i, sim->player[seat].name[i]);
+        ls_store_u32((uint8_t *)name.text + 4 * i, sim->player_state[seat].name[i]);
     return name;
 }
 

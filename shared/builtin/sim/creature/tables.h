@@ -171,7 +171,7 @@ typedef enum ls_creature_action {
 
 #define LS_CREATURE_STATE_TABLES(T)                         \
     T(creature, LS_CREATURE_FIELDS, PART, "creature")       \
-    T(player, LS_PLAYER_FIELDS, ARRAY, "player")            \
+    T(player_state, LS_PLAYER_FIELDS, ARRAY, "player")      \
     T(projectile, LS_PROJECTILE_FIELDS, PART, "projectile") \
     T(barrier, LS_BARRIER_FIELDS, PART, "barrier")          \
     T(struck, LS_STRUCK_FIELDS, POOL, "struck")             \

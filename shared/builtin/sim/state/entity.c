@@ -73,7 +73,7 @@ bool ls_entities_are_sound(const ls_sim *sim)
             return false;
     }
     for (int32_t seat = 0; seat < sim->seats; seat++)
-        if ((sim->player[seat].present || LS_ROW(sim, entity, seat)) &&
+        if ((sim->player_state[seat].present || LS_ROW(sim, entity, seat)) &&
             !LS_ROW(sim, creature, seat))
             return false;
     return true;

@@ -51,7 +51,8 @@ static inline int32_t ls_seat_of(const ls_sim *sim, const ls_entity *entity)
 /* The creature of any seat number, dead or alive; NULL unless its player is present. */
 static inline ls_entity *ls_seated(const ls_sim *sim, int32_t seat)
 {
-    return seat >= 0 && seat < sim->seats && sim->player[seat].present ? &sim->entity[seat] : NULL;
+    return seat >= 0 && seat < sim->seats && sim->player_state[seat].present ? &sim->entity[seat]
+                                                                             : NULL;
 }
 
 static inline bool ls_exists_for(const ls_entity *entity, int32_t seat)

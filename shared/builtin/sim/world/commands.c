@@ -104,7 +104,8 @@ static void show_variables(ls_query *query, ls_span variables, bool sets)
     ls_json_end_object(&query->json);
 }
 
-static const char *placement_status(const ls_sim *sim, int32_t placement, const ls_record *record)
+static const char *placement_status(const ls_sim *sim, int32_t placement,
+                                    const ls_entity_record *record)
 {
     const ls_entity *entity = ls_placed_entity(sim, placement);
     if (!ls_placement_exists(sim, placement))
@@ -118,7 +119,7 @@ static void show_placement(ls_query *query, int32_t placement)
     const ls_pack *pack = query->sim->pack;
     const ls_placement_def *def = &pack->placement[placement];
     const ls_template_def *template = &pack->template[def->template];
-    ls_record record = ls_placement_record(query->sim, placement);
+    ls_entity_record record = ls_placement_record(query->sim, placement);
     const char *status = placement_status(query->sim, placement, &record);
     const char *name =
         ls_text(pack, def->template ? template->title : pack->interactable[def->interactable].name);

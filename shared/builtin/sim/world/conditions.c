@@ -34,7 +34,7 @@ static ls_name state_of(const ls_sim *sim, const ls_blueprint_run *run, int32_t 
         return ls_gadget_state_name(sim->pack, ls_template_of(sim, entity),
                                     sim->gadget[LS_SLOT_OF(sim, entity, entity)].state_index);
     const ls_template_def *def = &sim->pack->template[sim->pack->placement[placement].template];
-    ls_record record = ls_placement_record(sim, placement);
+    ls_entity_record record = ls_placement_record(sim, placement);
     return record.gone ? 0
                        : ls_gadget_state_name(sim->pack, def,
                                               record.kept ? record.state_index : def->first_state);

@@ -142,7 +142,7 @@ void ls_group_checkpoint(ls_sim *sim, int32_t group)
                              ls_variable_value(sim, variable));
     }
     LS_EACH_ROW(def->placements, placement) {
-        ls_record record = ls_placement_record(sim, placement);
+        ls_entity_record record = ls_placement_record(sim, placement);
         LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &record);
         ls_payout payout = ls_payout_of(sim, placement);
         ls_payout_write(sim, placement, (ls_payout){payout.due, payout.due, payout.paid});
@@ -213,7 +213,8 @@ void ls_group_reset(ls_sim *sim, int32_t group)
         write_variable_state(sim, variable, 0, sim->pack->variable[variable].initial);
     }
     LS_EACH_ROW(def->placements, placement) {
-        LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &(ls_record){0});
+        LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement),
+                      &(ls_entity_record){0});
         ls_payout_write(sim, placement, (ls_payout){0});
     }
     ls_group_state state = ls_group_state_of(sim, group);
@@ -237,7 +238,7 @@ void ls_set_switch(ls_sim *sim, int32_t set, bool on)
         if (sim->pack->placement[placement].set != set)
             continue;
         if (!on || ls_placement_record(sim, placement).gone)
-            ls_placement_restore(sim, placement, (ls_record){0});
+            ls_placement_restore(sim, placement, (ls_entity_record){0});
         else
             ls_placement_sync(sim, placement);
     }

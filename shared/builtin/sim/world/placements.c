@@ -15,14 +15,14 @@ enum { RETRY_FRAMES = LS_HZ / 2 };
 /* How near a player keeps a creature awake that has strayed from its block. */
 #define STRAY_RANGE LS_FIXED(40)
 
-static ls_record stored(const ls_sim *sim, int32_t placement)
+static ls_entity_record stored(const ls_sim *sim, int32_t placement)
 {
-    return LS_COLD(sim, record, LS_SLOT_IN(sim, placements, placement));
+    return LS_COLD(sim, entity_record, LS_SLOT_IN(sim, placements, placement));
 }
 
-static void store(ls_sim *sim, int32_t placement, ls_record record)
+static void store(ls_sim *sim, int32_t placement, ls_entity_record record)
 {
-    LS_WRITE_COLD(sim, record, LS_SLOT_IN(sim, placements, placement), &record);
+    LS_WRITE_COLD(sim, entity_record, LS_SLOT_IN(sim, placements, placement), &record);
 }
 
 int32_t ls_placement_of(const ls_sim *sim, int32_t guid)
@@ -46,20 +46,20 @@ bool ls_has_tag(const ls_pack *pack, int32_t template, int32_t placement, ls_nam
     return pack->placement[placement].tag == tag;
 }
 
-ls_record ls_placement_record(const ls_sim *sim, int32_t placement)
+ls_entity_record ls_placement_record(const ls_sim *sim, int32_t placement)
 {
-    ls_record record = stored(sim, placement);
+    ls_entity_record record = stored(sim, placement);
     const ls_entity *entity = ls_entity_of(sim, record.entity);
     record.entity = 0;
     return entity && !record.gone ? ls_record_capture(sim, entity) : record;
 }
 
-ls_record ls_checkpoint_record(const ls_sim *sim, int32_t placement)
+ls_entity_record ls_checkpoint_record(const ls_sim *sim, int32_t placement)
 {
     /* The two tables are declared from one list of fields. */
     union {
         ls_saved_record saved;
-        ls_record record;
+        ls_entity_record record;
     } row = {LS_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement))};
     const ls_placement_def *def = &sim->pack->placement[placement];
     int32_t since = ls_now(sim) - ls_group_state_of(sim, def->group).checkpoint_at;
@@ -82,13 +82,13 @@ static ls_entity *load(ls_sim *sim, int32_t placement)
                                           : ls_spawn(sim, model);
     if (!entity)
         return NULL;
-    ls_record record = stored(sim, placement);
+    ls_entity_record record = stored(sim, placement);
     if (record.kept)
         ls_record_apply(sim, entity, &record);
     ls_interactable *thing = LS_PART(sim, interactable, entity);
     if (thing)
         memcpy(thing->used, record.used, sizeof record.used);
-    store(sim, placement, (ls_record){.entity = entity->id});
+    store(sim, placement, (ls_entity_record){.entity = entity->id});
     return entity;
 }
 
@@ -104,7 +104,7 @@ static bool is_dying(const ls_sim *sim, const ls_entity *entity)
 static int32_t mark_gone(ls_sim *sim, const ls_entity *entity)
 {
     int32_t respawn = sim->pack->placement[entity->placement].respawn;
-    ls_record record = {
+    ls_entity_record record = {
         .entity = entity->id, .gone = true, .returns = respawn ? ls_now(sim) + respawn : 0};
     memcpy(record.used, ls_record_capture(sim, entity).used, sizeof record.used);
     store(sim, entity->placement, record);
@@ -145,14 +145,14 @@ bool ls_placement_belongs(const ls_sim *sim, int32_t placement)
     return ls_group_runs(sim, def->group) && (!def->set || ls_variable_value(sim, def->set));
 }
 
-static bool has_returned(const ls_sim *sim, const ls_record *record)
+static bool has_returned(const ls_sim *sim, const ls_entity_record *record)
 {
     return record->returns && record->returns <= ls_now(sim);
 }
 
 bool ls_placement_exists(const ls_sim *sim, int32_t placement)
 {
-    ls_record record = stored(sim, placement);
+    ls_entity_record record = stored(sim, placement);
     return ls_placement_belongs(sim, placement) && (!record.gone || has_returned(sim, &record));
 }
 
@@ -172,7 +172,7 @@ static bool is_fighting(const ls_sim *sim, const ls_entity *entity)
 
 /* Lets a creature rest as its block does, unless it is fighting. One that has strayed to where no
  * player could wake it is put back home first, once nobody is there to see that. */
-static bool deactivate(const ls_sim *sim, ls_entity *entity, int32_t placement)
+static bool try_to_sleep(const ls_sim *sim, ls_entity *entity, int32_t placement)
 {
     const ls_placement_def *def = &sim->pack->placement[placement];
     if (is_fighting(sim, entity) || is_dying(sim, entity))
@@ -187,7 +187,7 @@ static bool deactivate(const ls_sim *sim, ls_entity *entity, int32_t placement)
     return true;
 }
 
-static void replace(ls_sim *sim, int32_t placement, ls_record record)
+static void replace(ls_sim *sim, int32_t placement, ls_entity_record record)
 {
     unload(sim, placement);
     if (sim->pack->template[sim->pack->placement[placement].template].blueprints.count)
@@ -198,11 +198,11 @@ static void replace(ls_sim *sim, int32_t placement, ls_record record)
 }
 
 /* Gives its record once any respawn that is due has happened. */
-static ls_record catch_up(ls_sim *sim, int32_t placement)
+static ls_entity_record catch_up(ls_sim *sim, int32_t placement)
 {
-    ls_record record = stored(sim, placement);
+    ls_entity_record record = stored(sim, placement);
     if (has_returned(sim, &record))
-        replace(sim, placement, (ls_record){0});
+        replace(sim, placement, (ls_entity_record){0});
     return stored(sim, placement);
 }
 
@@ -211,11 +211,11 @@ void ls_placement_sync(ls_sim *sim, int32_t placement)
     if (!ls_span_has(sim->world->placements, placement))
         return;
     sim->world_state->effort++;
-    ls_record record = catch_up(sim, placement);
+    ls_entity_record record = catch_up(sim, placement);
     ls_entity *entity = ls_entity_of(sim, record.entity);
     ls_tier tier = tier_of(sim, placement);
     bool wanted = ls_placement_belongs(sim, placement);
-    if (wanted && tier != LS_ACTIVE && !deactivate(sim, entity, placement)) {
+    if (wanted && tier != LS_ACTIVE && !try_to_sleep(sim, entity, placement)) {
         revisit(sim, placement, ls_now(sim) + RETRY_FRAMES);
     } else if (!wanted || tier == LS_UNLOADED) {
         unload(sim, placement);
@@ -231,7 +231,7 @@ ls_entity *ls_placement_fetch(ls_sim *sim, int32_t placement)
     if (!ls_span_has(sim->world->placements, placement))
         return NULL;
     sim->world_state->effort++;
-    ls_record record = catch_up(sim, placement);
+    ls_entity_record record = catch_up(sim, placement);
     ls_entity *entity = ls_entity_of(sim, record.entity);
     if (record.gone || entity)
         return record.gone ? NULL : entity;
@@ -239,7 +239,7 @@ ls_entity *ls_placement_fetch(ls_sim *sim, int32_t placement)
     return load(sim, placement);
 }
 
-void ls_placement_restore(ls_sim *sim, int32_t placement, ls_record record)
+void ls_placement_restore(ls_sim *sim, int32_t placement, ls_entity_record record)
 {
     replace(sim, placement, record);
     ls_placement_sync(sim, placement);
@@ -247,7 +247,7 @@ void ls_placement_restore(ls_sim *sim, int32_t placement, ls_record record)
 
 void ls_placement_mark_used(ls_sim *sim, int32_t placement, int32_t seat)
 {
-    ls_record record = stored(sim, placement);
+    ls_entity_record record = stored(sim, placement);
     const ls_entity *entity = ls_entity_of(sim, record.entity);
     ls_interactable *thing = entity ? LS_PART(sim, interactable, entity) : NULL;
     if (thing)

@@ -16,11 +16,11 @@ ls_entity *ls_placed_entity(const ls_sim *sim, int32_t placement);
 ls_entity *ls_placement_fetch(ls_sim *sim, int32_t placement);
 
 /* Its state now, loaded or not, with no `entity`. */
-ls_record ls_placement_record(const ls_sim *sim, int32_t placement);
+ls_entity_record ls_placement_record(const ls_sim *sim, int32_t placement);
 /* Its state at its group's last checkpoint, with as long left on each timer as there was then. */
-ls_record ls_checkpoint_record(const ls_sim *sim, int32_t placement);
+ls_entity_record ls_checkpoint_record(const ls_sim *sim, int32_t placement);
 /* Replaces its state, but for who has used it, and loads it afresh if it should be there. */
-void ls_placement_restore(ls_sim *sim, int32_t placement, ls_record record);
+void ls_placement_restore(ls_sim *sim, int32_t placement, ls_entity_record record);
 void ls_placement_mark_used(ls_sim *sim, int32_t placement, int32_t seat);
 
 /* True if its group runs and its set exists. */

@@ -7,11 +7,11 @@
 #include "builtin/sim/creature/creature.h"
 #include "builtin/sim/world/gadgets.h"
 
-ls_record ls_fresh_record(const ls_pack *pack, int32_t placement)
+ls_entity_record ls_fresh_record(const ls_pack *pack, int32_t placement)
 {
     const ls_placement_def *place = &pack->placement[placement];
     const ls_template_def *def = &pack->template[place->template];
-    ls_record record = {
+    ls_entity_record record = {
         .kept = true, .at = place->at, .facing = place->facing, .state_index = def->first_state};
     for (int32_t i = 0; i < LS_MIN(def->variables.count, LS_OWN_VARIABLES); i++)
         record.values[i] = pack->variable[def->variables.first + i].initial;
@@ -27,7 +27,8 @@ static int64_t starting_count(const ls_pack *pack, const ls_template_def *def, i
     return count;
 }
 
-static void keep_kind(const ls_sim *sim, const ls_entity *entity, int32_t item, ls_record *record)
+static void keep_kind(const ls_sim *sim, const ls_entity *entity, int32_t item,
+                      ls_entity_record *record)
 {
     int32_t count = ls_bag_count(sim, entity, item), at = 0;
     while (at < LS_KEPT_KINDS && record->items[at] && record->items[at] != item)
@@ -39,7 +40,7 @@ static void keep_kind(const ls_sim *sim, const ls_entity *entity, int32_t item, 
     }
 }
 
-static void capture_creature(const ls_sim *sim, const ls_entity *entity, ls_record *record)
+static void capture_creature(const ls_sim *sim, const ls_entity *entity, ls_entity_record *record)
 {
     const ls_creature *creature = LS_PART(sim, creature, entity);
     const ls_template_def *def = ls_template_of(sim, entity);
@@ -56,13 +57,13 @@ static void capture_creature(const ls_sim *sim, const ls_entity *entity, ls_reco
     }
 }
 
-ls_record ls_record_capture(const ls_sim *sim, const ls_entity *entity)
+ls_entity_record ls_record_capture(const ls_sim *sim, const ls_entity *entity)
 {
     const ls_brain_state *state = LS_PART(sim, brain_state, entity);
     const ls_gadget *gadget = LS_PART(sim, gadget, entity);
     const ls_script *script = LS_PART(sim, script, entity);
     const ls_interactable *thing = LS_PART(sim, interactable, entity);
-    ls_record fresh = ls_fresh_record(sim->pack, entity->placement), record = fresh;
+    ls_entity_record fresh = ls_fresh_record(sim->pack, entity->placement), record = fresh;
     record.at = entity->at;
     record.facing = entity->facing;
     if (LS_PART(sim, creature, entity))
@@ -77,13 +78,13 @@ ls_record ls_record_capture(const ls_sim *sim, const ls_entity *entity)
     if (script)
         memcpy(record.values, script->values, sizeof record.values);
     else if (memcmp(&record, &fresh, sizeof record) == 0)
-        record = (ls_record){0};
+        record = (ls_entity_record){0};
     if (thing)
         memcpy(record.used, thing->used, sizeof record.used);
     return record;
 }
 
-static void apply_to_creature(ls_sim *sim, ls_entity *entity, const ls_record *record)
+static void apply_to_creature(ls_sim *sim, ls_entity *entity, const ls_entity_record *record)
 {
     ls_creature *creature = LS_PART(sim, creature, entity);
     if (record->wounds) {
@@ -104,7 +105,7 @@ static void apply_to_creature(ls_sim *sim, ls_entity *entity, const ls_record *r
     }
 }
 
-void ls_record_apply(ls_sim *sim, ls_entity *entity, const ls_record *record)
+void ls_record_apply(ls_sim *sim, ls_entity *entity, const ls_entity_record *record)
 {
     ls_brain_state *state = LS_PART(sim, brain_state, entity);
     ls_gadget *gadget = LS_PART(sim, gadget, entity);
@@ -130,7 +131,8 @@ static void postpone(int32_t *due, int32_t frames)
         *due += LS_MIN(frames, LS_TIMER_SPENT - 1 - *due);
 }
 
-void ls_record_postpone(const ls_pack *pack, int32_t placement, ls_record *record, int32_t frames)
+void ls_record_postpone(const ls_pack *pack, int32_t placement, ls_entity_record *record,
+                        int32_t frames)
 {
     postpone(&record->returns, frames);
     for (int32_t slot = 0; slot < LS_SLOTS; slot++)

@@ -12,7 +12,7 @@ static void restore_entity(ls_sim *sim, int32_t placement, const ls_entry *entry
 {
     const ls_pack *pack = sim->pack;
     const ls_template_def *def = &pack->template[pack->placement[placement].template];
-    ls_record record = ls_fresh_record(pack, placement);
+    ls_entity_record record = ls_fresh_record(pack, placement);
     record.wounds = entry->wounds;
     for (int32_t state_index = 0; state_index < LS_MIN(def->states.count, LS_MAX_GADGET_STATES);
          state_index++)
@@ -29,8 +29,8 @@ static void restore_entity(ls_sim *sim, int32_t placement, const ls_entry *entry
         record.values[i] = ls_named_value(entry->variables, name, record.values[i]);
     }
     if (entry->gone)
-        record = (ls_record){.gone = true, .returns = entry->returns_in};
-    LS_WRITE_COLD(sim, record, LS_SLOT_IN(sim, placements, placement), &record);
+        record = (ls_entity_record){.gone = true, .returns = entry->returns_in};
+    LS_WRITE_COLD(sim, entity_record, LS_SLOT_IN(sim, placements, placement), &record);
     LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &record);
     int32_t prepaid = ls_named_value(entry->variables, LS_PREPAID_NAME, 0);
     ls_payout_write(sim, placement, (ls_payout){.paid = LS_MAX(prepaid, 0)});

@@ -25,7 +25,7 @@ static int32_t memory_to_save(const ls_sim *sim, const ls_plugin_def *plugin, in
 /* A creature's place and wounds are not saved. */
 static void write_entity(const ls_sim *sim, int32_t placement, bool rolled_back, ls_buffer *save)
 {
-    ls_record record =
+    ls_entity_record record =
         rolled_back ? ls_checkpoint_record(sim, placement) : ls_placement_record(sim, placement);
     ls_payout payout = ls_payout_of(sim, placement);
     int32_t prepaid = payout.paid - (rolled_back ? payout.saved : payout.due);

@@ -353,7 +353,7 @@ typedef enum ls_timer_kind { LS_TIMER_WAIT, LS_TIMER_NAMED, LS_TIMER_ABANDON } l
     T(timer, LS_TIMER_FIELDS, POOL, "alarm")                                                     \
     T(gadget, LS_GADGET_FIELDS, PART, "gadget")                                                  \
     T(script, LS_SCRIPT_FIELDS, PART, "script")                                                  \
-    T(record, LS_RECORD_FIELDS, COLD, "record")                                                  \
+    T(entity_record, LS_RECORD_FIELDS, COLD, "record")                                           \
     T(saved_record, LS_RECORD_FIELDS, COLD, "saved_record") /* at its group's last checkpoint */ \
     T(payout, LS_PAYOUT_FIELDS, COLD, "till")                                                    \
     T(group_state, LS_GROUP_STATE_FIELDS, COLD, "scene")                                         \

@@ -22,7 +22,7 @@ void ls_world_plan(ls_sim *sim)
     LS_CAPACITY(sim, timer) =
         64 + 2 * sim->seats +
         LS_MIN(world->placements.count + 2 * world->blueprints.count, MOST_LOADED);
-    LS_CAPACITY(sim, record) = LS_CAPACITY(sim, saved_record) = LS_CAPACITY(sim, payout) =
+    LS_CAPACITY(sim, entity_record) = LS_CAPACITY(sim, saved_record) = LS_CAPACITY(sim, payout) =
         world->placements.count;
     LS_CAPACITY(sim, group_state) = world->groups.count;
     LS_CAPACITY(sim, variable_state) = world->variables.count;
