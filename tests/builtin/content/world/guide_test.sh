@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Follows docs/levels.md.
+# Follows docs/levels.md, and tries the examples of docs/worlds.md.
 # shellcheck source=tests/support/script.sh
 source "$LOCKSTEP_SOURCE/tests/support/script.sh"
 
@@ -24,6 +24,21 @@ test_its_commands_answer_as_it_shows() {
         fi
     done <transcript
     expect_text out "the match is over"
+}
+
+# The JSON block of docs/worlds.md that has this text in it.
+worlds_example() {
+    awk -v text="$1" '/^```/ { if (index(block, text)) printf "%s", block; block = ""; inside = $0 == "```json"; next }
+        inside { block = block $0 "\n" }' "$LOCKSTEP_SOURCE/docs/worlds.md"
+}
+
+test_the_references_door_loads_and_its_loop_is_reported_as_shown() {
+    mkdir mine
+    worlds_example swing_door >mine/templates.json
+    worlds_example '"echo"' >mine/worlds.json
+    expect_status 0 lockstep sandbox --content builtin --content mine --world empty <<<'spawn swing_door'
+    expect_text out "$(sed -n 's/^    warning:/warning:/p' "$LOCKSTEP_SOURCE/docs/worlds.md")"
+    expect_text out "runaway loop"
 }
 
 run_tests "$@"
