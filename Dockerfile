@@ -19,8 +19,7 @@ FROM $BASE
 ARG DEBIAN_FRONTEND=noninteractive
 COPY --from=build /needed /needed
 RUN apt-get update \
-    && xargs -a /needed apt-get install -y --no-install-recommends \
-        ca-certificates curl libwebsockets-evlib-uv \
+    && xargs -a /needed apt-get install -y --no-install-recommends ca-certificates curl \
     && rm -rf /needed /var/lib/apt/lists/* /var/cache/apt/archives/*.deb \
     && useradd --uid 10001 --user-group --home-dir /var/lib/lockstep --shell /usr/sbin/nologin lockstep \
     && install -d -o lockstep -g lockstep -m 0700 /var/lib/lockstep
