@@ -40,7 +40,8 @@ wrong_includes() {
         may_include "$file" "$header" || echo "$file may not include $header"
     done <includes
     # Within shared/, no two folders may include each other, even by way of others.
-    sed -nE 's|^shared/([^/]+)/.* shared/([^/]+)/.*|\1 \2|p' includes | LC_ALL=C tsort 2>&1 >/dev/null || true
+    sed -nE 's|^shared/([^/]+)/.* shared/([^/]+)/.*|\1 \2|p' includes >edges
+    LC_ALL=C tsort edges >sorted 2>loops || cat loops
 }
 
 copy_source() {
