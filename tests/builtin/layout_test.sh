@@ -81,7 +81,7 @@ shared_type_names() {
     {
         grep -rhoP --include='*.[ch]' '^(typedef )?(struct|enum|union) \Kls_\w+(?= \{)' .
         grep -rhoP --include='*.[ch]' '^typedef (?!struct|enum|union)[\w *]+?\(?\*?\K\bls_\w+(?=[;()])' .
-        cc -E -Ishared -Ishared/include shared/builtin/sim/state/tables.h |
+        cc -E -Ishared -Ishared/include shared/builtin/sim/state/state.c |
             grep -oP 'typedef struct \Kls_\w+(?= \{ )'
     } | sort | uniq -d
 }

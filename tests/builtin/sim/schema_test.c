@@ -18,7 +18,8 @@ TEST(the_schema_keeps_its_released_names)
         ls_print(&names, "\n");
     }
     ls_error error;
-    ck_assert(chdir(getenv("LOCKSTEP_SOURCE")) == 0);
+    const char *source = getenv("LOCKSTEP_SOURCE");
+    ck_assert(source && chdir(source) == 0);
     ck_assert(ls_file_read("tests/builtin/sim/schema.txt", SIZE_MAX, &released, &error));
     ck_assert_str_eq(ls_buffer_text(&names), ls_buffer_text(&released));
     ls_buffer_free(&names);
