@@ -188,6 +188,8 @@ TEST_EACH(real_designers_files_give_their_cells, LS_COUNT(real_files))
 
     ls_document *cells = ls_document_read(ls_test_data(real_files[_i].cells), &faults);
     assert_same_cells(&grid.sheets[real_files[_i].sheet], &cells->root);
+    ck_assert_uint_eq(faults.errors, 0);
+    ls_faults_free(&faults);
     ls_document_free(cells);
     ls_document_free(grid.document);
     ls_grid_free(&grid);
