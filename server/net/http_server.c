@@ -2,12 +2,13 @@
  * on connections makes a newcomer wait, and its own timeout starts again with every byte. */
 #include <fcntl.h>
 #include <gnutls/abstract.h>
+#include <netinet/tcp.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "net/http_connection.h"
 
-enum { SWEEP_MS = 250 };
+enum { SWEEP_MS = 250, MAX_UNSENT_BYTES = 4096 };
 
 static const uint32_t patience_ms[] = {
     [LS_HTTP_RECEIVING] = 10000, [LS_HTTP_HANDLING] = 30000, [LS_HTTP_SENDING] = 30000,
@@ -189,6 +190,8 @@ static void on_connection(void *context, struct MHD_Connection *mhd, void **slot
 static void on_accepted(void *context, int descriptor, const struct sockaddr *from, socklen_t size)
 {
     ls_http_server *server = context;
+    /* Or the kernel would take megabytes of answers for a client that asks and does not read. */
+    setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){MAX_UNSENT_BYTES}, sizeof(int));
     server->refusals += MHD_add_connection(server->mhd, descriptor, from, size) == MHD_NO;
 }
 

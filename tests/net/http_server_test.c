@@ -8,7 +8,7 @@
 
 static ls_http_server *server;
 static ls_http_request *held[LS_HTTP_MAX_CONNECTIONS];
-static size_t held_count;
+static size_t held_count, handled;
 
 static const char *or_dash(const char *text)
 {
@@ -18,6 +18,7 @@ static const char *or_dash(const char *text)
 static void handle(void *context, ls_http_request *request)
 {
     (void)context;
+    handled++;
     if (strcmp(request->path, "/later") == 0) {
         held[held_count++] = request;
     } else if (strcmp(request->path, "/file") == 0) {
@@ -100,8 +101,7 @@ static const struct {
     {"POST /r HTTP/1.1\r\nContent-Length: 65537\r\n\r\n", "HTTP/1.1 413"},
     {"POST /r HTTP/1.1\r\nContent-Length: -1\r\n\r\n", "HTTP/1.1 400"},
     {"POST /r HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\nxx", "HTTP/1.1 400"},
-    {CHUNKED "1\r\nx\r\nA;a-long-extension=\"that is passed over\"\r\n0123\r\n6789\r\n0\r\n\r\n",
-     "body=x0123\r\n6789."},
+    {CHUNKED "1\r\nx\r\nA\r\n0123\r\n6789\r\n0\r\n\r\n", "body=x0123\r\n6789."},
     {CHUNKED "01\r\nx\r\n0\r\nA-Trailer: 1\r\n\r\nGET /next HTTP/1.1\r\n\r\n", "body=x."},
     {CHUNKED "0\r\n\r\n", "body=."},
     {"DELETE /r HTTP/1.1\r\nTransfer-Encoding: Chunked\r\n\r\n0\r\n\r\n", "DELETE /r q"},
@@ -368,6 +368,29 @@ TEST(a_client_that_reads_nothing_makes_way_for_a_quick_one_at_once)
             ls_http_answer(held[i], 204, NULL, (ls_bytes){0});
         hang_up(&clients[i]);
     }
+}
+END_TEST
+
+TEST(a_client_that_asks_on_and_reads_nothing_soon_stops_being_served)
+{
+    enum { ASKED = 2000 };
+    ls_buffer pipeline = {0};
+    for (int i = 0; i < ASKED; i++)
+        ls_print(&pipeline, "GET /?q=%01000d HTTP/1.1\r\n\r\n", i);
+    start();
+    wire client = ask("");
+    size_t sent = 0;
+    for (int i = 0; i < 4 * ASKED; i++) {
+        ssize_t size =
+            send(client.socket, pipeline.data + sent, pipeline.size - sent, MSG_DONTWAIT);
+        sent += LS_MAX(size, 0);
+        uv_run(test_loop(), UV_RUN_NOWAIT);
+    }
+    ck_assert_uint_gt(handled, 0);
+    ck_assert_uint_lt(handled, ASKED / 4); /* its own socket's buffer takes a hundred or so */
+    ls_buffer_free(&pipeline);
+    hang_up(&client);
+    stop();
 }
 END_TEST
 

@@ -41,7 +41,7 @@ typedef struct stub_call {
     bool handled;
 } stub_call;
 
-/* The handler answers with stub_reply or say, or leaves the caller waiting. */
+/* The handler answers with stub_reply or say, or leaves the client waiting. */
 typedef void stub_handler(stub_call *call);
 
 /* Listens on loopback, and is served by turn(). Gives the port. */
