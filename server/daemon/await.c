@@ -26,7 +26,7 @@ static bool is_being_filed(const ls_daemon *daemon, const char *room)
     for (const ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next)
         if (strcmp(hosted->outcome.room, room) == 0)
             return hosted->ended && !hosted->save_failed;
-    return ls_archive_is_filing(daemon->archive, room);
+    return ls_archive_is_pending(daemon->archive, room);
 }
 
 static bool still_waits(const ls_daemon *daemon, const waiter *who)

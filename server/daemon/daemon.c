@@ -16,6 +16,8 @@ enum {
     LOAD_EVERY_NS = 1000000000,
     HEALTHY_US = 2000000,
     ARCHIVE_RETRY_MS = 2000,
+    REPLAY_PATIENCE_MS = 60000,
+    WATCH_FOLDER_EVERY_MS = 1000,
     /* After the last result, for farewells to arrive and for a backend to fetch the replay. */
     LINGER_MS = 2000,
     SPARE_PEERS = 95, /* for handshakes, and for telling people that the server is full */
@@ -62,15 +64,23 @@ static bool open_store(ls_daemon *daemon, ls_error *error)
         ls_database_open(daemon->loop, ls_folder_file(&parts->folder, "lockstep.db").text, error);
     if (!parts->database || !load_keys(daemon, error))
         return false;
+    daemon->contents = ls_content_store_open(&parts->folder);
+    if (!ls_content_store_put(daemon->contents, &parts->content->digest, parts->content->bytes,
+                              error))
+        return false;
 
+    daemon->folder_watch =
+        ls_folder_watch_open(daemon->loop, &parts->folder, WATCH_FOLDER_EVERY_MS);
     ls_journals_settings journals = ls_journals_defaults();
-    daemon->journals = ls_journals_open(daemon->loop, &parts->folder, &journals);
+    daemon->journals = ls_journals_open(daemon->loop, &parts->folder, daemon->contents, &journals);
     ls_archive_settings archive = {
         .folder = &parts->folder,
         .database = parts->database,
         .signer = &parts->signer,
         .deliver = settings->result_url != NULL,
+        .contents = daemon->contents,
         .retry_ms = ARCHIVE_RETRY_MS,
+        .replay_patience_ms = REPLAY_PATIENCE_MS,
         .max_age_s = (uint64_t)settings->replay_days * 86400,
         .max_bytes = (uint64_t)settings->replay_megabytes * 1000000,
         .stored = on_result_stored,
@@ -232,6 +242,7 @@ static void stop(ls_daemon *daemon, bool drained)
     if (daemon->journals) {
         ls_journals_close(daemon->journals);
         ls_archive_stop(daemon->archive);
+        ls_folder_watch_stop(daemon->folder_watch);
     }
 }
 
@@ -332,6 +343,8 @@ void ls_daemon_free(ls_daemon *daemon)
     while (daemon->hosted_rooms)
         ls_hosted_room_remove(daemon->hosted_rooms);
     ls_archive_free(daemon->archive);
+    ls_folder_watch_free(daemon->folder_watch);
+    ls_content_store_free(daemon->contents);
     ls_database_close(parts->database);
     ls_folder_close(&parts->folder);
     ls_content_release(parts->content);
@@ -347,6 +360,11 @@ const ls_daemon_parts *ls_daemon_parts_of(const ls_daemon *daemon)
 bool ls_daemon_is_healthy(const ls_daemon *daemon)
 {
     return !daemon->stopped && ls_now_us() < ls_lobby_due_us(daemon->parts.lobby) + HEALTHY_US;
+}
+
+const char *ls_daemon_folder_fault(const ls_daemon *daemon)
+{
+    return ls_folder_watch_fault(daemon->folder_watch);
 }
 
 uint64_t ls_daemon_journal_errors(const ls_daemon *daemon)

@@ -68,6 +68,8 @@ typedef struct ls_daemon_parts {
 
 const ls_daemon_parts *ls_daemon_parts_of(const ls_daemon *daemon);
 bool ls_daemon_is_healthy(const ls_daemon *daemon);
+/* What has happened to the data folder, or NULL. It is no reason to end the matches. */
+const char *ls_daemon_folder_fault(const ls_daemon *daemon);
 uint64_t ls_daemon_journal_errors(const ls_daemon *daemon);
 /* False while the room's journal is behind. */
 bool ls_daemon_is_recording(const ls_room *room);

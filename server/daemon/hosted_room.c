@@ -37,8 +37,8 @@ static void leave_if_done(ls_hosted_room *hosted)
 {
     if (!hosted->ended || hosted->saving || hosted->unsaved || hosted->daemon->stopped)
         return;
-    ls_journal_file_append(hosted->journal, ls_buffer_bytes(&hosted->end));
-    ls_journal_file_close(hosted->journal, on_journal_closed, hosted);
+    ls_journal_file_close(hosted->journal, ls_buffer_bytes(&hosted->end), on_journal_closed,
+                          hosted);
 }
 
 static void save(ls_hosted_room *hosted);
@@ -107,7 +107,8 @@ static void on_notice(void *context, const ls_notice *notice)
         if (!hosted)
             hosted = ls_hosted_room_add(daemon, info->id, info->save);
         ls_room_set_user(notice->room, hosted);
-        hosted->journal = ls_journal_file_open(daemon->journals, info->id);
+        hosted->journal = ls_journal_file_open(
+            daemon->journals, info->id, &ls_match_header(ls_room_match(notice->room))->content);
     } else if (notice->kind == LS_NOTICE_CHECKPOINT) {
         checkpoint(hosted, notice);
     } else if (notice->kind == LS_NOTICE_ENDED) {
@@ -128,9 +129,16 @@ static bool record(void *context, ls_room *room, ls_bytes records)
     return true;
 }
 
+static void snapshot(void *context, ls_room *room, uint32_t frame, ls_bytes state, bool lasting)
+{
+    (void)context;
+    const ls_hosted_room *hosted = ls_room_info_of(room)->user;
+    ls_journal_file_snapshot(hosted->journal, frame, state, lasting);
+}
+
 ls_room_host ls_daemon_room_host(ls_daemon *daemon)
 {
-    return (ls_room_host){record, on_notice, daemon};
+    return (ls_room_host){record, snapshot, on_notice, daemon};
 }
 
 bool ls_daemon_is_recording(const ls_room *room)

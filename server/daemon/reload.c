@@ -61,11 +61,18 @@ static void read_all(ls_job *job)
         fresh->content = ls_daemon_read_content(fresh->daemon, &fresh->faults);
     else
         ls_print(&fresh->faults, "%s\n", error.text);
+    if (fresh->content && !ls_content_store_put(fresh->daemon->contents, &fresh->content->digest,
+                                                fresh->content->bytes, &error)) {
+        ls_print(&fresh->faults, "%s\n", error.text);
+        ls_content_release(fresh->content);
+        fresh->content = NULL;
+    }
 }
 
 static void adopt(ls_daemon *daemon, const reload *fresh)
 {
     ls_hex digest = ls_hex256(fresh->content->digest.bytes);
+    ls_content_store_release(daemon->contents, &daemon->parts.content->digest);
     ls_content_release(daemon->parts.content);
     daemon->parts.content = fresh->content;
     daemon->trusted = fresh->trusted;

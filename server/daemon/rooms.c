@@ -199,14 +199,7 @@ static ls_content *content_of(const ls_daemon *daemon, const ls_opening *opening
 
 static void file_ended(ls_daemon *daemon, const ls_recording *recording)
 {
-    ls_outcome outcome = {
-        .header = recording->opening.header,
-        .frames = recording->frame_count,
-        .report = recording->ending,
-    };
-    memcpy(outcome.room, recording->opening.room, sizeof outcome.room);
-    if (recording->checksum_count > 0)
-        outcome.checksum = recording->checksums[recording->checksum_count - 1].value;
+    ls_outcome outcome = ls_outcome_of(recording);
     ls_archive_add(daemon->archive, &outcome, (ls_buffer){0});
 }
 

@@ -4,6 +4,7 @@
 #include "daemon/daemon.h"
 #include "daemon/ticker.h"
 #include "store/archive.h"
+#include "store/folder_watch.h"
 #include "store/journals.h"
 #include "store/work_queue.h"
 
@@ -36,6 +37,8 @@ struct ls_daemon {
     uv_loop_t *loop;
     ls_key_ring trusted;
     ls_ticker ticker;
+    ls_content_store *contents;
+    ls_folder_watch *folder_watch;
     ls_journals *journals;
     ls_archive *archive;
     ls_hosted_room *hosted_rooms;

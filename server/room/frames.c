@@ -158,7 +158,10 @@ static void record_snapshot(ls_room *room, uint32_t frame, const ls_buffer *stat
     bool lasting = is_lasting(room, frame);
     if (!lasting && frame - room->recorded_snapshot < ls_room_ticks(room, RESUME_FROM_MS))
         return;
-    ls_journal_snapshot(&room->records, frame, ls_buffer_bytes(state), lasting);
+    ls_record_flush(room);
+    const ls_room_host *host = &room->services->host;
+    if (!room->info.unrecorded)
+        host->snapshot(host->context, room, frame, ls_buffer_bytes(state), lasting);
     room->recorded_snapshot = frame;
 }
 

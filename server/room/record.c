@@ -15,7 +15,7 @@ enum {
     NOTE_VERSION = 1,
     /* Players come back within this long of a restart, so the match waits no longer. */
     RESUME_WAIT_MS = 2000,
-    /* A snapshot leaves the buffer large, which a frame does not need. */
+    /* An opening leaves the buffer large, which a frame does not need. */
     MAX_IDLE_BUFFER_BYTES = 4096,
 };
 
@@ -122,7 +122,7 @@ void ls_record_start(ls_room *room, uint64_t unix_s)
     ls_opening opening = {
         .started_unix_s = unix_s,
         .header = *ls_match_header(room->match),
-        .content = ls_match_content(room->match)->bytes,
+        .content_by_hash = ls_match_content(room->match)->bytes.size > 0,
         .progress = ls_match_progress(room->match),
     };
     ls_text_copy(opening.room, sizeof opening.room, room->info.id);

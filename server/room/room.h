@@ -137,6 +137,8 @@ typedef struct ls_totals {
 typedef struct ls_room_host {
     /* Appends to the room's journal, before anyone is sent what that holds. */
     bool (*record)(void *context, ls_room *room, ls_bytes records);
+    /* The state at a frame that has been recorded. The replay keeps only `lasting` ones. */
+    void (*snapshot)(void *context, ls_room *room, uint32_t frame, ls_bytes state, bool lasting);
     void (*notice)(void *context, const ls_notice *notice);
     void *context;
 } ls_room_host;

@@ -2,18 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sodium.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "log/log.h"
 #include "replay/replay.h"
-#include "store/journals.h"
 #include "store/prune.h"
 #include "store/recovery.h"
+#include "store/stored_journal.h"
 #include "store/work_queue.h"
 
 enum {
@@ -23,36 +23,46 @@ enum {
     MAX_JOBS_FOR_A_REPORT = 4096,
 };
 
-typedef struct filing {
+/* A match waits only for those of about its own size, as journal and content together. */
+static const uint64_t size_classes[] = {4 << 20, 128 << 20, UINT64_MAX};
+
+typedef struct ended_match {
     ls_job job;
     ls_archive *archive;
     ls_outcome outcome;
     ls_buffer report, unwritten, document;
-    bool has_replay, whole;
-    ls_error error;
-    bool failed; /* waits to try again */
+    size_t size_class;
+    uint64_t patient_until_ms;
+    bool impatient;
+    ls_replay_summary replay;
+    ls_error error;     /* also why there is no replay */
+    bool keep_journal;  /* since it gave none */
+    ls_file_name aside; /* where it is kept */
+    bool failed;        /* waits to try again */
     bool complained;
-    struct filing *next;
-} filing;
+    struct ended_match *next;
+} ended_match;
 
 struct ls_archive {
     ls_archive_settings settings;
-    ls_work_queue queue;
+    ls_work_queue queues[LS_COUNT(size_classes)];
+    ls_work_queue chores; /* reports and removals */
     uv_timer_t timer;
-    filing *filings;
+    ended_match *pending;
     size_t failed;
 
     ls_job prune;
-    uint64_t next_prune_ms; /* UINT64_MAX while it runs */
+    bool pruning;
+    uint64_t next_prune_ms;
     size_t pruned;
 };
 
-static ls_file_name replay_name(const filing *match)
+static ls_file_name replay_name(const ended_match *match)
 {
     return ls_folder_file(match->archive->settings.folder, "replays/%s.lsr", match->outcome.room);
 }
 
-static void free_filing(filing *match)
+static void free_match(ended_match *match)
 {
     ls_buffer_free(&match->report);
     ls_buffer_free(&match->unwritten);
@@ -60,21 +70,24 @@ static void free_filing(filing *match)
     free(match);
 }
 
-static void forget(filing *match)
+static void forget(ended_match *match)
 {
-    filing **link = &match->archive->filings;
+    ended_match **link = &match->archive->pending;
     while (*link != match)
         link = &(*link)->next;
     *link = match->next;
-    free_filing(match);
+    ls_content_store_release(match->archive->settings.contents, &match->outcome.header.content);
+    free_match(match);
 }
 
-static void fail(filing *match, const char *cause)
+static void fail(ended_match *match, const char *cause)
 {
     bool retry = match->archive->failed < MAX_FAILED;
     if (!match->complained) {
+        match->patient_until_ms =
+            uv_now(match->archive->timer.loop) + match->archive->settings.replay_patience_ms;
         ls_json_string(ls_log_fields(), "room", match->outcome.room);
-        ls_log(LS_LOG_ERROR, "archive_failed", "room %s cannot be filed, and %s: %s",
+        ls_log(LS_LOG_ERROR, "archive_failed", "room %s cannot be archived, and %s: %s",
                match->outcome.room, retry ? "is tried again" : "waits for the next start", cause);
     }
     if (!retry) {
@@ -87,77 +100,110 @@ static void fail(filing *match, const char *cause)
 
 static void remove_journal(ls_job *job)
 {
-    const filing *match = (filing *)job;
+    ended_match *match = (ended_match *)job;
     const ls_folder *folder = match->archive->settings.folder;
-    unlink(ls_journal_file_name(folder, match->outcome.room).text);
-    unlink(ls_recovery_marks_name(folder, match->outcome.room).text);
+    if (match->keep_journal)
+        match->aside = ls_stored_journal_set_aside(folder, match->outcome.room);
+    else
+        ls_folder_remove(folder, ls_journal_file_name(folder, match->outcome.room).text);
+    ls_folder_remove(folder, ls_recovery_marks_name(folder, match->outcome.room).text);
+}
+
+static void log_no_replay(const ended_match *match)
+{
+    ls_json_string(ls_log_fields(), "room", match->outcome.room);
+    ls_json_string(ls_log_fields(), "journal", match->aside.text);
+    ls_log(LS_LOG_ERROR, "replay_failed", "room %s has its result but no replay: %s%s%s",
+           match->outcome.room, match->error.text,
+           match->aside.text[0] ? "; its journal is kept in " : "", match->aside.text);
 }
 
 static void announce(ls_job *job)
 {
-    filing *match = (filing *)job;
+    ended_match *match = (ended_match *)job;
     const ls_archive_settings *settings = &match->archive->settings;
     const ls_outcome *outcome = &match->outcome;
-    ls_file_name replay = match->has_replay ? replay_name(match) : (ls_file_name){""};
+    ls_file_name replay = match->replay.exists ? replay_name(match) : (ls_file_name){""};
+    if (!match->replay.exists)
+        log_no_replay(match);
     ls_buffer *fields = ls_log_fields();
     ls_json_string(fields, "room", outcome->room);
     ls_json_integer(fields, "frames", outcome->frames);
     ls_json_string(fields, "checksum", ls_hex64(outcome->checksum).text);
     ls_json_string(fields, "replay", replay.text);
-    ls_json_bool(fields, "recorded", match->whole);
+    ls_json_bool(fields, "recorded", match->replay.whole);
     ls_log(LS_LOG_INFO, "room_ended", "room %s ended after %u frames, on checksum %s; %s%s",
            outcome->room, outcome->frames, ls_hex64(outcome->checksum).text,
-           match->whole ? "replay " : "it was not all recorded: ", replay.text);
+           match->replay.whole ? "replay " : "it was not all recorded: ", replay.text);
     forget(match);
     settings->stored(settings->context);
 }
 
+static void run(ended_match *match, ls_job job)
+{
+    match->job = job;
+    ls_work_queue_add(&match->archive->queues[match->size_class], &match->job);
+}
+
 static void on_result_stored(void *context, const ls_row *row)
 {
-    filing *match = context;
+    ended_match *match = context;
     if (row->error) {
         fail(match, row->error);
         return;
     }
-    match->job = (ls_job){remove_journal, announce};
-    ls_work_queue_add(&match->archive->queue, &match->job);
+    run(match, (ls_job){remove_journal, announce});
 }
 
-/* A journal that the disk never took gives no replay, but the match still has its result. */
-static bool make_replay(filing *match, ls_buffer *replay)
-{
-    ls_file_name name = ls_journal_file_name(match->archive->settings.folder, match->outcome.room);
-    ls_buffer journal = {0};
-    bool read = (access(name.text, F_OK) != 0 && errno == ENOENT) ||
-                ls_file_read(name.text, LS_MAX_JOURNAL_BYTES, &journal, &match->error);
-    ls_write(&journal, match->unwritten.data, match->unwritten.size);
+typedef struct replay_file {
+    ls_new_file file;
+    crypto_hash_sha256_state hash;
+} replay_file;
 
-    ls_recording recording;
-    ls_error ignored;
-    if (read && ls_recording_read(&recording, ls_buffer_bytes(&journal), &ignored)) {
-        match->has_replay = ls_replay_from_journal(ls_buffer_bytes(&journal), replay, &ignored);
-        match->whole = match->has_replay && recording.ended;
-        ls_recording_free(&recording);
-    }
-    ls_buffer_free(&journal);
-    return read;
+static void hash_and_write(void *context, const void *data, size_t size)
+{
+    replay_file *replay = context;
+    ls_sink file = ls_new_file_sink(&replay->file);
+    crypto_hash_sha256_update(&replay->hash, data, size);
+    file.write(file.context, data, size);
 }
 
-static void write_replay(ls_job *job)
+static bool write_replay(ended_match *match, const ls_recording *journal)
 {
-    filing *match = (filing *)job;
-    ls_buffer replay = {0};
-    if (make_replay(match, &replay) &&
-        (!match->has_replay ||
-         ls_file_replace(replay_name(match).text, ls_buffer_bytes(&replay), 0644, &match->error)))
-        ls_result_sign(&match->outcome, ls_buffer_bytes(&replay), match->whole,
-                       match->archive->settings.signer, &match->document);
-    ls_buffer_free(&replay);
+    replay_file replay;
+    ls_new_file_open(&replay.file, match->archive->settings.folder, replay_name(match).text, 0644);
+    crypto_hash_sha256_init(&replay.hash);
+    if (!replay.file.cause)
+        ls_replay_write(journal, (ls_sink){hash_and_write, &replay});
+    crypto_hash_sha256_final(&replay.hash, match->replay.sha256);
+    bool written = ls_new_file_commit(&replay.file, &match->error);
+    if (replay.file.descriptor >= 0)
+        close(replay.file.descriptor);
+    return written;
+}
+
+/* Leaves the document empty if the replay is worth waiting for. */
+static void make_result(ls_job *job)
+{
+    ended_match *match = (ended_match *)job;
+    const ls_archive_settings *settings = &match->archive->settings;
+    ls_journal_request request = {match->outcome.room, ls_buffer_bytes(&match->unwritten)};
+    ls_recording_file journal;
+    ls_journal_status status =
+        ls_stored_journal_open(&journal, settings->folder, &request, &match->error);
+    match->replay.exists = status == LS_JOURNAL_OPENED && write_replay(match, &journal.recording);
+    match->replay.whole = match->replay.exists && ls_recording_reaches_end(&journal.recording);
+    match->keep_journal = !match->replay.exists && status != LS_JOURNAL_EMPTY;
+    ls_recording_file_close(&journal);
+
+    bool hopeless = status == LS_JOURNAL_EMPTY || status == LS_JOURNAL_UNUSABLE;
+    if (match->replay.exists || hopeless || match->impatient)
+        ls_result_sign(&match->outcome, &match->replay, settings->signer, &match->document);
 }
 
 static void store_result(ls_job *job)
 {
-    filing *match = (filing *)job;
+    ended_match *match = (ended_match *)job;
     const ls_archive_settings *settings = &match->archive->settings;
     if (match->document.size == 0)
         fail(match, match->error.text);
@@ -167,35 +213,60 @@ static void store_result(ls_job *job)
                                on_result_stored, match);
 }
 
-static void begin(filing *match)
+static uint64_t size_of(const ls_folder *folder, const char *path)
 {
+    struct stat status;
+    return ls_folder_stat(folder, path, &status) ? (uint64_t)status.st_size : 0;
+}
+
+static void measure(ls_job *job)
+{
+    ended_match *match = (ended_match *)job;
+    const ls_folder *folder = match->archive->settings.folder;
+    uint64_t size =
+        match->unwritten.size +
+        size_of(folder, ls_journal_file_name(folder, match->outcome.room).text) +
+        size_of(folder, ls_content_file_name(folder, &match->outcome.header.content).text);
+    while (size > size_classes[match->size_class])
+        match->size_class++;
+}
+
+static void begin(ls_job *job)
+{
+    ended_match *match = (ended_match *)job;
+    if (match->replay.exists) { /* it was the database that failed */
+        store_result(job);
+        return;
+    }
+    match->impatient =
+        match->complained && uv_now(match->archive->timer.loop) >= match->patient_until_ms;
     ls_buffer_clear(&match->document);
-    match->job = (ls_job){write_replay, store_result};
-    ls_work_queue_add(&match->archive->queue, &match->job);
+    run(match, (ls_job){make_result, store_result});
 }
 
 void ls_archive_add(ls_archive *archive, const ls_outcome *outcome, ls_buffer unwritten)
 {
-    filing *match = ls_alloc(1, sizeof *match);
-    *match = (filing){
-        .archive = archive, .outcome = *outcome, .unwritten = unwritten, .next = archive->filings};
+    ended_match *match = ls_alloc(1, sizeof *match);
+    *match = (ended_match){
+        .archive = archive, .outcome = *outcome, .unwritten = unwritten, .next = archive->pending};
     ls_write(&match->report, outcome->report.data, outcome->report.size);
     match->outcome.report = ls_buffer_bytes(&match->report);
-    archive->filings = match;
-    begin(match);
+    archive->pending = match;
+    ls_content_store_hold(archive->settings.contents, &outcome->header.content);
+    run(match, (ls_job){measure, begin});
 }
 
 bool ls_archive_is_busy(const ls_archive *archive)
 {
-    for (const filing *match = archive->filings; match; match = match->next)
+    for (const ended_match *match = archive->pending; match; match = match->next)
         if (!match->complained)
             return true;
     return false;
 }
 
-bool ls_archive_is_filing(const ls_archive *archive, const char *room)
+bool ls_archive_is_pending(const ls_archive *archive, const char *room)
 {
-    for (const filing *match = archive->filings; match; match = match->next)
+    for (const ended_match *match = archive->pending; match; match = match->next)
         if (strcmp(match->outcome.room, room) == 0)
             return !match->complained;
     return false;
@@ -213,7 +284,8 @@ static void append_report(ls_job *job)
 {
     report *desync = (report *)job;
     ls_file_name name = ls_folder_file(desync->folder, "replays/%s.desync.jsonl", desync->room);
-    int descriptor = open(name.text, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
+    int descriptor =
+        ls_folder_open_file(desync->folder, name.text, O_WRONLY | O_CREAT | O_APPEND, 0644);
     if (descriptor < 0 ||
         ls_file_write(descriptor, ls_buffer_bytes(&desync->line)) < desync->line.size)
         desync->cause = errno;
@@ -233,14 +305,14 @@ static void finish_report(ls_job *job)
 
 void ls_archive_report(ls_archive *archive, const char *room, ls_bytes line)
 {
-    if (archive->queue.count >= MAX_JOBS_FOR_A_REPORT)
+    if (archive->chores.count >= MAX_JOBS_FOR_A_REPORT)
         return; /* The log has it too. */
     report *desync = ls_alloc(1, sizeof *desync);
     *desync = (report){{append_report, finish_report}, archive->settings.folder};
     ls_text_copy(desync->room, sizeof desync->room, room);
     ls_write(&desync->line, line.data, line.size);
     ls_write_u8(&desync->line, '\n');
-    ls_work_queue_add(&archive->queue, &desync->job);
+    ls_work_queue_add(&archive->chores, &desync->job);
 }
 
 static void prune(ls_job *job)
@@ -248,14 +320,17 @@ static void prune(ls_job *job)
     ls_archive *archive = LS_OWNER(job, ls_archive, prune);
     const ls_archive_settings *settings = &archive->settings;
     int64_t oldest_s = settings->max_age_s ? time(NULL) - (int64_t)settings->max_age_s : INT64_MIN;
-    archive->pruned = ls_prune_replays(settings->folder, oldest_s,
-                                       settings->max_bytes ? settings->max_bytes : UINT64_MAX);
+    if (settings->max_age_s || settings->max_bytes)
+        archive->pruned = ls_prune_replays(settings->folder, oldest_s,
+                                           settings->max_bytes ? settings->max_bytes : UINT64_MAX);
+    ls_content_store_remove_unused(settings->contents);
 }
 
 static void finish_pruning(ls_job *job)
 {
     ls_archive *archive = LS_OWNER(job, ls_archive, prune);
-    archive->next_prune_ms = uv_now(archive->queue.loop) + PRUNE_EVERY_MS;
+    archive->pruning = false;
+    archive->next_prune_ms = uv_now(archive->timer.loop) + PRUNE_EVERY_MS;
     if (archive->pruned == 0)
         return;
     ls_json_integer(ls_log_fields(), "count", (int64_t)archive->pruned);
@@ -265,24 +340,26 @@ static void finish_pruning(ls_job *job)
 static void on_timer(uv_timer_t *timer)
 {
     ls_archive *archive = timer->data;
-    for (filing *match = archive->filings; match; match = match->next) {
+    for (ended_match *match = archive->pending; match; match = match->next) {
         if (match->failed) {
             match->failed = false;
             archive->failed--;
-            begin(match);
+            begin(&match->job);
         }
     }
-    bool limited = archive->settings.max_age_s || archive->settings.max_bytes;
-    if (limited && uv_now(timer->loop) >= archive->next_prune_ms) {
-        archive->next_prune_ms = UINT64_MAX;
-        ls_work_queue_add(&archive->queue, &archive->prune);
+    if (!archive->pruning && (uv_now(timer->loop) >= archive->next_prune_ms ||
+                              ls_content_store_has_released(archive->settings.contents))) {
+        archive->pruning = true;
+        ls_work_queue_add(&archive->chores, &archive->prune);
     }
 }
 
 ls_archive *ls_archive_open(uv_loop_t *loop, const ls_archive_settings *settings)
 {
     ls_archive *archive = ls_alloc(1, sizeof *archive);
-    *archive = (ls_archive){*settings, {.loop = loop}, .prune = {prune, finish_pruning}};
+    *archive = (ls_archive){*settings, .chores = {.loop = loop}, .prune = {prune, finish_pruning}};
+    for (size_t i = 0; i < LS_COUNT(archive->queues); i++)
+        archive->queues[i].loop = loop;
     uv_timer_init(loop, &archive->timer);
     archive->timer.data = archive;
     uv_timer_start(&archive->timer, on_timer, 0, settings->retry_ms);
@@ -296,10 +373,10 @@ void ls_archive_stop(ls_archive *archive)
 
 void ls_archive_free(ls_archive *archive)
 {
-    while (archive && archive->filings) {
-        filing *match = archive->filings;
-        archive->filings = match->next;
-        free_filing(match);
+    while (archive && archive->pending) {
+        ended_match *match = archive->pending;
+        archive->pending = match->next;
+        free_match(match);
     }
     free(archive);
 }

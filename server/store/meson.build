@@ -15,7 +15,20 @@ secrets = declare_dependency(
 store = declare_dependency(
   link_with: static_library(
     'store',
-    files('archive.c', 'database.c', 'journals.c', 'work_queue.c', 'prune.c', 'recovery.c', 'result.c'),
+    files(
+      'archive.c',
+      'content_store.c',
+      'database.c',
+      'folder_watch.c',
+      'journal_compaction.c',
+      'journal_snapshots.c',
+      'journals.c',
+      'prune.c',
+      'recovery.c',
+      'result.c',
+      'stored_journal.c',
+      'work_queue.c',
+    ),
     dependencies: [log, replay, secrets, sqlite],
   ),
   dependencies: [log, replay, secrets],

@@ -1,8 +1,6 @@
 #include "store/prune.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -23,7 +21,8 @@ static void list(void *context, const char *room)
 {
     listing *replays = context;
     struct stat status;
-    if (stat(ls_folder_file(replays->folder, "replays/%s.lsr", room).text, &status) != 0)
+    ls_file_name name = ls_folder_file(replays->folder, "replays/%s.lsr", room);
+    if (!ls_folder_stat(replays->folder, name.text, &status))
         return;
     replays->at = ls_grow(replays->at, &replays->capacity, replays->count + 1, sizeof(replay));
     replay *found = &replays->at[replays->count++];
@@ -53,8 +52,10 @@ size_t ls_prune_replays(const ls_folder *folder, int64_t oldest_s, uint64_t max_
         total += each->size;
         if (total <= max_bytes && each->written_s >= oldest_s)
             continue;
-        unlink(ls_folder_file(folder, "replays/%s.desync.jsonl", each->room).text);
-        removed += unlink(ls_folder_file(folder, "replays/%s.lsr", each->room).text) == 0;
+        ls_folder_remove(folder,
+                         ls_folder_file(folder, "replays/%s.desync.jsonl", each->room).text);
+        removed +=
+            ls_folder_remove(folder, ls_folder_file(folder, "replays/%s.lsr", each->room).text);
     }
     free(replays.at);
     return removed;

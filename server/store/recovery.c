@@ -7,9 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "log/log.h"
-#include "store/journals.h"
+#include "store/stored_journal.h"
 
 enum { MAX_CRASHES = 2 };
 
@@ -74,33 +73,23 @@ static bool cut_damage(const ls_folder *folder, const ls_recording *recording, l
     return true;
 }
 
-static bool offer(const recovery *search, const char *room, ls_bytes journal, ls_error *error)
-{
-    ls_recording recording;
-    if (!ls_recording_read(&recording, journal, error))
-        return false;
-    bool taken = recording.is_journal && strcmp(recording.opening.room, room) == 0
-                     ? cut_damage(search->folder, &recording, journal, error) &&
-                           search->take_up(search->context, &recording, error)
-                     : LS_FAIL(error, "it is not that room's journal");
-    ls_recording_free(&recording);
-    return taken;
-}
-
 static void try_journal(const recovery *search, const char *room)
 {
     ls_file_name name = ls_journal_file_name(search->folder, room);
-    ls_buffer journal = {0};
+    ls_recording_file journal;
     ls_error error;
-    bool read = ls_file_read(name.text, LS_MAX_JOURNAL_BYTES, &journal, &error);
-    if (read && journal.size == 0) {
+    ls_journal_status status =
+        ls_stored_journal_open(&journal, search->folder, &(ls_journal_request){room}, &error);
+    if (status == LS_JOURNAL_EMPTY) {
         unlink(name.text);
-    } else if (!read || !offer(search, room, ls_buffer_bytes(&journal), &error)) {
+    } else if (status != LS_JOURNAL_OPENED ||
+               !cut_damage(search->folder, &journal.recording, journal.file.bytes, &error) ||
+               !search->take_up(search->context, &journal.recording, &error)) {
         ls_json_string(ls_log_fields(), "room", room);
         ls_log(LS_LOG_ERROR, "resume_failed", "room %s is not resumed, and %s stays: %s", room,
                name.text, error.text);
     }
-    ls_buffer_free(&journal);
+    ls_recording_file_close(&journal);
 }
 
 static void recover_room(void *context, const char *room)

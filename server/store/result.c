@@ -3,10 +3,23 @@
 #include <inttypes.h>
 #include <sodium.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/json.h"
 
-static void write_result(ls_buffer *out, const ls_outcome *outcome, ls_bytes replay, bool whole)
+ls_outcome ls_outcome_of(const ls_recording *journal)
+{
+    ls_outcome outcome = {
+        .header = journal->opening.header,
+        .frames = journal->last_frame,
+        .checksum = journal->last_checksum,
+        .report = journal->ending,
+    };
+    memcpy(outcome.room, journal->opening.room, sizeof outcome.room);
+    return outcome;
+}
+
+static void write_result(ls_buffer *out, const ls_outcome *outcome, const ls_replay_summary *replay)
 {
     char seed[24];
     snprintf(seed, sizeof seed, "%" PRIu64, outcome->header.seed);
@@ -18,15 +31,11 @@ static void write_result(ls_buffer *out, const ls_outcome *outcome, ls_bytes rep
     ls_json_string(out, "world", outcome->header.world);
     ls_json_string(out, "seed", seed);
     ls_json_string(out, "content", ls_hex256(outcome->header.content.bytes).text);
-    ls_json_bool(out, "replay_whole", whole);
-    if (replay.size > 0) {
-        /* Not the BLAKE2b used elsewhere: every backend has SHA-256 at hand. */
-        uint8_t hash[crypto_hash_sha256_BYTES];
-        crypto_hash_sha256(hash, replay.data, replay.size);
-        ls_json_string(out, "replay_sha256", ls_hex256(hash).text);
-    } else {
+    ls_json_bool(out, "replay_whole", replay->whole);
+    if (replay->exists)
+        ls_json_string(out, "replay_sha256", ls_hex256(replay->sha256).text);
+    else
         ls_json_raw(out, "replay_sha256", (ls_bytes){0});
-    }
     if (outcome->report.size > 2) {
         ls_write_u8(out, ',');
         ls_write(out, outcome->report.data + 1, outcome->report.size - 2);
@@ -34,11 +43,11 @@ static void write_result(ls_buffer *out, const ls_outcome *outcome, ls_bytes rep
     ls_json_end_object(out);
 }
 
-void ls_result_sign(const ls_outcome *outcome, ls_bytes replay, bool whole, const ls_signer *signer,
-                    ls_buffer *document)
+void ls_result_sign(const ls_outcome *outcome, const ls_replay_summary *replay,
+                    const ls_signer *signer, ls_buffer *document)
 {
     ls_buffer result = {0};
-    write_result(&result, outcome, replay, whole);
+    write_result(&result, outcome, replay);
     uint8_t signature[crypto_sign_BYTES];
     char hex[2 * sizeof signature + 1];
     crypto_sign_detached(signature, NULL, result.data, result.size, signer->secret_key);

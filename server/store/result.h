@@ -6,7 +6,7 @@
  * reader needs no canonical form. No ticket starts with a brace, so one key can sign both. */
 #pragma once
 
-#include "game/header.h"
+#include "replay/recording.h"
 #include "wire/ticket.h"
 
 enum { LS_RESULT_FORMAT = 1 };
@@ -20,6 +20,16 @@ typedef struct ls_outcome {
     ls_bytes report; /* the room's JSON object */
 } ls_outcome;
 
-/* Appends the document. `replay` is empty if there is none, and `whole` if it has every frame. */
-void ls_result_sign(const ls_outcome *outcome, ls_bytes replay, bool whole, const ls_signer *signer,
-                    ls_buffer *document);
+/* Of an ended journal. The report points into it. */
+ls_outcome ls_outcome_of(const ls_recording *journal);
+
+/* What a result says of the match's replay. */
+typedef struct ls_replay_summary {
+    bool exists;
+    bool whole;         /* it has every frame */
+    uint8_t sha256[32]; /* not the BLAKE2b used elsewhere: every backend has this at hand */
+} ls_replay_summary;
+
+/* Appends the document. */
+void ls_result_sign(const ls_outcome *outcome, const ls_replay_summary *replay,
+                    const ls_signer *signer, ls_buffer *document);

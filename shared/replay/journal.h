@@ -6,7 +6,8 @@
 
 #include "replay/recording.h"
 
-enum { LS_JOURNAL_FORMAT = 1 };
+/* Format 2 only adds kinds of record, so a journal of format 1 becomes one by its number alone. */
+enum { LS_JOURNAL_FORMAT = 2, LS_JOURNAL_FORMAT_OFFSET = 4 };
 
 /* First, and once. */
 void ls_journal_start(ls_buffer *out, const ls_opening *opening);
@@ -17,11 +18,22 @@ void ls_journal_frame(ls_buffer *out, uint32_t number, ls_bytes encoded);
 /* These two are of any frame written so far, since a relay learns of them late. One that is older
  * than the last of its kind is ignored, and one of the same frame replaces it. */
 void ls_journal_checksum(ls_buffer *out, uint32_t frame, uint64_t checksum);
-/* The replay keeps only the `lasting` ones: about one a minute is enough to seek by. */
+/* The replay keeps only `lasting` ones: about one a minute is enough to seek by. This compresses,
+ * and writes a record for each piece of 64 KiB. Any record but another snapshot's may be put
+ * between those, and a snapshot that lacks its last pieces is ignored. */
 void ls_journal_snapshot(ls_buffer *out, uint32_t frame, ls_bytes snapshot, bool lasting);
+
+/* The size of the first of these whole records. */
+size_t ls_journal_record_size(ls_bytes records);
 
 /* Whatever else the room needs to resume. Only the last counts, and none goes into the replay. */
 void ls_journal_note(ls_buffer *out, ls_bytes note);
 
 /* Last, after the final checksum. `ending` is kept in the replay: a JSON object, or nothing. */
 void ls_journal_end(ls_buffer *out, ls_bytes ending);
+
+/* The opening, and which kind of content follows it, are within this much of a journal's start. */
+enum { LS_JOURNAL_OPENING_BYTES = 8192 };
+
+/* Whether the journal that starts so needs that content, or might, being of a newer format. */
+bool ls_journal_needs_content(ls_bytes start, const ls_digest *content);

@@ -11,7 +11,7 @@
 
 #define LS_JOURNAL_MAGIC "LSJN"
 #define LS_REPLAY_MAGIC "LSRP"
-enum { LS_MAGIC_BYTES = 4 };
+enum { LS_MAGIC_BYTES = 4, LS_FILE_HEAD_BYTES = LS_MAGIC_BYTES + 4 };
 
 typedef enum ls_record_kind {
     LS_RECORD_NONE = 0,
@@ -23,6 +23,9 @@ typedef enum ls_record_kind {
     LS_RECORD_SNAPSHOT = 6,
     LS_RECORD_NOTE = 7,
     LS_RECORD_END = 8,
+    /* Since format 2 of journals. */
+    LS_RECORD_CONTENT_BY_HASH = 9,
+    LS_RECORD_SNAPSHOT_PIECE = 10,
 } ls_record_kind;
 
 typedef struct ls_record {
@@ -55,5 +58,5 @@ bool ls_recording_add_snapshot(ls_recording *recording, ls_recorded_snapshot sna
 bool ls_journal_read(ls_recording *recording, ls_bytes file, ls_reader in, ls_error *error);
 bool ls_replay_read(ls_recording *recording, ls_bytes file, ls_reader in, ls_error *error);
 
-/* Replaces `bytes` by what one zstd frame of at most `limit` bytes holds. */
-bool ls_replay_unpack(ls_bytes packed, size_t limit, ls_buffer *bytes);
+/* Appends the zstd frame of a snapshot that is stored as LS_SNAPSHOT_PIECES. */
+void ls_journal_join_pieces(ls_buffer *out, const ls_recorded_snapshot *snapshot);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "replay/compression.h"
 #include "replay/journal.h"
 #include "replay/record.h"
 #include "replay/replay.h"
@@ -21,13 +22,19 @@ static const struct file_kind {
 
 bool ls_recording_read(ls_recording *recording, ls_bytes file, ls_error *error)
 {
+    return ls_recording_read_within(recording, file, LS_MAX_RECORDED_FRAME_BYTES, error);
+}
+
+bool ls_recording_read_within(ls_recording *recording, ls_bytes file, size_t max_frame_bytes,
+                              ls_error *error)
+{
     ls_reader in = ls_reader_of(file);
     ls_bytes magic = ls_read_bytes(&in, LS_MAGIC_BYTES);
     const struct file_kind *kind = NULL;
     for (size_t i = 0; i < LS_COUNT(file_kinds); i++)
         if (ls_bytes_equal(magic, ls_bytes_of_text(file_kinds[i].magic)))
             kind = &file_kinds[i];
-    *recording = (ls_recording){.format = ls_read_u32(&in)};
+    *recording = (ls_recording){.format = ls_read_u32(&in), .max_frame_bytes = max_frame_bytes};
     if (!kind)
         return LS_FAIL(error, "it is not a Lockstep replay or journal, or is damaged at byte 0");
     if (recording->format > kind->newest_format)
@@ -59,6 +66,10 @@ void ls_recording_free(ls_recording *recording)
 
 bool ls_recording_is_whole(const ls_recording *recording, ls_error *error)
 {
+    if (recording->last_frame > recording->frame_count)
+        return LS_FAIL(error, "the match has %u frames, and only the first %u fit in %zu MiB",
+                       recording->last_frame, recording->frame_count,
+                       recording->max_frame_bytes >> 20);
     return !recording->damaged ||
            LS_FAIL(error, "the %s is damaged or cut short at byte %zu; it plays up to frame %u",
                    recording->is_journal ? "journal" : "replay", recording->valid_size,
@@ -83,7 +94,7 @@ static ls_bookmark *last_bookmark(ls_recording *recording)
 bool ls_recording_add_frames(ls_recording *recording, ls_bytes encoded, uint32_t count)
 {
     if (count > LS_MAX_RECORDED_FRAMES - recording->frame_count ||
-        encoded.size > LS_MAX_RECORDED_FRAME_BYTES - recording->frames.size)
+        encoded.size > recording->max_frame_bytes - recording->frames.size)
         return false;
     ls_reader in = ls_reader_of(encoded);
     ls_frame_events events;
@@ -97,7 +108,7 @@ bool ls_recording_add_frames(ls_recording *recording, ls_bytes encoded, uint32_t
             break;
         size = encoded.size - in.left;
         bookmark->offset = recording->frames.size + size;
-        recording->frame_count++;
+        recording->last_frame = ++recording->frame_count;
     }
     ls_write(&recording->frames, encoded.data, size);
     return count == 0 && ls_reader_done(&in);
@@ -116,6 +127,7 @@ bool ls_recording_add_checksum(ls_recording *recording, ls_recorded_checksum che
         return true;
     }
     recording->checksums[count - 1] = checksum;
+    recording->last_checksum = checksum.value;
     return true;
 }
 
@@ -148,8 +160,15 @@ const ls_recorded_snapshot *ls_recording_snapshot_before(const ls_recording *rec
 
 bool ls_recording_snapshot(const ls_recorded_snapshot *snapshot, ls_buffer *state)
 {
-    if (snapshot->compressed)
-        return ls_replay_unpack(snapshot->stored, LS_MAX_SNAPSHOT_BYTES, state);
+    if (snapshot->storage == LS_SNAPSHOT_COMPRESSED)
+        return ls_decompress(snapshot->stored, LS_MAX_SNAPSHOT_BYTES, state);
+    if (snapshot->storage == LS_SNAPSHOT_PIECES) {
+        ls_buffer joined = {0};
+        ls_journal_join_pieces(&joined, snapshot);
+        bool sound = ls_decompress(ls_buffer_bytes(&joined), LS_MAX_SNAPSHOT_BYTES, state);
+        ls_buffer_free(&joined);
+        return sound;
+    }
     ls_buffer_clear(state);
     ls_write(state, snapshot->stored.data, snapshot->stored.size);
     return true;

@@ -4,7 +4,7 @@
 #include "game/frame.h"
 #include "game/header.h"
 
-/* A room must end, or go on unrecorded, before either: what lies beyond reads as damage. */
+/* What lies beyond either reads as damage, but for the end of a journal: see `last_frame`. */
 enum {
     LS_MAX_RECORDED_FRAMES = 1 << 24,        /* 77 hours at 60 Hz */
     LS_MAX_RECORDED_FRAME_BYTES = 256 << 20, /* as encoded: about a day of 128 busy players */
@@ -17,6 +17,8 @@ typedef struct ls_opening {
     ls_header header;
     char roster[LS_MAX_SEATS][33]; /* by seat, or ""; who comes later is in the frames */
     ls_bytes content;
+    /* A journal then holds only the header's hash of it, and reads with `content` empty. */
+    bool content_by_hash;
     ls_bytes progress;
 } ls_opening;
 
@@ -25,11 +27,20 @@ typedef struct ls_recorded_checksum {
     uint64_t value;
 } ls_recorded_checksum;
 
+typedef enum ls_snapshot_storage {
+    LS_SNAPSHOT_PLAIN,
+    LS_SNAPSHOT_COMPRESSED,
+    LS_SNAPSHOT_PIECES, /* compressed, in a journal's records with others between them */
+} ls_snapshot_storage;
+
+/* Read it through `ls_recording_snapshot`. */
 typedef struct ls_recorded_snapshot {
     uint32_t frame;
-    bool lasting;    /* it belongs in the replay, and is not only there to resume from */
-    bool compressed; /* so read it through `ls_recording_snapshot` */
+    bool lasting; /* it belongs in the replay, and is not only there to resume from */
+    bool large;   /* a journal may thin it out: see compaction.h */
+    ls_snapshot_storage storage;
     ls_bytes stored;
+    size_t stored_size; /* of pieces, without what is between them */
 } ls_recorded_snapshot;
 
 /* Somewhere that a cursor can start from. */
@@ -58,12 +69,16 @@ typedef struct ls_recording {
     ls_bytes note; /* a journal's last, or empty */
     bool ended;
     ls_bytes ending; /* what the room said at the end */
+    /* Beyond `frame_count` only in an ended journal with more frames than can be kept. */
+    uint32_t last_frame;
+    uint64_t last_checksum; /* or 0 */
 
     /* Reading stopped after this many bytes. If the file is longer, or is a replay with no end, it
      * is damaged. Cut a journal to this size before appending to it. */
     size_t valid_size;
     bool damaged;
 
+    size_t max_frame_bytes;
     size_t stored_frame_bytes; /* how much of the file the frames take */
     ls_buffer unpacked_content, unpacked_progress;
 } ls_recording;
@@ -71,10 +86,19 @@ typedef struct ls_recording {
 /* Reads a journal or a replay, up to any damage. Fails, leaving nothing to free, if it is neither,
  * is from a newer release, or is damaged before the end of its opening. */
 bool ls_recording_read(ls_recording *recording, ls_bytes file, ls_error *error);
+/* The same, with a limit other than LS_MAX_RECORDED_FRAME_BYTES. */
+bool ls_recording_read_within(ls_recording *recording, ls_bytes file, size_t max_frame_bytes,
+                              ls_error *error);
 void ls_recording_free(ls_recording *recording);
 
 /* False if it is damaged, with the place in the file and in the match. */
 bool ls_recording_is_whole(const ls_recording *recording, ls_error *error);
+
+/* Whether it has every frame of a match that ended. */
+static inline bool ls_recording_reaches_end(const ls_recording *recording)
+{
+    return recording->ended && recording->last_frame == recording->frame_count;
+}
 
 /* The last snapshot at or before `frame`, or NULL. */
 const ls_recorded_snapshot *ls_recording_snapshot_before(const ls_recording *recording,

@@ -5,6 +5,9 @@
 
 enum { LS_REPLAY_FORMAT = 1 };
 
-/* Appends the replay of all that can be read of `journal`, which need not have ended. It takes
- * milliseconds and shares nothing, so call it on a worker thread. */
+/* Writes the replay of a journal, which need not have ended, a record at a time. If it names its
+ * content by hash, the caller has put that in. It may take long, and shares nothing. */
+void ls_replay_write(const ls_recording *journal, ls_sink out);
+
+/* The same, of all that can be read of a journal in memory that holds its own content. */
 bool ls_replay_from_journal(ls_bytes journal, ls_buffer *replay, ls_error *error);

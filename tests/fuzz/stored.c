@@ -92,9 +92,8 @@ static ls_bytes recorded(bool replay)
         bed->tick_hz = 10;
         bed->room_settings.snapshot_every = 20;
         bed_play(bed);
-        ls_error error;
         ls_write(&files[0], bed->rooms[0].journal.data, bed->rooms[0].journal.size);
-        ck_assert(ls_replay_from_journal(ls_buffer_bytes(&files[0]), &files[1], &error));
+        bed_write_replay(&bed->rooms[0], &files[1]);
         bed_destroy(bed);
     }
     return ls_buffer_bytes(&files[replay]);
@@ -122,6 +121,12 @@ static bool discard(void *context, ls_room *room, ls_bytes records)
     return true;
 }
 
+static void ignore_snapshot(void *context, ls_room *room, uint32_t frame, ls_bytes state,
+                            bool lasting)
+{
+    (void)context, (void)room, (void)frame, (void)state, (void)lasting;
+}
+
 static void ignore(void *context, const ls_notice *notice)
 {
     (void)context, (void)notice;
@@ -130,7 +135,8 @@ static void ignore(void *context, const ls_notice *notice)
 static void resume(const ls_recording *recording, ls_content *content)
 {
     ls_lobby_settings settings = {&toy_game, .connections = 1, .queue = {1, 1}};
-    ls_lobby *lobby = ls_lobby_create(&settings, &(ls_lobby_host){.rooms = {discard, ignore}});
+    ls_lobby *lobby =
+        ls_lobby_create(&settings, &(ls_lobby_host){.rooms = {discard, ignore_snapshot, ignore}});
     ls_error error;
     ls_lobby_resume(lobby, recording, content, NULL, 0, &error);
     for (int tick = 0; tick < 100; tick++)

@@ -2,12 +2,13 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "replay/block.h"
+#include "replay/compression.h"
 #include "replay/journal.h"
 #include "replay/playback.h"
 #include "replay/record.h"
 #include "replay/rehearsal.h"
 #include "replay/replay.h"
-#include "replay/stretch.h"
 #include "support/test.h"
 
 static ls_error error;
@@ -190,7 +191,8 @@ TEST_EACH(a_newer_format_is_refused_by_its_version, 2)
     ls_store_u32(file->data + LS_MAGIC_BYTES, 7);
     ls_recording r;
     ck_assert(!ls_recording_read(&r, ls_buffer_bytes(file), &error));
-    ck_assert_contains(error.text, "format version 7, but this release reads up to version 1");
+    ck_assert_contains(error.text, "format version 7, but this release reads up to version ");
+    ck_assert_contains(error.text, _i ? "version 1;" : "version 2;");
 }
 
 TEST(what_would_unpack_beyond_its_limit_is_refused)
@@ -199,8 +201,8 @@ TEST(what_would_unpack_beyond_its_limit_is_refused)
     uint8_t packed[100];
     ls_bytes bytes = {packed, ZSTD_compress(packed, sizeof packed, zeros, sizeof zeros, 1)};
     ls_buffer out = {0};
-    ck_assert(!ls_replay_unpack(bytes, sizeof zeros - 1, &out) && out.capacity == 0);
-    ck_assert(ls_replay_unpack(bytes, sizeof zeros, &out) && out.size == sizeof zeros);
+    ck_assert(!ls_decompress(bytes, sizeof zeros - 1, &out) && out.capacity == 0);
+    ck_assert(ls_decompress(bytes, sizeof zeros, &out) && out.size == sizeof zeros);
     ls_buffer_free(&out);
 }
 
@@ -249,7 +251,7 @@ TEST(a_replay_whose_checks_were_forged_does_no_harm)
 /* For one seat and two frames. Only the first is sound. */
 static const struct {
     uint8_t size, bytes[9];
-} stretches[] = {
+} blocks[] = {
     {9, {2, 5, 9, 1, 1, 1, LS_EVENT_LEAVE, 1, 0}},
     {0},
     {2, {2, 2}},                          /* a track that is cut */
@@ -260,12 +262,12 @@ static const struct {
     {7, {0, 2, 1, 1, LS_EVENT_LEAVE, 2}}, /* an event of no seat */
 };
 
-TEST_EACH(a_stretch_is_read_strictly, LS_COUNT(stretches))
+TEST_EACH(a_block_is_read_strictly, LS_COUNT(blocks))
 {
     ls_baseline baseline = {.seats = 1};
     ls_buffer frames = {0};
-    ls_bytes stretch = {stretches[_i].bytes, stretches[_i].size};
-    ck_assert(ls_stretch_read(stretch, 2, &baseline, &frames) == (_i == 0));
+    ls_bytes block = {blocks[_i].bytes, blocks[_i].size};
+    ck_assert(ls_block_read(block, 2, &baseline, &frames) == (_i == 0));
     const uint8_t expected[] = {1, 1, LS_EVENT_LEAVE, 1, 0, 2, 0x11, 9};
     if (_i == 0)
         ck_assert(ls_bytes_equal(ls_buffer_bytes(&frames), (ls_bytes){expected, sizeof expected}));

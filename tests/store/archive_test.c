@@ -27,7 +27,12 @@ static void begin(void)
     signer = ls_signer_of_seed((uint8_t[32]){1});
     ls_database *database =
         ls_database_open(&site.loop, ls_folder_file(&site.folder, "db").text, &error);
-    settings = (ls_archive_settings){&site.folder, database, &signer, .retry_ms = 1,
+    settings = (ls_archive_settings){&site.folder,
+                                     database,
+                                     &signer,
+                                     .contents = site.contents,
+                                     .retry_ms = 1,
+                                     .replay_patience_ms = UINT32_MAX,
                                      .stored = count_stored};
     archive = ls_archive_open(&site.loop, &settings);
 }

@@ -14,8 +14,8 @@ static ls_journal_file *begin(ls_journals_settings settings)
 {
     ls_site_open(&site);
     settings.sync_every_ms = 1;
-    journals = ls_journals_open(&site.loop, &site.folder, &settings);
-    return ls_journal_file_open(journals, "r1");
+    journals = ls_journals_open(&site.loop, &site.folder, site.contents, &settings);
+    return ls_journal_file_open(journals, "r1", &(ls_digest){0});
 }
 
 /* However loaded the machine, this disk is never slow. */
@@ -95,7 +95,7 @@ TEST(closing_hands_over_what_the_disk_would_not_take)
     ls_journal_file *file = begin(patient());
     ls_limit_files(LIMIT);
     append(file, LIMIT + 1000);
-    ls_journal_file_close(file, on_closed, NULL);
+    ls_journal_file_close(file, (ls_bytes){0}, on_closed, NULL);
     RUN_UNTIL(&site, closed);
     ck_assert_str_eq(ls_buffer_text(&unwritten), ls_buffer_text(&appended) + LIMIT);
     end();
@@ -113,7 +113,7 @@ TEST(past_the_bound_a_journal_keeps_a_prefix_with_no_gap)
     ck_assert(!append(file, 1500));
     ck_assert(!append(file, 10));
     ls_limit_files(0);
-    ls_journal_file_close(file, on_closed, NULL);
+    ls_journal_file_close(file, (ls_bytes){0}, on_closed, NULL);
     RUN_UNTIL(&site, closed);
     appended.size = kept;
     ck_assert(file_is_whole());
@@ -141,7 +141,7 @@ TEST(a_journal_that_cannot_be_made_at_first_is_made_later)
     ls_file_name folder = ls_folder_file(&site.folder, "journals");
     ls_file_name away = ls_folder_file(&site.folder, "away");
     ck_assert_int_eq(rename(folder.text, away.text), 0);
-    ls_journal_file *file = ls_journal_file_open(journals, "r2");
+    ls_journal_file *file = ls_journal_file_open(journals, "r2", &(ls_digest){0});
     append(file, 100);
     ck_assert(!ls_journal_file_is_recorded(file));
     ck_assert_int_eq(rename(away.text, folder.text), 0);

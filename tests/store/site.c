@@ -15,6 +15,7 @@ void ls_site_open(ls_site *site)
     *site = (ls_site){0};
     uv_loop_init(&site->loop);
     ck_assert_msg(ls_folder_open(&site->folder, ls_test_folder(), &error), "%s", error.text);
+    site->contents = ls_content_store_open(&site->folder);
     site->log = open(ls_folder_file(&site->folder, "log").text, O_WRONLY | O_CREAT, 0600);
     ls_log_open(site->log, LS_LOG_JSON);
 }
@@ -25,6 +26,7 @@ void ls_site_close(ls_site *site)
     ck_assert_int_eq(uv_loop_close(&site->loop), 0);
     ls_log_close();
     close(site->log);
+    ls_content_store_free(site->contents);
     ls_folder_close(&site->folder);
     ls_buffer_free(&site->text);
 }

@@ -3,12 +3,13 @@
 
 #include <uv.h>
 
-#include "store/folder.h"
+#include "store/content_store.h"
 #include "support/test.h"
 
 typedef struct ls_site {
     uv_loop_t loop;
     ls_folder folder;
+    ls_content_store *contents;
     int log;
     ls_buffer text;
 } ls_site;

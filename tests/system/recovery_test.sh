@@ -112,8 +112,9 @@ test_another_games_match_is_left_for_that_game() {
 
 test_a_match_goes_on_with_a_full_disk_and_is_filed_when_that_mends() {
     start_daemon --snapshot-every 1
-    open_room '{"players": ["ann", "bob"], "frames": 30}'
-    prlimit --pid "$daemon" --fsize="$(($(stat -c %s "data/journals/$room.lsj") + 500)):"
+    open_room '{"players": ["ann", "bob"], "frames": 60}'
+    # The limit is on the log too, which the journal soon outgrows.
+    prlimit --pid "$daemon" --fsize="$(($(stat -c %s log) + 4000)):"
     lockstep bots --json "${tickets[@]}" >played
     metric_is lockstep_journal_errors_total '. > 0'
     await room_unrecorded

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "replay/journal.h"
 #include "replay/playback.h"
 #include "replay/replay.h"
 #include "support/test.h"
@@ -36,6 +37,16 @@ static bool record(void *context, ls_room *live, ls_bytes records)
     return bed->dying || !room->full;
 }
 
+static void snapshot(void *context, ls_room *live, uint32_t frame, ls_bytes state, bool lasting)
+{
+    const bed_room *room = ls_room_info_of(live)->user;
+    ls_buffer records = {0};
+    ls_journal_snapshot(&records, frame, state, lasting);
+    if (!room->full)
+        record(context, live, ls_buffer_bytes(&records));
+    ls_buffer_free(&records);
+}
+
 static void notice(void *context, const ls_notice *notice)
 {
     testbed *bed = context;
@@ -66,6 +77,8 @@ static bool plan_room(void *context, const char *world, ls_room_plan *plan, ls_e
     ck_assert_uint_lt(bed->room_count, BED_MAX_ROOMS);
     bed_room *room = &bed->rooms[bed->room_count++];
     snprintf(room->id, sizeof room->id, "room-%u", bed->room_count);
+
+    ls_write(&room->content, bed->opened->bytes.data, bed->opened->bytes.size);
 
     memcpy(plan->id, room->id, sizeof plan->id);
     ls_text_copy(plan->save, sizeof plan->save, bed->save);
@@ -128,7 +141,8 @@ void bed_start_server(testbed *bed)
     bed->settings.game = bed->server_game;
     if (!bed->opened)
         bed->opened = ls_content_open(bed->server_game, ls_buffer_bytes(&bed->content), &error);
-    ls_lobby_host host = {bed_server_transport(bed), {record, notice, bed}, plan_room, wall_s, bed};
+    ls_lobby_host host = {
+        bed_server_transport(bed), {record, snapshot, notice, bed}, plan_room, wall_s, bed};
     bed->lobby = ls_lobby_create(&bed->settings, &host);
 
     for (bed_room *room = bed->rooms; room < bed->rooms + bed->room_count; room++) {
@@ -242,13 +256,22 @@ ls_room *bed_open_room(testbed *bed, uint32_t count)
     return room;
 }
 
+void bed_write_replay(const bed_room *room, ls_buffer *replay)
+{
+    ls_recording journal;
+    read_journal(room, &journal);
+    journal.opening.content = ls_buffer_bytes(&room->content);
+    ls_replay_write(&journal, ls_buffer_sink(replay));
+    ls_recording_free(&journal);
+}
+
 void bed_check_replay(const bed_room *room)
 {
     ck_assert_uint_eq(room->notices[LS_NOTICE_ENDED], 1);
     ls_buffer file = {0};
     ls_recording replay;
     ls_error error;
-    ck_assert(ls_replay_from_journal(ls_buffer_bytes(&room->journal), &file, &error));
+    bed_write_replay(room, &file);
     ck_assert(ls_recording_read(&replay, ls_buffer_bytes(&file), &error));
     ck_assert(replay.ended && !replay.damaged);
     ck_assert_uint_eq(replay.frame_count, room->final.frame);

@@ -50,6 +50,7 @@ void bed_destroy(testbed *bed)
     bed_free_network(bed);
     for (bed_room *room = bed->rooms; room < bed->rooms + bed->room_count; room++) {
         ls_buffer_free(&room->journal);
+        ls_buffer_free(&room->content);
         ls_buffer_free(&room->log);
         ls_buffer_free(&room->report);
         ls_buffer_free(&room->seen);

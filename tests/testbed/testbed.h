@@ -55,7 +55,7 @@ typedef struct bed_client {
 
 typedef struct bed_room {
     char id[LS_ROOM_ID_BYTES];
-    ls_buffer journal;
+    ls_buffer content, journal;
     size_t synced; /* how much of it would outlast a power cut */
     uint64_t synced_us;
     bool full; /* the disk is */
@@ -144,6 +144,8 @@ void bed_give_ticket(bed_client *client, ls_claims claims, const ls_signer *sign
 ls_room *bed_open_room(testbed *bed, uint32_t count);
 /* Checks that the room ended, and that its replay verifies and holds the frames that were seen. */
 void bed_check_replay(const bed_room *room);
+/* Appends the replay of what its journal holds so far. */
+void bed_write_replay(const bed_room *room, ls_buffer *replay);
 
 /* network.c */
 

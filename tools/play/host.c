@@ -47,6 +47,12 @@ static bool record_nothing(void *context, ls_room *room, ls_bytes records)
     return false;
 }
 
+static void ignore_snapshot(void *context, ls_room *room, uint32_t frame, ls_bytes state,
+                            bool lasting)
+{
+    (void)context, (void)room, (void)frame, (void)state, (void)lasting;
+}
+
 static void ignore_notice(void *context, const ls_notice *notice)
 {
     (void)context, (void)notice;
@@ -92,7 +98,7 @@ static bool open_lobby(ls_host *host, const ls_host_config *config, ls_error *er
     crypto_kx_keypair(settings.identity.public_key, settings.identity.secret_key);
     const ls_lobby_host hooks = {
         .transport = ls_transport_over(host->ticker.link),
-        .rooms = {record_nothing, ignore_notice},
+        .rooms = {record_nothing, ignore_snapshot, ignore_notice},
         .plan = plan_room,
         .wall_s = wall_s,
         .context = host,

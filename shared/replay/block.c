@@ -1,8 +1,8 @@
-#include "replay/stretch.h"
+#include "replay/block.h"
 
 typedef struct track_writer {
     ls_buffer bytes;
-    uint32_t last; /* the frame of its last entry, from 1 within the stretch */
+    uint32_t last; /* the frame of its last entry, from 1 within the block */
 } track_writer;
 
 static uint32_t frames_since_last(track_writer *track, uint32_t now)
@@ -12,7 +12,7 @@ static uint32_t frames_since_last(track_writer *track, uint32_t now)
     return gap;
 }
 
-void ls_stretch_write(ls_buffer *out, ls_cursor *cursor, uint32_t count)
+void ls_block_write(ls_buffer *out, ls_cursor *cursor, uint32_t count)
 {
     track_writer seats[LS_MAX_SEATS] = {0}, events = {0};
     ls_baseline before = cursor->baseline;
@@ -67,9 +67,9 @@ static bool is_spent(const track_reader *track)
     return track->due == 0 && ls_reader_done(&track->in);
 }
 
-bool ls_stretch_read(ls_bytes stretch, uint32_t count, ls_baseline *baseline, ls_buffer *frames)
+bool ls_block_read(ls_bytes block, uint32_t count, ls_baseline *baseline, ls_buffer *frames)
 {
-    track_reader seats[LS_MAX_SEATS] = {0}, events = {ls_reader_of(stretch)};
+    track_reader seats[LS_MAX_SEATS] = {0}, events = {ls_reader_of(block)};
     ls_baseline next = *baseline, ignored = *baseline;
     for (uint32_t seat = 0; seat < next.seats; seat++) {
         seats[seat].in = ls_reader_of(ls_read_blob(&events.in));
