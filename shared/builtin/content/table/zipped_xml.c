@@ -51,7 +51,8 @@ typedef struct reading {
     const ls_xml_handlers *handlers;
     void *context;
     int depth;
-    XML_Index parsed_bytes;
+    uint64_t read_bytes;
+    uint64_t element_start; /* `read_bytes` at the last opening tag, so up to a chunk beyond it */
     bool stopped;
     const char *fault; /* why, unless a handler did it */
 } reading;
@@ -82,7 +83,7 @@ static void stop(reading *in, const char *fault)
 static void on_start(void *context, const char *name, const char **attributes)
 {
     reading *in = context;
-    in->parsed_bytes = XML_GetCurrentByteIndex(in->parser);
+    in->element_start = in->read_bytes;
     if (++in->depth > MAX_DEPTH)
         stop(in, "it is nested too deeply");
     else if (!in->stopped && !in->handlers->start(in->context, without_prefix(name), attributes))
@@ -116,18 +117,17 @@ static void on_doctype(void *context, const char *name, const char *system, cons
 /* The size that the archive claims was checked, but libzip does not hold the data to it. */
 static void feed(reading *in, zip_file_t *file, uint64_t claimed_bytes)
 {
-    uint64_t total = 0;
     for (zip_int64_t size = 1; size > 0 && !in->stopped;) {
         void *chunk = XML_GetBuffer(in->parser, CHUNK_BYTES);
         size = chunk ? zip_fread(file, chunk, CHUNK_BYTES) : -1;
-        total += (uint64_t)size;
+        in->read_bytes += (uint64_t)size;
         if (size < 0)
             stop(in, "it does not unpack");
-        else if (total > claimed_bytes)
+        else if (in->read_bytes > claimed_bytes)
             stop(in, "it unpacks to more than it claims");
         else if (XML_ParseBuffer(in->parser, (int)size, size == 0) != XML_STATUS_OK && !in->stopped)
             stop(in, XML_ErrorString(XML_GetErrorCode(in->parser)));
-        else if (!in->stopped && total - (uint64_t)in->parsed_bytes > MAX_TAG_BYTES)
+        else if (!in->stopped && in->read_bytes - in->element_start > MAX_TAG_BYTES)
             stop(in, "an element is longer than the limit of 1 MiB");
     }
 }
