@@ -9,7 +9,8 @@ content=$LOCKSTEP_SOURCE/configs/content
 # validate FILE: an object of lists of documents, each list under the name of its schema.
 validate() {
     jq '{properties: with_entries(.value = {items: {"$ref": "\(.key).schema.json"}})}' "$1" >all.schema
-    /usr/bin/jsonschema --validator Draft7Validator --base-uri "file://$schemas/" \
+    PYTHONWARNINGS=ignore::DeprecationWarning /usr/bin/jsonschema \
+        --validator Draft7Validator --base-uri "file://$schemas/" \
         --error-format $'{error.absolute_path[0]} {error.json_path}: {error.message:.200}\n' --instance "$1" all.schema
 }
 
@@ -83,12 +84,12 @@ test_the_schemas_have_the_ranges_of_the_compiler() {
         if has("$ref") then .["$ref"] | capture("common.*/(?<name>.*)").name | "\($key) is \(.)"
         else select(has("maximum")) | "\($key) \(.minimum) \(.maximum)" end' "$schemas"/*.json |
         sed 's/is point$/-8000 8000/; s/is guid$/1 999999999/' | sort -u >described
-    cut -d ' ' -f 1 described | jq -Rn '[inputs | {(.): 1e11}] | add' >large
+    cut -d ' ' -f 1 described | jq -Rn '[inputs | {(.): 100000000000}] | add' >large
     cp -r "$content" content
     local file
     while IFS= read -r file; do
         # The schemas leave the parameters of a tree's nodes open, and these objects take any key.
-        jq --slurpfile large large '.[] |= walk(if type == "number" then 1e11 elif type != "object" then .
+        jq --slurpfile large large '.[] |= walk(if type == "number" then 100000000000 elif type != "object" then .
             elif has("class") then {type, class} else $large[0] + del(.in_weather) end)' "$content/$file" >"content/$file"
     done < <(find "$content" -name '*.json' -not -path '*/trees/*' -not -name details.json -printf '%P\n')
     expect_status 1 lockstep check --content content
