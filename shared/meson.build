@@ -1,10 +1,11 @@
 shared_include = include_directories('.', 'include')
-install_headers('include/lockstep/game.h', subdir: 'lockstep')
+install_headers('include/lockstep/game.h', 'include/lockstep/worker.h', subdir: 'lockstep')
 
 subdir('base')
 subdir('game')
 subdir('wire')
 subdir('link')
 subdir('replay')
+subdir('worker')
 subdir('document')
 subdir('builtin')

@@ -32,6 +32,12 @@ subdir('tree')
 subdir('bench')
 
 lockstep = executable('lockstep', cli_sources, dependencies: cli_needs, install: true)
+lockstep_worker = executable(
+  'lockstep-worker',
+  'worker.c',
+  dependencies: [game_loader, worker_main],
+  install: true,
+)
 lockstepd = executable(
   'lockstepd',
   'lockstepd.c',

@@ -103,6 +103,12 @@ void ls_write_string(ls_buffer *out, const char *text)
     ls_write_blob(out, ls_bytes_of_text(text));
 }
 
+void ls_write_terminated(ls_buffer *out, const char *text)
+{
+    ls_write(out, text, text ? strlen(text) : 0);
+    ls_write_u8(out, 0);
+}
+
 void ls_vprint(ls_buffer *out, const char *format, va_list args)
 {
     va_list again;
@@ -231,6 +237,15 @@ void ls_read_string(ls_reader *in, char *text, size_t capacity)
     }
     memcpy(text, blob.data, blob.size);
     text[blob.size] = '\0';
+}
+
+const char *ls_read_terminated(ls_reader *in)
+{
+    const uint8_t *end = in->left > 0 ? memchr(in->at, 0, in->left) : NULL;
+    if (end)
+        return (const char *)ls_read_bytes(in, (size_t)(end - in->at) + 1).data;
+    ls_reader_fail(in);
+    return "";
 }
 
 ls_bytes ls_bytes_of_text(const char *text)

@@ -51,6 +51,8 @@ void ls_write_varint(ls_buffer *out, uint64_t value);
 /* A varint length, then the bytes. */
 void ls_write_blob(ls_buffer *out, ls_bytes blob);
 void ls_write_string(ls_buffer *out, const char *text);
+/* The text and a zero, for a reader to use in place. NULL is written as "". */
+void ls_write_terminated(ls_buffer *out, const char *text);
 
 LS_PRINTF(2) void ls_print(ls_buffer *out, const char *format, ...);
 LS_PRINTF(2) void ls_sink_print(ls_sink sink, const char *format, ...);
@@ -89,6 +91,8 @@ uint32_t ls_read_upto(ls_reader *in, uint32_t max);
 ls_bytes ls_read_blob(ls_reader *in);
 /* A string that must fit in `capacity` with its terminator, and hold no NUL. */
 void ls_read_string(ls_reader *in, char *text, size_t capacity);
+/* Text up to a zero, in place. */
+const char *ls_read_terminated(ls_reader *in);
 
 static inline uint32_t ls_load_u32(const uint8_t *at)
 {

@@ -5,6 +5,24 @@
 #include "base/memory.h"
 #include "game/header.h"
 
+static ls_content *prepare(ls_content parts, ls_error *error)
+{
+    const ls_game *game = parts.game;
+    ls_content *content = ls_alloc(1, sizeof *content);
+    *content = parts;
+    content->references = 1;
+    if (!game->open_content)
+        return content;
+
+    content->opened = game->open_content(content->bytes, ls_error_sink(error));
+    if (content->opened)
+        return content;
+    if (!error->text[0])
+        ls_error_set(error, "game '%s' refused its content", game->name);
+    ls_content_release(content);
+    return NULL;
+}
+
 ls_content *ls_content_open(const ls_game *game, ls_bytes bytes, ls_error *error)
 {
     if (bytes.size > LS_MAX_CONTENT_BYTES) {
@@ -16,18 +34,13 @@ ls_content *ls_content_open(const ls_game *game, ls_bytes bytes, ls_error *error
     uint8_t *copy = ls_alloc(bytes.size, 1);
     if (bytes.size > 0)
         memcpy(copy, bytes.data, bytes.size);
-    ls_content *content = ls_alloc(1, sizeof *content);
-    *content = (ls_content){game, {copy, bytes.size}, ls_digest_of(bytes), .references = 1};
-    if (!game->open_content)
-        return content;
+    return prepare((ls_content){game, {copy, bytes.size}, ls_digest_of(bytes)}, error);
+}
 
-    content->opened = game->open_content(content->bytes, ls_error_sink(error));
-    if (content->opened)
-        return content;
-    if (!error->text[0])
-        ls_error_set(error, "game '%s' refused its content", game->name);
-    ls_content_release(content);
-    return NULL;
+ls_content *ls_content_borrow(const ls_game *game, ls_bytes bytes, const ls_digest *digest,
+                              ls_error *error)
+{
+    return prepare((ls_content){game, bytes, *digest, .borrowed = true}, error);
 }
 
 ls_content *ls_content_retain(ls_content *content)
@@ -42,6 +55,7 @@ void ls_content_release(ls_content *content)
         return;
     if (content->opened && content->game->close_content)
         content->game->close_content(content->opened);
-    free((void *)content->bytes.data);
+    if (!content->borrowed)
+        free((void *)content->bytes.data);
     free(content);
 }

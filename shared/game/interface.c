@@ -62,15 +62,16 @@ bool ls_game_adopt(const ls_game *offered, ls_game *game, ls_error *error)
 {
     if (!offered)
         return LS_FAIL(error, "no game was given");
-    if (offered->interface_version != LS_GAME_INTERFACE)
+    if (offered->interface_version < 1 || offered->interface_version > LS_GAME_INTERFACE)
         return LS_FAIL(error,
                        "the game was built for interface version %u, but this release has "
                        "version %d; build it against this release's lockstep/game.h",
                        offered->interface_version, LS_GAME_INTERFACE);
     if (offered->size < offsetof(ls_game, oldest_rules))
         return LS_FAIL(error, "the game's size is %u; set it to sizeof(ls_game)", offered->size);
+    size_t known = offered->interface_version == 1 ? offsetof(ls_game, uses_globals) : sizeof *game;
     *game = (ls_game){0};
-    memcpy(game, offered, LS_MIN(offered->size, sizeof *game));
+    memcpy(game, offered, LS_MIN(offered->size, known));
     game->size = sizeof *game;
     return check_required(game, error) && check_lists(game, error);
 }

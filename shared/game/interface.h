@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-/* Copies as much of `offered` as both sides know, and zeroes the rest. Refuses another interface
+/* Copies as much of `offered` as both sides know, and zeroes the rest. Refuses a later interface
  * version, naming both, and a game that lacks a required part or whose schema is unsound. */
 bool ls_game_adopt(const ls_game *offered, ls_game *game, ls_error *error);
 

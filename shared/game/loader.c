@@ -1,10 +1,24 @@
 #include "game/loader.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/bytes.h"
 #include "game/interface.h"
+
+bool ls_is_library_name(const char *path)
+{
+    return fnmatch("*.so", path, 0) == 0 || fnmatch("*.so.[0-9]*", path, 0) == 0;
+}
+
+ls_code_path ls_code_path_of(int descriptor)
+{
+    ls_code_path path;
+    snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", descriptor);
+    return path;
+}
 
 static bool adopt_from(ls_game_library *library, ls_error *error)
 {

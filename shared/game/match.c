@@ -112,6 +112,11 @@ uint64_t ls_match_checksum(ls_match *match)
     return ls_hash(ls_buffer_bytes(&match->scratch), 0);
 }
 
+ls_bytes ls_match_hashed_state(const ls_match *match)
+{
+    return ls_buffer_bytes(&match->scratch);
+}
+
 void ls_match_save(const ls_match *match, ls_buffer *snapshot)
 {
     match->game->save(match->state, ls_buffer_sink(snapshot));
@@ -145,6 +150,21 @@ bool ls_match_persist(const ls_match *match, ls_buffer *progress)
 uint32_t ls_match_checkpoints(const ls_match *match)
 {
     return match->game->checkpoints ? match->game->checkpoints(match->state) : 0;
+}
+
+bool ls_match_command(const ls_match *match, ls_command_use use, ls_command_output *output)
+{
+    use.call.text = ls_buffer_sink(&output->text);
+    use.call.json = ls_buffer_sink(&output->json);
+    use.call.event = ls_buffer_sink(&output->event);
+    return match->game->commands[use.index].run(match->state, &use.call);
+}
+
+void ls_command_output_free(ls_command_output *output)
+{
+    ls_buffer_free(&output->text);
+    ls_buffer_free(&output->json);
+    ls_buffer_free(&output->event);
 }
 
 /* Holds each word for a few frames, as a person would. */
@@ -226,6 +246,11 @@ ls_content *ls_match_content(const ls_match *match)
 ls_bytes ls_match_progress(const ls_match *match)
 {
     return match->setup.progress;
+}
+
+const ls_match *ls_match_of_setup(const ls_setup *setup)
+{
+    return LS_OWNER(setup, ls_match, setup);
 }
 
 const ls_game *ls_match_game(const ls_match *match)

@@ -23,6 +23,8 @@ void ls_match_step(ls_match *match, const ls_frame *frame);
 uint32_t ls_match_frame(const ls_match *match);
 /* In a relayed room it is always `ls_hash(snapshot, 0)`, which a server with no game can check. */
 uint64_t ls_match_checksum(ls_match *match);
+/* What the last checksum hashed; nothing if the game has a checksum of its own. */
+ls_bytes ls_match_hashed_state(const ls_match *match);
 
 /* Appends the state. */
 void ls_match_save(const ls_match *match, ls_buffer *snapshot);
@@ -36,6 +38,21 @@ void ls_match_result(const ls_match *match, ls_buffer *json);
 bool ls_match_persist(const ls_match *match, ls_buffer *progress);
 uint32_t ls_match_checkpoints(const ls_match *match);
 
+/* One use of the game's console command number `index`. Its `run` is given the first member. */
+typedef struct ls_command_use {
+    ls_game_call call;
+    uint32_t index;
+} ls_command_use;
+
+/* What a command wrote. Zeroed, it is empty. */
+typedef struct ls_command_output {
+    ls_buffer text, json, event;
+} ls_command_output;
+
+/* Points the sinks of `use` at `output`, and runs it. */
+bool ls_match_command(const ls_match *match, ls_command_use use, ls_command_output *output);
+void ls_command_output_free(ls_command_output *output);
+
 /* Has only legal bits. */
 uint32_t ls_match_bot_input(const ls_match *match, uint32_t seat, ls_bot_memory *memory);
 void ls_match_cheat(ls_match *match, uint32_t seat);
@@ -47,6 +64,8 @@ bool ls_match_is_relay(const ls_match *match);
 const ls_header *ls_match_header(const ls_match *match);
 ls_content *ls_match_content(const ls_match *match);
 ls_bytes ls_match_progress(const ls_match *match);
+/* The match that a game's `create` is being called for. */
+const ls_match *ls_match_of_setup(const ls_setup *setup);
 
 /* For the other hooks: `ls_match_game(match)->view(ls_match_state(match), ...)`. */
 const ls_game *ls_match_game(const ls_match *match);

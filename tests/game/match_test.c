@@ -232,7 +232,7 @@ TEST(a_game_that_cannot_work_is_refused_with_the_reason)
     const ls_game good = *ls_game_entry();
     ls_game game;
     game = good, game.interface_version = 7;
-    expect_not_adopted(&game, "interface version 7, but this release has version 1");
+    expect_not_adopted(&game, "interface version 7, but this release has version 2");
     game = good, game.size = 0;
     expect_not_adopted(&game, "sizeof(ls_game)");
     game = good, game.name = "a name that is longer than the header holds";
@@ -260,4 +260,13 @@ TEST(a_game_from_a_later_release_is_read_as_far_as_this_one_knows)
     ls_game game;
     ck_assert(ls_game_adopt(&offered.known, &game, &error));
     ck_assert(game.size == sizeof game && game.cheat == offered.known.cheat);
+}
+
+TEST(a_game_of_interface_1_is_read_no_further_than_that_went)
+{
+    ls_game offered = *ls_game_entry(), game;
+    offered.uses_globals = true;
+    ck_assert(ls_game_adopt(&offered, &game, &error) && game.uses_globals);
+    offered.interface_version = 1;
+    ck_assert(ls_game_adopt(&offered, &game, &error) && !game.uses_globals);
 }
