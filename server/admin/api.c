@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/json.h"
 #include "base/memory.h"
 
 enum { MAX_DATABASE_BACKLOG = 512 };
@@ -125,6 +126,7 @@ void ls_api_handle(void *context, ls_http_request *request)
 
 void ls_api_answer(ls_http_request *request, int status, ls_buffer *json)
 {
+    ls_json_end_object(json);
     ls_write_u8(json, '\n');
     ls_http_answer(request, status, "application/json", ls_buffer_bytes(json));
     ls_buffer_free(json);

@@ -48,7 +48,7 @@ struct ls_api {
 /* An ls_http_handler, whose context is the ls_api. */
 void ls_api_handle(void *context, ls_http_request *request);
 
-/* Answers with `json` and a line feed, and frees it. */
+/* Ends the object that is open in `json`, answers with it, and frees it. */
 void ls_api_answer(ls_http_request *request, int status, ls_buffer *json);
 /* The open room of that id; or NULL, having answered 404. */
 ls_room *ls_api_room(const ls_api_call *call, const char *id);

@@ -241,7 +241,6 @@ void ls_post_ticket(const ls_api_call *call)
     ls_json_object(&json, NULL);
     ls_json_text(&json, "ticket", ls_buffer_bytes(&ticket));
     ls_json_integer(&json, "expires_s", (int64_t)claims.expires_s);
-    ls_json_end_object(&json);
     ls_api_answer(call->request, 201, &json);
     ls_buffer_free(&ticket);
 }

@@ -28,7 +28,6 @@ static void get_server(const ls_api_call *call)
     ls_buffer json = {0};
     ls_json_object(&json, NULL);
     ls_describe_server(&json, call->daemon);
-    ls_json_end_object(&json);
     ls_api_answer(call->request, 200, &json);
 }
 
@@ -37,7 +36,6 @@ static void get_rooms(const ls_api_call *call)
     ls_buffer json = {0};
     ls_json_object(&json, NULL);
     ls_describe_rooms(&json, call->daemon);
-    ls_json_end_object(&json);
     ls_api_answer(call->request, 200, &json);
 }
 
@@ -49,7 +47,6 @@ static void get_room(const ls_api_call *call)
     ls_buffer json = {0};
     ls_json_object(&json, NULL);
     ls_describe_room(&json, room);
-    ls_json_end_object(&json);
     ls_api_answer(call->request, 200, &json);
 }
 

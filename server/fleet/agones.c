@@ -176,16 +176,12 @@ static void on_request_done(void *context, const ls_http_reply *reply)
     send_next_request(agones);
 }
 
-static void call(ls_agones *agones, const char *method, const char *path, ls_bytes json,
-                 void (*done)(void *context, const ls_http_reply *reply))
+static void call(ls_agones *agones, ls_http_call request)
 {
-    ls_http_client_call(agones->client, &(ls_http_call){.method = method,
-                                                        .path = path,
-                                                        .json = json,
-                                                        .timeout_ms = CALL_MS,
-                                                        .max_reply = MAX_REPLY,
-                                                        .done = done,
-                                                        .context = agones});
+    request.timeout_ms = CALL_MS;
+    request.max_reply = MAX_REPLY;
+    request.context = agones;
+    ls_http_client_call(agones->client, &request);
 }
 
 static bool find_ended_match(ls_agones *agones)
@@ -269,8 +265,9 @@ static void send_next_request(ls_agones *agones)
     ls_json_object(&json, NULL);
     prepare_request(agones, &json);
     ls_json_end_object(&json);
-    call(agones, routes[next].method, routes[next].path,
-         next == GET ? (ls_bytes){0} : ls_buffer_bytes(&json), on_request_done);
+    ls_bytes body = next == GET ? (ls_bytes){0} : ls_buffer_bytes(&json);
+    call(agones, (ls_http_call){routes[next].method, routes[next].path, .json = body,
+                                .done = on_request_done});
     ls_buffer_free(&json);
 }
 
@@ -308,17 +305,13 @@ static void on_beat(uv_timer_t *timer)
     }
     if (!agones->reporting && agones->config.healthy(agones->config.context)) {
         agones->reporting = true;
-        call(agones, "POST", "/health", ls_bytes_of_text("{}"), on_health_reported);
+        call(agones, (ls_http_call){"POST", "/health", .json = ls_bytes_of_text("{}"),
+                                    .done = on_health_reported});
     }
     if (!agones->watching) {
         agones->watching = true;
-        ls_http_client_call(agones->client, &(ls_http_call){.method = "GET",
-                                                            .path = "/watch/gameserver",
-                                                            .timeout_ms = CALL_MS,
-                                                            .max_reply = MAX_REPLY,
-                                                            .line = on_watched,
-                                                            .done = on_watch_ended,
-                                                            .context = agones});
+        call(agones, (ls_http_call){"GET", "/watch/gameserver", .line = on_watched,
+                                    .done = on_watch_ended});
     }
     agones->stale = true;
     send_next_request(agones);

@@ -24,10 +24,10 @@ typedef struct transfer {
 } transfer;
 
 struct ls_http_client {
+    uv_timer_t timer; /* libcurl's; first, so that freeing it frees the client */
     CURLM *multi;
     CURLU *url;
     ls_buffer name;
-    uv_timer_t timer; /* libcurl's */
     transfer *transfers;
     bool closed;
 };
@@ -37,11 +37,6 @@ static void free_handle(uv_handle_t *handle)
     free(handle);
 }
 
-static void on_client_closed(uv_handle_t *handle)
-{
-    free(LS_OWNER(handle, ls_http_client, timer));
-}
-
 static void free_client_if_done(ls_http_client *client)
 {
     if (!client->closed || client->transfers)
@@ -49,7 +44,7 @@ static void free_client_if_done(ls_http_client *client)
     curl_multi_cleanup(client->multi);
     curl_url_cleanup(client->url);
     ls_buffer_free(&client->name);
-    uv_close((uv_handle_t *)&client->timer, on_client_closed);
+    uv_close((uv_handle_t *)&client->timer, free_handle);
 }
 
 static void on_ended(uv_handle_t *handle)

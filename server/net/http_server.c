@@ -89,8 +89,6 @@ static void on_sweep(uv_timer_t *timer)
         if (uv_now(server->loop) >= connection->since_ms + patience_ms[connection->state])
             drop(connection);
     }
-    if (server->count == 0)
-        uv_timer_stop(timer);
 }
 
 static ls_http_connection *find_slowest(const ls_http_server *server)
@@ -118,8 +116,6 @@ static void add(ls_http_server *server, ls_http_connection *connection, ls_http_
     server->connections[server->count++] = connection;
     connection->server = server;
     ls_http_connection_enter(connection, state);
-    if (!uv_is_active((uv_handle_t *)&server->sweeper))
-        uv_timer_start(&server->sweeper, on_sweep, SWEEP_MS, SWEEP_MS);
 }
 
 /* A duplicate of a connection's socket, which outlasts libmicrohttpd's. */
@@ -238,7 +234,7 @@ ls_http_server *ls_http_server_start(uv_loop_t *loop, const ls_http_config *conf
     server->config = *config;
     server->loop = loop;
     server->listener =
-        ls_listener_start(loop, config->host, config->port, on_accepted, server, error);
+        ls_listener_start(loop, config->host, config->port, on_accepted, has_room, server, error);
     server->mhd = server->listener ? start_mhd(server) : NULL;
     if (!server->mhd) {
         if (server->listener) {
@@ -249,8 +245,8 @@ ls_http_server *ls_http_server_start(uv_loop_t *loop, const ls_http_config *conf
         return NULL;
     }
     ls_certificate_retain(config->certificate);
-    ls_listener_gate(server->listener, has_room);
     uv_timer_init(loop, &server->sweeper);
+    uv_timer_start(&server->sweeper, on_sweep, SWEEP_MS, SWEEP_MS);
     uv_idle_init(loop, &server->idle);
     uv_poll_init(loop, &server->poll,
                  MHD_get_daemon_info(server->mhd, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
@@ -272,11 +268,6 @@ static void on_sweeper_closed(uv_handle_t *handle)
     free(server);
 }
 
-static void on_idle_closed(uv_handle_t *handle)
-{
-    uv_close((uv_handle_t *)&LS_OWNER(handle, ls_http_server, idle)->sweeper, on_sweeper_closed);
-}
-
 /* Here no call of libmicrohttpd is under way. The answers that are ready still go out. */
 static void on_poll_closed(uv_handle_t *handle)
 {
@@ -287,7 +278,7 @@ static void on_poll_closed(uv_handle_t *handle)
     for (size_t i = server->count; i-- > 0;)
         drop(server->connections[i]);
     MHD_stop_daemon(server->mhd);
-    uv_close((uv_handle_t *)&server->idle, on_idle_closed);
+    uv_close((uv_handle_t *)&server->sweeper, on_sweeper_closed);
 }
 
 void ls_http_server_close(ls_http_server *server)
@@ -296,7 +287,7 @@ void ls_http_server_close(ls_http_server *server)
         return;
     ls_listener_close(server->listener);
     server->listener = NULL;
-    uv_idle_stop(&server->idle);
+    uv_close((uv_handle_t *)&server->idle, NULL);
     uv_close((uv_handle_t *)&server->poll, on_poll_closed);
 }
 

@@ -1,7 +1,7 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for accept4 */
 #include "net/listener.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +10,7 @@
 
 /* A crowd is taken a few at a time, with frames in between. */
 enum { ACCEPTS_PER_TURN = 8, BACKLOG = 1024, REST_MS = 10 };
+enum { SOCKET_FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC };
 
 typedef union endpoint {
     struct sockaddr any;
@@ -18,13 +19,13 @@ typedef union endpoint {
 } endpoint;
 
 struct ls_listener {
-    uv_poll_t poll;
-    uv_timer_t rest;
     int descriptor;
     uint16_t port;
     ls_accepted *accepted;
     bool (*has_room)(void *context); /* or NULL */
     void *context;
+    uv_poll_t poll;
+    uv_timer_t rest;
 };
 
 static uint16_t port_of(const struct sockaddr *address)
@@ -42,12 +43,6 @@ ls_tcp_name ls_tcp_name_of(const struct sockaddr *address)
     snprintf(name.text, sizeof name.text, address->sa_family == AF_INET6 ? "[%s]:%u" : "%s:%u",
              host, port_of(address));
     return name;
-}
-
-static bool set_flags(int descriptor)
-{
-    return fcntl(descriptor, F_SETFL, O_NONBLOCK) == 0 &&
-           fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0;
 }
 
 static void on_readable(uv_poll_t *poll, int status, int events);
@@ -75,20 +70,18 @@ static void on_readable(uv_poll_t *poll, int status, int events)
         }
         endpoint from = {0};
         socklen_t size = sizeof from;
-        int descriptor = accept(listener->descriptor, &from.any, &size);
+        int descriptor = accept4(listener->descriptor, &from.any, &size, SOCKET_FLAGS);
         if (descriptor < 0 && errno != EAGAIN && errno != ECONNABORTED)
             rest(listener); /* out of descriptors, most likely */
         if (descriptor < 0)
             return;
-        if (set_flags(descriptor))
-            listener->accepted(listener->context, descriptor, &from.any, size);
-        else
-            close(descriptor);
+        listener->accepted(listener->context, descriptor, &from.any, size);
     }
 }
 
 ls_listener *ls_listener_start(uv_loop_t *loop, const char *host, uint16_t port,
-                               ls_accepted *accepted, void *context, ls_error *error)
+                               ls_accepted *accepted, bool (*has_room)(void *context),
+                               void *context, ls_error *error)
 {
     endpoint local = {0};
     if (uv_ip4_addr(strcmp(host, "localhost") == 0 ? "127.0.0.1" : host, port, &local.v4) != 0 &&
@@ -98,8 +91,8 @@ ls_listener *ls_listener_start(uv_loop_t *loop, const char *host, uint16_t port,
         return NULL;
     }
     socklen_t size = local.any.sa_family == AF_INET6 ? sizeof local.v6 : sizeof local.v4;
-    int descriptor = socket(local.any.sa_family, SOCK_STREAM, 0);
-    if (descriptor < 0 || !set_flags(descriptor) ||
+    int descriptor = socket(local.any.sa_family, SOCK_STREAM | SOCKET_FLAGS, 0);
+    if (descriptor < 0 ||
         setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
         bind(descriptor, &local.any, size) != 0 || listen(descriptor, BACKLOG) != 0 ||
         getsockname(descriptor, &local.any, &size) != 0) {
@@ -110,19 +103,11 @@ ls_listener *ls_listener_start(uv_loop_t *loop, const char *host, uint16_t port,
         return NULL;
     }
     ls_listener *listener = ls_alloc(1, sizeof *listener);
-    *listener = (ls_listener){.descriptor = descriptor,
-                              .port = port_of(&local.any),
-                              .accepted = accepted,
-                              .context = context};
+    *listener = (ls_listener){descriptor, port_of(&local.any), accepted, has_room, context};
     uv_timer_init(loop, &listener->rest);
     uv_poll_init_socket(loop, &listener->poll, descriptor);
     uv_poll_start(&listener->poll, UV_READABLE, on_readable);
     return listener;
-}
-
-void ls_listener_gate(ls_listener *listener, bool (*has_room)(void *context))
-{
-    listener->has_room = has_room;
 }
 
 uint16_t ls_listener_port(const ls_listener *listener)

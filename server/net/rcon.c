@@ -235,8 +235,6 @@ static void on_sweep(uv_timer_t *timer)
     for (size_t i = rcon->count; i-- > 0;)
         if (uv_now(timer->loop) >= rcon->clients[i]->deadline_ms)
             refuse(rcon->clients[i]);
-    if (rcon->count == 0)
-        uv_timer_stop(timer);
 }
 
 static void on_accepted(void *context, int descriptor, const struct sockaddr *from, socklen_t size)
@@ -261,8 +259,6 @@ static void on_accepted(void *context, int descriptor, const struct sockaddr *fr
     uv_tcp_open(&client->socket, descriptor);
     uv_tcp_nodelay(&client->socket, true);
     uv_tcp_keepalive(&client->socket, true, KEEPALIVE_S);
-    if (!uv_is_active((uv_handle_t *)&rcon->sweeper))
-        uv_timer_start(&rcon->sweeper, on_sweep, SWEEP_MS, SWEEP_MS);
     serve(client);
 }
 
@@ -270,12 +266,14 @@ ls_rcon *ls_rcon_start(uv_loop_t *loop, const ls_rcon_config *config, ls_error *
 {
     ls_rcon *rcon = ls_alloc(1, sizeof *rcon);
     rcon->config = *config;
-    rcon->listener = ls_listener_start(loop, config->host, config->port, on_accepted, rcon, error);
+    rcon->listener =
+        ls_listener_start(loop, config->host, config->port, on_accepted, NULL, rcon, error);
     if (!rcon->listener) {
         free(rcon);
         return NULL;
     }
     uv_timer_init(loop, &rcon->sweeper);
+    uv_timer_start(&rcon->sweeper, on_sweep, SWEEP_MS, SWEEP_MS);
     return rcon;
 }
 

@@ -12,8 +12,6 @@
 #include "store/folder.h"
 
 #define KEY_LABEL "lockstep-key "
-#define WHITE_SPACE " \t\r\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { MAX_FILE_BYTES = 64 << 10 };
 
@@ -25,11 +23,9 @@ static bool is_missing(const char *path)
 /* Cuts off, in place, what an editor or `echo` may have put around the text. */
 static char *trim(char *text)
 {
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
-    text += strspn(text, WHITE_SPACE);
-    for (size_t size = strlen(text); size > 0 && strchr(WHITE_SPACE, text[size - 1]); size--)
-        text[size - 1] = '\0';
+    ls_bytes kept = ls_trimmed(ls_bytes_of_text(text));
+    text += (const char *)kept.data - text;
+    text[kept.size] = '\0';
     return text;
 }
 

@@ -21,7 +21,6 @@ struct ls_web {
     ls_replay_cursor cursor;
     uv_timer_t idle;
     ls_job close_job;
-    bool closed;
 };
 
 /* The pages build their documents from nodes alone, so a browser may refuse markup in strings. */
@@ -87,7 +86,6 @@ static void run_request(ls_job *job)
     ls_json_object(&request->json, NULL);
     if (request->run(request))
         request->status = 200;
-    ls_json_end_object(&request->json);
 }
 
 static void finish_request(ls_job *job)
@@ -97,7 +95,7 @@ static void finish_request(ls_job *job)
         ls_api_answer(request->http, 200, &request->json);
     else
         ls_http_fail(request->http, request->status, "%s", request->error.text);
-    if (!request->web->closed)
+    if (!uv_is_closing((uv_handle_t *)&request->web->idle))
         uv_timer_start(&request->web->idle, on_idle, CURSOR_IDLE_MS, 0);
     ls_content_release(request->content);
     ls_buffer_free(&request->progress);
@@ -193,7 +191,6 @@ static void get_room_view(const ls_api_call *call)
     ls_json_object(&json, NULL);
     ls_json_integer(&json, "frame", ls_match_frame(ls_room_match(room)));
     ls_write_game_view(&json, ls_room_match(room));
-    ls_json_end_object(&json);
     ls_api_answer(call->request, 200, &json);
 }
 
@@ -256,10 +253,8 @@ ls_web *ls_web_open(uv_loop_t *loop, const ls_web_config *config)
 
 void ls_web_close(ls_web *web)
 {
-    if (!web || web->closed)
-        return;
-    web->closed = true;
-    uv_close((uv_handle_t *)&web->idle, NULL);
+    if (web && !uv_is_closing((uv_handle_t *)&web->idle))
+        uv_close((uv_handle_t *)&web->idle, NULL);
 }
 
 void ls_web_free(ls_web *web)

@@ -126,7 +126,8 @@ uint16_t stub_start(uint16_t port, stub_handler *handler)
 {
     ls_error error;
     stub.handler = handler;
-    stub.listener = ls_listener_start(test_loop(), "127.0.0.1", port, on_accepted, NULL, &error);
+    stub.listener =
+        ls_listener_start(test_loop(), "127.0.0.1", port, on_accepted, NULL, NULL, &error);
     ck_assert_msg(stub.listener, "%s", error.text);
     return ls_listener_port(stub.listener);
 }
