@@ -48,8 +48,7 @@ static bool compile_folders(const ls_words *paths, ls_buffer *pack, ls_buffer *r
         ls_words_add(&folders, shipped.text);
     ls_faults faults = {0};
     bool ok = ls_content_compile(&folders, pack, &faults);
-    if (!ok)
-        ls_faults_print(&faults, report);
+    ls_faults_print(&faults, report);
     ls_faults_free(&faults);
     ls_words_free(&folders);
     return ok;
@@ -69,21 +68,25 @@ static bool read_one_file(const ls_game *game, const ls_words *paths, ls_buffer 
     return complain(report, &error);
 }
 
-ls_content *ls_chosen_game_content(const ls_chosen_game *chosen, const ls_words *paths,
-                                   ls_buffer *report)
+ls_content *ls_game_content(const ls_game *game, const ls_words *paths, ls_buffer *report)
 {
     ls_buffer bytes = {0};
     bool read = true;
-    if (chosen->game == ls_builtin_game())
+    if (game == ls_builtin_game())
         read = compile_folders(paths, &bytes, report);
-    else if (chosen->library.handle)
-        read = read_one_file(chosen->game, paths, &bytes, report);
+    else if (game != ls_relay_game())
+        read = read_one_file(game, paths, &bytes, report);
 
     ls_error error;
-    ls_content *content =
-        read ? ls_content_open(chosen->game, ls_buffer_bytes(&bytes), &error) : NULL;
+    ls_content *content = read ? ls_content_open(game, ls_buffer_bytes(&bytes), &error) : NULL;
     if (read && !content)
         complain(report, &error);
     ls_buffer_free(&bytes);
     return content;
+}
+
+ls_content *ls_chosen_game_content(const ls_chosen_game *chosen, const ls_words *paths,
+                                   ls_buffer *report)
+{
+    return ls_game_content(chosen->game, paths, report);
 }

@@ -20,9 +20,12 @@ void ls_chosen_game_close(ls_chosen_game *chosen);
  * worker thread. No paths mean the same as `builtin` alone.
  *
  *   the built-in game   folders, compiled into a pack; `builtin` is the shipped one
- *   a library's game    one file, as it is; `builtin` is no content
  *   relay               no content, whatever the paths
+ *   any other game      one file, as it is; `builtin` is no content
  *
- * Gives NULL after appending every fault to `report`, one a line, safe for a terminal. */
+ * Appends every error and warning to `report`, one a line, safe for a terminal. Gives NULL if
+ * there was an error. */
+ls_content *ls_game_content(const ls_game *game, const ls_words *paths, ls_buffer *report);
+/* The same for a chosen game. */
 ls_content *ls_chosen_game_content(const ls_chosen_game *chosen, const ls_words *paths,
                                    ls_buffer *report);

@@ -112,26 +112,28 @@ static bool selected_seat(const ls_call *call, const ls_room *room, uint32_t *se
     return check_seat(call, room, *seat);
 }
 
-static bool select_for_game(const ls_call *call, const void **match, uint32_t *seat)
+static bool submit_for_game(const ls_call *call, ls_room *room, uint32_t seat, ls_bytes event)
 {
-    const ls_room *room = selected_room(call);
-    if (!room)
-        return false;
-    *match = ls_match_state(ls_room_match(room));
-    return selected_seat(call, room, seat);
-}
-
-static bool submit_for_game(const ls_call *call, uint32_t seat, ls_bytes event)
-{
-    ls_room *room = selected_room(call);
     ls_error error;
-    if (!room)
-        return false;
     if (!ls_room_command(room, seat, event, &error))
         return ls_call_fail(call, "%s", error.text);
     if (ls_room_info_of(room)->phase == LS_ROOM_PLAYING)
         ((pending_command *)call->host)->changing = room;
     return true;
+}
+
+static bool run_game(const ls_call *call, uint32_t index)
+{
+    ls_room *room = selected_room(call);
+    ls_command_use use = {{0, call->argc, call->argv}, index};
+    if (!room || !selected_seat(call, room, &use.call.seat))
+        return false;
+    ls_command_output output = {0};
+    bool ok = ls_call_adopt(call, ls_match_command(ls_room_match(room), use, &output), &output) &&
+              (output.event.size == 0 ||
+               submit_for_game(call, room, use.call.seat, ls_buffer_bytes(&output.event)));
+    ls_command_output_free(&output);
+    return ok;
 }
 
 static bool status(const ls_call *call)
@@ -328,8 +330,7 @@ static void run(pending_command *task, ls_bytes line)
         .commands = commands,
         .command_count = LS_COUNT(commands),
         .game = ls_daemon_parts_of(task->daemon)->game,
-        .select = select_for_game,
-        .submit = submit_for_game,
+        .run_game = run_game,
     };
     ls_console_run(&console, line, &task->answer);
     ls_daemon_wake(task->daemon);

@@ -8,11 +8,11 @@
 #include "base/text.h"
 #include "command/words.h"
 
-/* A command from any of the three sources. With neither function it is `help`. */
+/* A command from any of the three sources. Unless it has `run` or is the game's, it is `help`. */
 typedef struct entry {
     const char *name, *alias, *usage, *help;
     bool (*run)(const ls_call *call);
-    bool (*run_game)(const void *match, const ls_game_call *call);
+    const ls_game_command *of_game;
 } entry;
 
 static size_t entry_count(const ls_console *console)
@@ -34,8 +34,7 @@ static entry entry_at(const ls_console *console, size_t index)
         return (entry){row->name, row->alias, or_empty(row->usage), or_empty(row->help), row->run};
     }
     const ls_game_command *row = &console->game->commands[index - console->command_count];
-    return (entry){row->name,           row->alias, or_empty(row->usage),
-                   or_empty(row->help), NULL,       row->run};
+    return (entry){row->name, row->alias, or_empty(row->usage), or_empty(row->help), NULL, row};
 }
 
 bool ls_call_fail(const ls_call *call, const char *format, ...)
@@ -167,25 +166,14 @@ static bool adopt_members(const ls_call *call, ls_buffer *object)
     return true;
 }
 
-static bool run_game(const ls_console *console, const entry *row, const ls_call *call)
+bool ls_call_adopt(const ls_call *call, bool ok, ls_command_output *output)
 {
-    uint8_t storage[LS_MAX_EVENT_BYTES];
-    ls_buffer json = {0}, event = ls_buffer_over(storage, sizeof storage);
-    ls_game_call use = {
-        .argc = call->argc,
-        .argv = call->argv,
-        .text = ls_buffer_sink(call->text),
-        .json = ls_buffer_sink(&json),
-        .event = ls_buffer_sink(&event),
-    };
-    const void *match = NULL;
-    bool ok = console->select(call, &match, &use.seat) && row->run_game(match, &use) &&
-              adopt_members(call, &json);
-    ls_buffer_free(&json);
-    if (ok && event.overflowed)
-        return ls_call_fail(call, "the game's event is over %d bytes; use shorter arguments",
-                            LS_MAX_EVENT_BYTES);
-    return ok && (event.size == 0 || console->submit(call, use.seat, ls_buffer_bytes(&event)));
+    ls_write(call->text, output->text.data, output->text.size);
+    if (!ok || !adopt_members(call, &output->json))
+        return false;
+    return output->event.size <= LS_MAX_EVENT_BYTES ||
+           ls_call_fail(call, "the game's event is over %d bytes; use shorter arguments",
+                        LS_MAX_EVENT_BYTES);
 }
 
 /* `call` comes in with all of the line's words. */
@@ -209,14 +197,15 @@ static bool dispatch(const ls_console *console, const ls_typed *line, ls_call *c
     if (!ls_usage_takes(best.usage, call->argc))
         return ls_call_fail(call, "wrong number of arguments; use: %s%s%s", best.name,
                             *best.usage ? " " : "", best.usage);
-    if (best.run_game)
-        return run_game(console, &best, call);
+    if (best.of_game)
+        return console->run_game(call, (uint32_t)(best.of_game - console->game->commands));
     return best.run ? best.run(call) : help(console, call);
 }
 
-/* `members` is an open object. */
-static void compose(ls_answer *answer, ls_bytes text, ls_bytes members)
+/* Turns what a call wrote into the answer, and frees that. */
+static void compose(ls_answer *answer, const ls_call *call)
 {
+    ls_bytes text = ls_buffer_bytes(call->text), members = ls_buffer_bytes(call->json);
     while (text.size > 0 && text.data[text.size - 1] == '\n')
         text.size--;
     if (!answer->ok && text.size == 0)
@@ -235,6 +224,18 @@ static void compose(ls_answer *answer, ls_bytes text, ls_bytes members)
         ls_json_raw(&answer->json, NULL, (ls_bytes){members.data + 1, members.size - 1});
     ls_json_end_object(&answer->json);
     ls_write_u8(&answer->json, '\n');
+    ls_buffer_free(call->text);
+    ls_buffer_free(call->json);
+}
+
+void ls_answer_with(ls_answer *answer, bool (*run)(const ls_call *call), void *host)
+{
+    ls_buffer text = {0}, json = {0};
+    ls_json_object(&json, NULL);
+    ls_call call = {host, .text = &text, .json = &json};
+    answer->blank = false;
+    answer->ok = run(&call);
+    compose(answer, &call);
 }
 
 bool ls_console_run(const ls_console *console, ls_bytes line, ls_answer *answer)
@@ -248,9 +249,7 @@ bool ls_console_run(const ls_console *console, ls_bytes line, ls_answer *answer)
     answer->blank = split && words.count == 0;
     answer->ok = split ? answer->blank || dispatch(console, &words, &call)
                        : ls_call_fail(&call, "%s", error.text);
-    compose(answer, ls_buffer_bytes(&text), ls_buffer_bytes(&json));
-    ls_buffer_free(&text);
-    ls_buffer_free(&json);
+    compose(answer, &call);
     return answer->ok;
 }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/options.h"
+#include "game/match.h"
 
 /* One use of a host's command. */
 typedef struct ls_call {
@@ -32,18 +33,21 @@ LS_PRINTF(2) bool ls_call_fail(const ls_call *call, const char *format, ...);
 bool ls_call_integer(const ls_call *call, uint32_t index, const char *what, int64_t min,
                      int64_t max, int64_t *value);
 
+/* Makes what a game's command wrote, and whether it was `ok`, the answer. Fails the call too if its
+ * JSON is no object, or its event is over LS_MAX_EVENT_BYTES. After a success, the host puts any
+ * event into the match's next frame. */
+bool ls_call_adopt(const ls_call *call, bool ok, ls_command_output *output);
+
 /* Holds no state of its own, so a host may make one for each line. */
 typedef struct ls_console {
     void *host; /* reaches every callback as `call->host` */
     const ls_command *commands;
     size_t command_count;
 
-    const ls_game *game; /* or NULL, and then the callbacks are not needed */
-    /* Gives the match and the seat that a game's command acts on, or fails the call. */
-    bool (*select)(const ls_call *call, const void **match, uint32_t *seat);
-    /* Puts what that command wrote, at most LS_MAX_EVENT_BYTES, into the selected match's next
-     * frame as an LS_EVENT_ADMIN of `seat`, or fails the call. */
-    bool (*submit)(const ls_call *call, uint32_t seat, ls_bytes event);
+    const ls_game *game; /* or NULL, and then the callback is not needed */
+    /* Runs the game's command number `index` for the selected match and seat, by way of
+     * `ls_match_command` and `ls_call_adopt`, or fails the call. */
+    bool (*run_game)(const ls_call *call, uint32_t index);
 } ls_console;
 
 /* Zero it once; it can then take one answer after another. */
@@ -55,6 +59,9 @@ typedef struct ls_answer {
 } ls_answer;
 
 void ls_answer_free(ls_answer *answer);
+
+/* Makes the answer of `run`, called with no arguments: for one that comes after its line. */
+void ls_answer_with(ls_answer *answer, bool (*run)(const ls_call *call), void *host);
 
 /* Runs one line, of any bytes and any length, and gives `answer->ok`. */
 bool ls_console_run(const ls_console *console, ls_bytes line, ls_answer *answer);

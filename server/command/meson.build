@@ -3,8 +3,8 @@ command = declare_dependency(
     'command',
     files('console.c', 'words.c'),
     include_directories: server_include,
-    dependencies: base,
+    dependencies: game,
   ),
   include_directories: server_include,
-  dependencies: base,
+  dependencies: game,
 )

@@ -9,9 +9,8 @@
 #include "support/test.h"
 
 typedef struct host {
-    bool no_room, frame_full;
+    bool no_room;
     char submitted[LS_MAX_EVENT_BYTES + 1];
-    uint32_t seat;
 } host;
 
 static bool echo(const ls_call *call)
@@ -43,21 +42,6 @@ static bool pretty(const void *match, const ls_game_call *call)
     return true;
 }
 
-static bool select_match(const ls_call *call, const void **match, uint32_t *seat)
-{
-    *match = "the match";
-    *seat = 3;
-    return !((host *)call->host)->no_room || ls_call_fail(call, "no room");
-}
-
-static bool submit(const ls_call *call, uint32_t seat, ls_bytes event)
-{
-    host *self = call->host;
-    memcpy(self->submitted, event.data, event.size);
-    self->seat = seat;
-    return !self->frame_full || ls_call_fail(call, "frame full");
-}
-
 static const ls_command host_rows[] = {
     {"say", NULL, "[WORD]...", "Echo", echo},     {"say twice", "s2", "A B", "Echo two", echo},
     {"tp", NULL, "X Y [FACING]", "Go", echo},     {"press", NULL, "BUTTON...", "Press", echo},
@@ -69,8 +53,27 @@ static const ls_game_command game_rows[] = {
 };
 static const ls_game game = {.commands = game_rows, .command_count = LS_COUNT(game_rows)};
 static host the_host;
-static const ls_console console = {&the_host, host_rows,    LS_COUNT(host_rows),
-                                   &game,     select_match, submit};
+
+static bool run_game(const ls_call *call, uint32_t index)
+{
+    host *self = call->host;
+    if (self->no_room)
+        return ls_call_fail(call, "no room");
+    ls_command_output output = {0};
+    ls_game_call use = {3,
+                        call->argc,
+                        call->argv,
+                        ls_buffer_sink(&output.text),
+                        ls_buffer_sink(&output.json),
+                        ls_buffer_sink(&output.event)};
+    bool ok = ls_call_adopt(call, game_rows[index].run("the match", &use), &output);
+    if (ok)
+        ls_text_copy(self->submitted, sizeof self->submitted, ls_buffer_text(&output.event));
+    ls_command_output_free(&output);
+    return ok;
+}
+
+static const ls_console console = {&the_host, host_rows, LS_COUNT(host_rows), &game, run_game};
 static ls_answer answer;
 
 static const char *run(const char *line)
@@ -135,13 +138,32 @@ TEST(json_is_one_line_with_ok_or_error)
                      "{\"ok\":false,\"error\":\"N is 'x'; use a whole number from 1 to 9\"}\n");
 }
 
-TEST(a_game_command_reaches_the_selected_match_and_its_next_frame)
+static bool answer_late(const ls_call *call)
+{
+    ls_command_output output = {0};
+    ls_print(&output.text, "late\x1b");
+    ls_print(&output.json, "{\"n\":1}");
+    bool ok = ls_call_adopt(call, *(bool *)call->host, &output);
+    ls_command_output_free(&output);
+    return ok;
+}
+
+TEST(an_answer_that_comes_later_has_the_same_form)
+{
+    run("");
+    ls_answer_with(&answer, answer_late, &(bool){true});
+    ck_assert(answer.ok && !answer.blank);
+    ck_assert_str_eq(ls_buffer_text(&answer.text), "late\\x1b\n");
+    ck_assert_str_eq(ls_buffer_text(&answer.json),
+                     "{\"ok\":true,\"text\":\"late\\\\x1b\",\"n\":1}\n");
+    ls_answer_with(&answer, answer_late, &(bool){false});
+    ck_assert_str_eq(ls_buffer_text(&answer.json), "{\"ok\":false,\"error\":\"late\\\\x1b\"}\n");
+}
+
+TEST(a_game_command_is_run_by_the_host)
 {
     ck_assert_str_eq(run("ci 1007"), "the match, seat 3\n");
     ck_assert_str_eq(the_host.submitted, "1007");
-    ck_assert_uint_eq(the_host.seat, 3);
-    the_host.frame_full = true;
-    ck_assert_str_eq(run("ci 1"), "frame full\n");
     the_host.no_room = true;
     ck_assert_str_eq(run("ci 1"), "no room\n");
     ck_assert(!answer.ok);

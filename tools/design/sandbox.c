@@ -247,19 +247,19 @@ static const ls_command commands[] = {
     SERVER_ONLY("reload"),
 };
 
-static bool select_player(const ls_call *call, const void **match, uint32_t *seat)
+static bool run_game(const ls_call *call, uint32_t index)
 {
-    const ls_sandbox *sandbox = call->host;
-    *match = ls_match_state(sandbox->match);
-    *seat = sandbox->selected;
-    return true;
-}
-
-static bool submit(const ls_call *call, uint32_t seat, ls_bytes event)
-{
-    advance(call->host, &(ls_event){LS_EVENT_ADMIN, seat, event}, 1);
-    tell_warnings(call);
-    return true;
+    ls_sandbox *sandbox = call->host;
+    ls_command_use use = {{sandbox->selected, call->argc, call->argv}, index};
+    ls_command_output output = {0};
+    bool ok = ls_call_adopt(call, ls_match_command(sandbox->match, use, &output), &output);
+    if (ok && output.event.size > 0) {
+        ls_event event = {LS_EVENT_ADMIN, sandbox->selected, ls_buffer_bytes(&output.event)};
+        advance(sandbox, &event, 1);
+        tell_warnings(call);
+    }
+    ls_command_output_free(&output);
+    return ok;
 }
 
 bool ls_sandbox_run(ls_sandbox *sandbox, ls_bytes line, ls_answer *answer)
@@ -269,8 +269,7 @@ bool ls_sandbox_run(ls_sandbox *sandbox, ls_bytes line, ls_answer *answer)
         .commands = commands,
         .command_count = LS_COUNT(commands),
         .game = ls_match_game(sandbox->match),
-        .select = select_player,
-        .submit = submit,
+        .run_game = run_game,
     };
     return ls_console_run(&console, line, answer);
 }

@@ -120,18 +120,21 @@ void press(uint32_t seat, uint32_t buttons)
     step(1);
 }
 
-static bool select_seat(const ls_call *call, const void **match, uint32_t *seat)
+static bool run_game(const ls_call *call, uint32_t index)
 {
-    *match = sim;
-    *seat = *(const uint32_t *)call->host;
-    return true;
-}
-
-static bool submit(const ls_call *call, uint32_t seat, ls_bytes event)
-{
-    (void)call;
-    play(&(ls_event){LS_EVENT_ADMIN, seat, event}, 1);
-    return true;
+    uint32_t seat = *(const uint32_t *)call->host;
+    ls_command_output output = {0};
+    ls_game_call use = {seat,
+                        call->argc,
+                        call->argv,
+                        ls_buffer_sink(&output.text),
+                        ls_buffer_sink(&output.json),
+                        ls_buffer_sink(&output.event)};
+    bool ok = ls_call_adopt(call, (ls_builtin_game()->commands[index].run)(sim, &use), &output);
+    if (ok && output.event.size > 0)
+        play(&(ls_event){LS_EVENT_ADMIN, seat, ls_buffer_bytes(&output.event)}, 1);
+    ls_command_output_free(&output);
+    return ok;
 }
 
 static const cJSON *parse(ls_buffer *text)
@@ -151,8 +154,7 @@ const cJSON *try_as(uint32_t seat, const char *format, ...)
     va_start(args, format);
     vsnprintf(line, sizeof line, format, args);
     va_end(args);
-    ls_console console = {&seat, .game = ls_builtin_game(), .select = select_seat,
-                          .submit = submit};
+    ls_console console = {&seat, .game = ls_builtin_game(), .run_game = run_game};
     ls_console_run(&console, ls_bytes_of_text(line), &answer);
     return parse(&answer.json);
 }
