@@ -144,7 +144,7 @@ static ls_bot_outcome outcome_of(ls_bot *bot)
     if (status->state == LS_CLIENT_FAILED && slept_through_the_end(bot))
         return LS_BOT_LEFT;
     if (status->state == LS_CLIENT_FAILED)
-        return ls_bot_has_room(bot) ? LS_BOT_LOST : LS_BOT_SHUT_OUT;
+        return ls_bot_has_room(bot) ? LS_BOT_LOST : LS_BOT_NOT_ADMITTED;
     if (ls_client_now_us() < leave_due_us(bot))
         return LS_BOT_BUSY;
     if (ls_bot_has_room(bot) && status->state != LS_CLIENT_RECONNECTING)
@@ -153,7 +153,7 @@ static ls_bot_outcome outcome_of(ls_bot *bot)
         ls_text_copy(status->message, sizeof status->message,
                      status->state == LS_CLIENT_QUEUED ? "it was still in the queue"
                                                        : "it was still connecting");
-    return ls_bot_has_room(bot) ? LS_BOT_LOST : LS_BOT_SHUT_OUT;
+    return ls_bot_has_room(bot) ? LS_BOT_LOST : LS_BOT_NOT_ADMITTED;
 }
 
 static void update(ls_bot *bot)

@@ -1,4 +1,4 @@
-/* One headless player's visit to one match: a client on a libuv loop, which plays by the game's
+/* One headless player in one match: a client on a libuv loop, which plays by the game's
  * `bot_input` and wakes only when its socket is readable or it has work due. */
 #pragma once
 
@@ -10,16 +10,16 @@ typedef struct ls_bot ls_bot;
 
 typedef enum ls_bot_outcome {
     LS_BOT_BUSY,
-    LS_BOT_FINISHED, /* it ran the match's last frame */
-    LS_BOT_LEFT,     /* early, as it was told to; or it was frozen until the match was over */
-    LS_BOT_LOST,     /* it had a room, and was removed or could not get back */
-    LS_BOT_SHUT_OUT, /* it never had one */
+    LS_BOT_FINISHED,     /* it ran the match's last frame */
+    LS_BOT_LEFT,         /* early, as it was told to; or it was frozen until the match was over */
+    LS_BOT_LOST,         /* it had a room, and was removed or could not get back */
+    LS_BOT_NOT_ADMITTED, /* it never had one */
     LS_BOT_OUTCOMES,
 } ls_bot_outcome;
 
 /* The strings must outlive the bot. */
 typedef struct ls_bot_plan {
-    uint32_t number; /* its place among its fellows, from 0, which also names it */
+    uint32_t number; /* its index in its group, from 0, which also names it */
     const char *server, *ticket;
     ls_content *content;
     ls_impairment impairment; /* all zero for a clean link */
@@ -74,7 +74,7 @@ static inline bool ls_bot_has_room(const ls_bot *bot)
 
 /* None of these three may be called from the bot's own events. */
 
-/* Ends the visit now. */
+/* It leaves the match now. */
 void ls_bot_leave(ls_bot *bot);
 /* It neither reads nor sends for that long, like a process that is stopped. */
 void ls_bot_freeze(ls_bot *bot, uint32_t time_ms);

@@ -1,6 +1,6 @@
 bot_lib = static_library(
   'bot',
-  files('bot.c', 'light.c', 'soak.c', 'swarm.c', 'tally.c', 'recorder.c'),
+  files('bot.c', 'group.c', 'light.c', 'recorder.c', 'soak.c', 'stats.c'),
   dependencies: [client, libuv, replay],
 )
 bot = declare_dependency(link_with: bot_lib, dependencies: [client, libuv, link_batching, replay])

@@ -27,7 +27,7 @@ typedef struct soaked_bot {
 } soaked_bot;
 
 struct ls_soak {
-    ls_swarm *swarm;
+    ls_bot_group *group;
     uv_timer_t timer;
     ls_random random;
     uint64_t start_ms, progress_ms;
@@ -114,12 +114,12 @@ static void inject_fault(ls_soak *soak, ls_bot *bot, uint64_t now_ms)
 
 static void show_progress(const ls_soak *soak, uint64_t passed_ms)
 {
-    const ls_tally *tally = ls_swarm_tally(soak->swarm);
+    const ls_bot_stats *stats = ls_bot_group_stats(soak->group);
     ls_complain("soak: %" PRIu64 " of %u s: %u playing, %zu matches, %" PRIu64 " frames, %" PRIu64
                 " faults, %" PRIu64 " reconnects, %" PRIu64 " desyncs, %" PRIu64 " failed",
                 passed_ms / 1000, soak->time_ms / 1000,
-                ls_swarm_count(soak->swarm, LS_CLIENT_PLAYING), tally->room_count, tally->frames,
-                soak->faults, tally->reconnects, tally->desyncs, tally->failures);
+                ls_bot_group_count(soak->group, LS_CLIENT_PLAYING), stats->room_count,
+                stats->frames, soak->faults, stats->reconnects, stats->desyncs, stats->failures);
 }
 
 static void on_tick(uv_timer_t *timer)
@@ -132,20 +132,20 @@ static void on_tick(uv_timer_t *timer)
         show_progress(soak, passed_ms);
     }
     if (passed_ms >= soak->time_ms) {
-        ls_swarm_stop(soak->swarm);
+        ls_bot_group_stop(soak->group);
         return;
     }
     for (uint32_t i = 0; i < soak->count; i++)
-        if (ls_swarm_bot(soak->swarm, i))
-            inject_fault(soak, ls_swarm_bot(soak->swarm, i), now_ms);
+        if (ls_bot_group_at(soak->group, i))
+            inject_fault(soak, ls_bot_group_at(soak->group, i), now_ms);
 }
 
-ls_soak *ls_soak_start(uv_loop_t *loop, ls_swarm *swarm, const ls_swarm_config *config,
+ls_soak *ls_soak_start(uv_loop_t *loop, ls_bot_group *group, const ls_bot_group_config *config,
                        uint32_t time_ms)
 {
     ls_soak *soak = ls_alloc(1, sizeof *soak);
     *soak = (ls_soak){
-        .swarm = swarm,
+        .group = group,
         .random = ls_random_seeded(~config->plan.seed),
         .start_ms = uv_now(loop),
         .progress_ms = MIN_PROGRESS_MS,

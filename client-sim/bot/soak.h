@@ -1,17 +1,17 @@
-/* Makes a swarm that queues again and again into a soak test: gives each visit a bad link, freezes
+/* Makes a group that queues again and again into a soak test: gives each bot a bad link, freezes
  * bots and changes their addresses, shows progress on stderr, keeps the record of each room that
- * had a desync (recorder.h), and stops the swarm when the time is up. */
+ * had a desync (recorder.h), and stops the group when the time is up. */
 #pragma once
 
-#include "bot/swarm.h"
+#include "bot/group.h"
 
 typedef struct ls_soak ls_soak;
 
-/* `config` is the swarm's. If its plan has an impairment, every visit keeps that one. */
-ls_soak *ls_soak_start(uv_loop_t *loop, ls_swarm *swarm, const ls_swarm_config *config,
+/* `config` is the group's. If its plan has an impairment, every bot keeps that one. */
+ls_soak *ls_soak_start(uv_loop_t *loop, ls_bot_group *group, const ls_bot_group_config *config,
                        uint32_t time_ms);
 
-/* Pass on the swarm's four events. */
+/* Pass on the group's four events. */
 void ls_soak_plan(ls_soak *soak, ls_bot_plan *plan);
 void ls_soak_frame(ls_soak *soak, const ls_bot *bot, const ls_frame *frame);
 void ls_soak_change(ls_soak *soak, const ls_bot *bot, const ls_client_status *before);

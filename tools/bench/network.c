@@ -18,7 +18,7 @@ static const double least_on_time_percent = 99;
 typedef struct load {
     ls_trial trial;
     ls_meter meter;
-    ls_swarm *newest;
+    ls_bot_group *newest;
     uint32_t newest_count;
     ls_buffer before, after; /* /metrics, around the last stretch of play */
 } load;
@@ -86,13 +86,13 @@ static void on_frame(void *meter, const ls_bot *bot, const ls_frame *frame)
 static bool are_all_playing(void *context)
 {
     const load *run = context;
-    return ls_swarm_count(run->newest, LS_CLIENT_PLAYING) == run->newest_count;
+    return ls_bot_group_count(run->newest, LS_CLIENT_PLAYING) == run->newest_count;
 }
 
 /* With no jitter buffer, a bot runs each frame as it comes, which is what the meter times. */
 static bool add_players(load *run, uint32_t count, ls_error *error)
 {
-    ls_swarm_config bots = {
+    ls_bot_group_config bots = {
         .plan = {.buffer_frames = LS_BUFFER_OFF, .seed = count},
         .count = count,
         .light = true,

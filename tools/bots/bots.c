@@ -48,7 +48,7 @@ static const ls_option table[] = {
 };
 
 typedef struct run {
-    ls_swarm *swarm;
+    ls_bot_group *group;
     ls_soak *soak;
     uv_signal_t signals[2];
     uint32_t complaints;
@@ -64,10 +64,10 @@ static bool read_loss(const char *text, uint32_t *loss_ppm, ls_error *error)
     return true;
 }
 
-static bool configure(const options *given, ls_swarm_config *config, ls_error *error)
+static bool configure(const options *given, ls_bot_group_config *config, ls_error *error)
 {
     uint32_t tickets = (uint32_t)given->tickets.count;
-    *config = (ls_swarm_config){
+    *config = (ls_bot_group_config){
         .plan.server = given->server || tickets ? given->server : "127.0.0.1:7777",
         .plan.impairment = {.delay_ms = given->delay_ms, .jitter_ms = given->jitter_ms},
         .plan.seed = given->seed,
@@ -127,64 +127,64 @@ static void on_done(void *context)
 static void on_signal(uv_signal_t *signal, int number)
 {
     (void)number;
-    ls_swarm_stop(((run *)signal->data)->swarm);
+    ls_bot_group_stop(((run *)signal->data)->group);
 }
 
-static void print_json(ls_buffer *out, uint32_t count, const ls_tally *tally)
+static void print_json(ls_buffer *out, uint32_t count, const ls_bot_stats *stats)
 {
     ls_json_object(out, NULL);
     ls_json_integer(out, "bots", count);
-    ls_json_integer(out, "finished", (int64_t)tally->outcomes[LS_BOT_FINISHED]);
-    ls_json_integer(out, "failed", (int64_t)tally->failures);
-    ls_json_integer(out, "frames", (int64_t)tally->frames);
-    ls_json_integer(out, "filled", (int64_t)tally->filled);
-    ls_json_integer(out, "desyncs", (int64_t)tally->desyncs);
-    ls_json_integer(out, "reconnects", (int64_t)tally->reconnects);
+    ls_json_integer(out, "finished", (int64_t)stats->outcomes[LS_BOT_FINISHED]);
+    ls_json_integer(out, "failed", (int64_t)stats->failures);
+    ls_json_integer(out, "frames", (int64_t)stats->frames);
+    ls_json_integer(out, "filled", (int64_t)stats->filled);
+    ls_json_integer(out, "desyncs", (int64_t)stats->desyncs);
+    ls_json_integer(out, "reconnects", (int64_t)stats->reconnects);
     ls_json_object(out, "latency_ms");
-    ls_json_integer(out, "p50", ls_tally_latency_ms(tally, 50));
-    ls_json_integer(out, "p99", ls_tally_latency_ms(tally, 99));
+    ls_json_integer(out, "p50", ls_bot_stats_latency_ms(stats, 50));
+    ls_json_integer(out, "p99", ls_bot_stats_latency_ms(stats, 99));
     ls_json_end_object(out);
     ls_json_object(out, "checksums");
-    for (size_t i = 0; i < tally->room_count; i++)
-        ls_json_string(out, tally->rooms[i].room, ls_hex64(tally->rooms[i].checksum).text);
+    for (size_t i = 0; i < stats->room_count; i++)
+        ls_json_string(out, stats->rooms[i].room, ls_hex64(stats->rooms[i].checksum).text);
     ls_json_end_object(out);
     ls_json_end_object(out);
     ls_print(out, "\n");
 }
 
-static void print_text(ls_buffer *out, uint32_t count, const ls_tally *tally)
+static void print_text(ls_buffer *out, uint32_t count, const ls_bot_stats *stats)
 {
     ls_print(
         out, "bots        %u: %" PRIu64 " finished, %" PRIu64 " left early, %" PRIu64 " failed\n",
-        count, tally->outcomes[LS_BOT_FINISHED], tally->outcomes[LS_BOT_LEFT], tally->failures);
-    ls_print(out, "frames      %" PRIu64 "\n", tally->frames);
-    ls_print(out, "filled      %" PRIu64 " (%.3f%%)\n", tally->filled,
-             100 * (double)tally->filled / (double)LS_MAX(tally->frames, 1));
-    ls_print(out, "desyncs     %" PRIu64 "\n", tally->desyncs);
-    ls_print(out, "reconnects  %" PRIu64 "\n", tally->reconnects);
+        count, stats->outcomes[LS_BOT_FINISHED], stats->outcomes[LS_BOT_LEFT], stats->failures);
+    ls_print(out, "frames      %" PRIu64 "\n", stats->frames);
+    ls_print(out, "filled      %" PRIu64 " (%.3f%%)\n", stats->filled,
+             100 * (double)stats->filled / (double)LS_MAX(stats->frames, 1));
+    ls_print(out, "desyncs     %" PRIu64 "\n", stats->desyncs);
+    ls_print(out, "reconnects  %" PRIu64 "\n", stats->reconnects);
     ls_print(out, "latency     %u ms median, %u ms at the 99th percentile\n",
-             ls_tally_latency_ms(tally, 50), ls_tally_latency_ms(tally, 99));
-    if (tally->room_count == 1)
-        ls_print(out, "checksum    %s\n", ls_hex64(tally->rooms[0].checksum).text);
+             ls_bot_stats_latency_ms(stats, 50), ls_bot_stats_latency_ms(stats, 99));
+    if (stats->room_count == 1)
+        ls_print(out, "checksum    %s\n", ls_hex64(stats->rooms[0].checksum).text);
     else
-        ls_print(out, "rooms       %zu\n", tally->room_count);
+        ls_print(out, "rooms       %zu\n", stats->room_count);
 }
 
 static int summarise(const run *bots, const options *given, uint32_t count)
 {
-    const ls_tally *tally = ls_swarm_tally(bots->swarm);
+    const ls_bot_stats *stats = ls_bot_group_stats(bots->group);
     ls_buffer out = {0};
-    (given->json ? print_json : print_text)(&out, count, tally);
+    (given->json ? print_json : print_text)(&out, count, stats);
     fputs(ls_buffer_text(&out), stdout);
     ls_buffer_free(&out);
     if (bots->complaints > MAX_COMPLAINTS)
         ls_complain("lockstep bots: and %u more", bots->complaints - MAX_COMPLAINTS);
-    if (tally->failures == 0 && tally->room_count == 0)
+    if (stats->failures == 0 && stats->room_count == 0)
         ls_complain("lockstep bots: no bot got into a match");
-    return tally->failures == 0 && tally->room_count > 0 ? LS_EXIT_OK : LS_EXIT_FAILED;
+    return stats->failures == 0 && stats->room_count > 0 ? LS_EXIT_OK : LS_EXIT_FAILED;
 }
 
-static int play(const options *given, ls_swarm_config *config)
+static int play(const options *given, ls_bot_group_config *config)
 {
     run bots = {0};
     config->planning = on_planning;
@@ -196,14 +196,14 @@ static int play(const options *given, ls_swarm_config *config)
     uv_loop_t loop;
     ls_error error;
     uv_loop_init(&loop);
-    bots.swarm = ls_swarm_start(&loop, config, &error);
-    if (!bots.swarm) {
+    bots.group = ls_bot_group_start(&loop, config, &error);
+    if (!bots.group) {
         ls_complain("lockstep bots: %s", error.text);
         uv_loop_close(&loop);
         return LS_EXIT_FAILED;
     }
     if (given->soak_ms > 0)
-        bots.soak = ls_soak_start(&loop, bots.swarm, config, given->soak_ms);
+        bots.soak = ls_soak_start(&loop, bots.group, config, given->soak_ms);
     for (size_t i = 0; i < LS_COUNT(bots.signals); i++) {
         uv_signal_init(&loop, &bots.signals[i]);
         bots.signals[i].data = &bots;
@@ -213,12 +213,12 @@ static int play(const options *given, ls_swarm_config *config)
 
     int status = summarise(&bots, given, config->count);
     ls_soak_free(bots.soak);
-    ls_swarm_free(bots.swarm);
+    ls_bot_group_free(bots.group);
     uv_loop_close(&loop);
     return status;
 }
 
-static int load_and_play(const options *given, ls_swarm_config *config)
+static int load_and_play(const options *given, ls_bot_group_config *config)
 {
     if (!ls_link_enable_batching() && (ls_impairs(&config->plan.impairment) || config->again)) {
         ls_complain("lockstep bots: this build of ENet cannot be given loss, delay or jitter");
@@ -251,7 +251,7 @@ int ls_bots_main(int argc, char **argv)
         table,
     };
     options given = {0};
-    ls_swarm_config config;
+    ls_bot_group_config config;
     ls_error error;
     int status;
     if (ls_options_parse(&usage, argc, argv, &given, NULL, &status)) {

@@ -16,7 +16,7 @@ enum { FREEZE_MS = 500, PLAY_ON_MS = 2000, CAUGHT_UP_FRAMES = 3, MAX_REPLAY = 25
 
 typedef struct demo {
     ls_trial trial;
-    ls_swarm *swarm;
+    ls_bot_group *group;
     ls_error error;
     bool bots_gone;
     /* From the freeze on: the frames in which the witness saw the sleeper's input made up. */
@@ -69,10 +69,10 @@ static bool are_bots_gone(void *context)
 static bool show_room(demo *d)
 {
     say("server", "lockstepd is listening on UDP %s", d->trial.udp);
-    ls_swarm_config bots = {
+    ls_bot_group_config bots = {
         .count = BOTS, .cheats = 1, .frame = on_frame, .done = on_bots_gone, .context = d};
-    d->swarm = ls_trial_add_bots(&d->trial, &bots, &d->error);
-    const cJSON *room = d->swarm ? ls_trial_event(&d->trial, "room_started", &d->error) : NULL;
+    d->group = ls_trial_add_bots(&d->trial, &bots, &d->error);
+    const cJSON *room = d->group ? ls_trial_event(&d->trial, "room_started", &d->error) : NULL;
     if (room)
         say("room", "%d bots are matched into room %s, in the world '%s'",
             number_in(room, "players"), ls_text_in(room, "room"), ls_text_in(room, "world"));
@@ -99,13 +99,13 @@ static bool show_cheat(demo *d)
 static bool has_caught_up(void *context)
 {
     const demo *d = context;
-    const ls_bot *sleeper = ls_swarm_bot(d->swarm, SLEEPER);
+    const ls_bot *sleeper = ls_bot_group_at(d->group, SLEEPER);
     return sleeper && d->filled > 0 && sleeper->status.frame >= d->last_filled + CAUGHT_UP_FRAMES;
 }
 
 static bool show_missed_inputs(demo *d)
 {
-    ls_bot *sleeper = ls_swarm_bot(d->swarm, SLEEPER);
+    ls_bot *sleeper = ls_bot_group_at(d->group, SLEEPER);
     if (!sleeper)
         return LS_FAIL(&d->error, "the match ended too soon");
     d->sleeper_seat = sleeper->status.seat;
@@ -187,19 +187,19 @@ static bool show_end(demo *d)
     const cJSON *end = ls_trial_event(&d->trial, "room_ended", &d->error);
     if (!end || !ls_trial_until(&d->trial, are_bots_gone, d, "the bots to finish", &d->error))
         return false;
-    const ls_tally *tally = ls_swarm_tally(d->swarm);
+    const ls_bot_stats *stats = ls_bot_group_stats(d->group);
     const char *checksum = ls_text_in(end, "checksum");
-    if (tally->room_count != 1 || strcmp(ls_hex64(tally->rooms[0].checksum).text, checksum) != 0)
+    if (stats->room_count != 1 || strcmp(ls_hex64(stats->rooms[0].checksum).text, checksum) != 0)
         return LS_FAIL(&d->error, "the bots did not end on the server's checksum, %s", checksum);
     say("end", "the server and %d bots finish frame %d on checksum %s",
-        (int)tally->outcomes[LS_BOT_FINISHED], number_in(end, "frames"), checksum);
+        (int)stats->outcomes[LS_BOT_FINISHED], number_in(end, "frames"), checksum);
     return show_replay(d, ls_text_in(end, "replay"));
 }
 
 static bool stay(demo *d)
 {
     ls_trial *trial = &d->trial;
-    if (!ls_trial_add_bots(trial, &(ls_swarm_config){.count = BOTS, .again = true}, &d->error))
+    if (!ls_trial_add_bots(trial, &(ls_bot_group_config){.count = BOTS, .again = true}, &d->error))
         return false;
     printf("\nThe server stays up, with bots playing, until you press Ctrl-C.\n");
     say("pages", "http://%s/#token=%s", trial->http, trial->token.text);

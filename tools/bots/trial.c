@@ -196,8 +196,8 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 /* Nothing of the daemon's is kept, so it is given no time to put its affairs in order. */
 void ls_trial_close(ls_trial *trial)
 {
-    for (uint32_t i = 0; i < trial->swarm_count; i++)
-        ls_swarm_stop(trial->swarms[i]);
+    for (uint32_t i = 0; i < trial->group_count; i++)
+        ls_bot_group_stop(trial->groups[i]);
     if (trial->daemon > 0 && kill(trial->daemon, SIGKILL) == 0)
         waitpid(trial->daemon, NULL, 0);
     if (trial->folder.text[0])
@@ -211,24 +211,24 @@ void ls_trial_close(ls_trial *trial)
     uv_run(&trial->loop, UV_RUN_DEFAULT);
     uv_loop_close(&trial->loop);
 
-    for (uint32_t i = 0; i < trial->swarm_count; i++)
-        ls_swarm_free(trial->swarms[i]);
+    for (uint32_t i = 0; i < trial->group_count; i++)
+        ls_bot_group_free(trial->groups[i]);
     ls_content_release(trial->content);
     ls_chosen_game_close(&trial->chosen);
     cJSON_Delete(trial->events);
     ls_buffer_free(&trial->unread);
 }
 
-ls_swarm *ls_trial_add_bots(ls_trial *trial, const ls_swarm_config *config, ls_error *error)
+ls_bot_group *ls_trial_add_bots(ls_trial *trial, const ls_bot_group_config *config, ls_error *error)
 {
-    assert(trial->swarm_count < LS_TRIAL_SWARMS);
-    ls_swarm_config whole = *config;
+    assert(trial->group_count < LS_TRIAL_GROUPS);
+    ls_bot_group_config whole = *config;
     whole.plan.server = trial->udp;
     whole.plan.content = trial->content;
-    ls_swarm *swarm = ls_swarm_start(&trial->loop, &whole, error);
-    if (swarm)
-        trial->swarms[trial->swarm_count++] = swarm;
-    return swarm;
+    ls_bot_group *group = ls_bot_group_start(&trial->loop, &whole, error);
+    if (group)
+        trial->groups[trial->group_count++] = group;
+    return group;
 }
 
 static bool all_is_well(const ls_trial *trial, ls_error *error)
@@ -237,9 +237,9 @@ static bool all_is_well(const ls_trial *trial, ls_error *error)
         return LS_FAIL(error, "interrupted");
     if (trial->trouble.text[0])
         return LS_FAIL(error, "%s", trial->trouble.text);
-    for (uint32_t i = 0; i < trial->swarm_count && !trial->tolerant; i++)
-        if (ls_swarm_tally(trial->swarms[i])->failures > 0)
-            return LS_FAIL(error, "%s", ls_swarm_tally(trial->swarms[i])->last_failure.text);
+    for (uint32_t i = 0; i < trial->group_count && !trial->tolerant; i++)
+        if (ls_bot_group_stats(trial->groups[i])->failures > 0)
+            return LS_FAIL(error, "%s", ls_bot_group_stats(trial->groups[i])->last_failure.text);
     return true;
 }
 

@@ -7,13 +7,13 @@
 
 #include <cJSON.h>
 
-#include "bot/swarm.h"
+#include "bot/group.h"
 #include "games.h"
 #include "net/http_client.h"
 #include "shipped.h"
 #include "store/secrets.h"
 
-enum { LS_TRIAL_SWARMS = 2 };
+enum { LS_TRIAL_GROUPS = 2 };
 
 /* It must not move. */
 typedef struct ls_trial {
@@ -27,8 +27,8 @@ typedef struct ls_trial {
     bool tolerant; /* the caller's to set: a bot's failure is not the trial's */
 
     ls_chosen_game chosen;
-    ls_swarm *swarms[LS_TRIAL_SWARMS];
-    uint32_t swarm_count;
+    ls_bot_group *groups[LS_TRIAL_GROUPS];
+    uint32_t group_count;
     ls_http_client *api;
     uv_signal_t signals[3];
     uv_timer_t timer;
@@ -42,8 +42,9 @@ typedef struct ls_trial {
 bool ls_trial_open(ls_trial *trial, const char *const *flags, ls_error *error);
 void ls_trial_close(ls_trial *trial);
 
-/* Fills in the plan's server and content. The swarm is the trial's to stop and free. */
-ls_swarm *ls_trial_add_bots(ls_trial *trial, const ls_swarm_config *config, ls_error *error);
+/* Fills in the plan's server and content. The group is the trial's to stop and free. */
+ls_bot_group *ls_trial_add_bots(ls_trial *trial, const ls_bot_group_config *config,
+                                ls_error *error);
 
 /* `what` ends the sentence "gave up waiting for". */
 bool ls_trial_until(ls_trial *trial, bool (*done)(void *context), void *context, const char *what,
