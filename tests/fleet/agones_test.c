@@ -81,8 +81,6 @@ static void start_ready(uint32_t beat_ms)
 static cJSON *read_recording(void)
 {
     const char *path = ls_test_data("agones/exchanges.json");
-    if (!path)
-        return NULL;
     ls_buffer text = {0};
     ls_error error;
     ck_assert(ls_file_read(path, 1 << 20, &text, &error));
@@ -100,8 +98,6 @@ static const char *text_of(const cJSON *object, const char *key)
 TEST(the_stand_in_answers_as_the_real_sidecar_was_recorded_to)
 {
     cJSON *recording = read_recording(), *item;
-    if (!recording)
-        return;
     cJSON *exchanges = cJSON_GetObjectItem(recording, "exchanges");
     uint16_t port = sidecar_start(0, text_of(exchanges->child, "response"));
     ck_assert_int_eq(cJSON_GetArraySize(exchanges), 40);
@@ -137,8 +133,6 @@ END_TEST
 TEST(the_recorded_watch_is_understood)
 {
     cJSON *recording = read_recording();
-    if (!recording)
-        return;
     const char *raw = text_of(recording, "watch_raw"), *last = strstr(raw, "2d8\r\n") + 5;
     ls_game_server server;
     ck_assert(ls_game_server_read((ls_bytes){(const uint8_t *)last, strcspn(last, "\n")}, &server));

@@ -16,6 +16,7 @@ close_browser() {
 
 # What it downloads lands in ./Downloads.
 open_browser() {
+    has "${CHROMIUM:-chromium}" "${CHROMEDRIVER:-chromedriver}"
     HOME=$PWD XDG_CONFIG_HOME=$PWD TMPDIR=$PWD "${CHROMEDRIVER:-chromedriver}" --port=0 >driver.log 2>&1 &
     eventually grep -q 'successfully on port' driver.log
     session=http://127.0.0.1:$(sed -n 's/.*successfully on port \([0-9]*\).*/\1/p' driver.log)/session
