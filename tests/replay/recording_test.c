@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "replay/block.h"
+#include "replay/compaction.h"
 #include "replay/compression.h"
 #include "replay/journal.h"
 #include "replay/playback.h"
@@ -290,5 +291,186 @@ TEST(ten_idle_minutes_take_under_a_kilobyte)
     ls_recording r = must_read(&replay);
     ck_assert_uint_eq(r.frame_count, 18000);
     ck_assert_uint_lt(r.stored_frame_bytes, 1000);
+    ls_recording_free(&r);
+}
+
+static const ls_bytes idle_frame = {(const uint8_t[]){0}, 1};
+
+/* A state that is zeros after `noise` bytes, which do not compress. Good until the next call. */
+static ls_bytes state_at(uint32_t frame, size_t noise, size_t size)
+{
+    static ls_buffer state;
+    ls_random random = ls_random_seeded(frame);
+    ls_buffer_clear(&state);
+    while (state.size < noise)
+        ls_write_u64(&state, ls_random_u64(&random));
+    memset(ls_buffer_extend(&state, size - noise), 0, size - noise);
+    return ls_buffer_bytes(&state);
+}
+
+static bool has_state(const ls_recorded_snapshot *snapshot, size_t noise, size_t size)
+{
+    ls_buffer state = {0};
+    bool same = ls_recording_snapshot(snapshot, &state) &&
+                ls_bytes_equal(ls_buffer_bytes(&state), state_at(snapshot->frame, noise, size));
+    ls_buffer_free(&state);
+    return same;
+}
+
+/* Journals those pieces of a snapshot of four, each followed by a frame. */
+static void add_pieces(uint32_t frame, const char *pieces, uint32_t *frames)
+{
+    ls_buffer records = {0};
+    ls_journal_snapshot(&records, frame, state_at(frame, 200000, 200000), true);
+    size_t full = ls_journal_record_size(ls_buffer_bytes(&records));
+    for (; *pieces; pieces++) {
+        size_t at = (size_t)(*pieces - '0') * full;
+        ls_write(&journal, records.data + at, LS_MIN(full, records.size - at));
+        ls_journal_frame(&journal, ++*frames, idle_frame);
+    }
+    ls_buffer_free(&records);
+}
+
+TEST_EACH(frames_go_between_a_snapshots_pieces_and_an_unfinished_one_is_ignored, 2)
+{
+    uint32_t frames = 10;
+    start_journal(frames);
+    add_pieces(8, "01", &frames);
+    add_pieces(9, "0123", &frames);
+    add_pieces(10, "012", &frames);
+    ck_assert(ls_replay_from_journal(ls_buffer_bytes(&journal), &replay, &error));
+    ls_recording r = must_read(_i ? &replay : &journal);
+    ck_assert(!r.damaged && r.frame_count == 19 && r.snapshot_count == 1);
+    ck_assert(r.snapshots[0].frame == 9 && has_state(&r.snapshots[0], 200000, 200000));
+    ls_recording_free(&r);
+}
+
+TEST_EACH(a_piece_out_of_turn_is_damage, 3)
+{
+    uint32_t frames = 10;
+    start_journal(frames);
+    add_pieces(9, "01", &frames);
+    add_pieces(_i == 2 ? 10 : 9, (const char *[]){"3", "1", "2"}[_i], &frames);
+    ls_recording r = must_read(&journal);
+    ck_assert(r.damaged && r.frame_count == 12 && r.snapshot_count == 0);
+    ls_recording_free(&r);
+}
+
+TEST(a_journal_that_names_its_content_is_no_replay_without_it)
+{
+    ls_digest named = ls_digest_of(ls_bytes_of_text("content")), other = {{1}};
+    ls_opening opening = {"r1", 1, {"coins", 1, LS_MAX_SEATS, 30, .content = named}};
+    memset(opening.roster, 'x', sizeof opening.roster);
+    for (uint32_t seat = 0; seat < LS_MAX_SEATS; seat++)
+        opening.roster[seat][sizeof opening.roster[seat] - 1] = '\0';
+    opening.content_by_hash = true;
+    opening.progress = state_at(0, 0, LS_JOURNAL_OPENING_BYTES);
+    ls_journal_start(&journal, &opening);
+    ck_assert(!ls_replay_from_journal(ls_buffer_bytes(&journal), &replay, &error));
+
+    ls_bytes start = {journal.data, LS_JOURNAL_OPENING_BYTES};
+    ck_assert(ls_journal_needs_content(start, &named) && !ls_journal_needs_content(start, &other));
+    ls_store_u32(journal.data + LS_JOURNAL_FORMAT_OFFSET, LS_JOURNAL_FORMAT + 1);
+    ck_assert(ls_journal_needs_content(start, &other));
+}
+
+static void compact(void)
+{
+    ls_buffer smaller = {0};
+    ls_recording r = must_read(&journal);
+    ck_assert(ls_journal_compact(&r, ls_buffer_bytes(&journal), ls_buffer_sink(&smaller)));
+    ls_recording_free(&r);
+    ls_buffer_free(&journal);
+    journal = smaller;
+}
+
+static const char *snapshot_frames(const ls_recording *r)
+{
+    static ls_buffer text;
+    ls_buffer_clear(&text);
+    for (size_t i = 0; i < r->snapshot_count; i++)
+        ls_print(&text, "%u%s ", r->snapshots[i].frame, r->snapshots[i].lasting ? "!" : "");
+    return ls_buffer_text(&text);
+}
+
+TEST(compaction_keeps_the_lasting_snapshots_the_last_two_others_and_the_last_note)
+{
+    start_journal(0);
+    for (uint32_t frame = 1; frame <= 9; frame++) {
+        ls_journal_frame(&journal, frame, idle_frame);
+        ls_journal_checksum(&journal, frame, frame);
+        if (frame == 2)
+            ls_journal_snapshot(&journal, frame, ls_bytes_of_text("replaced"), true);
+        ls_journal_snapshot(&journal, frame, state_at(frame, 70000, 70000), frame % 4 == 0);
+        ls_journal_note(&journal, frame < 9 ? state_at(0, 0, 70000) : ls_bytes_of_text("last"));
+    }
+    compact();
+    ls_journal_frame(&journal, 10, idle_frame);
+    ls_recording r = must_read(&journal);
+    ck_assert(!r.damaged && r.frame_count == 10 && r.checksum_count == 9 && says(r.note, "last"));
+    ck_assert_str_eq(snapshot_frames(&r), "2! 4! 7 8! 9 ");
+    for (size_t i = 0; i < r.snapshot_count; i++)
+        ck_assert(has_state(&r.snapshots[i], 70000, 70000));
+    ck_assert_uint_lt(journal.size, 5 * 71000);
+    ls_recording_free(&r);
+}
+
+TEST(a_journal_that_ends_inside_a_record_is_not_compacted)
+{
+    start_journal(10);
+    journal.size--;
+    ls_recording r = must_read(&journal);
+    ck_assert(!ls_journal_compact(&r, ls_buffer_bytes(&journal), ls_buffer_sink(&replay)));
+    ls_recording_free(&r);
+}
+
+static const struct {
+    size_t size;
+    bool compacted_meanwhile;
+    const char *kept;
+} thinnings[] = {
+    {LS_SMALL_STATE_BYTES, true, NULL},
+    {1 << 20, false, "1! 8! 16! 24! "},
+    {1 << 20, true, "1! 8! 16! 24! 29! "},
+};
+
+TEST_EACH(lasting_snapshots_are_thinned_evenly_unless_the_state_is_small, LS_COUNT(thinnings))
+{
+    size_t size = thinnings[_i].size;
+    start_journal(0);
+    for (uint32_t frame = 1; frame <= 30; frame++) {
+        ls_journal_frame(&journal, frame, idle_frame);
+        ls_journal_snapshot(&journal, frame, state_at(frame, size, size), true);
+        if (thinnings[_i].compacted_meanwhile && frame % 10 == 0)
+            compact();
+    }
+    ck_assert(ls_replay_from_journal(ls_buffer_bytes(&journal), &replay, &error));
+    ls_recording r = must_read(&replay);
+    if (thinnings[_i].kept)
+        ck_assert_str_eq(snapshot_frames(&r), thinnings[_i].kept);
+    else
+        ck_assert_uint_eq(r.snapshot_count, 30);
+    ck_assert(has_state(&r.snapshots[r.snapshot_count - 1], size, size));
+    ls_recording_free(&r);
+}
+
+TEST_EACH(the_end_is_found_beyond_the_frames_that_fit, 2)
+{
+    start_journal(100);
+    ls_journal_checksum(&journal, 100, 0xabc);
+    if (_i)
+        ls_journal_end(&journal, ls_bytes_of_text("{}"));
+    ls_recording r;
+    ck_assert(ls_recording_read_within(&r, ls_buffer_bytes(&journal), 60, &error));
+    ck_assert(r.frame_count == 60 && r.ended == _i && r.damaged == !_i);
+    ck_assert(!ls_recording_reaches_end(&r) && !ls_recording_is_whole(&r, &error));
+    if (_i) {
+        ck_assert(r.last_frame == 100 && r.last_checksum == 0xabc && says(r.ending, "{}"));
+        ck_assert_contains(error.text, "has 100 frames, and only the first 60");
+    }
+    ls_replay_write(&r, ls_buffer_sink(&replay));
+    ls_recording_free(&r);
+    r = must_read(&replay);
+    ck_assert(!r.damaged && !r.ended && r.frame_count == 60);
     ls_recording_free(&r);
 }

@@ -150,3 +150,34 @@ TEST(a_journal_that_cannot_be_made_at_first_is_made_later)
     end();
 }
 END_TEST
+
+TEST(a_large_append_is_left_to_the_pool_and_is_no_trouble)
+{
+    ls_journals_settings settings = patient();
+    settings.max_behind_bytes = 2000;
+    ls_journal_file *file = begin(settings);
+    ck_assert(append(file, 2 << 20) && append(file, 1000));
+    ck_assert(!file_is_whole());
+    while (!file_is_whole()) {
+        ck_assert(ls_journal_file_is_recorded(file));
+        uv_run(&site.loop, UV_RUN_ONCE);
+    }
+    append(file, 30);
+    ck_assert(file_is_whole() && ls_journals_errors(journals) == 0);
+    ck_assert_str_eq(ls_site_log(&site), "");
+    end();
+}
+END_TEST
+
+TEST_EACH(a_discarded_journal_leaves_nothing, 2)
+{
+    ls_journal_file *file = begin(patient());
+    append(file, _i ? 1 << 20 : 100);
+    ls_journal_file_snapshot(file, 0, ls_bytes_of_text("state"), true);
+    ls_journal_file_discard(file);
+    ls_journals_close(journals);
+    uv_run(&site.loop, UV_RUN_DEFAULT);
+    ck_assert(!ls_site_has(&site, "journals/r1.lsj"));
+    ls_site_close(&site);
+}
+END_TEST

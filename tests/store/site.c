@@ -69,20 +69,31 @@ void ls_limit_files(size_t size)
     setrlimit(RLIMIT_FSIZE, &limit);
 }
 
-void ls_sample_journal(ls_buffer *out, const char *room, uint32_t frames, bool ended)
+void ls_sample_opening(ls_buffer *out, const char *room, ls_bytes content)
 {
-    ls_digest nothing = ls_digest_of((ls_bytes){0});
-    ls_opening opening = {.header = {"sample", 1, 1, 30, 5, "field", nothing, nothing}};
+    ls_opening opening = {
+        .header = {"sample", 1, 1, 30, 5, "field", ls_digest_of(content),
+                   ls_digest_of((ls_bytes){0})},
+        .content_by_hash = content.size > 0,
+    };
     ls_text_copy(opening.room, sizeof opening.room, room);
     ls_journal_start(out, &opening);
+}
 
-    ls_baseline baseline = {.seats = 1};
-    for (uint32_t number = 1; number <= frames; number++) {
-        uint8_t storage[LS_MAX_FRAME_BYTES];
-        ls_buffer encoded = ls_buffer_over(storage, sizeof storage);
-        ls_frame_write(&encoded, &baseline, &(ls_frame){number, 1, &number, &(bool){false}});
-        ls_journal_frame(out, number, ls_buffer_bytes(&encoded));
-    }
+void ls_sample_frame(ls_buffer *out, uint32_t number)
+{
+    uint8_t storage[LS_MAX_FRAME_BYTES];
+    ls_buffer encoded = ls_buffer_over(storage, sizeof storage);
+    ls_baseline baseline = {.number = number - 1, .seats = 1, .inputs = {number - 1}};
+    ls_frame_write(&encoded, &baseline, &(ls_frame){number, 1, &number, &(bool){false}});
+    ls_journal_frame(out, number, ls_buffer_bytes(&encoded));
+}
+
+void ls_sample_journal(ls_buffer *out, const char *room, uint32_t frames, bool ended)
+{
+    ls_sample_opening(out, room, (ls_bytes){0});
+    for (uint32_t number = 1; number <= frames; number++)
+        ls_sample_frame(out, number);
     ls_journal_checksum(out, frames, 0xabc);
     if (ended)
         ls_journal_end(out, ls_bytes_of_text("{\"winner\":0}"));

@@ -32,5 +32,9 @@ void ls_site_write(const ls_site *site, const char *name, ls_bytes contents);
 /* Makes every file of this process refuse to grow past `size`, as on a full disk; 0 lifts that. */
 void ls_limit_files(size_t size);
 
+/* These append parts of a one-seat match's journal. Content that is not empty is named by hash. */
+void ls_sample_opening(ls_buffer *out, const char *room, ls_bytes content);
+void ls_sample_frame(ls_buffer *out, uint32_t number);
+
 /* Appends the journal of a short match in `room`. */
 void ls_sample_journal(ls_buffer *out, const char *room, uint32_t frames, bool ended);
