@@ -189,6 +189,7 @@ static bool take(ls_recording *recording, const ls_record *record, ls_recorded_s
         return read_checksum(record->payload, &checksum) &&
                ls_recording_add_checksum(recording, checksum);
     case LS_RECORD_SNAPSHOT:
+        *partial = (ls_recorded_snapshot){0};
         return take_plain_snapshot(recording, ls_reader_of(record->payload));
     case LS_RECORD_SNAPSHOT_PIECE:
         return take_piece(recording, record, partial);

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "builtin/sim/builtin.h"
 #include "fuzz/fuzz.h"
+#include "replay/compaction.h"
+#include "replay/journal.h"
 #include "replay/playback.h"
 #include "replay/record.h"
 #include "replay/replay.h"
@@ -83,6 +85,8 @@ void fuzz_pack(ls_reader in)
     ls_buffer_free(&edited);
 }
 
+static ls_buffer recorded_content;
+
 /* The journal of a room that was still running, or its replay. */
 static ls_bytes recorded(bool replay)
 {
@@ -94,6 +98,7 @@ static ls_bytes recorded(bool replay)
         bed_play(bed);
         ls_write(&files[0], bed->rooms[0].journal.data, bed->rooms[0].journal.size);
         bed_write_replay(&bed->rooms[0], &files[1]);
+        ls_write(&recorded_content, bed->rooms[0].content.data, bed->rooms[0].content.size);
         bed_destroy(bed);
     }
     return ls_buffer_bytes(&files[replay]);
@@ -103,7 +108,7 @@ static ls_bytes recorded(bool replay)
 static void mend_checks(ls_buffer *file, bool replay)
 {
     ls_reader in = ls_reader_of(ls_buffer_bytes(file));
-    ls_read_bytes(&in, LS_MAGIC_BYTES + 4);
+    ls_read_bytes(&in, LS_FILE_HEAD_BYTES);
     for (uint32_t frames = 0; in.left > 0;) {
         size_t offset = file->size - in.left;
         ls_record record = ls_record_read(&in);
@@ -160,20 +165,44 @@ static void use_recording(const ls_recording *recording)
     ls_content_release(content);
 }
 
+/* A journal that compacts has the same frames, note and replay afterwards. */
+static void compact(const ls_recording *journal, ls_bytes file, ls_bytes replay)
+{
+    ls_buffer compacted = {0}, replay_after = {0};
+    ls_recording after;
+    ls_error error;
+    if (ls_journal_compact(journal, file, ls_buffer_sink(&compacted)) && !journal->damaged) {
+        ck_assert(ls_recording_read(&after, ls_buffer_bytes(&compacted), &error));
+        ck_assert(!after.damaged && ls_bytes_equal(after.note, journal->note));
+        after.opening.content = journal->opening.content;
+        ls_replay_write(&after, ls_buffer_sink(&replay_after));
+        ck_assert(ls_bytes_equal(ls_buffer_bytes(&replay_after), replay));
+        ls_recording_free(&after);
+    }
+    ls_buffer_free(&compacted);
+    ls_buffer_free(&replay_after);
+}
+
 void fuzz_recording(ls_reader in)
 {
     bool replay = ls_read_u8(&in) % 2;
-    ls_buffer file = {0}, packed = {0};
+    ls_buffer file = {0}, written = {0};
     fuzz_edit(recorded(replay), &in, &file);
     mend_checks(&file, replay);
+    ls_journal_needs_content(ls_buffer_bytes(&file), &(ls_digest){0});
 
     ls_recording recording;
     ls_error error;
     if (ls_recording_read(&recording, ls_buffer_bytes(&file), &error)) {
+        if (recording.opening.content_by_hash)
+            recording.opening.content = ls_buffer_bytes(&recorded_content);
         use_recording(&recording);
+        if (recording.is_journal) {
+            ls_replay_write(&recording, ls_buffer_sink(&written));
+            compact(&recording, ls_buffer_bytes(&file), ls_buffer_bytes(&written));
+        }
         ls_recording_free(&recording);
     }
-    ls_replay_from_journal(ls_buffer_bytes(&file), &packed, &error);
     ls_buffer_free(&file);
-    ls_buffer_free(&packed);
+    ls_buffer_free(&written);
 }

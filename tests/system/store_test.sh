@@ -24,20 +24,18 @@ result_is() {
 test_a_large_state_takes_little_disk_running_and_ended() {
     start_daemon "${large[@]}" --tick-rate 60 --snapshot-every 3
     open_room '{"players": ["ann"], "seats": 1}'
-    lockstep bots "${large[@]}" "${tickets[@]}" >played &
-    local bots=$!
+    lockstep bots "${large[@]}" "${tickets[@]}" >played 2>&1 &
     eventually console_says rooms '.rooms[0].frame >= 180'
     stop_daemon
     takes_under_20_mib
 
-    start_daemon "${large[@]}" --listen "$udp"
+    start_daemon "${large[@]}"
     await room_resumed
-    eventually metric_is lockstep_players '. == 1'
     api 200 DELETE "/v1/rooms/$room"
-    wait "$bots"
     await room_ended
     takes_under_20_mib
     lockstep replay verify "${large[@]}" "data/replays/$room.lsr" >verified
+    result_is "$room" '.replay_whole and .frames >= 180'
     stop_daemon
 }
 
