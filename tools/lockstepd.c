@@ -204,6 +204,8 @@ int main(int argc, char **argv)
     ls_streams_open();
     if (sodium_init() < 0)
         return LS_EXIT_FAILED;
+    /* More than there are work queues. With libuv's four, long jobs would hold up short ones. */
+    setenv("UV_THREADPOOL_SIZE", "16", false);
     program server = {0};
     ls_error error;
     int status;

@@ -25,9 +25,9 @@ static void write_figures(ls_buffer *text, const char *type, const figure *figur
     }
 }
 
-static void write_gauges(ls_buffer *text, const ls_daemon_parts *parts,
-                         const ls_lobby_status *status)
+static void write_gauges(ls_buffer *text, const ls_daemon *daemon, const ls_lobby_status *status)
 {
+    const ls_daemon_parts *parts = ls_daemon_parts_of(daemon);
     size_t rooms = ls_lobby_room_count(parts->lobby), unrecorded = 0, resident = 0;
     for (size_t i = 0; i < rooms; i++)
         unrecorded += !ls_daemon_is_recording(ls_lobby_room_at(parts->lobby, i));
@@ -42,6 +42,8 @@ static void write_gauges(ls_buffer *text, const ls_daemon_parts *parts,
         {"lockstep_max_players", "The capacity.", parts->settings->max_players},
         {"lockstep_draining", "1 while the server drains.", status->draining},
         {"lockstep_overloaded", "1 while the loop is too busy for more rooms.", parts->overloaded},
+        {"lockstep_data_folder_lost", "1 while the data folder is deleted or replaced.",
+         ls_daemon_folder_fault(daemon) != NULL},
         {"process_resident_memory_bytes", "Resident memory.", resident},
         {"process_start_time_seconds", "When the server started, since 1970.", parts->started_s},
     };
@@ -136,7 +138,7 @@ void ls_metrics_write(ls_buffer *text, const ls_daemon *daemon, const ls_admin_t
 {
     const ls_daemon_parts *parts = ls_daemon_parts_of(daemon);
     ls_lobby_status status = ls_lobby_status_of(parts->lobby);
-    write_gauges(text, parts, &status);
+    write_gauges(text, daemon, &status);
     write_counters(text, daemon, &status.totals, admin);
     write_refusals(text, parts->link, &status.totals, admin);
     write_histogram(text, "lockstep_tick_lateness_seconds", "How long after its time a tick began.",

@@ -8,10 +8,12 @@
 
 static void get_health(const ls_api_call *call)
 {
-    if (ls_daemon_is_healthy(call->daemon))
-        ls_http_answer(call->request, 200, "application/json", ls_bytes_of_text("{\"ok\":true}\n"));
+    const char *fault = ls_daemon_is_healthy(call->daemon) ? ls_daemon_folder_fault(call->daemon)
+                                                           : "frames are not ticking";
+    if (fault)
+        ls_http_fail(call->request, 503, "%s", fault);
     else
-        ls_http_fail(call->request, 503, "frames are not ticking");
+        ls_http_answer(call->request, 200, "application/json", ls_bytes_of_text("{\"ok\":true}\n"));
 }
 
 static void get_metrics(const ls_api_call *call)

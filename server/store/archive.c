@@ -46,7 +46,7 @@ typedef struct ended_match {
 struct ls_archive {
     ls_archive_settings settings;
     ls_work_queue queues[LS_COUNT(size_classes)];
-    ls_work_queue chores; /* reports and removals */
+    ls_work_queue housekeeping; /* reports and removals */
     uv_timer_t timer;
     ended_match *pending;
     size_t failed;
@@ -182,11 +182,22 @@ static bool write_replay(ended_match *match, const ls_recording *journal)
     return written;
 }
 
+/* Then no later start would find the match, so a result that waited could be lost. */
+static bool has_lost_journals(const ls_folder *folder)
+{
+    struct stat status;
+    return !ls_folder_stat(folder, ls_folder_file(folder, "journals").text, &status) &&
+           errno == ENOENT;
+}
+
 /* Leaves the document empty if the replay is worth waiting for. */
 static void make_result(ls_job *job)
 {
     ended_match *match = (ended_match *)job;
     const ls_archive_settings *settings = &match->archive->settings;
+    if (match->replay.exists)
+        return; /* It was the database that failed last time. */
+    ls_buffer_clear(&match->document);
     ls_journal_request request = {match->outcome.room, ls_buffer_bytes(&match->unwritten)};
     ls_recording_file journal;
     ls_journal_status status =
@@ -196,7 +207,8 @@ static void make_result(ls_job *job)
     match->keep_journal = !match->replay.exists && status != LS_JOURNAL_EMPTY;
     ls_recording_file_close(&journal);
 
-    bool hopeless = status == LS_JOURNAL_EMPTY || status == LS_JOURNAL_UNUSABLE;
+    bool hopeless = status == LS_JOURNAL_EMPTY || status == LS_JOURNAL_UNUSABLE ||
+                    has_lost_journals(settings->folder);
     if (match->replay.exists || hopeless || match->impatient)
         ls_result_sign(&match->outcome, &match->replay, settings->signer, &match->document);
 }
@@ -234,13 +246,8 @@ static void measure(ls_job *job)
 static void begin(ls_job *job)
 {
     ended_match *match = (ended_match *)job;
-    if (match->replay.exists) { /* it was the database that failed */
-        store_result(job);
-        return;
-    }
     match->impatient =
         match->complained && uv_now(match->archive->timer.loop) >= match->patient_until_ms;
-    ls_buffer_clear(&match->document);
     run(match, (ls_job){make_result, store_result});
 }
 
@@ -305,14 +312,14 @@ static void finish_report(ls_job *job)
 
 void ls_archive_report(ls_archive *archive, const char *room, ls_bytes line)
 {
-    if (archive->chores.count >= MAX_JOBS_FOR_A_REPORT)
+    if (archive->housekeeping.count >= MAX_JOBS_FOR_A_REPORT)
         return; /* The log has it too. */
     report *desync = ls_alloc(1, sizeof *desync);
     *desync = (report){{append_report, finish_report}, archive->settings.folder};
     ls_text_copy(desync->room, sizeof desync->room, room);
     ls_write(&desync->line, line.data, line.size);
     ls_write_u8(&desync->line, '\n');
-    ls_work_queue_add(&archive->chores, &desync->job);
+    ls_work_queue_add(&archive->housekeeping, &desync->job);
 }
 
 static void prune(ls_job *job)
@@ -350,14 +357,15 @@ static void on_timer(uv_timer_t *timer)
     if (!archive->pruning && (uv_now(timer->loop) >= archive->next_prune_ms ||
                               ls_content_store_has_released(archive->settings.contents))) {
         archive->pruning = true;
-        ls_work_queue_add(&archive->chores, &archive->prune);
+        ls_work_queue_add(&archive->housekeeping, &archive->prune);
     }
 }
 
 ls_archive *ls_archive_open(uv_loop_t *loop, const ls_archive_settings *settings)
 {
     ls_archive *archive = ls_alloc(1, sizeof *archive);
-    *archive = (ls_archive){*settings, .chores = {.loop = loop}, .prune = {prune, finish_pruning}};
+    *archive =
+        (ls_archive){*settings, .housekeeping = {.loop = loop}, .prune = {prune, finish_pruning}};
     for (size_t i = 0; i < LS_COUNT(archive->queues); i++)
         archive->queues[i].loop = loop;
     uv_timer_init(loop, &archive->timer);

@@ -198,6 +198,20 @@ TEST_EACH(a_result_does_not_wait_for_ever_for_a_replay, 2)
 }
 END_TEST
 
+TEST(a_result_does_not_wait_for_a_folder_that_is_gone)
+{
+    begin();
+    ck_assert_int_eq(rmdir(ls_folder_file(&site.folder, "journals").text), 0);
+    ck_assert_int_eq(rmdir(ls_folder_file(&site.folder, "replays").text), 0);
+    ls_buffer journal = {0};
+    ls_sample_journal(&journal, "r1", 50, true);
+    ls_archive_add(archive, &(ls_outcome){"r1"}, journal);
+    RUN_UNTIL(&site, !ls_archive_is_busy(archive));
+    ck_assert_int_eq(stored, 1);
+    end();
+}
+END_TEST
+
 /* Adds a match whose journal names this content, and whose content's file holds `stored`. */
 static ls_file_name add_with_content(ls_bytes content, const char *stored_text)
 {

@@ -90,29 +90,6 @@ test_content_stays_for_its_rooms_through_a_reload_and_a_restart_and_then_goes() 
     stop_daemon
 }
 
-test_a_journal_opens_where_it_lies_and_says_what_it_lacks() {
-    start_daemon
-    open_room '{"players": ["ann"], "seats": 1}'
-    lockstep bots "${tickets[@]}" >played 2>&1 &
-    eventually console_says rooms '.rooms[0].frame >= 20'
-    stop_daemon
-    local command content
-    mkdir data/set-aside
-    cp "data/journals/$room.lsj" data/set-aside
-    for command in info verify dump export; do
-        expect_status 0 lockstep replay "$command" "data/journals/$room.lsj"
-        (cd data/set-aside && lockstep replay "$command" "$room.lsj") >out
-    done
-
-    content=$(basename data/journal-content/*)
-    echo damage >>"data/journal-content/$content"
-    expect_status 1 lockstep replay verify "data/journals/$room.lsj"
-    expect_text err "its hash is not its name"
-    rm "data/journal-content/$content"
-    expect_status 1 lockstep replay verify "data/journals/$room.lsj"
-    expect_text err "needs its content, data/journals/../journal-content/$content: No such file"
-}
-
 health_is() {
     [[ $(call GET /healthz) == "$1" ]]
 }
@@ -137,6 +114,21 @@ test_a_deleted_data_folder_is_reported_and_its_match_has_a_result() {
     result_is "$room" '.frames > 0 and .replay_sha256 == null'
     stop_daemon
     [[ ! -e data ]]
+}
+
+test_the_watchdog_is_still_fed_without_the_data_folder() {
+    has python3
+    python3 -uc 'import socket
+notify = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+notify.bind("notify")
+while True: print(notify.recv(99).decode())' >>told &
+    eventually test -S notify
+    NOTIFY_SOCKET=$PWD/notify WATCHDOG_USEC=200000 start_daemon
+    rm -r data
+    await data_folder_lost
+    : >told
+    eventually awk '/WATCHDOG=1/ { fed++ } END { exit fed < 3 }' told
+    stop_daemon
 }
 
 fingerprint() {

@@ -2,15 +2,13 @@
 #include <sodium.h>
 #include <stdio.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "games.h"
 #include "host.h"
 #include "play/window.h"
+#include "replay/file.h"
 #include "streams.h"
-
-#define MAX_REPLAY_BYTES ((size_t)2 << 30)
 
 typedef struct program {
     const char *server, *server_key, *ticket, *name, *watch;
@@ -24,8 +22,7 @@ typedef struct program {
     ls_content *content;
     ls_host *host;
     ls_buffer hosting;
-    ls_buffer file;
-    ls_recording recording;
+    ls_recording_file replay;
     ls_playback playback;
     ls_feed feed;
     ls_error error;
@@ -119,11 +116,9 @@ static bool start_hosting(program *play)
 static bool start_replay(program *play, const char *path)
 {
     ls_error *error = &play->error;
-    if (!ls_file_read(path, MAX_REPLAY_BYTES, &play->file, error))
+    if (!ls_recording_file_open(&play->replay, path, error))
         return false;
-    if (!ls_recording_read(&play->recording, ls_buffer_bytes(&play->file), error))
-        return LS_FAIL(error, "%s: %s", path, error->text);
-    const ls_opening *opening = &play->recording.opening;
+    const ls_opening *opening = &play->replay.recording.opening;
     if (!ls_header_suits(&opening->header, play->chosen.game, error))
         return LS_FAIL(error, "%s: %s (--game FILE.so)", path, error->text);
     if (!ls_header_is_relay(&opening->header))
@@ -131,9 +126,9 @@ static bool start_replay(program *play, const char *path)
     else
         load_content(play);
     if (!play->content ||
-        !ls_playback_open(&play->playback, &play->recording, play->content, error))
+        !ls_playback_open(&play->playback, &play->replay.recording, play->content, error))
         return LS_FAIL(error, "%s: %s", path, error->text);
-    if (!ls_recording_is_whole(&play->recording, error))
+    if (!ls_recording_is_whole(&play->replay.recording, error))
         ls_complain("%s: %s", path, error->text);
     ls_feed_replay(&play->feed, &play->playback);
     return true;
@@ -160,10 +155,9 @@ static void finish(program *play)
         ls_playback_close(&play->playback);
     ls_feed_close(&play->feed);
     ls_host_stop(play->host);
-    ls_recording_free(&play->recording);
+    ls_recording_file_close(&play->replay);
     ls_content_release(play->content);
     ls_chosen_game_close(&play->chosen);
-    ls_buffer_free(&play->file);
     ls_buffer_free(&play->hosting);
     ls_words_free(&play->operands);
     ls_options_free(options, play);
