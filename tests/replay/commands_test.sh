@@ -112,7 +112,7 @@ test_a_library_that_is_no_game_of_this_release_is_refused() {
     echo 'const void *ls_game_entry(void) { static int game[99] = {7, 396}; return game; }' >new.c
     cc -shared -fPIC new.c -o new.so
     expect_status 1 lockstep replay verify --game new.so m.lsr
-    expect_text err "new.so: the game was built for interface version 7, but this release has version 1"
+    expect_text err "new.so: the game was built for interface version 7, but this release has version 2"
     cc -shared -fPIC -Dls_game_entry=other new.c -o other.so
     expect_status 1 lockstep replay verify --game other.so m.lsr
     expect_text err "does not export ls_game_entry"
