@@ -1,6 +1,9 @@
 #include "games.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -10,6 +13,11 @@
 #include "game/interface.h"
 #include "shipped.h"
 
+static bool is_path(const char *name)
+{
+    return strpbrk(name, "/.") != NULL;
+}
+
 bool ls_chosen_game_open(ls_chosen_game *chosen, const char *name, ls_error *error)
 {
     *chosen = (ls_chosen_game){0};
@@ -17,17 +25,68 @@ bool ls_chosen_game_open(ls_chosen_game *chosen, const char *name, ls_error *err
         chosen->game = ls_builtin_game();
     else if (strcmp(name, "relay") == 0)
         chosen->game = ls_relay_game();
-    else if (!strpbrk(name, "/."))
-        ls_error_set(error, "there is no game '%s'; use builtin, relay or the path of a .so", name);
+    else if (!is_path(name))
+        ls_error_set(error,
+                     "there is no game '%s'; use builtin, relay or the path of a .so or of a "
+                     "program, such as ./%s",
+                     name, name);
     else if (ls_game_library_open(&chosen->library, name, error))
         chosen->game = &chosen->library.game;
     return chosen->game != NULL;
 }
 
+static void on_fault(void *context, const ls_game_fault *fault)
+{
+    ls_chosen_game *chosen = context;
+    if (!chosen->failed)
+        chosen->fault = *fault;
+    chosen->failed = true;
+    ls_error error;
+    if (chosen->fatal_in && !ls_chosen_game_is_sound(chosen, &error)) {
+        ls_complain("%s: %s", chosen->fatal_in, error.text);
+        exit(LS_EXIT_FAILED);
+    }
+}
+
+static bool open_in_workers(ls_chosen_game *chosen, const ls_game_choice *choice, ls_error *error)
+{
+    ls_path launcher = ls_shipped_program("lockstep-worker");
+    ls_remote_config config = {launcher.text, choice->limits, .watcher = {on_fault, chosen}};
+    if (config.limits.load_ms == 0)
+        config.limits.load_ms = LS_LOAD_LIMIT_STEPS * config.limits.step_ms;
+    *chosen = (ls_chosen_game){.fatal_in = choice->fatal_in};
+    chosen->remote = ls_remote_game_open(choice->name, &config, error);
+    if (chosen->remote)
+        chosen->game = &chosen->remote->game;
+    return chosen->game != NULL;
+}
+
+bool ls_chosen_game_open_for(ls_chosen_game *chosen, const ls_game_choice *choice, ls_error *error)
+{
+    const char *name = strcmp(choice->name, "relay") == 0 ? "builtin" : choice->name;
+    if (is_path(name) && choice->place == LS_GAME_IN_WORKERS)
+        return open_in_workers(chosen, choice, error);
+    if (!ls_chosen_game_open(chosen, name, error)) {
+        bool is_program = is_path(name) && !ls_is_library_name(name) && access(name, X_OK) == 0;
+        return is_program && open_in_workers(chosen, choice, error);
+    }
+    if (choice->place == LS_GAME_FOR_ONE_MATCH || !chosen->game->uses_globals)
+        return true;
+    ls_chosen_game_close(chosen);
+    return open_in_workers(chosen, choice, error);
+}
+
+bool ls_chosen_game_is_sound(const ls_chosen_game *chosen, ls_error *error)
+{
+    return !chosen->failed ||
+           LS_FAIL(error, "the game failed: %s", ls_game_fault_text(&chosen->fault).text);
+}
+
 void ls_chosen_game_close(ls_chosen_game *chosen)
 {
     ls_game_library_close(&chosen->library);
-    chosen->game = NULL;
+    ls_remote_game_close(chosen->remote);
+    *chosen = (ls_chosen_game){0};
 }
 
 static bool complain(ls_buffer *report, const ls_error *error)
@@ -82,6 +141,15 @@ ls_content *ls_game_content(const ls_game *game, const ls_words *paths, ls_buffe
     if (read && !content)
         complain(report, &error);
     ls_buffer_free(&bytes);
+    return content;
+}
+
+ls_content *ls_game_content_aloud(const ls_game *game, const ls_words *paths)
+{
+    ls_buffer report = {0};
+    ls_content *content = ls_game_content(game, paths, &report);
+    fputs(ls_buffer_text(&report), stderr);
+    ls_buffer_free(&report);
     return content;
 }
 

@@ -4,15 +4,55 @@
 #include "base/options.h"
 #include "game/content.h"
 #include "game/loader.h"
+#include "worker/remote.h"
 
 /* It must not move while it is open. */
 typedef struct ls_chosen_game {
     const ls_game *game;
     ls_game_library library;
+    ls_remote_game *remote;
+    /* A worker has crashed or hung, so nothing that a match has said since can be believed. */
+    bool failed;
+    ls_game_fault fault; /* the first */
+    const char *fatal_in;
 } ls_chosen_game;
 
-/* `name` is `builtin`, `relay`, or the path of a shared library. */
+/* Opens a game in this process. `name` is `builtin`, `relay`, or the path of a shared library. */
 bool ls_chosen_game_open(ls_chosen_game *chosen, const char *name, ls_error *error);
+
+/* A library runs in the tool's own process where it can, so that a debugger sees it. */
+typedef enum ls_game_place {
+    LS_GAME_FOR_ONE_MATCH,
+    LS_GAME_FOR_MANY_MATCHES, /* at once: in workers, if it uses globals */
+    LS_GAME_IN_WORKERS,
+} ls_game_place;
+
+/* What a tool that plays a game asks of it. */
+typedef struct ls_game_choice {
+    const char *name; /* as above, or the path of a program; `relay` stands for `builtin` */
+    ls_game_place place;
+    ls_worker_limits limits;
+    /* If set, a worker's fault ends the process at once, with a message that begins so. For a tool
+     * that would otherwise tell a server what a dead match had said. */
+    const char *fatal_in;
+} ls_game_choice;
+
+/* The rows of --game and --step-limit, for an ls_game_choice at that offset. */
+// clang-format off
+#define LS_GAME_OPTIONS(at) \
+    {"game", "NAME", LS_OPTION_TEXT, (at) + offsetof(ls_game_choice, name), "builtin", \
+     "builtin, or the path of a .so or of a program"}, \
+    {"step-limit", "TIME", LS_OPTION_DURATION, (at) + offsetof(ls_game_choice, limits.step_ms), \
+     "10s", "How long a game in a worker may take over a hook; 0 for ever", 0, 3600000}
+// clang-format on
+
+/* Unless it is given, the limit for loading is LS_LOAD_LIMIT_STEPS times that for a step. */
+enum { LS_LOAD_LIMIT_STEPS = 6 };
+
+bool ls_chosen_game_open_for(ls_chosen_game *chosen, const ls_game_choice *choice, ls_error *error);
+/* False, with the first fault in words, if a worker has failed. */
+bool ls_chosen_game_is_sound(const ls_chosen_game *chosen, ls_error *error);
+
 /* Only once its content and matches are gone. Does nothing to a zeroed one. */
 void ls_chosen_game_close(ls_chosen_game *chosen);
 
@@ -26,6 +66,8 @@ void ls_chosen_game_close(ls_chosen_game *chosen);
  * Appends every error and warning to `report`, one a line, safe for a terminal. Gives NULL if
  * there was an error. */
 ls_content *ls_game_content(const ls_game *game, const ls_words *paths, ls_buffer *report);
+/* The same, with the report written to stderr. */
+ls_content *ls_game_content_aloud(const ls_game *game, const ls_words *paths);
 /* The same for a chosen game. */
 ls_content *ls_chosen_game_content(const ls_chosen_game *chosen, const ls_words *paths,
                                    ls_buffer *report);

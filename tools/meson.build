@@ -14,9 +14,10 @@ shipped = declare_dependency(
   dependencies: [base, libuv],
 )
 
+games_need = [content, game_loader, remote_game, shipped]
 games = declare_dependency(
-  link_with: static_library('games', 'games.c', dependencies: [content, game_loader, shipped]),
-  dependencies: [content, game_loader, shipped],
+  link_with: static_library('games', 'games.c', dependencies: games_need),
+  dependencies: games_need,
 )
 
 # Each folder adds its subcommands' sources, and what they need.

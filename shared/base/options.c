@@ -94,6 +94,8 @@ bool ls_option_set(const ls_option *option, const char *text, void *values, ls_e
         return !text || LS_FAIL(error, "takes no value");
     case LS_OPTION_NUMBER:
         return set_number(option, text, value, error);
+    case LS_OPTION_SWITCH_OR_NUMBER:
+        return set_number(option, text ? text : "1", value, error);
     case LS_OPTION_U64:
         return ls_parse_u64(text, value) ||
                LS_FAIL(error, "'%s' is not a whole number of at most 64 bits", text);
@@ -147,7 +149,10 @@ static void print_help(const ls_usage *usage)
 {
     printf("Usage: %s\n%s\n\n", usage->synopsis, usage->summary);
     for (const ls_option *option = usage->options; option->name; option++) {
-        int width = printf("  --%s %s", option->name, option->argument ? option->argument : "");
+        int width =
+            option->type == LS_OPTION_SWITCH_OR_NUMBER
+                ? printf("  --%s[=%s]", option->name, option->argument)
+                : printf("  --%s %s", option->name, option->argument ? option->argument : "");
         printf("%*s%s", LS_MAX(30 - width, 2), "", option->help);
         if (option->initial)
             printf(" (default %s)", option->initial);
@@ -156,61 +161,109 @@ static void print_help(const ls_usage *usage)
     printf("  %-28s%s\n", "--help, --version", "Print this text, or the version");
 }
 
+/* One reading of a command line. */
+typedef struct parser {
+    const ls_usage *usage;
+    void *values;
+    ls_words operands;
+    bool seen[MAX_OPTIONS];
+    /* A switch that may take a number, and the operand after it, which is one. */
+    const ls_option *undecided;
+    size_t number_at;
+    ls_error error;
+} parser;
+
+static bool set_flag(parser *self, const ls_option *option, const char *text)
+{
+    return ls_option_set(option, text, self->values, &self->error) ||
+           LS_FAIL(&self->error, "--%s: %s", option->name, self->error.text);
+}
+
+static bool is_digits(const char *word)
+{
+    return word && *word && word[strspn(word, DIGITS)] == '\0';
+}
+
 /* Takes "--name", "--name value" or "--name=value" from `argv[*at]` on. */
-static bool take_flag(const ls_option *options, char **argv, int *at, void *values, bool *seen,
-                      ls_error *error)
+static bool take_flag(parser *self, char **argv, int *at)
 {
     const char *flag = argv[*at] + 2, *equals = strchr(flag, '=');
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(flag, "="), flag);
-    const ls_option *option = ls_option_find(options, name, error);
+    const ls_option *options = self->usage->options;
+    const ls_option *option = ls_option_find(options, name, &self->error);
     if (!option)
-        return LS_FAIL(error, "--%s: %s", name, error->text);
+        return LS_FAIL(&self->error, "--%s: %s", name, self->error.text);
 
     const char *text = equals ? equals + 1 : NULL;
-    if (!text && option->type != LS_OPTION_SWITCH) {
+    if (!text && option->type == LS_OPTION_SWITCH_OR_NUMBER) {
+        if (is_digits(argv[*at + 1])) {
+            self->undecided = option;
+            self->number_at = self->operands.count;
+        }
+    } else if (!text && option->type != LS_OPTION_SWITCH) {
         text = argv[++*at];
         if (!text)
-            return LS_FAIL(error, "--%s: needs a value, %s", name, option->argument);
+            return LS_FAIL(&self->error, "--%s: needs a value, %s", name, option->argument);
     }
     assert(option - options < MAX_OPTIONS);
-    if (option->type == LS_OPTION_LIST && !seen[option - options])
-        ls_words_free(value_of(option, values));
-    seen[option - options] = true;
-    return ls_option_set(option, text, values, error) ||
-           LS_FAIL(error, "--%s: %s", name, error->text);
+    if (option->type == LS_OPTION_LIST && !self->seen[option - options])
+        ls_words_free(value_of(option, self->values));
+    self->seen[option - options] = true;
+    return set_flag(self, option, text);
+}
+
+static bool take_operand(parser *self, const char *word)
+{
+    ls_words *operands = &self->operands;
+    ls_words_add(operands, word);
+    if (operands->count <= self->usage->max_operands)
+        return true;
+    const ls_option *option = self->undecided;
+    if (!option)
+        return LS_FAIL(&self->error, "%s: unexpected", word);
+    const char **number = &operands->at[self->number_at], *text = *number;
+    memmove(number, number + 1, (--operands->count - self->number_at) * sizeof *number);
+    self->undecided = NULL;
+    return set_flag(self, option, text);
+}
+
+/* Gives the status to exit with, or -1 to go on. */
+static int parse(parser *self, int argc, char **argv)
+{
+    bool flags = true, valid = true;
+    for (int i = 1; i < argc && valid; i++) {
+        if (!flags || strncmp(argv[i], "--", 2) != 0) {
+            valid = take_operand(self, argv[i]);
+        } else if (strcmp(argv[i], "--") == 0) {
+            flags = false;
+        } else if (strcmp(argv[i], "--help") == 0) {
+            print_help(self->usage);
+            return LS_EXIT_OK;
+        } else if (strcmp(argv[i], "--version") == 0) {
+            puts("lockstep " LS_VERSION);
+            return LS_EXIT_OK;
+        } else {
+            valid = take_flag(self, argv, &i);
+        }
+    }
+    if (valid && self->operands.count >= self->usage->min_operands)
+        return -1;
+    ls_complain("%s", valid ? "too few arguments" : self->error.text);
+    ls_complain("Usage: %s", self->usage->synopsis);
+    return LS_EXIT_USAGE;
 }
 
 bool ls_options_override(const ls_usage *usage, int argc, char **argv, void *values,
                          ls_words *operands, int *status)
 {
-    bool seen[MAX_OPTIONS] = {false}, flags = true, valid = true;
-    size_t count = 0;
-    ls_error error;
-    *status = LS_EXIT_OK;
-    for (int i = 1; i < argc && valid; i++) {
-        if (!flags || strncmp(argv[i], "--", 2) != 0) {
-            valid = count++ < usage->max_operands || LS_FAIL(&error, "%s: unexpected", argv[i]);
-            if (valid)
-                ls_words_add(operands, argv[i]);
-        } else if (strcmp(argv[i], "--") == 0) {
-            flags = false;
-        } else if (strcmp(argv[i], "--help") == 0) {
-            print_help(usage);
-            return false;
-        } else if (strcmp(argv[i], "--version") == 0) {
-            puts("lockstep " LS_VERSION);
-            return false;
-        } else {
-            valid = take_flag(usage->options, argv, &i, values, seen, &error);
-        }
-    }
-    if (valid && count >= usage->min_operands)
-        return true;
-    ls_complain("%s", valid ? "too few arguments" : error.text);
-    ls_complain("Usage: %s", usage->synopsis);
-    *status = LS_EXIT_USAGE;
-    return false;
+    parser self = {usage, values};
+    int early = parse(&self, argc, argv);
+    *status = LS_MAX(early, LS_EXIT_OK);
+    for (size_t i = 0; early < 0 && i < self.operands.count; i++)
+        ls_words_add(operands, self.operands.at[i]);
+    ls_words_free(&self.operands);
+    return early < 0;
 }
 
 bool ls_options_parse(const ls_usage *usage, int argc, char **argv, void *values,

@@ -4,9 +4,10 @@
 #include "base/bytes.h"
 
 typedef enum ls_option_type {
-    LS_OPTION_SWITCH,   /* bool; a flag with no value */
-    LS_OPTION_NUMBER,   /* uint32_t, from `min` to `max` */
-    LS_OPTION_U64,      /* uint64_t */
+    LS_OPTION_SWITCH,           /* bool; a flag with no value */
+    LS_OPTION_NUMBER,           /* uint32_t, from `min` to `max` */
+    LS_OPTION_SWITCH_OR_NUMBER, /* the same, and 1 with no value; see below */
+    LS_OPTION_U64,              /* uint64_t */
     LS_OPTION_DURATION, /* uint32_t milliseconds, from `min` to `max`: 250ms, 1.5s, 90, 10m, 2h */
     LS_OPTION_CHOICE,   /* uint32_t; the index of a word in `argument`, which is "one|two|three" */
     LS_OPTION_TEXT,     /* const char *, not copied */
@@ -42,7 +43,10 @@ typedef struct ls_usage {
 
 /* Sets the zeroed `values` from the defaults, then from `argv`, whose first word is skipped.
  * Other words go to `operands`, which may be NULL if none are allowed. Gives false when the
- * program should exit with `*status`: after --help or --version, or after reporting wrong usage. */
+ * program should exit with `*status`: after --help or --version, or after reporting wrong usage.
+ *
+ * The word after a LS_OPTION_SWITCH_OR_NUMBER is its value only if that is all digits, and would
+ * otherwise be one operand too many. */
 bool ls_options_parse(const ls_usage *usage, int argc, char **argv, void *values,
                       ls_words *operands, int *status);
 

@@ -69,6 +69,8 @@ typedef struct verifier {
     ls_error *error;
     size_t checksum, snapshot; /* the next of each */
     ls_buffer ours, theirs;
+    ls_match *twin;        /* knows only what a snapshot has told it */
+    uint32_t loaded_frame; /* of that snapshot */
 } verifier;
 
 static ls_bytes save_into(const ls_match *match, ls_buffer *state)
@@ -119,31 +121,39 @@ static bool check(verifier *v)
     return true;
 }
 
-/* The twin is new each time, so it knows only what the snapshot tells it. */
-static bool step_with_twin(verifier *v, const ls_frame *frame)
+static bool start_twin(verifier *v)
+{
+    const ls_match *match = v->playback->match;
+    v->loaded_frame = ls_match_frame(match);
+    v->twin = ls_match_create(ls_match_content(match), ls_match_header(match),
+                              ls_match_progress(match), v->error);
+    return v->twin &&
+           (ls_match_load(v->twin, v->loaded_frame, save_into(match, &v->ours)) ||
+            LS_FAIL(v->error, "the game refuses its own snapshot of frame %u", v->loaded_frame));
+}
+
+static bool end_twin(verifier *v)
 {
     ls_match *match = v->playback->match;
-    ls_match *twin = ls_match_create(ls_match_content(match), ls_match_header(match),
-                                     ls_match_progress(match), v->error);
-    if (!twin)
+    bool same = same_state(v, save_into(match, &v->ours), save_into(v->twin, &v->theirs)) &&
+                ls_match_checksum(match) == ls_match_checksum(v->twin);
+    ls_match_destroy(v->twin);
+    v->twin = NULL;
+    return same || LS_FAIL(v->error,
+                           "frame %u comes out differently after saving and loading frame %u: "
+                           "the game's snapshot misses some state",
+                           ls_match_frame(match), v->loaded_frame);
+}
+
+static bool step_with_twin(verifier *v, const ls_frame *frame, uint32_t reload_every)
+{
+    if (!v->twin && !start_twin(v))
         return false;
-    uint32_t before = frame->number - 1;
-    bool ok = ls_match_load(twin, before, save_into(match, &v->ours));
-    if (ok) {
-        ls_match_step(match, frame);
-        ls_match_step(twin, frame);
-        ok = same_state(v, save_into(match, &v->ours), save_into(twin, &v->theirs)) &&
-             ls_match_checksum(match) == ls_match_checksum(twin);
-        if (!ok)
-            ls_error_set(v->error,
-                         "frame %u comes out differently after saving and loading frame %u: "
-                         "the game's snapshot misses some state",
-                         frame->number, before);
-    } else {
-        ls_error_set(v->error, "the game refuses its own snapshot of frame %u", before);
-    }
-    ls_match_destroy(twin);
-    return ok;
+    ls_match_step(v->playback->match, frame);
+    ls_match_step(v->twin, frame);
+    bool ends =
+        frame->number % reload_every == 0 || frame->number == v->playback->recording->frame_count;
+    return !ends || end_twin(v);
 }
 
 /* A checksum names no field, but the next snapshot does. */
@@ -159,7 +169,7 @@ static void find_fields(verifier *v)
         agrees_with_snapshot(v, snapshot);
 }
 
-bool ls_playback_verify(ls_playback *playback, bool reload, ls_verification *verdict,
+bool ls_playback_verify(ls_playback *playback, uint32_t reload_every, ls_verification *verdict,
                         ls_error *error)
 {
     *verdict = (ls_verification){0};
@@ -167,8 +177,8 @@ bool ls_playback_verify(ls_playback *playback, bool reload, ls_verification *ver
     ls_frame frame;
     bool ok = check(&v);
     while (ok && ls_cursor_next(&playback->cursor, &frame)) {
-        if (reload)
-            ok = step_with_twin(&v, &frame);
+        if (reload_every > 0)
+            ok = step_with_twin(&v, &frame, reload_every);
         else
             ls_match_step(playback->match, &frame);
         ok = ok && check(&v);
@@ -180,6 +190,7 @@ bool ls_playback_verify(ls_playback *playback, bool reload, ls_verification *ver
         verdict->bad_frame = verdict->frames;
         find_fields(&v);
     }
+    ls_match_destroy(v.twin);
     ls_buffer_free(&v.ours);
     ls_buffer_free(&v.theirs);
     return ok && ls_recording_is_whole(playback->recording, error);

@@ -40,8 +40,10 @@ typedef struct ls_verification {
     uint32_t fields_frame;
 } ls_verification;
 
-/* Runs a newly opened playback against every recorded checksum and snapshot. With `reload`, each
- * frame is also run by a new match that has only loaded the state before it, which exposes state
- * that `save` misses. False, with the reason, if the run diverges or the recording is damaged. */
-bool ls_playback_verify(ls_playback *playback, bool reload, ls_verification *verdict,
+/* Runs a newly opened playback against every recorded checksum and snapshot. False, with the
+ * reason, if the run diverges or the recording is damaged.
+ *
+ * Unless `reload_every` is 0, each stretch of that many frames is also run by a new match that has
+ * only loaded the state before it, which exposes state that `save` misses. */
+bool ls_playback_verify(ls_playback *playback, uint32_t reload_every, ls_verification *verdict,
                         ls_error *error);

@@ -23,22 +23,39 @@ static remote_match *remote_of(const void *state)
     return (remote_match *)state;
 }
 
+static void tell_watcher(const remote_match *remote)
+{
+    const ls_fault_watcher *watcher = &ls_remote_game_of(ls_match_game(remote->match))->watcher;
+    if (watcher->failed)
+        watcher->failed(watcher->context, &remote->call.fault);
+}
+
 static const ls_response *ask(const void *state, ls_request request)
 {
-    ls_worker_call_ask(&remote_of(state)->call, &request);
-    return &remote_of(state)->call.response;
+    remote_match *remote = remote_of(state);
+    if (!remote->call.failed && !ls_worker_call_ask(&remote->call, &request))
+        tell_watcher(remote);
+    return &remote->call.response;
+}
+
+/* Unless the worker has failed already. */
+static void fail(remote_match *remote, ls_hook hook, const char *cause)
+{
+    if (remote->call.failed)
+        return;
+    ls_worker_call_fail(&remote->call, hook, cause);
+    tell_watcher(remote);
 }
 
 /* For a hook that cannot refuse, unless it writes too much. */
 static void pass_on(const void *state, ls_request request, ls_sink sink)
 {
-    ls_worker_call *call = &remote_of(state)->call;
-    if (!ls_worker_call_ask(call, &request))
-        return;
-    if (call->response.ok)
-        sink.write(sink.context, call->response.data.data, call->response.data.size);
+    remote_match *remote = remote_of(state);
+    ls_buffer *data = &remote->call.response.data;
+    if (ask(state, request)->ok)
+        sink.write(sink.context, data->data, data->size);
     else
-        ls_worker_call_fail(call, request.hook, ls_buffer_text(&call->response.data));
+        fail(remote, request.hook, ls_buffer_text(data));
 }
 
 /* The game's own `open_content` runs in each worker, before its first match. */
@@ -82,9 +99,11 @@ static bool start_worker(remote_match *remote)
     ls_bytes greeting;
     ls_error cause;
     remote->call.cancelled = game->cancelled;
-    return ls_worker_call_start(&remote->call, &game->program, content, &greeting) &&
-           (ls_remote_game_check_greeting(game, greeting, &cause) ||
-            ls_worker_call_fail(&remote->call, LS_HOOK_NONE, cause.text));
+    if (!ls_worker_call_start(&remote->call, &game->program, content, &greeting))
+        tell_watcher(remote);
+    else if (!ls_remote_game_check_greeting(game, greeting, &cause))
+        fail(remote, LS_HOOK_NONE, cause.text);
+    return !remote->call.failed;
 }
 
 static void *create(const ls_setup *setup, ls_sink error)
@@ -113,10 +132,8 @@ static void step(void *state, const ls_frame *frame)
     ls_buffer_clear(&remote->frame);
     remote->baseline.number = frame->number - 1;
     ls_frame_write(&remote->frame, &remote->baseline, frame);
-    if (!ask(state, (ls_request){LS_HOOK_STEP, 0, ls_buffer_bytes(&remote->frame)})->ok &&
-        !remote->call.failed)
-        ls_worker_call_fail(&remote->call, LS_HOOK_STEP,
-                            "was given more events than a frame holds");
+    if (!ask(state, (ls_request){LS_HOOK_STEP, 0, ls_buffer_bytes(&remote->frame)})->ok)
+        fail(remote, LS_HOOK_STEP, "was given more events than a frame holds");
 }
 
 static bool load(void *state, ls_bytes snapshot)

@@ -84,6 +84,7 @@ ls_remote_game *ls_remote_game_open(const char *path, const ls_remote_config *co
     }
     ls_remote_game *remote = ls_alloc(1, sizeof *remote);
     remote->cancelled = config->cancelled;
+    remote->watcher = config->watcher;
     remote->program = (ls_program){ls_strdup(config->launcher), resolved, .quiet = config->quiet,
                                    .limits = config->limits};
     if (start(remote, config->copy, error))

@@ -8,6 +8,12 @@
 #include "worker/call.h"
 #include "worker/description.h"
 
+/* Optional. Told when a match's worker fails, from within the hook that then does nothing. */
+typedef struct ls_fault_watcher {
+    void (*failed)(void *context, const ls_game_fault *fault);
+    void *context;
+} ls_fault_watcher;
+
 typedef struct ls_remote_config {
     const char *launcher; /* the path of lockstep-worker */
     ls_worker_limits limits;
@@ -16,6 +22,7 @@ typedef struct ls_remote_config {
      * when it looks for other files beside itself. */
     bool copy;
     const atomic_bool *cancelled; /* may be NULL; see call.h */
+    ls_fault_watcher watcher;
 } ls_remote_config;
 
 /* Read-only, so any thread may use it. */
@@ -24,6 +31,7 @@ typedef struct ls_remote_game {
     char name[32]; /* what `game` points to, by which a copy of it leads back here */
     ls_program program;
     const atomic_bool *cancelled;
+    ls_fault_watcher watcher;
     ls_description description;
 } ls_remote_game;
 

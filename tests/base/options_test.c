@@ -68,3 +68,35 @@ TEST(an_unknown_name_suggests_the_nearest)
     ck_assert_ptr_null(ls_option_find(options, "contnet", &error));
     ck_assert_contains(error.text, "'content'");
 }
+
+static struct {
+    char *argv[5];
+    uint32_t every;
+    const char *file; /* NULL if it is refused */
+} switches[] = {
+    {{"", "a"}, 0, "a"},
+    {{"", "--every", "a"}, 1, "a"},
+    {{"", "--every", "12"}, 1, "12"},
+    {{"", "--every=5", "12"}, 5, "12"},
+    {{"", "--every", "5", "12"}, 5, "12"},
+    {{"", "a", "--every", "5"}, 5, "a"},
+    {{"", "a", "--every"}, 1, "a"},
+    {{"", "--every", "a", "5"}},
+    {{"", "--every", "0", "a"}},
+};
+
+TEST_EACH(a_switch_takes_a_number_only_if_that_cannot_be_an_operand, LS_COUNT(switches))
+{
+    static const ls_option every[] = {{"every", "N", LS_OPTION_SWITCH_OR_NUMBER, 0, NULL, "", 1, 9},
+                                      {0}};
+    int argc = 0, status;
+    while (switches[_i].argv[argc])
+        argc++;
+    uint32_t got = 0;
+    ls_words files = {0};
+    bool valid = ls_options_parse(&(ls_usage){"", "", every, 1, 1}, argc, switches[_i].argv, &got,
+                                  &files, &status);
+    ck_assert_pstr_eq(valid ? files.at[0] : NULL, switches[_i].file);
+    ck_assert_uint_eq(valid ? got : 0, switches[_i].every);
+    ls_words_free(&files);
+}

@@ -76,16 +76,28 @@ static void step_with_timer(void *match, const ls_frame *frame)
         ls_game_entry()->cheat(match, 2);
 }
 
-TEST_EACH(only_reloading_exposes_state_that_a_snapshot_misses, 2)
+static const struct {
+    uint32_t every;
+    const char *error;
+} reloads[] = {
+    {0, NULL},
+    {1, "frame 77 comes out differently after saving and loading frame 76"},
+    {50, "frame 100 comes out differently after saving and loading frame 50"},
+    {390, NULL}, /* the timer is not due again in the last 10 frames */
+    {300, "frame 400 comes out differently after saving and loading frame 300"},
+};
+
+TEST_EACH(only_reloading_exposes_state_that_a_snapshot_misses, LS_COUNT(reloads))
 {
     static ls_game game;
     game = *ls_game_entry();
     game.create = create_with_timer, game.step = step_with_timer;
     play_back(&game, (ls_rehearsal){.checksum_every = 15});
-    ck_assert(ls_playback_verify(&playback, _i, &verdict, &error) == !_i);
-    if (_i) {
-        ck_assert_contains(error.text, "frame 77 comes out differently after saving and loading");
-        ck_assert_str_eq(verdict.fields.at[0].name, "player[2].score");
+    ck_assert(ls_playback_verify(&playback, reloads[_i].every, &verdict, &error) ==
+              !reloads[_i].error);
+    if (reloads[_i].error) {
+        ck_assert_contains(error.text, reloads[_i].error);
+        ck_assert_contains(verdict.fields.at[verdict.fields.count - 1].name, "player[2].score");
     }
 }
 

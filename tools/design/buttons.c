@@ -1,10 +1,14 @@
 #include "design/buttons.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "builtin/sim/builtin.h"
+#include "game/interface.h"
 
 typedef struct button_range {
     const char *name;
@@ -43,7 +47,7 @@ static bool press_in_range(const button_range *range, const char *name, uint32_t
     return false;
 }
 
-bool ls_button_press(const char *name, uint32_t *word, ls_error *error)
+static bool press_named(const char *name, uint32_t *word, ls_error *error)
 {
     for (size_t i = 0; i < LS_COUNT(ranges); i++)
         if (press_in_range(&ranges[i], name, word))
@@ -57,4 +61,28 @@ bool ls_button_press(const char *name, uint32_t *word, ls_error *error)
                           (unsigned)(range->first + range->count - 1));
     }
     return false;
+}
+
+static bool press_bits(const ls_game *game, const char *text, uint32_t *word, ls_error *error)
+{
+    char *end;
+    uint64_t bits =
+        strtoull(text, &end, tolower((unsigned char)text[text[0] == '0']) == 'x' ? 16 : 10);
+    if (!isdigit((unsigned char)text[0]) || *end != '\0' || bits > UINT32_MAX)
+        return LS_FAIL(error,
+                       "no button '%.80s'; give the input's 32 bits as a number, such as 5 or 0x10",
+                       text);
+    if (bits & ~ls_game_legal_bits(game))
+        return LS_FAIL(
+            error, "%.80s has bits that a server would clear; the game's legal_bits are 0x%" PRIx32,
+            text, ls_game_legal_bits(game));
+    *word |= (uint32_t)bits;
+    return true;
+}
+
+bool ls_button_press(const ls_game *game, const char *name, uint32_t *word, ls_error *error)
+{
+    if (game == ls_builtin_game() && !isdigit((unsigned char)name[0]))
+        return press_named(name, word, error);
+    return press_bits(game, name, word, error);
 }

@@ -7,7 +7,10 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "builtin/sim/builtin.h"
 #include "design/buttons.h"
+#include "game/frame.h"
+#include "game/schema.h"
 
 enum { MAX_STEP_FRAMES = 10000000, MAX_WARNING_BYTES = 4096 };
 
@@ -31,7 +34,7 @@ static void gather_warnings(ls_sandbox *sandbox)
 {
     const ls_game *game = ls_match_game(sandbox->match);
     ls_cue cue;
-    for (uint32_t i = 0; game->cue(ls_match_state(sandbox->match), i, &cue); i++) {
+    for (uint32_t i = 0; game->cue && game->cue(ls_match_state(sandbox->match), i, &cue); i++) {
         if (strcmp(cue.kind, "warning") != 0 || sandbox->warnings.size > MAX_WARNING_BYTES)
             continue;
         ls_print(&sandbox->warnings, "warning: frame %" PRIu32 ": ", cue.frame);
@@ -91,9 +94,10 @@ static bool require_present(const ls_call *call)
 /* Lays the call's buttons over `word`. */
 static bool read_buttons(const ls_call *call, uint32_t *word)
 {
+    const ls_game *game = ls_match_game(((const ls_sandbox *)call->host)->match);
     ls_error error;
     for (uint32_t i = 0; i < call->argc; i++)
-        if (!ls_button_press(call->argv[i], word, &error))
+        if (!ls_button_press(game, call->argv[i], word, &error))
             return ls_call_fail(call, "%s", error.text);
     return require_present(call);
 }
@@ -183,10 +187,23 @@ static bool status(const ls_call *call)
 
     ls_buffer result = {0};
     ls_match_result(sandbox->match, &result);
+    for (size_t i = 0; i < result.size; i++)
+        result.data[i] = LS_MAX(result.data[i], ' '); /* an answer is one line */
     ls_json_raw(call->json, "result", ls_buffer_bytes(&result));
     if (ls_match_over(sandbox->match))
         ls_write(call->text, result.data, result.size);
     ls_buffer_free(&result);
+    return true;
+}
+
+static bool dump(const ls_call *call)
+{
+    const ls_match *match = ((const ls_sandbox *)call->host)->match;
+    ls_buffer saved = {0};
+    ls_match_save(match, &saved);
+    ls_snapshot_print(call->text, ls_match_game(match), ls_buffer_bytes(&saved));
+    ls_snapshot_json(call->json, "state", ls_match_game(match), ls_buffer_bytes(&saved));
+    ls_buffer_free(&saved);
     return true;
 }
 
@@ -231,6 +248,7 @@ static bool needs_server(const ls_call *call)
 
 static const ls_command commands[] = {
     {"status", NULL, "", "Show the world, the frame, the checksum and any result", status},
+    {"dump", NULL, "", "Show all that the game saves, by field", dump},
     {"rooms", NULL, "", "List the one room", rooms},
     {"players", NULL, "", "List the seats", players},
     {"use", NULL, "[ROOM] SEAT", "Act for that player from now on; seats count from 0", use},
@@ -274,18 +292,37 @@ bool ls_sandbox_run(ls_sandbox *sandbox, ls_bytes line, ls_answer *answer)
     return ls_console_run(&console, line, answer);
 }
 
+/* A studio's game gets no frame that a server could not send. Scripts for the built-in game count
+ * on starting at frame 1. */
+static void seat_everyone(ls_sandbox *sandbox)
+{
+    bool at_once = ls_match_game(sandbox->match) == ls_builtin_game();
+    ls_event joins[LS_MAX_SEATS];
+    uint32_t count = 0;
+    size_t bytes = 0;
+    for (uint32_t seat = 0; seat < sandbox->seats; seat++) {
+        ls_event event = arrive(sandbox, seat);
+        if (!at_once && bytes + ls_event_size(&event) > LS_MAX_FRAME_EVENT_BYTES) {
+            advance(sandbox, joins, count);
+            count = 0;
+            bytes = 0;
+        }
+        joins[count++] = event;
+        bytes += ls_event_size(&event);
+    }
+    advance(sandbox, joins, count);
+}
+
 ls_sandbox *ls_sandbox_create(ls_match *match)
 {
     ls_sandbox *sandbox = ls_alloc(1, sizeof *sandbox);
     sandbox->match = match;
     sandbox->seats = ls_match_header(match)->seats;
-    ls_event joins[LS_MAX_SEATS];
     for (uint32_t seat = 0; seat < sandbox->seats; seat++) {
         player *one = &sandbox->players[seat];
         snprintf(one->name, sizeof one->name, "player%u", (uint8_t)seat);
-        joins[seat] = arrive(sandbox, seat);
     }
-    advance(sandbox, joins, sandbox->seats);
+    seat_everyone(sandbox);
     return sandbox;
 }
 

@@ -1,4 +1,4 @@
-/* An offline room of the built-in game: a match, its players' buttons and a console. It moves only
+/* An offline room: a match, its players' buttons and a console. It moves only
  * when a command says so, and does no I/O. */
 #pragma once
 
@@ -7,7 +7,8 @@
 
 typedef struct ls_sandbox ls_sandbox;
 
-/* Takes over a match at frame 0, and runs the first frame, in which every seat is taken. */
+/* Takes over a match at frame 0, and runs the first frame, in which every seat is taken; or,
+ * for a studio's game, as many frames as those joins fill. */
 ls_sandbox *ls_sandbox_create(ls_match *match);
 void ls_sandbox_destroy(ls_sandbox *sandbox);
 

@@ -14,6 +14,7 @@
 enum { MAX_SCRIPT_BYTES = 16 << 20 };
 
 typedef struct settings {
+    ls_game_choice choice;
     ls_words content;
     const char *world;
     uint32_t players;
@@ -22,8 +23,9 @@ typedef struct settings {
 } settings;
 
 static const ls_option options[] = {
+    LS_GAME_OPTIONS(offsetof(settings, choice)),
     {"content", "DIR", LS_OPTION_LIST, offsetof(settings, content), "builtin",
-     "A folder of content, laid over those before it; builtin is the shipped one"},
+     "A folder of content, laid over those before it; or the one file of a studio's game"},
     {"world", "NAME", LS_OPTION_TEXT, offsetof(settings, world), "valley", "The world to play in"},
     {"players", "N", LS_OPTION_NUMBER, offsetof(settings, players), "1", "How many players join", 1,
      LS_MAX_SEATS},
@@ -34,6 +36,7 @@ static const ls_option options[] = {
 };
 
 typedef struct interpreter {
+    const ls_chosen_game *chosen;
     ls_sandbox *sandbox;
     const char *script; /* its name in errors, or NULL for a person at a terminal */
     size_t line;
@@ -41,11 +44,21 @@ typedef struct interpreter {
     ls_answer answer;
 } interpreter;
 
+static bool tell_fault(const ls_call *call)
+{
+    const interpreter *self = call->host;
+    ls_error error;
+    return ls_chosen_game_is_sound(self->chosen, &error) || ls_call_fail(call, "%s", error.text);
+}
+
 static void run_line(interpreter *self, ls_bytes line)
 {
     ls_answer *answer = &self->answer;
     self->line++;
-    self->failed |= !ls_sandbox_run(self->sandbox, line, answer);
+    ls_sandbox_run(self->sandbox, line, answer);
+    if (self->chosen->failed)
+        ls_answer_with(answer, tell_fault, self);
+    self->failed |= !answer->ok;
     if (answer->blank)
         return;
     if (!self->json && !answer->ok && self->script)
@@ -60,7 +73,7 @@ static void run_script(interpreter *self, ls_bytes script, ls_faults *faults)
 {
     ls_buffer text = {0};
     bool decoded = ls_decode_file(self->script, script, NULL, &text, faults);
-    for (const char *at = decoded ? ls_buffer_text(&text) : ""; *at;) {
+    for (const char *at = decoded ? ls_buffer_text(&text) : ""; *at && !self->chosen->failed;) {
         size_t size = strcspn(at, "\n");
         run_line(self, (ls_bytes){(const uint8_t *)at, size});
         at += size + (at[size] == '\n');
@@ -80,7 +93,7 @@ static void run_file(interpreter *self, const char *path, ls_faults *faults)
 /* Answers each line as it arrives. It ends at CR, LF or both. */
 static void run_lines(interpreter *self)
 {
-    for (int byte = 0; byte != EOF;) {
+    for (int byte = 0; byte != EOF && !self->chosen->failed;) {
         if (!self->script)
             fputs("sandbox> ", stderr);
         uint8_t line[LS_MAX_LINE_BYTES + 1]; /* with room to be too long */
@@ -128,11 +141,7 @@ static void run_stdin(interpreter *self, ls_faults *faults)
 
 static ls_match *start_match(const ls_chosen_game *chosen, const settings *given)
 {
-    ls_buffer report = {0};
-    ls_content *content = ls_chosen_game_content(chosen, &given->content, &report);
-    if (!content)
-        fputs(ls_buffer_text(&report), stderr);
-    ls_buffer_free(&report);
+    ls_content *content = ls_game_content_aloud(chosen->game, &given->content);
     if (!content)
         return NULL;
 
@@ -148,31 +157,42 @@ static ls_match *start_match(const ls_chosen_game *chosen, const settings *given
     return match;
 }
 
+static bool interpret(interpreter *self, const char *script)
+{
+    ls_error error;
+    if (!ls_chosen_game_is_sound(self->chosen, &error)) {
+        ls_complain("lockstep sandbox: %s", error.text);
+        return false;
+    }
+    ls_faults faults = {0};
+    if (strcmp(script, "-") == 0)
+        run_stdin(self, &faults);
+    else
+        run_file(self, script, &faults);
+    self->failed |= faults.errors > 0;
+    ls_faults_complain(&faults);
+    ls_faults_free(&faults);
+    ls_answer_free(&self->answer);
+    return !self->failed;
+}
+
 static bool play(const settings *given, const char *script)
 {
-    ls_chosen_game chosen = {0};
+    ls_chosen_game chosen;
     ls_error error;
-    if (!ls_chosen_game_open(&chosen, "builtin", &error)) {
+    if (!ls_chosen_game_open_for(&chosen, &given->choice, &error)) {
         ls_complain("lockstep sandbox: %s", error.text);
         return false;
     }
     ls_match *match = start_match(&chosen, given);
-    interpreter self = {.json = given->json, .failed = !match};
+    bool played = false;
     if (match) {
-        self.sandbox = ls_sandbox_create(match);
-        ls_faults faults = {0};
-        if (strcmp(script, "-") == 0)
-            run_stdin(&self, &faults);
-        else
-            run_file(&self, script, &faults);
-        self.failed |= faults.errors > 0;
-        ls_faults_complain(&faults);
-        ls_faults_free(&faults);
-        ls_answer_free(&self.answer);
+        interpreter self = {&chosen, ls_sandbox_create(match), .json = given->json};
+        played = interpret(&self, script);
         ls_sandbox_destroy(self.sandbox);
     }
     ls_chosen_game_close(&chosen);
-    return !self.failed;
+    return played;
 }
 
 int ls_sandbox_main(int argc, char **argv)

@@ -6,3 +6,17 @@ example_game = declare_dependency(
 )
 install_data('coins.c', 'player.c', install_dir: get_option('datadir') / 'lockstep/example')
 executable('player', 'player.c', link_with: liblockstep, include_directories: client_include, dependencies: example_game)
+
+# The second example, an emulator. It loads the core itself, so only the header is needed here.
+install_data('emulator.c', install_dir: get_option('datadir') / 'lockstep/example')
+libretro_args = ['-isystem', '/usr/include/libretro-common']
+if cc.has_header('libretro.h', args: libretro_args)
+  shared_module(
+    'emulator',
+    'emulator.c',
+    name_prefix: '',
+    c_args: libretro_args,
+    include_directories: shared_include,
+    dependencies: cc.find_library('dl', required: false),
+  )
+endif

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "builtin/sim/builtin.h"
 #include "games.h"
 #include "host.h"
 #include "play/window.h"
@@ -15,7 +16,7 @@ typedef struct program {
     bool hosts;
     const char *listen, *world;
     uint32_t room_size;
-    const char *game_name;
+    ls_game_choice choice;
     ls_words content_paths, operands;
 
     ls_chosen_game chosen;
@@ -45,7 +46,7 @@ static const ls_option options[] = {
     {"room-size", "N", LS_OPTION_NUMBER, AT(room_size), "1",
      "The players that the host waits for, itself included", 1, LS_MAX_SEATS},
     {"world", "NAME", LS_OPTION_TEXT, AT(world), "valley", "The host's world"},
-    {"game", "NAME", LS_OPTION_TEXT, AT(game_name), "builtin", "builtin, or the path of a .so"},
+    LS_GAME_OPTIONS(AT(choice)),
     {"content", "DIR", LS_OPTION_LIST, AT(content_paths), NULL,
      "Repeatable; for hosting and for relayed matches (default builtin)"},
     {0},
@@ -72,11 +73,7 @@ static bool check_choice(program *play)
 
 static bool load_content(program *play)
 {
-    ls_buffer report = {0};
-    play->content = ls_chosen_game_content(&play->chosen, &play->content_paths, &report);
-    if (!play->content)
-        fputs(ls_buffer_text(&report), stderr);
-    ls_buffer_free(&report);
+    play->content = ls_game_content_aloud(play->chosen.game, &play->content_paths);
     return play->content || LS_FAIL(&play->error, "the content does not load");
 }
 
@@ -136,14 +133,15 @@ static bool start_replay(program *play, const char *path)
 
 static bool start(program *play)
 {
-    /* A relay has nothing to run, so as with bots it stands for the built-in game. */
-    const char *game = strcmp(play->game_name, "relay") == 0 ? "builtin" : play->game_name;
-    if (!ls_chosen_game_open(&play->chosen, game, &play->error))
+    play->choice.place = play->hosts ? LS_GAME_FOR_MANY_MATCHES : LS_GAME_FOR_ONE_MATCH;
+    play->choice.fatal_in = "lockstep-play";
+    if (!ls_chosen_game_open_for(&play->chosen, &play->choice, &play->error))
         return false;
     if (play->operands.count > 0)
         return start_replay(play, play->operands.at[0]);
-    /* A library's game may be unable to open "no content", and a server will send its own. */
-    bool needed = play->hosts || play->content_paths.count > 0 || !play->chosen.library.handle;
+    /* A studio's game may be unable to open "no content", and a server will send its own. */
+    bool needed =
+        play->hosts || play->content_paths.count > 0 || play->chosen.game == ls_builtin_game();
     if (needed && !load_content(play))
         return false;
     return play->hosts ? start_hosting(play) : join(play, play->server);
