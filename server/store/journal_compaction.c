@@ -84,6 +84,29 @@ static void replace_journal(ls_job *job)
     c->replaced = ls_new_file_commit(&c->copy, &c->error);
 }
 
+typedef struct closing {
+    ls_job job;
+    int descriptor;
+} closing;
+
+static void close_descriptor(ls_job *job)
+{
+    close(((closing *)job)->descriptor);
+}
+
+static void free_job(ls_job *job)
+{
+    free(job);
+}
+
+/* A sync may be using it, and closing a file with no name frees its blocks, which takes time. */
+static void close_after_syncs(ls_journals *journals, int descriptor)
+{
+    closing *later = ls_alloc(1, sizeof *later);
+    *later = (closing){{close_descriptor, free_job}, descriptor};
+    ls_work_queue_add(&journals->sync_queue, &later->job);
+}
+
 static void finish(ls_job *job)
 {
     compaction *c = (compaction *)job;
@@ -92,10 +115,10 @@ static void finish(ls_job *job)
     file->compacted_size = c->size;
     file->dirty = true;
     if (c->replaced) {
-        file->retired = file->descriptor;
+        close_after_syncs(file->journals, file->descriptor);
         file->descriptor = c->copy.descriptor;
-    } else if (c->copied) {
-        file->retired = c->copy.descriptor;
+    } else if (c->copied && c->copy.descriptor >= 0) {
+        close_after_syncs(file->journals, c->copy.descriptor);
     }
     if (c->replaced && c->followed < c->since.size)
         ls_journal_file_take_back(
@@ -130,7 +153,8 @@ static void on_copied(ls_job *job)
 /* Each is tried at half as much again as the last left, so their cost follows what is appended. */
 void ls_compaction_consider(ls_journal_file *file)
 {
-    if (file->state != LS_JOURNAL_RECORDING || file->ending || file->retired >= 0)
+    bool soon_removed = file->closed || file->discard;
+    if (file->state != LS_JOURNAL_RECORDING || soon_removed)
         return;
     off_t size = lseek(file->descriptor, 0, SEEK_END);
     uint64_t growth = LS_MAX(file->compacted_size / 2, file->journals->settings.compact_bytes);

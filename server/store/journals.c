@@ -14,7 +14,7 @@ enum { LEAK_DIVISOR = 10, LARGE_APPEND_BYTES = 256 << 10 };
 typedef struct ls_file_sync {
     ls_journal_file *file;
     char room[32];
-    int descriptor, retired;
+    int descriptor;
     ls_buffer behind;
     size_t written;
     bool name;    /* sync its name too */
@@ -142,7 +142,7 @@ ls_journal_file *ls_journal_file_open(ls_journals *journals, const char *room,
                                       const ls_digest *content)
 {
     ls_journal_file *file = ls_alloc(1, sizeof *file);
-    *file = (ls_journal_file){journals, .content = *content, .descriptor = -1, .retired = -1};
+    *file = (ls_journal_file){journals, .content = *content, .descriptor = -1};
     ls_text_copy(file->room, sizeof file->room, room);
     ls_content_store_hold(journals->contents, content);
     journals->files = ls_grow(journals->files, &journals->file_capacity, journals->file_count + 1,
@@ -170,8 +170,6 @@ bool ls_journal_file_is_recorded(const ls_journal_file *file)
 
 static void run_sync(const ls_journals *journals, file_sync *job)
 {
-    if (job->retired >= 0)
-        close(job->retired);
     if (job->discard) {
         ls_folder_remove(journals->folder, ls_journal_file_name(journals->folder, job->room).text);
         if (job->descriptor >= 0)
@@ -312,7 +310,6 @@ static void start_sync(ls_journals *journals, bool all)
         *job = (file_sync){
             .file = file,
             .descriptor = file->descriptor,
-            .retired = file->retired,
             .behind = file->behind,
             .name = !file->named,
             .closing = file->closing,
@@ -320,7 +317,6 @@ static void start_sync(ls_journals *journals, bool all)
         };
         memcpy(job->room, file->room, sizeof job->room);
         file->behind = (ls_buffer){0};
-        file->retired = -1;
         file->dirty = false;
         file->named = true;
     }

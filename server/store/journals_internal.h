@@ -17,7 +17,6 @@ struct ls_journal_file {
     ls_digest content;
     ls_journal_state state;
     int descriptor; /* -1 until it can be opened */
-    int retired;    /* one that a compaction has done with, for the pool to close; or -1 */
     bool dirty;     /* written since the last sync */
     bool named;     /* its name has been synced */
     ls_buffer behind;

@@ -1,4 +1,5 @@
 /* Snapshots on their way into a running room's journal, and its compaction. */
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -138,11 +139,12 @@ TEST(a_large_snapshot_takes_many_turns_and_holds_up_no_frame)
 {
     begin(usual());
     play_snapshot(2 << 20, false);
-    for (size_t size = 0; !has_snapshot_of(1); size = on_disk.file.bytes.size) {
-        ck_assert_uint_eq(on_disk.recording.frame_count, frames);
-        ck_assert_uint_lt(on_disk.file.bytes.size, size + (256 << 10));
+    while (!has_snapshot_of(1)) {
+        size_t size = on_disk.file.bytes.size;
         uv_run(&site.loop, UV_RUN_ONCE);
         play_frame();
+        ck_assert_uint_eq(read_journal()->frame_count, frames);
+        ck_assert_uint_lt(on_disk.file.bytes.size, size + (256 << 10));
     }
     end_match();
     end();
@@ -198,8 +200,9 @@ TEST(a_compaction_that_fails_is_reported_and_costs_nothing)
         RUN_UNTIL(&site, has_snapshot_of(frames));
     }
     ck_assert_contains(ls_site_log(&site), "compaction_failed");
+    ck_assert_uint_eq(read_journal()->snapshot_count, snapshots);
     ck_assert_int_eq(rmdir(copy.text), 0);
-    ck_assert_uint_eq(end_match()->snapshot_count, snapshots);
+    end_match();
     end();
 }
 END_TEST
@@ -222,6 +225,50 @@ TEST_EACH(a_disk_that_fills_and_mends_at_any_point_of_a_compaction_loses_no_fram
         ck_assert(taken);
         ls_buffer_clear(&records);
     }
+    end_match();
+    end();
+}
+END_TEST
+
+enum { MAX_DESCRIPTORS = 64 };
+
+/* Plays a frame. If that went to a journal and to its compacted copy, gives the copy's descriptor;
+ * else -1. */
+static int play_frame_and_find_copy(void)
+{
+    struct stat before[MAX_DESCRIPTORS] = {0}, after;
+    for (int i = 0; i < MAX_DESCRIPTORS; i++)
+        fstat(i, &before[i]);
+    ls_sample_frame(&records, ++frames);
+    off_t size = (off_t)records.size;
+    append_records();
+    int grown[2], count = 0;
+    for (int i = 0; i < MAX_DESCRIPTORS && count < 2; i++)
+        if (fstat(i, &after) == 0 && after.st_size == before[i].st_size + size &&
+            (fcntl(i, F_GETFL) & O_APPEND))
+            grown[count++] = i;
+    return count < 2 ? -1 : grown[before[grown[1]].st_size < before[grown[0]].st_size];
+}
+
+TEST(a_frame_that_only_the_old_file_took_reaches_the_compacted_one)
+{
+    begin(usual());
+    int copy = -1;
+    while (copy < 0) {
+        play_snapshot(STATE_BYTES, false);
+        for (uint32_t frame = frames; copy < 0 && !has_snapshot_of(frame);) {
+            uv_run(&site.loop, UV_RUN_ONCE);
+            copy = play_frame_and_find_copy();
+        }
+    }
+    int writable = dup(copy);
+    int unwritable = open(ls_folder_file(&site.folder, "log").text, O_RDONLY);
+    ck_assert_int_eq(dup2(unwritable, copy), copy);
+    play_frame();
+    ck_assert_int_eq(dup2(writable, copy), copy);
+    close(writable);
+    close(unwritable);
+    RUN_UNTIL(&site, ls_journals_errors(journals) > 0);
     end_match();
     end();
 }
