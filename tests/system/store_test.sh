@@ -90,6 +90,29 @@ test_content_stays_for_its_rooms_through_a_reload_and_a_restart_and_then_goes() 
     stop_daemon
 }
 
+test_a_journal_opens_where_it_lies_and_says_what_it_lacks() {
+    start_daemon
+    open_room '{"players": ["ann"], "seats": 1}'
+    lockstep bots "${tickets[@]}" >played 2>&1 &
+    eventually console_says rooms '.rooms[0].frame >= 20'
+    stop_daemon
+    local command content
+    mkdir data/set-aside
+    cp "data/journals/$room.lsj" data/set-aside
+    for command in info verify dump export; do
+        expect_status 0 lockstep replay "$command" "data/journals/$room.lsj"
+        (cd data/set-aside && lockstep replay "$command" "$room.lsj") >out
+    done
+
+    content=$(basename data/journal-content/*)
+    echo damage >>"data/journal-content/$content"
+    expect_status 1 lockstep replay verify "data/journals/$room.lsj"
+    expect_text err "its hash is not its name"
+    rm "data/journal-content/$content"
+    expect_status 1 lockstep replay verify "data/journals/$room.lsj"
+    expect_text err "needs its content, data/journals/../journal-content/$content: No such file"
+}
+
 health_is() {
     [[ $(call GET /healthz) == "$1" ]]
 }

@@ -2,15 +2,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "describe.h"
 #include "games.h"
+#include "replay/file.h"
 #include "subcommand.h"
 
-#define MAX_FILE_BYTES ((size_t)2 << 30)
 #define LAST_FRAME UINT32_MAX
 
 /* One run of a subcommand. */
@@ -20,8 +19,7 @@ typedef struct job {
     uint32_t frame;
     bool json, snapshots;
 
-    ls_buffer file;
-    ls_recording recording;
+    ls_recording_file opened;
     ls_chosen_game chosen;
     ls_playback playback;
 
@@ -41,7 +39,7 @@ typedef struct job {
 
 static ls_content *open_content(job *j)
 {
-    const ls_opening *opening = &j->recording.opening;
+    const ls_opening *opening = &j->opened.recording.opening;
     if (!ls_header_is_relay(&opening->header))
         return ls_content_open(j->chosen.game, opening->content, &j->error);
     ls_buffer report = {0};
@@ -60,10 +58,10 @@ static bool start_playback(job *j)
     const char *name = strcmp(j->game_name, "relay") == 0 ? "builtin" : j->game_name;
     if (!ls_chosen_game_open(&j->chosen, name, &j->error))
         return false;
-    if (!ls_header_suits(&j->recording.opening.header, j->chosen.game, &j->error))
+    if (!ls_header_suits(&j->opened.recording.opening.header, j->chosen.game, &j->error))
         return LS_FAIL(&j->error, "%s (--game FILE.so)", j->error.text);
     ls_content *content = open_content(j);
-    bool ok = content && ls_playback_open(&j->playback, &j->recording, content, &j->error);
+    bool ok = content && ls_playback_open(&j->playback, &j->opened.recording, content, &j->error);
     ls_content_release(content);
     return ok;
 }
@@ -78,10 +76,10 @@ static bool flush(job *j)
 static bool info(job *j)
 {
     if (j->json)
-        ls_describe_recording_json(&j->out, &j->recording, j->file.size);
+        ls_describe_recording_json(&j->out, &j->opened.recording, j->opened.file.bytes.size);
     else
-        ls_describe_recording(&j->out, &j->recording, j->file.size);
-    return ls_recording_is_whole(&j->recording, &j->error);
+        ls_describe_recording(&j->out, &j->opened.recording, j->opened.file.bytes.size);
+    return ls_recording_is_whole(&j->opened.recording, &j->error);
 }
 
 static void explain_divergence(job *j, const ls_verification *verification)
@@ -124,7 +122,7 @@ static bool verify(job *j)
     if (!verification.diverged)
         return ok;
     explain_divergence(j, &verification);
-    if (verification.checks == 0 && ls_header_is_relay(&j->recording.opening.header))
+    if (verification.checks == 0 && ls_header_is_relay(&j->opened.recording.opening.header))
         ls_error_set(&j->error,
                      "%s; the match was relayed, so give the clients' --game and --content",
                      j->error.text);
@@ -133,7 +131,7 @@ static bool verify(job *j)
 
 static bool dump(job *j)
 {
-    uint32_t frame = j->frame == LAST_FRAME ? j->recording.frame_count : j->frame;
+    uint32_t frame = j->frame == LAST_FRAME ? j->opened.recording.frame_count : j->frame;
     if (!start_playback(j) || !ls_playback_seek(&j->playback, frame, &j->error))
         return false;
     ls_match *match = j->playback.match;
@@ -149,24 +147,22 @@ static bool dump(job *j)
         ls_snapshot_print(&j->out, j->chosen.game, ls_buffer_bytes(&state));
     }
     ls_buffer_free(&state);
-    return j->frame != LAST_FRAME || ls_recording_is_whole(&j->recording, &j->error);
+    return j->frame != LAST_FRAME || ls_recording_is_whole(&j->opened.recording, &j->error);
 }
 
 static bool export(job *j)
 {
     ls_cursor cursor;
-    ls_cursor_open(&cursor, &j->recording, 0);
+    ls_cursor_open(&cursor, &j->opened.recording, 0);
     for (ls_frame frame; flush(j) && ls_cursor_next(&cursor, &frame);)
         ls_describe_frame_json(&j->out, &frame);
-    return ls_recording_is_whole(&j->recording, &j->error);
+    return ls_recording_is_whole(&j->opened.recording, &j->error);
 }
 
 static bool run_on_file(job *j, const char *path, bool (*action)(job *))
 {
-    if (!ls_file_read(path, MAX_FILE_BYTES, &j->file, &j->error))
-        return false;
-    return (ls_recording_read(&j->recording, ls_buffer_bytes(&j->file), &j->error) && action(j)) ||
-           LS_FAIL(&j->error, "%s: %s", path, j->error.text);
+    return ls_recording_file_open(&j->opened, path, &j->error) &&
+           (action(j) || LS_FAIL(&j->error, "%s: %s", path, j->error.text));
 }
 
 static int run_and_print(job *j, const char *path, bool (*action)(job *))
@@ -200,8 +196,7 @@ static int run(const char *synopsis, const char *summary, const ls_option *optio
         status = run_and_print(&j, operands.at[0], action);
     ls_playback_close(&j.playback);
     ls_chosen_game_close(&j.chosen);
-    ls_recording_free(&j.recording);
-    ls_buffer_free(&j.file);
+    ls_recording_file_close(&j.opened);
     ls_buffer_free(&j.out);
     ls_words_free(&operands);
     ls_options_free(options, &j);
