@@ -178,12 +178,9 @@ static int serve(program *server)
     ls_buffer faults = {0}, plain = {0};
     uv_loop_init(&server->loop);
     ls_log_open(STDERR_FILENO, (ls_log_format)server->settings.log);
-    bool batching = ls_link_enable_batching();
     bool started = start(server, &faults);
     if (!started)
         ls_daemon_stop(server->daemon);
-    else if (!batching)
-        ls_log(LS_LOG_WARNING, "no_batching", "this build of ENet moves one datagram at a time");
 
     uv_run(&server->loop, UV_RUN_DEFAULT);
     ls_admin_free(server->admin);

@@ -42,7 +42,7 @@ lockstep_worker = executable(
 lockstepd = executable(
   'lockstepd',
   'lockstepd.c',
-  dependencies: [admin, games, link_batching, sodium, web],
+  dependencies: [admin, games, sodium, web],
   install: true,
 )
 if play.found()

@@ -72,18 +72,12 @@ static void forget_socket(ls_bot *bot)
     bot->poll = NULL;
 }
 
-/* Call it straight after an update: libuv must let go of a closed socket's number before anyone
- * else is given that number. */
 static void watch_socket(ls_bot *bot)
 {
-    uint32_t serial;
-    intptr_t descriptor = ls_client_descriptor(bot->client, &serial);
-    if (bot->poll && serial == bot->serial)
+    if (bot->poll)
         return;
-    forget_socket(bot);
-    bot->serial = serial;
     uv_poll_t *poll = ls_alloc(1, sizeof *poll);
-    if (descriptor < 0 || uv_poll_init_socket(bot->timer.loop, poll, (int)descriptor) != 0) {
+    if (uv_poll_init_socket(bot->timer.loop, poll, (int)ls_client_descriptor(bot->client)) != 0) {
         free(poll);
         return;
     }
@@ -225,9 +219,10 @@ void ls_bot_freeze(ls_bot *bot, uint32_t time_ms)
 
 void ls_bot_change_address(ls_bot *bot)
 {
-    uint32_t serial;
-    int descriptor = (int)ls_client_descriptor(bot->client, &serial);
-    int fresh = bot->poll ? socket(AF_INET, SOCK_DGRAM, 0) : -1;
+    int descriptor = (int)ls_client_descriptor(bot->client);
+    struct sockaddr_storage bound = {0};
+    getsockname(descriptor, (struct sockaddr *)&bound, &(socklen_t){sizeof bound});
+    int fresh = bot->poll ? socket(bound.ss_family, SOCK_DGRAM, 0) : -1;
     if (fresh < 0)
         return;
     forget_socket(bot);

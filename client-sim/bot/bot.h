@@ -54,8 +54,7 @@ struct ls_bot {
     uint64_t leave_us, thawed_us;
     uint32_t cheated_connections;
     uv_timer_t timer;
-    uv_poll_t *poll; /* of the socket of this serial, or NULL */
-    uint32_t serial;
+    uv_poll_t *poll; /* NULL while frozen */
 };
 
 /* No event comes before it returns. */

@@ -198,7 +198,8 @@ ls_bot_group *ls_bot_group_start(uv_loop_t *loop, const ls_bot_group_config *con
 {
     const ls_content *content = config->plan.content;
     ls_content *light_content = NULL;
-    if (!ls_allow_sockets(config->count, error) || !check_plans(config, error))
+    if (!ls_allow_sockets(config->count * LS_LINK_CLIENT_DESCRIPTORS, error) ||
+        !check_plans(config, error))
         return NULL;
     if (config->light) {
         light_content = ls_content_open(ls_light_game(content->game), content->bytes, error);

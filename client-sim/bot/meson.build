@@ -3,4 +3,4 @@ bot_lib = static_library(
   files('bot.c', 'group.c', 'light.c', 'recorder.c', 'soak.c', 'stats.c'),
   dependencies: [client, libuv, replay],
 )
-bot = declare_dependency(link_with: bot_lib, dependencies: [client, libuv, link_batching, replay])
+bot = declare_dependency(link_with: bot_lib, dependencies: [client, libuv, replay])

@@ -20,13 +20,9 @@ enum { DEFAULT_PORT = 7777, MAX_BUFFER_FRAMES = 60 };
 
 struct ls_client {
     ls_game game;
-    ls_address server;
-    bool impaired;
-    ls_impairment impairment;
+    ls_addresses server;
     ls_client_session *session;
     ls_link *link;
-    uint32_t serial;
-    uint64_t now_us;
 };
 
 uint64_t ls_client_now_us(void)
@@ -44,69 +40,20 @@ uint64_t ls_client_now_us(void)
 #endif
 }
 
-static void link_send(void *context, uint32_t peer, uint32_t channel, ls_bytes message)
-{
-    ls_link_send(((ls_client *)context)->link, peer, channel, message);
-}
-
-static uint32_t link_unacknowledged(void *context, uint32_t peer)
-{
-    return ls_link_unacknowledged(((ls_client *)context)->link, peer);
-}
-
-static void link_disconnect(void *context, uint32_t peer)
-{
-    ls_link_disconnect(((ls_client *)context)->link, peer);
-}
-
-/* A new socket each time: the old one may be bound to an address that is gone. If there can be none
- * just now, the session's time limit brings it back here. */
-static void link_connect(void *context)
-{
-    ls_client *client = context;
-    ls_error ignored;
-    ls_link_close(client->link);
-    client->impairment.seed++;
-    client->link = ls_link_connect(client->server, client->impaired ? &client->impairment : NULL,
-                                   client->now_us / 1000, &ignored);
-    client->serial++;
-}
-
-static void on_connected(void *context, uint32_t peer)
-{
-    (void)peer;
-    ls_client *client = context;
-    ls_client_session_connected(client->session, client->now_us);
-}
-
-static void on_message(void *context, uint32_t peer, uint32_t channel, ls_bytes message)
-{
-    (void)peer;
-    ls_client *client = context;
-    ls_client_session_receive(client->session, channel, message, client->now_us);
-}
-
-static void on_disconnected(void *context, uint32_t peer)
-{
-    (void)peer;
-    ls_client *client = context;
-    ls_client_session_disconnected(client->session, client->now_us);
-}
-
 static bool use_ticket(ls_client *client, const ls_client_config *from,
                        ls_client_session_config *to, ls_error *error)
 {
     ls_ticket ticket;
     if (!ls_ticket_open(from->ticket, &ticket, error))
         return false;
-    to->identity = ls_identity_of_secret(ticket.client_secret);
+    to->credentials.identity = ls_identity_of_secret(ticket.client_secret);
     sodium_memzero(ticket.client_secret, sizeof ticket.client_secret);
-    to->knows_server = true;
-    memcpy(to->server_key, ticket.server_key, LS_KEY_BYTES);
+    to->credentials.knows_server = true;
+    memcpy(to->credentials.server_key, ticket.server_key, LS_KEY_BYTES);
     memcpy(to->ticket, ticket.signed_part, ticket.signed_size);
     to->ticket_size = ticket.signed_size;
-    return ls_address_resolve(from->server ? from->server : ticket.address, DEFAULT_PORT,
-                              &client->server, error);
+    return ls_addresses_resolve(from->server ? from->server : ticket.address, DEFAULT_PORT,
+                                &client->server, error);
 }
 
 static bool copy_plain(char *to, size_t capacity, const char *from, const char *what,
@@ -124,17 +71,18 @@ static bool be_guest(ls_client *client, const ls_client_config *from, ls_client_
 {
     if (!from->server)
         return LS_FAIL(error, "give a ticket, or a server to join as a guest");
-    crypto_kx_keypair(to->identity.public_key, to->identity.secret_key);
+    to->credentials.identity = ls_identity_random();
     size_t key_size = 0;
-    to->knows_server = from->server_key != NULL;
-    if (to->knows_server && (sodium_hex2bin(to->server_key, LS_KEY_BYTES, from->server_key,
-                                            strlen(from->server_key), NULL, &key_size, NULL) != 0 ||
-                             key_size != LS_KEY_BYTES))
+    to->credentials.knows_server = from->server_key != NULL;
+    if (to->credentials.knows_server &&
+        (sodium_hex2bin(to->credentials.server_key, LS_KEY_BYTES, from->server_key,
+                        strlen(from->server_key), NULL, &key_size, NULL) != 0 ||
+         key_size != LS_KEY_BYTES))
         return LS_FAIL(error, "the server's key must be 64 hex digits");
     to->spectator = from->watch != NULL;
     return copy_plain(to->name, sizeof to->name, from->name, "a name", error) &&
            copy_plain(to->room, sizeof to->room, from->watch, "a room's id", error) &&
-           ls_address_resolve(from->server, DEFAULT_PORT, &client->server, error);
+           ls_addresses_resolve(from->server, DEFAULT_PORT, &client->server, error);
 }
 
 /* Leaves a reference in `to->content`, or NULL. */
@@ -176,15 +124,14 @@ static bool start(ls_client *client, const ls_client_config *from, const ls_clie
         !take_game(client, from, extras->content, &to, error))
         return false;
 
-    client->impaired = extras->impairment != NULL;
-    if (client->impaired)
-        client->impairment = *extras->impairment;
-    ls_client_session_host host = {{link_send, link_unacknowledged, link_disconnect, client},
-                                   link_connect};
-    client->session = ls_client_session_create(&to, &host);
+    client->link = ls_link_dial(&client->server, extras->impairment, error);
+    if (client->link) {
+        ls_transport transport = ls_link_transport(client->link);
+        client->session = ls_client_session_create(&to, &transport);
+    }
     ls_content_release(to.content);
-    sodium_memzero(&to.identity, sizeof to.identity);
-    return true;
+    sodium_memzero(&to.credentials, sizeof to.credentials);
+    return client->link != NULL;
 }
 
 ls_client *ls_client_open_with(const ls_client_config *config, const ls_client_extras *extras,
@@ -216,8 +163,6 @@ void ls_client_close(ls_client *client)
     if (!client)
         return;
     ls_client_session_leave(client->session);
-    if (client->link)
-        ls_link_flush(client->link, ls_client_now_us() / 1000);
     ls_link_close(client->link);
     ls_client_session_destroy(client->session);
     free(client);
@@ -225,13 +170,11 @@ void ls_client_close(ls_client *client)
 
 uint32_t ls_client_update(ls_client *client, uint32_t buttons)
 {
-    client->now_us = ls_client_now_us();
-    if (client->link)
-        ls_link_receive(client->link, client->now_us / 1000,
-                        &(ls_link_events){on_connected, on_message, on_disconnected, client});
-    ls_client_session_update(client->session, buttons, client->now_us);
-    if (client->link)
-        ls_link_flush(client->link, client->now_us / 1000);
+    uint64_t now_us = ls_client_now_us();
+    ls_transport_events events = ls_client_session_events(client->session);
+    ls_link_receive(client->link, now_us, &events);
+    ls_client_session_update(client->session, buttons, now_us);
+    ls_link_flush(client->link, now_us);
     return ls_client_session_state(client->session);
 }
 
@@ -260,15 +203,12 @@ bool ls_client_command(ls_client *client, const void *data, size_t size)
 
 uint64_t ls_client_due_us(const ls_client *client)
 {
-    uint64_t due_us = ls_client_session_due_us(client->session);
-    uint64_t link_due_ms = client->link ? ls_link_due_ms(client->link) : UINT64_MAX;
-    return link_due_ms < due_us / 1000 ? link_due_ms * 1000 : due_us;
+    return LS_MIN(ls_client_session_due_us(client->session), ls_link_due_us(client->link));
 }
 
-intptr_t ls_client_descriptor(const ls_client *client, uint32_t *serial)
+intptr_t ls_client_descriptor(const ls_client *client)
 {
-    *serial = client->serial;
-    return client->link ? ls_link_descriptor(client->link) : -1;
+    return ls_link_descriptor(client->link);
 }
 
 ls_match *ls_client_confirmed(const ls_client *client)

@@ -24,9 +24,8 @@ uint64_t ls_client_now_us(void);
 /* When ls_client_update has work even if nothing arrives. */
 uint64_t ls_client_due_us(const ls_client *client);
 
-/* The socket, or -1 between connections. An update may close it and open another, perhaps of the
- * same number; `serial` then changes. */
-intptr_t ls_client_descriptor(const ls_client *client, uint32_t *serial);
+/* The socket, to wait on. */
+intptr_t ls_client_descriptor(const ls_client *client);
 
 /* The confirmed match, or NULL. Whoever changes it is a cheat. */
 ls_match *ls_client_confirmed(const ls_client *client);

@@ -5,6 +5,9 @@
 /* With no word from the server for this long, it may have stopped: send nothing further ahead. */
 enum { MAX_GUESS_US = 500000 };
 
+/* Uplinks thin out to this while cut off, so that a stalled server wakes to no heap of them. */
+enum { CUT_OFF_HEARTBEAT_US = 100000 };
+
 const ls_input *ls_inputs_find(const ls_client_session *session, uint32_t frame)
 {
     const ls_input *input = &session->inputs.ring[frame % LS_INPUT_REACH];
@@ -54,6 +57,8 @@ static bool sample(ls_client_session *session, uint32_t buttons, uint32_t limit,
  * going just ahead of one that has. */
 static uint64_t heartbeat_us(const ls_client_session *session)
 {
+    if (ls_client_session_is_cut_off(session))
+        return session->sent_us + CUT_OFF_HEARTBEAT_US;
     uint64_t period_us = (uint64_t)session->clock.period_us;
     return session->sent_us + period_us +
            (session->inputs.due_us != UINT64_MAX ? period_us / 2 : 0);

@@ -15,9 +15,8 @@
 #include "session/session.h"
 
 typedef enum ls_client_stage {
-    LS_CLIENT_STAGE_RESTING, /* until `deadline_us`, before the next try */
+    LS_CLIENT_STAGE_RESTING, /* until `rested_us`, before the next try */
     LS_CLIENT_STAGE_CONNECTING,
-    LS_CLIENT_STAGE_GREETING,
     LS_CLIENT_STAGE_JOINING,
     LS_CLIENT_STAGE_QUEUED,
     LS_CLIENT_STAGE_LOADING,
@@ -60,16 +59,17 @@ typedef struct ls_prediction {
 
 struct ls_client_session {
     ls_client_session_config config;
-    ls_client_session_host host;
+    ls_transport transport;
     ls_client_status status; /* its counts, message and checksum */
 
     ls_client_stage stage;
     ls_netchan netchan;
-    ls_greeting greeting;
     ls_random backoff;
-    uint32_t tries;
-    uint64_t deadline_us; /* of this stage; while connected, each arrival puts it off */
-    uint64_t give_up_us;  /* 0 while all is well */
+    uint32_t tries; /* since it last had a stream of frames */
+    uint64_t rested_us;
+    uint64_t updated_us;  /* 0 before the first update */
+    uint64_t heard_us;    /* when the queue or a room last spoke, or the first update */
+    uint32_t patience_ms; /* how long after that it gives up */
     uint64_t sent_us;
     ls_rate commands;
     uint32_t commands_out; /* sent, and not yet seen in a frame */
@@ -95,6 +95,12 @@ struct ls_client_session {
 static inline bool ls_client_session_has_seat(const ls_client_session *session)
 {
     return session->welcomed && session->welcome.seat != LS_NO_SEAT;
+}
+
+/* Whether the server, which speaks every frame, has missed so many that the player should know. */
+static inline bool ls_client_session_is_cut_off(const ls_client_session *session)
+{
+    return session->updated_us >= session->heard_us + 1200000;
 }
 
 /* session.c */

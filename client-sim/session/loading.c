@@ -6,6 +6,9 @@
 /* A server that asks for states faster than it takes them would have them pile up here. */
 enum { MAX_STATES_OWED = 8 };
 
+/* How long past the grace time a client tries, since the server may have heard it last. */
+enum { LAST_TRY_MS = 1000, USUAL_GRACE_MS = 30000 };
+
 static void send_needs(ls_client_session *session)
 {
     uint8_t message[] = {LS_MESSAGE_NEED, session->needs};
@@ -53,7 +56,9 @@ bool ls_loading_take_welcome(ls_client_session *session, ls_reader *in)
     if (welcome.epoch != session->welcome.epoch)
         session->cued = 0;
     session->status.reconnects += session->welcomed;
-    session->welcomed = true;
+    session->welcomed = session->config.credentials.knows_server = true;
+    uint32_t grace_ms = welcome.grace_ms != 0 ? welcome.grace_ms : USUAL_GRACE_MS;
+    session->patience_ms = LS_MIN(grace_ms, UINT32_MAX - LAST_TRY_MS) + LAST_TRY_MS;
     session->welcome = welcome;
     session->stage = LS_CLIENT_STAGE_LOADING;
     session->generation = 0;
@@ -122,6 +127,7 @@ static bool take_snapshot(ls_client_session *session, ls_reader *in)
         return ls_client_session_fail(session, "%s", why.text);
 
     session->stage = LS_CLIENT_STAGE_RUNNING;
+    session->tries = 0;
     session->generation = generation;
     session->commands_out = 0;
     session->status.desyncs += repairs;

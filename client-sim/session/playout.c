@@ -15,8 +15,7 @@ enum {
 
 static void take_news(ls_client_session *session, const ls_downlink *downlink, uint64_t now_us)
 {
-    uint8_t missed = (uint8_t)ls_cipher_missed(&session->netchan.cipher, LS_LINK_FRAMES);
-    ls_clock_hear(&session->clock, downlink, missed, now_us);
+    ls_clock_hear(&session->clock, downlink, session->netchan.missed, now_us);
     session->downlink_us = now_us;
     session->playout.held = downlink->held;
     if (downlink->ended)

@@ -6,28 +6,28 @@
 #include "session/internal.h"
 
 enum {
-    /* A fresh try is quicker than the link's own, which backs off. Every fourth is given longer,
-     * for a path that is merely slow. */
-    CONNECT_LIMIT_US = 700000,
-    HANDSHAKE_LIMIT_US = 4000000,
-    /* The server speaks every frame. This and five round trips are what a new address costs. */
-    SILENCE_LIMIT_US = 1200000,
-    QUEUE_SILENCE_LIMIT_US = 4000000,
-    QUEUE_HEARTBEAT_US = 500000,
-    REST_US = 200000,
-    FIRST_GIVE_UP_US = 10000000,
-    GIVE_UP_US = 30000000,
+    /* Outside a room, so that the server knows that we are there, or says that it does not. */
+    HEARTBEAT_US = 500000,
+    /* The rest before a try is random, up to a limit that doubles with each. */
+    FIRST_REST_US = 200000,
+    MAX_REST_DOUBLINGS = 4,
+    /* A room says its own. */
+    FIRST_PATIENCE_MS = 10000,
+    QUEUE_PATIENCE_MS = 30000,
 };
 
+static const char no_answer[] = "the server does not answer";
+
 ls_client_session *ls_client_session_create(const ls_client_session_config *config,
-                                            const ls_client_session_host *host)
+                                            const ls_transport *transport)
 {
     ls_client_session *session = ls_alloc(1, sizeof *session);
     session->config = *config;
-    session->host = *host;
+    session->transport = *transport;
     if (config->content)
         session->content = ls_content_retain(config->content);
-    session->backoff = ls_random_seeded(ls_load_u32(config->identity.public_key));
+    session->backoff = ls_random_seeded(ls_load_u32(config->credentials.identity.public_key));
+    session->patience_ms = FIRST_PATIENCE_MS;
     return session;
 }
 
@@ -38,7 +38,7 @@ static void send_kind(ls_client_session *session, uint8_t kind)
 
 void ls_client_session_leave(ls_client_session *session)
 {
-    if (session->netchan.encrypted && session->stage >= LS_CLIENT_STAGE_QUEUED)
+    if (ls_netchan_is_open(&session->netchan) && session->stage >= LS_CLIENT_STAGE_QUEUED)
         send_kind(session, LS_MESSAGE_GOODBYE);
     if (session->stage < LS_CLIENT_STAGE_ENDED)
         ls_client_session_fail(session, "left the match");
@@ -52,7 +52,7 @@ void ls_client_session_destroy(ls_client_session *session)
     ls_buffer_free(&session->progress);
     ls_match_destroy(session->match);
     ls_content_release(session->content);
-    sodium_memzero(&session->config.identity, sizeof session->config.identity);
+    sodium_memzero(&session->config.credentials, sizeof session->config.credentials);
     free(session);
 }
 
@@ -68,6 +68,8 @@ bool ls_client_session_fail(ls_client_session *session, const char *format, ...)
     ls_buffer_free(&text);
     ls_buffer_free(&plain);
 
+    if (session->stage == LS_CLIENT_STAGE_CONNECTING)
+        session->transport.disconnect(session->transport.context, LS_SERVER_CONNECTION);
     session->stage = LS_CLIENT_STAGE_FAILED;
     ls_netchan_close(&session->netchan);
     return true;
@@ -89,34 +91,24 @@ static void lose_connection(ls_client_session *session, const char *why, uint64_
         return;
     }
     ls_text_copy(session->status.message, sizeof session->status.message, why);
-    if (session->give_up_us == 0)
-        session->give_up_us = now_us + GIVE_UP_US;
     /* Those who lost the same server at the same moment should not all return in the same one. */
-    session->deadline_us = now_us + ls_random_below(&session->backoff, REST_US);
+    uint32_t limit_us = (uint32_t)FIRST_REST_US << LS_MIN(session->tries, MAX_REST_DOUBLINGS);
+    session->rested_us = now_us + ls_random_below(&session->backoff, limit_us);
+    session->tries++;
     session->stage = LS_CLIENT_STAGE_RESTING;
 }
 
-void ls_client_session_disconnected(ls_client_session *session, uint64_t now_us)
+static void on_disconnected(void *context, uint32_t connection, const char *refusal,
+                            uint64_t now_us)
 {
+    (void)connection;
+    ls_client_session *session = context;
     ls_netchan_forget(&session->netchan);
-    if (session->stage > LS_CLIENT_STAGE_RESTING && session->stage <= LS_CLIENT_STAGE_RUNNING)
-        lose_connection(session, "the server does not answer", now_us);
-}
-
-void ls_client_session_connected(ls_client_session *session, uint64_t now_us)
-{
-    if (session->stage != LS_CLIENT_STAGE_CONNECTING)
-        return;
-    ls_netchan_open(&session->netchan, &session->host.transport, LS_LINK_SERVER);
-    memcpy(session->greeting.public_key, session->config.identity.public_key, LS_KEY_BYTES);
-    randombytes_buf(session->greeting.nonce, LS_NONCE_BYTES);
-
-    uint8_t storage[LS_MAX_MESSAGE];
-    ls_buffer out = ls_buffer_over(storage, sizeof storage);
-    ls_greeting_write(&out, &session->greeting);
-    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, ls_buffer_bytes(&out));
-    session->stage = LS_CLIENT_STAGE_GREETING;
-    session->deadline_us = now_us + HANDSHAKE_LIMIT_US;
+    /* Anyone on the path can make up a refusal, so one must not cost a player their match. */
+    if (refusal && !session->welcomed)
+        ls_client_session_fail(session, "%s", refusal);
+    else
+        lose_connection(session, refusal ? refusal : no_answer, now_us);
 }
 
 static void send_join(ls_client_session *session)
@@ -140,36 +132,18 @@ static void send_join(ls_client_session *session)
     ls_netchan_send(&session->netchan, LS_LINK_CONTROL, ls_buffer_bytes(&out));
 }
 
-/* Anyone on the path can speak in the clear, so that must not cost a player their match. */
-static bool refuse_or_retry(ls_client_session *session, const char *why, uint64_t now_us)
+static void on_connected(void *context, uint32_t connection, const ls_remote *server,
+                         uint64_t now_us)
 {
-    if (session->netchan.encrypted || !session->welcomed)
-        return ls_client_session_fail(session, "%s", why);
-    lose_connection(session, why, now_us);
-    return true;
-}
-
-static bool take_greeting(ls_client_session *session, ls_reader *in, uint64_t now_us)
-{
-    ls_client_session_config *config = &session->config;
-    ls_greeting server;
-    uint32_t protocol;
-    if (!ls_greeting_read(in, &protocol, &server))
-        return false;
+    ls_client_session *session = context;
     /* A guest who was given no key learns it here, and holds the server to it once in a room. */
-    if ((config->knows_server || session->welcomed) &&
-        memcmp(config->server_key, server.public_key, LS_KEY_BYTES) != 0)
-        return refuse_or_retry(session, "wrong server: its key is not the one expected", now_us);
-    memcpy(config->server_key, server.public_key, LS_KEY_BYTES);
-    if (!ls_cipher_start(&session->netchan.cipher, LS_END_CLIENT, &config->identity,
-                         &session->greeting, &server))
-        return false;
-    session->netchan.encrypted = true;
+    memcpy(session->config.credentials.server_key, server->key, LS_KEY_BYTES);
+    ls_netchan_open(&session->netchan, &session->transport, connection, server->features);
     /* The welcome may be overtaken by a datagram, but by no bulk: that has to be asked for. */
     session->netchan.bulk_limit = LS_MAX_CONTENT_BYTES + 1;
     session->stage = LS_CLIENT_STAGE_JOINING;
+    session->sent_us = now_us;
     send_join(session);
-    return true;
 }
 
 static bool take_farewell(ls_client_session *session, ls_reader *in, uint64_t now_us)
@@ -182,21 +156,21 @@ static bool take_farewell(ls_client_session *session, ls_reader *in, uint64_t no
         lose_connection(session, farewell.text, now_us);
         return true;
     }
-    return refuse_or_retry(session, farewell.text, now_us);
+    return ls_client_session_fail(session, "%s", farewell.text);
 }
 
 static bool take_control(ls_client_session *session, ls_reader *in, uint64_t now_us)
 {
     ls_client_stage stage = session->stage;
     switch (ls_read_u8(in)) {
-    case LS_MESSAGE_GREETING:
-        return stage == LS_CLIENT_STAGE_GREETING && take_greeting(session, in, now_us);
     case LS_MESSAGE_FAREWELL:
         return take_farewell(session, in, now_us);
     case LS_MESSAGE_QUEUED:
         if (stage != LS_CLIENT_STAGE_JOINING)
             return false;
         session->stage = LS_CLIENT_STAGE_QUEUED;
+        if (!session->welcomed)
+            session->patience_ms = QUEUE_PATIENCE_MS;
         return true;
     case LS_MESSAGE_WELCOME:
         return (stage == LS_CLIENT_STAGE_JOINING || stage == LS_CLIENT_STAGE_QUEUED) &&
@@ -219,61 +193,63 @@ static bool take(ls_client_session *session, uint32_t channel, ls_bytes message,
            ls_playout_take(session, message, newest, now_us);
 }
 
-void ls_client_session_receive(ls_client_session *session, uint32_t channel, ls_bytes message,
-                               uint64_t now_us)
+static void on_message(void *context, uint32_t connection, const ls_message *message,
+                       uint64_t now_us)
 {
-    if (!ls_netchan_is_open(&session->netchan))
-        return;
+    (void)connection;
+    ls_client_session *session = context;
     ls_inbox inbox;
-    ls_arrival arrival = ls_netchan_receive(&session->netchan, channel, message, &inbox);
+    ls_arrival arrival = ls_netchan_receive(&session->netchan, message, &inbox);
     bool good = arrival == LS_ARRIVAL_NOTHING ||
-                (arrival <= LS_ARRIVAL_OVERTAKEN &&
-                 take(session, channel, inbox.message, arrival == LS_ARRIVAL_MESSAGE, now_us));
+                (arrival == LS_ARRIVAL_MESSAGE &&
+                 take(session, message->channel, inbox.message, !message->overtaken, now_us));
     ls_buffer_free(&inbox.whole);
     if (!good)
         lose_connection(session, "the server sent a malformed message", now_us);
-
-    if (session->stage == LS_CLIENT_STAGE_QUEUED)
-        session->deadline_us = now_us + QUEUE_SILENCE_LIMIT_US;
-    else if (session->stage == LS_CLIENT_STAGE_LOADING || session->stage == LS_CLIENT_STAGE_RUNNING)
-        session->deadline_us = now_us + SILENCE_LIMIT_US;
-    else
-        return;
-    session->give_up_us = 0;
-    session->status.message[0] = '\0';
+    if (session->stage >= LS_CLIENT_STAGE_QUEUED && session->stage <= LS_CLIENT_STAGE_RUNNING) {
+        session->heard_us = now_us;
+        session->status.message[0] = '\0';
+    }
 }
 
-static void try_again(ls_client_session *session, uint64_t now_us)
+ls_transport_events ls_client_session_events(ls_client_session *session)
 {
-    if (session->tries == 0)
-        session->give_up_us = now_us + FIRST_GIVE_UP_US;
-    if (now_us >= session->give_up_us) {
+    return (ls_transport_events){on_connected, on_message, on_disconnected, session};
+}
+
+static bool waits_outside_a_room(const ls_client_session *session)
+{
+    return session->stage == LS_CLIENT_STAGE_JOINING || session->stage == LS_CLIENT_STAGE_QUEUED;
+}
+
+/* Silence starts no new session: the one that there is goes on when the path is back, and a server
+ * that has lost it says so. */
+static void stay_connected(ls_client_session *session, uint64_t now_us)
+{
+    if (ls_client_session_is_cut_off(session) && has_every_frame(session)) {
+        lose_connection(session, no_answer, now_us);
+    } else if (now_us >= session->heard_us + session->patience_ms * UINT64_C(1000)) {
         ls_client_session_fail(session, "%s: %s",
                                session->welcomed ? "lost the match" : "could not get in",
-                               session->status.message);
-        return;
+                               session->status.message[0] ? session->status.message : no_answer);
+    } else if (session->stage == LS_CLIENT_STAGE_RESTING && now_us >= session->rested_us) {
+        session->stage = LS_CLIENT_STAGE_CONNECTING;
+        session->transport.connect(session->transport.context, &session->config.credentials);
+    } else if (waits_outside_a_room(session) && now_us >= session->sent_us + HEARTBEAT_US) {
+        ls_netchan_send(&session->netchan, LS_LINK_FRAMES, ls_bytes_of_text(""));
+        session->sent_us = now_us;
     }
-    session->stage = LS_CLIENT_STAGE_CONNECTING;
-    session->deadline_us = now_us + (++session->tries % 4 == 0 ? 3u : 1u) * CONNECT_LIMIT_US;
-    session->host.connect(session->host.transport.context);
 }
 
 void ls_client_session_update(ls_client_session *session, uint32_t buttons, uint64_t now_us)
 {
-    if (session->stage <= LS_CLIENT_STAGE_RUNNING && now_us >= session->deadline_us) {
-        /* Time for which the engine did not call is not time spent trying. */
-        if (session->give_up_us != 0)
-            session->give_up_us += now_us - session->deadline_us;
-        if (session->stage == LS_CLIENT_STAGE_RESTING)
-            try_again(session, now_us);
-        else
-            lose_connection(session, "the server does not answer", now_us);
-    }
-    if (session->stage == LS_CLIENT_STAGE_QUEUED &&
-        now_us >= session->sent_us + QUEUE_HEARTBEAT_US) {
-        ls_netchan_send(&session->netchan, LS_LINK_FRAMES, ls_bytes_of_text(""));
-        session->sent_us = now_us;
-    }
+    /* Time for which the engine did not call is not time spent trying. */
+    uint64_t gap_us = now_us - session->updated_us;
+    if (session->updated_us == 0 || gap_us > 2 * HEARTBEAT_US)
+        session->heard_us = LS_MIN(session->heard_us + gap_us, now_us);
+    session->updated_us = now_us;
+    if (session->stage <= LS_CLIENT_STAGE_RUNNING)
+        stay_connected(session, now_us);
 
     ls_clock_update(&session->clock);
     if (session->stage == LS_CLIENT_STAGE_RUNNING || session->stage == LS_CLIENT_STAGE_PLAYING_OUT)
@@ -290,21 +266,21 @@ void ls_client_session_update(ls_client_session *session, uint32_t buttons, uint
 uint64_t ls_client_session_due_us(const ls_client_session *session)
 {
     switch (session->stage) {
+    case LS_CLIENT_STAGE_RESTING:
+        return LS_MIN(session->rested_us, session->updated_us + HEARTBEAT_US);
+    case LS_CLIENT_STAGE_CONNECTING:
+        return session->updated_us + HEARTBEAT_US;
+    case LS_CLIENT_STAGE_JOINING:
     case LS_CLIENT_STAGE_QUEUED:
-        return LS_MIN(session->deadline_us, session->sent_us + QUEUE_HEARTBEAT_US);
+        return session->sent_us + HEARTBEAT_US;
     case LS_CLIENT_STAGE_LOADING:
-        return LS_MIN(session->deadline_us, ls_inputs_due_us(session));
-    case LS_CLIENT_STAGE_RUNNING: {
-        uint64_t due_us = LS_MIN(ls_inputs_due_us(session), ls_playout_due_us(session));
-        return LS_MIN(session->deadline_us, due_us);
-    }
+        return ls_inputs_due_us(session);
+    case LS_CLIENT_STAGE_RUNNING:
+        return LS_MIN(ls_inputs_due_us(session), ls_playout_due_us(session));
     case LS_CLIENT_STAGE_PLAYING_OUT:
         return session->playout.queue.size > 0 ? ls_playout_due_us(session) : 0;
-    case LS_CLIENT_STAGE_ENDED:
-    case LS_CLIENT_STAGE_FAILED:
-        return UINT64_MAX;
     default:
-        return session->deadline_us;
+        return UINT64_MAX;
     }
 }
 
@@ -316,6 +292,8 @@ ls_client_state ls_client_session_state(const ls_client_session *session)
     case LS_CLIENT_STAGE_LOADING:
         return session->match ? LS_CLIENT_RECONNECTING : LS_CLIENT_LOADING;
     case LS_CLIENT_STAGE_RUNNING:
+        if (ls_client_session_is_cut_off(session))
+            return LS_CLIENT_RECONNECTING;
         return session->playout.held ? LS_CLIENT_WAITING : LS_CLIENT_PLAYING;
     case LS_CLIENT_STAGE_PLAYING_OUT:
         return LS_CLIENT_PLAYING;

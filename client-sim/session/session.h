@@ -1,5 +1,6 @@
 /* The whole client but its I/O: gets in, loads, keeps the game in step, and gets back in when the
- * connection is lost. A shell feeds it a link's events and the time; client.h has the meanings.
+ * connection is lost. A shell feeds it a transport's events and the time; client.h has the
+ * meanings.
  *
  * `now_us` is a clock that never goes back. */
 #pragma once
@@ -16,9 +17,7 @@ typedef struct ls_client_session ls_client_session;
 typedef struct ls_client_session_config {
     const ls_game *game;
     ls_content *content; /* what the client has already, or NULL; retained */
-    ls_identity identity;
-    bool knows_server;
-    uint8_t server_key[LS_KEY_BYTES];
+    ls_credentials credentials;
     uint8_t ticket[LS_TICKET_MAX_SIGNED_BYTES];
     size_t ticket_size; /* 0 for a guest */
     char name[LS_NAME_BYTES];
@@ -32,26 +31,15 @@ typedef struct ls_client_session_config {
     void *context;
 } ls_client_session_config;
 
-typedef struct ls_client_session_host {
-    ls_transport transport;
-    /* Gives up any connection and starts another, with the transport's context. Of the old one no
-     * event may follow; of the new one, ls_client_session_connected, ls_client_session_disconnected
-     * or nothing.
-     */
-    void (*connect)(void *context);
-} ls_client_session_host;
-
 /* It connects in its first update. */
 ls_client_session *ls_client_session_create(const ls_client_session_config *config,
-                                            const ls_client_session_host *host);
+                                            const ls_transport *transport);
 /* Gives up the seat, if there is a connection to say so on. */
 void ls_client_session_leave(ls_client_session *session);
 void ls_client_session_destroy(ls_client_session *session);
 
-void ls_client_session_connected(ls_client_session *session, uint64_t now_us);
-void ls_client_session_receive(ls_client_session *session, uint32_t channel, ls_bytes message,
-                               uint64_t now_us);
-void ls_client_session_disconnected(ls_client_session *session, uint64_t now_us);
+/* For the transport to call. */
+ls_transport_events ls_client_session_events(ls_client_session *session);
 
 /* Give it what has arrived first. */
 void ls_client_session_update(ls_client_session *session, uint32_t buttons, uint64_t now_us);

@@ -31,13 +31,6 @@ static void write_metrics(const ls_api *api, ls_buffer *text)
     ls_metrics_write(text, api->daemon, &totals);
 }
 
-static ls_address_name host_of(const ls_endpoint *endpoint)
-{
-    ls_address_name name = ls_address_text(endpoint->address);
-    name.text[strcspn(name.text, ":")] = '\0';
-    return name;
-}
-
 /* Leaves `*certificate` alone if there is to be no TLS. */
 static bool read_certificate(const ls_settings *settings, ls_certificate **certificate,
                              ls_error *error)
@@ -72,7 +65,7 @@ static bool open_http(ls_admin *admin, uv_loop_t *loop, ls_error *error)
         !ls_token_load(&admin->api.backend_token, "LOCKSTEP_BACKEND_TOKEN",
                        ls_folder_file(&parts->folder, "backend.token").text, false, error))
         return false;
-    ls_address_name host = host_of(http);
+    ls_address_name host = ls_address_host_text(http->address);
     ls_http_config config = {host.text, http->address.port, NULL, ls_api_handle, &admin->api};
     if (!read_certificate(admin->settings, &config.certificate, error))
         return false;
@@ -112,7 +105,7 @@ static bool open_rcon(ls_admin *admin, uv_loop_t *loop, ls_error *error)
     if (!ls_token_load(&admin->rcon_password, "LOCKSTEP_RCON_PASSWORD",
                        ls_folder_file(&parts->folder, "rcon.password").text, true, error))
         return false;
-    ls_address_name host = host_of(rcon);
+    ls_address_name host = ls_address_host_text(rcon->address);
     ls_rcon_config config = {
         .host = host.text,
         .port = rcon->address.port,
@@ -127,7 +120,8 @@ static bool open_rcon(ls_admin *admin, uv_loop_t *loop, ls_error *error)
 
 static ls_address_name bound_name(const ls_endpoint *endpoint, uint16_t port)
 {
-    return endpoint->on ? ls_address_text((ls_address){endpoint->address.host, port})
+    return endpoint->on ? ls_address_text(
+                              (ls_address){endpoint->address.host, port, endpoint->address.scope})
                         : (ls_address_name){"off"};
 }
 

@@ -95,7 +95,9 @@ static void write_refusals(ls_buffer *text, const ls_link *link, const ls_totals
     write_head(text, "lockstep_refusals_total", "counter", "Peers and requests turned away.");
     for (ls_reason reason = 0; reason < LS_REASON_COUNT; reason++)
         if (reason != LS_REASON_OVER)
-            write_refusal(text, ls_reason_name(reason), totals->farewells[reason]);
+            write_refusal(text, ls_reason_name(reason),
+                          totals->farewells[reason] +
+                              (reason == LS_REASON_TAMPERED ? counted.datagrams_tampered : 0));
     write_refusal(text, "bad_datagram", counted.datagrams_refused);
     write_refusal(text, "handshake_limit", counted.handshakes_refused);
     write_refusal(text, "handshake_expired", counted.handshakes_expired);

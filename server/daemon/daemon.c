@@ -105,7 +105,7 @@ static void open_lobby(ls_daemon *daemon, uint32_t peers)
     };
     settings.queue.capacity = settings.max_players;
     ls_lobby_host host = {
-        .transport = ls_transport_over(parts->link),
+        .transport = ls_link_transport(parts->link),
         .rooms = ls_daemon_room_host(daemon),
         .plan = ls_daemon_plan_for_queue,
         .wall_s = wall_s,
@@ -118,8 +118,8 @@ static bool open_network(ls_daemon *daemon, ls_error *error)
 {
     ls_daemon_parts *parts = &daemon->parts;
     const ls_settings *settings = parts->settings;
-    uint32_t peers = LS_MIN(settings->max_players + SPARE_PEERS, LS_LINK_MAX_PEERS);
-    parts->link = ls_link_listen(settings->listen.address, peers, error);
+    uint32_t peers = LS_MIN(settings->max_players + SPARE_PEERS, LS_LINK_MAX_CONNECTIONS);
+    parts->link = ls_link_listen(settings->listen.address, peers, &parts->identity, error);
     if (!parts->link)
         return LS_FAIL(error, "--listen: %s", error->text);
     ls_address_name bound = ls_address_text(ls_link_bound_address(parts->link));
@@ -135,7 +135,7 @@ static bool open_network(ls_daemon *daemon, ls_error *error)
 static void allow_descriptors(const ls_settings *settings)
 {
     struct rlimit limit;
-    rlim_t wanted = (rlim_t)settings->max_players + SPARE_DESCRIPTORS;
+    rlim_t wanted = (rlim_t)settings->max_players + LS_LINK_MAX_DESCRIPTORS + SPARE_DESCRIPTORS;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted)
         return;
     limit.rlim_cur = LS_MIN(wanted, limit.rlim_max);
@@ -293,7 +293,7 @@ static void log_warnings(const ls_daemon_parts *parts)
     const char *warning = ls_link_warning(parts->link);
     if (warning)
         ls_log(LS_LOG_WARNING, "small_buffers", "%s", warning);
-    if (!settings->advertise && settings->listen.address.host == 0)
+    if (!settings->advertise && ls_address_is_wildcard(settings->listen.address))
         ls_log(LS_LOG_WARNING, "not_advertised",
                "tickets say %s, which is no use on another machine; set --advertise",
                parts->address);

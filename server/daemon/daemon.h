@@ -5,6 +5,7 @@
 #include <uv.h>
 
 #include "daemon/histogram.h"
+#include "link/link.h"
 #include "lobby/lobby.h"
 #include "settings/settings.h"
 #include "store/database.h"

@@ -17,45 +17,6 @@ uint64_t ls_now_us(void)
     return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
-static void send_message(void *link, uint32_t peer, uint32_t channel, ls_bytes message)
-{
-    ls_link_send(link, peer, channel, message);
-}
-
-static uint32_t unacknowledged(void *link, uint32_t peer)
-{
-    return ls_link_unacknowledged(link, peer);
-}
-
-static void disconnect(void *link, uint32_t peer)
-{
-    ls_link_disconnect(link, peer);
-}
-
-ls_transport ls_transport_over(ls_link *link)
-{
-    return (ls_transport){send_message, unacknowledged, disconnect, link};
-}
-
-static void on_connected(void *context, uint32_t peer)
-{
-    ls_ticker *ticker = context;
-    ls_address from = ls_link_address(ticker->link, peer);
-    ls_lobby_connected(ticker->lobby, peer, ls_address_is_loopback(from) ? 0 : from.host);
-}
-
-static void on_message(void *context, uint32_t peer, uint32_t channel, ls_bytes message)
-{
-    ls_ticker *ticker = context;
-    ls_lobby_receive(ticker->lobby, peer, channel, message, ticker->now_us);
-}
-
-static void on_disconnected(void *context, uint32_t peer)
-{
-    ls_ticker *ticker = context;
-    ls_lobby_disconnected(ticker->lobby, peer);
-}
-
 /* Setting a timerfd also clears it, so it is never read. */
 static void arm(ls_ticker *ticker, uint64_t at_us)
 {
@@ -71,8 +32,8 @@ static void on_ready(uv_poll_t *handle, int status, int events);
 /* Gives whether the socket is busy: read twice within the interval, and not quiet for one since. */
 static bool receive(ls_ticker *ticker)
 {
-    const ls_link_events events = {on_connected, on_message, on_disconnected, ticker};
-    ls_link_receive(ticker->link, ticker->now_us / 1000, &events);
+    const ls_transport_events events = ls_lobby_events(ticker->lobby);
+    ls_link_receive(ticker->link, ticker->now_us, &events);
     uint64_t datagrams = ls_link_totals_of(ticker->link).datagrams_in;
     bool arrived = datagrams != ticker->datagrams;
     bool recent = ticker->now_us - ticker->read_us < READ_EVERY_US;
@@ -97,7 +58,7 @@ static void take_turn(ls_ticker *ticker)
     if (ticker->now_us >= due_us) {
         uint64_t began_us = ls_now_us();
         ls_lobby_tick(ticker->lobby, began_us);
-        ls_link_flush(ticker->link, began_us / 1000);
+        ls_link_flush(ticker->link, began_us);
         /* What arrives can make a tick due at once, which is not late. */
         if (ticker->ticked_us)
             ls_histogram_add(ticker->lateness,
@@ -105,13 +66,11 @@ static void take_turn(ls_ticker *ticker)
         ticker->ticked_us = ls_now_us();
         ls_histogram_add(ticker->duration, ticker->ticked_us - began_us);
     } else {
-        ls_link_flush(ticker->link, ticker->now_us / 1000);
+        ls_link_flush(ticker->link, ticker->now_us);
     }
 
     uint64_t next_us = ls_lobby_due_us(ticker->lobby);
-    uint64_t link_ms = ls_link_due_ms(ticker->link);
-    if (link_ms < next_us / 1000)
-        next_us = LS_MAX(link_ms * 1000, ticker->now_us + 1000);
+    next_us = LS_MIN(next_us, LS_MAX(ls_link_due_us(ticker->link), ticker->now_us + 1000));
     if (busy)
         next_us = LS_MIN(next_us, ticker->now_us + READ_EVERY_US);
     if (next_us != ticker->armed_us || next_us <= ticker->now_us)

@@ -8,6 +8,7 @@
 #include <uv.h>
 
 #include "daemon/histogram.h"
+#include "link/link.h"
 #include "lobby/lobby.h"
 
 /* Set the first four, and zero the rest. It must not move. */
@@ -27,8 +28,6 @@ typedef struct ls_ticker {
 } ls_ticker;
 
 uint64_t ls_now_us(void);
-
-ls_transport ls_transport_over(ls_link *link);
 
 bool ls_ticker_open(ls_ticker *ticker, uv_loop_t *loop, ls_error *error);
 /* Takes a turn soon. The first starts the ticker. */

@@ -60,8 +60,7 @@ static bool check_ticket(ls_lobby *lobby, join_request *request)
         return refuse_with(lobby, request, foreign ? LS_REASON_WRONG_SERVER : LS_REASON_BAD_TICKET,
                            &why);
     }
-    if (memcmp(request->claims.client_key, request->connection->greeting.public_key,
-               LS_KEY_BYTES) != 0) {
+    if (memcmp(request->claims.client_key, request->connection->remote.key, LS_KEY_BYTES) != 0) {
         ls_error_set(&why, "the ticket is for another client's key");
         return refuse_with(lobby, request, LS_REASON_BAD_TICKET, &why);
     }
@@ -77,7 +76,7 @@ static bool believe_guest(ls_lobby *lobby, join_request *request)
     ls_text_copy(claims->player, sizeof claims->player, request->join->name);
     if (!claims->player[0])
         snprintf(claims->player, sizeof claims->player, "guest-%.6s",
-                 ls_hex256(request->connection->greeting.public_key).text);
+                 ls_hex256(request->connection->remote.key).text);
     return true;
 }
 
@@ -99,7 +98,7 @@ static bool return_to_seat(ls_lobby *lobby, const join_request *request)
 {
     for (size_t i = 0; i < lobby->room_count; i++) {
         ls_room *room = lobby->rooms[i].room;
-        uint32_t seat = ls_room_seat_of_key(room, request->connection->greeting.public_key);
+        uint32_t seat = ls_room_seat_of_key(room, request->connection->remote.key);
         if (seat == LS_NO_SEAT)
             continue;
         ls_seat_info held = ls_room_seat(room, seat);
@@ -213,7 +212,7 @@ void ls_admit(ls_lobby *lobby, ls_connection *connection, const ls_join *join, u
     if (!(join->ticket.size == 0 ? believe_guest(lobby, &request) : check_ticket(lobby, &request)))
         return;
     memcpy(connection->player.name, request.claims.player, sizeof connection->player.name);
-    memcpy(connection->player.key, connection->greeting.public_key, LS_KEY_BYTES);
+    memcpy(connection->player.key, connection->remote.key, LS_KEY_BYTES);
 
     const char *id = request.claims.room[0] ? request.claims.room : join->room;
     bool watches = request.claims.role == LS_TICKET_SPECTATOR;

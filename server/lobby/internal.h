@@ -6,9 +6,8 @@
 #include "room/session.h"
 
 typedef enum ls_connection_state {
-    LS_CONNECTION_GREETING,  /* waiting for theirs */
-    LS_CONNECTION_JOINING,   /* waiting for their first sealed message */
-    LS_CONNECTION_VERIFYING, /* it has come, and waits its turn to be opened */
+    LS_CONNECTION_JOINING,   /* waiting for their JOIN */
+    LS_CONNECTION_VERIFYING, /* it has come, and waits its turn to be checked */
     LS_CONNECTION_QUEUED,
     LS_CONNECTION_IN_ROOM,
 } ls_connection_state;
@@ -18,11 +17,9 @@ typedef struct ls_connection {
     ls_session session;
     ls_connection_state state;
     ls_rate messages;
-    uint32_t source;
+    ls_remote remote;
     uint32_t quiet_sweeps; /* since it connected; or, in the queue, since it was heard */
-    ls_greeting greeting;
-    uint8_t own_nonce[LS_NONCE_BYTES];
-    ls_buffer sealed_join;
+    ls_buffer join;
     ls_player player;
 } ls_connection;
 
@@ -58,6 +55,8 @@ static inline bool ls_connection_is(const ls_connection *connection, ls_connecti
 }
 
 /* handshake.c */
+/* For one that is gone. */
+void ls_connection_lose(ls_lobby *lobby, ls_connection *connection);
 void ls_connection_set_state(ls_lobby *lobby, ls_connection *connection, ls_connection_state state);
 /* `text` may be NULL for the reason's own. */
 void ls_connection_refuse(ls_lobby *lobby, ls_connection *connection, ls_reason reason,

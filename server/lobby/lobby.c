@@ -23,7 +23,7 @@ ls_lobby *ls_lobby_create(const ls_lobby_settings *settings, const ls_lobby_host
 void ls_lobby_destroy(ls_lobby *lobby)
 {
     for (uint32_t i = 0; i < lobby->settings.connections; i++)
-        ls_lobby_disconnected(lobby, i);
+        ls_connection_lose(lobby, &lobby->connections[i]);
     for (size_t i = 0; i < lobby->room_count; i++)
         ls_room_destroy(lobby->rooms[i].room);
     ls_queue_destroy(lobby->queue);

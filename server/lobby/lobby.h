@@ -38,11 +38,8 @@ ls_lobby *ls_lobby_create(const ls_lobby_settings *settings, const ls_lobby_host
 /* Frees the rooms with no notice and tells no one, so that a later start can resume them. */
 void ls_lobby_destroy(ls_lobby *lobby);
 
-/* `source` tells addresses apart for the limit on handshakes; 0 is exempt, for loopback. */
-void ls_lobby_connected(ls_lobby *lobby, uint32_t id, uint32_t source);
-void ls_lobby_receive(ls_lobby *lobby, uint32_t id, uint32_t channel, ls_bytes message,
-                      uint64_t now_us);
-void ls_lobby_disconnected(ls_lobby *lobby, uint32_t id);
+/* For the transport to call. */
+ls_transport_events ls_lobby_events(ls_lobby *lobby);
 
 /* Does what is due. Give it what has arrived first. */
 void ls_lobby_tick(ls_lobby *lobby, uint64_t now_us);

@@ -76,7 +76,7 @@ static ls_downlink downlink_for(const ls_session *session)
         .due_ms = (uint16_t)((ls_room_due_us(room) - debt_us) / 1000),
         .timed = session->timed,
         .transit_ms = session->transit_ms,
-        .missed = (uint8_t)ls_cipher_missed(&session->netchan.cipher, LS_LINK_FRAMES),
+        .missed = session->netchan.missed,
     };
     if (session->seat != LS_NO_SEAT) {
         const ls_seat *seat = &room->seats[session->seat];

@@ -61,6 +61,7 @@ static void welcome(ls_room *room, ls_session *session, uint32_t seat)
         .seat = seat,
         .checksum_every = room->info.settings.checksum_every,
         .header = *ls_match_header(room->match),
+        .grace_ms = LS_MAX(room->info.settings.grace_ms, 1),
     };
     memcpy(message.room, room->info.id, sizeof message.room);
 

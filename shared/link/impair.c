@@ -1,14 +1,17 @@
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/random.h"
-#include "link/private.h"
+#include "link/socket.h"
 
 /* Beyond this a lane drops what comes, as a router would. */
 enum { MAX_HELD = 1024 };
 
 typedef struct held {
-    ls_datagram datagram; /* first, so that freeing it frees all */
     struct held *next;
-    uint64_t due_ms;
+    uint64_t due_us;
+    ls_udp_path path;
+    size_t size;
     uint8_t data[];
 } held;
 
@@ -19,77 +22,108 @@ typedef struct lane {
     ls_random random;
 } lane;
 
-struct ls_impairer {
-    ls_impairment impairment;
-    lane lanes[2];
-};
+typedef struct impaired {
+    ls_socket socket;
+    ls_socket *inner;
+    ls_impairment how;
+    uint64_t now_us;
+    lane in, out;
+} impaired;
 
-ls_impairer *ls_impairer_new(const ls_impairment *impairment)
+static void hold(impaired *self, lane *way, const ls_udp_path *path, ls_bytes datagram)
 {
-    if (!impairment || !(impairment->loss_ppm || impairment->delay_ms || impairment->jitter_ms))
-        return NULL;
-    ls_impairer *impairer = ls_alloc(1, sizeof *impairer);
-    impairer->impairment = *impairment;
-    ls_random seeds = ls_random_seeded(impairment->seed);
-    for (size_t i = 0; i < LS_COUNT(impairer->lanes); i++)
-        impairer->lanes[i].random = ls_random_seeded(ls_random_u64(&seeds));
-    return impairer;
-}
-
-void ls_impairer_free(ls_impairer *impairer)
-{
-    if (!impairer)
-        return;
-    for (ls_direction direction = LS_INBOUND; direction <= LS_OUTBOUND; direction++)
-        while (impairer->lanes[direction].first)
-            free(ls_impairer_release(impairer, direction, UINT64_MAX));
-    free(impairer);
-}
-
-void ls_impairer_hold(ls_impairer *impairer, ls_direction direction, uint64_t now_ms,
-                      ENetAddress address, const ENetBuffer *parts, size_t count)
-{
-    const ls_impairment *how = &impairer->impairment;
-    lane *way = &impairer->lanes[direction];
+    const ls_impairment *how = &self->how;
     if (ls_random_below(&way->random, 1000000) < how->loss_ppm || way->count == MAX_HELD)
         return;
     uint64_t late_ms =
         (uint64_t)how->delay_ms + ls_random_below(&way->random, 2 * how->jitter_ms + 1);
-
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        size += parts[i].dataLength;
-    held *item = ls_alloc(1, sizeof *item + size);
-    item->datagram = (ls_datagram){address, item->data, size};
-    item->due_ms = now_ms + late_ms - LS_MIN(late_ms, how->jitter_ms);
-    ls_buffer out = ls_buffer_over(item->data, size);
-    for (size_t i = 0; i < count; i++)
-        ls_write(&out, parts[i].data, parts[i].dataLength);
+    held *item = ls_alloc(1, sizeof *item + datagram.size);
+    item->due_us = self->now_us + 1000 * (late_ms - LS_MIN(late_ms, how->jitter_ms));
+    item->path = *path;
+    item->size = datagram.size;
+    memcpy(item->data, datagram.data, datagram.size);
 
     held **place = &way->first;
-    while (*place && (*place)->due_ms <= item->due_ms)
+    while (*place && (*place)->due_us <= item->due_us)
         place = &(*place)->next;
     item->next = *place;
     *place = item;
     way->count++;
 }
 
-ls_datagram *ls_impairer_release(ls_impairer *impairer, ls_direction direction, uint64_t now_ms)
+static void release(lane *way, uint64_t now_us, ls_datagram_handler *handler, void *context)
 {
-    lane *way = &impairer->lanes[direction];
-    held *item = way->first;
-    if (!item || item->due_ms > now_ms)
-        return NULL;
-    way->first = item->next;
-    way->count--;
-    return &item->datagram;
+    while (way->first && way->first->due_us <= now_us) {
+        held *item = way->first;
+        way->first = item->next;
+        way->count--;
+        if (handler)
+            handler(context, &item->path, (ls_bytes){item->data, item->size});
+        free(item);
+    }
 }
 
-uint64_t ls_impairer_due_ms(const ls_impairer *impairer)
+static uint64_t due_us(const lane *way)
 {
-    uint64_t due_ms = UINT64_MAX;
-    for (size_t i = 0; i < LS_COUNT(impairer->lanes); i++)
-        if (impairer->lanes[i].first)
-            due_ms = LS_MIN(due_ms, impairer->lanes[i].first->due_ms);
-    return due_ms;
+    return way->first ? way->first->due_us : UINT64_MAX;
+}
+
+static void hold_inbound(void *context, const ls_udp_path *path, ls_bytes datagram)
+{
+    impaired *self = context;
+    hold(self, &self->in, path, datagram);
+}
+
+static void pass_outbound(void *context, const ls_udp_path *path, ls_bytes datagram)
+{
+    ls_socket *inner = context;
+    inner->send(inner, path, datagram);
+}
+
+static void impaired_receive(ls_socket *socket, uint64_t now_us, uint32_t limit,
+                             ls_datagram_handler *handler, void *context)
+{
+    impaired *self = LS_OWNER(socket, impaired, socket);
+    self->now_us = now_us;
+    self->inner->receive(self->inner, now_us, limit, hold_inbound, self);
+    release(&self->in, now_us, handler, context);
+}
+
+static void impaired_send(ls_socket *socket, const ls_udp_path *path, ls_bytes datagram)
+{
+    impaired *self = LS_OWNER(socket, impaired, socket);
+    hold(self, &self->out, path, datagram);
+}
+
+static void impaired_flush(ls_socket *socket, uint64_t now_us)
+{
+    impaired *self = LS_OWNER(socket, impaired, socket);
+    self->now_us = now_us;
+    release(&self->out, now_us, pass_outbound, self->inner);
+    self->inner->flush(self->inner, now_us);
+    socket->send_errors = self->inner->send_errors;
+    socket->due_us = LS_MIN(due_us(&self->in), due_us(&self->out));
+}
+
+/* What is on its way out still arrives, as it would on a real network. */
+static void impaired_close(ls_socket *socket)
+{
+    impaired *self = LS_OWNER(socket, impaired, socket);
+    release(&self->in, UINT64_MAX, NULL, NULL);
+    release(&self->out, UINT64_MAX, pass_outbound, self->inner);
+    self->inner->close(self->inner);
+    free(self);
+}
+
+ls_socket *ls_socket_impair(ls_socket *socket, const ls_impairment *impairment)
+{
+    impaired *self = ls_alloc(1, sizeof *self);
+    self->socket = (ls_socket){impaired_receive,   impaired_send, impaired_flush, impaired_close,
+                               socket->descriptor, UINT64_MAX,    socket->address};
+    self->inner = socket;
+    self->how = *impairment;
+    ls_random seeds = ls_random_seeded(impairment->seed);
+    self->in.random = ls_random_seeded(ls_random_u64(&seeds));
+    self->out.random = ls_random_seeded(ls_random_u64(&seeds));
+    return &self->socket;
 }

@@ -1,16 +1,19 @@
 link_lib = static_library(
   'link',
-  files('address.c', 'host.c', 'impair.c', 'link.c', 'screen.c'),
-  dependencies: [base, enet],
-)
-link = declare_dependency(link_with: link_lib, dependencies: base)
-
-# For programs alone: it replaces two of ENet's functions throughout the process.
-link_batching = declare_dependency(
-  link_with: static_library(
-    'link-batching',
-    'batch.c',
-    dependencies: [link, enet, cc.find_library('dl', required: false)],
+  files(
+    'address.c',
+    'enet_wire.c',
+    'impair.c',
+    'link.c',
+    'protocol1/cipher.c',
+    'protocol1/datagrams.c',
+    'protocol1/serve.c',
+    'protocol2/accept.c',
+    'protocol2/dial.c',
+    'protocol2/packets.c',
+    'tunnel.c',
+    'udp.c',
   ),
-  dependencies: link,
+  dependencies: [wire, enet],
 )
+link = declare_dependency(link_with: link_lib, dependencies: wire)

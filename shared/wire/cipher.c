@@ -3,21 +3,17 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "base/bytes.h"
+typedef struct nonce_bytes {
+    uint8_t at[crypto_aead_chacha20poly1305_ietf_NPUBBYTES];
+} nonce_bytes;
 
-enum { COUNTER_BYTES = 2, WINDOW = 64 };
-
-typedef struct nonce {
-    uint8_t bytes[crypto_aead_chacha20poly1305_ietf_NPUBBYTES];
-} nonce;
-
-static nonce nonce_of(uint32_t channel, uint64_t counter)
+static nonce_bytes bytes_of(ls_nonce nonce)
 {
-    nonce made;
-    ls_store_u32(made.bytes, channel);
-    ls_store_u32(made.bytes + 4, (uint32_t)counter);
-    ls_store_u32(made.bytes + 8, (uint32_t)(counter >> 32));
-    return made;
+    nonce_bytes bytes;
+    ls_store_u32(bytes.at, nonce.prefix);
+    ls_store_u32(bytes.at + 4, (uint32_t)nonce.counter);
+    ls_store_u32(bytes.at + 8, (uint32_t)(nonce.counter >> 32));
+    return bytes;
 }
 
 ls_identity ls_identity_of_secret(const uint8_t secret_key[LS_KEY_BYTES])
@@ -28,71 +24,58 @@ ls_identity ls_identity_of_secret(const uint8_t secret_key[LS_KEY_BYTES])
     return identity;
 }
 
-bool ls_cipher_start(ls_cipher *cipher, ls_end end, const ls_identity *own,
-                     const ls_greeting *client, const ls_greeting *server)
+ls_identity ls_identity_random(void)
 {
-    uint8_t receive[LS_KEY_BYTES], send[LS_KEY_BYTES];
-    int status = end == LS_END_CLIENT
-                     ? crypto_kx_client_session_keys(receive, send, own->public_key,
-                                                     own->secret_key, server->public_key)
-                     : crypto_kx_server_session_keys(receive, send, own->public_key,
-                                                     own->secret_key, client->public_key);
-    if (status != 0)
+    ls_identity identity;
+    crypto_kx_keypair(identity.public_key, identity.secret_key);
+    return identity;
+}
+
+void ls_seal(const uint8_t key[LS_KEY_BYTES], ls_nonce nonce, ls_bytes bound, ls_bytes plain,
+             ls_buffer *out)
+{
+    uint8_t *sealed = ls_buffer_extend(out, plain.size + LS_TAG_BYTES);
+    if (sealed)
+        crypto_aead_chacha20poly1305_ietf_encrypt(sealed, NULL, plain.data, plain.size, bound.data,
+                                                  bound.size, NULL, bytes_of(nonce).at, key);
+}
+
+bool ls_unseal(const uint8_t key[LS_KEY_BYTES], ls_nonce nonce, ls_bytes bound, ls_bytes sealed,
+               ls_buffer *out)
+{
+    if (sealed.size < LS_TAG_BYTES)
         return false;
-
-    uint8_t nonces[2 * LS_NONCE_BYTES];
-    memcpy(nonces, client->nonce, LS_NONCE_BYTES);
-    memcpy(nonces + LS_NONCE_BYTES, server->nonce, LS_NONCE_BYTES);
-    *cipher = (ls_cipher){0};
-    crypto_generichash(cipher->receive_key, LS_KEY_BYTES, nonces, sizeof nonces, receive,
-                       LS_KEY_BYTES);
-    crypto_generichash(cipher->send_key, LS_KEY_BYTES, nonces, sizeof nonces, send, LS_KEY_BYTES);
-    sodium_memzero(receive, sizeof receive);
-    sodium_memzero(send, sizeof send);
-    return true;
+    uint8_t *plain = ls_buffer_extend(out, sealed.size - LS_TAG_BYTES);
+    return !out->overflowed && crypto_aead_chacha20poly1305_ietf_decrypt(
+                                   plain, NULL, NULL, sealed.data, sealed.size, bound.data,
+                                   bound.size, bytes_of(nonce).at, key) == 0;
 }
 
-void ls_cipher_seal(ls_cipher *cipher, uint32_t channel, ls_bytes plain, uint8_t *sealed)
+static size_t byte_of(uint64_t counter)
 {
-    uint64_t counter = cipher->channels[channel].sent++;
-    nonce once = nonce_of(channel, counter);
-    sealed[0] = (uint8_t)counter;
-    sealed[1] = (uint8_t)(counter >> 8);
-    crypto_aead_chacha20poly1305_ietf_encrypt(sealed + COUNTER_BYTES, NULL, plain.data, plain.size,
-                                              NULL, 0, NULL, once.bytes, cipher->send_key);
+    return counter % LS_REPLAY_WINDOW / 8;
 }
 
-ls_opened ls_cipher_open(ls_cipher *cipher, uint32_t channel, ls_bytes sealed, uint8_t *plain)
+static uint8_t bit_of(uint64_t counter)
 {
-    if (sealed.size < LS_SEAL_BYTES)
-        return LS_OPENED_FORGED;
-
-    /* The counter is the one with these low bits that is nearest to the expected one. */
-    ls_cipher_channel *state = &cipher->channels[channel];
-    uint16_t low = (uint16_t)(sealed.data[0] | sealed.data[1] << 8);
-    int64_t ahead = (int16_t)(uint16_t)(low - state->expected);
-    if (ahead < 0 && (uint64_t)-ahead > state->expected)
-        return LS_OPENED_FORGED;
-    if (ahead < -WINDOW || (ahead < 0 && state->window >> (-ahead - 1) & 1))
-        return LS_OPENED_REPEAT;
-
-    nonce once = nonce_of(channel, state->expected + (uint64_t)ahead);
-    if (crypto_aead_chacha20poly1305_ietf_decrypt(plain, NULL, NULL, sealed.data + COUNTER_BYTES,
-                                                  sealed.size - COUNTER_BYTES, NULL, 0, once.bytes,
-                                                  cipher->receive_key) != 0)
-        return LS_OPENED_FORGED;
-
-    state->opened++;
-    if (ahead < 0) {
-        state->window |= UINT64_C(1) << (-ahead - 1);
-        return LS_OPENED_OVERTAKEN;
-    }
-    state->window = (ahead + 1 < WINDOW ? state->window << (ahead + 1) : 0) | 1;
-    state->expected += (uint64_t)ahead + 1;
-    return LS_OPENED_NEWEST;
+    return (uint8_t)(1 << counter % 8);
 }
 
-uint64_t ls_cipher_missed(const ls_cipher *cipher, uint32_t channel)
+bool ls_replay_window_is_new(const ls_replay_window *window, uint64_t counter)
 {
-    return cipher->channels[channel].expected - cipher->channels[channel].opened;
+    return counter >= window->expected || (window->expected - counter <= LS_REPLAY_WINDOW &&
+                                           !(window->seen[byte_of(counter)] & bit_of(counter)));
+}
+
+bool ls_replay_window_add(ls_replay_window *window, uint64_t counter)
+{
+    bool highest = counter >= window->expected;
+    for (uint64_t skipped = window->expected;
+         skipped < counter && skipped - window->expected < LS_REPLAY_WINDOW; skipped++)
+        window->seen[byte_of(skipped)] &= (uint8_t)~bit_of(skipped);
+    window->seen[byte_of(counter)] |= bit_of(counter);
+    window->count++;
+    if (highest)
+        window->expected = counter + 1;
+    return highest;
 }

@@ -1,59 +1,55 @@
-/* The encryption of one session: ChaCha20-Poly1305 under keys that no other session shares.
- *
- *   sealed = u16 low bits of the counter | ciphertext | tag (16)
- *   nonce  = u32 channel | u64 counter
- *
- * Each direction has its key, and each channel its counter and its window against replays. */
+/* What sealing a session takes: keys, ChaCha20-Poly1305, and a window against replays. */
 #pragma once
 
-#include "link/link.h"
+#include "base/bytes.h"
 
-enum { LS_KEY_BYTES = 32, LS_NONCE_BYTES = 16, LS_SEAL_BYTES = 2 + 16 };
+enum { LS_KEY_BYTES = 32, LS_TAG_BYTES = 16 };
 
-/* A crypto_kx key pair. */
+/* An X25519 key pair. */
 typedef struct ls_identity {
     uint8_t public_key[LS_KEY_BYTES];
     uint8_t secret_key[LS_KEY_BYTES];
 } ls_identity;
 
 ls_identity ls_identity_of_secret(const uint8_t secret_key[LS_KEY_BYTES]);
-
-/* What each end says first, in the clear. The nonce must be fresh. */
-typedef struct ls_greeting {
-    uint8_t public_key[LS_KEY_BYTES];
-    uint8_t nonce[LS_NONCE_BYTES];
-} ls_greeting;
+ls_identity ls_identity_random(void);
 
 typedef enum ls_end { LS_END_CLIENT, LS_END_SERVER } ls_end;
 
-typedef struct ls_cipher_channel {
-    uint64_t sent;
-    uint64_t expected; /* one past the highest counter opened */
-    uint64_t window;   /* bit N: counter `expected` - 1 - N was opened */
-    uint64_t opened;
-} ls_cipher_channel;
+/* One session's, at one end. */
+typedef struct ls_keys {
+    uint8_t send[LS_KEY_BYTES], receive[LS_KEY_BYTES];
+} ls_keys;
 
-typedef struct ls_cipher {
-    uint8_t send_key[LS_KEY_BYTES], receive_key[LS_KEY_BYTES];
-    ls_cipher_channel channels[LS_LINK_CHANNELS];
-} ls_cipher;
+/* Its twelve bytes are these two numbers, little-endian. Noise leaves the prefix zero. */
+typedef struct ls_nonce {
+    uint32_t prefix;
+    uint64_t counter;
+} ls_nonce;
 
-/* Derives the keys, at the cost of one X25519. False if the other end's key is not a usable one. */
-bool ls_cipher_start(ls_cipher *cipher, ls_end end, const ls_identity *own,
-                     const ls_greeting *client, const ls_greeting *server);
+/* Appends the ciphertext and its tag. `bound` is authenticated and not sent. */
+void ls_seal(const uint8_t key[LS_KEY_BYTES], ls_nonce nonce, ls_bytes bound, ls_bytes plain,
+             ls_buffer *out);
+/* Appends the plain text. False if it is forged, or does not fit. */
+bool ls_unseal(const uint8_t key[LS_KEY_BYTES], ls_nonce nonce, ls_bytes bound, ls_bytes sealed,
+               ls_buffer *out);
 
-/* Writes `plain.size + LS_SEAL_BYTES` bytes. */
-void ls_cipher_seal(ls_cipher *cipher, uint32_t channel, ls_bytes plain, uint8_t *sealed);
+enum { LS_REPLAY_WINDOW = 256 };
 
-typedef enum ls_opened {
-    LS_OPENED_NEWEST,
-    LS_OPENED_OVERTAKEN, /* genuine, but a later one came first */
-    LS_OPENED_REPEAT,    /* seen before, or too old to tell; nothing was written */
-    LS_OPENED_FORGED,
-} ls_opened;
+/* Which of the latest counters have been seen. Zeroed, none has. */
+typedef struct ls_replay_window {
+    uint64_t expected;                  /* one past the highest */
+    uint8_t seen[LS_REPLAY_WINDOW / 8]; /* a ring of bits */
+    uint64_t count;
+} ls_replay_window;
 
-/* Writes `sealed.size - LS_SEAL_BYTES` bytes. */
-ls_opened ls_cipher_open(ls_cipher *cipher, uint32_t channel, ls_bytes sealed, uint8_t *plain);
+/* False for a repeat, or one too old to tell. */
+bool ls_replay_window_is_new(const ls_replay_window *window, uint64_t counter);
+/* Takes a new counter, once its packet has proved genuine. Gives whether it is the highest yet. */
+bool ls_replay_window_add(ls_replay_window *window, uint64_t counter);
 
-/* How many of the messages up to the newest have not come. */
-uint64_t ls_cipher_missed(const ls_cipher *cipher, uint32_t channel);
+/* How many of the counters up to the highest have not come. */
+static inline uint64_t ls_replay_window_missed(const ls_replay_window *window)
+{
+    return window->expected - window->count;
+}

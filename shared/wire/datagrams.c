@@ -1,7 +1,9 @@
 #include "wire/datagrams.h"
 
+#include "wire/members.h"
+
 enum { SETTLED = 0x80 };
-enum { HELD = 1, ENDED = 2, TIMED = 4, JUDGED = 8, ALL_FLAGS = 15 };
+enum { HELD = 1, ENDED = 2, TIMED = 4, JUDGED = 8, MEMBERS = 16, ALL_FLAGS = 31 };
 
 /* Far enough from overflow that adding a window or a check's interval is safe. */
 enum { MAX_FRAME = INT32_MAX };
@@ -47,7 +49,7 @@ bool ls_uplink_read(ls_bytes bytes, ls_uplink *uplink)
     reports->first = reports->count > 0 ? ls_read_upto(&in, MAX_FRAME) : 0;
     for (uint32_t i = 0; i < reports->count; i++)
         reports->checksums[i] = ls_read_u64(&in);
-    return ls_reader_done(&in);
+    return ls_members_skip(&in);
 }
 
 void ls_downlink_write(ls_buffer *out, const ls_downlink *downlink)
@@ -90,6 +92,8 @@ bool ls_downlink_read(ls_bytes bytes, ls_downlink *downlink)
         downlink->agreed = ls_read_upto(&in, downlink->head);
         downlink->filled = ls_read_upto(&in, UINT32_MAX);
     }
+    if (flags & MEMBERS)
+        ls_read_blob(&in);
     downlink->first = downlink->head + 1 - ls_read_upto(&in, downlink->head);
     downlink->frames = ls_read_bytes(&in, in.left);
     return ls_reader_done(&in);

@@ -4,10 +4,11 @@
  *   uplink   = u8 generation | u16 stamp | varint received
  *              u8 (inputs | settled << 7) [varint first | varint (word XOR the one before)...]
  *              u8 reports                 [varint first | u64 checksum...]
+ *              member...
  *
  *   downlink = u8 flags | varint head | u16 due | u8 inputs ahead
- *              [u16 transit | u8 missed]  [varint agreed | varint filled]
- *              varint (head + 1 - first) | frame...
+ *              [u16 transit | u8 missed]  [varint agreed | varint filled]  [varint size |
+ * member...] varint (head + 1 - first) | frame...
  *
  * Times are the low 16 bits of a clock in milliseconds. */
 #pragma once

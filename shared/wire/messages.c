@@ -1,7 +1,10 @@
 #include "wire/messages.h"
 
 #include "base/text.h"
+#include "wire/members.h"
 #include "wire/ticket.h"
+
+enum { WELCOME_GRACE = 1 };
 
 static const struct {
     const char *name;
@@ -35,24 +38,6 @@ static void read_plain(ls_reader *in, char *text, size_t capacity)
         ls_reader_fail(in);
 }
 
-void ls_greeting_write(ls_buffer *out, const ls_greeting *greeting)
-{
-    ls_write_u8(out, LS_MESSAGE_GREETING);
-    ls_write_varint(out, LS_PROTOCOL);
-    ls_write(out, greeting->public_key, LS_KEY_BYTES);
-    ls_write(out, greeting->nonce, LS_NONCE_BYTES);
-}
-
-bool ls_greeting_read(ls_reader *in, uint32_t *protocol, ls_greeting *greeting)
-{
-    *protocol = ls_read_upto(in, UINT32_MAX);
-    if (*protocol != LS_PROTOCOL)
-        return false;
-    ls_read(in, greeting->public_key, LS_KEY_BYTES);
-    ls_read(in, greeting->nonce, LS_NONCE_BYTES);
-    return ls_reader_done(in);
-}
-
 void ls_farewell_write(ls_buffer *out, const ls_farewell *farewell)
 {
     ls_write_u8(out, LS_MESSAGE_FAREWELL);
@@ -64,7 +49,7 @@ bool ls_farewell_read(ls_reader *in, ls_farewell *farewell)
 {
     farewell->reason = (ls_reason)ls_read_u8(in);
     read_plain(in, farewell->text, sizeof farewell->text);
-    return ls_reader_done(in);
+    return ls_members_skip(in);
 }
 
 void ls_join_write(ls_buffer *out, const ls_join *join)
@@ -88,7 +73,7 @@ bool ls_join_read(ls_reader *in, ls_join *join)
     read_plain(in, join->room, sizeof join->room);
     join->spectator = ls_read_upto(in, 1);
     join->ticket = ls_read_blob(in);
-    return ls_reader_done(in) && join->ticket.size <= LS_TICKET_MAX_SIGNED_BYTES;
+    return ls_members_skip(in) && join->ticket.size <= LS_TICKET_MAX_SIGNED_BYTES;
 }
 
 void ls_welcome_write(ls_buffer *out, const ls_welcome *welcome)
@@ -99,6 +84,11 @@ void ls_welcome_write(ls_buffer *out, const ls_welcome *welcome)
     ls_write_varint(out, (uint32_t)(welcome->seat + 1)); /* no seat wraps round to 0 */
     ls_write_varint(out, welcome->checksum_every);
     ls_header_write(out, &welcome->header);
+    if (welcome->grace_ms != 0) {
+        uint8_t grace[4];
+        ls_store_u32(grace, welcome->grace_ms);
+        ls_member_write(out, WELCOME_GRACE, (ls_bytes){grace, sizeof grace});
+    }
 }
 
 bool ls_welcome_read(ls_reader *in, ls_welcome *welcome)
@@ -109,6 +99,12 @@ bool ls_welcome_read(ls_reader *in, ls_welcome *welcome)
     uint32_t seat_from_1 = ls_read_upto(in, LS_MAX_SEATS);
     welcome->seat = seat_from_1 - 1;
     welcome->checksum_every = ls_read_upto(in, LS_MAX_CHECKSUM_EVERY);
-    return ls_header_read(in, &welcome->header, &ignored) && ls_reader_done(in) &&
-           seat_from_1 <= welcome->header.seats && welcome->checksum_every > 0;
+    if (!ls_header_read(in, &welcome->header, &ignored))
+        return false;
+    welcome->grace_ms = 0;
+    for (ls_member member; ls_member_read(in, &member);)
+        if (member.tag == WELCOME_GRACE)
+            welcome->grace_ms = ls_read_u32(&member.value);
+    return ls_reader_done(in) && seat_from_1 <= welcome->header.seats &&
+           welcome->checksum_every > 0;
 }

@@ -1,8 +1,6 @@
 /* The reliable messages of a session, in the order of its life. Each starts with its kind.
  *
  *   client                              server
- *   GREETING  -- in the clear --------->
- *             <-------- in the clear -- GREETING, or FAREWELL
  *   JOIN      ------------------------->
  *             <------------------------ QUEUED, and in time WELCOME
  *   NEED some ------------------------->
@@ -15,17 +13,17 @@
  *   GOODBYE   ------------------------->
  *             <------------------------ FAREWELL
  *
- * A reader is given what follows the kind, and is false unless that is all good and all used. */
+ * A reader is given what follows the kind, and is false unless that is all good. A control message
+ * may end with members, but for COMMAND. */
 #pragma once
 
 #include "game/header.h"
 #include "wire/cipher.h"
 
-enum { LS_PROTOCOL = 1, LS_ROOM_ID_BYTES = 32, LS_NAME_BYTES = 33 };
+enum { LS_ROOM_ID_BYTES = 32, LS_NAME_BYTES = 33 };
 
 typedef enum ls_message_kind {
-    LS_MESSAGE_GREETING = 1,
-    LS_MESSAGE_FAREWELL,
+    LS_MESSAGE_FAREWELL = 2,
     LS_MESSAGE_JOIN,
     LS_MESSAGE_QUEUED, /* nothing follows */
     LS_MESSAGE_WELCOME,
@@ -76,10 +74,6 @@ const char *ls_reason_name(ls_reason reason);
 const char *ls_reason_text(ls_reason reason);
 bool ls_reason_is_passing(ls_reason reason);
 
-void ls_greeting_write(ls_buffer *out, const ls_greeting *greeting);
-/* Sets `protocol` in any case. What follows another protocol's number is not read. */
-bool ls_greeting_read(ls_reader *in, uint32_t *protocol, ls_greeting *greeting);
-
 typedef struct ls_farewell {
     ls_reason reason; /* may be one that this release does not know */
     char text[256];
@@ -106,6 +100,7 @@ typedef struct ls_welcome {
     uint32_t seat;  /* LS_NO_SEAT for a spectator */
     uint32_t checksum_every;
     ls_header header;
+    uint32_t grace_ms; /* how long a seat is kept for a player who is away; 0 if not told */
 } ls_welcome;
 
 void ls_welcome_write(ls_buffer *out, const ls_welcome *welcome);

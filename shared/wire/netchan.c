@@ -1,7 +1,5 @@
 #include "wire/netchan.h"
 
-#include <sodium.h>
-
 #include "base/memory.h"
 
 /* Bulk shares a path with the frames, so it goes a little at a time, and stays well short of
@@ -23,9 +21,10 @@ static void drop_first_transfer(ls_netchan *netchan)
     free(transfer);
 }
 
-void ls_netchan_open(ls_netchan *netchan, const ls_transport *transport, uint32_t connection)
+void ls_netchan_open(ls_netchan *netchan, const ls_transport *transport, uint32_t connection,
+                     uint32_t features)
 {
-    *netchan = (ls_netchan){.transport = transport, .connection = connection};
+    *netchan = (ls_netchan){transport, connection, features};
 }
 
 void ls_netchan_forget(ls_netchan *netchan)
@@ -33,7 +32,6 @@ void ls_netchan_forget(ls_netchan *netchan)
     while (netchan->transfers)
         drop_first_transfer(netchan);
     ls_buffer_free(&netchan->arriving);
-    sodium_memzero(&netchan->cipher, sizeof netchan->cipher);
     *netchan = (ls_netchan){0};
 }
 
@@ -46,11 +44,6 @@ void ls_netchan_close(ls_netchan *netchan)
 
 void ls_netchan_send(ls_netchan *netchan, uint32_t channel, ls_bytes message)
 {
-    uint8_t sealed[LS_LINK_MAX_MESSAGE];
-    if (netchan->encrypted) {
-        ls_cipher_seal(&netchan->cipher, channel, message, sealed);
-        message = (ls_bytes){sealed, message.size + LS_SEAL_BYTES};
-    }
     netchan->transport->send(netchan->transport->context, netchan->connection, channel, message);
 }
 
@@ -126,25 +119,10 @@ static ls_arrival assemble(ls_netchan *netchan, ls_inbox *inbox)
     return LS_ARRIVAL_MESSAGE;
 }
 
-ls_arrival ls_netchan_receive(ls_netchan *netchan, uint32_t channel, ls_bytes sealed,
-                              ls_inbox *inbox)
+ls_arrival ls_netchan_receive(ls_netchan *netchan, const ls_message *message, ls_inbox *inbox)
 {
-    inbox->whole = (ls_buffer){0};
-    inbox->message = sealed;
-    if (channel >= LS_LINK_CHANNELS || sealed.size > LS_LINK_MAX_MESSAGE)
-        return LS_ARRIVAL_MALFORMED;
-    if (!netchan->encrypted)
-        return channel == LS_LINK_CONTROL ? LS_ARRIVAL_MESSAGE : LS_ARRIVAL_MALFORMED;
-
-    ls_opened opened = ls_cipher_open(&netchan->cipher, channel, sealed, inbox->plain);
-    /* A network repeats and reorders only datagrams; on another channel that is someone's work. */
-    if (opened == LS_OPENED_FORGED || (opened != LS_OPENED_NEWEST && channel != LS_LINK_FRAMES))
-        return LS_ARRIVAL_TAMPERED;
-    if (opened == LS_OPENED_REPEAT)
-        return LS_ARRIVAL_NOTHING;
-
-    inbox->message = (ls_bytes){inbox->plain, sealed.size - LS_SEAL_BYTES};
-    if (channel == LS_LINK_BULK)
-        return assemble(netchan, inbox);
-    return opened == LS_OPENED_NEWEST ? LS_ARRIVAL_MESSAGE : LS_ARRIVAL_OVERTAKEN;
+    *inbox = (ls_inbox){message->bytes};
+    if (message->channel == LS_LINK_FRAMES)
+        netchan->missed = message->missed;
+    return message->channel == LS_LINK_BULK ? assemble(netchan, inbox) : LS_ARRIVAL_MESSAGE;
 }

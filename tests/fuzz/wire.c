@@ -1,58 +1,13 @@
-/* What comes from a peer: raw datagrams, the messages of a session in each direction, and tickets.
- */
+/* What comes over a connection: the messages of a session in each direction, and tickets. */
 #include <string.h>
 
 #include "base/memory.h"
 #include "fuzz/fuzz.h"
 #include "game/interface.h"
-#include "link/private.h"
 #include "room/internal.h"
 #include "session/internal.h"
 #include "support/test.h"
 #include "testbed/testbed.h"
-
-static void on_peer(void *context, uint32_t peer)
-{
-    (void)context, (void)peer;
-}
-
-static void echo(void *link, uint32_t peer, uint32_t channel, ls_bytes message)
-{
-    ls_link_send(link, peer, channel, message);
-}
-
-/* Datagrams from the address of a client that has connected, to the server's end of its link. */
-void fuzz_link(ls_reader in)
-{
-    ls_error error;
-    ck_assert(ls_link_enable_batching());
-    ls_link *server = ls_link_listen((ls_address){LS_ADDRESS_LOOPBACK}, 2, &error);
-    ls_link *client = ls_link_connect(ls_link_bound_address(server), NULL, 0, &error);
-    ls_link_events events = {on_peer, echo, on_peer, server};
-    uint64_t now_ms = 0;
-    const ls_slot *slot = &server->slots[0];
-    while (slot->state != LS_SLOT_OPEN) {
-        ls_link_receive(server, ++now_ms, &events);
-        slot = &server->slots[server->slots[1].state == LS_SLOT_OPEN];
-        ls_link_receive(client, now_ms, &(ls_link_events){on_peer, echo, on_peer, client});
-    }
-
-    ENetAddress from = slot->address;
-    while (in.left > 0) {
-        uint8_t how = ls_read_u8(&in), bytes[UINT8_MAX + 2] = {0};
-        ls_bytes piece = fuzz_piece(&in);
-        if (piece.size > 0)
-            memcpy(bytes, piece.data, piece.size);
-        if (how & 1) /* the session's number is too hard to guess */
-            bytes[0] = (bytes[0] & 0xc0) | slot->session << 4;
-        server->events = &events;
-        ls_link_arrive(server, &(ls_datagram){from, bytes, piece.size});
-        now_ms += how / 2 * (how / 2);
-        ls_link_receive(server, now_ms, &events);
-    }
-    ls_link_close(client);
-    ls_link_close(server);
-}
 
 static void ignore_frame(void *context, const ls_frame *frame)
 {
@@ -90,7 +45,7 @@ static void speak_for(bool the_client, ls_reader in)
         ls_write(&whole, message.data, message.size);
         if (how % 4 < LS_LINK_CHANNELS)
             ls_netchan_send(netchan, how % 4, message);
-        else if (netchan->encrypted)
+        else
             ls_netchan_post(netchan, &whole, (ls_bytes){0});
         ls_buffer_free(&whole);
     }

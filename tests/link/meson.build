@@ -1,3 +1,3 @@
-foreach name : ['link', 'wire']
-  programs += [['link', name, files(name + '_test.c', 'ends.c'), [link_batching, enet]]]
+foreach name : ['link', 'protocol1', 'protocol2']
+  programs += [['link', name, files(name + '_test.c', 'ends.c'), [link, enet]]]
 endforeach

@@ -61,9 +61,9 @@ TEST(each_bad_ticket_is_refused_by_name)
     expect_refusal(client, LS_REASON_BAD_TICKET, "the ticket ");
 
     client = bed_add_client(bed);
-    ls_identity thief = client->config.identity;
+    ls_identity thief = client->config.credentials.identity;
     bed_give_ticket(client, bed_claims(client, ""), &bed->signer);
-    client->config.identity = thief;
+    client->config.credentials.identity = thief;
     expect_refusal(client, LS_REASON_BAD_TICKET, "another client");
 
     client = bed_add_client(bed);
@@ -148,7 +148,7 @@ END_TEST
 TEST(a_guest_who_knows_the_key_talks_to_no_other_server)
 {
     testbed *bed = bed_create(5, 1);
-    bed_add_client(bed)->config.knows_server = true;
+    bed_add_client(bed)->config.credentials.knows_server = true;
     bed_run(bed, 500);
     ck_assert_contains(bed_status(bed->clients).message, "wrong server");
     ck_assert_uint_eq(bed->room_count, 0);
@@ -193,36 +193,26 @@ static bed_client *add_mute(testbed *bed, uint32_t source)
 {
     bed_client *mute = bed_add_client(bed);
     mute->source = source;
-    mute->every_us = 100000000;
+    mute->mute = true;
     return mute;
 }
 
-TEST(a_recorded_handshake_gets_no_one_in)
+TEST_EACH(a_recorded_handshake_gets_no_one_in, 2)
 {
     testbed *bed = bed_create(8, 1);
+    bed_add_client(bed)->speaks_protocol1 = _i;
     bed_play(bed);
-    bed_client *mute = add_mute(bed, 0);
-    bed_run(bed, 10);
-    ls_reader said = ls_reader_of(ls_buffer_bytes(&bed->clients[0].said));
-    bed_inject(mute, LS_LINK_CONTROL, ls_read_blob(&said));
-    bed_inject(mute, LS_LINK_CONTROL, ls_read_blob(&said));
-    bed_run(bed, 100);
-    ck_assert_uint_eq(bed_farewells(bed, LS_REASON_TAMPERED), 1);
+    ls_link_totals before = ls_link_totals_of(bed->link);
+    bed_sever(bed->clients);
+    bed->clients[0].frozen_until_us = UINT64_MAX;
+    bed->clients[0].moves--; /* the eavesdropper has even its address */
+    for (ls_reader said = ls_reader_of(ls_buffer_bytes(&bed->clients[0].said)); said.left > 0;) {
+        bed_send_datagram(bed->clients, ls_read_blob(&said));
+        bed_run(bed, 5);
+    }
+    ck_assert_uint_gt(ls_link_totals_of(bed->link).datagrams_in, before.datagrams_in + 20);
+    ck_assert_uint_eq(ls_room_seat(bed_live_room(bed), 0).audit.reconnects, 0);
     ck_assert_uint_eq(bed_farewells(bed, LS_REASON_REPLACED), 0);
-    bed_destroy(bed);
-}
-END_TEST
-
-TEST(a_later_protocol_is_refused_by_its_number)
-{
-    testbed *bed = bed_create(9, 1);
-    bed_client *mute = add_mute(bed, 0);
-    bed_run(bed, 10);
-    bed_inject(mute, LS_LINK_CONTROL, (ls_bytes){(uint8_t[]){LS_MESSAGE_GREETING, 9, 1, 2}, 4});
-    bed_run(bed, 10);
-    mute->every_us = 0;
-    bed_run(bed, 10);
-    ck_assert_contains(bed_status(mute).message, "speaks protocol 9, and the server protocol 1");
     bed_destroy(bed);
 }
 END_TEST
@@ -232,7 +222,7 @@ TEST(handshakes_are_limited_for_each_address_and_time_out)
     testbed *bed = bed_create(10, 1);
     for (int i = 0; i < 80; i++)
         add_mute(bed, i < 40 ? 7 : 0);
-    bed_run(bed, 10);
+    bed_run(bed, 1000);
     bed_client *honest = bed_add_client(bed);
     honest->source = 8;
     bed_run(bed, 2000);
@@ -244,17 +234,30 @@ TEST(handshakes_are_limited_for_each_address_and_time_out)
 }
 END_TEST
 
-TEST_EACH(a_tampered_packet_or_a_flood_costs_its_sender_the_connection, 2)
+TEST_EACH(a_tampered_datagram_is_only_a_lost_one, 2)
+{
+    testbed *bed = bed_create(11, 1);
+    bed_client *sender = bed_add_client(bed);
+    sender->speaks_protocol1 = _i;
+    bed_play(bed);
+    sender->tampers = true;
+    bed_run(bed, 2000);
+    ck_assert_uint_eq(ls_link_totals_of(bed->link).datagrams_tampered, 1);
+    ck_assert_uint_eq(bed_status(sender).reconnects, 0);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(a_flood_costs_its_sender_the_connection)
 {
     testbed *bed = bed_create(11, 2);
     bed_play(bed);
     bed_client *sender = bed->clients;
-    sender->tampers = _i == 0;
-    for (int i = 0; _i == 1 && i < 1100; i++)
-        ls_netchan_send(&sender->session->netchan, LS_LINK_FRAMES, ls_bytes_of_text(""));
+    for (int i = 0; i < 1100; i++)
+        bed_inject(sender, LS_LINK_FRAMES, ls_bytes_of_text(""));
     bed_run(bed, 2000);
-    ck_assert_uint_eq(bed_farewells(bed, _i ? LS_REASON_FLOOD : LS_REASON_TAMPERED), 1);
-    ck_assert_uint_eq(bed_seat(sender).audit.floods, _i);
+    ck_assert_uint_eq(bed_farewells(bed, LS_REASON_FLOOD), 1);
+    ck_assert_uint_eq(bed_seat(sender).audit.floods, 1);
     ck_assert_uint_eq(bed_status(sender).reconnects, 1);
     ck_assert_uint_eq(bed_seat(&bed->clients[1]).audit.filled, 0);
     bed_destroy(bed);

@@ -215,7 +215,7 @@ TEST(the_frames_wait_for_a_long_download)
     bed->room_settings.checksum_every = 600;
     bed_add_client(bed)->config.game = &heavy;
     bed_add_client(bed)->config.game = &heavy;
-    bed->clients[0].path.delay_us = 250000;
+    bed->clients[0].path.delay_us = 125000;
     bed_play(bed);
     bed_sever(bed->clients);
     bed_run(bed, 40000);

@@ -35,6 +35,7 @@ static bed_client *add_client(story *s)
     client->skew_ppm = (int32_t)below(s, 10001) - 5000;
     client->every_us = below(s, 3) == 0 ? 7000 + below(s, 40000) : 0;
     client->config.buffer_frames = (int32_t[]){LS_BUFFER_ADAPTIVE, LS_BUFFER_OFF, 5}[below(s, 3)];
+    client->speaks_protocol1 = below(s, 3) == 0;
     client->buttons = below(s, 2) ? 0xff : TOY_LEGAL;
     return client;
 }
@@ -99,7 +100,7 @@ static void harm_client(story *s)
 {
     testbed *bed = s->bed;
     bed_client *client = &bed->clients[below(s, bed->client_count)];
-    switch (below(s, 8)) {
+    switch (below(s, 10)) {
     case 0:
         client->path.loss_ppm = below(s, 300000);
         client->path.repeat_ppm = below(s, 200000);
@@ -123,6 +124,12 @@ static void harm_client(story *s)
     case 6:
         if (!was_removed(s, client)) /* or it would queue for another match */
             bed_restart_client(client);
+        break;
+    case 7:
+        bed_change_address(client);
+        break;
+    case 8:
+        client->path.mtu = 576;
         break;
     default:
         if (client->session)
@@ -185,7 +192,8 @@ static void calm(story *s)
     if (!bed->lobby)
         bed_start_server(bed);
     for (bed_client *client = bed->clients; client < bed->clients + bed->client_count; client++) {
-        client->path = (bed_path){client->path.delay_us};
+        client->path = (bed_path){client->path.delay_us,
+                                  .mtu = client->speaks_protocol1 ? 0 : client->path.mtu};
         client->frozen_until_us = 0;
         client->tampers = false;
     }

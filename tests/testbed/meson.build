@@ -1,8 +1,8 @@
 testbed = declare_dependency(
   link_with: static_library(
     'testbed',
-    files('entropy.c', 'network.c', 'nonsense.c', 'server.c', 'testbed.c', 'toy.c'),
-    dependencies: [support, lobby, session],
+    files('ends.c', 'entropy.c', 'network.c', 'nonsense.c', 'old_link.c', 'reliable.c', 'server.c', 'testbed.c', 'toy.c'),
+    dependencies: [support, lobby, session, link, enet],
   ),
-  dependencies: [lobby, session],
+  dependencies: [lobby, session, link],
 )

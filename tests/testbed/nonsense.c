@@ -44,7 +44,7 @@ static void write_downlink(testbed *bed, ls_buffer *out)
 
 void bed_send_nonsense(testbed *bed, ls_netchan *netchan, bool from_client)
 {
-    if (!netchan->encrypted)
+    if (!ls_netchan_is_open(netchan))
         return;
     ls_buffer out = {0};
     uint32_t channel = below(bed, 2) ? LS_LINK_FRAMES : below(bed, LS_LINK_CHANNELS);

@@ -231,7 +231,7 @@ void bed_give_ticket(bed_client *client, ls_claims claims, const ls_signer *sign
     ls_error error;
     ck_assert(ls_ticket_make(&claims, "testbed:1", signer, &text, &error));
     ck_assert(ls_ticket_open(ls_buffer_text(&text), &ticket, &error));
-    client->config.identity = ls_identity_of_secret(ticket.client_secret);
+    client->config.credentials.identity = ls_identity_of_secret(ticket.client_secret);
     memcpy(client->config.ticket, ticket.signed_part, ticket.signed_size);
     client->config.ticket_size = ticket.signed_size;
     ls_buffer_free(&text);
@@ -249,7 +249,7 @@ ls_room *bed_open_room(testbed *bed, uint32_t count)
         bed_client *client = &bed->clients[i];
         bed_give_ticket(client, bed_claims(client, plan.id), &bed->signer);
         memcpy(players[i].name, client->config.name, sizeof players[i].name);
-        memcpy(players[i].key, client->config.identity.public_key, LS_KEY_BYTES);
+        memcpy(players[i].key, client->config.credentials.identity.public_key, LS_KEY_BYTES);
     }
     ls_room *room = ls_lobby_open(bed->lobby, &plan, NULL, bed->now_us, &error);
     ck_assert_msg(room, "%s", error.text);

@@ -40,13 +40,12 @@ testbed *bed_create(uint64_t seed, uint32_t room_size)
 void bed_destroy(testbed *bed)
 {
     for (bed_client *client = bed->clients; client < bed->clients + bed->client_count; client++) {
-        if (client->session)
-            ls_client_session_destroy(client->session);
-        client->session = NULL;
+        bed_restart_client(client);
         ls_buffer_free(&client->said);
     }
     if (bed->lobby)
         ls_lobby_destroy(bed->lobby);
+    bed_forget_connections(bed);
     bed_free_network(bed);
     for (bed_room *room = bed->rooms; room < bed->rooms + bed->room_count; room++) {
         ls_buffer_free(&room->journal);
@@ -77,7 +76,7 @@ static void on_frame(void *context, const ls_frame *frame)
     ls_client_status status = bed_status(client);
     client->frames_run++;
     client->latencies_ms[LS_MIN(status.latency_ms, LS_COUNT(client->latencies_ms) - 1)]++;
-    bed_witness(client->bed, status.room, bed_life_reached(client), frame);
+    bed_witness(client->bed, status.room, client->life_reached, frame);
 }
 
 static void on_cue(void *context, const ls_cue *cue)
@@ -92,7 +91,7 @@ bed_client *bed_add_client(testbed *bed)
     bed_client *client = &bed->clients[bed->client_count++];
     *client = (bed_client){
         .bed = bed,
-        .config = {&toy_game, .identity = random_identity(bed), .on_frame = on_frame,
+        .config = {&toy_game, .credentials = {random_identity(bed)}, .on_frame = on_frame,
                    .on_cue = on_cue, .sample = sample, .context = client},
         .path = {.delay_us = 500},
         .buttons = 0xff,
@@ -108,15 +107,6 @@ uint64_t bed_client_now_us(const bed_client *client)
     return client->epoch_us + now_us + now_us * client->skew_ppm / 1000000;
 }
 
-void bed_restart_client(bed_client *client)
-{
-    bed_sever(client);
-    if (client->session)
-        ls_client_session_destroy(client->session);
-    client->session = NULL;
-    bed_client_receive(client);
-}
-
 /* By the bed's clock. */
 static uint64_t client_due_us(const bed_client *client)
 {
@@ -124,7 +114,8 @@ static uint64_t client_due_us(const bed_client *client)
     if (client->session && client->every_us != 0) {
         due_us = client->called_us + client->every_us;
     } else if (client->session && !client->arrived.first) {
-        uint64_t own_due_us = ls_client_session_due_us(client->session),
+        uint64_t own_due_us = LS_MIN(ls_client_session_due_us(client->session),
+                                     bed_client_link_due_us(client)),
                  own_now_us = bed_client_now_us(client);
         if (own_due_us == UINT64_MAX)
             return UINT64_MAX;
@@ -138,12 +129,9 @@ static uint64_t run_client(bed_client *client)
 {
     if (client_due_us(client) > client->bed->now_us)
         return client_due_us(client);
-    if (!client->session) {
-        ls_client_session_host host = bed_client_host(client);
-        client->session = ls_client_session_create(&client->config, &host);
-    }
-    bed_client_receive(client);
-    ls_client_session_update(client->session, client->buttons, bed_client_now_us(client));
+    if (!client->session)
+        bed_start_client(client);
+    bed_update_client(client);
     client->called_us = client->bed->now_us;
     return client_due_us(client);
 }
@@ -157,8 +145,9 @@ static uint64_t run_server(testbed *bed)
     bed_server_receive(bed);
     if (ls_lobby_due_us(bed->lobby) <= bed->now_us)
         ls_lobby_tick(bed->lobby, bed->now_us);
+    uint64_t link_due_us = bed_server_flush(bed);
     if (!bed->dying)
-        return ls_lobby_due_us(bed->lobby);
+        return LS_MIN(ls_lobby_due_us(bed->lobby), link_due_us);
     bed_crash_server(bed, false);
     return UINT64_MAX;
 }

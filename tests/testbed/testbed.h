@@ -1,11 +1,12 @@
-/* The real lobby, rooms and client sessions in one process, on a made-up clock, network and disk.
- * All that happens follows from the seed.
+/* The real lobby, rooms, links and client sessions in one process, on a made-up clock, network and
+ * disk. All that happens follows from the seed.
  *
  * Whatever the test, the bed itself fails it if two clients run different frames of one number, if
  * a crash changes a frame that was seen, or if a message is too large for a datagram. */
 #pragma once
 
 #include "base/random.h"
+#include "link/link.h"
 #include "lobby/lobby.h"
 #include "replay/recording.h"
 #include "session/session.h"
@@ -22,9 +23,10 @@ typedef struct bed_path {
     uint32_t delay_us, jitter_us;
     uint32_t loss_ppm, repeat_ppm;
     uint64_t cut_until_us;
+    uint32_t bytes_per_second, mtu; /* of IP packets; 0 for no limit */
 } bed_path;
 
-/* The messages that have reached one end, and that it has not yet read. */
+/* The datagrams that have reached one end, and that it has not yet read. */
 typedef struct bed_queue {
     struct bed_packet *first, *last;
 } bed_queue;
@@ -33,21 +35,28 @@ typedef struct bed_client {
     testbed *bed;
     ls_client_session_config config; /* may be changed before it starts */
     ls_client_session *session;
+    bool speaks_protocol1;
+    bool mute; /* it connects, and then says nothing of its own */
     bed_path path;
-    uint32_t source;   /* as the lobby sees its address */
+    uint32_t source;   /* the last byte of its IP address; 0 for loopback */
     int32_t skew_ppm;  /* of its clock */
     uint32_t every_us; /* how often its engine calls; 0 for whenever there is work */
     uint32_t buttons;  /* what it picks from; or holds, once `config.sample` is cleared */
     bool restless;     /* it picks anew for every frame */
     uint64_t frozen_until_us;
-    bool tampers; /* the path flips a bit of the next message that it sends */
+    bool tampers; /* the path flips a bit of the next datagram that it sends */
 
     uint32_t frames_run, cues;
     uint32_t latencies_ms[1024]; /* how many inputs took that long */
-    uint64_t datagrams_down, datagrams_up, bytes_down;
-    ls_buffer said; /* all that it sent on the control channel, as blobs */
+    uint64_t datagrams_down, datagrams_up, bytes_down, bytes_up;
+    ls_buffer said; /* its first datagrams, as blobs */
 
-    struct bed_connection *connection;
+    ls_link *link;
+    struct bed_old_link *old_link;
+    ls_transport transport;
+    uint32_t moves;
+    uint32_t life_heard, life_reached; /* the server's: in the last datagram, and handshake */
+    uint64_t bottleneck_free_us[2];
     bed_queue arrived;
     uint64_t epoch_us, called_us;
     uint32_t word;
@@ -82,6 +91,7 @@ struct testbed {
     ls_buffer content, progress;
     uint32_t tick_hz;
     const char *save;
+    bool real_enet; /* its clock is then set to the bed's, and a run repeats only nearly */
 
     ls_lobby *lobby; /* NULL while the server is down */
     ls_signer signer;
@@ -93,7 +103,7 @@ struct testbed {
     bool dies_in_write; /* part of the next write reaches the disk, and nothing more happens */
     bool dying;
     bed_queue arrived;
-    struct bed_connection *accepted[BED_CONNECTIONS];
+    ls_link *link;
 
     bed_client clients[BED_MAX_CLIENTS];
     uint32_t client_count;
@@ -103,7 +113,6 @@ struct testbed {
     struct bed_packet **packets; /* a heap */
     size_t packet_count, packet_capacity;
     uint64_t packets_made;
-    struct bed_connection *connections;
 };
 
 /* Guests are queued into rooms of `room_size`. */
@@ -149,9 +158,16 @@ void bed_write_replay(const bed_room *room, ls_buffer *replay);
 
 /* network.c */
 
-/* All that is on its way or is yet sent on this connection is lost, as when an address changes. */
+/* What is on its way to the old one is lost. */
+void bed_change_address(bed_client *client);
+/* Sends from the client's address, behind its link's back. */
+void bed_send_datagram(bed_client *client, ls_bytes datagram);
+
+/* ends.c */
+
+/* The client loses its connection, and the server is not told. */
 void bed_sever(bed_client *client);
-/* Sends bytes on the client's connection, behind its session's back. */
+/* Sends on the client's connection, behind its session's back. */
 void bed_inject(bed_client *client, uint32_t channel, ls_bytes message);
 
 /* nonsense.c */

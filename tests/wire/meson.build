@@ -1,2 +1,2 @@
 programs += [['wire', 'ticket', files('ticket_test.c'), ticket]]
-programs += [['wire', 'cipher', files('cipher_test.c'), wire]]
+programs += [['wire', 'handshake', files('handshake_test.c'), wire]]

@@ -220,10 +220,6 @@ static int play(const options *given, ls_bot_group_config *config)
 
 static int load_and_play(const options *given, ls_bot_group_config *config)
 {
-    if (!ls_link_enable_batching() && (ls_impairs(&config->plan.impairment) || config->again)) {
-        ls_complain("lockstep bots: this build of ENet cannot be given loss, delay or jitter");
-        return LS_EXIT_FAILED;
-    }
     /* A relay has no game of its own to play. */
     const char *name = strcmp(given->game, "relay") == 0 ? "builtin" : given->game;
     ls_chosen_game chosen;

@@ -173,7 +173,6 @@ bool ls_trial_open(ls_trial *trial, const char *const *flags, ls_error *error)
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     *trial = (ls_trial){.events = cJSON_CreateObject()};
     signal(SIGPIPE, SIG_IGN);
-    ls_link_enable_batching();
     uv_loop_init(&trial->loop);
     uv_timer_init(&trial->loop, &trial->timer);
     uv_pipe_init(&trial->loop, &trial->log, 0);

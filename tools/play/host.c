@@ -8,7 +8,7 @@
 #include "daemon/ticker.h"
 #include "link/link.h"
 
-enum { DEFAULT_PORT = 7777, SPARE_PEERS = 16, FAREWELL_POLL_MS = 20, FAREWELL_POLLS = 50 };
+enum { DEFAULT_PORT = 7777, SPARE_CONNECTIONS = 16, FAREWELL_POLL_MS = 20, FAREWELL_POLLS = 50 };
 
 struct ls_host {
     ls_room_plan plan;
@@ -80,24 +80,25 @@ static bool make_plan(ls_room_plan *plan, const ls_host_config *config, ls_error
 static bool open_lobby(ls_host *host, const ls_host_config *config, ls_error *error)
 {
     uint32_t players = config->room_size + LS_MAX_SPECTATORS;
+    ls_identity identity = ls_identity_random();
     ls_address wanted;
     if (ls_address_resolve(config->listen, DEFAULT_PORT, &wanted, error))
-        host->ticker.link = ls_link_listen(wanted, players + SPARE_PEERS, error);
+        host->ticker.link = ls_link_listen(wanted, players + SPARE_CONNECTIONS, &identity, error);
     if (!host->ticker.link)
         return LS_FAIL(error, "--listen: %s", error->text);
     host->address = ls_link_bound_address(host->ticker.link);
 
     ls_lobby_settings settings = {
         .game = host->plan.content->game,
+        .identity = identity,
         .guests = true,
-        .connections = players + SPARE_PEERS,
+        .connections = players + SPARE_CONNECTIONS,
         .max_players = players,
         .world = config->world,
         .queue = {.room_size = config->room_size, .capacity = players},
     };
-    crypto_kx_keypair(settings.identity.public_key, settings.identity.secret_key);
     const ls_lobby_host hooks = {
-        .transport = ls_transport_over(host->ticker.link),
+        .transport = ls_link_transport(host->ticker.link),
         .rooms = {record_nothing, ignore_snapshot, ignore_notice},
         .plan = plan_room,
         .wall_s = wall_s,

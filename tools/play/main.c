@@ -104,8 +104,6 @@ static bool start_hosting(program *play)
                  ? " Only this machine can join; --listen 0.0.0.0:7777 lets the LAN in."
                  : "");
     fprintf(stderr, "%s\n", ls_buffer_text(&play->hosting));
-    if (address.host == 0)
-        address.host = LS_ADDRESS_LOOPBACK;
     return join(play, ls_address_text(address).text);
 }
 
