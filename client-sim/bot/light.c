@@ -24,8 +24,8 @@ typedef struct simulation {
 
 struct light_match {
     simulation *shared;
-    uint32_t frame; /* counted like the real match's, and never ahead of it */
-    bool loaded;    /* from a snapshot, which does not say what frame it is of */
+    const ls_match *outer; /* whose state this is */
+    uint32_t frame;        /* counted like the real match's, and never ahead of it */
 };
 
 static const ls_game *real_game;
@@ -105,6 +105,7 @@ static void *create(const ls_setup *setup, ls_sink error)
         return NULL;
     }
     light_match *match = ls_alloc(1, sizeof *match);
+    match->outer = ls_match_of_setup(setup);
     join(match, shared);
     return match;
 }
@@ -119,9 +120,7 @@ static void step(void *state, const ls_frame *frame)
 {
     light_match *match = state;
     ls_match *real = match->shared->real;
-    if (match->loaded)
-        real_game->step((void *)ls_match_state(real), frame);
-    else if (++match->frame > ls_match_frame(real))
+    if (++match->frame > ls_match_frame(real))
         ls_match_step(real, frame);
 }
 
@@ -129,13 +128,13 @@ static void step(void *state, const ls_frame *frame)
 static const checkpoint *checkpoint_for(const light_match *match)
 {
     simulation *shared = match->shared;
-    for (size_t i = 0; i < shared->checkpoint_count && !match->loaded; i++)
+    for (size_t i = 0; i < shared->checkpoint_count; i++)
         if (shared->checkpoints[i].frame == match->frame)
             return &shared->checkpoints[i];
-    assert(match->loaded || match->frame == ls_match_frame(shared->real));
+    assert(match->frame == ls_match_frame(shared->real));
 
     uint32_t slowest = UINT32_MAX;
-    for (uint32_t i = 0; i < shared->sharer_count && !match->loaded; i++)
+    for (uint32_t i = 0; i < shared->sharer_count; i++)
         slowest = LS_MIN(slowest, shared->sharers[i]->frame);
     forget_checkpoints_before(shared, slowest);
     shared->checkpoints = ls_grow(shared->checkpoints, &shared->checkpoint_capacity,
@@ -168,8 +167,8 @@ static bool load(void *state, ls_bytes snapshot)
         return false;
     leave(match);
     join(match, own);
-    match->loaded = true;
-    return ls_match_load(own->real, 0, snapshot);
+    match->frame = ls_match_frame(match->outer);
+    return ls_match_load(own->real, match->frame, snapshot);
 }
 
 static uint32_t bot_input(const void *match, uint32_t seat, ls_bot_memory *memory)
@@ -205,8 +204,7 @@ const ls_game *ls_light_game(const ls_game *real)
 static light_match *as_fresh(const ls_match *match)
 {
     light_match *light = (light_match *)ls_match_state(match);
-    bool fresh = ls_match_game(match) == &light_game && !light->loaded &&
-                 ls_match_frame(light->shared->real) == 0;
+    bool fresh = ls_match_game(match) == &light_game && ls_match_frame(light->shared->real) == 0;
     return fresh ? light : NULL;
 }
 

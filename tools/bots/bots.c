@@ -13,7 +13,8 @@
 enum { DEFAULT_COUNT = 4, MAX_COUNT = 20000, MAX_COMPLAINTS = 10, DAY_MS = 24 * 3600 * 1000 };
 
 typedef struct options {
-    const char *server, *game, *loss;
+    ls_game_choice choice;
+    const char *server, *loss;
     ls_words tickets, content;
     uint32_t count, cheats, stay_ms, delay_ms, jitter_ms, soak_ms;
     uint64_t seed;
@@ -28,7 +29,7 @@ static const ls_option table[] = {
     {"ticket", "TICKET", LS_OPTION_LIST, AT(tickets), NULL, "Repeatable; one bot joins with each"},
     {"count", "N", LS_OPTION_NUMBER, AT(count), NULL, "How many guests (default 4)", 1, MAX_COUNT},
     {"seed", "S", LS_OPTION_U64, AT(seed), "1", "Seeds their play and their faults"},
-    {"game", "NAME", LS_OPTION_TEXT, AT(game), "builtin", "builtin, or the path of a .so"},
+    LS_GAME_OPTIONS(AT(choice)),
     {"content", "DIR", LS_OPTION_LIST, AT(content), "builtin",
      "Repeatable; what they have already, and play by on a relay"},
     {"seconds", "TIME", LS_OPTION_DURATION, AT(stay_ms), NULL,
@@ -218,20 +219,29 @@ static int play(const options *given, ls_bot_group_config *config)
     return status;
 }
 
+static bool open_game(const options *given, const ls_bot_group_config *config,
+                      ls_chosen_game *chosen, ls_error *error)
+{
+    enum { FILES_WITH_A_WORKER = 4 }; /* a socket; the worker's socket, activity and content */
+    ls_game_choice choice = given->choice;
+    choice.place =
+        config->count > 1 || config->light ? LS_GAME_FOR_MANY_MATCHES : LS_GAME_FOR_ONE_MATCH;
+    choice.fatal_in = "lockstep bots";
+    if (!ls_chosen_game_open_for(chosen, &choice, error))
+        return LS_FAIL(error, "--game: %s", error->text);
+    return !chosen->remote || ls_allow_sockets(FILES_WITH_A_WORKER * config->count, error);
+}
+
 static int load_and_play(const options *given, ls_bot_group_config *config)
 {
-    /* A relay has no game of its own to play. */
-    const char *name = strcmp(given->game, "relay") == 0 ? "builtin" : given->game;
     ls_chosen_game chosen;
     ls_error error;
-    if (!ls_chosen_game_open(&chosen, name, &error)) {
-        ls_complain("lockstep bots: --game: %s", error.text);
+    if (!open_game(given, config, &chosen, &error)) {
+        ls_complain("lockstep bots: %s", error.text);
+        ls_chosen_game_close(&chosen);
         return LS_EXIT_FAILED;
     }
-    ls_buffer faults = {0};
-    config->plan.content = ls_chosen_game_content(&chosen, &given->content, &faults);
-    fputs(ls_buffer_text(&faults), stderr);
-    ls_buffer_free(&faults);
+    config->plan.content = ls_game_content_aloud(chosen.game, &given->content);
     int status = config->plan.content ? play(given, config) : LS_EXIT_FAILED;
     ls_content_release(config->plan.content);
     ls_chosen_game_close(&chosen);
@@ -243,7 +253,7 @@ int ls_bots_main(int argc, char **argv)
     static const ls_usage usage = {
         "lockstep bots [OPTION]...",
         "Plays a match with headless players, and sums it up. Exits with 1 if an honest bot\n"
-        "went out of sync, was lost or never got in.",
+        "went out of sync, was lost or never got in, or if the game failed.",
         table,
     };
     options given = {0};

@@ -136,10 +136,7 @@ static bool load_content(ls_trial *trial, ls_error *error)
 {
     if (!ls_chosen_game_open(&trial->chosen, "builtin", error))
         return false;
-    ls_buffer faults = {0};
-    trial->content = ls_chosen_game_content(&trial->chosen, &(ls_words){0}, &faults);
-    fputs(ls_buffer_text(&faults), stderr);
-    ls_buffer_free(&faults);
+    trial->content = ls_game_content_aloud(trial->chosen.game, &(ls_words){0});
     return trial->content || LS_FAIL(error, "the shipped content does not load");
 }
 

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "fault.h"
 
 typedef struct summary {
     /* Who had each seat last: the roster, then whoever joined. */
@@ -93,6 +94,11 @@ void ls_describe_recording(ls_buffer *out, const ls_recording *recording, size_t
         if (s.players[seat][0])
             print_text(out, label, ls_bytes_of_text(s.players[seat]));
     }
+    ls_game_fault fault;
+    if (ls_recorded_fault(recording, &fault)) {
+        ls_error words = ls_game_fault_text(&fault);
+        print_text(out, "fault", ls_bytes_of_text(words.text));
+    }
     if (recording->ending.size > 0)
         print_text(out, "ending", recording->ending);
 }
@@ -144,6 +150,9 @@ void ls_describe_recording_json(ls_buffer *out, const ls_recording *recording, s
         ls_json_string(out, NULL, s.players[seat]);
     ls_json_end_array(out);
     ls_json_bool(out, "ended", recording->ended);
+    ls_game_fault fault;
+    if (ls_recorded_fault(recording, &fault))
+        ls_fault_json(out, "fault", &fault);
     json_ending(out, recording->ending);
 }
 

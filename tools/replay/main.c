@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "describe.h"
+#include "fault.h"
 #include "games.h"
 #include "replay/file.h"
 #include "subcommand.h"
@@ -14,13 +15,16 @@
 
 /* One run of a subcommand. */
 typedef struct job {
-    const char *game_name;
+    ls_game_choice choice;
     ls_words content_paths;
-    uint32_t frame;
-    bool json, snapshots;
+    uint32_t frame, snapshots;
+    bool json, in_process;
 
     ls_recording_file opened;
+    bool match_failed; /* on the server, of this: */
+    ls_game_fault recorded;
     ls_chosen_game chosen;
+    ls_content *content;
     ls_playback playback;
 
     ls_buffer out; /* with --json, an open object */
@@ -31,8 +35,9 @@ typedef struct job {
 #define JSON_OPTION \
     {"json", NULL, LS_OPTION_SWITCH, offsetof(job, json), NULL, "Print JSON"}
 #define GAME_OPTIONS \
-    {"game", "NAME", LS_OPTION_TEXT, offsetof(job, game_name), "builtin", \
-     "The game that was played: builtin, or the path of a .so"}, \
+    LS_GAME_OPTIONS(offsetof(job, choice)), \
+    {"in-process", NULL, LS_OPTION_SWITCH, offsetof(job, in_process), NULL, \
+     "Run even a failed match's .so in this process, for a debugger"}, \
     {"content", "DIR", LS_OPTION_LIST, offsetof(job, content_paths), NULL, \
      "The clients' content, for a relayed match; other replays hold their own"}
 // clang-format on
@@ -42,28 +47,34 @@ static ls_content *open_content(job *j)
     const ls_opening *opening = &j->opened.recording.opening;
     if (!ls_header_is_relay(&opening->header))
         return ls_content_open(j->chosen.game, opening->content, &j->error);
-    ls_buffer report = {0};
-    ls_content *content = ls_chosen_game_content(&j->chosen, &j->content_paths, &report);
-    fputs(ls_buffer_text(&report), stderr);
-    ls_buffer_free(&report);
+    ls_content *content = ls_game_content_aloud(j->chosen.game, &j->content_paths);
     if (!content)
         ls_error_set(&j->error, "the clients' content does not load");
     return content;
 }
 
 /* Which code runs is the user's choice alone, never the file's. */
+static bool open_game(job *j)
+{
+    j->choice.place = j->snapshots ? LS_GAME_FOR_MANY_MATCHES : LS_GAME_FOR_ONE_MATCH;
+    if (j->match_failed && !j->in_process) {
+        j->choice.place = LS_GAME_IN_WORKERS;
+        ls_fault_adopt_limit(&j->recorded, &j->choice.limits);
+    }
+    if (!ls_chosen_game_open_for(&j->chosen, &j->choice, &j->error))
+        return false;
+    if (j->in_process && j->chosen.remote)
+        return LS_FAIL(&j->error, "--in-process needs a .so, and one that does not use globals if "
+                                  "--snapshots is given");
+    return ls_header_suits(&j->opened.recording.opening.header, j->chosen.game, &j->error) ||
+           LS_FAIL(&j->error, "%s (--game FILE.so)", j->error.text);
+}
+
 static bool start_playback(job *j)
 {
-    /* A relay has nothing to run, so as with bots it stands for the built-in game. */
-    const char *name = strcmp(j->game_name, "relay") == 0 ? "builtin" : j->game_name;
-    if (!ls_chosen_game_open(&j->chosen, name, &j->error))
-        return false;
-    if (!ls_header_suits(&j->opened.recording.opening.header, j->chosen.game, &j->error))
-        return LS_FAIL(&j->error, "%s (--game FILE.so)", j->error.text);
-    ls_content *content = open_content(j);
-    bool ok = content && ls_playback_open(&j->playback, &j->opened.recording, content, &j->error);
-    ls_content_release(content);
-    return ok;
+    j->content = open_game(j) ? open_content(j) : NULL;
+    return j->content &&
+           ls_playback_open(&j->playback, &j->opened.recording, j->content, &j->error);
 }
 
 static bool flush(job *j)
@@ -105,47 +116,113 @@ static void explain_divergence(job *j, const ls_verification *verification)
                  verification->fields.total - verification->fields.count);
 }
 
-static bool verify(job *j)
+/* Brings the match to the recorded fault's frame, by its frames alone, and calls its hook. */
+static bool provoke_fault(job *j)
 {
-    if (!start_playback(j))
-        return false;
-    ls_verification verification;
-    bool ok = ls_playback_verify(&j->playback, j->snapshots, &verification, &j->error);
-    if (j->json) {
-        ls_json_integer(&j->out, "frames", verification.frames);
-        ls_json_string(&j->out, "checksum", ls_hex64(verification.checksum).text);
-        ls_json_integer(&j->out, "checks", verification.checks);
-    } else if (!verification.diverged) {
-        ls_print(&j->out, "%s: %u frames, %u checks passed, checksum %s\n", ok ? "ok" : "damaged",
-                 verification.frames, verification.checks, ls_hex64(verification.checksum).text);
+    if (j->recorded.frame < ls_match_frame(j->playback.match)) {
+        ls_playback_close(&j->playback);
+        if (!ls_playback_open(&j->playback, &j->opened.recording, j->content, &j->error))
+            return false;
+        while (ls_match_frame(j->playback.match) < j->recorded.frame)
+            ls_playback_step(&j->playback);
     }
-    if (!verification.diverged)
-        return ok;
-    explain_divergence(j, &verification);
-    if (verification.checks == 0 && ls_header_is_relay(&j->opened.recording.opening.header))
+    ls_fault_provoke(&j->recorded, j->playback.match, &j->chosen);
+    return true;
+}
+
+static void print_fault(job *j, const char *label, const ls_game_fault *fault)
+{
+    ls_error words = ls_game_fault_text(fault);
+    ls_print(&j->out, "%s: ", label);
+    ls_print_plain(&j->out, ls_bytes_of_text(words.text), false);
+    ls_print(&j->out, "\n");
+}
+
+/* This run's fault, the server's, or both. */
+static void explain_faults(job *j)
+{
+    const ls_game_fault *own = j->chosen.failed ? &j->chosen.fault : NULL;
+    bool repeated = own && j->match_failed && ls_fault_is_repeat(&j->recorded, own);
+    if (j->json) {
+        if (own)
+            ls_fault_json(&j->out, "fault", own);
+        if (j->match_failed) {
+            ls_fault_json(&j->out, "recorded_fault", &j->recorded);
+            ls_json_bool(&j->out, "repeated", repeated);
+        }
+        return;
+    }
+    if (own)
+        print_fault(j, repeated ? "failed, as it did on the server" : "failed", own);
+    if (j->match_failed && !repeated)
+        print_fault(j, "the server's fault did not repeat", &j->recorded);
+}
+
+static void explain_run(job *j, bool ok, const ls_verification *verification)
+{
+    if (j->json) {
+        ls_json_integer(&j->out, "frames", verification->frames);
+        ls_json_string(&j->out, "checksum", ls_hex64(verification->checksum).text);
+        ls_json_integer(&j->out, "checks", verification->checks);
+    } else if (!verification->diverged) {
+        ls_print(&j->out, "%s: %u frames, %u checks passed, checksum %s\n", ok ? "ok" : "damaged",
+                 verification->frames, verification->checks, ls_hex64(verification->checksum).text);
+    }
+    if (!verification->diverged)
+        return;
+    explain_divergence(j, verification);
+    if (verification->checks == 0 && ls_header_is_relay(&j->opened.recording.opening.header))
         ls_error_set(&j->error,
                      "%s; the match was relayed, so give the clients' --game and --content",
                      j->error.text);
-    return false;
+}
+
+static bool verify(job *j)
+{
+    ls_verification verification = {0};
+    bool started = start_playback(j);
+    if (!started && !j->chosen.failed)
+        return false;
+    bool ok = started && ls_playback_verify(&j->playback, j->snapshots, &verification, &j->error);
+    if (ok && j->match_failed && !j->chosen.failed)
+        ok = provoke_fault(j);
+
+    /* A dead match disagrees with everything, so only what came before its fault counts. */
+    if (!j->chosen.failed) {
+        explain_run(j, ok, &verification);
+    } else if (verification.diverged && verification.bad_frame < j->chosen.fault.frame) {
+        verification.fields = (ls_differences){0};
+        explain_divergence(j, &verification);
+    }
+    explain_faults(j);
+    return ok;
+}
+
+static void print_state(job *j, uint32_t frame, uint64_t checksum, ls_bytes state)
+{
+    if (j->json) {
+        ls_json_integer(&j->out, "frame", frame);
+        ls_json_string(&j->out, "checksum", ls_hex64(checksum).text);
+        ls_snapshot_json(&j->out, "state", j->chosen.game, state);
+    } else {
+        ls_print(&j->out, "frame %u\nchecksum %s\n", frame, ls_hex64(checksum).text);
+        ls_snapshot_print(&j->out, j->chosen.game, state);
+    }
 }
 
 static bool dump(job *j)
 {
-    uint32_t frame = j->frame == LAST_FRAME ? j->opened.recording.frame_count : j->frame;
+    uint32_t last = j->opened.recording.frame_count;
+    if (j->match_failed && last > 0)
+        last--; /* which is the fatal one */
+    uint32_t frame = j->frame == LAST_FRAME ? last : j->frame;
     if (!start_playback(j) || !ls_playback_seek(&j->playback, frame, &j->error))
         return false;
-    ls_match *match = j->playback.match;
     ls_buffer state = {0};
-    ls_match_save(match, &state);
-    ls_hex checksum = ls_hex64(ls_match_checksum(match));
-    if (j->json) {
-        ls_json_integer(&j->out, "frame", frame);
-        ls_json_string(&j->out, "checksum", checksum.text);
-        ls_snapshot_json(&j->out, "state", j->chosen.game, ls_buffer_bytes(&state));
-    } else {
-        ls_print(&j->out, "frame %u\nchecksum %s\n", frame, checksum.text);
-        ls_snapshot_print(&j->out, j->chosen.game, ls_buffer_bytes(&state));
-    }
+    ls_match_save(j->playback.match, &state);
+    uint64_t checksum = ls_match_checksum(j->playback.match);
+    if (!j->chosen.failed)
+        print_state(j, frame, checksum, ls_buffer_bytes(&state));
     ls_buffer_free(&state);
     return j->frame != LAST_FRAME || ls_recording_is_whole(&j->opened.recording, &j->error);
 }
@@ -161,8 +238,13 @@ static bool export(job *j)
 
 static bool run_on_file(job *j, const char *path, bool (*action)(job *))
 {
-    return ls_recording_file_open(&j->opened, path, &j->error) &&
-           (action(j) || LS_FAIL(&j->error, "%s: %s", path, j->error.text));
+    if (!ls_recording_file_open(&j->opened, path, &j->error))
+        return false;
+    j->match_failed = ls_recorded_fault(&j->opened.recording, &j->recorded);
+    bool ok = action(j);
+    /* A worker's fault is the cause of whatever else went wrong. */
+    return (ls_chosen_game_is_sound(&j->chosen, &j->error) && ok) ||
+           LS_FAIL(&j->error, "%s: %s", path, j->error.text);
 }
 
 static int run_and_print(job *j, const char *path, bool (*action)(job *))
@@ -195,6 +277,7 @@ static int run(const char *synopsis, const char *summary, const ls_option *optio
     if (ls_options_parse(&usage, argc, argv, &j, &operands, &status))
         status = run_and_print(&j, operands.at[0], action);
     ls_playback_close(&j.playback);
+    ls_content_release(j.content);
     ls_chosen_game_close(&j.chosen);
     ls_recording_file_close(&j.opened);
     ls_buffer_free(&j.out);
@@ -217,8 +300,10 @@ static int info_main(int argc, char **argv)
 static int verify_main(int argc, char **argv)
 {
     static const ls_option options[] = {
-        {"snapshots", NULL, LS_OPTION_SWITCH, offsetof(job, snapshots), NULL,
-         "Also save and reload at every frame, to expose state that a snapshot misses"},
+        {"snapshots", "N", LS_OPTION_SWITCH_OR_NUMBER, offsetof(job, snapshots), NULL,
+         "Also save and reload at every frame, or every Nth, to expose state that a snapshot "
+         "misses",
+         1, LS_MAX_RECORDED_FRAMES},
         GAME_OPTIONS,
         JSON_OPTION,
         {0},

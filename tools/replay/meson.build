@@ -1,2 +1,2 @@
-cli_sources += files('describe.c', 'main.c')
+cli_sources += files('describe.c', 'fault.c', 'main.c')
 cli_needs += [cjson, games, replay]
