@@ -18,14 +18,19 @@ static bool is_path(const char *name)
     return strpbrk(name, "/.") != NULL;
 }
 
+const ls_game *ls_shipped_game(const char *name)
+{
+    if (strcmp(name, "builtin") == 0)
+        return ls_builtin_game();
+    return strcmp(name, "relay") == 0 ? ls_relay_game() : NULL;
+}
+
 bool ls_chosen_game_open(ls_chosen_game *chosen, const char *name, ls_error *error)
 {
-    *chosen = (ls_chosen_game){0};
-    if (strcmp(name, "builtin") == 0)
-        chosen->game = ls_builtin_game();
-    else if (strcmp(name, "relay") == 0)
-        chosen->game = ls_relay_game();
-    else if (!is_path(name))
+    *chosen = (ls_chosen_game){ls_shipped_game(name)};
+    if (chosen->game)
+        return true;
+    if (!is_path(name))
         ls_error_set(error,
                      "there is no game '%s'; use builtin, relay or the path of a .so or of a "
                      "program, such as ./%s",

@@ -17,6 +17,9 @@ typedef struct ls_chosen_game {
     const char *fatal_in;
 } ls_chosen_game;
 
+/* `builtin` or `relay`; NULL for any other name. */
+const ls_game *ls_shipped_game(const char *name);
+
 /* Opens a game in this process. `name` is `builtin`, `relay`, or the path of a shared library. */
 bool ls_chosen_game_open(ls_chosen_game *chosen, const char *name, ls_error *error);
 

@@ -18,7 +18,8 @@
 typedef struct program {
     uv_loop_t loop;
     ls_settings settings;
-    ls_chosen_game chosen;
+    const ls_game *own_game; /* builtin or relay; NULL for a studio's */
+    ls_path launcher;
     ls_daemon *daemon;
     ls_admin *admin;
     ls_web *web;
@@ -27,10 +28,9 @@ typedef struct program {
     ls_systemd systemd;
 } program;
 
-static ls_content *load_content(void *context, ls_buffer *faults)
+static ls_content *load_content(void *context, const ls_game *game, ls_buffer *report)
 {
-    const program *server = context;
-    return ls_chosen_game_content(&server->chosen, &server->settings.content, faults);
+    return ls_game_content(game, &((const program *)context)->settings.content, report);
 }
 
 static void on_draining(void *context)
@@ -85,7 +85,7 @@ static bool is_playing(void *daemon, const char *match)
 
 static void on_located(void *daemon, const char *host, uint16_t port)
 {
-    if (!ls_daemon_parts_of(daemon)->settings->advertise)
+    if (!ls_daemon_settings(daemon)->advertise)
         ls_daemon_advertise(daemon, host, port);
 }
 
@@ -102,7 +102,7 @@ static bool start_agones(program *server, ls_error *error)
         return true;
     if (!ls_parse_integer(text, 1, UINT16_MAX, &port))
         return LS_FAIL(error, "AGONES_SDK_HTTP_PORT: '%s' is not a port", text);
-    ls_hex key = ls_hex256(ls_daemon_parts_of(server->daemon)->identity.public_key);
+    ls_hex key = ls_daemon_status_of(server->daemon).server_key;
     ls_agones_config config = {
         .port = (uint16_t)port,
         .public_key = key.text,
@@ -122,7 +122,7 @@ static bool start_delivery(program *server, ls_error *error)
         return true;
     ls_delivery_config config = {
         .url = server->settings.result_url,
-        .database = ls_daemon_parts_of(server->daemon)->database,
+        .database = ls_daemon_database(server->daemon),
     };
     server->delivery = ls_delivery_start(&server->loop, &config, error);
     return server->delivery || LS_FAIL(error, "--result-url: %s", error->text);
@@ -137,7 +137,7 @@ static bool start_admin(program *server, ls_error *error)
 {
     ls_path pages = ls_shipped_path("server/web/pages");
     ls_web_config web = {pages.text};
-    if (!server->chosen.library.handle) {
+    if (server->own_game) {
         ls_shipped_resolve_content(&server->settings.content);
         web = (ls_web_config){pages.text, read_notes, &server->settings.content};
     }
@@ -149,7 +149,8 @@ static bool start_admin(program *server, ls_error *error)
 static bool start(program *server, ls_buffer *faults)
 {
     const ls_daemon_host host = {
-        .game = server->chosen.game,
+        .game = server->own_game,
+        .launcher = server->launcher.text,
         .load_content = load_content,
         .draining = on_draining,
         .is_busy = is_delivering,
@@ -204,17 +205,13 @@ int main(int argc, char **argv)
     /* More than there are work queues. With libuv's four, long jobs would hold up short ones. */
     setenv("UV_THREADPOOL_SIZE", "16", false);
     program server = {0};
-    ls_error error;
     int status;
     if (ls_settings_load(&server.settings, argc, argv, &status)) {
-        if (ls_chosen_game_open(&server.chosen, server.settings.game, &error)) {
-            status = serve(&server);
-        } else {
-            ls_complain("--game: %s", error.text);
-            status = LS_EXIT_FAILED;
-        }
+        const ls_words *games = &server.settings.games;
+        server.own_game = games->count == 1 ? ls_shipped_game(games->at[0]) : NULL;
+        server.launcher = ls_shipped_program("lockstep-worker");
+        status = serve(&server);
     }
-    ls_chosen_game_close(&server.chosen);
     ls_settings_free(&server.settings);
     return status;
 }

@@ -56,14 +56,14 @@ void ls_admin_finish_reload(ls_admin *admin, bool apply)
 
 static bool open_http(ls_admin *admin, uv_loop_t *loop, ls_error *error)
 {
-    const ls_daemon_parts *parts = ls_daemon_parts_of(admin->api.daemon);
-    const ls_endpoint *http = &parts->settings->http;
+    const ls_folder *folder = ls_daemon_folder(admin->api.daemon);
+    const ls_endpoint *http = &admin->settings->http;
     if (!http->on)
         return true;
     if (!ls_token_load(&admin->api.admin_token, "LOCKSTEP_ADMIN_TOKEN",
-                       ls_folder_file(&parts->folder, "admin.token").text, true, error) ||
+                       ls_folder_file(folder, "admin.token").text, true, error) ||
         !ls_token_load(&admin->api.backend_token, "LOCKSTEP_BACKEND_TOKEN",
-                       ls_folder_file(&parts->folder, "backend.token").text, false, error))
+                       ls_folder_file(folder, "backend.token").text, false, error))
         return false;
     ls_address_name host = ls_address_host_text(http->address);
     ls_http_config config = {host.text, http->address.port, NULL, ls_api_handle, &admin->api};
@@ -98,12 +98,12 @@ static void run_for_rcon(void *context, void *session, ls_rcon_request *request)
 
 static bool open_rcon(ls_admin *admin, uv_loop_t *loop, ls_error *error)
 {
-    const ls_daemon_parts *parts = ls_daemon_parts_of(admin->api.daemon);
-    const ls_endpoint *rcon = &parts->settings->rcon;
+    const ls_folder *folder = ls_daemon_folder(admin->api.daemon);
+    const ls_endpoint *rcon = &admin->settings->rcon;
     if (!rcon->on)
         return true;
     if (!ls_token_load(&admin->rcon_password, "LOCKSTEP_RCON_PASSWORD",
-                       ls_folder_file(&parts->folder, "rcon.password").text, true, error))
+                       ls_folder_file(folder, "rcon.password").text, true, error))
         return false;
     ls_address_name host = ls_address_host_text(rcon->address);
     ls_rcon_config config = {
@@ -127,26 +127,27 @@ static ls_address_name bound_name(const ls_endpoint *endpoint, uint16_t port)
 
 static void log_listening(const ls_admin *admin)
 {
-    const ls_daemon_parts *parts = ls_daemon_parts_of(admin->api.daemon);
-    ls_address_name udp = ls_address_text(ls_link_bound_address(parts->link));
+    const ls_folder *folder = ls_daemon_folder(admin->api.daemon);
+    ls_daemon_status status = ls_daemon_status_of(admin->api.daemon);
+    ls_address_name udp = ls_address_text(status.bound);
     ls_address_name http =
-        bound_name(&parts->settings->http, admin->http ? ls_http_server_port(admin->http) : 0);
+        bound_name(&admin->settings->http, admin->http ? ls_http_server_port(admin->http) : 0);
     ls_address_name rcon =
-        bound_name(&parts->settings->rcon, admin->rcon ? ls_rcon_port(admin->rcon) : 0);
+        bound_name(&admin->settings->rcon, admin->rcon ? ls_rcon_port(admin->rcon) : 0);
     bool tls = admin->http && admin->settings->http_cert;
-    bool guests = ls_settings_admit_guests(parts->settings);
+    bool guests = ls_settings_admit_guests(admin->settings);
     ls_buffer *fields = ls_log_fields();
     ls_json_string(fields, "udp", udp.text);
     ls_json_string(fields, "http", http.text);
     ls_json_bool(fields, "tls", tls);
     ls_json_string(fields, "rcon", rcon.text);
     ls_json_bool(fields, "guests", guests);
-    ls_json_string(fields, "data", parts->folder.path);
-    ls_json_string(fields, "server_key", ls_hex256(parts->identity.public_key).text);
-    ls_json_string(fields, "public_key", ls_hex256(parts->signer.public_key).text);
+    ls_json_string(fields, "data", folder->path);
+    ls_json_string(fields, "server_key", status.server_key.text);
+    ls_json_string(fields, "public_key", status.public_key.text);
     ls_log(LS_LOG_INFO, "listening", "listening on udp %s, %s %s, rcon %s; guests %s; data in %s",
            udp.text, tls ? "https" : "http", http.text, rcon.text, guests ? "on" : "off",
-           parts->folder.path);
+           folder->path);
 }
 
 bool ls_admin_open(ls_admin **admin, uv_loop_t *loop, const ls_admin_config *config,
@@ -155,7 +156,7 @@ bool ls_admin_open(ls_admin **admin, uv_loop_t *loop, const ls_admin_config *con
     ls_admin *opened = ls_alloc(1, sizeof *opened);
     opened->api = (ls_api){config->daemon, config->more_routes, .write_metrics = write_metrics};
     opened->delivery = config->delivery;
-    opened->settings = ls_daemon_parts_of(config->daemon)->settings;
+    opened->settings = ls_daemon_settings(config->daemon);
     *admin = opened;
     if (!open_http(opened, loop, error) || !open_rcon(opened, loop, error))
         return false;

@@ -113,9 +113,28 @@ static void dispatch(ls_api *api, ls_http_request *request, search *found)
     }
 }
 
+typedef struct early_request {
+    ls_api *api;
+    ls_http_request *request;
+} early_request;
+
+static void handle_later(void *context)
+{
+    early_request *early = context;
+    ls_api_handle(early->api, early->request);
+    free(early);
+}
+
 void ls_api_handle(void *context, ls_http_request *request)
 {
     ls_api *api = context;
+    /* An answer could miss a room, or give its save to another. */
+    if (is_guarded(request->path) && ls_daemon_is_reading_journals(api->daemon)) {
+        early_request *early = ls_alloc(1, sizeof *early);
+        *early = (early_request){api, request};
+        ls_daemon_await_journals(api->daemon, handle_later, early);
+        return;
+    }
     search found = {0};
     search_table(ls_api_routes(), request, &found);
     search_table(api->more_routes, request, &found);
@@ -134,7 +153,7 @@ void ls_api_answer(ls_http_request *request, int status, ls_buffer *json)
 
 ls_room *ls_api_room(const ls_api_call *call, const char *id)
 {
-    ls_room *room = ls_lobby_find(ls_daemon_parts_of(call->daemon)->lobby, id);
+    ls_room *room = ls_lobby_find(ls_daemon_lobby(call->daemon), id);
     if (!room)
         ls_http_fail(call->request, 404, "no room '%s' is open; see /v1/rooms and /v1/results", id);
     return room;
@@ -142,7 +161,7 @@ ls_room *ls_api_room(const ls_api_call *call, const char *id)
 
 bool ls_api_may_query(const ls_api_call *call)
 {
-    if (ls_database_backlog(ls_daemon_parts_of(call->daemon)->database) < MAX_DATABASE_BACKLOG)
+    if (ls_database_backlog(ls_daemon_database(call->daemon)) < MAX_DATABASE_BACKLOG)
         return true;
     ls_http_fail(call->request, 503, "the database is too far behind; try again");
     return false;

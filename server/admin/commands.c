@@ -17,11 +17,17 @@ typedef struct pending_command {
     void (*answered)(void *context, const ls_answer *answer);
     void *context;
     ls_answer answer;
+    ls_buffer source, line; /* for the log */
+    char selected_room[LS_ROOM_ID_BYTES];
     /* The answer waits for a room's next frame or its end, so that the next command sees that. */
     const ls_room *changing, *closing;
-    /* `reload` runs twice: to start, and to say how it went. */
-    enum { NOT_RELOADING, RELOADING, RELOADED } reload;
-    const char *faults;
+
+    bool deferred; /* the command goes on, and gives the real answer later */
+    const char *failure;
+    ls_query query;
+    ls_buffer use;
+    ls_room *room;
+    const ls_response *response;
 } pending_command;
 
 static ls_daemon *daemon_of(const ls_call *call)
@@ -34,9 +40,9 @@ static ls_selection *selection_of(const ls_call *call)
     return ((pending_command *)call->host)->selection;
 }
 
-static ls_lobby *lobby_of(const ls_call *call)
+static const ls_lobby *lobby_of(const ls_call *call)
 {
-    return ls_daemon_parts_of(daemon_of(call))->lobby;
+    return ls_daemon_lobby(daemon_of(call));
 }
 
 /* These give NULL or false after failing the call. */
@@ -122,34 +128,78 @@ static bool submit_for_game(const ls_call *call, ls_room *room, uint32_t seat, l
     return true;
 }
 
-static bool run_game(const ls_call *call, uint32_t index)
+static void conclude(pending_command *task);
+
+static bool adopt_game_answer(const ls_call *call)
 {
-    ls_room *room = selected_room(call);
-    ls_command_use use = {{0, call->argc, call->argv}, index};
-    if (!room || !selected_seat(call, room, &use.call.seat))
-        return false;
+    pending_command *task = call->host;
+    if (task->failure)
+        return ls_call_fail(call, "%s", task->failure);
     ls_command_output output = {0};
-    bool ok = ls_call_adopt(call, ls_match_command(ls_room_match(room), use, &output), &output) &&
-              (output.event.size == 0 ||
-               submit_for_game(call, room, use.call.seat, ls_buffer_bytes(&output.event)));
+    bool ok = ls_command_output_read(ls_buffer_bytes(&task->response->data), &output)
+                  ? ls_call_adopt(call, task->response->ok, &output)
+                  : ls_call_fail(call, "the game's answer is too long");
+    if (ok && output.event.size > 0)
+        ok = submit_for_game(call, task->room, task->query.request.number,
+                             ls_buffer_bytes(&output.event));
     ls_command_output_free(&output);
     return ok;
 }
 
+static void on_game_answered(ls_query *query, ls_room *room, const ls_response *response,
+                             const char *failure)
+{
+    pending_command *task = LS_OWNER(query, pending_command, query);
+    task->room = room;
+    task->response = response;
+    task->failure = failure;
+    ls_answer_with(&task->answer, adopt_game_answer, task);
+    conclude(task);
+}
+
+/* The room's build may be an older one, which has the command at another index or not at all. */
+static bool find_command(const ls_call *call, const ls_room *room, uint32_t *index)
+{
+    const ls_game_command *wanted =
+        &ls_daemon_builds(daemon_of(call))->at[0]->game->commands[*index];
+    const ls_game *game = ls_room_info_of(room)->content->game;
+    for (*index = 0; *index < game->command_count; ++*index)
+        if (strcmp(game->commands[*index].name, wanted->name) == 0 &&
+            strcmp(game->commands[*index].usage, wanted->usage) == 0)
+            return true;
+    return ls_call_fail(call, "room %s has an older build, without that command",
+                        ls_room_info_of(room)->id);
+}
+
+static bool run_game(const ls_call *call, uint32_t index)
+{
+    pending_command *task = call->host;
+    ls_room *room = selected_room(call);
+    uint32_t seat = 0;
+    if (!room || !selected_seat(call, room, &seat) || !find_command(call, room, &index))
+        return false;
+    ls_command_use_write(&task->use, &(ls_command_use){{seat, call->argc, call->argv}, index});
+    task->query =
+        (ls_query){{LS_HOOK_COMMAND, seat, ls_buffer_bytes(&task->use)}, on_game_answered};
+    ls_error error;
+    task->deferred = ls_room_query(room, &task->query, &error);
+    return task->deferred || ls_call_fail(call, "%s", error.text);
+}
+
 static bool status(const ls_call *call)
 {
-    const ls_daemon_parts *parts = ls_daemon_parts_of(daemon_of(call));
-    ls_lobby_status now = ls_lobby_status_of(parts->lobby);
-    long long up_s = LS_MAX((long long)time(NULL) - (long long)parts->started_s, 0);
-    const char *state = parts->overloaded ? "too busy for more rooms" : "open";
-    ls_print(call->text, "lockstep %s at %s, %s, up %lld:%02lld:%02lld\n", LS_VERSION,
-             parts->address, now.draining ? "draining" : state, up_s / 3600, up_s / 60 % 60,
-             up_s % 60);
-    ls_print(call->text, "game %s, rules %u, content %.16s, world %s\n", parts->game->name,
-             parts->game->rules, ls_hex256(parts->content->digest.bytes).text,
-             parts->settings->world);
+    const ls_settings *settings = ls_daemon_settings(daemon_of(call));
+    const ls_content *newest = ls_daemon_builds(daemon_of(call))->at[0];
+    ls_daemon_status own = ls_daemon_status_of(daemon_of(call));
+    ls_lobby_status now = ls_lobby_status_of(lobby_of(call));
+    long long up_s = LS_MAX((long long)time(NULL) - (long long)own.started_s, 0);
+    const char *state = own.overloaded ? "too busy for more rooms" : "open";
+    ls_print(call->text, "lockstep %s at %s, %s, up %lld:%02lld:%02lld\n", LS_VERSION, own.address,
+             now.draining ? "draining" : state, up_s / 3600, up_s / 60 % 60, up_s % 60);
+    ls_print(call->text, "game %s, rules %u, content %.16s, world %s\n", newest->game->name,
+             newest->game->rules, ls_hex256(newest->digest.bytes).text, settings->world);
     ls_print(call->text, "rooms %zu, players %u of %u, spectators %u, queued %u\n",
-             ls_lobby_room_count(parts->lobby), now.players, parts->settings->max_players,
+             ls_lobby_room_count(lobby_of(call)), now.players, settings->max_players,
              now.spectators, now.queued);
     ls_print(call->text, "frames %llu, filled inputs %llu, desyncs %llu",
              (unsigned long long)now.totals.frames, (unsigned long long)now.totals.filled,
@@ -168,7 +218,7 @@ static bool rooms(const ls_call *call)
         for (uint32_t seat = 0; seat < ls_room_seat_count(room); seat++)
             connected += ls_room_seat(room, seat).connected;
         ls_print(call->text, "%s  %-7s  %s  frame %u  players %u/%u%s\n", info->id,
-                 ls_room_phase_name(info->phase), ls_match_header(ls_room_match(room))->world,
+                 info->loading ? "loading" : ls_room_phase_name(info->phase), info->header.world,
                  info->frame, connected, ls_room_seat_count(room),
                  ls_daemon_is_recording(room) ? "" : "  unrecorded");
     }
@@ -291,23 +341,33 @@ static bool drain(const ls_call *call)
     return true;
 }
 
-static void on_reloaded(void *context, const char *faults);
+static bool tell_reloaded(const ls_call *call)
+{
+    const pending_command *task = call->host;
+    if (task->failure)
+        return ls_call_fail(call, "nothing was reloaded:\n%s", task->failure);
+    const ls_content *newest = ls_daemon_builds(task->daemon)->at[0];
+    ls_hex digest = ls_hex256(newest->digest.bytes);
+    ls_print(call->text, "new rooms use content %.16s and rules version %u", digest.text,
+             newest->game->rules);
+    ls_json_string(call->json, "content", digest.text);
+    ls_json_integer(call->json, "rules", newest->game->rules);
+    return true;
+}
+
+static void on_reloaded(void *context, const char *faults)
+{
+    pending_command *task = context;
+    task->failure = faults;
+    ls_answer_with(&task->answer, tell_reloaded, task);
+    conclude(task);
+}
 
 static bool reload(const ls_call *call)
 {
     pending_command *task = call->host;
-    if (task->reload == NOT_RELOADING) {
-        if (!ls_daemon_reload(task->daemon, on_reloaded, task))
-            return ls_call_fail(call, "a reload is under way; ask again after it");
-        task->reload = RELOADING;
-        return true;
-    }
-    if (task->faults)
-        return ls_call_fail(call, "nothing was reloaded:\n%s", task->faults);
-    ls_hex digest = ls_hex256(ls_daemon_parts_of(task->daemon)->content->digest.bytes);
-    ls_print(call->text, "new rooms use content %.16s", digest.text);
-    ls_json_string(call->json, "content", digest.text);
-    return true;
+    task->deferred = ls_daemon_reload(task->daemon, on_reloaded, task);
+    return task->deferred || ls_call_fail(call, "a reload is under way; ask again after it");
 }
 
 static const ls_command commands[] = {
@@ -320,69 +380,65 @@ static const ls_command commands[] = {
     {"resume", NULL, "[ROOM]", "Let a paused room go on", resume_room},
     {"close", NULL, "[ROOM]", "End a match now, with its replay and its result", close_room},
     {"drain", NULL, "", "Open no more rooms, and stop when the matches have ended", drain},
-    {"reload", NULL, "", "Read the content, the trusted keys and the certificate again", reload},
+    {"reload", NULL, "", "Read the game, the content, the keys and the certificate again", reload},
 };
-
-static void run(pending_command *task, ls_bytes line)
-{
-    const ls_console console = {
-        .host = task,
-        .commands = commands,
-        .command_count = LS_COUNT(commands),
-        .game = ls_daemon_parts_of(task->daemon)->game,
-        .run_game = run_game,
-    };
-    ls_console_run(&console, line, &task->answer);
-    ls_daemon_wake(task->daemon);
-}
 
 static void finish(void *context)
 {
     pending_command *task = context;
     task->answered(task->context, &task->answer);
     ls_answer_free(&task->answer);
+    ls_buffer_free(&task->source);
+    ls_buffer_free(&task->line);
+    ls_buffer_free(&task->use);
     free(task);
 }
 
-static void on_reloaded(void *context, const char *faults)
+static void log_command(pending_command *task)
 {
-    pending_command *task = context;
-    task->reload = RELOADED;
-    task->faults = faults;
-    run(task, ls_bytes_of_text("reload"));
-    finish(task);
-}
-
-static void log_command(const ls_command_source *source, ls_bytes line, bool ok)
-{
-    ls_buffer name = {0}, *fields = ls_log_fields();
-    ls_print(&name, "%s%s%s", source->channel, source->address ? " " : "",
-             source->address ? source->address : "");
-    line.size -= line.size > 0 && line.data[line.size - 1] == '\r';
-    line.size = LS_MIN(line.size, MAX_LOGGED_BYTES);
-    const char *room = source->selection->room;
-    ls_json_string(fields, "source", ls_buffer_text(&name));
-    ls_json_text(fields, "command", line);
+    ls_buffer *fields = ls_log_fields();
+    const char *source = ls_buffer_text(&task->source), *room = task->selected_room;
+    ls_json_string(fields, "source", source);
+    ls_json_text(fields, "command", ls_buffer_bytes(&task->line));
     if (room[0])
         ls_json_string(fields, "room", room);
-    ls_json_bool(fields, "ok", ok);
-    ls_log(LS_LOG_INFO, "command", "%s %s%s%s: %.*s", ls_buffer_text(&name), ok ? "ran" : "tried",
-           room[0] ? " in room " : "", room, (int)line.size, (const char *)line.data);
-    ls_buffer_free(&name);
+    ls_json_bool(fields, "ok", task->answer.ok);
+    ls_log(LS_LOG_INFO, "command", "%s %s%s%s: %s", source, task->answer.ok ? "ran" : "tried",
+           room[0] ? " in room " : "", room, ls_buffer_text(&task->line));
+}
+
+static void conclude(pending_command *task)
+{
+    if (!task->answer.blank)
+        log_command(task);
+    if (task->changing)
+        ls_daemon_await_frame(task->daemon, task->changing, finish, task);
+    else if (task->closing)
+        ls_daemon_await_end(task->daemon, ls_room_info_of(task->closing)->id, finish, task);
+    else
+        finish(task);
 }
 
 void ls_admin_run(ls_daemon *daemon, const ls_command_source *source, ls_bytes line)
 {
     pending_command *task = ls_alloc(1, sizeof *task);
     *task = (pending_command){daemon, source->selection, source->answered, source->context};
-    run(task, line);
+    const ls_console console = {
+        .host = task,
+        .commands = commands,
+        .command_count = LS_COUNT(commands),
+        .game = ls_daemon_builds(daemon)->at[0]->game,
+        .run_game = run_game,
+    };
+    ls_console_run(&console, line, &task->answer);
+    ls_daemon_wake(daemon);
+
+    ls_print(&task->source, "%s%s%s", source->channel, source->address ? " " : "",
+             source->address ? source->address : "");
+    line.size -= line.size > 0 && line.data[line.size - 1] == '\r';
+    ls_write(&task->line, line.data, LS_MIN(line.size, MAX_LOGGED_BYTES));
+    memcpy(task->selected_room, source->selection->room, sizeof task->selected_room);
     task->selection = NULL;
-    if (!task->answer.blank)
-        log_command(source, line, task->answer.ok);
-    if (task->changing)
-        ls_daemon_await_frame(daemon, task->changing, finish, task);
-    else if (task->closing)
-        ls_daemon_await_end(daemon, ls_room_info_of(task->closing)->id, finish, task);
-    else if (task->reload != RELOADING)
-        finish(task);
+    if (!task->deferred)
+        conclude(task);
 }

@@ -5,24 +5,30 @@
 
 void ls_describe_server(ls_buffer *json, const ls_daemon *daemon)
 {
-    const ls_daemon_parts *parts = ls_daemon_parts_of(daemon);
-    ls_lobby_status status = ls_lobby_status_of(parts->lobby);
+    const ls_builds *builds = ls_daemon_builds(daemon);
+    const ls_content *newest = builds->at[0];
+    ls_daemon_status own = ls_daemon_status_of(daemon);
+    ls_lobby_status status = ls_lobby_status_of(ls_daemon_lobby(daemon));
     ls_json_string(json, "version", LS_VERSION);
-    ls_json_string(json, "game", parts->game->name);
-    ls_json_integer(json, "rules", parts->game->rules);
-    ls_json_string(json, "content", ls_hex256(parts->content->digest.bytes).text);
-    ls_json_string(json, "world", parts->settings->world);
-    ls_json_string(json, "address", parts->address);
-    ls_json_string(json, "server_key", ls_hex256(parts->identity.public_key).text);
-    ls_json_string(json, "public_key", ls_hex256(parts->signer.public_key).text);
-    ls_json_integer(json, "started_s", (int64_t)parts->started_s);
-    ls_json_integer(json, "rooms", (int64_t)ls_lobby_room_count(parts->lobby));
+    ls_json_string(json, "game", newest->game->name);
+    ls_json_integer(json, "rules", newest->game->rules);
+    ls_json_array(json, "builds");
+    for (size_t i = 0; i < builds->count; i++)
+        ls_json_integer(json, NULL, builds->at[i]->game->rules);
+    ls_json_end_array(json);
+    ls_json_string(json, "content", ls_hex256(newest->digest.bytes).text);
+    ls_json_string(json, "world", ls_daemon_settings(daemon)->world);
+    ls_json_string(json, "address", own.address);
+    ls_json_string(json, "server_key", own.server_key.text);
+    ls_json_string(json, "public_key", own.public_key.text);
+    ls_json_integer(json, "started_s", (int64_t)own.started_s);
+    ls_json_integer(json, "rooms", (int64_t)ls_lobby_room_count(ls_daemon_lobby(daemon)));
     ls_json_integer(json, "players", status.players);
     ls_json_integer(json, "spectators", status.spectators);
     ls_json_integer(json, "queued", status.queued);
-    ls_json_integer(json, "max_players", parts->settings->max_players);
+    ls_json_integer(json, "max_players", ls_daemon_settings(daemon)->max_players);
     ls_json_bool(json, "draining", status.draining);
-    ls_json_bool(json, "overloaded", parts->overloaded);
+    ls_json_bool(json, "overloaded", own.overloaded);
 }
 
 void ls_describe_seat(ls_buffer *json, const ls_room *room, uint32_t seat)
@@ -43,11 +49,13 @@ void ls_describe_seat(ls_buffer *json, const ls_room *room, uint32_t seat)
 void ls_describe_room(ls_buffer *json, const ls_room *room)
 {
     const ls_room_info *info = ls_room_info_of(room);
-    const ls_header *header = ls_match_header(ls_room_match(room));
+    const ls_header *header = &ls_room_info_of(room)->header;
     char seed[24];
     snprintf(seed, sizeof seed, "%" PRIu64, header->seed);
     ls_json_string(json, "room", info->id);
     ls_json_string(json, "phase", ls_room_phase_name(info->phase));
+    ls_json_bool(json, "loading", info->loading);
+    ls_json_integer(json, "rules", header->rules);
     ls_json_string(json, "world", header->world);
     ls_json_string(json, "seed", seed);
     if (info->save[0])
@@ -71,7 +79,7 @@ void ls_describe_room(ls_buffer *json, const ls_room *room)
 
 void ls_describe_rooms(ls_buffer *json, const ls_daemon *daemon)
 {
-    const ls_lobby *lobby = ls_daemon_parts_of(daemon)->lobby;
+    const ls_lobby *lobby = ls_daemon_lobby(daemon);
     ls_json_array(json, "rooms");
     for (size_t i = 0; i < ls_lobby_room_count(lobby); i++) {
         ls_json_object(json, NULL);

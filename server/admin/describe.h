@@ -14,5 +14,5 @@ void ls_describe_rooms(ls_buffer *json, const ls_daemon *daemon);
 
 static inline uint32_t ls_room_seat_count(const ls_room *room)
 {
-    return ls_match_header(ls_room_match(room))->seats;
+    return ls_room_info_of(room)->header.seats;
 }

@@ -11,6 +11,7 @@ admin = declare_dependency(
       'orders.c',
       'routes.c',
       'terminal.c',
+      'tickets.c',
     ),
     dependencies: [command, document, daemon, fleet, net],
   ),

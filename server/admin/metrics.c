@@ -27,10 +27,10 @@ static void write_figures(ls_buffer *text, const char *type, const figure *figur
 
 static void write_gauges(ls_buffer *text, const ls_daemon *daemon, const ls_lobby_status *status)
 {
-    const ls_daemon_parts *parts = ls_daemon_parts_of(daemon);
-    size_t rooms = ls_lobby_room_count(parts->lobby), unrecorded = 0, resident = 0;
+    ls_daemon_status own = ls_daemon_status_of(daemon);
+    size_t rooms = ls_lobby_room_count(ls_daemon_lobby(daemon)), unrecorded = 0, resident = 0;
     for (size_t i = 0; i < rooms; i++)
-        unrecorded += !ls_daemon_is_recording(ls_lobby_room_at(parts->lobby, i));
+        unrecorded += !ls_daemon_is_recording(ls_lobby_room_at(ls_daemon_lobby(daemon), i));
     uv_resident_set_memory(&resident);
     const figure gauges[] = {
         {"lockstep_rooms", "Rooms that are open.", rooms},
@@ -39,13 +39,16 @@ static void write_gauges(ls_buffer *text, const ls_daemon *daemon, const ls_lobb
         {"lockstep_spectators", "Spectators connected.", status->spectators},
         {"lockstep_queue_players", "Players waiting for a room.", status->queued},
         {"lockstep_seats_held", "Seats taken, or kept for absent players.", status->seats_held},
-        {"lockstep_max_players", "The capacity.", parts->settings->max_players},
+        {"lockstep_max_players", "The capacity.", ls_daemon_settings(daemon)->max_players},
         {"lockstep_draining", "1 while the server drains.", status->draining},
-        {"lockstep_overloaded", "1 while the loop is too busy for more rooms.", parts->overloaded},
+        {"lockstep_overloaded", "1 while the server is too busy for more rooms.", own.overloaded},
+        {"lockstep_load_percent", "What --max-load is compared with.", own.load_percent},
+        {"lockstep_workers", "Worker processes.", own.workers.running},
+        {"lockstep_worker_memory_bytes", "Memory that the workers hold.", own.workers.bytes},
         {"lockstep_data_folder_lost", "1 while the data folder is deleted or replaced.",
          ls_daemon_folder_fault(daemon) != NULL},
         {"process_resident_memory_bytes", "Resident memory.", resident},
-        {"process_start_time_seconds", "When the server started, since 1970.", parts->started_s},
+        {"process_start_time_seconds", "When the server started, since 1970.", own.started_s},
     };
     write_figures(text, "gauge", gauges, LS_COUNT(gauges));
 }
@@ -53,12 +56,15 @@ static void write_gauges(ls_buffer *text, const ls_daemon *daemon, const ls_lobb
 static void write_counters(ls_buffer *text, const ls_daemon *daemon, const ls_totals *totals,
                            const ls_admin_totals *admin)
 {
-    const ls_daemon_parts *parts = ls_daemon_parts_of(daemon);
-    ls_link_totals link = ls_link_totals_of(parts->link);
+    ls_daemon_status own = ls_daemon_status_of(daemon);
     const figure counters[] = {
-        {"lockstep_rooms_started_total", "Matches begun.", parts->rooms_started},
-        {"lockstep_rooms_resumed_total", "Matches resumed from a journal.", parts->rooms_resumed},
-        {"lockstep_rooms_ended_total", "Matches whose result was stored.", parts->rooms_ended},
+        {"lockstep_rooms_started_total", "Matches begun.", own.rooms_started},
+        {"lockstep_rooms_resumed_total", "Matches resumed from a journal.", own.rooms_resumed},
+        {"lockstep_rooms_ended_total", "Matches whose result was stored.", own.rooms_ended},
+        {"lockstep_rooms_failed_total", "Matches that their game's fault ended.", own.rooms_failed},
+        {"lockstep_workers_started_total", "Workers started for rooms.", own.workers.started},
+        {"lockstep_worker_faults_total", "Workers that crashed, hung or passed a limit.",
+         own.workers.failed},
         {"lockstep_frames_total", "Frames made.", totals->frames},
         {"lockstep_slipped_frames_total", "Frames given up after a stall.", totals->slipped_frames},
         {"lockstep_inputs_total", "Players' inputs put into frames.", totals->inputs},
@@ -66,13 +72,12 @@ static void write_counters(ls_buffer *text, const ls_daemon *daemon, const ls_to
         {"lockstep_illegal_inputs_total", "Inputs with illegal bits.", totals->illegal_bits},
         {"lockstep_floods_total", "Times that a player sent too much.", totals->floods},
         {"lockstep_desyncs_total", "Checksums that did not match.", totals->desyncs},
-        {"lockstep_received_bytes_total", "UDP payload received.", link.bytes_in},
-        {"lockstep_sent_bytes_total", "UDP payload sent.", link.bytes_out},
-        {"lockstep_received_datagrams_total", "Datagrams received.", link.datagrams_in},
-        {"lockstep_sent_datagrams_total", "Datagrams sent.", link.datagrams_out},
-        {"lockstep_send_errors_total", "Datagrams that could not be sent.", link.send_errors},
-        {"lockstep_journal_errors_total", "Failed or slow writes of journals.",
-         ls_daemon_journal_errors(daemon)},
+        {"lockstep_received_bytes_total", "UDP payload received.", own.link.bytes_in},
+        {"lockstep_sent_bytes_total", "UDP payload sent.", own.link.bytes_out},
+        {"lockstep_received_datagrams_total", "Datagrams received.", own.link.datagrams_in},
+        {"lockstep_sent_datagrams_total", "Datagrams sent.", own.link.datagrams_out},
+        {"lockstep_send_errors_total", "Datagrams that could not be sent.", own.link.send_errors},
+        {"lockstep_journal_errors_total", "Failed or slow writes of journals.", own.journal_errors},
         {"lockstep_results_delivered_total", "Results that the result URL accepted.",
          admin->results.delivered},
         {"lockstep_delivery_failures_total", "Posts to the result URL that failed.",
@@ -88,19 +93,18 @@ static void write_refusal(ls_buffer *text, const char *reason, uint64_t count)
     ls_print(text, "lockstep_refusals_total{reason=\"%s\"} %" PRIu64 "\n", reason, count);
 }
 
-static void write_refusals(ls_buffer *text, const ls_link *link, const ls_totals *totals,
+static void write_refusals(ls_buffer *text, const ls_link_totals *link, const ls_totals *totals,
                            const ls_admin_totals *admin)
 {
-    ls_link_totals counted = ls_link_totals_of(link);
     write_head(text, "lockstep_refusals_total", "counter", "Peers and requests turned away.");
     for (ls_reason reason = 0; reason < LS_REASON_COUNT; reason++)
         if (reason != LS_REASON_OVER)
             write_refusal(text, ls_reason_name(reason),
                           totals->farewells[reason] +
-                              (reason == LS_REASON_TAMPERED ? counted.datagrams_tampered : 0));
-    write_refusal(text, "bad_datagram", counted.datagrams_refused);
-    write_refusal(text, "handshake_limit", counted.handshakes_refused);
-    write_refusal(text, "handshake_expired", counted.handshakes_expired);
+                              (reason == LS_REASON_TAMPERED ? link->datagrams_tampered : 0));
+    write_refusal(text, "bad_datagram", link->datagrams_refused);
+    write_refusal(text, "handshake_limit", link->handshakes_refused);
+    write_refusal(text, "handshake_expired", link->handshakes_expired);
     write_refusal(text, "http_token", admin->token_refusals);
     write_refusal(text, "http_client", admin->http_refusals);
     write_refusal(text, "rcon_client", admin->rcon_refusals);
@@ -138,14 +142,18 @@ static void write_processor_time(ls_buffer *text)
 
 void ls_metrics_write(ls_buffer *text, const ls_daemon *daemon, const ls_admin_totals *admin)
 {
-    const ls_daemon_parts *parts = ls_daemon_parts_of(daemon);
-    ls_lobby_status status = ls_lobby_status_of(parts->lobby);
+    ls_daemon_status own = ls_daemon_status_of(daemon);
+    ls_lobby_status status = ls_lobby_status_of(ls_daemon_lobby(daemon));
     write_gauges(text, daemon, &status);
     write_counters(text, daemon, &status.totals, admin);
-    write_refusals(text, parts->link, &status.totals, admin);
+    write_refusals(text, &own.link, &status.totals, admin);
     write_histogram(text, "lockstep_tick_lateness_seconds", "How long after its time a tick began.",
-                    &parts->tick_lateness);
+                    &own.tick_lateness);
     write_histogram(text, "lockstep_tick_duration_seconds", "How long a tick took, with sending.",
-                    &parts->tick_duration);
+                    &own.tick_duration);
     write_processor_time(text);
+    write_head(text, "lockstep_worker_cpu_seconds_total", "counter",
+               "The workers' processor time.");
+    ls_print(text, "lockstep_worker_cpu_seconds_total ");
+    write_seconds(text, own.workers.cpu_ns / 1000);
 }

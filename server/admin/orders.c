@@ -62,6 +62,9 @@ static bool read_order(ls_http_request *request, ls_order *order)
     order->frames = (uint32_t)ls_as_int(ls_get(object, "frames"), 0, LS_MAX_RECORDED_FRAMES - 1, 0);
     order->seats = (uint32_t)ls_as_int(ls_get(object, "seats"),
                                        (int32_t)LS_MAX(order->player_count, 1), LS_MAX_SEATS, 0);
+    const ls_node *rules = ls_get(object, "rules");
+    order->has_rules = rules != NULL;
+    order->rules = (uint32_t)ls_as_int(rules, 0, INT32_MAX, 0);
     read_seed(ls_get(object, "seed"), order);
     read_key_header(request, &body, order);
     return ls_body_close(&body, request);
@@ -79,6 +82,10 @@ static ls_digest digest_of_order(const ls_order *order)
     ls_write_u64(&bytes, order->seed);
     for (uint32_t i = 0; i < order->player_count; i++)
         ls_write_string(&bytes, order->players[i]);
+    if (order->has_rules) {
+        ls_write_string(&bytes, ""); /* which is no player's name */
+        ls_write_u32(&bytes, order->rules);
+    }
     ls_digest digest = ls_digest_of(ls_buffer_bytes(&bytes));
     ls_buffer_free(&bytes);
     return digest;
@@ -140,9 +147,8 @@ static void on_ordered(void *context, const ls_receipt *receipt)
            posted->request->source);
     write_receipt(&posted->answer, &posted->order, receipt);
     if (posted->order.match[0])
-        ls_database_put_answer(ls_daemon_parts_of(posted->api->daemon)->database,
-                               posted->order.match, ls_buffer_bytes(&posted->answer),
-                               on_answer_stored, posted);
+        ls_database_put_answer(ls_daemon_database(posted->api->daemon), posted->order.match,
+                               ls_buffer_bytes(&posted->answer), on_answer_stored, posted);
     else
         send_answer(posted, ls_buffer_bytes(&posted->answer));
 }
@@ -189,58 +195,8 @@ void ls_post_room(const ls_api_call *call)
     ls_digest digest = digest_of_order(&posted->order);
     ls_write(&posted->answer, digest.bytes, sizeof digest.bytes);
     if (posted->order.match[0])
-        ls_database_get_answer(ls_daemon_parts_of(call->daemon)->database, posted->order.match,
+        ls_database_get_answer(ls_daemon_database(call->daemon), posted->order.match,
                                on_answer_sought, posted);
     else
         ls_daemon_order(call->daemon, &posted->order, on_ordered, posted);
-}
-
-static bool read_claims(const ls_api_call *call, ls_claims *claims)
-{
-    uint32_t room_size = ls_daemon_parts_of(call->daemon)->settings->queue.room_size;
-    ls_body body;
-    ls_body_open(&body, call->request);
-    ls_object *object = &body.object;
-    ls_body_text(ls_require(object, "player"), claims->player, sizeof claims->player);
-    ls_body_text(ls_get(object, "room"), claims->room, sizeof claims->room);
-    ls_body_text(ls_get(object, "world"), claims->world, sizeof claims->world);
-    ls_body_text(ls_get(object, "party"), claims->party, sizeof claims->party);
-    claims->role = (ls_ticket_role)ls_as_choice(ls_get(object, "role"), "player|spectator", 0);
-    claims->rating = ls_as_int(ls_get(object, "rating"), INT32_MIN, INT32_MAX, 0);
-    claims->party_size =
-        (uint32_t)ls_as_int(ls_get(object, "party_size"), 1, (int32_t)room_size, 0);
-    return ls_body_close(&body, call->request);
-}
-
-/* Better told to the backend now than to the player later. */
-static bool could_be_used(const ls_api_call *call, const ls_claims *claims)
-{
-    ls_error error;
-    if (claims->room[0])
-        return ls_api_room(call, claims->room) != NULL;
-    if (ls_lobby_status_of(ls_daemon_parts_of(call->daemon)->lobby).draining)
-        ls_http_fail(call->request, 503, "%s", ls_reason_text(LS_REASON_DRAINING));
-    else if (claims->world[0] && !ls_daemon_check_world(call->daemon, claims->world, &error))
-        ls_http_fail(call->request, 400, "%s", error.text);
-    else
-        return true;
-    return false;
-}
-
-void ls_post_ticket(const ls_api_call *call)
-{
-    ls_claims claims = {0};
-    if (!read_claims(call, &claims) || !could_be_used(call, &claims))
-        return;
-    ls_buffer ticket = {0}, json = {0};
-    ls_error error;
-    if (!ls_daemon_make_ticket(call->daemon, &claims, &ticket, &error)) {
-        ls_http_fail(call->request, 400, "%s", error.text);
-        return;
-    }
-    ls_json_object(&json, NULL);
-    ls_json_text(&json, "ticket", ls_buffer_bytes(&ticket));
-    ls_json_integer(&json, "expires_s", (int64_t)claims.expires_s);
-    ls_api_answer(call->request, 201, &json);
-    ls_buffer_free(&ticket);
 }

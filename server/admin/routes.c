@@ -91,7 +91,7 @@ static void post_command(const ls_api_call *call)
 
 /* A request for what a match has left. */
 typedef struct match_request {
-    const ls_daemon_parts *parts;
+    ls_daemon *daemon;
     ls_http_request *request;
     char room[LS_ROOM_ID_BYTES];
 } match_request;
@@ -99,14 +99,13 @@ typedef struct match_request {
 /* Players see a match end a moment before it is stored, and their backend asks at once. */
 static void answer_once_stored(const ls_api_call *call, void (*answer)(void *context))
 {
-    const ls_daemon_parts *parts = ls_daemon_parts_of(call->daemon);
-    const ls_room *room = ls_lobby_find(parts->lobby, call->id);
+    const ls_room *room = ls_lobby_find(ls_daemon_lobby(call->daemon), call->id);
     if (room && ls_room_info_of(room)->phase < LS_ROOM_ENDING) {
         ls_http_fail(call->request, 404, "room %s has not ended yet", call->id);
         return;
     }
     match_request *waiting = ls_alloc(1, sizeof *waiting);
-    *waiting = (match_request){parts, call->request};
+    *waiting = (match_request){call->daemon, call->request};
     ls_text_copy(waiting->room, sizeof waiting->room, call->id);
     ls_daemon_await_end(call->daemon, call->id, answer, waiting);
 }
@@ -124,7 +123,8 @@ static void send_result(void *request, const ls_row *row)
 static void look_up_result(void *context)
 {
     match_request *waiting = context;
-    ls_database_get_result(waiting->parts->database, waiting->room, send_result, waiting->request);
+    ls_database_get_result(ls_daemon_database(waiting->daemon), waiting->room, send_result,
+                           waiting->request);
     free(waiting);
 }
 
@@ -139,7 +139,7 @@ static void send_replay(void *context)
     match_request *waiting = context;
     ls_http_answer_file(
         waiting->request, "application/octet-stream",
-        ls_folder_file(&waiting->parts->folder, "replays/%s.lsr", waiting->room).text);
+        ls_folder_file(ls_daemon_folder(waiting->daemon), "replays/%s.lsr", waiting->room).text);
     free(waiting);
 }
 

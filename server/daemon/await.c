@@ -1,4 +1,4 @@
-/* Calls back those who wait for a room's next frame, or for its result. */
+/* Calls back those who wait for a room's next frame, for its result, or for the journals. */
 #include <string.h>
 
 #include "base/memory.h"
@@ -12,7 +12,7 @@ enum {
 
 typedef struct ls_waiter {
     char room[LS_ROOM_ID_BYTES];
-    bool for_end;
+    enum { FOR_FRAME, FOR_END, FOR_JOURNALS } kind;
     uint32_t frame;
     uint64_t until_ms;
     void (*done)(void *context);
@@ -31,16 +31,19 @@ static bool is_being_filed(const ls_daemon *daemon, const char *room)
 
 static bool still_waits(const ls_daemon *daemon, const waiter *who)
 {
+    if (who->kind == FOR_JOURNALS)
+        return ls_daemon_is_reading_journals(daemon);
     if (daemon->stopped || uv_now(daemon->loop) >= who->until_ms)
         return false;
-    const ls_room *room = ls_lobby_find(daemon->parts.lobby, who->room);
-    if (who->for_end)
+    const ls_room *room = ls_lobby_find(daemon->lobby, who->room);
+    if (who->kind == FOR_END)
         return room || is_being_filed(daemon, who->room);
     return room && ls_room_info_of(room)->frame == who->frame;
 }
 
-void ls_daemon_release_waiters(ls_daemon *daemon)
+bool ls_daemon_release_waiters(ls_daemon *daemon)
 {
+    bool any = false;
     for (waiter **link = &daemon->waiters; *link;) {
         waiter *who = *link;
         if (still_waits(daemon, who)) {
@@ -50,14 +53,9 @@ void ls_daemon_release_waiters(ls_daemon *daemon)
         *link = who->next;
         who->done(who->context);
         free(who);
+        any = true;
     }
-    if (!daemon->waiters)
-        uv_check_stop(&daemon->after_turn);
-}
-
-static void after_turn(uv_check_t *handle)
-{
-    ls_daemon_release_waiters(LS_OWNER(handle, ls_daemon, after_turn));
+    return any;
 }
 
 static void add(ls_daemon *daemon, const char *room, uint64_t patience_ms, waiter wish)
@@ -68,7 +66,6 @@ static void add(ls_daemon *daemon, const char *room, uint64_t patience_ms, waite
     who->until_ms = uv_now(daemon->loop) + patience_ms;
     who->next = daemon->waiters;
     daemon->waiters = who;
-    uv_check_start(&daemon->after_turn, after_turn);
 }
 
 void ls_daemon_await_frame(ls_daemon *daemon, const ls_room *room, void (*done)(void *context),
@@ -82,5 +79,10 @@ void ls_daemon_await_frame(ls_daemon *daemon, const ls_room *room, void (*done)(
 void ls_daemon_await_end(ls_daemon *daemon, const char *room, void (*done)(void *context),
                          void *context)
 {
-    add(daemon, room, END_PATIENCE_MS, (waiter){.for_end = true, .done = done, .context = context});
+    add(daemon, room, END_PATIENCE_MS, (waiter){.kind = FOR_END, .done = done, .context = context});
+}
+
+void ls_daemon_await_journals(ls_daemon *daemon, void (*done)(void *context), void *context)
+{
+    add(daemon, "", 0, (waiter){.kind = FOR_JOURNALS, .done = done, .context = context});
 }

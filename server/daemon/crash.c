@@ -28,9 +28,9 @@ static void on_crash(int number, siginfo_t *info, void *context)
     (void)context;
     const ls_daemon *daemon = watch.daemon;
     if (daemon && pthread_equal(pthread_self(), watch.loop_thread)) {
-        const ls_room *room = ls_lobby_room_ticking(daemon->parts.lobby);
+        const ls_room *room = ls_lobby_room_ticking(daemon->lobby);
         if (room && ls_room_info_of(room)->epoch > 0)
-            ls_recovery_blame(&daemon->parts.folder, ls_room_info_of(room)->id);
+            ls_recovery_blame(&daemon->folder, ls_room_info_of(room)->id);
     }
     ls_daemon_unwatch_crashes();
     /* A fault happens again by itself, in the place that a core dump should show. */

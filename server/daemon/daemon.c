@@ -20,8 +20,9 @@ enum {
     WATCH_FOLDER_EVERY_MS = 1000,
     /* After the last result, for farewells to arrive and for a backend to fetch the replay. */
     LINGER_MS = 2000,
-    SPARE_PEERS = 95, /* for handshakes, and for telling people that the server is full */
+    SPARE_CONNECTIONS = 95, /* for handshakes, and for telling people that the server is full */
     SPARE_DESCRIPTORS = 1024,
+    DESCRIPTORS_A_ROOM = 4, /* its journal, and three for its worker */
 };
 
 static uint64_t wall_s(void *context)
@@ -33,7 +34,7 @@ static uint64_t wall_s(void *context)
 static void on_result_stored(void *context)
 {
     ls_daemon *daemon = context;
-    daemon->parts.rooms_ended++;
+    daemon->status.rooms_ended++;
     daemon->linger_ms = uv_now(daemon->loop) + LINGER_MS;
     if (!daemon->stopped)
         daemon->host.result_stored(daemon->host.context);
@@ -41,42 +42,39 @@ static void on_result_stored(void *context)
 
 static bool load_keys(ls_daemon *daemon, ls_error *error)
 {
-    ls_daemon_parts *parts = &daemon->parts;
     uint8_t session[LS_KEY_BYTES], signing[LS_TICKET_KEY_BYTES];
-    if (!ls_key_file_ensure(ls_folder_file(&parts->folder, "session.key").text, session, error) ||
-        !ls_key_file_ensure(ls_folder_file(&parts->folder, "signing.key").text, signing, error))
+    if (!ls_key_file_ensure(ls_folder_file(&daemon->folder, "session.key").text, session, error) ||
+        !ls_key_file_ensure(ls_folder_file(&daemon->folder, "signing.key").text, signing, error))
         return false;
-    parts->identity = ls_identity_of_secret(session);
-    parts->signer = ls_signer_of_seed(signing);
+    daemon->identity = ls_identity_of_secret(session);
+    daemon->signer = ls_signer_of_seed(signing);
     return ls_daemon_read_keys(daemon, &daemon->trusted, error);
 }
 
 static bool open_store(ls_daemon *daemon, ls_error *error)
 {
-    ls_daemon_parts *parts = &daemon->parts;
-    const ls_settings *settings = parts->settings;
+    const ls_settings *settings = daemon->settings;
     ls_file_name usual = ls_folder_default();
     if (!settings->data && !usual.text[0])
         return LS_FAIL(error, "--data is needed, since there is no home folder to keep data in");
-    if (!ls_folder_open(&parts->folder, settings->data ? settings->data : usual.text, error))
+    if (!ls_folder_open(&daemon->folder, settings->data ? settings->data : usual.text, error))
         return LS_FAIL(error, "--data: %s", error->text);
-    parts->database =
-        ls_database_open(daemon->loop, ls_folder_file(&parts->folder, "lockstep.db").text, error);
-    if (!parts->database || !load_keys(daemon, error))
+    daemon->database =
+        ls_database_open(daemon->loop, ls_folder_file(&daemon->folder, "lockstep.db").text, error);
+    if (!daemon->database || !load_keys(daemon, error))
         return false;
-    daemon->contents = ls_content_store_open(&parts->folder);
-    if (!ls_content_store_put(daemon->contents, &parts->content->digest, parts->content->bytes,
-                              error))
+    daemon->contents = ls_content_store_open(&daemon->folder);
+    if (!ls_daemon_store_content(daemon, &daemon->builds, error))
         return false;
 
     daemon->folder_watch =
-        ls_folder_watch_open(daemon->loop, &parts->folder, WATCH_FOLDER_EVERY_MS);
+        ls_folder_watch_open(daemon->loop, &daemon->folder, WATCH_FOLDER_EVERY_MS);
     ls_journals_settings journals = ls_journals_defaults();
-    daemon->journals = ls_journals_open(daemon->loop, &parts->folder, daemon->contents, &journals);
+    daemon->journals = ls_journals_open(daemon->loop, &daemon->folder, daemon->contents, &journals);
     ls_archive_settings archive = {
-        .folder = &parts->folder,
-        .database = parts->database,
-        .signer = &parts->signer,
+        .folder = &daemon->folder,
+        .database = daemon->database,
+        .signer = &daemon->signer,
         .deliver = settings->result_url != NULL,
         .contents = daemon->contents,
         .retry_ms = ARCHIVE_RETRY_MS,
@@ -90,52 +88,54 @@ static bool open_store(ls_daemon *daemon, ls_error *error)
     return true;
 }
 
-static void open_lobby(ls_daemon *daemon, uint32_t peers)
+static void open_lobby(ls_daemon *daemon, uint32_t connections)
 {
-    ls_daemon_parts *parts = &daemon->parts;
     ls_lobby_settings settings = {
-        .game = parts->game,
-        .identity = parts->identity,
+        .game = daemon->builds.at[0]->game,
+        .identity = daemon->identity,
         .trusted = &daemon->trusted,
-        .guests = ls_settings_admit_guests(parts->settings),
-        .connections = peers,
-        .max_players = parts->settings->max_players,
-        .world = parts->settings->world,
-        .queue = parts->settings->queue,
+        .guests = ls_settings_admit_guests(daemon->settings),
+        .connections = connections,
+        .max_players = daemon->settings->max_players,
+        .world = daemon->settings->world,
+        .queue = daemon->settings->queue,
     };
     settings.queue.capacity = settings.max_players;
     ls_lobby_host host = {
-        .transport = ls_link_transport(parts->link),
+        .transport = ls_link_transport(daemon->link),
         .rooms = ls_daemon_room_host(daemon),
         .plan = ls_daemon_plan_for_queue,
+        .expects = ls_resume_expects,
         .wall_s = wall_s,
         .context = daemon,
     };
-    parts->lobby = ls_lobby_create(&settings, &host);
+    daemon->lobby = ls_lobby_create(&settings, &host);
+    ls_daemon_offer_builds(daemon);
 }
 
 static bool open_network(ls_daemon *daemon, ls_error *error)
 {
-    ls_daemon_parts *parts = &daemon->parts;
-    const ls_settings *settings = parts->settings;
-    uint32_t peers = LS_MIN(settings->max_players + SPARE_PEERS, LS_LINK_MAX_CONNECTIONS);
-    parts->link = ls_link_listen(settings->listen.address, peers, &parts->identity, error);
-    if (!parts->link)
+    const ls_settings *settings = daemon->settings;
+    uint32_t connections =
+        LS_MIN(settings->max_players + SPARE_CONNECTIONS, LS_LINK_MAX_CONNECTIONS);
+    daemon->link = ls_link_listen(settings->listen.address, connections, &daemon->identity, error);
+    if (!daemon->link)
         return LS_FAIL(error, "--listen: %s", error->text);
-    ls_address_name bound = ls_address_text(ls_link_bound_address(parts->link));
-    ls_text_copy(parts->address, sizeof parts->address,
+    ls_address_name bound = ls_address_text(ls_link_bound_address(daemon->link));
+    ls_text_copy(daemon->status.address, sizeof daemon->status.address,
                  settings->advertise ? settings->advertise : bound.text);
-    open_lobby(daemon, peers);
-    daemon->ticker =
-        (ls_ticker){parts->link, parts->lobby, &parts->tick_lateness, &parts->tick_duration};
+    open_lobby(daemon, connections);
+    daemon->ticker = (ls_ticker){daemon->link, daemon->lobby, &daemon->status.tick_lateness,
+                                 &daemon->status.tick_duration};
     return ls_ticker_open(&daemon->ticker, daemon->loop, error);
 }
 
-/* Each room holds its journal open, and every player may have a room. */
+/* Every player may have a room. */
 static void allow_descriptors(const ls_settings *settings)
 {
     struct rlimit limit;
-    rlim_t wanted = (rlim_t)settings->max_players + LS_LINK_MAX_DESCRIPTORS + SPARE_DESCRIPTORS;
+    rlim_t wanted = (rlim_t)settings->max_players * DESCRIPTORS_A_ROOM + LS_LINK_MAX_DESCRIPTORS +
+                    SPARE_DESCRIPTORS;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted)
         return;
     limit.rlim_cur = LS_MIN(wanted, limit.rlim_max);
@@ -162,13 +162,26 @@ static void watch_signals(ls_daemon *daemon)
 {
     static const int numbers[LS_DAEMON_SIGNALS] = {SIGTERM, SIGINT, SIGHUP};
     for (size_t i = 0; i < LS_COUNT(numbers); i++) {
-        uv_signal_init(daemon->loop, &daemon->signals[i]);
         daemon->signals[i].data = daemon;
         uv_signal_start(&daemon->signals[i], on_signal, numbers[i]);
     }
-    /* A closed pipe and a file too large are errors of one write, and no reason to end. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+}
+
+static void on_world_checked(void *context, const char *refusal)
+{
+    const ls_daemon *daemon = context;
+    if (refusal && !daemon->stopped)
+        ls_log(LS_LOG_ERROR, "world_refused", "no room can start with --world %s: %s",
+               daemon->settings->world, refusal);
+}
+
+/* A trial match may take seconds, which the matches that wait to be resumed cannot spare. */
+static bool try_builds(ls_daemon *daemon, ls_buffer *faults)
+{
+    const ls_settings *settings = daemon->settings;
+    if (daemon->resuming.found.count > 0 && !daemon->host.game)
+        return ls_daemon_check_world(daemon, settings->world, on_world_checked, daemon);
+    return ls_daemon_try_builds(settings, &daemon->builds, &daemon->load.room_cost, faults);
 }
 
 bool ls_daemon_open(ls_daemon **daemon, uv_loop_t *loop, const ls_settings *settings,
@@ -176,48 +189,41 @@ bool ls_daemon_open(ls_daemon **daemon, uv_loop_t *loop, const ls_settings *sett
 {
     ls_daemon *opened = ls_alloc(1, sizeof *opened);
     *opened = (ls_daemon){
-        .parts = {settings, host->game, .folder = {.lock = -1}, .started_s = wall_s(NULL)},
+        .settings = settings,
         .host = *host,
         .loop = loop,
-        .reloads = {.loop = loop},
+        .status.started_s = wall_s(NULL),
+        .workers = ls_workers_open(loop, settings->rooms_per_worker),
+        .folder.lock = -1,
+        .worlds.queue.loop = loop,
+        .resuming.queue.loop = loop,
+        .reloads.loop = loop,
     };
     *daemon = opened;
     uv_loop_configure(loop, UV_METRICS_IDLE_TIME);
-    uv_check_init(loop, &opened->after_turn);
+    uv_prepare_init(loop, &opened->before_waiting);
     uv_timer_init(loop, &opened->housekeeping);
-    opened->housekeeping.data = opened;
-    watch_signals(opened);
+    opened->before_waiting.data = opened->housekeeping.data = opened;
+    for (size_t i = 0; i < LS_DAEMON_SIGNALS; i++)
+        uv_signal_init(loop, &opened->signals[i]);
+    /* A closed pipe and a file too large are errors of one write, and no reason to end. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     allow_descriptors(settings);
 
-    opened->parts.content = ls_daemon_read_content(opened, faults);
-    if (!opened->parts.content)
+    if (!ls_daemon_read_builds(opened, &opened->builds, faults))
         return false;
+    ls_daemon_log_load_warnings(faults);
     ls_error error;
-    if (open_store(opened, &error) && open_network(opened, &error))
-        return true;
-    ls_print(faults, "%s\n", error.text);
-    return false;
-}
-
-static void measure_load(ls_daemon *daemon)
-{
-    uint64_t now_ns = uv_hrtime(), idle_ns = uv_metrics_idle_time(daemon->loop);
-    uint64_t span_ns = now_ns - daemon->load_since_ns;
-    uint64_t busy_ns = span_ns - LS_MIN(idle_ns - daemon->idle_before_ns, span_ns);
-    uint32_t percent = (uint32_t)(busy_ns * 100 / span_ns);
-    daemon->load_since_ns = now_ns;
-    daemon->idle_before_ns = idle_ns;
-
-    bool overloaded = percent > daemon->parts.settings->max_load_percent;
-    if (overloaded == daemon->parts.overloaded)
-        return;
-    daemon->parts.overloaded = overloaded;
-    ls_lobby_set_overloaded(daemon->parts.lobby, overloaded);
-    ls_json_integer(ls_log_fields(), "percent", percent);
-    if (overloaded)
-        ls_log(LS_LOG_WARNING, "overloaded", "the loop is %u%% busy, so no room opens", percent);
-    else
-        ls_log(LS_LOG_INFO, "relieved", "the loop is %u%% busy, and rooms open again", percent);
+    if (!open_store(opened, &error) || !open_network(opened, &error)) {
+        ls_print(faults, "%s\n", error.text);
+        return false;
+    }
+    ls_resume_find(opened);
+    if (!try_builds(opened, faults))
+        return false;
+    watch_signals(opened); /* until now, a signal ends the process, whatever the game is doing */
+    return true;
 }
 
 static void stop(ls_daemon *daemon, bool drained)
@@ -225,16 +231,21 @@ static void stop(ls_daemon *daemon, bool drained)
     if (daemon->stopped)
         return;
     daemon->stopped = true;
-    if (daemon->load_since_ns) {
-        size_t rooms = ls_lobby_room_count(daemon->parts.lobby);
+    if (daemon->running) {
+        size_t rooms = ls_lobby_room_count(daemon->lobby);
         ls_json_integer(ls_log_fields(), "rooms", (int64_t)rooms);
         ls_log(LS_LOG_INFO, "stopped", "stopped, leaving %zu room%s to resume", rooms,
                rooms == 1 ? "" : "s");
     }
+    if (daemon->lobby)
+        ls_lobby_halt(daemon->lobby);
+    for (ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next)
+        ls_daemon_answer_order(hosted, LS_ORDER_UNAVAILABLE, "the server is stopping");
     ls_daemon_release_waiters(daemon);
     daemon->host.stopping(daemon->host.context, drained);
     ls_ticker_close(&daemon->ticker);
-    uv_close((uv_handle_t *)&daemon->after_turn, NULL);
+    ls_workers_close(daemon->workers);
+    uv_close((uv_handle_t *)&daemon->before_waiting, NULL);
     uv_close((uv_handle_t *)&daemon->housekeeping, NULL);
     /* They stay caught, so that one more signal cannot cut short what is being written. */
     for (size_t i = 0; i < LS_DAEMON_SIGNALS; i++)
@@ -256,13 +267,13 @@ static bool has_work(const ls_daemon *daemon)
     for (const ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next)
         if (!hosted->ended || !hosted->save_failed)
             return true;
-    return ls_archive_is_busy(daemon->archive) || uv_now(daemon->loop) < daemon->linger_ms ||
-           daemon->host.is_busy(daemon->host.context);
+    return ls_daemon_is_reading_journals(daemon) || ls_archive_is_busy(daemon->archive) ||
+           uv_now(daemon->loop) < daemon->linger_ms || daemon->host.is_busy(daemon->host.context);
 }
 
 static void go_on_draining(ls_daemon *daemon)
 {
-    ls_lobby *lobby = daemon->parts.lobby;
+    ls_lobby *lobby = daemon->lobby;
     if (uv_now(daemon->loop) >= daemon->close_rooms_ms && ls_lobby_room_count(lobby) > 0) {
         daemon->close_rooms_ms = UINT64_MAX;
         ls_log(LS_LOG_WARNING, "drain_limit",
@@ -278,8 +289,8 @@ static void go_on_draining(ls_daemon *daemon)
 static void keep_house(uv_timer_t *timer)
 {
     ls_daemon *daemon = timer->data;
-    if (uv_hrtime() - daemon->load_since_ns >= LOAD_EVERY_NS) {
-        measure_load(daemon);
+    if (uv_hrtime() - daemon->load.since_ns >= LOAD_EVERY_NS) {
+        ls_load_measure(daemon);
         for (ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next)
             ls_hosted_room_retry(hosted);
     }
@@ -287,16 +298,28 @@ static void keep_house(uv_timer_t *timer)
         go_on_draining(daemon);
 }
 
-static void log_warnings(const ls_daemon_parts *parts)
+/* Whatever the loop has just done may have given a room news, which may answer someone who waits,
+ * who may ask a room for more. All that is then to be sent goes in as few calls as it can. */
+static void settle(uv_prepare_t *handle)
 {
-    const ls_settings *settings = parts->settings;
-    const char *warning = ls_link_warning(parts->link);
+    ls_daemon *daemon = handle->data;
+    do {
+        if (ls_lobby_poll(daemon->lobby))
+            ls_ticker_flush(&daemon->ticker);
+    } while (ls_daemon_release_waiters(daemon));
+    ls_workers_flush(daemon->workers);
+}
+
+static void log_warnings(const ls_daemon *daemon)
+{
+    const ls_settings *settings = daemon->settings;
+    const char *warning = ls_link_warning(daemon->link);
     if (warning)
         ls_log(LS_LOG_WARNING, "small_buffers", "%s", warning);
     if (!settings->advertise && ls_address_is_wildcard(settings->listen.address))
         ls_log(LS_LOG_WARNING, "not_advertised",
                "tickets say %s, which is no use on another machine; set --advertise",
-               parts->address);
+               daemon->status.address);
     if (settings->queue.room_size > settings->max_players)
         ls_log(LS_LOG_WARNING, "small_capacity",
                "--room-size is %u and --max-players only %u, so the queue will never fill a room",
@@ -305,10 +328,12 @@ static void log_warnings(const ls_daemon_parts *parts)
 
 void ls_daemon_start(ls_daemon *daemon)
 {
-    log_warnings(&daemon->parts);
-    ls_daemon_resume_rooms(daemon);
+    daemon->running = true;
+    log_warnings(daemon);
+    ls_load_start(daemon);
+    ls_resume_start(daemon);
     ls_daemon_watch_crashes(daemon);
-    daemon->load_since_ns = uv_hrtime();
+    uv_prepare_start(&daemon->before_waiting, settle);
     uv_timer_start(&daemon->housekeeping, keep_house, HOUSEKEEPING_EVERY_MS, HOUSEKEEPING_EVERY_MS);
     ls_daemon_wake(daemon);
 }
@@ -317,10 +342,10 @@ void ls_daemon_drain(ls_daemon *daemon)
 {
     if (daemon->draining || daemon->stopped)
         return;
-    ls_lobby *lobby = daemon->parts.lobby;
+    ls_lobby *lobby = daemon->lobby;
     size_t rooms = ls_lobby_room_count(lobby);
     daemon->draining = true;
-    daemon->close_rooms_ms = uv_now(daemon->loop) + daemon->parts.settings->drain_ms;
+    daemon->close_rooms_ms = uv_now(daemon->loop) + daemon->settings->drain_ms;
     if (ls_lobby_status_of(lobby).queued > 0)
         daemon->linger_ms = uv_now(daemon->loop) + LINGER_MS;
     ls_lobby_drain(lobby);
@@ -332,44 +357,75 @@ void ls_daemon_drain(ls_daemon *daemon)
 
 void ls_daemon_free(ls_daemon *daemon)
 {
-    ls_daemon_parts *parts = &daemon->parts;
     for (size_t i = 0; i < LS_DAEMON_SIGNALS; i++)
         uv_close((uv_handle_t *)&daemon->signals[i], NULL);
     uv_run(daemon->loop, UV_RUN_NOWAIT);
     ls_daemon_unwatch_crashes();
-    if (parts->lobby)
-        ls_lobby_destroy(parts->lobby);
-    ls_link_close(parts->link);
+    if (daemon->lobby)
+        ls_lobby_destroy(daemon->lobby);
+    ls_link_close(daemon->link);
     while (daemon->hosted_rooms)
         ls_hosted_room_remove(daemon->hosted_rooms);
     ls_archive_free(daemon->archive);
     ls_folder_watch_free(daemon->folder_watch);
     ls_content_store_free(daemon->contents);
-    ls_database_close(parts->database);
-    ls_folder_close(&parts->folder);
-    ls_content_release(parts->content);
+    ls_database_close(daemon->database);
+    ls_folder_close(&daemon->folder);
+    ls_builds_release(&daemon->builds);
+    ls_resume_free(&daemon->resuming);
     sodium_memzero(daemon, sizeof *daemon);
     free(daemon);
 }
 
-const ls_daemon_parts *ls_daemon_parts_of(const ls_daemon *daemon)
+const ls_settings *ls_daemon_settings(const ls_daemon *daemon)
 {
-    return &daemon->parts;
+    return daemon->settings;
+}
+
+const ls_folder *ls_daemon_folder(const ls_daemon *daemon)
+{
+    return &daemon->folder;
+}
+
+const ls_builds *ls_daemon_builds(const ls_daemon *daemon)
+{
+    return &daemon->builds;
+}
+
+const ls_lobby *ls_daemon_lobby(const ls_daemon *daemon)
+{
+    return daemon->lobby;
+}
+
+ls_database *ls_daemon_database(ls_daemon *daemon)
+{
+    return daemon->database;
+}
+
+ls_daemon_status ls_daemon_status_of(const ls_daemon *daemon)
+{
+    ls_daemon_status status = daemon->status;
+    status.bound = ls_link_bound_address(daemon->link);
+    status.server_key = ls_hex256(daemon->identity.public_key);
+    status.public_key = ls_hex256(daemon->signer.public_key);
+    status.load_percent = daemon->load.percent;
+    status.overloaded = daemon->load.overloaded;
+    status.link = ls_link_totals_of(daemon->link);
+    if (!daemon->stopped) {
+        status.journal_errors = ls_journals_errors(daemon->journals);
+        status.workers = ls_workers_status_of(daemon->workers);
+    }
+    return status;
 }
 
 bool ls_daemon_is_healthy(const ls_daemon *daemon)
 {
-    return !daemon->stopped && ls_now_us() < ls_lobby_due_us(daemon->parts.lobby) + HEALTHY_US;
+    return !daemon->stopped && ls_now_us() < ls_lobby_due_us(daemon->lobby) + HEALTHY_US;
 }
 
 const char *ls_daemon_folder_fault(const ls_daemon *daemon)
 {
     return ls_folder_watch_fault(daemon->folder_watch);
-}
-
-uint64_t ls_daemon_journal_errors(const ls_daemon *daemon)
-{
-    return daemon->stopped ? 0 : ls_journals_errors(daemon->journals);
 }
 
 void ls_daemon_wake(ls_daemon *daemon)
@@ -379,5 +435,5 @@ void ls_daemon_wake(ls_daemon *daemon)
 
 void ls_daemon_advertise(ls_daemon *daemon, const char *host, uint16_t port)
 {
-    snprintf(daemon->parts.address, sizeof daemon->parts.address, "%s:%u", host, port);
+    snprintf(daemon->status.address, sizeof daemon->status.address, "%s:%u", host, port);
 }

@@ -4,20 +4,23 @@
 
 #include <uv.h>
 
+#include "daemon/builds.h"
 #include "daemon/histogram.h"
 #include "link/link.h"
-#include "lobby/lobby.h"
 #include "settings/settings.h"
 #include "store/database.h"
 #include "store/folder.h"
+#include "worker/pool.h"
 
 typedef struct ls_daemon ls_daemon;
 
 /* What only a program's main knows. */
 typedef struct ls_daemon_host {
-    const ls_game *game;
-    /* Gives the content, or NULL and its faults, one a line. Also called on the thread pool. */
-    ls_content *(*load_content)(void *context, ls_buffer *faults);
+    const ls_game *game;  /* one that is part of the program; or NULL, to load each --game */
+    const char *launcher; /* the path of lockstep-worker */
+    /* Gives that game's content or NULL, and appends its faults and warnings, one a line. Also
+     * called on the thread pool. */
+    ls_content *(*load_content)(void *context, const ls_game *game, ls_buffer *report);
     /* The last thing of a drain, unless `is_busy` asks for more time; or a signal's doing. Close
      * whatever else keeps the loop running. */
     void (*stopping)(void *context, bool drained);
@@ -31,11 +34,12 @@ typedef struct ls_daemon_host {
     void *context;
 } ls_daemon_host;
 
-/* Checks the content, takes the data folder and binds the game's port. `settings` must outlive the
- * daemon. On failure, appends the reasons to `faults`; stop and free the daemon either way. */
+/* Loads the builds and the content, takes the data folder and binds the game's port. `settings`
+ * must outlive the daemon. On failure, appends the reasons to `faults`; stop and free the daemon
+ * either way. */
 bool ls_daemon_open(ls_daemon **daemon, uv_loop_t *loop, const ls_settings *settings,
                     const ls_daemon_host *host, ls_buffer *faults);
-/* Resumes the matches that an earlier daemon left, and starts to tick. */
+/* Starts to tick, and to resume the matches that an earlier daemon left. */
 void ls_daemon_start(ls_daemon *daemon);
 /* Takes no new rooms, and stops once the matches have ended or, at the limit, been closed. */
 void ls_daemon_drain(ls_daemon *daemon);
@@ -44,34 +48,40 @@ void ls_daemon_stop(ls_daemon *daemon);
 /* Once the loop has ended. */
 void ls_daemon_free(ls_daemon *daemon);
 
-/* Reads the content and the trusted keys again, off the loop. If both are sound, new rooms and
- * tickets use them, and `faults` is NULL. False, with no callback, if it is already doing so. */
+/* Reads the builds, the content and the trusted keys again, off the loop. If all are sound, new
+ * rooms and tickets use them, and `faults` is NULL. False, with no callback, if it is already doing
+ * so. */
 typedef void ls_reloaded(void *context, const char *faults);
 bool ls_daemon_reload(ls_daemon *daemon, ls_reloaded *done, void *context);
 
-/* Read-only. */
-typedef struct ls_daemon_parts {
-    const ls_settings *settings;
-    const ls_game *game;
-    ls_content *content; /* for new rooms */
-    ls_folder folder;
-    ls_database *database;
-    ls_link *link;
-    ls_lobby *lobby;
-    ls_identity identity;
-    ls_signer signer;
+const ls_settings *ls_daemon_settings(const ls_daemon *daemon);
+const ls_folder *ls_daemon_folder(const ls_daemon *daemon);
+/* For new rooms. Good until the next reload, unless retained. */
+const ls_builds *ls_daemon_builds(const ls_daemon *daemon);
+/* To find the rooms in. Only the daemon opens, ticks and drains them. */
+const ls_lobby *ls_daemon_lobby(const ls_daemon *daemon);
+/* To queue calls on. */
+ls_database *ls_daemon_database(ls_daemon *daemon);
+
+/* A copy of what the daemon knows of itself. */
+typedef struct ls_daemon_status {
     char address[262]; /* what tickets say */
+    ls_address bound;
+    ls_hex server_key, public_key; /* of its sessions; of its tickets and results */
     uint64_t started_s;
+    uint32_t load_percent;
     bool overloaded;
     ls_histogram tick_lateness, tick_duration;
-    uint64_t rooms_started, rooms_resumed, rooms_ended;
-} ls_daemon_parts;
+    uint64_t rooms_started, rooms_resumed, rooms_ended, rooms_failed;
+    uint64_t journal_errors;
+    ls_link_totals link;
+    ls_workers_status workers;
+} ls_daemon_status;
 
-const ls_daemon_parts *ls_daemon_parts_of(const ls_daemon *daemon);
+ls_daemon_status ls_daemon_status_of(const ls_daemon *daemon);
 bool ls_daemon_is_healthy(const ls_daemon *daemon);
 /* What has happened to the data folder, or NULL. It is no reason to end the matches. */
 const char *ls_daemon_folder_fault(const ls_daemon *daemon);
-uint64_t ls_daemon_journal_errors(const ls_daemon *daemon);
 /* False while the room's journal is behind. */
 bool ls_daemon_is_recording(const ls_room *room);
 /* Whether a room with that id, or one that was ordered under that name, is open. */
@@ -86,21 +96,31 @@ void ls_daemon_await_frame(ls_daemon *daemon, const ls_room *room, void (*done)(
  * or once the disk has failed to take them. */
 void ls_daemon_await_end(ls_daemon *daemon, const char *room, void (*done)(void *context),
                          void *context);
+/* Just after a start, the rooms of the last daemon are not all listed yet. */
+bool ls_daemon_is_reading_journals(const ls_daemon *daemon);
+/* Calls back from the loop once they are. */
+void ls_daemon_await_journals(ls_daemon *daemon, void (*done)(void *context), void *context);
 void ls_daemon_advertise(ls_daemon *daemon, const char *host, uint16_t port);
 
 /* Fills in the server and the expiry, signs, and appends the ticket. */
 bool ls_daemon_make_ticket(const ls_daemon *daemon, ls_claims *claims, ls_buffer *ticket,
                            ls_error *error);
-/* Whether the game would start a match in that world. */
-bool ls_daemon_check_world(const ls_daemon *daemon, const char *world, ls_error *error);
+
+/* Finds out whether the newest build would start a match in that world, and calls back once,
+ * perhaps before this returns: with NULL, or why not. False, with no callback, if too many checks
+ * wait. */
+typedef void ls_world_checked(void *context, const char *refusal);
+bool ls_daemon_check_world(ls_daemon *daemon, const char *world, ls_world_checked *done,
+                           void *context);
 
 /* A room for named players. Zero and empty mean the settings' own. */
 typedef struct ls_order {
     char match[129]; /* the backend's name for it */
-    char world[64];
+    char world[LS_WORLD_BYTES];
     char save[65];
     uint32_t seats, frames;
-    bool seeded;
+    bool seeded, has_rules;
+    uint32_t rules;
     uint64_t seed;
     uint32_t player_count;
     char players[LS_MAX_SEATS][LS_NAME_BYTES];
@@ -123,5 +143,6 @@ typedef struct ls_receipt {
 
 typedef void ls_ordered(void *context, const ls_receipt *receipt);
 
-/* `order` must last until `done`, which is called once, perhaps before this returns. */
+/* `order` must last until `done`, which is called once: when the game has created the match,
+ * or perhaps before this returns. */
 void ls_daemon_order(ls_daemon *daemon, const ls_order *order, ls_ordered *done, void *context);

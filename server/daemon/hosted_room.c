@@ -1,8 +1,11 @@
-/* Keeps what a room gives to be kept: its journal, its save, and at last its result. */
+/* Gives a room its runners, and keeps what it gives to be kept: its journal, its save, and at last
+ * its result. */
 #include "base/memory.h"
 #include "base/text.h"
 #include "daemon/state.h"
 #include "log/log.h"
+#include "worker/local.h"
+#include "worker/remote.h"
 
 ls_hosted_room *ls_hosted_room_add(ls_daemon *daemon, const char *room, const char *save)
 {
@@ -69,8 +72,8 @@ static void save(ls_hosted_room *hosted)
         return;
     hosted->saving = true;
     hosted->unsaved = false;
-    ls_database_put_save(hosted->daemon->parts.database, hosted->save,
-                         ls_buffer_bytes(&hosted->progress), on_saved, hosted);
+    ls_database_put_save(hosted->daemon->database, hosted->save, ls_buffer_bytes(&hosted->progress),
+                         on_saved, hosted);
 }
 
 void ls_hosted_room_retry(ls_hosted_room *hosted)
@@ -90,12 +93,25 @@ static void end(ls_hosted_room *hosted, const ls_room *room)
 {
     const ls_room_info *info = ls_room_info_of(room);
     ls_room_report(room, &hosted->report);
-    hosted->outcome.header = *ls_match_header(ls_room_match(room));
+    hosted->outcome.header = info->header;
     hosted->outcome.frames = info->frame;
     hosted->outcome.checksum = info->checksum;
     hosted->outcome.report = ls_buffer_bytes(&hosted->report);
     hosted->ended = true;
+    hosted->daemon->status.rooms_failed += info->failed;
+    ls_daemon_answer_order(hosted, LS_ORDER_UNAVAILABLE,
+                           "the room ended before its game had loaded; see the server's log");
     leave_if_done(hosted);
+}
+
+static void refuse(ls_hosted_room *hosted, const char *why)
+{
+    if (hosted->journal)
+        ls_journal_file_discard(hosted->journal);
+    else
+        ls_resume_give_up(hosted->daemon, hosted->outcome.room, why);
+    ls_daemon_answer_order(hosted, LS_ORDER_INVALID, why);
+    ls_hosted_room_remove(hosted);
 }
 
 static void on_notice(void *context, const ls_notice *notice)
@@ -103,20 +119,49 @@ static void on_notice(void *context, const ls_notice *notice)
     ls_daemon *daemon = context;
     const ls_room_info *info = ls_room_info_of(notice->room);
     ls_hosted_room *hosted = info->user;
-    if (notice->kind == LS_NOTICE_OPENED) {
-        if (!hosted)
-            hosted = ls_hosted_room_add(daemon, info->id, info->save);
-        ls_room_set_user(notice->room, hosted);
-        hosted->journal = ls_journal_file_open(
-            daemon->journals, info->id, &ls_match_header(ls_room_match(notice->room))->content);
-    } else if (notice->kind == LS_NOTICE_CHECKPOINT) {
+    ls_daemon_log_notice(daemon, notice);
+    switch (notice->kind) {
+    case LS_NOTICE_OPENED:
+        hosted->journal = ls_journal_file_open(daemon->journals, info->id, &info->header.content);
+        ls_load_judge(daemon);
+        break;
+    case LS_NOTICE_LOADED:
+        daemon->status.rooms_resumed += hosted->resuming;
+        hosted->resuming = false;
+        hosted->loaded = true;
+        ls_daemon_answer_order(hosted, LS_ORDER_FILLED, "");
+        break;
+    case LS_NOTICE_REFUSED:
+        refuse(hosted, notice->text);
+        break;
+    case LS_NOTICE_STARTED:
+        daemon->status.rooms_started++;
+        hosted->started = true;
+        break;
+    case LS_NOTICE_CHECKPOINT:
         checkpoint(hosted, notice);
-    } else if (notice->kind == LS_NOTICE_ENDED) {
+        break;
+    case LS_NOTICE_ENDED:
         end(hosted, notice->room);
-    } else {
-        daemon->parts.rooms_started += notice->kind == LS_NOTICE_STARTED;
-        ls_daemon_log_notice(daemon, notice);
+        break;
+    default:
+        break;
     }
+}
+
+static ls_runner *open_runner(void *context, ls_room *room, bool alone)
+{
+    ls_daemon *daemon = context;
+    const ls_room_info *info = ls_room_info_of(room);
+    ls_hosted_room *hosted = info->user;
+    if (info->epoch > 0 && !hosted->loaded && !hosted->resuming) {
+        hosted->resuming = ls_resume_may_load(daemon, info->content);
+        if (!hosted->resuming)
+            return NULL;
+    }
+    if (ls_remote_game_of(info->content->game))
+        return ls_workers_open_runner(daemon->workers, room, alone);
+    return ls_local_runner_open(info->content);
 }
 
 static bool record(void *context, ls_room *room, ls_bytes records)
@@ -138,11 +183,11 @@ static void snapshot(void *context, ls_room *room, uint32_t frame, ls_bytes stat
 
 ls_room_host ls_daemon_room_host(ls_daemon *daemon)
 {
-    return (ls_room_host){record, snapshot, on_notice, daemon};
+    return (ls_room_host){open_runner, record, snapshot, on_notice, daemon};
 }
 
 bool ls_daemon_is_recording(const ls_room *room)
 {
     const ls_hosted_room *hosted = ls_room_info_of(room)->user;
-    return ls_journal_file_is_recorded(hosted->journal);
+    return !hosted->journal || ls_journal_file_is_recorded(hosted->journal);
 }

@@ -1,8 +1,21 @@
 daemon = declare_dependency(
   link_with: static_library(
     'daemon',
-    files('await.c', 'crash.c', 'daemon.c', 'notices.c', 'ticker.c', 'reload.c', 'rooms.c', 'hosted_room.c'),
-    dependencies: [link, lobby, settings, store],
+    files(
+      'await.c',
+      'builds.c',
+      'crash.c',
+      'daemon.c',
+      'hosted_room.c',
+      'load.c',
+      'notices.c',
+      'reload.c',
+      'resume.c',
+      'rooms.c',
+      'ticker.c',
+      'worlds.c',
+    ),
+    dependencies: [link, lobby, settings, store, workers],
   ),
-  dependencies: [link, lobby, settings, store],
+  dependencies: [link, lobby, settings, store, workers],
 )

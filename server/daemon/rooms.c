@@ -1,4 +1,4 @@
-/* The three ways for a room to begin: from the queue, by a backend's order, and from a journal. */
+/* The two ways for a new room to begin: from the queue, and by a backend's order. */
 #include <sodium.h>
 #include <string.h>
 #include <time.h>
@@ -6,8 +6,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "daemon/state.h"
-#include "log/log.h"
-#include "store/recovery.h"
 
 /* An id is the second, so that ids sort by age, and then 45 bits that are random, or are the hash
  * of the backend's name for the match, so that a resumed room still answers to that name. */
@@ -43,7 +41,7 @@ bool ls_daemon_is_playing(const ls_daemon *daemon, const char *match)
         if (strcmp(id, match) == 0 || strcmp(id + ID_TIME_DIGITS, named + ID_TIME_DIGITS) == 0)
             return true;
     }
-    return false;
+    return ls_daemon_is_reading_journals(daemon);
 }
 
 ls_header ls_daemon_header(const ls_settings *settings, const ls_content *content,
@@ -58,53 +56,57 @@ ls_header ls_daemon_header(const ls_settings *settings, const ls_content *conten
     return header;
 }
 
-static void plan_room(const ls_daemon *daemon, const char *world, ls_bytes progress,
-                      ls_room_plan *plan)
+static bool plan_room(const ls_daemon *daemon, const char *world, uint32_t rules, ls_bytes progress,
+                      ls_room_plan *plan, ls_error *error)
 {
-    const ls_daemon_parts *parts = &daemon->parts;
-    plan->settings = parts->settings->room;
-    plan->content = parts->content;
+    plan->content = ls_builds_find(&daemon->builds, rules, error);
+    if (!plan->content)
+        return false;
+    plan->settings = daemon->settings->room;
     plan->progress = progress;
-    plan->header = ls_daemon_header(parts->settings, parts->content, world, progress);
+    plan->header = ls_daemon_header(daemon->settings, plan->content, world, progress);
+    plan->header.rules = rules;
+    return ls_header_suits(&plan->header, plan->content->game, error);
 }
 
-bool ls_daemon_plan_for_queue(void *daemon, const char *world, ls_room_plan *plan, ls_error *error)
+bool ls_daemon_plan_for_queue(void *context, const char *world, uint32_t rules, ls_room_plan *plan,
+                              ls_error *error)
 {
-    (void)error;
-    plan_room(daemon, world, (ls_bytes){0}, plan);
+    if (!plan_room(context, world, rules, (ls_bytes){0}, plan, error))
+        return false;
     make_id(plan->id, "");
+    plan->user = ls_hosted_room_add(context, plan->id, "");
     return true;
 }
 
 bool ls_daemon_make_ticket(const ls_daemon *daemon, ls_claims *claims, ls_buffer *ticket,
                            ls_error *error)
 {
-    const ls_daemon_parts *parts = &daemon->parts;
-    memcpy(claims->server_key, parts->identity.public_key, sizeof claims->server_key);
-    claims->expires_s = (uint64_t)time(NULL) + (parts->settings->ticket_life_ms + 999) / 1000;
-    return ls_ticket_make(claims, parts->address, &parts->signer, ticket, error);
+    memcpy(claims->server_key, daemon->identity.public_key, sizeof claims->server_key);
+    claims->expires_s = (uint64_t)time(NULL) + (daemon->settings->ticket_life_ms + 999) / 1000;
+    return ls_ticket_make(claims, daemon->status.address, &daemon->signer, ticket, error);
 }
 
-typedef struct request {
+typedef struct ls_pending_order {
     ls_hosted_room *hosted;
     const ls_order *order;
     ls_ordered *done;
     void *context;
     ls_receipt receipt;
-} request;
+} pending_order;
 
 static bool is_available(const ls_daemon *daemon, const ls_order *order, ls_error *error)
 {
     ls_reason why;
     if (daemon->stopped)
         return LS_FAIL(error, "the server is stopping");
-    if (daemon->parts.overloaded && !daemon->draining)
+    if (daemon->load.overloaded && !daemon->draining)
         return LS_FAIL(error, "the server is too busy for another room; try again, or elsewhere");
-    return ls_lobby_has_space(daemon->parts.lobby, order->player_count, &why) ||
+    return ls_lobby_has_space(daemon->lobby, order->player_count, &why) ||
            LS_FAIL(error, "%s", ls_reason_text(why));
 }
 
-static ls_order_verdict open_room(request *pending, ls_bytes progress)
+static ls_order_verdict open_room(pending_order *pending, ls_bytes progress)
 {
     ls_daemon *daemon = pending->hosted->daemon;
     const ls_order *order = pending->order;
@@ -114,7 +116,10 @@ static ls_order_verdict open_room(request *pending, ls_bytes progress)
 
     ls_player players[LS_MAX_SEATS] = {0};
     ls_room_plan plan = {.players = players, .player_count = order->player_count};
-    plan_room(daemon, order->world, progress, &plan);
+    uint32_t rules = order->has_rules ? order->rules : daemon->builds.at[0]->game->rules;
+    if (!plan_room(daemon, order->world, rules, progress, &plan, &receipt->error))
+        return LS_ORDER_INVALID;
+    plan.user = pending->hosted;
     memcpy(plan.id, pending->hosted->outcome.room, sizeof plan.id);
     memcpy(plan.save, order->save, sizeof plan.save);
     plan.header.seats = LS_MAX(order->seats ? order->seats : plan.header.seats, plan.player_count);
@@ -132,26 +137,45 @@ static ls_order_verdict open_room(request *pending, ls_bytes progress)
         memcpy(players[i].name, claims.player, sizeof players[i].name);
         memcpy(players[i].key, claims.client_key, sizeof players[i].key);
     }
-    if (!ls_lobby_open(daemon->parts.lobby, &plan, pending->hosted, ls_now_us(), &receipt->error))
+    if (!ls_lobby_open(daemon->lobby, &plan, ls_now_us(), &receipt->error))
         return LS_ORDER_INVALID;
     ls_daemon_wake(daemon);
     receipt->room = pending->hosted->outcome.room;
     return LS_ORDER_FILLED;
 }
 
-static void on_save_loaded(void *context, const ls_row *row)
+static void answer(pending_order *pending, ls_order_verdict verdict)
 {
-    request *pending = context;
     ls_receipt *receipt = &pending->receipt;
-    if (row->error)
-        ls_error_set(&receipt->error, "the save cannot be read: %s", row->error);
-    receipt->verdict = row->error ? LS_ORDER_UNAVAILABLE : open_room(pending, row->value);
-    if (receipt->verdict != LS_ORDER_FILLED)
-        ls_hosted_room_remove(pending->hosted);
+    receipt->verdict = verdict;
     pending->done(pending->context, receipt);
     for (size_t i = 0; i < LS_COUNT(receipt->tickets); i++)
         ls_buffer_free(&receipt->tickets[i]);
     free(pending);
+}
+
+void ls_daemon_answer_order(ls_hosted_room *hosted, ls_order_verdict verdict, const char *why)
+{
+    pending_order *pending = hosted->order;
+    if (!pending)
+        return;
+    hosted->order = NULL;
+    ls_error_set(&pending->receipt.error, "%s", why);
+    answer(pending, verdict);
+}
+
+static void on_save_loaded(void *context, const ls_row *row)
+{
+    pending_order *pending = context;
+    if (row->error)
+        ls_error_set(&pending->receipt.error, "the save cannot be read: %s", row->error);
+    ls_order_verdict verdict = row->error ? LS_ORDER_UNAVAILABLE : open_room(pending, row->value);
+    if (verdict == LS_ORDER_FILLED) {
+        pending->hosted->order = pending;
+        return;
+    }
+    ls_hosted_room_remove(pending->hosted);
+    answer(pending, verdict);
 }
 
 static bool is_free(const ls_daemon *daemon, const ls_order *order, ls_error *error)
@@ -175,61 +199,10 @@ void ls_daemon_order(ls_daemon *daemon, const ls_order *order, ls_ordered *done,
     }
     char id[LS_ROOM_ID_BYTES];
     make_id(id, order->match);
-    request *pending = ls_alloc(1, sizeof *pending);
-    *pending = (request){ls_hosted_room_add(daemon, id, order->save), order, done, context};
+    pending_order *pending = ls_alloc(1, sizeof *pending);
+    *pending = (pending_order){ls_hosted_room_add(daemon, id, order->save), order, done, context};
     if (order->save[0])
-        ls_database_get_save(daemon->parts.database, order->save, on_save_loaded, pending);
+        ls_database_get_save(daemon->database, order->save, on_save_loaded, pending);
     else
         on_save_loaded(pending, &(ls_row){0});
-}
-
-/* Rooms that had the same content share it again. */
-static ls_content *content_of(const ls_daemon *daemon, const ls_opening *opening, ls_error *error)
-{
-    const ls_daemon_parts *parts = &daemon->parts;
-    if (ls_digest_equal(&parts->content->digest, &opening->header.content))
-        return ls_content_retain(parts->content);
-    for (size_t i = 0; i < ls_lobby_room_count(parts->lobby); i++) {
-        ls_content *content = ls_match_content(ls_room_match(ls_lobby_room_at(parts->lobby, i)));
-        if (ls_digest_equal(&content->digest, &opening->header.content))
-            return ls_content_retain(content);
-    }
-    return ls_content_open(parts->game, opening->content, error);
-}
-
-static void file_ended(ls_daemon *daemon, const ls_recording *recording)
-{
-    ls_outcome outcome = ls_outcome_of(recording);
-    ls_archive_add(daemon->archive, &outcome, (ls_buffer){0});
-}
-
-static bool take_up(void *context, const ls_recording *recording, ls_error *error)
-{
-    ls_daemon *daemon = context;
-    const ls_opening *opening = &recording->opening;
-    if (recording->ended) {
-        file_ended(daemon, recording);
-        return true;
-    }
-    if (strcmp(opening->header.game, daemon->parts.game->name) != 0)
-        return LS_FAIL(error, "it is a match of %s, and --game is %s", opening->header.game,
-                       daemon->parts.game->name);
-    ls_content *content = content_of(daemon, opening, error);
-    ls_room *room =
-        content ? ls_lobby_resume(daemon->parts.lobby, recording, content, NULL, ls_now_us(), error)
-                : NULL;
-    ls_content_release(content);
-    if (!room)
-        return false;
-    uint32_t frame = ls_room_info_of(room)->frame;
-    daemon->parts.rooms_resumed++;
-    ls_json_string(ls_log_fields(), "room", opening->room);
-    ls_json_integer(ls_log_fields(), "frame", frame);
-    ls_log(LS_LOG_INFO, "room_resumed", "room %s resumed at frame %u", opening->room, frame);
-    return true;
-}
-
-void ls_daemon_resume_rooms(ls_daemon *daemon)
-{
-    ls_recover(&daemon->parts.folder, take_up, daemon);
 }

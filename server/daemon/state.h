@@ -8,14 +8,20 @@
 #include "store/journals.h"
 #include "store/work_queue.h"
 
-/* A room as the store sees it: from before its save is loaded until its match is with the archive.
+/* A room as the daemon sees it: from before its save is loaded until its match is with the archive.
  * It is the room's `user`, and holds the room's save for all that time. */
 typedef struct ls_hosted_room {
     ls_daemon *daemon;
     ls_outcome outcome; /* only `room` until it ends */
     char save[65];
     ls_journal_file *journal;
-    uint32_t reports;
+    struct ls_pending_order *order; /* that waits for the game to create the match */
+    bool resuming;                  /* its game is loading the journal */
+    bool loaded, started;
+    uint32_t playing_seconds;
+
+    uint32_t reports, unlogged_reports; /* of desyncs */
+    uint64_t next_logged_report_ms;
 
     ls_buffer progress; /* the newest that the room has given */
     bool unsaved;       /* which is not yet on its way to the database */
@@ -29,39 +35,112 @@ typedef struct ls_hosted_room {
     struct ls_hosted_room *next;
 } ls_hosted_room;
 
+typedef struct ls_load {
+    uint64_t capacity_ns, capacity_bytes; /* the machine's, each second */
+    ls_room_cost room_cost;
+    uint64_t loop_ns, workers_ns; /* taken in the last second */
+    uint32_t percent;
+    bool overloaded;
+
+    /* At the last measurement. */
+    uint64_t since_ns, idle_ns;
+    ls_workers_status workers;
+} ls_load;
+
+/* A room has shown in the load once it has played for this long. */
+enum { LS_SECONDS_TO_MEASURE = 3 };
+
+typedef struct ls_worlds {
+    char known[128][LS_WORLD_BYTES]; /* the latest that the newest build has started a match in */
+    size_t known_count;
+    struct world_check *checks;
+    size_t check_count;
+    ls_work_queue queue;
+} ls_worlds;
+
+typedef struct ls_resuming {
+    ls_words found, failed; /* rooms */
+    size_t read;
+    ls_work_queue queue;
+} ls_resuming;
+
 enum { LS_DAEMON_SIGNALS = 3 };
 
 struct ls_daemon {
-    ls_daemon_parts parts;
+    const ls_settings *settings;
     ls_daemon_host host;
     uv_loop_t *loop;
+    ls_daemon_status status; /* all that no other part keeps */
+    ls_builds builds;
+    ls_identity identity;
+    ls_signer signer;
     ls_key_ring trusted;
+
+    ls_link *link;
+    ls_lobby *lobby;
     ls_ticker ticker;
+    ls_workers *workers;
+    ls_hosted_room *hosted_rooms;
+
+    ls_folder folder;
+    ls_database *database;
     ls_content_store *contents;
     ls_folder_watch *folder_watch;
     ls_journals *journals;
     ls_archive *archive;
-    ls_hosted_room *hosted_rooms;
+
+    ls_load load;
+    ls_worlds worlds;
+    ls_resuming resuming;
     ls_work_queue reloads;
     struct ls_waiter *waiters;
-    uv_check_t after_turn; /* active while there are waiters */
 
     uv_signal_t signals[LS_DAEMON_SIGNALS];
     uv_timer_t housekeeping;
-    uint64_t load_since_ns, idle_before_ns;
+    uv_prepare_t before_waiting;
 
-    bool signalled, draining, stopped;
+    bool running, signalled, draining;
+    atomic_bool stopped;     /* which also ends the waits of the thread pool for workers */
     uint64_t close_rooms_ms; /* when a drain runs out of patience */
     uint64_t linger_ms;      /* until when a drained server stays */
 };
 
-/* reload.c. These two block. */
+/* reload.c. The first four block, and may run on the thread pool. Release the builds either way. */
 bool ls_daemon_read_keys(const ls_daemon *daemon, ls_key_ring *ring, ls_error *error);
-ls_content *ls_daemon_read_content(const ls_daemon *daemon, ls_buffer *faults);
+bool ls_daemon_read_builds(const ls_daemon *daemon, ls_builds *builds, ls_buffer *report);
+bool ls_daemon_try_builds(const ls_settings *settings, const ls_builds *builds, ls_room_cost *cost,
+                          ls_buffer *report);
+bool ls_daemon_store_content(const ls_daemon *daemon, const ls_builds *builds, ls_error *error);
+/* Logs and empties a report that holds no fault. */
+void ls_daemon_log_load_warnings(ls_buffer *report);
+void ls_daemon_offer_builds(ls_daemon *daemon);
+
+/* worlds.c */
+/* It blocks. For a game in workers it sets `cost` too, unless that is NULL. */
+bool ls_try_world(const ls_settings *settings, ls_content *build, const char *world,
+                  ls_room_cost *cost, ls_error *error);
+void ls_daemon_forget_worlds(ls_daemon *daemon);
+
+/* load.c */
+void ls_load_start(ls_daemon *daemon);
+/* Call the first each second, and the second whenever a room is added. */
+void ls_load_measure(ls_daemon *daemon);
+void ls_load_judge(ls_daemon *daemon);
+
+/* resume.c */
+void ls_resume_find(ls_daemon *daemon);
+void ls_resume_start(ls_daemon *daemon);
+/* Whether it is the turn of one more resumed room to have its game loaded. */
+bool ls_resume_may_load(const ls_daemon *daemon, const ls_content *content);
+void ls_resume_give_up(ls_daemon *daemon, const char *room, const char *why);
+bool ls_resume_expects(void *context, const char *room);
+void ls_resume_free(ls_resuming *resuming);
 
 /* rooms.c */
-bool ls_daemon_plan_for_queue(void *daemon, const char *world, ls_room_plan *plan, ls_error *error);
-void ls_daemon_resume_rooms(ls_daemon *daemon);
+bool ls_daemon_plan_for_queue(void *context, const char *world, uint32_t rules, ls_room_plan *plan,
+                              ls_error *error);
+/* Answers the order that the room was opened for, if one waits. `why` is for a failure. */
+void ls_daemon_answer_order(ls_hosted_room *hosted, ls_order_verdict verdict, const char *why);
 ls_header ls_daemon_header(const ls_settings *settings, const ls_content *content,
                            const char *world, ls_bytes progress);
 
@@ -73,7 +152,8 @@ void ls_hosted_room_retry(ls_hosted_room *hosted);
 ls_room_host ls_daemon_room_host(ls_daemon *daemon);
 
 /* await.c */
-void ls_daemon_release_waiters(ls_daemon *daemon);
+/* False if none was due. */
+bool ls_daemon_release_waiters(ls_daemon *daemon);
 
 /* crash.c */
 void ls_daemon_watch_crashes(const ls_daemon *daemon);

@@ -104,6 +104,11 @@ void ls_ticker_wake(ls_ticker *ticker)
         arm(ticker, now_us);
 }
 
+void ls_ticker_flush(ls_ticker *ticker)
+{
+    ls_link_flush(ticker->link, ls_now_us());
+}
+
 void ls_ticker_close(ls_ticker *ticker)
 {
     if (!ticker->open)

@@ -32,5 +32,7 @@ uint64_t ls_now_us(void);
 bool ls_ticker_open(ls_ticker *ticker, uv_loop_t *loop, ls_error *error);
 /* Takes a turn soon. The first starts the ticker. */
 void ls_ticker_wake(ls_ticker *ticker);
+/* Sends what the rooms have said between two turns. */
+void ls_ticker_flush(ls_ticker *ticker);
 /* The ticker must last until the loop has run again. Does nothing to one that is not open. */
 void ls_ticker_close(ls_ticker *ticker);

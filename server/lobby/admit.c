@@ -6,7 +6,7 @@
 #include "game/interface.h"
 #include "lobby/internal.h"
 
-/* Making a room writes its content to the journal, so only a few are made between frames. */
+/* Making a room starts its game or a worker, so only a few are made between frames. */
 enum { ROOMS_AT_A_TIME = 4 };
 
 /* Who is at the door, by their ticket or, for a guest, by their own word. */
@@ -31,11 +31,16 @@ static bool refuse_with(ls_lobby *lobby, const join_request *request, ls_reason 
     return false;
 }
 
+static bool can_play(const ls_join *join, uint32_t rules)
+{
+    return join->oldest_rules <= rules && rules <= join->rules;
+}
+
 static bool plays(ls_lobby *lobby, const join_request *request, const char *game, uint32_t rules)
 {
     const ls_join *join = request->join;
     if (strcmp(game, ls_relay_game()->name) == 0 ||
-        (strcmp(game, join->game) == 0 && join->oldest_rules <= rules && rules <= join->rules))
+        (strcmp(game, join->game) == 0 && can_play(join, rules)))
         return true;
     ls_error why;
     ls_error_set(&why,
@@ -82,7 +87,7 @@ static bool believe_guest(ls_lobby *lobby, join_request *request)
 
 static bool plays_in(ls_lobby *lobby, const join_request *request, const ls_room *room)
 {
-    const ls_header *header = ls_match_header(ls_room_match(room));
+    const ls_header *header = &ls_room_info_of(room)->header;
     return plays(lobby, request, header->game, header->rules);
 }
 
@@ -121,6 +126,10 @@ static bool enter_room(ls_lobby *lobby, const join_request *request, ls_room *ro
 {
     /* A player names a room only to return to it. */
     bool returns = request->join->room[0] && !request->join->spectator;
+    const char *id = request->claims.room[0] ? request->claims.room : request->join->room;
+    if (!room && lobby->host.expects && lobby->host.expects(lobby->host.context, id))
+        return refuse_with(lobby, request, LS_REASON_BUSY,
+                           &(ls_error){"the server has not resumed the match"});
     if (!room)
         return refuse(lobby, request, returns ? LS_REASON_OVER : LS_REASON_NO_ROOM);
     if (!plays_in(lobby, request, room))
@@ -161,16 +170,26 @@ static void drop_twin_from_queue(ls_lobby *lobby, const ls_connection *connectio
 }
 
 /* A relay takes clients of any game and rules. In one room, the fewer would be taken for cheats. */
-static uint64_t version_of(const ls_game *served, const ls_join *join)
+static uint64_t version_of(const ls_lobby *lobby, uint32_t rules, const ls_join *join)
 {
-    bool relayed = strcmp(served->name, ls_relay_game()->name) == 0;
-    return relayed ? ls_hash(ls_bytes_of_text(join->game), join->rules) : 0;
+    bool relayed = strcmp(lobby->game, ls_relay_game()->name) == 0;
+    return relayed ? ls_hash(ls_bytes_of_text(join->game), join->rules) : rules;
+}
+
+/* The newest build that the client can play; or just the newest, to name in a refusal. */
+static uint32_t rules_for(const ls_lobby *lobby, const ls_join *join)
+{
+    for (size_t i = 0; i < lobby->build_count; i++)
+        if (can_play(join, lobby->rules[i]))
+            return lobby->rules[i];
+    return lobby->rules[0];
 }
 
 static bool enter_queue(ls_lobby *lobby, const join_request *request, uint64_t now_us)
 {
     const ls_lobby_settings *settings = &lobby->settings;
-    if (!plays(lobby, request, settings->game->name, settings->game->rules))
+    uint32_t rules = rules_for(lobby, request->join);
+    if (!plays(lobby, request, lobby->game, rules))
         return false;
     if (lobby->draining)
         return refuse(lobby, request, LS_REASON_DRAINING);
@@ -186,7 +205,7 @@ static bool enter_queue(ls_lobby *lobby, const join_request *request, uint64_t n
         .rating = claims->rating,
         .party = claims->party,
         .party_size = claims->party_size,
-        .version = version_of(settings->game, request->join),
+        .version = version_of(lobby, rules, request->join),
     };
     ls_queue_verdict verdict = ls_queue_add(lobby->queue, &entry, now_us / 1000);
     if (verdict == LS_QUEUE_FULL)
@@ -199,6 +218,7 @@ static bool enter_queue(ls_lobby *lobby, const join_request *request, uint64_t n
     }
     ls_connection_set_state(lobby, connection, LS_CONNECTION_QUEUED);
     connection->quiet_sweeps = 0;
+    connection->rules = rules;
     ls_netchan_send(&connection->session.netchan, LS_LINK_CONTROL,
                     (ls_bytes){&(const uint8_t){LS_MESSAGE_QUEUED}, 1});
     return true;
@@ -236,10 +256,11 @@ static void start_group(ls_lobby *lobby, const ls_queue_group *group, uint64_t n
     ls_room_plan plan = {0};
     ls_error why;
     ls_room *room = NULL;
-    if (lobby->host.plan(lobby->host.context, group->world, &plan, &why)) {
+    uint32_t rules = lobby->connections[group->ids[0]].rules;
+    if (lobby->host.plan(lobby->host.context, group->world, rules, &plan, &why)) {
         plan.players = players;
         plan.player_count = group->count;
-        room = ls_lobby_add_room(lobby, &plan, NULL, now_us, &why);
+        room = ls_lobby_add_room(lobby, &plan, now_us, &why);
     }
     for (uint32_t i = 0; i < group->count; i++) {
         ls_connection *connection = &lobby->connections[group->ids[i]];
@@ -257,4 +278,17 @@ void ls_admit_from_queue(ls_lobby *lobby, uint64_t now_us)
                        ls_queue_match(lobby->queue, now_us / 1000, &group);
          made++)
         start_group(lobby, &group, now_us);
+}
+
+void ls_admit_requeue(ls_lobby *lobby)
+{
+    for (uint32_t i = 0; i < lobby->settings.connections && ls_queue_count(lobby->queue) > 0; i++) {
+        ls_connection *connection = &lobby->connections[i];
+        bool has_build = false;
+        for (size_t build = 0; build < lobby->build_count; build++)
+            has_build |= lobby->rules[build] == connection->rules;
+        if (ls_connection_is(connection, LS_CONNECTION_QUEUED) && !has_build)
+            ls_connection_refuse(lobby, connection, LS_REASON_BUSY,
+                                 "the server's builds have changed");
+    }
 }

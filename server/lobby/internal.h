@@ -21,6 +21,7 @@ typedef struct ls_connection {
     uint32_t quiet_sweeps; /* since it connected; or, in the queue, since it was heard */
     ls_buffer join;
     ls_player player;
+    uint32_t rules; /* of the build that it waits for, in the queue */
 } ls_connection;
 
 typedef struct ls_lobby_room {
@@ -35,6 +36,9 @@ struct ls_lobby {
     ls_room_services services;
     ls_queue *queue;
     bool draining, overloaded;
+    char game[32];
+    uint32_t rules[LS_MAX_BUILDS];
+    size_t build_count;
 
     ls_connection *connections;
     uint32_t handshakes;     /* connections that are not yet queued or in a room */
@@ -66,10 +70,12 @@ void ls_handshakes_sweep(ls_lobby *lobby);
 
 /* admit.c */
 void ls_admit(ls_lobby *lobby, ls_connection *connection, const ls_join *join, uint64_t now_us);
+/* Sends away those who wait for a build that the lobby no longer has. */
+void ls_admit_requeue(ls_lobby *lobby);
 void ls_admit_from_queue(ls_lobby *lobby, uint64_t now_us);
 
 /* lobby.c */
 uint32_t ls_lobby_occupancy(const ls_lobby *lobby);
 /* ls_lobby_open, for players whose space is already counted. */
-ls_room *ls_lobby_add_room(ls_lobby *lobby, const ls_room_plan *plan, void *user, uint64_t now_us,
+ls_room *ls_lobby_add_room(ls_lobby *lobby, const ls_room_plan *plan, uint64_t now_us,
                            ls_error *error);

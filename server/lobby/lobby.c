@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "lobby/internal.h"
 
 /* Rooms tick at different phases of the frame, so that none waits for all the others. Each phase in
@@ -17,7 +18,23 @@ ls_lobby *ls_lobby_create(const ls_lobby_settings *settings, const ls_lobby_host
     lobby->queue = ls_queue_create(&settings->queue);
     lobby->connections = ls_alloc(settings->connections, sizeof *lobby->connections);
     lobby->verify_due_us = UINT64_MAX;
+    ls_lobby_set_builds(lobby, &settings->game, 1);
     return lobby;
+}
+
+void ls_lobby_set_builds(ls_lobby *lobby, const ls_game *const *builds, size_t count)
+{
+    ls_text_copy(lobby->game, sizeof lobby->game, builds[0]->name);
+    lobby->build_count = count;
+    for (size_t i = 0; i < count; i++)
+        lobby->rules[i] = builds[i]->rules;
+    ls_admit_requeue(lobby);
+}
+
+void ls_lobby_halt(ls_lobby *lobby)
+{
+    for (size_t i = 0; i < lobby->room_count; i++)
+        ls_room_halt(lobby->rooms[i].room);
 }
 
 void ls_lobby_destroy(ls_lobby *lobby)
@@ -37,7 +54,7 @@ static uint32_t choose_phase(const ls_lobby *lobby)
 {
     uint32_t seats[PHASES] = {0}, emptiest = 0;
     for (size_t i = 0; i < lobby->room_count; i++)
-        seats[lobby->rooms[i].phase] += ls_match_header(ls_room_match(lobby->rooms[i].room))->seats;
+        seats[lobby->rooms[i].phase] += ls_room_info_of(lobby->rooms[i].room)->header.seats;
     for (uint32_t phase = 0; phase < PHASES; phase++) {
         if (seats[phase] < SEATS_TO_FILL_A_PHASE)
             return phase;
@@ -65,22 +82,21 @@ static ls_room *keep(ls_lobby *lobby, ls_room *room, uint32_t phase)
     return room;
 }
 
-ls_room *ls_lobby_add_room(ls_lobby *lobby, const ls_room_plan *plan, void *user, uint64_t now_us,
+ls_room *ls_lobby_add_room(ls_lobby *lobby, const ls_room_plan *plan, uint64_t now_us,
                            ls_error *error)
 {
     uint32_t phase = choose_phase(lobby);
     return keep(lobby,
                 ls_room_create(&lobby->services, plan, lobby->host.wall_s(lobby->host.context),
-                               user, schedule_of(phase, &plan->header, now_us), error),
+                               schedule_of(phase, &plan->header, now_us), error),
                 phase);
 }
 
-ls_room *ls_lobby_open(ls_lobby *lobby, const ls_room_plan *plan, void *user, uint64_t now_us,
-                       ls_error *error)
+ls_room *ls_lobby_open(ls_lobby *lobby, const ls_room_plan *plan, uint64_t now_us, ls_error *error)
 {
     ls_reason why;
     if (ls_lobby_has_space(lobby, plan->player_count, &why))
-        return ls_lobby_add_room(lobby, plan, user, now_us, error);
+        return ls_lobby_add_room(lobby, plan, now_us, error);
     ls_error_set(error, "%s", ls_reason_text(why));
     return NULL;
 }
@@ -95,23 +111,50 @@ ls_room *ls_lobby_resume(ls_lobby *lobby, const struct ls_recording *recording, 
                 phase);
 }
 
+static bool has_ended(const ls_room *room)
+{
+    return ls_room_info_of(room)->phase == LS_ROOM_ENDED;
+}
+
+static void remove_room(ls_lobby *lobby, ls_room *room)
+{
+    size_t at = 0;
+    while (lobby->rooms[at].room != room)
+        at++;
+    memmove(lobby->rooms + at, lobby->rooms + at + 1,
+            (--lobby->room_count - at) * sizeof *lobby->rooms);
+    ls_room_destroy(room);
+}
+
 static void tick_rooms(ls_lobby *lobby, uint64_t now_us)
 {
     for (size_t i = 0; i < lobby->room_count;) {
-        ls_lobby_room *entry = &lobby->rooms[i];
-        if (entry->due_us <= now_us) {
-            lobby->ticking = entry->room;
-            ls_room_tick(entry->room, now_us);
+        ls_room *room = lobby->rooms[i].room;
+        if (lobby->rooms[i].due_us <= now_us) {
+            lobby->ticking = room;
+            ls_room_tick(room, now_us);
             lobby->ticking = NULL;
-            entry->due_us = ls_room_due_us(entry->room);
-            if (ls_room_info_of(entry->room)->phase == LS_ROOM_ENDED) {
-                ls_room_destroy(entry->room);
-                memmove(entry, entry + 1, (--lobby->room_count - i) * sizeof *entry);
+            lobby->rooms[i].due_us = ls_room_due_us(room);
+            if (has_ended(room)) {
+                remove_room(lobby, room);
                 continue;
             }
         }
         i++;
     }
+}
+
+bool ls_lobby_poll(ls_lobby *lobby)
+{
+    bool any = lobby->services.awake != NULL;
+    for (ls_room *room; (room = ls_room_next_awake(&lobby->services));) {
+        lobby->ticking = room;
+        ls_room_poll(room);
+        lobby->ticking = NULL;
+        if (has_ended(room))
+            remove_room(lobby, room);
+    }
+    return any;
 }
 
 void ls_lobby_tick(ls_lobby *lobby, uint64_t now_us)
@@ -124,6 +167,7 @@ void ls_lobby_tick(ls_lobby *lobby, uint64_t now_us)
         lobby->sweep_due_us = now_us + LS_SWEEP_MS * 1000;
     }
     ls_admit_from_queue(lobby, now_us);
+    ls_lobby_poll(lobby);
 }
 
 uint64_t ls_lobby_due_us(const ls_lobby *lobby)
@@ -198,7 +242,7 @@ ls_lobby_status ls_lobby_status_of(const ls_lobby *lobby)
         const ls_room *room = lobby->rooms[i].room;
         status.seats_held += ls_room_seats_held(room);
         status.spectators += ls_room_info_of(room)->spectators;
-        for (uint32_t seat = 0; seat < ls_match_header(ls_room_match(room))->seats; seat++)
+        for (uint32_t seat = 0; seat < ls_room_info_of(room)->header.seats; seat++)
             status.players += ls_room_seat(room, seat).connected;
     }
     return status;

@@ -11,8 +11,10 @@
 
 typedef struct ls_lobby ls_lobby;
 
+enum { LS_MAX_BUILDS = 16 };
+
 typedef struct ls_lobby_settings {
-    const ls_game *game;
+    const ls_game *game; /* the one build, until ls_lobby_set_builds */
     ls_identity identity;
     const ls_key_ring *trusted; /* read at each use, so it may change; NULL trusts no ticket */
     bool guests;
@@ -25,10 +27,14 @@ typedef struct ls_lobby_settings {
 typedef struct ls_lobby_host {
     ls_transport transport;
     ls_room_host rooms;
-    /* The queue has matched some players. Fill in the zeroed `plan`, all but its players, with at
-     * least a room's size of seats; the content is not released for you. False turns them away with
-     * the error. */
-    bool (*plan)(void *context, const char *world, ls_room_plan *plan, ls_error *error);
+    /* The queue has matched some players of that build's rules. Fill in the zeroed `plan`, all but
+     * its players, with at least a room's size of seats and a header that suits the game; the
+     * content is not released for you. False turns them away with the error. */
+    bool (*plan)(void *context, const char *world, uint32_t rules, ls_room_plan *plan,
+                 ls_error *error);
+    /* Whether a room that is not open may yet be resumed, so that its players should try again. May
+     * be NULL. */
+    bool (*expects)(void *context, const char *room);
     /* Seconds since 1970, for tickets. */
     uint64_t (*wall_s)(void *context);
     void *context;
@@ -43,15 +49,18 @@ ls_transport_events ls_lobby_events(ls_lobby *lobby);
 
 /* Does what is due. Give it what has arrived first. */
 void ls_lobby_tick(ls_lobby *lobby, uint64_t now_us);
+/* Lets the rooms that were woken act on their news. A tick does that too. False if there was none.
+ */
+bool ls_lobby_poll(ls_lobby *lobby);
 /* When to tick next: at most 100 ms after the last. Opening or resuming a room may change it. */
 uint64_t ls_lobby_due_us(const ls_lobby *lobby);
 
 /* Whether a room for that many more players would be opened now. If not, `why` is
  * LS_REASON_DRAINING or LS_REASON_FULL. */
 bool ls_lobby_has_space(const ls_lobby *lobby, uint32_t players, ls_reason *why);
-/* NULL if there is no space, or the game refuses. `user` is the room's from the start. */
-ls_room *ls_lobby_open(ls_lobby *lobby, const ls_room_plan *plan, void *user, uint64_t now_us,
-                       ls_error *error);
+/* NULL if there is no space, or the header does not suit the game. Whether the game takes the room
+ * is told later, by a notice. */
+ls_room *ls_lobby_open(ls_lobby *lobby, const ls_room_plan *plan, uint64_t now_us, ls_error *error);
 
 /* Takes up the match in a journal that has no end, whatever the space. The file must first be cut
  * to the recording's valid size. `content` is the recording's, opened by the shell so that rooms
@@ -59,6 +68,12 @@ ls_room *ls_lobby_open(ls_lobby *lobby, const ls_room_plan *plan, void *user, ui
 struct ls_recording;
 ls_room *ls_lobby_resume(ls_lobby *lobby, const struct ls_recording *recording, ls_content *content,
                          void *user, uint64_t now_us, ls_error *error);
+
+/* The builds of one game that the queue may use, with the newest rules first. Nothing of them is
+ * kept. Those who wait for a build that is gone are told to come again. */
+void ls_lobby_set_builds(ls_lobby *lobby, const ls_game *const *builds, size_t count);
+/* Has every room let go of its game, for a shell that is stopping. Only destroy it afterwards. */
+void ls_lobby_halt(ls_lobby *lobby);
 
 /* Opens no more rooms, and turns away those who wait. Matches go on, and their players return. */
 void ls_lobby_drain(ls_lobby *lobby);

@@ -7,6 +7,7 @@ enum {
     MAX_DATAGRAMS_A_TICK = 8,
     /* A session that has been quiet for this long is not sent more than one. */
     QUIET_MS = 500,
+    STATE_OVERHEAD_BYTES = 7,
 };
 
 _Static_assert((int)LS_MAX_FRAME_BYTES <= (int)MAX_FRAME_BYTES, "any frame fits in one datagram");
@@ -21,23 +22,29 @@ uint32_t ls_feed_head(const ls_session *session)
     return head - LS_MIN(head, delay);
 }
 
-void ls_feed_snapshot(ls_session *session, bool repairs)
+void ls_feed_restart(ls_session *session, bool repairs)
 {
     ls_room *room = session->room;
-    uint32_t frame = ls_feed_head(session);
-    const ls_mark *mark = NULL;
-    if (room->info.voted || frame == 0 || frame < room->info.frame) {
-        mark = ls_history_mark_before(&room->history, frame);
-        if (!mark)
-            return; /* just after a resume, a delayed spectator waits until there is one */
-        frame = mark->frame;
-    }
-    session->generation = (uint8_t)(session->generation % UINT8_MAX + 1);
     session->synced = false;
+    session->awaits_snapshot = true;
+    session->awaits_repair = repairs;
+    if (ls_feed_head(session) == room->info.frame)
+        room->judge->want_snapshot(room);
+}
+
+static void send_snapshot(ls_session *session)
+{
+    ls_room *room = session->room;
+    const ls_snapshot *snapshot = ls_history_snapshot_before(&room->history, ls_feed_head(session));
+    if (!snapshot)
+        return; /* just after a resume, a delayed spectator waits until there is one */
+    uint32_t frame = snapshot->frame;
+    session->generation = (uint8_t)(session->generation % UINT8_MAX + 1);
+    session->awaits_snapshot = false;
     session->started = frame;
     if (session->seat != LS_NO_SEAT) {
         ls_seat *seat = &room->seats[session->seat];
-        seat->agreed = room->info.voted ? room->poll.decided : frame;
+        seat->agreed = room->decided;
         seat->reports.count = 0;
     }
 
@@ -46,12 +53,9 @@ void ls_feed_snapshot(ls_session *session, bool repairs)
     ls_buffer message = {0};
     ls_write_u8(&message, LS_MESSAGE_SNAPSHOT);
     ls_write_u8(&message, session->generation);
-    ls_write_u8(&message, repairs);
+    ls_write_u8(&message, session->awaits_repair);
     ls_baseline_write(&message, &baseline);
-    if (mark)
-        ls_write(&message, mark->state.data, mark->state.size);
-    else
-        ls_match_save(room->match, &message);
+    ls_write(&message, snapshot->state.data, snapshot->state.size);
     ls_netchan_post(&session->netchan, &message, (ls_bytes){0});
 }
 
@@ -62,13 +66,14 @@ void ls_feed_fetch(ls_session *session, uint32_t frame)
     ls_write_varint(&message, frame);
     ls_netchan_post(&session->netchan, &message, (ls_bytes){0});
     session->fetches++;
-    session->netchan.bulk_limit = LS_MAX_SNAPSHOT_BYTES;
+    session->netchan.bulk_limit = LS_MAX_SNAPSHOT_BYTES + STATE_OVERHEAD_BYTES;
 }
 
 static ls_downlink downlink_for(const ls_session *session)
 {
     const ls_room *room = session->room;
-    uint64_t debt_us = (uint64_t)room->debt * 1000000 / room->tick_hz;
+    uint32_t behind = room->end == 0 ? room->owed + ls_room_is_stepping(room) : 0;
+    uint64_t debt_us = (uint64_t)behind * 1000000 / room->tick_hz;
     ls_downlink downlink = {
         .held = room->info.phase == LS_ROOM_WAITING || room->info.phase == LS_ROOM_PAUSED,
         .ended = room->end != 0,
@@ -94,8 +99,10 @@ void ls_feed_frames(ls_session *session)
 {
     const ls_room *room = session->room;
     bool reachable = session->streaming && session->acked >= room->history.base.number;
-    if (session->generation == 0 ? session->loaded : session->synced && !reachable)
-        ls_feed_snapshot(session, false);
+    if (session->synced && !reachable)
+        ls_feed_restart(session, false);
+    if (session->awaits_snapshot && !room->snapshot_wanted)
+        send_snapshot(session);
 
     ls_downlink downlink = downlink_for(session);
     uint32_t next = reachable ? session->acked + 1 : downlink.head + 1;

@@ -4,39 +4,37 @@
 
 #include "base/memory.h"
 
-static void add_mark(ls_history *history, uint32_t frame, ls_buffer *state)
+static void add_snapshot(ls_history *history, uint32_t frame, ls_buffer *state)
 {
-    history->marks = ls_grow(history->marks, &history->mark_capacity, history->mark_count + 1,
-                             sizeof *history->marks);
-    history->marks[history->mark_count++] = (ls_mark){frame, *state};
+    history->snapshots = ls_grow(history->snapshots, &history->snapshot_capacity,
+                                 history->snapshot_count + 1, sizeof *history->snapshots);
+    history->snapshots[history->snapshot_count++] = (ls_snapshot){frame, *state};
     *state = (ls_buffer){0};
 }
 
 void ls_history_init(ls_history *history, const ls_baseline *base, ls_buffer *state)
 {
     *history = (ls_history){.base = *base, .head = *base};
-    add_mark(history, base->number, state);
+    add_snapshot(history, base->number, state);
 }
 
 void ls_history_free(ls_history *history)
 {
-    for (size_t i = 0; i < history->mark_count; i++)
-        ls_buffer_free(&history->marks[i].state);
-    free(history->marks);
+    for (size_t i = 0; i < history->snapshot_count; i++)
+        ls_buffer_free(&history->snapshots[i].state);
+    free(history->snapshots);
     free(history->entries);
     ls_buffer_free(&history->bytes);
 }
 
-ls_bytes ls_history_append(ls_history *history, const ls_frame *frame)
+void ls_history_append(ls_history *history, const ls_frame *frame)
 {
-    size_t start = history->bytes.size;
     ls_frame_write(&history->bytes, &history->head, frame);
 
     size_t count = history->head.number - history->base.number;
     history->entries =
         ls_grow(history->entries, &history->entry_capacity, count, sizeof *history->entries);
     history->entries[count - 1] = (ls_history_entry){.end = (uint32_t)history->bytes.size};
-    return (ls_bytes){history->bytes.data + start, history->bytes.size - start};
 }
 
 ls_history_entry *ls_history_entry_of(const ls_history *history, uint32_t frame)
@@ -44,6 +42,12 @@ ls_history_entry *ls_history_entry_of(const ls_history *history, uint32_t frame)
     if (frame <= history->base.number || frame > history->head.number)
         return NULL;
     return &history->entries[frame - history->base.number - 1];
+}
+
+bool ls_history_agrees(const ls_history *history, uint32_t frame, uint64_t checksum)
+{
+    const ls_history_entry *entry = ls_history_entry_of(history, frame);
+    return !entry || entry->status != LS_CHECKSUM_SETTLED || entry->checksum == checksum;
 }
 
 static uint32_t end_of(const ls_history *history, uint32_t frame)
@@ -62,9 +66,9 @@ ls_bytes ls_history_span(const ls_history *history, uint32_t *first, uint32_t la
     return (ls_bytes){history->bytes.data + start, end - start};
 }
 
-static void forget_first_mark(ls_history *history)
+static void forget_first_snapshot(ls_history *history)
 {
-    uint32_t frame = history->marks[1].frame;
+    uint32_t frame = history->snapshots[1].frame;
     uint32_t bytes = end_of(history, frame), frames = frame - history->base.number;
     ls_baseline base;
     ls_history_seek(history, frame, &base);
@@ -75,22 +79,31 @@ static void forget_first_mark(ls_history *history)
         history->entries[i] = history->entries[i + frames];
         history->entries[i].end -= bytes;
     }
-    ls_buffer_free(&history->marks[0].state);
-    memmove(history->marks, history->marks + 1, --history->mark_count * sizeof *history->marks);
+    ls_buffer_free(&history->snapshots[0].state);
+    memmove(history->snapshots, history->snapshots + 1,
+            --history->snapshot_count * sizeof *history->snapshots);
 }
 
-void ls_history_mark(ls_history *history, uint32_t frame, ls_buffer *state, uint32_t keep_frames)
+void ls_history_add_snapshot(ls_history *history, uint32_t frame, ls_buffer *state, uint32_t oldest)
 {
-    add_mark(history, frame, state);
-    while (history->mark_count > 1 && history->marks[1].frame + keep_frames <= history->head.number)
-        forget_first_mark(history);
+    add_snapshot(history, frame, state);
+    while (history->snapshot_count > 1 && history->snapshots[1].frame <= oldest)
+        forget_first_snapshot(history);
 }
 
-const ls_mark *ls_history_mark_before(const ls_history *history, uint32_t frame)
+const ls_snapshot *ls_history_snapshot_after(const ls_history *history, uint32_t frame)
 {
-    for (size_t i = history->mark_count; i-- > 0;)
-        if (history->marks[i].frame <= frame)
-            return &history->marks[i];
+    for (size_t i = 0; i < history->snapshot_count; i++)
+        if (history->snapshots[i].frame >= frame)
+            return &history->snapshots[i];
+    return NULL;
+}
+
+const ls_snapshot *ls_history_snapshot_before(const ls_history *history, uint32_t frame)
+{
+    for (size_t i = history->snapshot_count; i-- > 0;)
+        if (history->snapshots[i].frame <= frame)
+            return &history->snapshots[i];
     return NULL;
 }
 

@@ -1,36 +1,29 @@
 /* What the files of a room share.
  *
- *   room.c      its life, and the order of a tick
- *   seats.c     who holds a seat, and who is in the match
- *   frames.c    makes and runs a frame
- *   session.c    what a connection says, and feed.c what it is sent
- *   referee.c   judges checksums, and poll.c votes on them where there is no game
- *   record.c    the journal, and resuming from it
+ *   room.c         its life, and the order of a tick
+ *   seats.c        who holds a seat, and who is in the match
+ *   frames.c       makes a frame, and commits it once the game has run it
+ *   live.c         what the game is asked, and what happens when it fails
+ *   snapshots.c    when the state is kept
+ *   session.c      what a client says, and feed.c what it is sent
+ *   mismatches.c   holds the players to the truth, which a judge.h gives: referee.c, with
+ *                  determinism.c, or vote.c
+ *   record.c       the journal, and resuming from it
+ *   report.c       what is said of the match at its end
  *
  * Time limits are counted in ticks that were run, so a stalled server blames no one. */
 #pragma once
 
 #include "room/history.h"
 #include "room/input_buffer.h"
+#include "room/judge.h"
 #include "room/session.h"
-
-/* A mismatch. Its frame and checksum stay after it is closed, as evidence in others' cases. */
-typedef struct ls_case {
-    bool open;
-    bool withheld; /* no checksum came, so there is nothing to compare */
-    bool answered; /* the client has sent its state, or said that it cannot */
-    bool has_state;
-    uint32_t frame;
-    uint64_t checksum;
-    uint32_t opened_tick;
-    ls_buffer state;
-    bool has_truth;
-    ls_buffer truth; /* in a relay: the state of that frame, from one of the majority */
-} ls_case;
+#include "room/simulation.h"
 
 typedef struct ls_seat {
     ls_seat_state state; /* never LS_SEAT_PLAYING, which is LS_SEAT_HELD and `present` */
     bool present;        /* as far as the frames say */
+    bool turning;        /* the frame that the game is running says otherwise */
     bool dropped;        /* waited for too long: it leaves in the next frame */
     bool visited;
     ls_session *session;
@@ -41,43 +34,73 @@ typedef struct ls_seat {
     ls_audit audit;
     ls_input_buffer inputs;
     ls_reports reports; /* its latest */
-    ls_case last_case;
+    ls_mismatch mismatch;
     ls_player player;
 } ls_seat;
 
 /* A relay's vote. */
-typedef struct ls_poll {
-    uint32_t decided; /* the last checked frame that has a verdict */
-
+typedef struct ls_vote {
     bool tied;
     uint32_t asked_tick; /* when a player was last asked for a snapshot */
     uint32_t donor;
-} ls_poll;
+} ls_vote;
+
+/* The referee's test of the game. */
+typedef struct ls_determinism_test {
+    ls_simulation copy;
+    uint32_t frame;     /* in dispute */
+    uint32_t bad_frame; /* the first checked one at which the copy disagreed, or 0 */
+    uint32_t faults;
+} ls_determinism_test;
 
 struct ls_room {
     ls_room_info info;
     ls_room_services *services;
-    ls_match *match;
+    const ls_judge *judge;
     const ls_game *game;
     uint32_t tick_hz;
+    bool awake;
+    ls_room *next_awake;
 
     uint32_t phase_us;
-    uint64_t grid;          /* the number of the next tick, counted from the clock's zero */
-    uint32_t tick;          /* how many have been run, from 1 */
-    uint32_t debt;          /* frames to catch up after a stall */
+    uint64_t grid;      /* the number of the next tick, counted from the clock's zero */
+    uint32_t tick;      /* how many have been run, from 1 */
+    uint32_t owed;      /* frames that are due and not yet made */
+    uint32_t burst;     /* how many more may be made in this tick */
+    uint32_t made_tick; /* of the newest */
+    uint32_t fed_tick, fed_frame;
     uint32_t deadline_tick; /* to start without the missing; 0 until the first arrives */
     uint32_t end_tick;
 
-    uint32_t end; /* the last frame, once it is made */
+    uint32_t end;               /* the last frame, once the game has run it */
+    const char *planned_ending; /* if the newest frame is the last, whatever the game says */
     bool closing;
 
+    /* Its head is past `info.frame` while the game runs that frame, which no one else may see. */
     ls_history history;
-    /* The operator's and the players', for the coming frames: u8 seat + 1, and a blob. */
-    ls_buffer orders, commands;
-    uint32_t settled; /* the last frame whose checksum is known to be true */
+    /* For the coming frames: u8 seat + 1, and a blob. */
+    ls_buffer admin_commands, player_commands;
+
+    ls_simulation live;
+    bool resuming;        /* its journal is not touched until the game has agreed with it */
+    bool has_loaded;      /* ever */
+    bool alone;           /* it has failed before, so it shares no worker */
+    bool halted;          /* the game is asked nothing more */
+    bool snapshot_wanted; /* for the history */
+    bool lasting_wanted;  /* for the replay */
+    bool progress_due, has_result, querying;
+    uint32_t faults, fault_tick; /* since the match was last sound */
+    uint32_t next_save_tick, next_warning_frame;
     uint32_t checkpoints;
-    uint32_t next_warning_frame;
-    ls_poll poll;
+    ls_query *queries;
+    ls_buffer result;
+    ls_game_fault fault; /* that failed the room */
+
+    uint32_t settled; /* the last frame whose checksum is known to be true */
+    uint32_t decided; /* no checksum up to this frame waits for the judge */
+    uint32_t open_mismatches;
+    ls_determinism_test test;
+    ls_vote vote;
 
     ls_buffer records; /* for the journal, by the end of this tick */
     bool note_due;
@@ -85,12 +108,12 @@ struct ls_room {
 
     ls_session **spectators;
     size_t spectator_capacity;
-    ls_buffer watchers; /* the keys of the latest spectators */
+    ls_buffer spectator_keys; /* the keys of the latest spectators */
     uint32_t seat_count;
     ls_seat seats[];
 };
 
-enum { LS_MARK_EVERY_MS = 4000 };
+enum { LS_SNAPSHOT_EVERY_MS = 4000, LS_MAX_TRANSFER_MS = 120000 };
 
 static inline uint32_t ls_room_ticks(const ls_room *room, uint32_t ms)
 {
@@ -107,18 +130,32 @@ static inline uint32_t ls_room_check_after(const ls_room *room, uint32_t frame)
     return ls_check_after(frame, room->info.settings.checksum_every, room->end);
 }
 
+static inline bool ls_room_is_checked(const ls_room *room, uint32_t frame)
+{
+    return frame > 0 && ls_room_check_after(room, frame - 1) == frame;
+}
+
+/* Whether a frame is made that the game has yet to run. */
+static inline bool ls_room_is_stepping(const ls_room *room)
+{
+    return room->history.head.number > room->info.frame;
+}
+
 static inline bool ls_seat_is_synced(const ls_seat *seat)
 {
     return seat->session && seat->session->synced;
 }
 
 /* room.c */
-/* Takes over `match`. The caller starts the history. */
-ls_room *ls_room_around(ls_room_services *services, ls_match *match, ls_schedule schedule);
+/* The caller starts the history. */
+ls_room *ls_room_alloc(ls_room_services *services, ls_content *content, const ls_header *header,
+                       ls_bytes progress, ls_schedule schedule);
 /* Fills in the room, and the text if it is NULL. */
 void ls_room_notify(ls_room *room, ls_notice notice);
-/* The frame just made is the last. */
+/* The frame just run is the last. */
 void ls_room_begin_ending(ls_room *room, const char *ending);
+/* Ends a room whose game will not create or resume it. There is no result. */
+void ls_room_refuse(ls_room *room, const char *why);
 
 /* seats.c */
 void ls_seats_watch(ls_room *room);
@@ -130,36 +167,57 @@ void ls_seat_bar(ls_room *room, uint32_t number, ls_reason reason);
 void ls_room_each_session(ls_room *room, void (*visit)(ls_session *session));
 
 /* frames.c */
-/* False if the room is held for a player's input. */
-bool ls_frames_advance(ls_room *room);
-/* Does what follows from the newest frame: ends the match, or checks or keeps its state. */
-void ls_frames_conclude(ls_room *room);
+/* Adds the next frame to the history. False if none is due, or it waits for a player's input. */
+bool ls_frames_make(ls_room *room);
+/* The game has run that frame, so it is recorded and may be sent. */
+void ls_frames_commit(ls_room *room);
 /* Takes an LS_EVENT_ADMIN or an LS_EVENT_COMMAND. False if too many of that sender's wait. */
 bool ls_frames_queue_event(ls_room *room, ls_event_kind kind, uint32_t seat, ls_bytes data);
-/* Keeps `state`, which it takes over, in the history and perhaps in the journal. */
-void ls_frames_mark(ls_room *room, uint32_t frame, ls_buffer *state);
 /* Whether the match must stop though the game would go on. */
 bool ls_frames_are_over(const ls_room *room);
+/* Whether the room's settings make that frame the last. */
+bool ls_frames_end_at(const ls_room *room, uint32_t frame);
+
+/* live.c */
+void ls_live_poll(ls_room *room);
+void ls_live_halt(ls_room *room, const char *why);
+
+/* snapshots.c */
+/* Has the newest frame saved, if that is due. */
+void ls_snapshots_plan(ls_room *room);
+/* Whether it may be saved for someone who would like that. */
+bool ls_snapshots_can_afford(const ls_room *room);
+/* Both take over `state`, for the history and perhaps the journal. */
+void ls_snapshots_add(ls_room *room, uint32_t frame, ls_buffer *state);
+void ls_snapshots_take_save(ls_room *room, ls_buffer *state, uint64_t save_us);
 
 /* feed.c */
 /* The newest frame that this session may have. */
 uint32_t ls_feed_head(const ls_session *session);
-void ls_feed_snapshot(ls_session *session, bool repairs);
+/* Has it start again from a snapshot, as soon as there is a good one. */
+void ls_feed_restart(ls_session *session, bool repairs);
 void ls_feed_fetch(ls_session *session, uint32_t frame);
 void ls_feed_frames(ls_session *session);
 
-/* referee.c */
+/* mismatches.c */
+/* Both make it the truth of that frame. The second also records it. */
+void ls_room_know_checksum(ls_room *room, uint32_t frame, uint64_t checksum);
+void ls_room_settle(ls_room *room, uint32_t frame, uint64_t checksum);
+/* Only the first counts. `differences` may be NULL. */
+void ls_room_suspect(ls_room *room, uint32_t frame, const char *why,
+                     const ls_differences *differences);
 /* Takes the reports of a synced player. False if they cannot be true. */
-bool ls_referee_hear(ls_room *room, uint32_t seat, const ls_uplink *uplink);
-void ls_referee_take_state(ls_room *room, uint32_t seat, uint32_t frame, const ls_bytes *state);
-void ls_referee_settle(ls_room *room, uint32_t frame, uint64_t checksum);
-void ls_referee_tick(ls_room *room);
+bool ls_mismatches_hear(ls_room *room, uint32_t number, const ls_uplink *uplink);
+void ls_mismatches_take_state(ls_room *room, uint32_t seat, uint32_t frame, const ls_bytes *state);
+/* Goes through a player's reports for as long as the truth is known. */
+void ls_mismatches_check(ls_room *room, ls_seat *seat);
+void ls_mismatches_poll(ls_room *room);
 
-/* poll.c */
-void ls_poll_hear(ls_room *room, const ls_reports *reports);
-void ls_poll_tick(ls_room *room);
-void ls_poll_take_state(ls_room *room, uint32_t frame, ls_bytes state);
+/* determinism.c */
+void ls_determinism_poll(ls_room *room);
 
 /* record.c */
 void ls_record_start(ls_room *room, uint64_t unix_s);
+void ls_record_frame(ls_room *room, uint32_t frame);
 void ls_record_flush(ls_room *room);
+void ls_record_finish_resuming(ls_room *room);

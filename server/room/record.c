@@ -15,6 +15,10 @@ enum {
     NOTE_VERSION = 1,
     /* Players come back within this long of a restart, so the match waits no longer. */
     RESUME_WAIT_MS = 2000,
+    /* A resumed match runs at least this much of its journal again, to check the game against it,
+     * if there is a snapshot from then that is not much older. */
+    RECHECK_MS = 4000,
+    MAX_RECHECK_MS = 40000,
     /* An opening leaves the buffer large, which a frame does not need. */
     MAX_IDLE_BUFFER_BYTES = 4096,
 };
@@ -27,7 +31,7 @@ enum {
     X(strikes) X(start_ms) X(wait_ms) X(silence_ms) X(grace_ms) X(spectator_delay_ms)
 #define AUDIT(X) X(filled) X(mismatches) X(illegal_bits) X(floods) X(reconnects)
 
-static const char *const endings[] = {NULL, "finished", "closed", "abandoned"};
+static const char *const endings[] = {NULL, "finished", "closed", "abandoned", "failed"};
 
 static uint32_t ending_number(const char *ending)
 {
@@ -96,8 +100,17 @@ static bool read_note(ls_room *room, ls_bytes note, ls_error *error)
            LS_FAIL(error, "its record of the seats is missing or damaged");
 }
 
+void ls_record_frame(ls_room *room, uint32_t frame)
+{
+    uint32_t first = frame;
+    ls_journal_frame(&room->records, frame,
+                     ls_history_span(&room->history, &first, frame, SIZE_MAX));
+}
+
 void ls_record_flush(ls_room *room)
 {
+    if (room->resuming)
+        return;
     /* A note follows the frames that it knows of, so a torn tail never leaves it ahead of them. */
     if (room->note_due) {
         ls_buffer note = {0};
@@ -121,9 +134,9 @@ void ls_record_start(ls_room *room, uint64_t unix_s)
 {
     ls_opening opening = {
         .started_unix_s = unix_s,
-        .header = *ls_match_header(room->match),
-        .content_by_hash = ls_match_content(room->match)->bytes.size > 0,
-        .progress = ls_match_progress(room->match),
+        .header = room->info.header,
+        .content_by_hash = room->info.content->bytes.size > 0,
+        .progress = room->info.progress,
     };
     ls_text_copy(opening.room, sizeof opening.room, room->info.id);
     for (uint32_t i = 0; i < room->seat_count; i++)
@@ -133,26 +146,24 @@ void ls_record_start(ls_room *room, uint64_t unix_s)
     ls_record_flush(room);
 }
 
-/* Loads the last snapshot, and runs the frames after it. */
-static bool run_again(ls_room *room, const ls_recording *recording, ls_error *error)
+static const ls_recorded_snapshot *snapshot_to_resume_from(const ls_room *room,
+                                                           const ls_recording *recording)
 {
-    const ls_recorded_snapshot *snapshot =
-        ls_recording_snapshot_before(recording, recording->frame_count);
-    room->recorded_snapshot = room->poll.decided = snapshot ? snapshot->frame : 0;
-    ls_buffer state = {0};
-    if (snapshot && !(ls_recording_snapshot(snapshot, &state) &&
-                      ls_match_load(room->match, snapshot->frame,
-                                    room->info.voted ? (ls_bytes){0} : ls_buffer_bytes(&state)))) {
-        ls_buffer_free(&state);
-        return LS_FAIL(error, "the game refuses its snapshot of frame %u", snapshot->frame);
-    }
+    uint32_t frames = recording->frame_count;
+    uint32_t latest = frames - LS_MIN(frames, ls_room_ticks(room, RECHECK_MS));
+    const ls_recorded_snapshot *earlier = ls_recording_snapshot_before(recording, latest);
+    bool recent = frames - (earlier ? earlier->frame : 0) <= ls_room_ticks(room, MAX_RECHECK_MS);
+    return recent ? earlier : ls_recording_snapshot_before(recording, frames);
+}
 
+static void restore_frames(ls_room *room, const ls_recording *recording, uint32_t start,
+                           ls_buffer *state)
+{
     ls_cursor cursor;
     ls_frame frame;
-    ls_cursor_open(&cursor, recording, room->recorded_snapshot);
-    ls_history_init(&room->history, &cursor.baseline, &state);
+    ls_cursor_open(&cursor, recording, start);
+    ls_history_init(&room->history, &cursor.baseline, state);
     while (ls_cursor_next(&cursor, &frame)) {
-        ls_match_step(room->match, &frame);
         ls_history_append(&room->history, &frame);
         for (const ls_event *event = frame.events; event < frame.events + frame.event_count;
              event++)
@@ -160,13 +171,23 @@ static bool run_again(ls_room *room, const ls_recording *recording, ls_error *er
                 room->seats[event->seat].present = event->kind == LS_EVENT_JOIN;
     }
     room->info.frame = recording->frame_count;
+}
 
-    if (recording->checksum_count > 0) {
-        const ls_recorded_checksum *last = &recording->checksums[recording->checksum_count - 1];
-        room->info.checksum = last->value;
-        room->settled = last->frame;
-        room->poll.decided = LS_MAX(room->poll.decided, last->frame);
+static bool restore_history(ls_room *room, const ls_recording *recording, ls_error *error)
+{
+    const ls_recorded_snapshot *snapshot = snapshot_to_resume_from(room, recording);
+    ls_buffer state = {0};
+    if (snapshot && !ls_recording_snapshot(snapshot, &state)) {
+        ls_buffer_free(&state);
+        return LS_FAIL(error, "its snapshot of frame %u is damaged", snapshot->frame);
     }
+    restore_frames(room, recording, snapshot ? snapshot->frame : 0, &state);
+
+    for (size_t i = 0; i < recording->checksum_count; i++)
+        ls_room_know_checksum(room, recording->checksums[i].frame, recording->checksums[i].value);
+    const ls_recorded_snapshot *last = ls_recording_snapshot_before(recording, room->info.frame);
+    room->recorded_snapshot = last ? last->frame : 0;
+    room->decided = LS_MAX(room->settled, room->recorded_snapshot);
     return true;
 }
 
@@ -174,24 +195,30 @@ ls_room *ls_room_resume(ls_room_services *services, const ls_recording *recordin
                         ls_content *content, void *user, ls_schedule schedule, ls_error *error)
 {
     const ls_opening *opening = &recording->opening;
-    ls_match *match = ls_match_create(content, &opening->header, opening->progress, error);
-    if (!match)
+    if (!ls_header_suits(&opening->header, content->game, error))
         return NULL;
-    ls_room *room = ls_room_around(services, match, schedule);
-    if (!read_note(room, recording->note, error) || !run_again(room, recording, error)) {
+    ls_room *room = ls_room_alloc(services, content, &opening->header, opening->progress, schedule);
+    if (!read_note(room, recording->note, error) || !restore_history(room, recording, error)) {
         ls_room_destroy(room);
         return NULL;
     }
-    ls_text_copy(room->info.id, sizeof room->info.id, opening->room);
-    room->info.user = user;
-    room->info.epoch++;
-    room->note_due = true;
-    ls_room_notify(room, (ls_notice){LS_NOTICE_OPENED, .frame = room->info.frame});
-
-    if (room->info.frame > 0) {
-        room->deadline_tick = room->tick + ls_room_ticks(room, RESUME_WAIT_MS);
-        ls_frames_conclude(room); /* the crash may have come between the frame and this */
-    }
-    ls_record_flush(room);
+    ls_room_info *info = &room->info;
+    ls_text_copy(info->id, sizeof info->id, opening->room);
+    info->user = user;
+    info->epoch++;
+    room->resuming = true;
+    if (info->ending)
+        ls_room_begin_ending(room, info->ending);
+    else if (ls_frames_end_at(room, info->frame))
+        room->planned_ending = "finished"; /* the crash came between the frame and the note */
     return room;
+}
+
+void ls_record_finish_resuming(ls_room *room)
+{
+    room->resuming = false;
+    room->note_due = true;
+    if (room->info.frame > 0)
+        room->deadline_tick = room->tick + ls_room_ticks(room, RESUME_WAIT_MS);
+    ls_room_notify(room, (ls_notice){LS_NOTICE_OPENED, .frame = room->info.frame});
 }

@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "replay/journal.h"
@@ -9,7 +8,7 @@
 enum {
     /* After a stall a room makes up this much, a few frames a tick, and lets the rest slip. */
     MAX_DEBT_MS = 500,
-    MAX_EXTRA_FRAMES = 2,
+    MAX_FRAMES_A_TICK = 3,
     LAST_REPORTS_MS = 5000,
 };
 
@@ -54,40 +53,44 @@ uint64_t ls_room_due_us(const ls_room *room)
     return room->phase_us + room->grid * 1000000 / room->tick_hz;
 }
 
-ls_room *ls_room_around(ls_room_services *services, ls_match *match, ls_schedule schedule)
+ls_room *ls_room_alloc(ls_room_services *services, ls_content *content, const ls_header *header,
+                       ls_bytes progress, ls_schedule schedule)
 {
-    const ls_header *header = ls_match_header(match);
     ls_room *room = ls_alloc(1, sizeof *room + header->seats * sizeof room->seats[0]);
+    ls_buffer own_progress = {0};
+    ls_write(&own_progress, progress.data, progress.size);
+    room->info.progress = ls_buffer_bytes(&own_progress);
+    room->info.content = ls_content_retain(content);
+    room->info.header = *header;
+    room->info.loading = true;
     room->services = services;
-    room->match = match;
-    room->game = ls_match_game(match);
-    room->info.voted = ls_match_is_relay(match);
+    room->judge = ls_header_is_relay(header) ? &ls_vote_judge : &ls_referee_judge;
+    room->game = content->game;
     room->tick_hz = header->tick_hz;
     room->seat_count = header->seats;
     room->phase_us = schedule.phase_us;
     room->grid = grid_after(room, schedule.now_us);
     room->tick = 1;
+    ls_room_wake(room);
     return room;
 }
 
 ls_room *ls_room_create(ls_room_services *services, const ls_room_plan *plan, uint64_t unix_s,
-                        void *user, ls_schedule schedule, ls_error *error)
+                        ls_schedule schedule, ls_error *error)
 {
     if (plan->player_count > plan->header.seats) {
         ls_error_set(error, "%u players do not fit in %u seats", plan->player_count,
                      plan->header.seats);
         return NULL;
     }
-    ls_match *match = ls_match_create(plan->content, &plan->header, plan->progress, error);
-    if (!match)
+    if (!ls_header_suits(&plan->header, plan->content->game, error))
         return NULL;
 
-    ls_room *room = ls_room_around(services, match, schedule);
+    ls_room *room = ls_room_alloc(services, plan->content, &plan->header, plan->progress, schedule);
     ls_text_copy(room->info.id, sizeof room->info.id, plan->id);
     ls_text_copy(room->info.save, sizeof room->info.save, plan->save);
     room->info.settings = plan->settings;
-    room->info.user = user;
-    room->checkpoints = ls_match_checkpoints(match);
+    room->info.user = plan->user;
     for (uint32_t i = 0; i < plan->player_count; i++) {
         room->seats[i].state = LS_SEAT_HELD;
         room->seats[i].player = plan->players[i];
@@ -99,25 +102,64 @@ ls_room *ls_room_create(ls_room_services *services, const ls_room_plan *plan, ui
     return room;
 }
 
+void ls_room_wake(ls_room *room)
+{
+    if (room->awake)
+        return;
+    room->awake = true;
+    room->next_awake = room->services->awake;
+    room->services->awake = room;
+}
+
+static void take_off_list(ls_room *room)
+{
+    ls_room **link = &room->services->awake;
+    while (*link != room)
+        link = &(*link)->next_awake;
+    *link = room->next_awake;
+    room->awake = false;
+}
+
+ls_room *ls_room_next_awake(ls_room_services *services)
+{
+    ls_room *room = services->awake;
+    if (room)
+        take_off_list(room);
+    return room;
+}
+
+void ls_room_halt(ls_room *room)
+{
+    ls_simulation_close(&room->test.copy);
+    ls_live_halt(room, "the room has closed");
+}
+
 void ls_room_destroy(ls_room *room)
 {
+    ls_room_halt(room);
+    if (room->awake)
+        take_off_list(room);
     ls_room_each_session(room, ls_session_lose);
     for (uint32_t i = 0; i < room->seat_count; i++) {
-        ls_buffer_free(&room->seats[i].last_case.state);
-        ls_buffer_free(&room->seats[i].last_case.truth);
+        ls_buffer_free(&room->seats[i].mismatch.state);
+        ls_buffer_free(&room->seats[i].mismatch.truth);
     }
     ls_history_free(&room->history);
-    ls_buffer_free(&room->orders);
-    ls_buffer_free(&room->commands);
+    ls_buffer_free(&room->admin_commands);
+    ls_buffer_free(&room->player_commands);
     ls_buffer_free(&room->records);
-    ls_match_destroy(room->match);
-    ls_buffer_free(&room->watchers);
+    ls_buffer_free(&room->result);
+    ls_content_release(room->info.content);
+    free((void *)room->info.progress.data);
+    ls_buffer_free(&room->spectator_keys);
     free(room->spectators);
     free(room);
 }
 
 static bool may_start(const ls_room *room)
 {
+    if (room->info.loading)
+        return false;
     if (room->deadline_tick != 0 && room->tick >= room->deadline_tick)
         return true;
     uint32_t ready = 0;
@@ -126,20 +168,12 @@ static bool may_start(const ls_room *room)
     return ready > 0 && ready == ls_room_seats_held(room);
 }
 
-static void play(ls_room *room, uint64_t missed_ticks)
+static void owe_frames(ls_room *room, uint64_t ticks)
 {
-    uint64_t debt = room->debt + missed_ticks;
-    room->debt = (uint32_t)LS_MIN(debt, ls_room_ticks(room, MAX_DEBT_MS));
-    room->services->totals.slipped_frames += debt - room->debt;
-
-    uint32_t extra = LS_MIN(room->debt, (uint32_t)MAX_EXTRA_FRAMES);
-    room->debt -= extra;
-    for (uint32_t i = 0; i <= extra && room->end == 0; i++) {
-        if (!ls_frames_advance(room)) {
-            room->debt = 0;
-            return;
-        }
-    }
+    uint64_t owed = room->owed + ticks;
+    room->owed = (uint32_t)LS_MIN(owed, ls_room_ticks(room, MAX_DEBT_MS) + 1);
+    room->services->totals.slipped_frames += owed - room->owed;
+    room->burst = MAX_FRAMES_A_TICK;
 }
 
 void ls_room_begin_ending(ls_room *room, const char *ending)
@@ -147,27 +181,32 @@ void ls_room_begin_ending(ls_room *room, const char *ending)
     room->info.phase = LS_ROOM_ENDING;
     room->info.ending = ending;
     room->end = room->info.frame;
-    room->debt = 0;
+    room->owed = 0;
     room->end_tick = room->tick;
     room->note_due = true;
+    room->progress_due = room->end > 0;
 }
 
 static bool has_finished(const ls_room *room, const ls_session *session)
 {
+    /* The players of a room that failed had run its last frame before they knew that it was. */
     return session->synced && session->acked == room->end &&
-           (session->seat == LS_NO_SEAT || room->seats[session->seat].agreed == room->end);
+           (session->seat == LS_NO_SEAT || room->info.failed ||
+            room->seats[session->seat].agreed == room->end);
 }
 
 /* Everyone gets the time to run the last frame and be judged on it, even after reconnecting. */
 static bool may_finish(const ls_room *room)
 {
+    if (!room->has_result && !room->halted)
+        return false;
     bool waited_enough =
         room->end == 0 || ls_room_has_passed(room, room->end_tick, LAST_REPORTS_MS);
     for (uint32_t i = 0; i < room->seat_count; i++) {
         const ls_seat *seat = &room->seats[i];
         bool awaited = seat->session ? !has_finished(room, seat->session)
                                      : seat->present && !ls_seat_is_leaving(room, seat);
-        if (seat->last_case.open || (awaited && !waited_enough))
+        if (seat->mismatch.open || (awaited && !waited_enough))
             return false;
     }
     for (uint32_t i = 0; i < room->info.spectators; i++)
@@ -178,8 +217,11 @@ static bool may_finish(const ls_room *room)
 
 static void dismiss_at_end(ls_session *session)
 {
-    const char *text = session->room->end == 0 ? "the room was closed before it started" : NULL;
-    ls_session_dismiss(session, session->room->services, LS_REASON_OVER, text);
+    const ls_room *room = session->room;
+    const char *text = room->info.failed ? "the game failed on the server, so the match is over"
+                       : room->end == 0  ? "the room was closed before it started"
+                                         : NULL;
+    ls_session_dismiss(session, room->services, LS_REASON_OVER, text);
 }
 
 static void finish(ls_room *room)
@@ -188,6 +230,8 @@ static void finish(ls_room *room)
     ls_buffer report = {0};
     ls_room_report(room, &report);
     room->note_due = false;
+    if (ls_room_is_stepping(room))
+        ls_record_frame(room, room->end + 1); /* the fatal one, so that the replay repeats it */
     ls_journal_end(&room->records, ls_buffer_bytes(&report));
     ls_record_flush(room);
     ls_buffer_free(&report);
@@ -196,13 +240,28 @@ static void finish(ls_room *room)
     ls_room_notify(room, (ls_notice){LS_NOTICE_ENDED, .frame = room->end});
 }
 
+void ls_room_refuse(ls_room *room, const char *why)
+{
+    ls_live_halt(room, why);
+    room->info.phase = LS_ROOM_ENDED;
+    /* The next start may have the build that resumes it, so its players go on trying. */
+    ls_reason reason = room->resuming ? LS_REASON_BUSY : LS_REASON_NO_ROOM;
+    const char *text = room->resuming ? "the server cannot resume the match" : why;
+    for (uint32_t i = 0; i < room->seat_count; i++)
+        if (room->seats[i].session)
+            ls_session_dismiss(room->seats[i].session, room->services, reason, text);
+    while (room->info.spectators > 0)
+        ls_session_dismiss(room->spectators[0], room->services, reason, text);
+    ls_room_notify(room, (ls_notice){LS_NOTICE_REFUSED, .frame = room->info.frame, .text = why});
+}
+
 /* Moves a room that is standing still into the phase that it is due for. */
-static void stir(ls_room *room)
+static void change_phase(ls_room *room)
 {
     ls_room_info *info = &room->info;
     if (info->phase >= LS_ROOM_ENDING)
         return;
-    if (ls_frames_are_over(room) && info->frame == 0) {
+    if (ls_frames_are_over(room) && room->history.head.number == 0) {
         ls_room_begin_ending(room, room->closing ? "closed" : "abandoned");
     } else if (ls_frames_are_over(room)) {
         info->phase = LS_ROOM_PLAYING; /* for the one frame that tells everyone */
@@ -211,6 +270,31 @@ static void stir(ls_room *room)
         if (info->frame == 0)
             ls_room_notify(room, (ls_notice){LS_NOTICE_STARTED});
     }
+}
+
+/* Each session gets one downlink a tick: with the tick's frame, as soon as the game has run it, or
+ * with none, to show that the room is still there. */
+static void feed(ls_room *room)
+{
+    bool coming = ls_room_is_stepping(room) && room->made_tick == room->tick;
+    if (room->fed_frame == room->info.frame && (room->fed_tick == room->tick || coming))
+        return;
+    room->fed_frame = room->info.frame;
+    room->fed_tick = room->tick;
+    ls_room_each_session(room, ls_feed_frames);
+}
+
+void ls_room_poll(ls_room *room)
+{
+    ls_live_poll(room);
+    if (room->info.phase == LS_ROOM_ENDED)
+        return;
+    room->judge->poll(room);
+    ls_mismatches_poll(room);
+    ls_record_flush(room); /* so that no one sees a frame that a crash could lose */
+    feed(room);
+    if (room->info.phase == LS_ROOM_ENDING && may_finish(room))
+        finish(room);
 }
 
 void ls_room_tick(ls_room *room, uint64_t now_us)
@@ -222,74 +306,15 @@ void ls_room_tick(ls_room *room, uint64_t now_us)
 
     ls_seats_watch(room);
     bool was_playing = room->info.phase == LS_ROOM_PLAYING;
-    stir(room);
+    change_phase(room);
     if (room->info.phase == LS_ROOM_PLAYING)
-        play(room, was_playing ? missed_ticks : 0);
-    ls_referee_tick(room);
-
-    ls_record_flush(room); /* so that no one sees a frame that a crash could lose */
-    ls_room_each_session(room, ls_feed_frames);
-    if (room->info.phase == LS_ROOM_ENDING && may_finish(room))
-        finish(room);
+        owe_frames(room, was_playing ? 1 + missed_ticks : 1);
+    ls_room_poll(room);
 }
 
 const ls_room_info *ls_room_info_of(const ls_room *room)
 {
     return &room->info;
-}
-
-const ls_match *ls_room_match(const ls_room *room)
-{
-    return room->match;
-}
-
-void ls_room_set_user(ls_room *room, void *user)
-{
-    room->info.user = user;
-}
-
-static void report_seat(ls_buffer *json, uint32_t number, const ls_seat_info *seat)
-{
-    ls_json_object(json, NULL);
-    ls_json_integer(json, "seat", number);
-    ls_json_string(json, "name", seat->player.name);
-    ls_json_string(json, "state", ls_seat_state_name(seat->state));
-    ls_json_integer(json, "filled", seat->audit.filled);
-    ls_json_integer(json, "mismatches", seat->audit.mismatches);
-    ls_json_integer(json, "illegal_bits", seat->audit.illegal_bits);
-    ls_json_integer(json, "floods", seat->audit.floods);
-    ls_json_integer(json, "reconnects", seat->audit.reconnects);
-    ls_json_end_object(json);
-}
-
-void ls_room_report(const ls_room *room, ls_buffer *json)
-{
-    const ls_room_info *info = &room->info;
-    ls_json_object(json, NULL);
-    ls_json_string(json, "ending", info->ending ? info->ending : "");
-    ls_json_integer(json, "frames", info->frame);
-    ls_json_string(json, "checksum", ls_hex64(info->checksum).text);
-    ls_json_bool(json, "voted", info->voted);
-    if (info->voted) {
-        ls_json_integer(json, "undecided", info->undecided);
-        ls_json_bool(json, "settled", room->settled == info->frame);
-    }
-    ls_json_bool(json, "suspect", info->suspect);
-    ls_json_bool(json, "unrecorded", info->unrecorded);
-
-    ls_buffer result = {0};
-    ls_match_result(room->match, &result);
-    ls_json_raw(json, "result", ls_buffer_bytes(&result));
-    ls_buffer_free(&result);
-
-    ls_json_array(json, "players");
-    for (uint32_t i = 0; i < room->seat_count; i++) {
-        ls_seat_info seat = ls_room_seat(room, i);
-        if (seat.state != LS_SEAT_FREE)
-            report_seat(json, i, &seat);
-    }
-    ls_json_end_array(json);
-    ls_json_end_object(json);
 }
 
 static bool is_on(const ls_room *room, ls_error *error)
@@ -329,7 +354,7 @@ bool ls_room_pause(ls_room *room, bool paused, ls_error *error)
     if (room->info.phase == LS_ROOM_WAITING)
         return LS_FAIL(error, "room %s is still waiting for its players", room->info.id);
     room->info.phase = paused ? LS_ROOM_PAUSED : LS_ROOM_PLAYING;
-    room->debt = 0;
+    room->owed = 0;
     room->note_due = true;
     return true;
 }

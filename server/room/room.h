@@ -1,12 +1,12 @@
-/* One match: turns the inputs that arrive into one frame a tick, records it, sends it, runs it and
- * judges the players' checksums. Does no I/O and reads no clock.
+/* One match: turns the inputs that arrive into one frame a tick, has the game run it, records it,
+ * sends it, and judges the players' checksums. Does no I/O and reads no clock.
  *
  * This is what an operator's shell may see and do. Rooms are made, ticked and freed by the lobby.
  */
 #pragma once
 
-#include "game/match.h"
 #include "game/schema.h"
+#include "room/runner.h"
 #include "wire/messages.h"
 
 typedef struct ls_room ls_room;
@@ -47,10 +47,11 @@ typedef struct ls_room_plan {
     ls_bytes progress;
     const ls_player *players; /* the first seats; any others are for late joiners */
     uint32_t player_count;
+    void *user;
 } ls_room_plan;
 
 typedef enum ls_room_phase {
-    LS_ROOM_WAITING, /* for its players to load */
+    LS_ROOM_WAITING, /* for its game and its players to load */
     LS_ROOM_PLAYING,
     LS_ROOM_PAUSED,
     LS_ROOM_ENDING, /* the last frame is out, and the last checksums are coming in */
@@ -64,16 +65,20 @@ typedef struct ls_room_info {
     char save[65];
     ls_room_settings settings;
     ls_room_phase phase;
-    const char *ending; /* why it ends: "finished", "closed" or "abandoned"; NULL until then */
-    uint32_t frame;
-    uint64_t checksum; /* the last that was settled; once ended, the final one */
+    const char *ending; /* "finished", "closed", "abandoned" or "failed"; NULL until it ends */
+    uint32_t frame;     /* the last that the game has run */
+    uint64_t checksum;  /* the last that was settled; once ended, the final one */
     uint32_t epoch;
     uint32_t spectators;
     uint32_t undecided; /* votes that found no majority */
-    bool voted;         /* a relay: the checksums are the majority's */
-    bool suspect;       /* most players once agreed against the server, so no one is removed */
+    bool loading;       /* its match is being created or rebuilt, so it stands still */
+    bool failed;        /* its game has, for good */
+    bool suspect;       /* its game seems not to be deterministic, so no one is removed */
     bool unrecorded;
     void *user; /* the shell's */
+    ls_content *content;
+    ls_bytes progress;
+    ls_header header;
 } ls_room_info;
 
 typedef enum ls_seat_state {
@@ -103,14 +108,17 @@ typedef struct ls_seat_info {
 } ls_seat_info;
 
 typedef enum ls_notice_kind {
-    LS_NOTICE_OPENED,     /* made or resumed, and about to record; set `user` now or before */
+    LS_NOTICE_OPENED,     /* about to record: at once if it is new, and once loaded if resumed */
+    LS_NOTICE_LOADED,     /* the game has created the match, or has resumed it */
+    LS_NOTICE_REFUSED,    /* it would not, as `text` says; the room is freed when this returns */
+    LS_NOTICE_FAULT,      /* the match is lost, and `fault` is set if that is its own doing */
     LS_NOTICE_STARTED,    /* at frame 0 */
     LS_NOTICE_JOINED,     /* `seat` */
     LS_NOTICE_LEFT,       /* `seat` */
     LS_NOTICE_REMOVED,    /* `seat`, and `text` says why */
     LS_NOTICE_DESYNC,     /* `seat` at `frame`, with `differences`, perhaps none, and `text` */
     LS_NOTICE_UNDECIDED,  /* a relay's vote on `frame` tied; once for each run of ties */
-    LS_NOTICE_SUSPECT,    /* most players agree against the server: likely a determinism bug */
+    LS_NOTICE_SUSPECT,    /* likely a determinism bug: `text`, and perhaps `differences` */
     LS_NOTICE_UNRECORDED, /* `record` failed; it is not called again */
     LS_NOTICE_WARNING,    /* the game's own, in `text` */
     LS_NOTICE_CHECKPOINT, /* `progress` is to be stored; only in a room with a `save` */
@@ -124,6 +132,7 @@ typedef struct ls_notice {
     uint32_t frame;
     const char *text; /* never NULL */
     const ls_differences *differences;
+    const ls_game_fault *fault;
     ls_bytes progress;
 } ls_notice;
 
@@ -133,8 +142,11 @@ typedef struct ls_totals {
     uint64_t farewells[LS_REASON_COUNT]; /* refusals, and the ends of sessions */
 } ls_totals;
 
-/* The shell's side. The hooks may look at any room, and change none but by ls_room_set_user. */
+/* The shell's side. The hooks may look at any room, and change none. */
 typedef struct ls_room_host {
+    /* Gives a runner of the room's content, with no match yet; or NULL, to be asked again at the
+     * next tick. One that is `alone` shares its process with no other, if it has a process. */
+    ls_runner *(*open_runner)(void *context, ls_room *room, bool alone);
     /* Appends to the room's journal, before anyone is sent what that holds. */
     bool (*record)(void *context, ls_room *room, ls_bytes records);
     /* The state at a frame that has been recorded. The replay keeps only `lasting` ones. */
@@ -146,8 +158,22 @@ typedef struct ls_room_host {
 const ls_room_info *ls_room_info_of(const ls_room *room);
 /* `number` is below the header's count of seats. */
 ls_seat_info ls_room_seat(const ls_room *room, uint32_t number);
-const ls_match *ls_room_match(const ls_room *room);
-void ls_room_set_user(ls_room *room, void *user);
+
+/* For a runner that has news. It only marks the room, for ls_lobby_poll. */
+void ls_room_wake(ls_room *room);
+
+/* A question for the live match, between two of its frames. The first member of the asker's own. */
+typedef struct ls_query {
+    ls_request request; /* a view or a command */
+    /* Called once, from ls_lobby_poll or as the room goes: with the response, or why there is none.
+     */
+    void (*done)(struct ls_query *query, ls_room *room, const ls_response *response,
+                 const char *failure);
+    struct ls_query *next;
+} ls_query;
+
+/* `query` must last until it is done. If this fails, it never will be. */
+bool ls_room_query(ls_room *room, ls_query *query, ls_error *error);
 
 /* Appends one JSON object: why it ended, the frames, the checksum, the game's result and each
  * player's audit. It is what the replay ends with. */

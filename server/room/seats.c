@@ -60,7 +60,7 @@ static void welcome(ls_room *room, ls_session *session, uint32_t seat)
         .epoch = room->info.epoch,
         .seat = seat,
         .checksum_every = room->info.settings.checksum_every,
-        .header = *ls_match_header(room->match),
+        .header = room->info.header,
         .grace_ms = LS_MAX(room->info.settings.grace_ms, 1),
     };
     memcpy(message.room, room->info.id, sizeof message.room);
@@ -94,8 +94,8 @@ void ls_room_admit(ls_room *room, ls_session *session, uint32_t number, const ls
 
 bool ls_room_knows_spectator(const ls_room *room, const uint8_t key[LS_KEY_BYTES])
 {
-    for (size_t at = 0; at < room->watchers.size; at += LS_KEY_BYTES)
-        if (memcmp(room->watchers.data + at, key, LS_KEY_BYTES) == 0)
+    for (size_t at = 0; at < room->spectator_keys.size; at += LS_KEY_BYTES)
+        if (memcmp(room->spectator_keys.data + at, key, LS_KEY_BYTES) == 0)
             return true;
     return false;
 }
@@ -105,9 +105,9 @@ bool ls_room_admit_spectator(ls_room *room, ls_session *session, const uint8_t k
     if (room->info.spectators == LS_MAX_SPECTATORS)
         return false;
     if (!ls_room_knows_spectator(room, key))
-        ls_write(&room->watchers, key, LS_KEY_BYTES);
-    if (room->watchers.size > 2 * LS_MAX_SPECTATORS * LS_KEY_BYTES)
-        ls_buffer_consume(&room->watchers, LS_KEY_BYTES);
+        ls_write(&room->spectator_keys, key, LS_KEY_BYTES);
+    if (room->spectator_keys.size > 2 * LS_MAX_SPECTATORS * LS_KEY_BYTES)
+        ls_buffer_consume(&room->spectator_keys, LS_KEY_BYTES);
     room->spectators = ls_grow(room->spectators, &room->spectator_capacity,
                                room->info.spectators + 1, sizeof(ls_session *));
     room->spectators[room->info.spectators++] = session;

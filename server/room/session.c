@@ -52,7 +52,7 @@ static bool take_inputs(ls_session *session, const ls_uplink *uplink)
 {
     ls_room *room = session->room;
     ls_seat *seat = &room->seats[session->seat];
-    uint32_t head = room->info.frame, legal_bits = ls_game_legal_bits(room->game);
+    uint32_t head = room->history.head.number, legal_bits = ls_game_legal_bits(room->game);
     uint32_t end = uplink->first_input + uplink->input_count;
     if (end > head + 1 + LS_INPUT_WINDOW)
         return false;
@@ -90,13 +90,14 @@ static bool take_uplink(ls_session *session, ls_bytes message, uint64_t now_us)
     session->acked = uplink.received;
     session->streaming = true;
     /* Its word alone is not taken, or it could have snapshots queued without end. */
-    session->synced = session->synced || (current && ls_netchan_transfers(&session->netchan) == 0);
+    session->synced = session->synced || (current && !session->awaits_snapshot &&
+                                          ls_netchan_transfers(&session->netchan) == 0);
     session->settled = uplink.settled;
     if (session->seat == LS_NO_SEAT)
         return true;
     session->reported |= uplink.reports.count > 0;
     return take_inputs(session, &uplink) &&
-           (!session->synced || ls_referee_hear(session->room, session->seat, &uplink));
+           (!session->synced || ls_mismatches_hear(session->room, session->seat, &uplink));
 }
 
 static void post_part(ls_session *session, ls_message_kind kind, ls_bytes part)
@@ -111,13 +112,15 @@ static bool take_need(ls_session *session, ls_reader *in)
     uint32_t parts = ls_read_upto(in, LS_NEED_CONTENT | LS_NEED_PROGRESS);
     if (!ls_reader_done(in) || session->loaded || (parts & session->parts_sent))
         return false;
-    const ls_match *match = session->room->match;
+    const ls_room_info *info = &session->room->info;
     if (parts & LS_NEED_CONTENT)
-        post_part(session, LS_MESSAGE_CONTENT, ls_match_content(match)->bytes);
+        post_part(session, LS_MESSAGE_CONTENT, info->content->bytes);
     if (parts & LS_NEED_PROGRESS)
-        post_part(session, LS_MESSAGE_PROGRESS, ls_match_progress(match));
+        post_part(session, LS_MESSAGE_PROGRESS, info->progress);
     session->parts_sent |= (uint8_t)parts;
     session->loaded = parts == 0;
+    if (session->loaded)
+        ls_feed_restart(session, false);
     return true;
 }
 
@@ -142,7 +145,7 @@ static bool take_state(ls_session *session, ls_reader *in)
         return false;
     if (--session->fetches == 0)
         session->netchan.bulk_limit = 0;
-    ls_referee_take_state(session->room, session->seat, frame, kept ? &state : NULL);
+    ls_mismatches_take_state(session->room, session->seat, frame, kept ? &state : NULL);
     return true;
 }
 

@@ -10,6 +10,7 @@
 typedef struct ls_room_services {
     ls_room_host host;
     ls_totals totals;
+    ls_room *awake; /* the first of those that wait to be polled */
 } ls_room_services;
 
 /* A connection that may be in a room. The lobby owns it; a room that is done with it closes its
@@ -24,9 +25,10 @@ typedef struct ls_session {
     uint32_t fetches;   /* states asked for and not yet sent */
     uint8_t parts_sent; /* LS_NEED_ bits */
     uint8_t generation; /* of the last snapshot sent; 0 before the first */
-    bool loaded;        /* it has the content, and wants a snapshot */
-    bool streaming;     /* it has loaded a snapshot, and wants frames */
-    bool synced;        /* it has loaded the last one */
+    bool awaits_snapshot, awaits_repair;
+    bool loaded;    /* it has the content, and wants a snapshot */
+    bool streaming; /* it has loaded a snapshot, and wants frames */
+    bool synced;    /* it has loaded the last one */
     bool settled;
     bool timed, reported; /* what the next downlink answers */
     uint16_t transit_ms;
@@ -48,16 +50,23 @@ typedef struct ls_schedule {
     uint64_t now_us;
 } ls_schedule;
 
+/* Both only fail for what can be seen without the game, which is started at the first poll. */
 ls_room *ls_room_create(ls_room_services *services, const ls_room_plan *plan, uint64_t unix_s,
-                        void *user, ls_schedule schedule, ls_error *error);
+                        ls_schedule schedule, ls_error *error);
 ls_room *ls_room_resume(ls_room_services *services, const ls_recording *recording,
                         ls_content *content, void *user, ls_schedule schedule, ls_error *error);
+/* Closes its runners and fails its queries. Only destroy it afterwards. */
+void ls_room_halt(ls_room *room);
 /* Forgets its sessions, and tells no one. */
 void ls_room_destroy(ls_room *room);
 
 uint64_t ls_room_due_us(const ls_room *room);
 /* Call it when due. Once the phase is LS_ROOM_ENDED, only destroy it. */
 void ls_room_tick(ls_room *room, uint64_t now_us);
+/* Takes a room that was woken off the list, or gives NULL. */
+ls_room *ls_room_next_awake(ls_room_services *services);
+/* Acts on what its runners have answered. It too may end the room. */
+void ls_room_poll(ls_room *room);
 
 /* The seat that is this key's, in whatever state, or LS_NO_SEAT. */
 uint32_t ls_room_seat_of_key(const ls_room *room, const uint8_t key[LS_KEY_BYTES]);

@@ -114,6 +114,11 @@ static void set_from_node(const ls_option *option, const ls_node *node, ls_setti
         ls_fault(node, "%s: %s", node->key, error.text);
 }
 
+static ls_words *list_of(const ls_option *option, ls_settings *settings)
+{
+    return (ls_words *)(void *)((char *)settings + option->offset);
+}
+
 static void set_from_member(const ls_node *member, ls_settings *settings)
 {
     if (strcmp(member->key, "note") == 0 || strcmp(member->key, "$schema") == 0)
@@ -122,7 +127,7 @@ static void set_from_member(const ls_node *member, ls_settings *settings)
     if (!option || member->kind == LS_NODE_NULL)
         return;
     if (option->type == LS_OPTION_LIST)
-        ls_words_free(&settings->content);
+        ls_words_free(list_of(option, settings));
     if (option->type == LS_OPTION_LIST && member->kind == LS_NODE_ARRAY)
         for (uint32_t i = 0; i < member->count; i++)
             set_from_node(option, &member->items[i], settings);
@@ -146,14 +151,13 @@ static bool read_file(const char *path, ls_settings *settings)
     return valid;
 }
 
-static void set_content_from_variable(const char *text, ls_settings *settings)
+static void set_list_from_variable(ls_words *list, const char *text, ls_settings *settings)
 {
-    ls_words_free(&settings->content);
-    settings->content_variable = ls_strdup(text);
-    char *rest = NULL;
-    for (char *path = strtok_r(settings->content_variable, ":", &rest); path;
-         path = strtok_r(NULL, ":", &rest))
-        ls_words_add(&settings->content, path);
+    char *copy = ls_strdup(text), *rest = NULL;
+    ls_words_add(&settings->variables, copy);
+    ls_words_free(list);
+    for (char *path = strtok_r(copy, ":", &rest); path; path = strtok_r(NULL, ":", &rest))
+        ls_words_add(list, path);
 }
 
 /* Other LOCKSTEP_ variables are let be: Kubernetes, for one, makes some of its own. */
@@ -166,7 +170,7 @@ static bool read_environment(ls_settings *settings)
         if (!text || !text[0])
             continue;
         if (option->type == LS_OPTION_LIST) {
-            set_content_from_variable(text, settings);
+            set_list_from_variable(list_of(option, settings), text, settings);
         } else if (!set(option, text, settings, &error)) {
             ls_complain("%s: %s", variable_of(option).text, error.text);
             valid = false;
@@ -217,7 +221,7 @@ void ls_settings_free(ls_settings *settings)
 {
     ls_options_free(ls_settings_table(), settings);
     ls_document_free(settings->file);
-    free(settings->content_variable);
+    ls_words_free_copies(&settings->variables);
     *settings = (ls_settings){0};
 }
 

@@ -7,6 +7,7 @@
 #include "link/address.h"
 #include "lobby/queue.h"
 #include "room/room.h"
+#include "worker/process.h"
 
 typedef enum ls_guests { LS_GUESTS_AUTO, LS_GUESTS_ON, LS_GUESTS_OFF } ls_guests;
 
@@ -26,12 +27,15 @@ typedef struct ls_settings {
     const char *data;
     uint32_t log; /* an ls_log_format */
 
-    const char *game;
+    ls_words games;
     ls_words content;
     const char *world;
     uint32_t tick_hz;
     ls_room_settings room;
     ls_queue_settings queue; /* all but its capacity */
+
+    uint32_t rooms_per_worker;
+    ls_worker_limits workers;
 
     uint32_t guests; /* an ls_guests */
     uint32_t max_players;
@@ -45,7 +49,7 @@ typedef struct ls_settings {
 
     /* What the text points into, besides the arguments and the environment. */
     struct ls_document *file;
-    char *content_variable;
+    ls_words variables; /* copies of those that hold lists */
 } ls_settings;
 
 /* Ends with a zeroed row. */

@@ -1,4 +1,4 @@
-/* Finds the matches that an earlier daemon left. It blocks, so it is for start-up.
+/* Reads the journals that an earlier daemon left.
  *
  * journals/ROOM.crashes has a byte for each time that the room ended the process on being resumed.
  * After two, its journal goes to set-aside/, as does a copy of one whose damaged end is cut off.
@@ -6,14 +6,28 @@
  */
 #pragma once
 
-#include "replay/recording.h"
-#include "store/folder.h"
+#include "store/stored_journal.h"
 
-/* `recording` may have ended, and its file has been cut to its valid size. */
-typedef bool ls_take_up(void *context, const ls_recording *recording, ls_error *error);
+typedef enum ls_recovery_status {
+    LS_RECOVERY_READ, /* it may have ended; its file has been cut to its valid size */
+    LS_RECOVERY_EMPTY,
+    LS_RECOVERY_SET_ASIDE,
+    LS_RECOVERY_FAILED,
+} ls_recovery_status;
 
-/* Offers each journal, oldest first, and logs what goes wrong. */
-void ls_recover(const ls_folder *folder, ls_take_up *take_up, void *context);
+/* Set `room`, and zero the rest. */
+typedef struct ls_recovered {
+    char room[32];
+    ls_recovery_status status;
+    ls_recording_file file; /* close it, whatever the status */
+    ls_error error;         /* why it failed */
+    ls_error done;          /* what was done to the file, if anything */
+} ls_recovered;
+
+/* It blocks, and any thread may call it. Content of the `known` hash is not read. */
+void ls_recovery_read(const ls_folder *folder, const ls_digest *known, ls_recovered *found);
+/* Logs what that did to the file. */
+void ls_recovery_log(const ls_recovered *found);
 
 /* Counts a crash against the room. Both are safe in a signal handler. */
 void ls_recovery_blame(const ls_folder *folder, const char *room);

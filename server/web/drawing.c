@@ -6,10 +6,11 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "web/request.h"
+#include "worker/remote.h"
 
 enum { MAX_REPLAY_BYTES = 256 << 20, ENOUGH_VIEW_BYTES = 1 << 20 };
 
-void ls_write_game_map(ls_buffer *json, const ls_match *match)
+static void write_map(ls_buffer *json, const ls_match *match)
 {
     ls_buffer map = {0};
     if (ls_match_game(match)->map)
@@ -19,7 +20,7 @@ void ls_write_game_map(ls_buffer *json, const ls_match *match)
     ls_buffer_free(&map);
 }
 
-void ls_write_game_view(ls_buffer *json, const ls_match *match)
+static void write_view(ls_buffer *json, const ls_match *match)
 {
     ls_buffer view = {0};
     if (ls_match_game(match)->view)
@@ -29,21 +30,24 @@ void ls_write_game_view(ls_buffer *json, const ls_match *match)
     ls_buffer_free(&view);
 }
 
+static bool is_alive(const ls_match *match, ls_error *error)
+{
+    const ls_game_fault *fault = ls_remote_fault(match);
+    return !fault || LS_FAIL(error, "the game failed: %s", ls_game_fault_text(fault).text);
+}
+
 bool ls_draw_map(ls_page_request *request)
 {
-    ls_content *content = ls_content_open(request->game, request->content->bytes, &request->error);
-    if (!content)
-        return false;
-    ls_match *match = ls_match_create(content, &request->header,
+    ls_match *match = ls_match_create(request->content, &request->header,
                                       ls_buffer_bytes(&request->progress), &request->error);
-    ls_content_release(content);
     if (!match)
         return false;
     ls_json_string(&request->json, "world", request->header.world);
     ls_json_integer(&request->json, "tick_hz", request->header.tick_hz);
-    ls_write_game_map(&request->json, match);
+    write_map(&request->json, match);
+    bool alive = is_alive(match, &request->error);
     ls_match_destroy(match);
-    return true;
+    return alive;
 }
 
 /* A fault in the notes is no reason to withhold the map. */
@@ -73,12 +77,10 @@ void ls_replay_cursor_close(ls_replay_cursor *cursor)
     cursor->room[0] = '\0';
 }
 
-static bool start_playback(ls_replay_cursor *cursor, const ls_game *game, ls_error *error)
+static bool start_playback(ls_replay_cursor *cursor, const ls_builds *builds, ls_error *error)
 {
     const ls_opening *opening = &cursor->recording.opening;
-    if (!ls_header_suits(&opening->header, game, error))
-        return false;
-    ls_content *content = ls_content_open(game, opening->content, error);
+    ls_content *content = ls_builds_open_content(builds, &opening->header, opening->content, error);
     bool started =
         content && ls_playback_open(&cursor->playback, &cursor->recording, content, error);
     ls_content_release(content);
@@ -94,12 +96,12 @@ static bool open_cursor(ls_page_request *request)
         request->status = 404;
         return LS_FAIL(error, "no replay of room %s is stored", request->room);
     }
-    if (strcmp(cursor->room, request->room) == 0)
+    if (strcmp(cursor->room, request->room) == 0 && !ls_remote_fault(cursor->playback.match))
         return true;
     ls_replay_cursor_close(cursor);
     if (ls_file_read(name.text, MAX_REPLAY_BYTES, &cursor->file, error) &&
         ls_recording_read(&cursor->recording, ls_buffer_bytes(&cursor->file), error)) {
-        if (start_playback(cursor, request->game, error)) {
+        if (start_playback(cursor, &request->builds, error)) {
             ls_text_copy(cursor->room, sizeof cursor->room, request->room);
             return true;
         }
@@ -120,8 +122,8 @@ bool ls_draw_replay_map(ls_page_request *request)
     ls_json_integer(&request->json, "frames", recording->frame_count);
     if (!ls_recording_is_whole(recording, &damage))
         ls_json_string(&request->json, "damage", damage.text);
-    ls_write_game_map(&request->json, request->cursor->playback.match);
-    return true;
+    write_map(&request->json, request->cursor->playback.match);
+    return is_alive(request->cursor->playback.match, &request->error);
 }
 
 bool ls_draw_replay_views(ls_page_request *request)
@@ -143,12 +145,12 @@ bool ls_draw_replay_views(ls_page_request *request)
         }
         ls_json_object(json, NULL);
         ls_json_integer(json, "frame", frame);
-        ls_write_game_view(json, playback->match);
+        write_view(json, playback->match);
         ls_json_end_object(json);
         if (frame == last)
             break;
         frame = last - frame > request->step ? frame + request->step : last;
     }
     ls_json_end_array(json);
-    return true;
+    return is_alive(playback->match, &request->error);
 }

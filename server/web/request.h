@@ -22,14 +22,13 @@ typedef struct ls_page_request {
     bool (*run)(struct ls_page_request *request);
 
     const ls_web_config *config;
-    const ls_game *game;
+    ls_builds builds;
     const ls_folder *folder;
     ls_replay_cursor *cursor;
 
     char room[LS_ROOM_ID_BYTES];
     uint32_t frame, count, step;
-    /* For a map. Only the bytes of `content` may be read: its count belongs to the loop. */
-    ls_content *content;
+    ls_content *content; /* for a map, as are the next two */
     ls_header header;
     ls_buffer progress;
 
@@ -37,10 +36,6 @@ typedef struct ls_page_request {
     ls_buffer json;
     ls_error error;
 } ls_page_request;
-
-/* Each adds what the game's hook writes, as "map" or "view"; or nothing. */
-void ls_write_game_map(ls_buffer *json, const ls_match *match);
-void ls_write_game_view(ls_buffer *json, const ls_match *match);
 
 bool ls_draw_map(ls_page_request *request);
 bool ls_draw_map_with_notes(ls_page_request *request);

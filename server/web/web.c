@@ -98,6 +98,7 @@ static void finish_request(ls_job *job)
     if (!uv_is_closing((uv_handle_t *)&request->web->idle))
         uv_timer_start(&request->web->idle, on_idle, CURSOR_IDLE_MS, 0);
     ls_content_release(request->content);
+    ls_builds_release(&request->builds);
     ls_buffer_free(&request->progress);
     ls_buffer_free(&request->json);
     free(request);
@@ -112,15 +113,14 @@ static void queue_request(const ls_api_call *call, ls_page_request wanted, const
         ls_http_fail(call->request, 503, "too many maps and replays are being read; try again");
         return;
     }
-    const ls_daemon_parts *parts = ls_daemon_parts_of(call->daemon);
     ls_page_request *request = ls_alloc(1, sizeof *request);
     *request = wanted;
     request->job = (ls_job){run_request, finish_request};
     request->web = web;
     request->http = call->request;
     request->config = &web->config;
-    request->game = parts->game;
-    request->folder = &parts->folder;
+    request->builds = ls_builds_retain(ls_daemon_builds(call->daemon));
+    request->folder = ls_daemon_folder(call->daemon);
     request->cursor = &web->cursor;
     request->status = 422;
     ls_text_copy(request->room, sizeof request->room, room);
@@ -157,17 +157,18 @@ static bool query_room(const ls_api_call *call, const char *name, const char **v
 
 static void get_world_map(const ls_api_call *call)
 {
-    const ls_daemon_parts *parts = ls_daemon_parts_of(call->daemon);
+    const ls_settings *settings = ls_daemon_settings(call->daemon);
+    ls_content *newest = ls_daemon_builds(call->daemon)->at[0];
     const char *world = ls_http_query(call->request, "world");
-    ls_page_request request = {.run = ls_draw_map_with_notes, .content = parts->content};
-    request.header = ls_match_header_for(parts->content, (ls_bytes){0});
-    request.header.seats = parts->settings->queue.room_size;
+    ls_page_request request = {.run = ls_draw_map_with_notes, .content = newest};
+    request.header = ls_match_header_for(newest, (ls_bytes){0});
+    request.header.seats = settings->queue.room_size;
     if (world && (strlen(world) >= sizeof request.header.world || !ls_text_is_plain(world))) {
         ls_http_fail(call->request, 400, "world must be a world's name");
         return;
     }
     ls_text_copy(request.header.world, sizeof request.header.world,
-                 world ? world : parts->settings->world);
+                 world ? world : settings->world);
     queue_request(call, request, "", (ls_bytes){0});
 }
 
@@ -176,22 +177,46 @@ static void get_room_map(const ls_api_call *call)
     const ls_room *room = ls_api_room(call, call->id);
     if (!room)
         return;
-    const ls_match *match = ls_room_match(room);
+    const ls_room_info *info = ls_room_info_of(room);
     ls_page_request request = {
-        .run = ls_draw_map, .content = ls_match_content(match), .header = *ls_match_header(match)};
-    queue_request(call, request, call->id, ls_match_progress(match));
+        .run = ls_draw_map, .content = info->content, .header = info->header};
+    queue_request(call, request, call->id, info->progress);
+}
+
+typedef struct view_query {
+    ls_query query;
+    ls_http_request *http;
+} view_query;
+
+static void send_view(ls_query *query, ls_room *room, const ls_response *response,
+                      const char *failure)
+{
+    ls_http_request *http = ((view_query *)query)->http;
+    free(query);
+    if (failure || !response->ok) {
+        ls_http_fail(http, 503, "%s", failure ? failure : "the game's view is too large");
+        return;
+    }
+    ls_buffer json = {0};
+    ls_json_object(&json, NULL);
+    ls_json_integer(&json, "frame", ls_room_info_of(room)->frame);
+    if (response->data.size > 0)
+        ls_json_raw(&json, "view", ls_buffer_bytes(&response->data));
+    ls_api_answer(http, 200, &json);
 }
 
 static void get_room_view(const ls_api_call *call)
 {
-    const ls_room *room = ls_api_room(call, call->id);
+    ls_room *room = ls_api_room(call, call->id);
     if (!room)
         return;
-    ls_buffer json = {0};
-    ls_json_object(&json, NULL);
-    ls_json_integer(&json, "frame", ls_match_frame(ls_room_match(room)));
-    ls_write_game_view(&json, ls_room_match(room));
-    ls_api_answer(call->request, 200, &json);
+    view_query *view = ls_alloc(1, sizeof *view);
+    *view = (view_query){{{LS_HOOK_VIEW, LS_NO_SEAT}, send_view}, call->request};
+    ls_error error;
+    if (ls_room_query(room, &view->query, &error))
+        return;
+    ls_http_fail(call->request, 503, "%s", error.text);
+    free(view);
 }
 
 static void get_replays(const ls_api_call *call)

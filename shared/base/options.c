@@ -17,6 +17,13 @@ void ls_words_add(ls_words *words, const char *word)
     words->at[words->count++] = word;
 }
 
+void ls_words_free_copies(ls_words *words)
+{
+    for (size_t i = 0; i < words->count; i++)
+        free((char *)words->at[i]);
+    ls_words_free(words);
+}
+
 void ls_words_free(ls_words *words)
 {
     free(words->at);

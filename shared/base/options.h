@@ -22,6 +22,8 @@ typedef struct ls_words {
 
 void ls_words_add(ls_words *words, const char *word);
 void ls_words_free(ls_words *words);
+/* Frees each word too. */
+void ls_words_free_copies(ls_words *words);
 
 /* A table of these ends with a zeroed row. */
 typedef struct ls_option {

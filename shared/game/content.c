@@ -57,5 +57,19 @@ void ls_content_release(ls_content *content)
         content->game->close_content(content->opened);
     if (!content->borrowed)
         free((void *)content->bytes.data);
+    ls_game_code_release(content->code);
     free(content);
+}
+
+ls_game_code *ls_game_code_retain(ls_game_code *code)
+{
+    if (code)
+        code->references++;
+    return code;
+}
+
+void ls_game_code_release(ls_game_code *code)
+{
+    if (code && --code->references == 0)
+        code->unload(code);
 }

@@ -1,17 +1,31 @@
 /* A game's content: immutable bytes, opened once and shared by the matches that use them.
- * References are counted without locks, so keep each content on one thread. */
+ * Any thread may retain and release it. */
 #pragma once
+
+#include <stdatomic.h>
 
 #include "base/error.h"
 #include "base/hash.h"
 
-/* Read-only. */
+/* A game's code that is unloaded once nothing needs it. */
+typedef struct ls_game_code {
+    const ls_game *game;
+    void (*unload)(struct ls_game_code *code);
+    atomic_size_t references;
+} ls_game_code;
+
+/* Both accept NULL. */
+ls_game_code *ls_game_code_retain(ls_game_code *code);
+void ls_game_code_release(ls_game_code *code);
+
+/* Read-only, but that whoever opens it may give it a reference to `code`. */
 typedef struct ls_content {
     const ls_game *game;
     ls_bytes bytes;
     ls_digest digest;
-    void *opened; /* what the game's `open_content` made of the bytes, or NULL */
-    size_t references;
+    void *opened;       /* what the game's `open_content` made of the bytes, or NULL */
+    ls_game_code *code; /* that `game` is part of, or NULL */
+    atomic_size_t references;
     bool borrowed; /* the bytes are not its own */
 } ls_content;
 

@@ -56,7 +56,7 @@ bool ls_header_is_relay(const ls_header *header)
     return strcmp(header->game, ls_relay_game()->name) == 0;
 }
 
-static bool plays_by(const ls_game *game, uint32_t rules)
+bool ls_game_plays_by(const ls_game *game, uint32_t rules)
 {
     uint32_t oldest = game->oldest_rules ? game->oldest_rules : game->rules;
     return rules >= oldest && rules <= game->rules;
@@ -65,7 +65,7 @@ static bool plays_by(const ls_game *game, uint32_t rules)
 bool ls_header_suits(const ls_header *header, const ls_game *game, ls_error *error)
 {
     if (!ls_header_is_relay(header) &&
-        (strcmp(header->game, game->name) != 0 || !plays_by(game, header->rules)))
+        (strcmp(header->game, game->name) != 0 || !ls_game_plays_by(game, header->rules)))
         return LS_FAIL(error,
                        "the match is of game '%s', rules version %u, but this is game '%s', "
                        "rules version %u; use the same game and version",

@@ -4,7 +4,7 @@
 #include "base/bytes.h"
 #include "base/hash.h"
 
-enum { LS_INPUT_BYTES = 4, LS_MIN_TICK_HZ = 10, LS_MAX_TICK_HZ = 60 };
+enum { LS_INPUT_BYTES = 4, LS_MIN_TICK_HZ = 10, LS_MAX_TICK_HZ = 60, LS_WORLD_BYTES = 64 };
 
 /* The most that any reader accepts. */
 enum {
@@ -19,7 +19,7 @@ typedef struct ls_header {
     uint32_t seats;
     uint32_t tick_hz;
     uint64_t seed;
-    char world[64];
+    char world[LS_WORLD_BYTES];
     ls_digest content;
     ls_digest progress; /* of no bytes, for a fresh start */
 } ls_header;
@@ -32,6 +32,8 @@ bool ls_header_read(ls_reader *in, ls_header *header, ls_error *error);
 
 /* True if the server runs no game, so that each client brings its own game and content. */
 bool ls_header_is_relay(const ls_header *header);
+
+bool ls_game_plays_by(const ls_game *game, uint32_t rules);
 
 /* Whether `game` can play this match. If not, the error names both games, versions or rates. */
 bool ls_header_suits(const ls_header *header, const ls_game *game, ls_error *error);

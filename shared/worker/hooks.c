@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/options.h"
 
 typedef struct remote_match {
     const ls_match *match;
@@ -14,7 +15,7 @@ typedef struct remote_match {
     ls_buffer cues;   /* of the last step, from when the first was asked for */
     ls_reader unread; /* of those */
     uint32_t next_cue;
-    ls_buffer animations; /* each name that a pose has had, as a pointer */
+    ls_words animations; /* each that a pose has had */
 } remote_match;
 
 /* To a game's callers a hook only reads the match, though here each is an exchange. */
@@ -84,9 +85,7 @@ static void destroy(void *state)
 {
     remote_match *remote = state;
     ls_worker_call_end(&remote->call);
-    for (size_t at = 0; at < remote->animations.size; at += sizeof(char *))
-        free(*(char **)(void *)(remote->animations.data + at));
-    ls_buffer_free(&remote->animations);
+    ls_words_free_copies(&remote->animations);
     ls_buffer_free(&remote->frame);
     ls_buffer_free(&remote->cues);
     free(remote);
@@ -205,13 +204,12 @@ static bool cue(const void *state, uint32_t index, ls_cue *found)
 /* A pose's animation must be good for as long as the match. */
 static const char *lasting_name(remote_match *remote, const char *name)
 {
-    char **names = (char **)(void *)remote->animations.data;
-    for (size_t i = 0; i < remote->animations.size / sizeof *names; i++)
-        if (strcmp(names[i], name) == 0)
-            return names[i];
-    char *copy = ls_strdup(name);
-    ls_write(&remote->animations, &copy, sizeof copy);
-    return copy;
+    ls_words *names = &remote->animations;
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(names->at[i], name) == 0)
+            return names->at[i];
+    ls_words_add(names, ls_strdup(name));
+    return names->at[names->count - 1];
 }
 
 static bool predict(const void *state, uint32_t seat, const uint32_t *inputs, uint32_t count,

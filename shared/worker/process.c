@@ -107,7 +107,8 @@ bool ls_process_start(ls_process *process, const ls_program *program, int conten
     close(output[1]);
     if (status != 0) {
         ls_process_free(process);
-        return LS_FAIL(error, "cannot start %s: %s", program->launcher, strerror(status));
+        return LS_FAIL(error, "could not be started by %s: %s", program->launcher,
+                       strerror(status));
     }
     fcntl(sockets[0], F_SETFL, O_NONBLOCK);
     fcntl(output[0], F_SETFL, O_NONBLOCK);

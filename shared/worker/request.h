@@ -36,6 +36,12 @@ typedef enum ls_hook {
 /* As game.h has it. */
 const char *ls_hook_name(ls_hook hook);
 
+/* Whether an operator asks for it, and the match can do without it. */
+static inline bool ls_hook_is_query(ls_hook hook)
+{
+    return hook == LS_HOOK_VIEW || hook == LS_HOOK_COMMAND;
+}
+
 /* What else a step is to tell. It always tells whether the match is over. */
 enum { LS_TELL_CHECKSUM = 1, LS_TELL_CHECKPOINTS = 2, LS_TELL_WARNING = 4 };
 

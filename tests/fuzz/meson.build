@@ -3,7 +3,7 @@ fuzz_targets = declare_dependency(
     'fuzz-targets',
     files('common.c', 'link.c', 'stored.c', 'typed.c', 'wire.c', 'written.c'),
     c_args: '-DLS_SHIPPED_CONTENT="@0@"'.format(meson.project_source_root() / 'configs/content'),
-    dependencies: [support, testbed, content, sandbox, net, enet, cjson, dependency('libzip')],
+    dependencies: [support, testbed, content, sandbox, net, workers, enet, cjson, dependency('libzip')],
   ),
   compile_args: '-DLS_FUZZ_CORPUS="@0@"'.format(meson.current_source_dir() / 'corpus'),
   dependencies: testbed,

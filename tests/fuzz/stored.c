@@ -11,6 +11,7 @@
 #include "replay/replay.h"
 #include "support/test.h"
 #include "testbed/testbed.h"
+#include "worker/local.h"
 
 /* A match of that world some way in, which is never played further. */
 static const ls_match *played(uint32_t world)
@@ -120,6 +121,12 @@ static void mend_checks(ls_buffer *file, bool replay)
     }
 }
 
+static ls_runner *open_runner(void *context, ls_room *room, bool alone)
+{
+    (void)context, (void)alone;
+    return ls_local_runner_open(ls_room_info_of(room)->content);
+}
+
 static bool discard(void *context, ls_room *room, ls_bytes records)
 {
     (void)context, (void)room, (void)records;
@@ -140,8 +147,8 @@ static void ignore(void *context, const ls_notice *notice)
 static void resume(const ls_recording *recording, ls_content *content)
 {
     ls_lobby_settings settings = {&toy_game, .connections = 1, .queue = {1, 1}};
-    ls_lobby *lobby =
-        ls_lobby_create(&settings, &(ls_lobby_host){.rooms = {discard, ignore_snapshot, ignore}});
+    ls_lobby *lobby = ls_lobby_create(
+        &settings, &(ls_lobby_host){.rooms = {open_runner, discard, ignore_snapshot, ignore}});
     ls_error error;
     ls_lobby_resume(lobby, recording, content, NULL, 0, &error);
     for (int tick = 0; tick < 100; tick++)

@@ -1,6 +1,3 @@
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include "site.h"
 #include "store/recovery.h"
 
@@ -20,33 +17,25 @@ static size_t write_journal(const char *room, const char *tail)
     return size;
 }
 
-/* `fatal` is the room that ends the process, or NULL. */
-static bool take_up(void *fatal, const ls_recording *recording, ls_error *error)
+static void read_room(void *context, const char *room)
 {
-    const char *room = recording->opening.room;
-    if (fatal && strcmp(room, fatal) == 0)
-        raise(SIGKILL);
-    ls_print(&offered, "%s:%u ", room, recording->frame_count);
-    return strcmp(room, "foreign") != 0 || LS_FAIL(error, "another game");
+    (void)context;
+    ls_recovered found = {0};
+    strncpy(found.room, room, sizeof found.room - 1);
+    ls_recovery_read(&site.folder, NULL, &found);
+    ls_recovery_log(&found);
+    if (found.status == LS_RECOVERY_READ)
+        ls_print(&offered, "%s:%u ", room, found.file.recording.frame_count);
+    if (found.status == LS_RECOVERY_FAILED)
+        ls_print(&offered, "%s:failed ", room);
+    ls_recording_file_close(&found.file);
 }
 
 static const char *recover(void)
 {
     ls_buffer_clear(&offered);
-    ls_recover(&site.folder, take_up, NULL);
+    ls_folder_each_room(&site.folder, "journals", ".lsj", read_room, NULL);
     return ls_buffer_text(&offered);
-}
-
-static void die_on(const char *room)
-{
-    int status;
-    pid_t child = fork();
-    if (child == 0) {
-        ls_recover(&site.folder, take_up, strdup(room));
-        _exit(0);
-    }
-    waitpid(child, &status, 0);
-    ck_assert(WIFSIGNALED(status));
 }
 
 TEST(a_room_that_kills_the_process_twice_is_set_aside_alone)
@@ -55,9 +44,9 @@ TEST(a_room_that_kills_the_process_twice_is_set_aside_alone)
     write_journal("a", "");
     write_journal("b", "");
     write_journal("c", "");
-    die_on("b");
+    ls_recovery_blame(&site.folder, "b");
     ck_assert_str_eq(recover(), "a:20 b:20 c:20 ");
-    die_on("b");
+    ls_recovery_blame(&site.folder, "b");
     ck_assert_str_eq(recover(), "a:20 c:20 ");
     ck_assert(ls_site_has(&site, "set-aside/b.lsj") && !ls_site_has(&site, "journals/b.crashes"));
     ck_assert_contains(ls_site_log(&site), "\"room_set_aside\",\"room\":\"b\"");
@@ -81,14 +70,12 @@ END_TEST
 TEST(what_cannot_be_taken_up_stays_however_often_it_is_tried)
 {
     ls_site_open(&site);
-    write_journal("foreign", "");
     ls_site_write(&site, "journals/junk.lsj", ls_bytes_of_text("no journal at all"));
     ls_site_write(&site, "journals/empty.lsj", (ls_bytes){0});
     for (int i = 0; i < 4; i++)
-        ck_assert_str_eq(recover(), "foreign:20 ");
+        ck_assert_str_eq(recover(), "junk:failed ");
     ck_assert_str_eq(ls_site_read(&site, "journals/junk.lsj"), "no journal at all");
     ck_assert(!ls_site_has(&site, "journals/empty.lsj"));
-    ck_assert_contains(ls_site_log(&site), "stays: another game");
     ls_site_close(&site);
 }
 END_TEST

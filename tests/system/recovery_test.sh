@@ -80,6 +80,7 @@ ticket_has_expired() {
 test_a_room_that_keeps_crashing_the_daemon_is_set_aside_alone() {
     local game=$LOCKSTEP_BIN/../tests/system/fatal.so bystander attempt
     ulimit -c 0
+    export LOCKSTEP_ROOMS_PER_WORKER=0
     start_daemon --game "$game"
     open_room '{"players": ["bob"], "seed": 1}'
     bystander=$room

@@ -37,5 +37,10 @@ ls_transport bed_old_link_transport(bed_old_link *link);
 void bed_old_link_receive(bed_old_link *link, uint64_t now_us, const ls_transport_events *events);
 uint64_t bed_old_link_due_us(const bed_old_link *link);
 
+/* runner.c */
+ls_runner *bed_open_runner(void *context, ls_room *room, bool alone);
+/* Wakes the rooms whose answers are due, and gives when to call it next. */
+uint64_t bed_run_workers(testbed *bed);
+
 /* server.c */
 void bed_witness(testbed *bed, const char *id, uint32_t life, const ls_frame *frame);

@@ -1,7 +1,7 @@
 testbed = declare_dependency(
   link_with: static_library(
     'testbed',
-    files('ends.c', 'entropy.c', 'network.c', 'nonsense.c', 'old_link.c', 'reliable.c', 'server.c', 'testbed.c', 'toy.c'),
+    files('ends.c', 'entropy.c', 'network.c', 'nonsense.c', 'old_link.c', 'reliable.c', 'runner.c', 'server.c', 'testbed.c', 'toy.c'),
     dependencies: [support, lobby, session, link, enet],
   ),
   dependencies: [lobby, session, link],

@@ -51,8 +51,7 @@ static void notice(void *context, const ls_notice *notice)
 {
     testbed *bed = context;
     const ls_room_info *info = ls_room_info_of(notice->room);
-    bed_room *room = room_named(bed, info->id);
-    ls_room_set_user(notice->room, room);
+    bed_room *room = info->user;
     if (bed->dying)
         return;
     room->notices[notice->kind]++;
@@ -61,6 +60,13 @@ static void notice(void *context, const ls_notice *notice)
         ls_print(&room->log, "seat %u frame %u: %s", notice->seat, notice->frame, notice->text);
         ls_differences_print(&room->log, notice->differences);
         ls_print(&room->log, "\n");
+    } else if (notice->kind == LS_NOTICE_SUSPECT) {
+        ls_print(&room->log, "suspect at frame %u: %s: ", notice->frame, notice->text);
+        if (notice->differences)
+            ls_differences_print(&room->log, notice->differences);
+        ls_print(&room->log, "\n");
+    } else if (notice->kind == LS_NOTICE_FAULT || notice->kind == LS_NOTICE_REFUSED) {
+        ls_print(&room->log, "%s\n", notice->text);
     } else if (notice->kind == LS_NOTICE_CHECKPOINT) {
         ls_print(&room->log, "%.*s\n", (int)notice->progress.size, notice->progress.data);
     } else if (notice->kind == LS_NOTICE_ENDED) {
@@ -69,7 +75,8 @@ static void notice(void *context, const ls_notice *notice)
     }
 }
 
-static bool plan_room(void *context, const char *world, ls_room_plan *plan, ls_error *error)
+static bool plan_room(void *context, const char *world, uint32_t rules, ls_room_plan *plan,
+                      ls_error *error)
 {
     testbed *bed = context;
     if (strcmp(world, "nowhere") == 0)
@@ -86,11 +93,22 @@ static bool plan_room(void *context, const char *world, ls_room_plan *plan, ls_e
     plan->content = bed->opened;
     plan->progress = ls_buffer_bytes(&bed->progress);
     plan->header = ls_match_header_for(bed->opened, plan->progress);
+    plan->user = room;
+    plan->header.rules = rules;
     plan->header.seats = bed->settings.queue.room_size;
     plan->header.seed = ls_random_u64(&bed->random);
     plan->header.tick_hz = bed->tick_hz;
     ls_text_copy(plan->header.world, sizeof plan->header.world, world);
     return true;
+}
+
+static bool expects(void *context, const char *id)
+{
+    testbed *bed = context;
+    for (const bed_room *room = bed->rooms; room < bed->rooms + bed->room_count; room++)
+        if (strcmp(room->id, id) == 0)
+            return room->notices[LS_NOTICE_ENDED] == 0;
+    return false;
 }
 
 static uint64_t wall_s(void *context)
@@ -142,7 +160,13 @@ void bed_start_server(testbed *bed)
     if (!bed->opened)
         bed->opened = ls_content_open(bed->server_game, ls_buffer_bytes(&bed->content), &error);
     ls_lobby_host host = {
-        bed_server_transport(bed), {record, snapshot, notice, bed}, plan_room, wall_s, bed};
+        .transport = bed_server_transport(bed),
+        .rooms = {bed_open_runner, record, snapshot, notice, bed},
+        .plan = plan_room,
+        .expects = expects,
+        .wall_s = wall_s,
+        .context = bed,
+    };
     bed->lobby = ls_lobby_create(&bed->settings, &host);
 
     for (bed_room *room = bed->rooms; room < bed->rooms + bed->room_count; room++) {
@@ -244,14 +268,14 @@ ls_room *bed_open_room(testbed *bed, uint32_t count)
     ls_player players[LS_MAX_SEATS];
     ls_room_plan plan = {.players = players, .player_count = count};
     ls_error error;
-    ck_assert(plan_room(bed, "lawn", &plan, &error));
+    ck_assert(plan_room(bed, "lawn", bed->server_game->rules, &plan, &error));
     for (uint32_t i = 0; i < count; i++) {
         bed_client *client = &bed->clients[i];
         bed_give_ticket(client, bed_claims(client, plan.id), &bed->signer);
         memcpy(players[i].name, client->config.name, sizeof players[i].name);
         memcpy(players[i].key, client->config.credentials.identity.public_key, LS_KEY_BYTES);
     }
-    ls_room *room = ls_lobby_open(bed->lobby, &plan, NULL, bed->now_us, &error);
+    ls_room *room = ls_lobby_open(bed->lobby, &plan, bed->now_us, &error);
     ck_assert_msg(room, "%s", error.text);
     return room;
 }

@@ -145,9 +145,11 @@ static uint64_t run_server(testbed *bed)
     bed_server_receive(bed);
     if (ls_lobby_due_us(bed->lobby) <= bed->now_us)
         ls_lobby_tick(bed->lobby, bed->now_us);
-    uint64_t link_due_us = bed_server_flush(bed);
+    bed_run_workers(bed);
+    ls_lobby_poll(bed->lobby);
+    uint64_t answer_us = bed_run_workers(bed), link_due_us = bed_server_flush(bed);
     if (!bed->dying)
-        return LS_MIN(ls_lobby_due_us(bed->lobby), link_due_us);
+        return LS_MIN(ls_lobby_due_us(bed->lobby), LS_MIN(answer_us, link_due_us));
     bed_crash_server(bed, false);
     return UINT64_MAX;
 }

@@ -70,7 +70,7 @@ typedef struct bed_room {
     bool full; /* the disk is */
     uint32_t notices[LS_NOTICE_ENDED + 1];
     uint32_t desyncs[LS_MAX_SEATS];
-    ls_buffer log;      /* each desync and checkpoint, as a line */
+    ls_buffer log;      /* each desync, suspicion, fault, refusal and checkpoint, as a line */
     ls_room_info final; /* once ended */
     ls_buffer report;
 
@@ -78,6 +78,18 @@ typedef struct bed_room {
     /* For each life of the server, the first of its frames that a crash lost; 0 if none. */
     uint32_t first_lost[BED_MAX_LIVES];
 } bed_room;
+
+/* How the server's games run. Zeroed, they answer at once. */
+typedef struct bed_workers {
+    uint32_t hook_us[LS_HOOK_COUNT]; /* how long each request takes */
+    uint32_t jitter_us;              /* and up to this much more */
+    uint64_t stalled_until_us;
+    ls_hook fatal_hook; /* which crashes from `fatal_frame` on */
+    uint32_t fatal_frame;
+
+    uint32_t asked[LS_HOOK_COUNT];
+    struct bed_runner *runners;
+} bed_workers;
 
 struct testbed {
     ls_random random;
@@ -99,6 +111,7 @@ struct testbed {
     ls_content *opened;
     uint32_t life;
     uint64_t stalled_until_us;
+    bed_workers workers;
     bool bulk_is_stuck; /* as if no client acknowledged anything */
     bool dies_in_write; /* part of the next write reaches the disk, and nothing more happens */
     bool dying;
@@ -155,6 +168,11 @@ ls_room *bed_open_room(testbed *bed, uint32_t count);
 void bed_check_replay(const bed_room *room);
 /* Appends the replay of what its journal holds so far. */
 void bed_write_replay(const bed_room *room, ls_buffer *replay);
+
+/* runner.c */
+
+/* `how` is LS_RUNNER_FAILED or LS_RUNNER_LOST. */
+void bed_kill_workers(testbed *bed, ls_runner_state how);
 
 /* network.c */
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "daemon/ticker.h"
 #include "link/link.h"
+#include "worker/local.h"
 
 enum { DEFAULT_PORT = 7777, SPARE_CONNECTIONS = 16, FAREWELL_POLL_MS = 20, FAREWELL_POLLS = 50 };
 
@@ -24,10 +25,11 @@ struct ls_host {
     ls_histogram lateness, duration;
 };
 
-static bool plan_room(void *context, const char *world, ls_room_plan *plan, ls_error *error)
+static bool plan_room(void *context, const char *world, uint32_t rules, ls_room_plan *plan,
+                      ls_error *error)
 {
     ls_host *host = context;
-    (void)world;
+    (void)world, (void)rules;
     if (host->started)
         return LS_FAIL(error, "the host's match has started; you can still watch it");
     host->started = true;
@@ -39,6 +41,12 @@ static uint64_t wall_s(void *context)
 {
     (void)context;
     return (uint64_t)time(NULL);
+}
+
+static ls_runner *open_runner(void *context, ls_room *room, bool alone)
+{
+    (void)context, (void)alone;
+    return ls_local_runner_open(ls_room_info_of(room)->content);
 }
 
 static bool record_nothing(void *context, ls_room *room, ls_bytes records)
@@ -99,7 +107,7 @@ static bool open_lobby(ls_host *host, const ls_host_config *config, ls_error *er
     };
     const ls_lobby_host hooks = {
         .transport = ls_link_transport(host->ticker.link),
-        .rooms = {record_nothing, ignore_snapshot, ignore_notice},
+        .rooms = {open_runner, record_nothing, ignore_snapshot, ignore_notice},
         .plan = plan_room,
         .wall_s = wall_s,
         .context = host,

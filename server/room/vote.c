@@ -1,10 +1,12 @@
-/* A relay has no game, so the truth of a checked frame is what most of its players report, and its
- * snapshots are theirs. Their checksum is the hash of the snapshot, so a donor cannot lie. */
+/* The judge of a relay. It has no game, so the truth of a checked frame is what most of its players
+ * report, and its snapshots are theirs. Their checksum is the hash of the snapshot, so a donor
+ * cannot lie. */
+#include "base/json.h"
 #include "base/memory.h"
 #include "room/internal.h"
 
 enum {
-    POLL_LIMIT_MS = 2000,
+    VOTE_LIMIT_MS = 2000,
     ASK_AGAIN_MS = 1000,
     /* With no majority for this long, a snapshot from the largest party is better than none. */
     SETTLE_FOR_LESS_MS = 60000,
@@ -53,17 +55,17 @@ static tally count_votes(const ls_room *room, uint32_t frame)
 static void leave_undecided(ls_room *room, uint32_t frame, const tally *count)
 {
     ls_history_entry *entry = ls_history_entry_of(&room->history, frame);
-    entry->standing = LS_STANDING_UNDECIDED;
+    entry->status = LS_CHECKSUM_UNDECIDED;
     entry->checksum = room->info.checksum = count->checksum;
     room->info.undecided++;
     if (count->most == count->votes)
         return; /* too few were there, which is no disagreement */
-    if (!room->poll.tied)
+    if (!room->vote.tied)
         ls_room_notify(room, (ls_notice){LS_NOTICE_UNDECIDED, .frame = frame});
-    room->poll.tied = true;
+    room->vote.tied = true;
 }
 
-void ls_poll_hear(ls_room *room, const ls_reports *reports)
+static void take_reports(ls_room *room, const ls_reports *reports)
 {
     uint32_t frame = reports->first;
     for (uint32_t i = 0; i < reports->count; i++, frame = ls_room_check_after(room, frame)) {
@@ -79,15 +81,14 @@ static bool has_waited_enough(const ls_room *room, uint32_t frame)
     uint32_t voted_tick = ls_history_entry_of(&room->history, frame)->voted_tick;
     if (room->end != 0)
         voted_tick = LS_MIN(voted_tick, room->end_tick);
-    return ls_room_has_passed(room, voted_tick, POLL_LIMIT_MS) ||
+    return ls_room_has_passed(room, voted_tick, VOTE_LIMIT_MS) ||
            room->info.frame - frame >= LS_INPUT_REACH / 2 + LS_MAX_REPORTS;
 }
 
 /* False if the next checked frame must wait for more votes. */
 static bool decide_next(ls_room *room)
 {
-    ls_poll *poll = &room->poll;
-    uint32_t frame = ls_room_check_after(room, poll->decided);
+    uint32_t frame = ls_room_check_after(room, room->decided);
     if (frame > room->info.frame)
         return false;
     tally count = count_votes(room, frame);
@@ -95,83 +96,116 @@ static bool decide_next(ls_room *room)
         return false;
 
     if (2 * count.most > count.electors) {
-        ls_referee_settle(room, frame, count.checksum);
-        poll->tied = false;
+        ls_room_settle(room, frame, count.checksum);
+        room->vote.tied = false;
     } else if (count.votes == count.electors || has_waited_enough(room, frame)) {
         leave_undecided(room, frame, &count);
     } else {
         return false;
     }
 
-    poll->decided = frame;
+    room->decided = frame;
     return true;
 }
 
-static bool is_fit_for_mark(const ls_room *room, uint32_t frame)
+static bool is_fit_for_snapshot(const ls_room *room, uint32_t frame)
 {
     const ls_history_entry *entry = ls_history_entry_of(&room->history, frame);
-    uint32_t last = ls_history_last_mark(&room->history)->frame;
-    if (!entry || entry->standing == LS_STANDING_NONE || frame <= last)
+    uint32_t last = ls_history_last_snapshot(&room->history)->frame;
+    if (!entry || entry->status == LS_CHECKSUM_UNKNOWN || frame <= last)
         return false;
-    return entry->standing == LS_STANDING_SETTLED ||
+    return entry->status == LS_CHECKSUM_SETTLED ||
            frame - last >= ls_room_ticks(room, SETTLE_FOR_LESS_MS);
 }
 
-/* The frame of an open case, to compare with; or the newest, if a mark is due; or 0. */
+/* The frame of an open mismatch, to compare with; or the newest, if a snapshot is due; or 0. */
 static uint32_t wanted_snapshot(const ls_room *room)
 {
     for (uint32_t i = 0; i < room->seat_count; i++) {
-        const ls_case *open = &room->seats[i].last_case;
+        const ls_mismatch *open = &room->seats[i].mismatch;
         if (open->open && !open->withheld && !open->has_truth)
             return open->frame;
     }
-    uint32_t frame = room->poll.decided;
-    uint32_t age = frame - ls_history_last_mark(&room->history)->frame;
-    return age >= ls_room_ticks(room, LS_MARK_EVERY_MS) && is_fit_for_mark(room, frame) ? frame : 0;
+    uint32_t frame = room->decided;
+    uint32_t age = frame - ls_history_last_snapshot(&room->history)->frame;
+    return age >= ls_room_ticks(room, LS_SNAPSHOT_EVERY_MS) && is_fit_for_snapshot(room, frame)
+               ? frame
+               : 0;
 }
 
 static void ask_for_snapshot(ls_room *room)
 {
-    ls_poll *poll = &room->poll;
-    if (poll->asked_tick != 0 && !ls_room_has_passed(room, poll->asked_tick, ASK_AGAIN_MS))
+    ls_vote *vote = &room->vote;
+    if (vote->asked_tick != 0 && !ls_room_has_passed(room, vote->asked_tick, ASK_AGAIN_MS))
         return;
     uint32_t frame = wanted_snapshot(room);
     for (uint32_t tried = 0; frame != 0 && tried < room->seat_count; tried++) {
-        poll->donor = (poll->donor + 1) % room->seat_count;
-        ls_seat *seat = &room->seats[poll->donor];
-        if (ls_seat_is_synced(seat) && seat->agreed >= frame && !seat->last_case.open &&
+        vote->donor = (vote->donor + 1) % room->seat_count;
+        ls_seat *seat = &room->seats[vote->donor];
+        if (ls_seat_is_synced(seat) && seat->agreed >= frame && !seat->mismatch.open &&
             seat->session->fetches == 0) {
             ls_feed_fetch(seat->session, frame);
-            poll->asked_tick = room->tick;
+            vote->asked_tick = room->tick;
             return;
         }
     }
 }
 
-void ls_poll_tick(ls_room *room)
+static void poll(ls_room *room)
 {
     ask_for_snapshot(room);
     while (decide_next(room))
         continue;
+    for (ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++)
+        if (ls_seat_is_synced(seat))
+            ls_mismatches_check(room, seat);
 }
 
-void ls_poll_take_state(ls_room *room, uint32_t frame, ls_bytes state)
+static void take_state(ls_room *room, uint32_t frame, ls_bytes state)
 {
     const ls_history_entry *entry = ls_history_entry_of(&room->history, frame);
     if (!entry || entry->checksum != ls_hash(state, 0))
         return;
-    room->poll.asked_tick = 0;
-    /* A case keeps its own copy: marks only go forward, and may be past its frame already. */
+    room->vote.asked_tick = 0;
+    /* A mismatch keeps its own copy: snapshots only go forward, and may be past its frame already.
+     */
     for (uint32_t i = 0; i < room->seat_count; i++) {
-        ls_case *open = &room->seats[i].last_case;
+        ls_mismatch *open = &room->seats[i].mismatch;
         if (open->open && open->frame == frame && !open->has_truth) {
             open->has_truth = true;
             ls_write(&open->truth, state.data, state.size);
         }
     }
-    if (!is_fit_for_mark(room, frame))
+    if (!is_fit_for_snapshot(room, frame))
         return;
     ls_buffer copy = {0};
     ls_write(&copy, state.data, state.size);
-    ls_frames_mark(room, frame, &copy);
+    ls_snapshots_add(room, frame, &copy);
 }
+
+static bool take_step(ls_room *room, uint32_t frame, const uint64_t *checksum)
+{
+    (void)room, (void)frame, (void)checksum;
+    return true;
+}
+
+static void want_snapshot(ls_room *room)
+{
+    (void)room;
+}
+
+static bool examine(ls_room *room, ls_mismatch *mismatch)
+{
+    return !mismatch->has_state || mismatch->has_truth || ls_mismatch_is_stalled(room, mismatch);
+}
+
+static void report(const ls_room *room, ls_buffer *json)
+{
+    ls_json_bool(json, "voted", true);
+    ls_json_integer(json, "undecided", room->info.undecided);
+    ls_json_bool(json, "settled", room->settled == room->info.frame);
+}
+
+const ls_judge ls_vote_judge = {
+    take_step, take_reports, take_state, want_snapshot, poll, examine, report,
+};

@@ -1,0 +1,76 @@
+#include "admin/body.h"
+#include "admin/orders.h"
+#include "base/json.h"
+#include "base/memory.h"
+
+typedef struct posted_ticket {
+    const ls_daemon *daemon;
+    ls_http_request *request;
+    ls_claims claims;
+} posted_ticket;
+
+static bool read_claims(const ls_api_call *call, ls_claims *claims)
+{
+    uint32_t room_size = ls_daemon_settings(call->daemon)->queue.room_size;
+    ls_body body;
+    ls_body_open(&body, call->request);
+    ls_object *object = &body.object;
+    ls_body_text(ls_require(object, "player"), claims->player, sizeof claims->player);
+    ls_body_text(ls_get(object, "room"), claims->room, sizeof claims->room);
+    ls_body_text(ls_get(object, "world"), claims->world, sizeof claims->world);
+    ls_body_text(ls_get(object, "party"), claims->party, sizeof claims->party);
+    claims->role = (ls_ticket_role)ls_as_choice(ls_get(object, "role"), "player|spectator", 0);
+    claims->rating = ls_as_int(ls_get(object, "rating"), INT32_MIN, INT32_MAX, 0);
+    claims->party_size =
+        (uint32_t)ls_as_int(ls_get(object, "party_size"), 1, (int32_t)room_size, 0);
+    return ls_body_close(&body, call->request);
+}
+
+static void issue(const ls_daemon *daemon, ls_http_request *request, ls_claims *claims)
+{
+    ls_buffer ticket = {0}, json = {0};
+    ls_error error;
+    if (!ls_daemon_make_ticket(daemon, claims, &ticket, &error)) {
+        ls_http_fail(request, 400, "%s", error.text);
+        return;
+    }
+    ls_json_object(&json, NULL);
+    ls_json_text(&json, "ticket", ls_buffer_bytes(&ticket));
+    ls_json_integer(&json, "expires_s", (int64_t)claims->expires_s);
+    ls_api_answer(request, 201, &json);
+    ls_buffer_free(&ticket);
+}
+
+static void on_world_checked(void *context, const char *refusal)
+{
+    posted_ticket *posted = context;
+    if (refusal)
+        ls_http_fail(posted->request, 400, "%s", refusal);
+    else
+        issue(posted->daemon, posted->request, &posted->claims);
+    free(posted);
+}
+
+static void issue_if_world_exists(const ls_api_call *call, const ls_claims *claims)
+{
+    posted_ticket *posted = ls_alloc(1, sizeof *posted);
+    *posted = (posted_ticket){call->daemon, call->request, *claims};
+    if (ls_daemon_check_world(call->daemon, claims->world, on_world_checked, posted))
+        return;
+    ls_http_fail(call->request, 503, "too many worlds are being checked; try again");
+    free(posted);
+}
+
+/* A ticket that could not be used is better told to the backend now than to the player later. */
+void ls_post_ticket(const ls_api_call *call)
+{
+    ls_claims claims = {0};
+    if (!read_claims(call, &claims) || (claims.room[0] && !ls_api_room(call, claims.room)))
+        return;
+    if (!claims.room[0] && ls_lobby_status_of(ls_daemon_lobby(call->daemon)).draining)
+        ls_http_fail(call->request, 503, "%s", ls_reason_text(LS_REASON_DRAINING));
+    else if (!claims.room[0] && claims.world[0])
+        issue_if_world_exists(call, &claims);
+    else
+        issue(call->daemon, call->request, &claims);
+}

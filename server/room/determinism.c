@@ -1,0 +1,141 @@
+/* Tests the game when a player disagrees with it. A fresh match does what that client did: loads
+ * its snapshot, and runs on to the frame in dispute.
+ *
+ * If this copy agrees with the live match, the game is sound, and the copy's state is the one that
+ * the server checksummed. If not, the game is at fault; the copy then runs on to the next snapshot
+ * of the live match, so that the fields can be named. One test runs at a time. */
+#include "room/internal.h"
+
+enum { MAX_TRIES = 2 };
+
+/* The client's own snapshot, or the oldest that is left. It is always before the mismatch. */
+static uint32_t start_for(const ls_room *room, const ls_mismatch *mismatch)
+{
+    const ls_snapshot *own = ls_history_snapshot_before(&room->history, mismatch->started);
+    return own ? own->frame : room->history.base.number;
+}
+
+static bool awaits_test(const ls_mismatch *mismatch)
+{
+    return mismatch->open && !mismatch->withheld && !mismatch->tested;
+}
+
+static bool begin(ls_room *room)
+{
+    ls_determinism_test *test = &room->test;
+    for (const ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++) {
+        if (awaits_test(&seat->mismatch)) {
+            *test = (ls_determinism_test){.frame = seat->mismatch.frame, .faults = test->faults};
+            return ls_simulation_open(&test->copy, room, start_for(room, &seat->mismatch), true);
+        }
+    }
+    return false;
+}
+
+/* `rebuilt` is the state in dispute, or NULL if the copy could not be trusted with it. */
+static void finish(ls_room *room, const ls_buffer *rebuilt)
+{
+    ls_determinism_test *test = &room->test;
+    const ls_snapshot *kept = ls_history_snapshot_before(&room->history, test->frame);
+    const ls_buffer *truth = kept->frame == test->frame ? &kept->state : rebuilt;
+    for (ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++) {
+        ls_mismatch *mismatch = &seat->mismatch;
+        if (!awaits_test(mismatch) || mismatch->frame != test->frame ||
+            start_for(room, mismatch) != test->copy.start)
+            continue;
+        mismatch->tested = true;
+        mismatch->has_truth = truth != NULL;
+        if (truth)
+            ls_write(&mismatch->truth, truth->data, truth->size);
+    }
+    ls_simulation_close(&test->copy);
+    test->faults = 0;
+}
+
+/* `state` is the copy's, at a frame of which there is a snapshot; or NULL. */
+static void blame_game(ls_room *room, const ls_buffer *state)
+{
+    const ls_determinism_test *test = &room->test;
+    ls_differences differences = {0};
+    ls_error text;
+    ls_error_set(&text,
+                 "a copy that ran on from frame %u disagrees with the live match, so save omits "
+                 "something or the step is not deterministic",
+                 test->copy.start);
+    if (state) {
+        const ls_snapshot *live = ls_history_snapshot_before(&room->history, test->copy.frame);
+        ls_snapshot_compare(room->game, ls_buffer_bytes(&live->state), ls_buffer_bytes(state),
+                            &differences);
+        ls_error_set(&text,
+                     differences.count ? "%s; at frame %u" : "%s; both save alike at frame %u",
+                     text.text, test->copy.frame);
+    }
+    ls_room_suspect(room, test->bad_frame, text.text, &differences);
+    finish(room, NULL);
+}
+
+static void take_fault(ls_room *room)
+{
+    ls_determinism_test *test = &room->test;
+    if (++test->faults < MAX_TRIES) {
+        ls_simulation_close(&test->copy);
+        return;
+    }
+    ls_error text = ls_game_fault_text(&test->copy.runner->fault);
+    ls_error_set(&text, "in a copy that ran on from frame %u, %s", test->copy.start, text.text);
+    ls_room_suspect(room, test->bad_frame ? test->bad_frame : test->frame, text.text, NULL);
+    finish(room, NULL);
+}
+
+static void take_answer(ls_room *room)
+{
+    ls_determinism_test *test = &room->test;
+    const ls_simulation *copy = &test->copy;
+    const ls_response *response = &copy->runner->response;
+    if (copy->asked == LS_HOOK_SAVE && test->bad_frame != 0)
+        blame_game(room, &response->data);
+    else if (copy->asked == LS_HOOK_SAVE)
+        finish(room, &response->data);
+    else if (copy->asked == LS_HOOK_STEP && test->bad_frame == 0 &&
+             ls_room_is_checked(room, copy->frame) &&
+             !ls_history_agrees(&room->history, copy->frame, response->checksum))
+        test->bad_frame = copy->frame;
+}
+
+/* False if it must wait for the live match. */
+static bool ask_next(ls_room *room)
+{
+    ls_determinism_test *test = &room->test;
+    uint32_t target = test->frame;
+    if (test->bad_frame != 0) {
+        const ls_snapshot *live = ls_history_snapshot_after(&room->history, test->bad_frame);
+        if (room->info.suspect || (!live && room->info.failed)) {
+            blame_game(room, NULL);
+            return true;
+        }
+        room->snapshot_wanted |= !live;
+        if (!live)
+            return false;
+        target = live->frame;
+    }
+    if (test->copy.frame == target)
+        ls_simulation_ask(&test->copy, (ls_request){LS_HOOK_SAVE});
+    else
+        ls_simulation_advance(&test->copy, room, target, 0);
+    return true;
+}
+
+void ls_determinism_poll(ls_room *room)
+{
+    ls_simulation *copy = &room->test.copy;
+    bool refused;
+    while (room->open_mismatches > 0 && (copy->runner || begin(room))) {
+        ls_runner_state state = ls_simulation_take(copy, &refused);
+        if (state == LS_RUNNER_BUSY || (state == LS_RUNNER_IDLE && !ask_next(room)))
+            return;
+        if (state == LS_RUNNER_ANSWERED)
+            take_answer(room);
+        else if (state != LS_RUNNER_IDLE)
+            take_fault(room);
+    }
+}
