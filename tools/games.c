@@ -25,7 +25,7 @@ const ls_game *ls_shipped_game(const char *name)
     return strcmp(name, "relay") == 0 ? ls_relay_game() : NULL;
 }
 
-bool ls_chosen_game_open(ls_chosen_game *chosen, const char *name, ls_error *error)
+static bool open_in_process(ls_chosen_game *chosen, const char *name, ls_error *error)
 {
     *chosen = (ls_chosen_game){ls_shipped_game(name)};
     if (chosen->game)
@@ -66,12 +66,12 @@ static bool open_in_workers(ls_chosen_game *chosen, const ls_game_choice *choice
     return chosen->game != NULL;
 }
 
-bool ls_chosen_game_open_for(ls_chosen_game *chosen, const ls_game_choice *choice, ls_error *error)
+bool ls_chosen_game_open(ls_chosen_game *chosen, const ls_game_choice *choice, ls_error *error)
 {
     const char *name = strcmp(choice->name, "relay") == 0 ? "builtin" : choice->name;
     if (is_path(name) && choice->place == LS_GAME_IN_WORKERS)
         return open_in_workers(chosen, choice, error);
-    if (!ls_chosen_game_open(chosen, name, error)) {
+    if (!open_in_process(chosen, name, error)) {
         bool is_program = is_path(name) && !ls_is_library_name(name) && access(name, X_OK) == 0;
         return is_program && open_in_workers(chosen, choice, error);
     }
@@ -156,10 +156,4 @@ ls_content *ls_game_content_aloud(const ls_game *game, const ls_words *paths)
     fputs(ls_buffer_text(&report), stderr);
     ls_buffer_free(&report);
     return content;
-}
-
-ls_content *ls_chosen_game_content(const ls_chosen_game *chosen, const ls_words *paths,
-                                   ls_buffer *report)
-{
-    return ls_game_content(chosen->game, paths, report);
 }

@@ -13,15 +13,12 @@ typedef struct ls_chosen_game {
     ls_remote_game *remote;
     /* A worker has crashed or hung, so nothing that a match has said since can be believed. */
     bool failed;
-    ls_game_fault fault; /* the first */
-    const char *fatal_in;
+    ls_game_fault fault;  /* the first */
+    const char *fatal_in; /* the choice's */
 } ls_chosen_game;
 
 /* `builtin` or `relay`; NULL for any other name. */
 const ls_game *ls_shipped_game(const char *name);
-
-/* Opens a game in this process. `name` is `builtin`, `relay`, or the path of a shared library. */
-bool ls_chosen_game_open(ls_chosen_game *chosen, const char *name, ls_error *error);
 
 /* A library runs in the tool's own process where it can, so that a debugger sees it. */
 typedef enum ls_game_place {
@@ -32,7 +29,8 @@ typedef enum ls_game_place {
 
 /* What a tool that plays a game asks of it. */
 typedef struct ls_game_choice {
-    const char *name; /* as above, or the path of a program; `relay` stands for `builtin` */
+    /* `builtin`, which `relay` stands for too; or the path of a library or of a program. */
+    const char *name;
     ls_game_place place;
     ls_worker_limits limits;
     /* If set, a worker's fault ends the process at once, with a message that begins so. For a tool
@@ -46,13 +44,13 @@ typedef struct ls_game_choice {
     {"game", "NAME", LS_OPTION_TEXT, (at) + offsetof(ls_game_choice, name), "builtin", \
      "builtin, or the path of a .so or of a program"}, \
     {"step-limit", "TIME", LS_OPTION_DURATION, (at) + offsetof(ls_game_choice, limits.step_ms), \
-     "10s", "How long a game in a worker may take over a hook; 0 for ever", 0, 3600000}
+     "10s", "How long a game in a worker may take over a hook; 0 for ever", 0, 86400000}
 // clang-format on
 
 /* Unless it is given, the limit for loading is LS_LOAD_LIMIT_STEPS times that for a step. */
 enum { LS_LOAD_LIMIT_STEPS = 6 };
 
-bool ls_chosen_game_open_for(ls_chosen_game *chosen, const ls_game_choice *choice, ls_error *error);
+bool ls_chosen_game_open(ls_chosen_game *chosen, const ls_game_choice *choice, ls_error *error);
 /* False, with the first fault in words, if a worker has failed. */
 bool ls_chosen_game_is_sound(const ls_chosen_game *chosen, ls_error *error);
 
@@ -71,6 +69,3 @@ void ls_chosen_game_close(ls_chosen_game *chosen);
 ls_content *ls_game_content(const ls_game *game, const ls_words *paths, ls_buffer *report);
 /* The same, with the report written to stderr. */
 ls_content *ls_game_content_aloud(const ls_game *game, const ls_words *paths);
-/* The same for a chosen game. */
-ls_content *ls_chosen_game_content(const ls_chosen_game *chosen, const ls_words *paths,
-                                   ls_buffer *report);

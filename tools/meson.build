@@ -7,6 +7,7 @@ shipped = declare_dependency(
       '-DLS_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
       '-DLS_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
       '-DLS_DATADIR="@0@"'.format(get_option('prefix') / get_option('datadir')),
+      '-DLS_LIBDIR="@0@"'.format(get_option('prefix') / get_option('libdir')),
     ],
     dependencies: [base, libuv],
   ),

@@ -46,6 +46,15 @@ ls_path ls_shipped_path(const char *source)
     return exists(beside.text) ? beside : join(LS_DATADIR, "lockstep/", name);
 }
 
+ls_path ls_shipped_library(const char *built)
+{
+    if (runs_in_build_folder())
+        return join(own_folder().text, "../", built);
+    const char *name = strrchr(built, '/') + 1;
+    ls_path beside = join(own_folder().text, "../lib/lockstep/", name);
+    return exists(beside.text) ? beside : join(LS_LIBDIR, "lockstep/", name);
+}
+
 ls_path ls_shipped_program(const char *name)
 {
     return join(own_folder().text, "", name);

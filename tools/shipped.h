@@ -11,6 +11,10 @@ typedef struct ls_path {
  * its last component in share/lockstep/. */
 ls_path ls_shipped_path(const char *source);
 
+/* The same for a library, such as "tools/bench/bench-game.so" in the build folder. Installed, it is
+ * in lib/lockstep/. */
+ls_path ls_shipped_library(const char *built);
+
 /* Where another of the programs is. */
 ls_path ls_shipped_program(const char *name);
 

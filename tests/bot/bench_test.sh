@@ -12,4 +12,23 @@ test_the_daemon_is_measured_beside_both_reference_servers() {
         and if .ok then .on_time_percent >= 99 else .on_time_percent <= 99 end'
 }
 
+test_the_cost_of_workers_is_measured() {
+    expect_status 0 lockstep bench workers --json --players 20 --seconds 1
+    expect_json out '.[0] | .rooms == 2 and .in_daemon_us > 0 and .alone_adds_kb > .sharing_adds_kb
+        and .sharing_adds_kb > 0 and has("alone_adds_us") and has("sharing_adds_us")'
+}
+
+test_a_bystander_is_timed_beside_each_trouble() {
+    expect_status 0 lockstep bench isolation --json --players 20 --seconds 1
+    expect_json out '.[0] | all(.["spike", "load", "crash", "hang", "heavy" | . + "_gap_ms"]; . > 0)
+        and .heavy_rooms == 2 and .heavy_cores > 0 and has("reconnects")'
+}
+
+test_recovery_and_the_disk_are_measured() {
+    expect_status 0 lockstep bench recovery disk --json --players 20 --seconds 1
+    expect_json out '.[0] | .kill_gap_ms > 0 and .kill_skips == 0 and .restart_rooms == 2
+        and .restart_all_s > 0.6 and .restart_healthz_ms > 0'
+    expect_json out '.[1] | .disk_snapshots > 0 and .disk_left_mib > 0 and .disk_peak_mib < 8'
+}
+
 run_tests "$@"

@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
-# What a studio gets from `meson install`, used as docs/own-game.md tells them to.
+# What a studio gets from `meson install`, used as docs/own-game.md and docs/desyncs.md tell them to.
 # shellcheck source=tests/support/script.sh
 source "$LOCKSTEP_SOURCE/tests/support/script.sh"
+# shellcheck source=tests/kit/emulator.sh
+source "$LOCKSTEP_SOURCE/tests/kit/emulator.sh"
 
 root=$(mktemp -d)
 trap 'rm -rf "$root"' EXIT
 meson install -C "$LOCKSTEP_BIN/.." --no-rebuild --quiet --destdir "$root" || exit
 package=$(find "$root" -name lockstep.pc)
-sed -i "s|^prefix=|prefix=$root|" "$package"
+sed -i "s|^prefix=|prefix=$root|" "${package%/*}"/*.pc
 export PKG_CONFIG_PATH=${package%/*}
 prefix=$(pkg-config --variable=prefix lockstep)
 example=$(pkg-config --variable=exampledir lockstep)
@@ -18,6 +20,7 @@ export LOCKSTEP_LISTEN=127.0.0.1:0 LOCKSTEP_HTTP=off LOCKSTEP_LOG=json LOCKSTEP_
 export LOCKSTEP_TICK_RATE=60
 checkout=$LOCKSTEP_SOURCE
 guide=$checkout/docs/own-game.md
+hunt=$checkout/docs/desyncs.md
 unset LOCKSTEP_BIN LOCKSTEP_SOURCE
 
 listening_or_gone() {
@@ -63,7 +66,56 @@ test_the_guide_leads_to_a_refereed_match() {
     follow 4
     expect_json log 'any(.event == "desync")'
     expect_text out "ok: 120 frames"
-    [[ -z $(block sh 5) ]] || fail "the guide has commands that were not followed"
+    block c 3 >main.c
+    follow 5
+    expect_text out "ok: 60 frames"
+    expect_text out "checksum $(last_checksum)"
+    expect_status 2 ./race
+    expect_text err 'give its path to --game'
+    [[ -z $(block sh 7) ]] || fail "the guide has commands that were not followed"
+}
+
+test_the_guide_referees_an_emulator() {
+    has_emulator
+    follow 6
+    expect_text out "ok: 120 frames"
+    expect_text out "checksum $(last_checksum)"
+}
+
+# build_race SED_SCRIPT: the guide's game, with a bug put in.
+build_race() {
+    block c 1 | sed "$1" >race.c
+    cc -shared -fPIC race.c "${package_flags[@]}" -o race.so
+}
+
+test_the_hunt_finds_state_that_is_not_saved() {
+    build_race 's/^} race;/uint32_t steps; &/; s/^    race \*r = match;$/& r->metres[0] += ++r->steps % 100 == 0;/'
+    guide=$hunt follow 1
+    expect_text out "ok: 150 frames"
+    guide=$hunt follow 2 2>err || true
+    expect_text out "first bad frame 100; last good frame 99"
+    expect_text out "runner[0].metres expected"
+    expect_text err "the game's snapshot misses some state"
+    guide=$hunt follow 4
+    expect_text out "runner[0].metres 50"
+    expect_text out "checksum"
+    [[ -z $(guide=$hunt block sh 5) ]] || fail "the page has commands that were not followed"
+}
+
+test_the_hunt_finds_state_that_is_never_set() {
+    has valgrind
+    build_race ''
+    guide=$hunt follow 1
+    guide=$hunt follow 3
+    build_race 's/calloc(1, /malloc(/'
+    guide=$hunt follow 3 2>err || true
+    expect_text err "Uninitialised value was created by a heap allocation"
+    expect_text err "create (race.c:10)"
+}
+
+test_the_worker_library_exports_its_one_function() {
+    nm -D --defined-only --just-symbols "$libdir/liblockstep-worker.so" >exported
+    [[ $(<exported) == ls_worker_main ]] || fail "it exports $(<exported)"
 }
 
 test_the_library_exports_its_header_and_nothing_else() {
@@ -110,6 +162,8 @@ test_the_installed_programs_use_nothing_of_the_checkout() {
     expect_status 0 lockstep bots --server "$server" --count 2
     last_checksum >/dev/null
     expect_status 0 lockstep replay verify data/replays/*.lsr
+
+    expect_status 0 lockstep bench disk --seconds 1
 
     # They read the content beside them, and no other.
     echo '{' >moved/share/lockstep/content/worlds.json

@@ -2,3 +2,4 @@
 if get_option('b_sanitize') == 'none'
   scripts += [['kit', 'installed', files('installed_test.sh')]]
 endif
+scripts += [['kit', 'emulator', files('emulator_test.sh')]]

@@ -15,3 +15,4 @@ programs += [['replay', 'playback', files('playback_test.c'), [rehearsal, exampl
 scripts += [['replay', 'commands', files('commands_test.sh')]]
 scripts += [['replay', 'workers', files('workers_test.sh')]]
 shared_module('fragile', 'fragile_game.c', name_prefix: '', include_directories: shared_include)
+scripts += [['replay', 'failed', files('failed_test.sh')]]

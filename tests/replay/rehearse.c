@@ -57,7 +57,8 @@ int main(int argc, char **argv)
     if (sodium_init() >= 0 && ls_options_parse(&usage, argc, argv, &s, NULL, &status)) {
         ls_chosen_game chosen;
         ls_error error;
-        bool ok = ls_chosen_game_open(&chosen, s.game, &error) && rehearse(&s, &chosen, &error);
+        bool ok = ls_chosen_game_open(&chosen, &(ls_game_choice){s.game}, &error) &&
+                  rehearse(&s, &chosen, &error);
         if (!ok)
             ls_complain("rehearse: %s", error.text);
         status = ok ? LS_EXIT_OK : LS_EXIT_FAILED;

@@ -15,7 +15,11 @@ typedef struct ls_bench ls_bench;
     X(table, "Read a designer's table of 5,000 and of 50,000 rows")                \
     X(network, "The daemon's CPU time, beside bare UDP and a reliable ENet relay") \
     X(scale, "The daemon with a fifth of --players, and with twice as many")       \
-    X(memory, "The daemon's memory for each room")
+    X(memory, "The daemon's memory for each room")                                 \
+    X(workers, "The CPU time and memory that a worker adds to a room")             \
+    X(isolation, "A room's longest gap between frames, beside rooms in trouble")   \
+    X(recovery, "A worker that is killed, and a restart with slow rooms")          \
+    X(disk, "What a room with 8 MiB of state leaves on the disk")
 
 #define LS_DECLARE_BENCHMARK(name, help) bool ls_bench_##name(ls_bench *bench, ls_error *error);
 LS_BENCHMARKS(LS_DECLARE_BENCHMARK)

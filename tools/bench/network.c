@@ -67,7 +67,7 @@ static bool open_load(load *run, const char *world, uint32_t players, ls_error *
     };
     *run = (load){0};
     ls_meter_open(&run->meter, players);
-    return ls_trial_open(&run->trial, flags, error);
+    return ls_trial_open(&run->trial, "builtin", flags, error);
 }
 
 static void close_load(load *run)

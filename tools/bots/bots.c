@@ -227,7 +227,7 @@ static bool open_game(const options *given, const ls_bot_group_config *config,
     choice.place =
         config->count > 1 || config->light ? LS_GAME_FOR_MANY_MATCHES : LS_GAME_FOR_ONE_MATCH;
     choice.fatal_in = "lockstep bots";
-    if (!ls_chosen_game_open_for(chosen, &choice, error))
+    if (!ls_chosen_game_open(chosen, &choice, error))
         return LS_FAIL(error, "--game: %s", error->text);
     return !chosen->remote || ls_allow_sockets(FILES_WITH_A_WORKER * config->count, error);
 }

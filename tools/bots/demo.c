@@ -215,7 +215,7 @@ static bool play(demo *d)
 {
     /* Someone who joins later should not have to wait long for a room of their own. */
     static const char *const flags[] = {"--world=arena", "--queue-wait=5s", NULL};
-    return ls_trial_open(&d->trial, flags, &d->error) && show_room(d) && show_cheat(d) &&
+    return ls_trial_open(&d->trial, "builtin", flags, &d->error) && show_room(d) && show_cheat(d) &&
            show_missed_inputs(d) && show_console(d) &&
            ls_trial_pass(&d->trial, PLAY_ON_MS, &d->error) && show_command(d, "close") &&
            show_end(d);

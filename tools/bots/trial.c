@@ -89,22 +89,22 @@ static void become_daemon(const ls_words *words, const ls_words *variables, int 
     _exit(LS_EXIT_FAILED);
 }
 
-static bool spawn(ls_trial *trial, const char *const *flags, ls_error *error)
+static bool spawn(ls_trial *trial, ls_error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return LS_FAIL(error, "cannot make a pipe: %s", strerror(errno));
     ls_path program = ls_shipped_program("lockstepd");
     const char *common[] = {
-        program.text,         "--data",     trial->folder.text, "--listen=127.0.0.1:0",
-        "--http=127.0.0.1:0", "--log=json", "--max-load=100",
+        program.text, "--data", trial->folder.text, "--game",     trial->game.text, "--listen",
+        trial->udp,   "--http", trial->http,        "--log=json", "--max-load=100",
     };
     ls_words words = {0}, variables = {0};
     for (size_t i = 0; i < LS_COUNT(common); i++)
         ls_words_add(&words, common[i]);
-    do
-        ls_words_add(&words, *flags);
-    while (*flags++);
+    for (const char *const *flag = trial->flags; *flag; flag++)
+        ls_words_add(&words, *flag);
+    ls_words_add(&words, NULL);
     add_neutral_variables(&variables);
 
     trial->daemon = ls_fork_dependant();
@@ -134,7 +134,7 @@ static bool make_folder(ls_trial *trial, ls_error *error)
 
 static bool load_content(ls_trial *trial, ls_error *error)
 {
-    if (!ls_chosen_game_open(&trial->chosen, "builtin", error))
+    if (!ls_chosen_game_open(&trial->chosen, &(ls_game_choice){trial->game.text}, error))
         return false;
     trial->content = ls_game_content_aloud(trial->chosen.game, &(ls_words){0});
     return trial->content || LS_FAIL(error, "the shipped content does not load");
@@ -165,10 +165,13 @@ static void on_signal(uv_signal_t *signal, int number)
     ((ls_trial *)signal->data)->interrupted = true;
 }
 
-bool ls_trial_open(ls_trial *trial, const char *const *flags, ls_error *error)
+bool ls_trial_open(ls_trial *trial, const char *game, const char *const *flags, ls_error *error)
 {
+    static const char any_port[] = "127.0.0.1:0";
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    *trial = (ls_trial){.events = cJSON_CreateObject()};
+    *trial = (ls_trial){
+        .udp = any_port, .http = any_port, .flags = flags, .events = cJSON_CreateObject()};
+    ls_text_copy(trial->game.text, sizeof trial->game.text, game);
     signal(SIGPIPE, SIG_IGN);
     uv_loop_init(&trial->loop);
     uv_timer_init(&trial->loop, &trial->timer);
@@ -179,8 +182,25 @@ bool ls_trial_open(ls_trial *trial, const char *const *flags, ls_error *error)
         trial->signals[i].data = trial;
         uv_signal_start(&trial->signals[i], on_signal, signals[i]);
     }
-    return make_folder(trial, error) && spawn(trial, flags, error) && load_content(trial, error) &&
+    return make_folder(trial, error) && spawn(trial, error) && load_content(trial, error) &&
            reach_api(trial, error);
+}
+
+static void kill_daemon(ls_trial *trial)
+{
+    if (trial->daemon > 0 && kill(trial->daemon, SIGKILL) == 0)
+        waitpid(trial->daemon, NULL, 0);
+    trial->daemon = 0;
+}
+
+bool ls_trial_restart(ls_trial *trial, ls_error *error)
+{
+    kill_daemon(trial);
+    uv_close((uv_handle_t *)&trial->log, NULL);
+    uv_run(&trial->loop, UV_RUN_NOWAIT); /* which finishes closing it */
+    uv_pipe_init(&trial->loop, &trial->log, 0);
+    ls_buffer_clear(&trial->unread);
+    return spawn(trial, error);
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
@@ -194,8 +214,7 @@ void ls_trial_close(ls_trial *trial)
 {
     for (uint32_t i = 0; i < trial->group_count; i++)
         ls_bot_group_stop(trial->groups[i]);
-    if (trial->daemon > 0 && kill(trial->daemon, SIGKILL) == 0)
-        waitpid(trial->daemon, NULL, 0);
+    kill_daemon(trial);
     if (trial->folder.text[0])
         nftw(trial->folder.text, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 
@@ -328,7 +347,7 @@ bool ls_trial_call(ls_trial *trial, const char *path, const char *json, ls_buffe
                                         .context = &wait,
                                     });
     if (ls_trial_until(trial, has_reply, &wait, path, error))
-        return wait.status == 200 || LS_FAIL(error, "%s: %s", path, ls_buffer_text(answer));
+        return wait.status / 100 == 2 || LS_FAIL(error, "%s: %s", path, ls_buffer_text(answer));
     /* The call must not outlive `wait`. */
     ls_http_client_close(trial->api);
     trial->api = NULL;

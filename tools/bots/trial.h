@@ -22,10 +22,12 @@ typedef struct ls_trial {
     ls_path folder;
     const char *udp, *http;
     ls_token_text token;
-    ls_content *content; /* the built-in game's, for the bots */
+    ls_content *content; /* for the bots */
     bool interrupted;
     bool tolerant; /* the caller's to set: a bot's failure is not the trial's */
 
+    ls_path game;
+    const char *const *flags;
     ls_chosen_game chosen;
     ls_bot_group *groups[LS_TRIAL_GROUPS];
     uint32_t group_count;
@@ -38,8 +40,11 @@ typedef struct ls_trial {
     ls_error trouble;
 } ls_trial;
 
-/* `flags` are lockstepd's, and end with NULL. Close it even if this fails. */
-bool ls_trial_open(ls_trial *trial, const char *const *flags, ls_error *error);
+/* `game` and `flags` are lockstepd's. The flags end with NULL, and a restart reads them again.
+ * Close it even if this fails. */
+bool ls_trial_open(ls_trial *trial, const char *game, const char *const *flags, ls_error *error);
+/* Kills the daemon, and starts another on its folder and ports. It does not wait for that one. */
+bool ls_trial_restart(ls_trial *trial, ls_error *error);
 void ls_trial_close(ls_trial *trial);
 
 /* Fills in the plan's server and content. The group is the trial's to stop and free. */
@@ -53,7 +58,8 @@ bool ls_trial_pass(ls_trial *trial, uint64_t time_ms, ls_error *error);
 /* The first log event of that name, whenever it came; good until the trial is closed. */
 const cJSON *ls_trial_event(ls_trial *trial, const char *name, ls_error *error);
 
-/* Calls the API as the admin, and appends the answer, which must be a 200. `json` makes it a POST.
+/* Calls the API as the admin, and appends the answer, which must be a success. `json` makes it a
+ * POST.
  */
 bool ls_trial_call(ls_trial *trial, const char *path, const char *json, ls_buffer *answer,
                    ls_error *error);

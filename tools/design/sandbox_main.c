@@ -180,7 +180,7 @@ static bool play(const settings *given, const char *script)
 {
     ls_chosen_game chosen;
     ls_error error;
-    if (!ls_chosen_game_open_for(&chosen, &given->choice, &error)) {
+    if (!ls_chosen_game_open(&chosen, &given->choice, &error)) {
         ls_complain("lockstep sandbox: %s", error.text);
         return false;
     }

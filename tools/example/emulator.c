@@ -41,7 +41,7 @@ enum { PADS = 2 };
 /* The one match that a process can hold. */
 static struct {
     void *library;
-#define X(name) __typeof__(retro_##name) *name;
+#define X(name) __typeof__(retro_##name) *(name);
     CORE_FUNCTIONS(X)
 #undef X
     uint32_t pads[PADS];

@@ -133,7 +133,7 @@ static bool start(program *play)
 {
     play->choice.place = play->hosts ? LS_GAME_FOR_MANY_MATCHES : LS_GAME_FOR_ONE_MATCH;
     play->choice.fatal_in = "lockstep-play";
-    if (!ls_chosen_game_open_for(&play->chosen, &play->choice, &play->error))
+    if (!ls_chosen_game_open(&play->chosen, &play->choice, &play->error))
         return false;
     if (play->operands.count > 0)
         return start_replay(play, play->operands.at[0]);

@@ -11,7 +11,7 @@
 /* How worker/process.c begins these two causes, each up to its limit. */
 static const char too_slow[] = "did not answer within ", too_large[] = "passed the limit of ";
 
-enum { MAX_LIMIT = 3600000 }; /* in milliseconds or megabytes */
+enum { MAX_LIMIT = 86400000 }; /* in milliseconds or megabytes */
 
 static ls_hook hook_named(const char *name)
 {

@@ -61,7 +61,7 @@ static bool open_game(job *j)
         j->choice.place = LS_GAME_IN_WORKERS;
         ls_fault_adopt_limit(&j->recorded, &j->choice.limits);
     }
-    if (!ls_chosen_game_open_for(&j->chosen, &j->choice, &j->error))
+    if (!ls_chosen_game_open(&j->chosen, &j->choice, &j->error))
         return false;
     if (j->in_process && j->chosen.remote)
         return LS_FAIL(&j->error, "--in-process needs a .so, and one that does not use globals if "
