@@ -18,6 +18,10 @@ static void take_news(ls_client_session *session, const ls_downlink *downlink, u
     ls_clock_hear(&session->clock, downlink, session->netchan.missed, now_us);
     session->downlink_us = now_us;
     session->playout.held = downlink->held;
+    /* A match whose game fails on the server ends at a frame that may have been run already. */
+    if (downlink->ended && session->playout.end == 0 && session->match &&
+        ls_match_frame(session->match) == downlink->head)
+        session->status.checksum = ls_match_checksum(session->match);
     if (downlink->ended)
         session->playout.end = downlink->head;
 

@@ -32,7 +32,7 @@ static bool begin(ls_room *room)
     return false;
 }
 
-/* `rebuilt` is the state in dispute, or NULL if the copy could not be trusted with it. */
+/* `rebuilt` is the state in dispute, or NULL unless the game has passed. */
 static void finish(ls_room *room, const ls_buffer *rebuilt)
 {
     ls_determinism_test *test = &room->test;
@@ -44,6 +44,7 @@ static void finish(ls_room *room, const ls_buffer *rebuilt)
             start_for(room, mismatch) != test->copy.start)
             continue;
         mismatch->tested = true;
+        mismatch->excused = rebuilt == NULL;
         mismatch->has_truth = truth != NULL;
         if (truth)
             ls_write(&mismatch->truth, truth->data, truth->size);
@@ -81,9 +82,12 @@ static void take_fault(ls_room *room)
         ls_simulation_close(&test->copy);
         return;
     }
-    ls_error text = ls_game_fault_text(&test->copy.runner->fault);
+    const ls_game_fault *fault = &test->copy.runner->fault;
+    ls_error text = ls_game_fault_text(fault);
     ls_error_set(&text, "in a copy that ran on from frame %u, %s", test->copy.start, text.text);
-    ls_room_suspect(room, test->bad_frame ? test->bad_frame : test->frame, text.text, NULL);
+    /* A worker that was killed between two hooks shows nothing about the game. */
+    if (fault->hook != LS_HOOK_NONE)
+        ls_room_suspect(room, test->bad_frame ? test->bad_frame : test->frame, text.text, NULL);
     finish(room, NULL);
 }
 

@@ -61,7 +61,7 @@ static bool examine(ls_room *room, ls_mismatch *mismatch)
         ls_room_suspect(room, mismatch->frame, "most players agree against the server", NULL);
     /* If `save` omits something, a client that ran on while the server reloaded is the one that
      * still has it. No test can show that, but it happens only once. */
-    mismatch->excused = mismatch->started < room->live.start;
+    mismatch->excused |= mismatch->started < room->live.start;
     return true;
 }
 

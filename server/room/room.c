@@ -10,6 +10,7 @@ enum {
     MAX_DEBT_MS = 500,
     MAX_FRAMES_A_TICK = 3,
     LAST_REPORTS_MS = 5000,
+    FAILURE_NEWS_MS = 1000,
 };
 
 ls_room_settings ls_room_settings_default(void)
@@ -189,10 +190,13 @@ void ls_room_begin_ending(ls_room *room, const char *ending)
 
 static bool has_finished(const ls_room *room, const ls_session *session)
 {
-    /* The players of a room that failed had run its last frame before they knew that it was. */
-    return session->synced && session->acked == room->end &&
-           (session->seat == LS_NO_SEAT || room->info.failed ||
-            room->seats[session->seat].agreed == room->end);
+    if (!session->synced || session->acked != room->end)
+        return false;
+    /* A failed room's last frame was sent before it was known to be the last. No one reports it, or
+     * acknowledges that news, which is only repeated for a while. */
+    if (room->info.failed)
+        return ls_room_has_passed(room, room->end_tick, FAILURE_NEWS_MS);
+    return session->seat == LS_NO_SEAT || room->seats[session->seat].agreed == room->end;
 }
 
 /* Everyone gets the time to run the last frame and be judged on it, even after reconnecting. */

@@ -22,7 +22,7 @@ ls_file_name ls_recovery_marks_name(const ls_folder *folder, const char *room)
 void ls_recovery_blame(const ls_folder *folder, const char *room)
 {
     ls_file_name name = ls_recovery_marks_name(folder, room);
-    int descriptor = open(name.text, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    int descriptor = ls_folder_open_file(folder, name.text, O_WRONLY | O_CREAT | O_APPEND, 0600);
     if (descriptor < 0)
         return;
     ls_file_write(descriptor, ls_bytes_of_text("."));
@@ -38,17 +38,27 @@ static bool set_aside(const ls_folder *folder, ls_recovered *found)
     return aside.text[0] != '\0';
 }
 
+static bool cut_file(const ls_folder *folder, const char *room, size_t size)
+{
+    int file = ls_folder_open_file(folder, ls_journal_file_name(folder, room).text, O_WRONLY, 0);
+    if (file < 0)
+        return false;
+    bool cut = ftruncate(file, (off_t)size) == 0;
+    close(file);
+    return cut;
+}
+
 static bool cut_damage(const ls_folder *folder, ls_recovered *found)
 {
     const ls_recording *recording = &found->file.recording;
     ls_bytes journal = found->file.file.bytes;
     if (recording->valid_size == journal.size)
         return true;
-    mkdir(ls_folder_file(folder, "set-aside").text, 0700);
+    mkdirat(folder->descriptor, "set-aside", 0700);
     ls_file_name copy = ls_folder_file(folder, "set-aside/%s.damaged.lsj", found->room);
     ls_error *error = &found->error;
-    bool copied = ls_file_replace(copy.text, journal, 0600, error);
-    if (truncate(ls_journal_file_name(folder, found->room).text, (off_t)recording->valid_size) != 0)
+    bool copied = ls_folder_replace(folder, copy.text, journal, 0600, error);
+    if (!cut_file(folder, found->room, recording->valid_size))
         return LS_FAIL(error, "its damaged end cannot be cut off: %s", strerror(errno));
     ls_error_set(&found->done,
                  "the journal is damaged after frame %u, and its last %zu bytes are cut off; %s%s",
@@ -64,7 +74,7 @@ static ls_recovery_status read_journal(const ls_folder *folder, const ls_digest 
     ls_journal_status status =
         ls_stored_journal_open(&found->file, folder, &request, &found->error);
     if (status == LS_JOURNAL_EMPTY) {
-        unlink(ls_journal_file_name(folder, found->room).text);
+        ls_folder_remove(folder, ls_journal_file_name(folder, found->room).text);
         return LS_RECOVERY_EMPTY;
     }
     return status == LS_JOURNAL_OPENED && cut_damage(folder, found) ? LS_RECOVERY_READ
@@ -75,10 +85,10 @@ void ls_recovery_read(const ls_folder *folder, const ls_digest *known, ls_recove
 {
     ls_file_name marks = ls_recovery_marks_name(folder, found->room);
     struct stat status;
-    if (stat(marks.text, &status) != 0 || status.st_size < MAX_CRASHES)
+    if (!ls_folder_stat(folder, marks.text, &status) || status.st_size < MAX_CRASHES)
         found->status = read_journal(folder, known, found);
     else if (set_aside(folder, found))
-        unlink(marks.text);
+        ls_folder_remove(folder, marks.text);
 }
 
 void ls_recovery_log(const ls_recovered *found)

@@ -15,6 +15,7 @@ typedef struct story {
     testbed *bed;
     uint32_t players; /* the first clients; the first of them may be a cheat */
     bool relay, has_cheat;
+    uint32_t killed_frame;
 } story;
 
 static int number_from(const char *variable, int otherwise)
@@ -54,6 +55,7 @@ static story begin(uint64_t seed)
     settings->spectator_delay_ms = below(&s, 2) * 2000;
     settings->strikes = below(&s, 2) * 3;
     s.bed->tick_hz = (uint32_t[]){10, 30, 30, 30, 60}[below(&s, 5)];
+    s.bed->workers.jitter_us = s.relay ? 0 : (uint32_t[]){0, 300, 8000}[below(&s, 3)];
     if (s.relay) {
         s.bed->server_game = ls_relay_game();
     } else {
@@ -166,6 +168,22 @@ static void harm_server(story *s)
     }
 }
 
+/* Workers stall, as in a hang, and die. Twice with no frame between would rightly fail the room. */
+static void harm_workers(story *s)
+{
+    testbed *bed = s->bed;
+    const ls_room_info *info = ls_room_info_of(bed_live_room(bed));
+    uint32_t pick = below(s, 3);
+    if (pick == 0) {
+        bed->workers.stalled_until_us = bed->now_us + below(s, 4000000);
+    } else if (pick == 1 || info->frame <= s->killed_frame) {
+        bed_kill_workers(bed, LS_RUNNER_LOST);
+    } else {
+        s->killed_frame = info->frame;
+        bed_kill_workers(bed, LS_RUNNER_FAILED);
+    }
+}
+
 static void storm(story *s)
 {
     for (uint64_t end_us = s->bed->now_us + STORM_MS * 1000; s->bed->now_us < end_us;) {
@@ -174,6 +192,8 @@ static void storm(story *s)
             bed_start_server(s->bed);
         else if (s->bed->lobby && pick < 3)
             harm_server(s);
+        else if (s->bed->lobby && pick < 5 && !s->relay)
+            harm_workers(s);
         else if (pick == 8)
             add_latecomer(s);
         else if (pick == 9 && !s->relay)
@@ -188,7 +208,7 @@ static void calm(story *s)
 {
     testbed *bed = s->bed;
     bed->dies_in_write = false;
-    bed->stalled_until_us = 0;
+    bed->stalled_until_us = bed->workers.stalled_until_us = 0;
     if (!bed->lobby)
         bed_start_server(bed);
     for (bed_client *client = bed->clients; client < bed->clients + bed->client_count; client++) {

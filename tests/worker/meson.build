@@ -21,3 +21,4 @@ executable(
 )
 
 programs += [['worker', 'remote', files('remote_test.c'), [remote_game, testbed]]]
+scripts += [['worker', 'rooms', files('rooms_test.sh')]]

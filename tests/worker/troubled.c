@@ -2,12 +2,11 @@
  *
  *   crash=F  hang=F  exit=F   the step of frame F does that
  *   babble=F  leak=F          from frame F on it writes nonsense to its socket; leaks 20 MB a step
- *   badsave=F  badview=1      `save` crashes from frame F on; `view` crashes
- *   forget=1  random=1        `save` omits a timer; the step depends on the process
- *   state=N                   N KiB of state, mostly zeros
- *   load=MS  cost=US          in a worker, `create` takes that long; each step works that long
- *   chatter=1                 each step prints 100 lines
- *   refuse=1                  `create` refuses
+ * there badsave=F  badview=1      `save` crashes from frame F on; `view` crashes forget=1  random=1
+ * `save` omits a timer; the step depends on the process state=N                   N KiB of state,
+ * mostly zeros load=MS  cost=US          in a worker, `create` takes that long; each step works
+ * that long chatter=1                 each step prints 100 lines refuse=1                  `create`
+ * refuses
  *
  * Builds differ in RULES, in STRIDE, which changes the step, and in GLOBALS. */
 #include <lockstep/game.h>
@@ -107,7 +106,7 @@ static void make_trouble(state *match)
         _exit(3);
     if (has_begun(match, "babble=") && write(WORKER_SOCKET, "\xff\xff\xff\x7f nonsense", 13) < 0)
         abort();
-    if (has_begun(match, "leak=") && (leaked = malloc(LEAK_BYTES)))
+    if (has_begun(match, "leak=") && getenv("LOCKSTEP_WORKER") && (leaked = malloc(LEAK_BYTES)))
         memset(leaked, 1, LEAK_BYTES);
     for (int i = 0; i < 100 && trouble(match, "chatter="); i++)
         printf("chatter\n");
