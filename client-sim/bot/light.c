@@ -150,8 +150,20 @@ static uint64_t checksum(const void *match)
     return checkpoint_for(match)->checksum;
 }
 
+/* Between checked frames, a state is only wanted to spare some of a download. Any will do. */
+static bool has_checkpoint(const light_match *match)
+{
+    const simulation *shared = match->shared;
+    for (size_t i = 0; i < shared->checkpoint_count; i++)
+        if (shared->checkpoints[i].frame == match->frame)
+            return true;
+    return match->frame == ls_match_frame(shared->real);
+}
+
 static void save(const void *match, ls_sink snapshot)
 {
+    if (!has_checkpoint(match))
+        return;
     const ls_buffer *saved = &checkpoint_for(match)->snapshot;
     snapshot.write(snapshot.context, saved->data, saved->size);
 }

@@ -96,6 +96,7 @@ namespace Lockstep
         public ulong Checksum;
         [MarshalAs(UnmanagedType.ByValArray, SizeConst = 32)] byte[] room;
         [MarshalAs(UnmanagedType.ByValArray, SizeConst = 256)] byte[] message;
+        public uint DownloadBytes, DownloadTotalBytes;
 
         public string Room => Text(room);
         public string Message => Text(message);

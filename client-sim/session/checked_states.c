@@ -7,7 +7,7 @@
 void ls_checked_states_reset(ls_checked_states *checked, uint32_t agreed)
 {
     for (size_t i = 0; i < checked->count; i++)
-        ls_buffer_free(&checked->at[i].state);
+        ls_blob_release(checked->at[i].state);
     free(checked->at);
     *checked = (ls_checked_states){.agreed = agreed};
 }
@@ -15,9 +15,10 @@ void ls_checked_states_reset(ls_checked_states *checked, uint32_t agreed)
 void ls_checked_states_add(ls_checked_states *checked, const ls_match *match, uint64_t checksum)
 {
     checked->at = ls_grow(checked->at, &checked->capacity, checked->count + 1, sizeof *checked->at);
-    ls_checked_state *kept = &checked->at[checked->count++];
-    *kept = (ls_checked_state){ls_match_frame(match), checksum};
-    ls_match_save(match, &kept->state);
+    ls_buffer state = {0};
+    ls_match_save(match, &state);
+    checked->at[checked->count++] =
+        (ls_checked_state){ls_match_frame(match), checksum, ls_blob_take(&state)};
 }
 
 void ls_checked_states_agree(ls_checked_states *checked, uint32_t agreed, uint32_t keep_frames)
@@ -25,7 +26,7 @@ void ls_checked_states_agree(ls_checked_states *checked, uint32_t agreed, uint32
     checked->agreed = LS_MAX(checked->agreed, agreed);
     size_t gone = 0;
     while (gone < checked->count && checked->at[gone].frame + keep_frames <= checked->agreed)
-        ls_buffer_free(&checked->at[gone++].state);
+        ls_blob_release(checked->at[gone++].state);
     if (gone == 0)
         return;
     checked->count -= gone;

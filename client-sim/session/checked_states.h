@@ -1,6 +1,7 @@
 /* The states at a client's checked frames, kept until the referee can no longer ask for them. */
 #pragma once
 
+#include "base/blob.h"
 #include "game/match.h"
 #include "wire/datagrams.h"
 
@@ -10,7 +11,7 @@ enum { LS_MAX_CHECKED_STATES = 512 };
 typedef struct ls_checked_state {
     uint32_t frame;
     uint64_t checksum;
-    ls_buffer state;
+    ls_blob *state;
 } ls_checked_state;
 
 /* Zeroed, it is empty. */

@@ -34,6 +34,8 @@ typedef struct ls_playout {
     uint32_t end;    /* the match's last frame, once known */
     bool held;
     ls_baseline baseline;
+    uint64_t trail;   /* of the frames that were run */
+    uint32_t checked; /* the frame that the status's checksum is of, or 0 */
 } ls_playout;
 
 typedef struct ls_input {
@@ -71,7 +73,7 @@ struct ls_client_session {
     uint64_t heard_us;    /* when the queue or a room last spoke, or the first update */
     uint32_t patience_ms; /* how long after that it gives up */
     uint64_t sent_us;
-    ls_rate commands;
+    ls_rate commands, packing;
     uint32_t commands_out; /* sent, and not yet seen in a frame */
 
     bool welcomed; /* ever */
@@ -79,7 +81,9 @@ struct ls_client_session {
     uint8_t needs;
     ls_content *content;
     ls_buffer progress;
+    ls_unpacker interrupted; /* what had come of a transfer when its connection was lost */
     ls_match *match;
+    bool has_run; /* it is at a frame of the match, and not only created */
     uint8_t generation;
 
     ls_clock clock;
@@ -109,7 +113,12 @@ LS_PRINTF(2) bool ls_client_session_fail(ls_client_session *session, const char 
 
 /* loading.c: each is given what follows the kind, and is false if that is malformed. */
 bool ls_loading_take_welcome(ls_client_session *session, ls_reader *in);
+bool ls_loading_take_resume(ls_client_session *session, ls_reader *in);
 bool ls_loading_take_bulk(ls_client_session *session, ls_message_kind kind, ls_reader *in);
+/* Answers the offer in `inbox` with what the client has already. */
+ls_arrival ls_loading_accept(ls_client_session *session, ls_inbox *inbox);
+/* Call it before the netchan is closed, so that a transfer need not begin again. */
+void ls_loading_interrupt(ls_client_session *session);
 
 /* playout.c */
 bool ls_playout_take(ls_client_session *session, ls_bytes datagram, bool newest, uint64_t now_us);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "session/internal.h"
+#include "wire/members.h"
 
 /* A server that asks for states faster than it takes them would have them pile up here. */
 enum { MAX_STATES_OWED = 8 };
@@ -9,10 +10,23 @@ enum { MAX_STATES_OWED = 8 };
 /* How long past the grace time a client tries, since the server may have heard it last. */
 enum { LAST_TRY_MS = 1000, USUAL_GRACE_MS = 30000 };
 
+static bool can_resume(const ls_client_session *session)
+{
+    return (session->netchan.features & LS_FEATURE_RESUME) && session->needs == 0 &&
+           session->has_run;
+}
+
 static void send_needs(ls_client_session *session)
 {
-    uint8_t message[] = {LS_MESSAGE_NEED, session->needs};
-    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, (ls_bytes){message, sizeof message});
+    const ls_playout *playout = &session->playout;
+    ls_need need = {session->needs,
+                    can_resume(session),
+                    {playout->baseline.number, playout->trail, session->checked.agreed,
+                     playout->checked, session->status.checksum}};
+    uint8_t storage[LS_MAX_MESSAGE];
+    ls_buffer out = ls_buffer_over(storage, sizeof storage);
+    ls_need_write(&out, &need);
+    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, ls_buffer_bytes(&out));
 }
 
 static bool is_digest_of(const ls_digest *digest, ls_bytes bytes)
@@ -98,20 +112,41 @@ static bool take_part(ls_client_session *session, uint8_t part, ls_bytes bytes)
     return true;
 }
 
+/* The old match goes first, since a game may have room for only one. */
+static bool create_match(ls_client_session *session, ls_error *why)
+{
+    ls_match_destroy(session->match);
+    session->has_run = false;
+    session->match = ls_match_create(session->content, &session->welcome.header,
+                                     ls_buffer_bytes(&session->progress), why);
+    return session->match != NULL;
+}
+
 static bool load(ls_client_session *session, uint32_t frame, ls_bytes state, ls_error *why)
 {
-    if (!session->match || frame == 0) {
-        ls_match_destroy(session->match);
-        session->match = ls_match_create(session->content, &session->welcome.header,
-                                         ls_buffer_bytes(&session->progress), why);
-    }
-    if (!session->match || frame == 0)
-        return session->match != NULL;
+    if ((!session->match || frame == 0) && !create_match(session, why))
+        return false;
+    if (frame == 0)
+        return true;
     if (ls_match_load(session->match, frame, state))
         return true;
+    session->has_run = false;
     ls_match_destroy(session->match);
     session->match = NULL;
     return LS_FAIL(why, "the game refuses the server's snapshot of frame %u", frame);
+}
+
+/* The frames that come from now on follow the playout's baseline. */
+static void start_running(ls_client_session *session, uint8_t generation)
+{
+    session->stage = LS_CLIENT_STAGE_RUNNING;
+    session->has_run = true;
+    session->tries = 0;
+    session->generation = generation;
+    session->commands_out = 0;
+    session->playout.received = session->playout.baseline.number;
+    ls_buffer_clear(&session->playout.queue);
+    ls_unpacker_free(&session->interrupted);
 }
 
 static bool take_snapshot(ls_client_session *session, ls_reader *in)
@@ -119,29 +154,68 @@ static bool take_snapshot(ls_client_session *session, ls_reader *in)
     uint8_t generation = ls_read_u8(in);
     bool repairs = ls_read_upto(in, 1);
     ls_baseline baseline;
-    if (!ls_baseline_read(in, session->welcome.header.seats, &baseline) || generation == 0 ||
-        baseline.number > INT32_MAX || session->needs != 0)
+    ls_baseline_read(in, session->welcome.header.seats, &baseline);
+    uint64_t trail = session->netchan.features & LS_FEATURE_RESUME ? ls_read_u64(in) : 0;
+    if (in->failed || generation == 0 || baseline.number > INT32_MAX || session->needs != 0)
         return false;
     ls_error why;
     if (!load(session, baseline.number, ls_read_bytes(in, in->left), &why))
         return ls_client_session_fail(session, "%s", why.text);
 
-    session->stage = LS_CLIENT_STAGE_RUNNING;
-    session->tries = 0;
-    session->generation = generation;
-    session->commands_out = 0;
     session->status.desyncs += repairs;
     session->playout.baseline = baseline;
-    session->playout.received = baseline.number;
-    ls_buffer_clear(&session->playout.queue);
+    session->playout.trail = trail;
+    session->playout.checked = 0;
     ls_checked_states_reset(&session->checked, baseline.number);
+    start_running(session, generation);
     return true;
+}
+
+bool ls_loading_take_resume(ls_client_session *session, ls_reader *in)
+{
+    uint8_t generation = ls_read_u8(in);
+    if (!ls_members_skip(in) || generation == 0 || !can_resume(session))
+        return false;
+    start_running(session, generation);
+    return true;
+}
+
+void ls_loading_interrupt(ls_client_session *session)
+{
+    ls_unpacker *coming = session->netchan.unpacker;
+    if (!coming || coming->missing == coming->pages.size)
+        return;
+    ls_unpacker_free(&session->interrupted);
+    session->interrupted = *coming;
+    *coming = (ls_unpacker){0};
+}
+
+ls_arrival ls_loading_accept(ls_client_session *session, ls_inbox *inbox)
+{
+    ls_bytes bases[2] = {ls_unpacker_body(&session->interrupted)};
+    ls_buffer state = {0};
+    uint8_t kind = inbox->message.data[0];
+    if (kind == LS_MESSAGE_CONTENT && session->content) {
+        bases[1] = session->content->bytes;
+    } else if (kind == LS_MESSAGE_SNAPSHOT && session->needs == 0) {
+        /* Even a match that has only been created has much in common with any later state. */
+        ls_error why;
+        if (!session->match && !create_match(session, &why)) {
+            ls_client_session_fail(session, "%s", why.text);
+            return LS_ARRIVAL_NOTHING;
+        }
+        ls_match_save(session->match, &state);
+        bases[1] = ls_buffer_bytes(&state);
+    }
+    ls_arrival arrival = ls_netchan_accept(&session->netchan, bases, LS_COUNT(bases), inbox);
+    ls_buffer_free(&state);
+    return arrival;
 }
 
 static bool take_fetch(ls_client_session *session, ls_reader *in)
 {
     uint32_t frame = ls_read_upto(in, UINT32_MAX);
-    if (!ls_reader_done(in) || ls_netchan_transfers(&session->netchan) >= MAX_STATES_OWED)
+    if (!ls_members_skip(in) || ls_netchan_transfers(&session->netchan) >= MAX_STATES_OWED)
         return false;
     const ls_checked_state *kept = ls_checked_states_find(&session->checked, frame);
     ls_buffer message = {0};
@@ -149,8 +223,9 @@ static bool take_fetch(ls_client_session *session, ls_reader *in)
     ls_write_varint(&message, frame);
     ls_write_u8(&message, kept != NULL);
     if (kept)
-        ls_write(&message, kept->state.data, kept->state.size);
-    ls_netchan_post(&session->netchan, &message, (ls_bytes){0});
+        ls_netchan_post_blob(&session->netchan, &message, kept->state);
+    else
+        ls_netchan_post(&session->netchan, &message, (ls_bytes){0});
     return true;
 }
 

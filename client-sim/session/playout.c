@@ -101,6 +101,7 @@ static void step(ls_client_session *session, const ls_frame *frame, uint64_t now
     ls_match_step(session->match, frame);
     if (frame->number % session->welcome.checksum_every == 0 ||
         frame->number == session->playout.end) {
+        session->playout.checked = frame->number;
         session->status.checksum = ls_match_checksum(session->match);
         if (ls_client_session_has_seat(session) && frame->number > session->checked.agreed)
             ls_checked_states_add(&session->checked, session->match, session->status.checksum);
@@ -128,7 +129,9 @@ void ls_playout_run(ls_client_session *session, uint64_t now_us)
          steps++) {
         ls_frame_events events;
         ls_frame frame;
+        const uint8_t *start = in.at;
         ls_frame_read(&in, &playout->baseline, &events, &frame); /* checked as it came */
+        playout->trail = ls_trail_after(playout->trail, (ls_bytes){start, (size_t)(in.at - start)});
         step(session, &frame, now_us);
         used = playout->queue.size - in.left;
     }

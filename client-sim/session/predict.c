@@ -56,7 +56,7 @@ void ls_predict_update(ls_client_session *session, uint32_t buttons, uint64_t no
     ls_prediction *prediction = &session->prediction;
     ls_pose from = {0}, to = {0};
     bool was_known = prediction->known;
-    prediction->known = session->match && session->config.game->predict &&
+    prediction->known = session->has_run && session->config.game->predict &&
                         !session->config.sample && ls_client_session_has_seat(session) &&
                         guess(session, buttons, &from, &to);
     if (!prediction->known)

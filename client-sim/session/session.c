@@ -50,6 +50,7 @@ void ls_client_session_destroy(ls_client_session *session)
     ls_checked_states_reset(&session->checked, 0);
     ls_buffer_free(&session->playout.queue);
     ls_buffer_free(&session->progress);
+    ls_unpacker_free(&session->interrupted);
     ls_match_destroy(session->match);
     ls_content_release(session->content);
     sodium_memzero(&session->config.credentials, sizeof session->config.credentials);
@@ -85,6 +86,7 @@ static bool has_every_frame(const ls_client_session *session)
 /* Closes the connection, and tries again in a moment if the match still needs one. */
 static void lose_connection(ls_client_session *session, const char *why, uint64_t now_us)
 {
+    ls_loading_interrupt(session);
     ls_netchan_close(&session->netchan);
     if (has_every_frame(session)) {
         session->stage = LS_CLIENT_STAGE_PLAYING_OUT;
@@ -103,6 +105,7 @@ static void on_disconnected(void *context, uint32_t connection, const char *refu
 {
     (void)connection;
     ls_client_session *session = context;
+    ls_loading_interrupt(session);
     ls_netchan_forget(&session->netchan);
     /* Anyone on the path can make up a refusal, so one must not cost a player their match. */
     if (refusal && !session->welcomed)
@@ -175,6 +178,8 @@ static bool take_control(ls_client_session *session, ls_reader *in, uint64_t now
     case LS_MESSAGE_WELCOME:
         return (stage == LS_CLIENT_STAGE_JOINING || stage == LS_CLIENT_STAGE_QUEUED) &&
                ls_loading_take_welcome(session, in);
+    case LS_MESSAGE_RESUME:
+        return stage == LS_CLIENT_STAGE_LOADING && ls_loading_take_resume(session, in);
     default:
         return false;
     }
@@ -200,6 +205,8 @@ static void on_message(void *context, uint32_t connection, const ls_message *mes
     ls_client_session *session = context;
     ls_inbox inbox;
     ls_arrival arrival = ls_netchan_receive(&session->netchan, message, &inbox);
+    if (arrival == LS_ARRIVAL_OFFER && session->stage >= LS_CLIENT_STAGE_LOADING)
+        arrival = ls_loading_accept(session, &inbox);
     bool good = arrival == LS_ARRIVAL_NOTHING ||
                 (arrival == LS_ARRIVAL_MESSAGE &&
                  take(session, message->channel, inbox.message, !message->overtaken, now_us));
@@ -290,7 +297,7 @@ ls_client_state ls_client_session_state(const ls_client_session *session)
     case LS_CLIENT_STAGE_QUEUED:
         return LS_CLIENT_QUEUED;
     case LS_CLIENT_STAGE_LOADING:
-        return session->match ? LS_CLIENT_RECONNECTING : LS_CLIENT_LOADING;
+        return session->has_run ? LS_CLIENT_RECONNECTING : LS_CLIENT_LOADING;
     case LS_CLIENT_STAGE_RUNNING:
         if (ls_client_session_is_cut_off(session))
             return LS_CLIENT_RECONNECTING;
@@ -320,13 +327,16 @@ ls_client_status ls_client_session_status(const ls_client_session *session)
     status.buffered = session->playout.received - status.frame;
     status.round_trip_ms = (uint32_t)LS_CLAMP(session->clock.round_trip_us / 1000, 0, UINT16_MAX);
     status.loss_per_mille = (uint32_t)session->clock.down_loss.ppm / 1000;
+    ls_progress download = ls_netchan_progress(&session->netchan);
+    status.download_bytes = (uint32_t)download.done;
+    status.download_total_bytes = (uint32_t)download.total;
     memcpy(status.room, welcome->room, sizeof status.room);
     return status;
 }
 
 ls_match *ls_client_session_match(const ls_client_session *session)
 {
-    return session->match;
+    return session->has_run ? session->match : NULL;
 }
 
 bool ls_client_session_command(ls_client_session *session, ls_bytes command, uint64_t now_us)

@@ -435,5 +435,6 @@ void ls_daemon_wake(ls_daemon *daemon)
 
 void ls_daemon_advertise(ls_daemon *daemon, const char *host, uint16_t port)
 {
-    snprintf(daemon->status.address, sizeof daemon->status.address, "%s:%u", host, port);
+    snprintf(daemon->status.address, sizeof daemon->status.address,
+             strchr(host, ':') ? "[%s]:%u" : "%s:%u", host, port);
 }

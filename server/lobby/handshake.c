@@ -160,8 +160,8 @@ static void on_message(void *context, uint32_t id, const ls_message *message, ui
 
     ls_inbox inbox;
     ls_arrival arrival = ls_netchan_receive(&connection->session.netchan, message, &inbox);
-    if (arrival == LS_ARRIVAL_MALFORMED ||
-        (arrival == LS_ARRIVAL_MESSAGE &&
+    if (arrival != LS_ARRIVAL_NOTHING &&
+        (arrival != LS_ARRIVAL_MESSAGE ||
          !hear(lobby, connection, message->channel, inbox.message, now_us)))
         ls_connection_refuse(lobby, connection, LS_REASON_MALFORMED, NULL);
     ls_buffer_free(&inbox.whole);

@@ -12,7 +12,7 @@ enum { MAX_TRIES = 2 };
 static uint32_t start_for(const ls_room *room, const ls_mismatch *mismatch)
 {
     const ls_snapshot *own = ls_history_snapshot_before(&room->history, mismatch->started);
-    return own ? own->frame : room->history.base.number;
+    return own ? own->frame : room->history.snapshots[0].frame;
 }
 
 static bool awaits_test(const ls_mismatch *mismatch)
@@ -37,7 +37,10 @@ static void finish(ls_room *room, const ls_buffer *rebuilt)
 {
     ls_determinism_test *test = &room->test;
     const ls_snapshot *kept = ls_history_snapshot_before(&room->history, test->frame);
-    const ls_buffer *truth = kept->frame == test->frame ? &kept->state : rebuilt;
+    ls_bytes copy = rebuilt ? ls_buffer_bytes(rebuilt) : (ls_bytes){0};
+    const ls_bytes *truth = kept->frame == test->frame ? &kept->state->bytes
+                            : rebuilt                  ? &copy
+                                                       : NULL;
     for (ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++) {
         ls_mismatch *mismatch = &seat->mismatch;
         if (!awaits_test(mismatch) || mismatch->frame != test->frame ||
@@ -65,8 +68,7 @@ static void blame_game(ls_room *room, const ls_buffer *state)
                  test->copy.start);
     if (state) {
         const ls_snapshot *live = ls_history_snapshot_before(&room->history, test->copy.frame);
-        ls_snapshot_compare(room->game, ls_buffer_bytes(&live->state), ls_buffer_bytes(state),
-                            &differences);
+        ls_snapshot_compare(room->game, live->state->bytes, ls_buffer_bytes(state), &differences);
         ls_error_set(&text,
                      differences.count ? "%s; at frame %u" : "%s; both save alike at frame %u",
                      text.text, test->copy.frame);

@@ -22,41 +22,79 @@ uint32_t ls_feed_head(const ls_session *session)
     return head - LS_MIN(head, delay);
 }
 
+/* The snapshot that this seat's last session was getting, if it can still be used. To go on with it
+ * wastes none of what has come. */
+static const ls_snapshot *interrupted_download(const ls_session *session)
+{
+    if (session->seat == LS_NO_SEAT || session->generation != 0 ||
+        !(session->netchan.features & LS_FEATURE_PACKED))
+        return NULL;
+    const ls_snapshot *download = &session->room->seats[session->seat].download;
+    return download->state && download->frame >= session->room->history.base.number ? download
+                                                                                    : NULL;
+}
+
 void ls_feed_restart(ls_session *session, bool repairs)
 {
     ls_room *room = session->room;
     session->synced = false;
     session->awaits_snapshot = true;
     session->awaits_repair = repairs;
-    if (ls_feed_head(session) == room->info.frame)
+    if (ls_feed_head(session) == room->info.frame && !interrupted_download(session))
         room->judge->want_snapshot(room);
+}
+
+static void start_generation(ls_session *session, uint32_t frame)
+{
+    session->generation = (uint8_t)(session->generation % UINT8_MAX + 1);
+    session->awaits_snapshot = false;
+    session->started = frame;
+    if (session->seat == LS_NO_SEAT)
+        return;
+    ls_seat *seat = &session->room->seats[session->seat];
+    seat->agreed = session->room->decided;
+    seat->reports.count = 0;
+    ls_seat_forget_download(seat);
+}
+
+void ls_feed_resume(ls_session *session, uint32_t frame)
+{
+    start_generation(session, frame);
+    /* The frames need not wait for its next uplink. */
+    session->acked = frame;
+    session->streaming = true;
+    const uint8_t message[] = {LS_MESSAGE_RESUME, session->generation};
+    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, (ls_bytes){message, sizeof message});
 }
 
 static void send_snapshot(ls_session *session)
 {
     ls_room *room = session->room;
-    const ls_snapshot *snapshot = ls_history_snapshot_before(&room->history, ls_feed_head(session));
-    if (!snapshot)
+    const ls_snapshot *found = interrupted_download(session);
+    if (!found)
+        found = ls_history_snapshot_before(&room->history, ls_feed_head(session));
+    if (!found)
         return; /* just after a resume, a delayed spectator waits until there is one */
-    uint32_t frame = snapshot->frame;
-    session->generation = (uint8_t)(session->generation % UINT8_MAX + 1);
-    session->awaits_snapshot = false;
-    session->started = frame;
-    if (session->seat != LS_NO_SEAT) {
-        ls_seat *seat = &room->seats[session->seat];
-        seat->agreed = room->decided;
-        seat->reports.count = 0;
-    }
+    ls_snapshot snapshot = {found->frame, ls_blob_retain(found->state)};
+    start_generation(session, snapshot.frame);
 
     ls_baseline baseline;
-    ls_history_seek(&room->history, frame, &baseline);
-    ls_buffer message = {0};
-    ls_write_u8(&message, LS_MESSAGE_SNAPSHOT);
-    ls_write_u8(&message, session->generation);
-    ls_write_u8(&message, session->awaits_repair);
-    ls_baseline_write(&message, &baseline);
-    ls_write(&message, snapshot->state.data, snapshot->state.size);
-    ls_netchan_post(&session->netchan, &message, (ls_bytes){0});
+    ls_history_seek(&room->history, snapshot.frame, &baseline);
+    ls_buffer head = {0};
+    ls_write_u8(&head, LS_MESSAGE_SNAPSHOT);
+    ls_write_u8(&head, session->generation);
+    ls_write_u8(&head, session->awaits_repair);
+    ls_baseline_write(&head, &baseline);
+    if (session->netchan.features & LS_FEATURE_RESUME)
+        ls_write_u64(&head, ls_history_trail(&room->history, snapshot.frame));
+    ls_netchan_post_blob(&session->netchan, &head, snapshot.state);
+
+    if (session->seat == LS_NO_SEAT) {
+        ls_blob_release(snapshot.state);
+        return;
+    }
+    room->seats[session->seat].loaded = snapshot.frame;
+    room->seats[session->seat].download = snapshot;
 }
 
 void ls_feed_fetch(ls_session *session, uint32_t frame)
@@ -98,6 +136,8 @@ static ls_downlink downlink_for(const ls_session *session)
 void ls_feed_frames(ls_session *session)
 {
     const ls_room *room = session->room;
+    if (session->absent)
+        return;
     bool reachable = session->streaming && session->acked >= room->history.base.number;
     if (session->synced && !reachable)
         ls_feed_restart(session, false);
@@ -117,5 +157,5 @@ void ls_feed_frames(ls_session *session)
     } while (next <= downlink.head && --count > 0);
 
     session->timed = session->reported = false;
-    ls_netchan_pump(&session->netchan);
+    ls_netchan_pump(&session->netchan, &room->services->packing, ls_room_due_us(room));
 }

@@ -108,9 +108,6 @@ static bool is_held(ls_room *room)
             continue;
         }
         seat->dropped = true;
-        if (seat->session)
-            ls_session_dismiss(seat->session, room->services, LS_REASON_TIMEOUT,
-                               "the room waited too long for this player's input");
     }
     return held;
 }

@@ -3,25 +3,25 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "wire/messages.h"
 
-static void add_snapshot(ls_history *history, uint32_t frame, ls_buffer *state)
+void ls_history_add_snapshot(ls_history *history, uint32_t frame, ls_buffer *state)
 {
     history->snapshots = ls_grow(history->snapshots, &history->snapshot_capacity,
                                  history->snapshot_count + 1, sizeof *history->snapshots);
-    history->snapshots[history->snapshot_count++] = (ls_snapshot){frame, *state};
-    *state = (ls_buffer){0};
+    history->snapshots[history->snapshot_count++] = (ls_snapshot){frame, ls_blob_take(state)};
 }
 
-void ls_history_init(ls_history *history, const ls_baseline *base, ls_buffer *state)
+void ls_history_init(ls_history *history, const ls_baseline *base, uint64_t trail, ls_buffer *state)
 {
-    *history = (ls_history){.base = *base, .head = *base};
-    add_snapshot(history, base->number, state);
+    *history = (ls_history){.base = *base, .head = *base, .trail = trail};
+    ls_history_add_snapshot(history, base->number, state);
 }
 
 void ls_history_free(ls_history *history)
 {
     for (size_t i = 0; i < history->snapshot_count; i++)
-        ls_buffer_free(&history->snapshots[i].state);
+        ls_blob_release(history->snapshots[i].state);
     free(history->snapshots);
     free(history->entries);
     ls_buffer_free(&history->bytes);
@@ -66,12 +66,25 @@ ls_bytes ls_history_span(const ls_history *history, uint32_t *first, uint32_t la
     return (ls_bytes){history->bytes.data + start, end - start};
 }
 
-static void forget_first_snapshot(ls_history *history)
+size_t ls_history_bytes_after(const ls_history *history, uint32_t frame)
 {
-    uint32_t frame = history->snapshots[1].frame;
+    return history->bytes.size - end_of(history, frame);
+}
+
+uint64_t ls_history_trail(const ls_history *history, uint32_t frame)
+{
+    uint64_t trail = history->trail;
+    for (uint32_t next = history->base.number + 1; next <= frame;)
+        trail = ls_trail_after(trail, ls_history_span(history, &next, next, SIZE_MAX));
+    return trail;
+}
+
+static void forget_frames_up_to(ls_history *history, uint32_t frame)
+{
     uint32_t bytes = end_of(history, frame), frames = frame - history->base.number;
     ls_baseline base;
     ls_history_seek(history, frame, &base);
+    history->trail = ls_history_trail(history, frame);
     history->base = base;
 
     ls_buffer_consume(&history->bytes, bytes);
@@ -79,16 +92,18 @@ static void forget_first_snapshot(ls_history *history)
         history->entries[i] = history->entries[i + frames];
         history->entries[i].end -= bytes;
     }
-    ls_buffer_free(&history->snapshots[0].state);
-    memmove(history->snapshots, history->snapshots + 1,
-            --history->snapshot_count * sizeof *history->snapshots);
 }
 
-void ls_history_add_snapshot(ls_history *history, uint32_t frame, ls_buffer *state, uint32_t oldest)
+void ls_history_forget(ls_history *history, uint32_t oldest_state, uint32_t oldest_sent)
 {
-    add_snapshot(history, frame, state);
-    while (history->snapshot_count > 1 && history->snapshots[1].frame <= oldest)
-        forget_first_snapshot(history);
+    while (history->snapshot_count > 1 && history->snapshots[1].frame <= oldest_state) {
+        ls_blob_release(history->snapshots[0].state);
+        memmove(history->snapshots, history->snapshots + 1,
+                --history->snapshot_count * sizeof *history->snapshots);
+    }
+    uint32_t frame = LS_MIN(history->snapshots[0].frame, oldest_sent);
+    if (frame > history->base.number)
+        forget_frames_up_to(history, frame);
 }
 
 const ls_snapshot *ls_history_snapshot_after(const ls_history *history, uint32_t frame)

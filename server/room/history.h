@@ -1,7 +1,9 @@
-/* The last few seconds of a match: a snapshot, every frame since, and the snapshots among them.
- * Resends, rejoining, spectating and rebuilding a match all come from here. */
+/* The last few seconds of a match: some snapshots, and every frame since the first of them; or
+ * since earlier, for a client that lacks those. Resends, rejoining, spectating and rebuilding a
+ * match all come from here. */
 #pragma once
 
+#include "base/blob.h"
 #include "game/frame.h"
 
 typedef enum ls_checksum_status {
@@ -20,13 +22,13 @@ typedef struct ls_history_entry {
 /* The state at frame 0 has no bytes: it is what a new match starts with. */
 typedef struct ls_snapshot {
     uint32_t frame;
-    ls_buffer state;
+    ls_blob *state;
 } ls_snapshot;
 
-/* Holds the frames after `base.number`, which is the first snapshot's frame, up to `head.number`.
- */
+/* Holds the frames after `base.number`, up to `head.number`. */
 typedef struct ls_history {
     ls_baseline base, head;
+    uint64_t trail; /* at the base; see wire/messages.h */
     ls_buffer bytes;
     ls_history_entry *entries;
     size_t entry_capacity;
@@ -35,7 +37,8 @@ typedef struct ls_history {
 } ls_history;
 
 /* Takes over `state`, which is that at `base`. */
-void ls_history_init(ls_history *history, const ls_baseline *base, ls_buffer *state);
+void ls_history_init(ls_history *history, const ls_baseline *base, uint64_t trail,
+                     ls_buffer *state);
 void ls_history_free(ls_history *history);
 
 /* Adds the next frame. */
@@ -50,10 +53,16 @@ ls_bytes ls_history_span(const ls_history *history, uint32_t *first, uint32_t la
 /* False if another checksum is settled for that frame. */
 bool ls_history_agrees(const ls_history *history, uint32_t frame, uint64_t checksum);
 
-/* Takes over `state`, which is that at a frame that is held and later than the last snapshot's.
- * Then forgets what is not needed to go back to the frame `oldest`. */
-void ls_history_add_snapshot(ls_history *history, uint32_t frame, ls_buffer *state,
-                             uint32_t oldest);
+/* Takes over `state`, which is that at a frame that is held and later than the last snapshot's. */
+void ls_history_add_snapshot(ls_history *history, uint32_t frame, ls_buffer *state);
+/* Keeps only what it takes to rebuild the state of `oldest_state`, and to send the frames after
+ * `oldest_sent`. */
+void ls_history_forget(ls_history *history, uint32_t oldest_state, uint32_t oldest_sent);
+
+/* Of a frame from the base to the head. */
+uint64_t ls_history_trail(const ls_history *history, uint32_t frame);
+/* What the frames after that one take, as they are sent. */
+size_t ls_history_bytes_after(const ls_history *history, uint32_t frame);
 
 /* The first snapshot at or after `frame`, or NULL. */
 const ls_snapshot *ls_history_snapshot_after(const ls_history *history, uint32_t frame);

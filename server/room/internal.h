@@ -6,6 +6,7 @@
  *   live.c         what the game is asked, and what happens when it fails
  *   snapshots.c    when the state is kept
  *   session.c      what a client says, and feed.c what it is sent
+ *   catch_up.c     whether a client that is behind gets the frames or a snapshot
  *   mismatches.c   holds the players to the truth, which a judge.h gives: referee.c, with
  *                  determinism.c, or vote.c
  *   record.c       the journal, and resuming from it
@@ -31,6 +32,9 @@ typedef struct ls_seat {
     uint32_t waited_ticks; /* for its next input, under LS_LATE_WAIT */
     uint32_t commands;     /* of its own, in the queue */
     uint32_t agreed;       /* its reports are judged up to this frame */
+    uint32_t loaded;       /* the frame of the last snapshot that its player was sent */
+    uint32_t acked;        /* by its last session */
+    ls_snapshot download;  /* that snapshot, until it is through; or one with no state */
     ls_audit audit;
     ls_input_buffer inputs;
     ls_reports reports; /* its latest */
@@ -143,7 +147,7 @@ static inline bool ls_room_is_stepping(const ls_room *room)
 
 static inline bool ls_seat_is_synced(const ls_seat *seat)
 {
-    return seat->session && seat->session->synced;
+    return seat->session && seat->session->synced && !seat->session->absent;
 }
 
 /* room.c */
@@ -161,6 +165,7 @@ void ls_room_refuse(ls_room *room, const char *why);
 void ls_seats_watch(ls_room *room);
 bool ls_seat_is_ready(const ls_room *room, const ls_seat *seat);
 bool ls_seat_is_leaving(const ls_room *room, const ls_seat *seat);
+void ls_seat_forget_download(ls_seat *seat);
 void ls_seat_give_up(ls_room *room, uint32_t seat);
 void ls_seat_bar(ls_room *room, uint32_t number, ls_reason reason);
 /* Calls `visit` for each session, which it may dismiss. */
@@ -196,8 +201,16 @@ void ls_snapshots_take_save(ls_room *room, ls_buffer *state, uint64_t save_us);
 uint32_t ls_feed_head(const ls_session *session);
 /* Has it start again from a snapshot, as soon as there is a good one. */
 void ls_feed_restart(ls_session *session, bool repairs);
+/* Has it go on from the state that it has. */
+void ls_feed_resume(ls_session *session, uint32_t frame);
 void ls_feed_fetch(ls_session *session, uint32_t frame);
 void ls_feed_frames(ls_session *session);
+
+/* catch_up.c */
+/* Whether a client that stands there may go on with frames, and is better off so. */
+bool ls_catch_up_allows(const ls_session *session, const ls_resume_point *point);
+/* The earliest frame that someone has, or is getting, and will want those after. */
+uint32_t ls_catch_up_oldest_needed(const ls_room *room);
 
 /* mismatches.c */
 /* Both make it the truth of that frame. The second also records it. */

@@ -3,6 +3,8 @@
  * A match that is lost is rebuilt from the last snapshot and the frames since, while its room
  * stands still. If it fails again before it has run a new frame, the room ends as "failed", at its
  * last good frame; the match is then rebuilt once more, only to tell the result there. */
+#include <string.h>
+
 #include "base/memory.h"
 #include "room/internal.h"
 
@@ -80,6 +82,18 @@ static void pass_on_warning(ls_room *room, ls_buffer *warning)
                    (ls_notice){LS_NOTICE_WARNING, .frame = frame, .text = ls_buffer_text(warning)});
 }
 
+/* A match that runs out, or that the game calls over, with no one in it was not played to its end.
+ */
+static const char *ending_of(const ls_room *room, bool over)
+{
+    if (!over && strcmp(room->planned_ending, "finished") != 0)
+        return room->planned_ending;
+    for (const ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++)
+        if (seat->present)
+            return "finished";
+    return "abandoned";
+}
+
 static void take_step(ls_room *room, ls_response *response)
 {
     ls_room_info *info = &room->info;
@@ -92,7 +106,7 @@ static void take_step(ls_room *room, ls_response *response)
     }
     bool is_last = response->over || room->planned_ending;
     if (is_last && frame > 0 && frame == room->history.head.number && !info->ending)
-        ls_room_begin_ending(room, response->over ? "finished" : room->planned_ending);
+        ls_room_begin_ending(room, ending_of(room, response->over));
 
     const uint64_t *checksum = ls_room_is_checked(room, frame) ? &response->checksum : NULL;
     if (!room->judge->take_step(room, frame, checksum))

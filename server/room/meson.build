@@ -2,6 +2,7 @@ room = declare_dependency(
   link_with: static_library(
     'room',
     files(
+      'catch_up.c',
       'determinism.c',
       'feed.c',
       'frames.c',

@@ -42,7 +42,7 @@ static void open_mismatch(ls_room *room, ls_seat *seat, ls_mismatch found)
     if (seat->mismatch.open)
         return; /* it is found again when that one has closed */
     found.open = true;
-    found.started = seat->session->started;
+    found.started = seat->loaded;
     found.opened_tick = found.upload_tick = room->tick;
     seat->mismatch = found;
     room->open_mismatches++;
@@ -166,7 +166,7 @@ static size_t bytes_uploaded(const ls_room *room)
 {
     size_t bytes = 0;
     for (const ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++)
-        bytes += seat->session ? seat->session->netchan.arriving.size : 0;
+        bytes += seat->session ? (size_t)seat->session->netchan.bulk_received : 0;
     return bytes;
 }
 

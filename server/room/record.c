@@ -156,13 +156,22 @@ static const ls_recorded_snapshot *snapshot_to_resume_from(const ls_room *room,
     return recent ? earlier : ls_recording_snapshot_before(recording, frames);
 }
 
+static uint64_t trail_at(const ls_recording *recording, uint32_t frame)
+{
+    ls_reader in = ls_reader_of(ls_buffer_bytes(&recording->frames));
+    uint64_t trail = 0;
+    for (uint32_t i = 0; i < frame; i++)
+        trail = ls_trail_after(trail, ls_frame_skip(&in, recording->opening.header.seats));
+    return trail;
+}
+
 static void restore_frames(ls_room *room, const ls_recording *recording, uint32_t start,
                            ls_buffer *state)
 {
     ls_cursor cursor;
     ls_frame frame;
     ls_cursor_open(&cursor, recording, start);
-    ls_history_init(&room->history, &cursor.baseline, state);
+    ls_history_init(&room->history, &cursor.baseline, trail_at(recording, start), state);
     while (ls_cursor_next(&cursor, &frame)) {
         ls_history_append(&room->history, &frame);
         for (const ls_event *event = frame.events; event < frame.events + frame.event_count;

@@ -96,7 +96,7 @@ ls_room *ls_room_create(ls_room_services *services, const ls_room_plan *plan, ui
         room->seats[i].state = LS_SEAT_HELD;
         room->seats[i].player = plan->players[i];
     }
-    ls_history_init(&room->history, &(ls_baseline){.seats = room->seat_count}, &(ls_buffer){0});
+    ls_history_init(&room->history, &(ls_baseline){.seats = room->seat_count}, 0, &(ls_buffer){0});
 
     ls_room_notify(room, (ls_notice){LS_NOTICE_OPENED});
     ls_record_start(room, unix_s);
@@ -144,6 +144,7 @@ void ls_room_destroy(ls_room *room)
     for (uint32_t i = 0; i < room->seat_count; i++) {
         ls_buffer_free(&room->seats[i].mismatch.state);
         ls_buffer_free(&room->seats[i].mismatch.truth);
+        ls_seat_forget_download(&room->seats[i]);
     }
     ls_history_free(&room->history);
     ls_buffer_free(&room->admin_commands);
@@ -208,13 +209,15 @@ static bool may_finish(const ls_room *room)
         room->end == 0 || ls_room_has_passed(room, room->end_tick, LAST_REPORTS_MS);
     for (uint32_t i = 0; i < room->seat_count; i++) {
         const ls_seat *seat = &room->seats[i];
-        bool awaited = seat->session ? !has_finished(room, seat->session)
-                                     : seat->present && !ls_seat_is_leaving(room, seat);
+        bool awaited = seat->session && !seat->session->absent
+                           ? !has_finished(room, seat->session)
+                           : seat->present && !ls_seat_is_leaving(room, seat);
         if (seat->mismatch.open || (awaited && !waited_enough))
             return false;
     }
     for (uint32_t i = 0; i < room->info.spectators; i++)
-        if (!has_finished(room, room->spectators[i]) && !waited_enough)
+        if (!room->spectators[i]->absent && !has_finished(room, room->spectators[i]) &&
+            !waited_enough)
             return false;
     return true;
 }

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "room/internal.h"
 
-/* A room made ahead of its players waits this many grace times for the first of them. */
-enum { GRACES_FOR_FIRST_ARRIVAL = 4 };
+/* How long a client may be silent while it loads: its game's `create` or `load` has the thread. */
+enum { LOAD_LIMIT_MS = 60000 };
 
 const char *ls_seat_state_name(ls_seat_state state)
 {
@@ -20,7 +20,7 @@ ls_seat_info ls_room_seat(const ls_room *room, uint32_t number)
         .player = seat->player,
         .state = seat->state == LS_SEAT_HELD && seat->present ? LS_SEAT_PLAYING : seat->state,
         .audit = seat->audit,
-        .connected = session != NULL,
+        .connected = session && !session->absent,
         .lag_frames = session && session->streaming ? room->info.frame - session->acked : 0,
     };
 }
@@ -139,8 +139,15 @@ bool ls_seat_is_leaving(const ls_room *room, const ls_seat *seat)
     return seat->present && (seat->state != LS_SEAT_HELD || seat->dropped || silent);
 }
 
+void ls_seat_forget_download(ls_seat *seat)
+{
+    ls_blob_release(seat->download.state);
+    seat->download.state = NULL;
+}
+
 void ls_seat_give_up(ls_room *room, uint32_t seat)
 {
+    ls_seat_forget_download(&room->seats[seat]);
     room->seats[seat].state = LS_SEAT_GONE;
     room->note_due = true;
 }
@@ -148,6 +155,7 @@ void ls_seat_give_up(ls_room *room, uint32_t seat)
 void ls_seat_bar(ls_room *room, uint32_t number, ls_reason reason)
 {
     ls_seat *seat = &room->seats[number];
+    ls_seat_forget_download(seat);
     seat->state = LS_SEAT_BARRED;
     room->note_due = true;
     if (seat->session)
@@ -156,20 +164,26 @@ void ls_seat_bar(ls_room *room, uint32_t number, ls_reason reason)
                                      .text = ls_reason_text(reason)});
 }
 
-static void dismiss_if_silent(ls_session *session)
+/* A silent session lasts as long as a seat would, so that its player needs no new one. But resends
+ * slow down with every one that is lost, so a transfer goes on sooner in a new session. */
+static void watch_session(ls_session *session)
 {
     ls_room *room = session->room;
-    if (ls_room_has_passed(room, session->heard_tick, room->info.settings.silence_ms))
+    const ls_room_settings *settings = &room->info.settings;
+    session->absent = ls_room_has_passed(room, session->heard_tick, settings->silence_ms);
+    if (!session->absent)
+        return;
+    uint32_t limit_ms = LS_MAX(settings->grace_ms, session->synced ? 0u : LOAD_LIMIT_MS);
+    if (ls_netchan_is_sending(&session->netchan) ||
+        ls_room_has_passed(room, session->heard_tick, limit_ms))
         ls_session_dismiss(session, room->services, LS_REASON_TIMEOUT, NULL);
 }
 
 void ls_seats_watch(ls_room *room)
 {
-    ls_room_each_session(room, dismiss_if_silent);
+    ls_room_each_session(room, watch_session);
 
     uint32_t grace_ticks = ls_room_ticks(room, room->info.settings.grace_ms);
-    if (room->deadline_tick == 0)
-        grace_ticks *= GRACES_FOR_FIRST_ARRIVAL;
     for (uint32_t i = 0; i < room->seat_count; i++) {
         const ls_seat *seat = &room->seats[i];
         if (seat->state == LS_SEAT_HELD && !seat->session &&

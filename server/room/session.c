@@ -10,7 +10,9 @@ static void leave_room(ls_session *session)
         return;
     session->room = NULL;
     if (session->seat != LS_NO_SEAT) {
-        room->seats[session->seat].session = NULL;
+        ls_seat *seat = &room->seats[session->seat];
+        seat->session = NULL;
+        seat->acked = session->streaming ? session->acked : seat->acked;
         return;
     }
     uint32_t at = 0;
@@ -72,6 +74,14 @@ static bool take_inputs(ls_session *session, const ls_uplink *uplink)
     return true;
 }
 
+static void become_synced(ls_session *session)
+{
+    session->synced = true;
+    session->synced_tick = session->room->tick;
+    if (session->seat != LS_NO_SEAT)
+        ls_seat_forget_download(&session->room->seats[session->seat]);
+}
+
 static bool take_uplink(ls_session *session, ls_bytes message, uint64_t now_us)
 {
     ls_uplink uplink;
@@ -90,8 +100,9 @@ static bool take_uplink(ls_session *session, ls_bytes message, uint64_t now_us)
     session->acked = uplink.received;
     session->streaming = true;
     /* Its word alone is not taken, or it could have snapshots queued without end. */
-    session->synced = session->synced || (current && !session->awaits_snapshot &&
-                                          ls_netchan_transfers(&session->netchan) == 0);
+    if (!session->synced && current && !session->awaits_snapshot &&
+        ls_netchan_transfers(&session->netchan) == 0)
+        become_synced(session);
     session->settled = uplink.settled;
     if (session->seat == LS_NO_SEAT)
         return true;
@@ -109,17 +120,20 @@ static void post_part(ls_session *session, ls_message_kind kind, ls_bytes part)
 
 static bool take_need(ls_session *session, ls_reader *in)
 {
-    uint32_t parts = ls_read_upto(in, LS_NEED_CONTENT | LS_NEED_PROGRESS);
-    if (!ls_reader_done(in) || session->loaded || (parts & session->parts_sent))
+    ls_need need;
+    if (!ls_need_read(in, &need) || session->loaded || (need.parts & session->parts_sent))
         return false;
+    /* The content goes last, since opening it may keep a client from acknowledging anything. */
     const ls_room_info *info = &session->room->info;
-    if (parts & LS_NEED_CONTENT)
-        post_part(session, LS_MESSAGE_CONTENT, info->content->bytes);
-    if (parts & LS_NEED_PROGRESS)
+    if (need.parts & LS_NEED_PROGRESS)
         post_part(session, LS_MESSAGE_PROGRESS, info->progress);
-    session->parts_sent |= (uint8_t)parts;
-    session->loaded = parts == 0;
-    if (session->loaded)
+    if (need.parts & LS_NEED_CONTENT)
+        post_part(session, LS_MESSAGE_CONTENT, info->content->bytes);
+    session->parts_sent |= (uint8_t)need.parts;
+    session->loaded = need.parts == 0;
+    if (session->loaded && need.can_resume && ls_catch_up_allows(session, &need.point))
+        ls_feed_resume(session, need.point.frame);
+    else if (session->loaded)
         ls_feed_restart(session, false);
     return true;
 }
@@ -163,6 +177,7 @@ bool ls_session_receive(ls_session *session, uint32_t channel, ls_bytes message,
 {
     ls_room *room = session->room;
     session->heard_tick = room->tick;
+    session->absent = false;
     if (session->seat != LS_NO_SEAT)
         room->seats[session->seat].heard_tick = room->tick;
     if (channel == LS_LINK_FRAMES)

@@ -10,7 +10,8 @@
 typedef struct ls_room_services {
     ls_room_host host;
     ls_totals totals;
-    ls_room *awake; /* the first of those that wait to be polled */
+    ls_rate packing; /* see ls_netchan_pump */
+    ls_room *awake;  /* the first of those that wait to be polled */
 } ls_room_services;
 
 /* A connection that may be in a room. The lobby owns it; a room that is done with it closes its
@@ -20,8 +21,9 @@ typedef struct ls_session {
     ls_room *room;
     uint32_t seat; /* LS_NO_SEAT for a spectator */
     uint32_t heard_tick;
-    uint32_t acked;     /* it has every frame up to this */
-    uint32_t started;   /* the frame of the last snapshot sent */
+    uint32_t acked;   /* it has every frame up to this */
+    uint32_t started; /* the frame of the last snapshot sent, or that it resumed from */
+    uint32_t synced_tick;
     uint32_t fetches;   /* states asked for and not yet sent */
     uint8_t parts_sent; /* LS_NEED_ bits */
     uint8_t generation; /* of the last snapshot sent; 0 before the first */
@@ -29,6 +31,7 @@ typedef struct ls_session {
     bool loaded;    /* it has the content, and wants a snapshot */
     bool streaming; /* it has loaded a snapshot, and wants frames */
     bool synced;    /* it has loaded the last one */
+    bool absent;    /* silent for so long that it is neither sent nor waited for */
     bool settled;
     bool timed, reported; /* what the next downlink answers */
     uint16_t transit_ms;

@@ -31,8 +31,8 @@ static void load(ls_simulation *simulation, const ls_history *history)
     ls_history_seek(history, simulation->start, &baseline);
     const ls_snapshot *snapshot = ls_history_snapshot_before(history, simulation->start);
     simulation->frame = simulation->start;
-    ls_simulation_ask(simulation, (ls_request){LS_HOOK_LOAD, 0, ls_buffer_bytes(&snapshot->state),
-                                               .baseline = &baseline});
+    ls_simulation_ask(simulation,
+                      (ls_request){LS_HOOK_LOAD, 0, snapshot->state->bytes, .baseline = &baseline});
 }
 
 static void step(ls_simulation *simulation, const ls_room *room, uint32_t target, uint32_t tell)

@@ -4,8 +4,7 @@
 #include "room/internal.h"
 
 enum {
-    /* A client that is further behind starts again from a snapshot. No report that must be judged
-     * is this old. */
+    /* No report that must be judged is this old. */
     HISTORY_FRAMES = LS_INPUT_REACH + LS_INPUT_WINDOW,
     /* A restart runs about this much of each room again. */
     RESUME_FROM_MS = 12000,
@@ -54,26 +53,13 @@ static void record(ls_room *room, uint32_t frame, const ls_buffer *state)
     room->recorded_snapshot = frame;
 }
 
-/* The frames go back this far for a session that is loading a snapshot, or catching up from one. */
-static uint32_t oldest_needed_by(const ls_room *room, const ls_session *session)
-{
-    if (!session || session->generation == 0 ||
-        room->info.frame - session->started > ls_room_ticks(room, LS_MAX_TRANSFER_MS))
-        return UINT32_MAX;
-    return session->synced ? session->acked : session->started;
-}
-
-static uint32_t oldest_needed(const ls_room *room)
+static uint32_t oldest_state_needed(const ls_room *room)
 {
     uint32_t keep = ls_room_ticks(room, room->info.settings.spectator_delay_ms) + HISTORY_FRAMES;
     uint32_t oldest = room->info.frame - LS_MIN(keep, room->info.frame);
-    for (const ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++) {
-        oldest = LS_MIN(oldest, oldest_needed_by(room, seat->session));
+    for (const ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++)
         if (seat->mismatch.open && !seat->mismatch.withheld)
             oldest = LS_MIN(oldest, seat->mismatch.started);
-    }
-    for (uint32_t i = 0; i < room->info.spectators; i++)
-        oldest = LS_MIN(oldest, oldest_needed_by(room, room->spectators[i]));
     return oldest;
 }
 
@@ -81,7 +67,8 @@ void ls_snapshots_add(ls_room *room, uint32_t frame, ls_buffer *state)
 {
     record(room, frame, state);
     room->note_due = true; /* for the audit, which changes too often to be noted each time */
-    ls_history_add_snapshot(&room->history, frame, state, oldest_needed(room));
+    ls_history_add_snapshot(&room->history, frame, state);
+    ls_history_forget(&room->history, oldest_state_needed(room), ls_catch_up_oldest_needed(room));
 }
 
 void ls_snapshots_take_save(ls_room *room, ls_buffer *state, uint64_t save_us)

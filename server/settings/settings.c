@@ -46,10 +46,12 @@ static ls_endpoint *endpoint_of(const ls_option *option, ls_settings *settings)
 
 static bool check_host_and_port(const char *text, int64_t min_port, ls_error *error)
 {
-    const char *colon = strchr(text, ':');
+    const char *colon = strrchr(text, ':');
     int64_t port;
-    if (colon && strchr(colon + 1, ':'))
-        return LS_FAIL(error, "'%s' is not HOST:PORT; only IPv4 is supported", text);
+    bool bracketed = colon && text[0] == '[' && colon[-1] == ']';
+    if (!bracketed && colon != strchr(text, ':'))
+        return LS_FAIL(error, "'%s' is not HOST:PORT; put IPv6 in brackets, as in [::1]:7777",
+                       text);
     if (!colon || colon == text || colon - text > 253 || strchr(text, ' ') ||
         !ls_text_is_plain(text) || !ls_parse_integer(colon + 1, min_port, UINT16_MAX, &port))
         return LS_FAIL(error, "'%s' is not an address and a port, such as 127.0.0.1:7777", text);

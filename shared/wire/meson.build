@@ -6,8 +6,8 @@ ticket = declare_dependency(
 wire = declare_dependency(
   link_with: static_library(
     'wire',
-    files('cipher.c', 'datagrams.c', 'handshake.c', 'messages.c', 'netchan.c', 'noise.c'),
-    dependencies: [game, ticket],
+    files('cipher.c', 'datagrams.c', 'handshake.c', 'messages.c', 'netchan.c', 'noise.c', 'pacer.c', 'packing.c'),
+    dependencies: [game, ticket, zstd],
   ),
   dependencies: [game, ticket],
 )

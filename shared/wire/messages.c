@@ -4,7 +4,8 @@
 #include "wire/members.h"
 #include "wire/ticket.h"
 
-enum { WELCOME_GRACE = 1 };
+/* The tags of members. */
+enum { WELCOME_GRACE = 1, NEED_RESUME_POINT = 1 };
 
 static const struct {
     const char *name;
@@ -107,4 +108,37 @@ bool ls_welcome_read(ls_reader *in, ls_welcome *welcome)
             welcome->grace_ms = ls_read_u32(&member.value);
     return ls_reader_done(in) && seat_from_1 <= welcome->header.seats &&
            welcome->checksum_every > 0;
+}
+
+void ls_need_write(ls_buffer *out, const ls_need *need)
+{
+    ls_write_u8(out, LS_MESSAGE_NEED);
+    ls_write_u8(out, (uint8_t)need->parts);
+    if (!need->can_resume)
+        return;
+    uint8_t storage[32];
+    ls_buffer value = ls_buffer_over(storage, sizeof storage);
+    ls_write_varint(&value, need->point.frame);
+    ls_write_u64(&value, need->point.trail);
+    ls_write_varint(&value, need->point.agreed);
+    ls_write_varint(&value, need->point.checked);
+    ls_write_u64(&value, need->point.checksum);
+    ls_member_write(out, NEED_RESUME_POINT, ls_buffer_bytes(&value));
+}
+
+bool ls_need_read(ls_reader *in, ls_need *need)
+{
+    *need = (ls_need){ls_read_upto(in, LS_NEED_CONTENT | LS_NEED_PROGRESS)};
+    for (ls_member member; ls_member_read(in, &member);) {
+        if (member.tag != NEED_RESUME_POINT)
+            continue;
+        ls_resume_point *point = &need->point;
+        point->frame = ls_read_upto(&member.value, UINT32_MAX);
+        point->trail = ls_read_u64(&member.value);
+        point->agreed = ls_read_upto(&member.value, UINT32_MAX);
+        point->checked = ls_read_upto(&member.value, point->frame);
+        point->checksum = ls_read_u64(&member.value);
+        need->can_resume = !member.value.failed;
+    }
+    return ls_reader_done(in);
 }

@@ -6,7 +6,8 @@
  *   NEED some ------------------------->
  *             <--------------- bulk --- CONTENT, PROGRESS
  *   NEED none ------------------------->
- *             <--------------- bulk --- SNAPSHOT, and datagrams from then on
+ *             <--------------- bulk --- SNAPSHOT, and frames from then on
+ *             <------------------------ or RESUME, to a client that still has its state
  *             <--------------- bulk --- FETCH
  *   STATE     --- bulk ---------------->
  *   COMMAND   ------------------------->
@@ -27,14 +28,18 @@ typedef enum ls_message_kind {
     LS_MESSAGE_JOIN,
     LS_MESSAGE_QUEUED, /* nothing follows */
     LS_MESSAGE_WELCOME,
-    LS_MESSAGE_NEED,     /* u8 of LS_NEED_ bits */
+    LS_MESSAGE_NEED,
     LS_MESSAGE_CONTENT,  /* the bytes */
     LS_MESSAGE_PROGRESS, /* the bytes */
-    LS_MESSAGE_SNAPSHOT, /* u8 generation, u8 whether it repairs, baseline, the state */
+    LS_MESSAGE_SNAPSHOT, /* u8 generation, u8 whether it repairs, baseline, [u64 trail], state */
     LS_MESSAGE_FETCH,    /* varint frame */
     LS_MESSAGE_STATE,    /* varint frame, u8 whether it is still kept, the state */
     LS_MESSAGE_COMMAND,  /* the bytes */
     LS_MESSAGE_GOODBYE,  /* nothing follows */
+    LS_MESSAGE_RESUME,   /* u8 generation */
+    LS_MESSAGE_OFFER,    /* these three are packing.h's */
+    LS_MESSAGE_WANT,
+    LS_MESSAGE_BLOCK,
 } ls_message_kind;
 
 enum { LS_NEED_CONTENT = 1, LS_NEED_PROGRESS = 2 };
@@ -105,3 +110,28 @@ typedef struct ls_welcome {
 
 void ls_welcome_write(ls_buffer *out, const ls_welcome *welcome);
 bool ls_welcome_read(ls_reader *in, ls_welcome *welcome);
+
+/* A hash of every frame of a match so far, from 0 before the first. After a power cut a server
+ * makes other frames of the same numbers, and this tells them apart. */
+static inline uint64_t ls_trail_after(uint64_t trail, ls_bytes encoded_frame)
+{
+    return ls_hash(encoded_frame, trail);
+}
+
+/* Where a client's match stands. */
+typedef struct ls_resume_point {
+    uint32_t frame; /* the last that it ran */
+    uint64_t trail;
+    uint32_t agreed;  /* it can report every checked frame after this */
+    uint32_t checked; /* the last checked frame that it ran, or 0 */
+    uint64_t checksum;
+} ls_resume_point;
+
+typedef struct ls_need {
+    uint32_t parts; /* LS_NEED_ bits */
+    bool can_resume;
+    ls_resume_point point;
+} ls_need;
+
+void ls_need_write(ls_buffer *out, const ls_need *need);
+bool ls_need_read(ls_reader *in, ls_need *need);

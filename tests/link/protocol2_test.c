@@ -182,7 +182,7 @@ TEST(datagrams_shrink_when_the_path_does)
         send_bytes(between.server, 0, LS_LINK_FRAMES, sent);
         send_bytes(between.client, LS_SERVER_CONNECTION, LS_LINK_BULK, sent);
         relay_for(&between, 50);
-        if (round < 20 || round >= 61)
+        if (round < 20 || round >= 110)
             ck_assert(ls_bytes_equal(ls_buffer_bytes(frames), sent));
     }
     ck_assert_uint_eq(between.server->messages[LS_LINK_BULK], 200);

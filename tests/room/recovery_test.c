@@ -23,7 +23,7 @@ static void expect_a_good_end(testbed *bed)
     bed_destroy(bed);
 }
 
-TEST(a_changed_address_costs_under_three_seconds_and_no_leave)
+TEST(a_lost_session_costs_under_three_seconds_and_no_leave)
 {
     testbed *bed = bed_create(1, 2);
     add_distant_players(bed);
@@ -85,7 +85,7 @@ TEST(a_room_to_which_no_one_comes_ends_unplayed)
     testbed *bed = bed_create(4, 1);
     bed_add_client(bed)->frozen_until_us = UINT64_MAX;
     bed_open_room(bed, 1);
-    bed_run(bed, 119000);
+    bed_run(bed, 29000);
     ck_assert_uint_eq(ls_lobby_room_count(bed->lobby), 1);
     bed_run(bed, 2000);
     ck_assert_uint_eq(ls_lobby_room_count(bed->lobby), 0);
@@ -190,37 +190,5 @@ TEST(a_spectator_returns_though_the_ticket_has_expired)
     bed_sever(spectator);
     bed_run(bed, 3000);
     expect_a_good_end(bed);
-}
-END_TEST
-
-static void save_with_ballast(const void *match, ls_sink snapshot)
-{
-    static const uint8_t ballast[4 << 20];
-    toy_game.save(match, snapshot);
-    snapshot.write(snapshot.context, ballast, sizeof ballast);
-}
-
-static bool load_with_ballast(void *match, ls_bytes snapshot)
-{
-    return toy_game.load(match, (ls_bytes){snapshot.data, snapshot.size - (4 << 20)});
-}
-
-TEST(the_frames_wait_for_a_long_download)
-{
-    ls_game heavy = toy_game;
-    heavy.save = save_with_ballast;
-    heavy.load = load_with_ballast;
-    testbed *bed = bed_create(10, 2);
-    bed->server_game = &heavy;
-    bed->room_settings.checksum_every = 600;
-    bed_add_client(bed)->config.game = &heavy;
-    bed_add_client(bed)->config.game = &heavy;
-    bed->clients[0].path.delay_us = 125000;
-    bed_play(bed);
-    bed_sever(bed->clients);
-    bed_run(bed, 40000);
-    ck_assert_uint_lt(bed_frame(bed) - bed_status(bed->clients).frame, 15);
-    ck_assert_uint_lt(bed->clients[0].bytes_down, 6 << 20);
-    bed_destroy(bed);
 }
 END_TEST

@@ -191,7 +191,7 @@ TEST(a_relay_takes_no_snapshot_that_is_not_the_one_voted_for)
     for (int i = 0; i < 1500; i++) {
         ls_checked_states *kept = &bed->clients[0].session->checked;
         for (size_t at = 0; at < kept->count; at++)
-            kept->at[at].state.data[4] = 0x55;
+            ((uint8_t *)kept->at[at].state->bytes.data)[4] = 0x55;
         bed_run(bed, 10);
         if (i % 300 == 0)
             bed_sever(&bed->clients[1]);

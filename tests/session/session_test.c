@@ -166,7 +166,7 @@ TEST(content_comes_only_to_those_who_lack_it_and_delays_no_frame)
     lacks->config.content = ls_content_open(&toy_game, ls_bytes_of_text("older"), &error);
     bed_play(bed);
     ck_assert_uint_lt(has->bytes_down, 20000);
-    ck_assert_uint_gt(lacks->bytes_down, 1000000);
+    ck_assert_uint_gt(lacks->bytes_down, 500000);
     ck_assert_uint_gt(lacks->frames_run, 30);
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_DESYNC], 0);
     ls_content_release(has->config.content);

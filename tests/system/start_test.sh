@@ -15,7 +15,7 @@ test_a_bad_setting_stops_the_start_with_its_place_and_cause() {
     refused 2 "--room-size: '129' is not a whole number from 1 to 128" --room-size 129
     refused 2 "did you mean 'room-size'?" --room-sise 2
     refused 2 "--rcon: '27015' is not an address and a port" --rcon 27015
-    refused 2 "only IPv4" --listen '[::1]:0'
+    refused 2 "put IPv6 in brackets" --listen ::1:0
     LOCKSTEP_LATE=never refused 1 "LOCKSTEP_LATE: 'never' is not one of empty|repeat|wait"
     refused 1 "missing.json" --config missing.json
     printf '{\n"room_sise": 2,\n"grace": "soon",\n"world": {}\n}' >bad.json

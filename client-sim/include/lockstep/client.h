@@ -40,7 +40,8 @@ typedef struct ls_client_config {
      * With a ticket, `server_key`, `name` and `watch` are ignored. */
     const char *ticket;
 
-    /* The server, as HOST:PORT, or as HOST for port 7777. Default: the ticket's address. */
+    /* The server, as HOST:PORT or [IPV6]:PORT; the port defaults to 7777. Each address of a name is
+     * tried. Default: the ticket's address. */
     const char *server;
 
     /* The server's public key, as 64 hex digits. A guest refuses a server that has another.
@@ -76,7 +77,7 @@ typedef enum ls_client_state {
     LS_CLIENT_LOADING = 2,      /* downloading the content, a save or a snapshot */
     LS_CLIENT_WAITING = 3,      /* in a room that has not started, or is paused */
     LS_CLIENT_PLAYING = 4,      /* running frames, as a player or a spectator */
-    LS_CLIENT_RECONNECTING = 5, /* the connection was lost, and it is trying to get back in */
+    LS_CLIENT_RECONNECTING = 5, /* it is cut off, and tries for as long as its seat is kept */
     LS_CLIENT_ENDED = 6,        /* the match is over, and its last frame has been run */
     LS_CLIENT_FAILED = 7,       /* refused, removed or lost; the status's `message` says which */
 } ls_client_state;
@@ -120,7 +121,8 @@ typedef struct ls_client_status {
     /* How often this client's state was found wrong, and was replaced by a snapshot. */
     uint32_t desyncs;
 
-    /* How often it has lost the connection and got back into its room. */
+    /* How often it has needed a new session to get back into its room. An outage or a changed
+     * address needs none. */
     uint32_t reconnects;
 
     /* Rises each time that the server resumes the room after a crash; `frame` may then go back. */
@@ -134,6 +136,11 @@ typedef struct ls_client_status {
 
     /* Why the client failed or was last disconnected, as UTF-8 to show, ending in a NUL. */
     char message[256];
+
+    /* While content, a save or a snapshot is on its way: how many of its bytes are here, and its
+     * size. They count it unpacked, with what the client had already. Otherwise both are 0. */
+    uint32_t download_bytes;
+    uint32_t download_total_bytes;
 } ls_client_status;
 
 /* Starts to connect. It blocks only to look up a host's name. Gives NULL and a reason, if

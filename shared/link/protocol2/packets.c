@@ -22,8 +22,10 @@ enum {
     MAX_FRAGMENTS = (LS_MAX_DATAGRAM + FRAGMENT_BYTES - 1) / FRAGMENT_BYTES,
     PACKETS_IN_ASSEMBLY = 24,
     CHALLENGE_EVERY_US = 30000,
-    /* While large packets flow, the path is asked this often. So many unanswered make it narrow. */
-    PROBE_EVERY_US = 500000,
+    /* While large packets flow, the path is asked again this long after an answer, and sooner
+     * without one. So many unanswered make it narrow. */
+    PROBE_AFTER_ANSWER_US = 3000000,
+    PROBE_EVERY_US = 400000,
     PROBES_TO_DOUBT = 4,
 };
 
@@ -178,13 +180,13 @@ static void question_address(ls_link *link, ls_link_connection *client, const ls
         send_token(link, client, path, CHALLENGE, route->address.token, false);
 }
 
-static void take_response(ls_link_connection *from, uint64_t token)
+static void take_response(ls_link_connection *from, uint64_t token, uint64_t now_us)
 {
     ls_route *route = from->v2.route;
     if (!route || token == 0)
         return;
     if (token == route->width.token) {
-        route->width.token = 0;
+        route->width = (question){0, now_us + PROBE_AFTER_ANSWER_US};
         route->trust = PROBES_TO_DOUBT;
     } else if (token == route->address.token) {
         from->path = route->candidate;
@@ -240,7 +242,7 @@ static bool take_own(ls_link *link, ls_link_connection *from, uint32_t counter, 
         send_token(link, from, &from->path, RESPONSE, ls_read_u64(&in), false);
         break;
     case RESPONSE:
-        take_response(from, ls_read_u64(&in));
+        take_response(from, ls_read_u64(&in), link->now_us);
         break;
     case GOODBYE:
         ls_link_hear_goodbye(link, from);
