@@ -57,7 +57,7 @@ bool ls_box_holds(SDL_FRect box, ls_point at)
     return at.x >= box.x && at.x < box.x + box.w && at.y >= box.y && at.y < box.y + box.h;
 }
 
-static ls_point lerp_transform(ls_point from, ls_point to, float share)
+static ls_point lerp_point(ls_point from, ls_point to, float share)
 {
     return ls_shifted(from, (to.x - from.x) * share, (to.y - from.y) * share);
 }
@@ -80,7 +80,7 @@ static void clip(outline *shape, ls_point side, float limit)
         if (over_a <= 0)
             add_corner(&kept, a);
         if ((over_a <= 0) != (over_b <= 0))
-            add_corner(&kept, lerp_transform(a, b, over_a / (over_a - over_b)));
+            add_corner(&kept, lerp_point(a, b, over_a / (over_a - over_b)));
     }
     SDL_memcpy(shape->at, kept.at, (size_t)kept.count * sizeof *kept.at);
     shape->count = kept.count;
@@ -152,7 +152,7 @@ static void feather(const ls_canvas *canvas, outline *shape, SDL_Color color)
         ls_point at = shape->at[i];
         ls_point in = normal_of(shape->at[(i + count - 1) % count], at);
         ls_point out = normal_of(at, shape->at[next]);
-        ls_point mitre = lerp_transform(in, out, 0.5f);
+        ls_point mitre = lerp_point(in, out, 0.5f);
         float reach = copysignf(0.5f, area) / LS_MAX(mitre.x * mitre.x + mitre.y * mitre.y, 0.25f);
         band[2 * i] = (SDL_Vertex){ls_shifted(at, -mitre.x * reach, -mitre.y * reach), color};
         band[2 * i + 1] =
@@ -198,8 +198,8 @@ static void fill_slab(const ls_canvas *canvas, const outline *shape, float top, 
         ls_point a = shape->at[i], b = shape->at[(i + 1) % shape->count];
         if (LS_MIN(a.y, b.y) > top || LS_MAX(a.y, b.y) < bottom)
             continue;
-        edges[count].top = lerp_transform(a, b, (top - a.y) / (b.y - a.y)).x;
-        edges[count].bottom = lerp_transform(a, b, (bottom - a.y) / (b.y - a.y)).x;
+        edges[count].top = lerp_point(a, b, (top - a.y) / (b.y - a.y)).x;
+        edges[count].bottom = lerp_point(a, b, (bottom - a.y) / (b.y - a.y)).x;
         edges[count].middle = edges[count].top + edges[count].bottom;
         count++;
     }

@@ -85,14 +85,14 @@ static const face *open_face(ls_fonts *fonts, const FcCharSet *wanted, bool bold
 static const face *face_for(ls_fonts *fonts, const char *text, bool bold)
 {
     FcCharSet *wanted = characters_of(text);
-    const face *view_seat_set = NULL;
-    for (size_t i = 0; i < fonts->face_count && !view_seat_set; i++)
+    const face *chosen = NULL;
+    for (size_t i = 0; i < fonts->face_count && !chosen; i++)
         if (fonts->faces[i].bold == bold && FcCharSetIsSubset(wanted, fonts->faces[i].characters))
-            view_seat_set = &fonts->faces[i];
-    if (!view_seat_set)
-        view_seat_set = open_face(fonts, wanted, bold);
+            chosen = &fonts->faces[i];
+    if (!chosen)
+        chosen = open_face(fonts, wanted, bold);
     FcCharSetDestroy(wanted);
-    return view_seat_set;
+    return chosen;
 }
 
 bool ls_fonts_cover(ls_fonts *fonts, const char *text)
@@ -140,8 +140,8 @@ static void set_string(ls_fonts *fonts, setting *slot, const char *text, int siz
     ls_buffer plain = {0};
     ls_print_plain(&plain, ls_bytes_of_text(text), wrap > 0);
     text = ls_buffer_text(&plain);
-    const face *view_seat_set = face_for(fonts, text, bold);
-    TTF_Font *font = (view_seat_set ? view_seat_set : &fonts->faces[bold])->font;
+    const face *chosen = face_for(fonts, text, bold);
+    TTF_Font *font = (chosen ? chosen : &fonts->faces[bold])->font;
     TTF_SetFontSize(font, size);
     SDL_Surface *surface =
         wrap > 0 ? TTF_RenderUTF8_Blended_Wrapped(font, text, LS_RGB(0xffffff), (Uint32)wrap)

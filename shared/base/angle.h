@@ -31,16 +31,6 @@ typedef struct ls_sines {
 /* Within 2/65536, and exact at the right angles. */
 ls_sines ls_sin_cos(ls_angle angle);
 
-static inline ls_fixed ls_sin(ls_angle angle)
-{
-    return ls_sin_cos(angle).sin;
-}
-
-static inline ls_fixed ls_cos(ls_angle angle)
-{
-    return ls_sin_cos(angle).cos;
-}
-
 /* The direction of (x, y), wrapped: within 0.002 degrees, exact at multiples of 45, and 0 for
  * (0, 0). */
 ls_angle ls_atan2(ls_fixed y, ls_fixed x);

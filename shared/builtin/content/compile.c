@@ -27,13 +27,6 @@ static void compile_all(ls_compiler *compiler)
     ls_compile_worlds(compiler);
 }
 
-void ls_read_components(ls_compiler *compiler, ls_object *from, ls_template_def *def)
-{
-    ls_read_creature(compiler, from, def);
-    ls_read_brain(compiler, from, def);
-    ls_read_world_components(compiler, from, def);
-}
-
 bool ls_content_compile(const ls_words *folders, ls_buffer *pack, ls_faults *faults)
 {
     size_t errors_before = faults->errors;

@@ -83,12 +83,6 @@ void ls_each_file(ls_compiler *compiler, const char *subfolder, ls_file_visitor 
     free(entries);
 }
 
-bool ls_has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && ls_text_same(dot, extension);
-}
-
 bool ls_file_is_called(ls_compiler *compiler, const char *path, const char *stem,
                        const char *wanted)
 {
@@ -103,18 +97,22 @@ bool ls_file_is_called(ls_compiler *compiler, const char *path, const char *stem
     return false;
 }
 
-void ls_define(ls_compiler *compiler, ls_pack_table table, const char *name, const ls_node *node)
+static void add_definition(const ls_compiler *compiler, ls_definitions *all, const char *name,
+                           const ls_node *node)
 {
-    ls_definitions *all = &compiler->definitions[table];
     all->at = ls_grow(all->at, &all->capacity, all->count + 1, sizeof *all->at);
     all->at[all->count] = (ls_definition){name, node, 0, compiler->folder, all->count};
     all->count++;
 }
 
+void ls_define(ls_compiler *compiler, ls_pack_table table, const char *name, const ls_node *node)
+{
+    add_definition(compiler, &compiler->definitions[table], name, node);
+}
+
 typedef struct member_search {
     const char *stem; /* NULL for any */
-    ls_member_visitor *visit;
-    void *context;
+    ls_definitions *found;
 } member_search;
 
 static void visit_members(ls_compiler *compiler, const char *path, const char *stem, void *context)
@@ -126,25 +124,19 @@ static void visit_members(ls_compiler *compiler, const char *path, const char *s
     const ls_node *root = ls_keep(compiler, ls_document_read(path, compiler->faults));
     LS_EACH_MEMBER(member, root) {
         if (strcmp(member->key, "$schema") != 0 && strcmp(member->key, "note") != 0)
-            search->visit(compiler, member, search->context);
+            add_definition(compiler, search->found, member->key, member);
     }
 }
 
-void ls_each_member(ls_compiler *compiler, const char *kind, ls_member_visitor *visit,
-                    void *context)
+void ls_list_members(ls_compiler *compiler, const char *kind, ls_definitions *list)
 {
-    ls_each_file(compiler, "", visit_members, &(member_search){kind, visit, context});
-    ls_each_file(compiler, kind, visit_members, &(member_search){NULL, visit, context});
-}
-
-static void define_member(ls_compiler *compiler, const ls_node *member, void *table)
-{
-    ls_define(compiler, *(const ls_pack_table *)table, member->key, member);
+    ls_each_file(compiler, "", visit_members, &(member_search){kind, list});
+    ls_each_file(compiler, kind, visit_members, &(member_search){NULL, list});
 }
 
 void ls_define_members(ls_compiler *compiler, ls_pack_table table, const char *kind)
 {
-    ls_each_member(compiler, kind, define_member, &table);
+    ls_list_members(compiler, kind, &compiler->definitions[table]);
 }
 
 static int by_name(const void *left, const void *right)
@@ -285,6 +277,11 @@ ls_vec ls_as_vec(const ls_node *node)
 ls_angle ls_as_facing(const ls_node *node)
 {
     return ls_angle_wrap(ls_as_fixed(node, -3600, 3600, 0));
+}
+
+int32_t ls_as_seconds(const ls_node *node, int32_t otherwise)
+{
+    return ls_as_frames(node, LS_HZ, LS_MOST_SECONDS, otherwise);
 }
 
 int32_t ls_append(ls_compiler *compiler, ls_pack_table table, const void *row)

@@ -8,6 +8,8 @@
 #include "builtin/sim/state/pack.h"
 #include "document/values.h"
 
+enum { LS_MOST_SECONDS = 1000000 };
+
 typedef struct ls_definition {
     const char *name;
     const ls_node *node;
@@ -52,8 +54,7 @@ typedef void ls_file_visitor(ls_compiler *compiler, const char *path, const char
 void ls_each_file(ls_compiler *compiler, const char *subfolder, ls_file_visitor *visit,
                   void *context);
 
-/* Both ignore letter case. A file whose stem is nearly `wanted` is warned of. */
-bool ls_has_extension(const char *path, const char *extension);
+/* Ignores letter case. A file whose stem is nearly `wanted` is warned of. */
 bool ls_file_is_called(ls_compiler *compiler, const char *path, const char *stem,
                        const char *wanted);
 
@@ -64,11 +65,8 @@ const ls_node *ls_keep(ls_compiler *compiler, ls_document *document);
 /* `name` must last as long as the compiler. Twice in one folder is a fault. */
 void ls_define(ls_compiler *compiler, ls_pack_table table, const char *name, const ls_node *node);
 
-typedef void ls_member_visitor(ls_compiler *compiler, const ls_node *member, void *context);
-
-/* Visits every member of the objects in KIND.json and in KIND/ANY.json. */
-void ls_each_member(ls_compiler *compiler, const char *kind, ls_member_visitor *visit,
-                    void *context);
+/* Adds every member of the objects in KIND.json and in KIND/ANY.json to `list`. */
+void ls_list_members(ls_compiler *compiler, const char *kind, ls_definitions *list);
 /* Defines each of them, by its key. */
 void ls_define_members(ls_compiler *compiler, ls_pack_table table, const char *kind);
 
@@ -97,6 +95,8 @@ ls_name ls_as_interned(ls_compiler *compiler, const ls_node *node, const char *o
 ls_vec ls_as_vec(const ls_node *node);
 /* Degrees, wrapped. */
 ls_angle ls_as_facing(const ls_node *node);
+/* Seconds up to LS_MOST_SECONDS, rounded up to frames. `otherwise` is in frames. */
+int32_t ls_as_seconds(const ls_node *node, int32_t otherwise);
 
 /* Adds a copy of `*row`, and gives its number. */
 #define LS_APPEND(compiler, table, row) \
@@ -114,7 +114,5 @@ static inline ls_span ls_span_since(const ls_compiler *compiler, ls_pack_table t
 
 /* The row of the template that a node names, by name or by id; as ls_as_ref otherwise. */
 int32_t ls_as_template(ls_compiler *compiler, const ls_node *node);
-/* A named template's JSON, with all that it extends merged in. */
-const ls_node *ls_template_node(const ls_compiler *compiler, int32_t row);
 /* Appends a copy of a named template with `overrides` laid on it, and gives the new row. */
 int32_t ls_override_template(ls_compiler *compiler, int32_t row, const ls_node *overrides);

@@ -2,7 +2,7 @@
 #include "builtin/content/parts.h"
 #include "builtin/sim/creature/creature.h"
 
-enum { MOST_SECONDS = 1000000, MOST_HANDLERS = 32, MOST_SUPPLIES = 64 };
+enum { MOST_HANDLERS = 32, MOST_SUPPLIES = 64 };
 
 void ls_compile_factions(ls_compiler *compiler)
 {
@@ -70,7 +70,7 @@ static ls_move_def read_move(ls_compiler *compiler, const ls_definition *definit
     def.startup = move_frames(&from, "startup", 0, 0);
     def.active = move_frames(&from, "active", 1, 1);
     def.recovery = move_frames(&from, "recovery", 0, 0);
-    def.cooldown = ls_as_frames(ls_get(&from, "cooldown"), LS_HZ, MOST_SECONDS, 0);
+    def.cooldown = ls_as_seconds(ls_get(&from, "cooldown"), 0);
     const ls_node *cancels = ls_get(&from, "cancel");
     LS_EACH_ITEM(cancel, cancels) {
         def.cancel |= UINT32_C(1) << ls_as_choice(cancel, LS_CANCELS, 0);
@@ -103,9 +103,8 @@ static void read_health(ls_compiler *compiler, const ls_node *node, ls_template_
 {
     ls_object from = ls_object_of(node);
     def->max_health = ls_as_int(ls_get(&from, "max"), 1, LS_MAX_HEALTH, node ? 100 : 0);
-    def->respawn =
-        ls_as_frames(ls_get(&from, "respawn_seconds"), LS_HZ, MOST_SECONDS, LS_SECONDS(5));
-    def->linger = ls_as_frames(ls_get(&from, "linger_seconds"), LS_HZ, MOST_SECONDS, LS_SECONDS(2));
+    def->respawn = ls_as_seconds(ls_get(&from, "respawn_seconds"), LS_SECONDS(5));
+    def->linger = ls_as_seconds(ls_get(&from, "linger_seconds"), LS_SECONDS(2));
     def->drop = ls_as_ref(compiler, ls_get(&from, "drop"), LS_PACK_drop);
     def->score = ls_as_int(ls_get(&from, "score"), 0, 1000000, 0);
     ls_object_done(&from);

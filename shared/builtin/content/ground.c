@@ -46,7 +46,7 @@ void ls_read_ground(ls_compiler *compiler, ls_object *from, ls_world_def *def)
     if (!player && !hero && from->node)
         ls_fault(from->node, "there is no template 'hero' for this world's players; name another "
                              "as 'player', or add --content builtin");
-    def->time_limit = ls_as_frames(ls_get(from, "seconds"), LS_HZ, 1000000, 0);
+    def->time_limit = ls_as_seconds(ls_get(from, "seconds"), 0);
     def->spawn_room = ls_as_int(ls_get(from, "spawn_room"), 0, 30000, 128);
     read_bounds(ls_get(from, "bounds"), def);
 

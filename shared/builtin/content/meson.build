@@ -1,16 +1,29 @@
 subdir('table')
 
-# The compiler. Its folders add to `content_sources`.
+# The compiler.
 content_sources = files(
+  'brain/brains.c',
+  'brain/editors.c',
+  'brain/operands.c',
+  'brain/trees.c',
   'compile.c',
   'compiler.c',
   'creatures.c',
   'ground.c',
+  'nodes.c',
   'tables.c',
   'templates.c',
+  'world/actions.c',
+  'world/gadgets.c',
+  'world/groups.c',
+  'world/logic.c',
+  'world/names.c',
+  'world/notes.c',
+  'world/references.c',
+  'world/regions.c',
+  'world/tiled.c',
+  'world/worlds.c',
 )
-subdir('brain')
-subdir('world')
 content = declare_dependency(
   link_with: static_library('content', content_sources, dependencies: [table, sim]),
   dependencies: [table, sim],

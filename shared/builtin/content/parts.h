@@ -17,8 +17,6 @@ void ls_resolve_templates(ls_compiler *compiler);
 void ls_compile_templates(ls_compiler *compiler);
 void ls_free_templates(ls_compiler *compiler);
 
-/* Has every module read its components out of one template. */
-void ls_read_components(ls_compiler *compiler, ls_object *from, ls_template_def *def);
 void ls_read_creature(ls_compiler *compiler, ls_object *from, ls_template_def *def);
 
 /* Reads the keys of a world that the core plays by: player, seconds, bounds, starts, walls and

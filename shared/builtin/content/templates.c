@@ -1,7 +1,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "builtin/content/brain/brains.h"
 #include "builtin/content/parts.h"
+#include "builtin/content/world/worlds.h"
 
 enum { MOST_ANCESTORS = 32 };
 
@@ -124,22 +126,19 @@ int32_t ls_as_template(ls_compiler *compiler, const ls_node *node)
     return ls_as_ref(compiler, node, LS_PACK_template);
 }
 
-const ls_node *ls_template_node(const ls_compiler *compiler, int32_t row)
-{
-    return compiler->templates->merged[row];
-}
-
-static ls_template_def read_template(ls_compiler *compiler, int32_t row, const ls_node *node)
+static ls_template_def read_template(ls_compiler *compiler, int32_t row, const ls_node *overrides)
 {
     const char *name = definition_of(compiler, row)->name;
-    ls_object from = ls_object_of(node);
+    ls_object from = ls_object_of(ls_merge(compiler->templates->merged[row], overrides));
     ls_template_def def = {.name = ls_intern(compiler, name),
                            .id = compiler->pack.template[row].id};
     ls_get(&from, "id");
     ls_get(&from, "extends");
     def.title = ls_as_interned(compiler, ls_get(&from, "name"), name);
     def.model = ls_as_interned(compiler, ls_get(&from, "model"), "");
-    ls_read_components(compiler, &from, &def);
+    ls_read_creature(compiler, &from, &def);
+    ls_read_brain(compiler, &from, &def);
+    ls_read_world_components(compiler, &from, &def);
     ls_object_done(&from);
     return def;
 }
@@ -147,8 +146,7 @@ static ls_template_def read_template(ls_compiler *compiler, int32_t row, const l
 void ls_compile_templates(ls_compiler *compiler)
 {
     LS_EACH_DEFINITION(compiler, template, definition) {
-        ls_template_def def =
-            read_template(compiler, definition->row, ls_template_node(compiler, definition->row));
+        ls_template_def def = read_template(compiler, definition->row, NULL);
         compiler->pack.template[definition->row] = def;
     }
 }
@@ -157,7 +155,6 @@ int32_t ls_override_template(ls_compiler *compiler, int32_t row, const ls_node *
 {
     if (!row)
         return 0;
-    ls_template_def def =
-        read_template(compiler, row, ls_merge(ls_template_node(compiler, row), overrides));
+    ls_template_def def = read_template(compiler, row, overrides);
     return LS_APPEND(compiler, template, &def);
 }

@@ -6,6 +6,7 @@
 #include "builtin/sim/commands.h"
 #include "builtin/sim/creature/action.h"
 #include "builtin/sim/creature/systems.h"
+#include "builtin/sim/creature/walls.h"
 #include "builtin/sim/view.h"
 #include "builtin/sim/world/save.h"
 
@@ -26,7 +27,7 @@ static const ls_table schema[] = {LS_STATE_TABLES(TABLE)};
 
 static void close_content(void *pack)
 {
-    ls_on_close(pack);
+    ls_walls_close(pack);
     ls_pack_free(pack);
     free(pack);
 }

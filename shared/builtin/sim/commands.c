@@ -197,7 +197,8 @@ static int32_t find_template(ls_query *query)
             if (def->id == id)
                 return (int32_t)(def - pack->template);
         }
-    return ls_query_named(query, 0, LS_PACK_template);
+    return ls_query_named(query, LS_PACK_template, (ls_span){1, pack->count[LS_PACK_template] - 1},
+                          "there is no", "; use one that the content defines");
 }
 
 static bool spawn(ls_query *query)

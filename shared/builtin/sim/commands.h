@@ -27,8 +27,10 @@ bool ls_query_fixed(ls_query *query, uint32_t index, int32_t min, int32_t max, l
 /* Any distance; one that is longer than every world is cut down. */
 bool ls_query_range(ls_query *query, uint32_t index, ls_fixed *metres);
 const ls_entity *ls_query_entity(ls_query *query, uint32_t index);
-/* A row of a pack table whose first field is its name, in any letter case; else 0. */
-int32_t ls_query_named(ls_query *query, uint32_t index, ls_pack_table table);
+/* The row among `rows` that the first argument names, in any letter case; else 0. The failure
+ * begins with `lacks`, and ends with `way_out` unless some name is close. */
+int32_t ls_query_named(ls_query *query, ls_pack_table table, ls_span rows, const char *lacks,
+                       const char *way_out);
 /* The selected player's creature. */
 const ls_entity *ls_query_player(ls_query *query);
 

@@ -1,6 +1,19 @@
-# The built-in game. Its folders add to `sim_sources`.
+# The built-in game.
 sim_sources = files(
   'bot.c',
+  'brain/blackboard.c',
+  'brain/brain.c',
+  'brain/fighting.c',
+  'brain/inspect.c',
+  'brain/interacting.c',
+  'brain/leaves.c',
+  'brain/path.c',
+  'brain/senses.c',
+  'brain/squads.c',
+  'brain/tasks.c',
+  'brain/tree.c',
+  'brain/turns.c',
+  'brain/walking.c',
   'builtin.c',
   'commands.c',
   'creature/action.c',
@@ -21,8 +34,23 @@ sim_sources = files(
   'state/state.c',
   'step.c',
   'view.c',
+  'world/actions.c',
+  'world/blueprints.c',
+  'world/cold.c',
+  'world/commands.c',
+  'world/conditions.c',
+  'world/environment.c',
+  'world/gadgets.c',
+  'world/goals.c',
+  'world/groups.c',
+  'world/placements.c',
+  'world/records.c',
+  'world/regions.c',
+  'world/restore.c',
+  'world/save.c',
+  'world/save_format.c',
+  'world/timers.c',
+  'world/view.c',
+  'world/world.c',
 )
-subdir('brain')
-subdir('world')
-sim_lib = static_library('sim', sim_sources, dependencies: base)
-sim = declare_dependency(link_with: sim_lib, dependencies: base)
+sim = declare_dependency(link_with: static_library('sim', sim_sources, dependencies: base), dependencies: base)

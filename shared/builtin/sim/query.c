@@ -85,25 +85,26 @@ const ls_entity *ls_query_entity(ls_query *query, uint32_t index)
     return entity;
 }
 
-int32_t ls_query_named(ls_query *query, uint32_t index, ls_pack_table table)
+int32_t ls_query_named(ls_query *query, ls_pack_table table, ls_span rows, const char *lacks,
+                       const char *way_out)
 {
-    const ls_pack *pack = query->sim->pack;
-    const ls_layout *layout = &ls_pack_layouts[table];
-    ls_nearest nearest = {.wanted = query->argv[index]};
-    int32_t exact = ls_pack_named(pack, table, nearest.wanted);
-    if (exact)
-        return exact;
-    for (int32_t row = 1; row < pack->count[table]; row++) {
-        const char *name = ls_text(pack, ((const ls_name *)pack->rows[table])[row * layout->words]);
-        if (ls_text_same(name, nearest.wanted))
+    ls_nearest nearest = {.wanted = query->argv[0]};
+    int32_t alike = 0;
+    for (int32_t row = rows.first; row < rows.first + rows.count; row++) {
+        const char *name = ls_row_name(query->sim->pack, table, row);
+        if (strcmp(name, nearest.wanted) == 0)
             return row;
+        if (!alike && ls_text_same(name, nearest.wanted))
+            alike = row;
         ls_nearest_offer(&nearest, name);
     }
-    ls_query_fail(query, "there is no %s '%s'", layout->name, nearest.wanted);
+    if (alike)
+        return alike;
+    ls_query_fail(query, "%s %s '%s'", lacks, ls_pack_layouts[table].name, nearest.wanted);
     if (nearest.best)
         ls_print(&query->text, "; did you mean '%s'?", nearest.best);
     else
-        ls_print(&query->text, "; use one that the content defines");
+        ls_print(&query->text, "%s", way_out);
     return 0;
 }
 

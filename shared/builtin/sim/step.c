@@ -6,6 +6,7 @@
 #include "builtin/sim/creature/systems.h"
 #include "builtin/sim/creature/walls.h"
 #include "builtin/sim/interact/systems.h"
+#include "builtin/sim/world/placements.h"
 #include "builtin/sim/world/save.h"
 #include "builtin/sim/world/world.h"
 
@@ -27,7 +28,7 @@ static void apply_input(ls_sim *sim, int32_t seat, uint32_t word, bool filled)
 {
     if (!ls_seated(sim, seat))
         return;
-    uint32_t pressed = ls_take_presses(sim, seat, word, filled);
+    uint32_t pressed = ls_take_presses(&sim->player_state[seat], word, filled);
     ls_control(sim, seat, word, pressed);
     ls_choose(sim, seat, word, pressed);
 }
@@ -59,7 +60,7 @@ void ls_step(ls_sim *sim, const ls_frame *frame)
 
     /* Tidy. */
     ls_remove_expired(sim);
-    ls_world_settle(sim);
+    ls_blocks_settle(sim);
     ls_lists_follow(sim);
     if (sim->world->time_limit && ls_now(sim) >= sim->world->time_limit)
         ls_end_match(sim, LS_NAME_time_up);
@@ -68,11 +69,6 @@ void ls_step(ls_sim *sim, const ls_frame *frame)
 bool ls_on_open(ls_pack *pack, ls_error *error)
 {
     return ls_walls_open(pack, error) && ls_brains_open(pack, error);
-}
-
-void ls_on_close(ls_pack *pack)
-{
-    ls_walls_close(pack);
 }
 
 void ls_on_plan(ls_sim *sim)
@@ -103,7 +99,7 @@ void ls_on_finish(ls_sim *sim)
 
 bool ls_on_load(ls_sim *sim)
 {
-    return ls_entities_are_sound(sim) && ls_brains_are_sound(sim) && ls_world_is_sound(sim);
+    return ls_entities_are_sound(sim) && ls_brains_are_sound(sim) && ls_cold_is_sound(sim);
 }
 
 void ls_on_command(ls_sim *sim, const ls_admin_command *command)
@@ -132,24 +128,7 @@ void ls_on_spawn(ls_sim *sim, ls_entity *entity)
 
 void ls_on_remove(ls_sim *sim, ls_entity *entity)
 {
-    ls_world_removed(sim, entity);
+    ls_placement_on_remove(sim, entity);
     ls_brain_removed(sim, entity);
     ls_creature_removed(sim, entity);
-}
-
-void ls_on_map(const ls_sim *sim, ls_buffer *json)
-{
-    ls_world_map(sim, json);
-}
-
-void ls_on_view(const ls_sim *sim, int32_t seat, ls_buffer *json)
-{
-    (void)seat;
-    ls_world_view(sim, json);
-}
-
-void ls_on_view_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json)
-{
-    ls_brain_view(sim, seat, entity, json);
-    ls_world_view_entity(sim, seat, entity, json);
 }

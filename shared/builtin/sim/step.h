@@ -1,5 +1,4 @@
-/* The order of a step, and the moments at which every module has its say. step.c is the one place
- * that names all the modules. */
+/* The order of a step, and the moments at which every module has its say. */
 #pragma once
 
 #include "builtin/sim/state/events.h"
@@ -13,8 +12,6 @@ typedef struct ls_admin_command {
 
 /* A pack's fields have been checked: check the rest, and work out what matches will share. */
 bool ls_on_open(ls_pack *pack, ls_error *error);
-/* Also after a failed opening. */
-void ls_on_close(ls_pack *pack);
 
 /* Sets the tables' capacities from the world and the seats. */
 void ls_on_plan(ls_sim *sim);
@@ -32,8 +29,3 @@ void ls_on_event(ls_sim *sim, const ls_sim_event *event);
 void ls_on_spawn(ls_sim *sim, ls_entity *entity);
 /* It and its components are about to go. */
 void ls_on_remove(ls_sim *sim, ls_entity *entity);
-
-/* These add members to an open JSON object. `seat` is -1 for one who sees everything. */
-void ls_on_map(const ls_sim *sim, ls_buffer *json);
-void ls_on_view(const ls_sim *sim, int32_t seat, ls_buffer *json);
-void ls_on_view_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json);

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "builtin/sim/brain/brain.h"
 #include "builtin/sim/creature/action.h"
+#include "builtin/sim/world/world.h"
 
 enum { CUES_IN_VIEW = 16 };
 
@@ -76,6 +78,14 @@ static void write_if_named(ls_buffer *json, const char *key, const char *text)
 {
     if (*text)
         ls_json_string(json, key, text);
+}
+
+void ls_write_point(ls_buffer *json, const char *key, ls_vec point)
+{
+    ls_json_array(json, key);
+    ls_json_fixed(json, NULL, point.x);
+    ls_json_fixed(json, NULL, point.y);
+    ls_json_end_array(json);
 }
 
 static void write_segment(ls_buffer *json, const char *key, ls_vec from, ls_vec to)
@@ -161,7 +171,8 @@ void ls_write_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity, l
         ls_json_integer(json, "animation_frame", look.animation_frame);
     }
     write_parts(sim, seat, entity, json);
-    ls_on_view_entity(sim, seat, entity, json);
+    ls_brain_view(sim, seat, entity, json);
+    ls_world_view_entity(sim, seat, entity, json);
 }
 
 void ls_write_belongings(const ls_sim *sim, const ls_entity *holder, ls_buffer *json)
@@ -225,11 +236,13 @@ static const ls_phrase_def *find_phrase(const ls_pack *pack, const ls_cue_note *
 {
     char key[128];
     snprintf(key, sizeof key, "%.60s.%.60s", ls_text(pack, cue->kind), value);
-    int32_t row = ls_pack_sorted(pack, LS_PACK_phrase, key);
+    ls_span all = {1, pack->count[LS_PACK_phrase] - 1};
+    int32_t row = ls_pack_sorted(pack, LS_PACK_phrase, all, key, ls_name_order);
     if (!row && cue->text && cue->kind == LS_NAME_item_missing)
-        row = ls_pack_sorted(pack, LS_PACK_phrase, value);
-    return &pack->phrase[row ? row
-                             : ls_pack_sorted(pack, LS_PACK_phrase, ls_text(pack, cue->kind))];
+        row = ls_pack_sorted(pack, LS_PACK_phrase, all, value, ls_name_order);
+    if (!row)
+        row = ls_pack_sorted(pack, LS_PACK_phrase, all, ls_text(pack, cue->kind), ls_name_order);
+    return &pack->phrase[row];
 }
 
 void ls_print_phrase(const ls_sim *sim, const ls_cue_note *cue, bool chinese, ls_buffer *text)
@@ -289,7 +302,7 @@ void ls_write_map(const ls_sim *sim, ls_buffer *json)
         write_segment(json, NULL, wall->from, wall->to);
     }
     ls_json_end_array(json);
-    ls_on_map(sim, json);
+    ls_world_map(sim, json);
     ls_json_end_object(json);
 }
 
@@ -399,6 +412,6 @@ void ls_write_view(const ls_sim *sim, int32_t seat, ls_buffer *json)
     ls_json_end_array(json);
     if (player)
         write_own(sim, seat, player, json);
-    ls_on_view(sim, seat, json);
+    ls_world_view(sim, json);
     ls_json_end_object(json);
 }

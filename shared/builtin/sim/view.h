@@ -16,6 +16,9 @@ ls_look ls_look_of(const ls_sim *sim, int32_t seat, const ls_entity *entity);
 /* The same as a row of the list: an NPC is an "npc", and what has no id goes by its GUID. */
 ls_look ls_look_of_row(const ls_sim *sim, int32_t seat, const ls_entity *entity);
 
+/* As [x, y]. */
+void ls_write_point(ls_buffer *json, const char *key, ls_vec point);
+
 /* Each adds members to an open object. */
 void ls_write_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json);
 void ls_write_belongings(const ls_sim *sim, const ls_entity *holder, ls_buffer *json);

@@ -196,7 +196,7 @@ TEST(the_launched_can_be_hit_again_then_land_knocked_down_and_rise_invulnerable)
 }
 END_TEST
 
-typedef enum state_index {
+typedef enum stance {
     STANDING,
     JUMPING,
     DOWNED,
@@ -204,10 +204,10 @@ typedef enum state_index {
     EARLY_IN_ROLL,
     GUARDING,
     GUARDING_AWAY
-} state_index;
+} stance;
 
 static const struct {
-    state_index state_index;
+    stance stance;
     uint32_t hit_by, missed_by;
 } states[] = {
     {STANDING, HIGH | MID | LOW | PURSUE | THROW, 0},
@@ -219,7 +219,7 @@ static const struct {
     {GUARDING_AWAY, HIGH | MID | LOW, 0},
 };
 
-static void take_state(state_index wanted)
+static void take_state(stance wanted)
 {
     if (wanted == DOWNED)
         knock_down();
@@ -238,7 +238,7 @@ TEST_EACH(heights_guard_pursuit_and_throws_decide_what_hits, LS_COUNT(states))
         if (!((states[_i].hit_by | states[_i].missed_by) & skill))
             continue;
         start_duel();
-        take_state(states[_i].state_index);
+        take_state(states[_i].stance);
         int32_t before = health(1), doing = sim->creature[1].action;
         frame(skill, held[1]);
         bool hits = states[_i].hit_by & skill;

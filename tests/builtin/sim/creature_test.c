@@ -150,7 +150,7 @@ TEST(handlers_change_the_state_even_when_the_action_layer_is_busy)
     ck_assert_uint_eq(creature_of(troll)->target, sim->entity[0].id);
     ck_assert_contains(cues_of(0), "roar:3");
     step(30);
-    ls_raise(sim, ls_pack_name(sim->pack, "calm"), NULL, troll, 0);
+    raise_event("calm", NULL, troll);
     step(1);
     ck_assert_uint_eq(creature_of(troll)->target, 0);
     ck_assert_int_eq(creature_of(troll)->action, LS_MOVING);
@@ -164,7 +164,7 @@ TEST(handlers_that_answer_each_other_for_ever_stall_nothing)
     start("empty", 1);
     for (int i = 0; i < 20; i++)
         place("echo", 0, 0, 0);
-    ls_raise(sim, ls_pack_name(sim->pack, "ping"), NULL, NULL, 0);
+    raise_event("ping", NULL, NULL);
     held[0] = WALK(0);
     step(10);
     ck_assert_double_eq_tol(metres(sim->entity[0].at.x), 2, 0.01);

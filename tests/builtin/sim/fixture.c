@@ -241,3 +241,11 @@ ls_entity *place(const char *template, double x, double y, int facing)
     ck_assert_ptr_nonnull(entity);
     return entity;
 }
+
+void raise_event(const char *name, const ls_entity *source, const ls_entity *target)
+{
+    ls_name event = 0;
+    while (strcmp(ls_text(sim->pack, event), name) != 0)
+        ck_assert_int_lt(++event, sim->pack->name_count);
+    ls_raise(sim, event, source, target, 0);
+}

@@ -62,6 +62,8 @@ const char *cues_of(uint32_t seat);
 
 /* Spawns a template there, with no frame played. */
 ls_entity *place(const char *template, double x, double y, int facing);
+/* Queues an event that the content names. */
+void raise_event(const char *name, const ls_entity *source, const ls_entity *target);
 
 static inline double metres(ls_fixed value)
 {

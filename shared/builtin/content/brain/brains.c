@@ -6,8 +6,6 @@
 #include "builtin/content/brain/trees.h"
 #include "builtin/sim/creature/creature.h"
 
-enum { MOST_SECONDS = 1000000 };
-
 /* By name, or written in place. */
 static int32_t read_tree(ls_compiler *compiler, const ls_node *node, const ls_template_def *def)
 {
@@ -114,7 +112,7 @@ static ls_span read_stops(ls_compiler *compiler, const ls_node *list, bool by_th
                          time->text);
             earlier_minute = stop.from_minute;
         } else {
-            stop.wait = ls_as_frames(ls_get(&from, "wait"), LS_HZ, MOST_SECONDS, 0);
+            stop.wait = ls_as_seconds(ls_get(&from, "wait"), 0);
         }
         ls_object_done(&from);
         LS_APPEND(compiler, stop, &stop);
@@ -165,8 +163,7 @@ static void read_senses(const ls_node *node, ls_brain_def *brain)
     brain->hears_fights = ls_as_fixed(ls_get(&from, "hears_fights"), 0, 1000, 0);
     brain->gain = ls_as_int(ls_get(&from, "gain"), 0, LS_MAX_SUSPICION, 10);
     brain->loss = ls_as_int(ls_get(&from, "loss"), 0, LS_MAX_SUSPICION, 5);
-    brain->calm_after =
-        ls_as_frames(ls_get(&from, "calm_seconds"), LS_HZ, MOST_SECONDS, LS_SECONDS(5));
+    brain->calm_after = ls_as_seconds(ls_get(&from, "calm_seconds"), LS_SECONDS(5));
     int32_t *levels = brain->levels;
     levels[0] = ls_as_int(ls_get(&from, "suspicious"), 1, LS_MAX_SUSPICION, 20);
     levels[1] = ls_as_int(ls_get(&from, "alert"), 1, LS_MAX_SUSPICION, 60);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "builtin/content/nodes.h"
 #include "builtin/sim/brain/leaves.h"
-#include "document/values.h"
 
 /* One of an editor's own nodes, as one of ours. */
 typedef struct meaning {
@@ -57,7 +57,6 @@ static const meaning kunpocc[] = {
 
 /* Both editors write a tree as a heap of nodes that name their children by id. */
 typedef struct translation {
-    ls_document *document;
     const meaning *meanings;
     const char *name_key, *parameters_key;
     const ls_node *heap;
@@ -76,27 +75,9 @@ static uint32_t count_of(const ls_node *node)
     return node ? node->count : 0;
 }
 
-static ls_node container(ls_document *document, const ls_node *place, ls_node_kind kind,
-                         const char *key, uint32_t room)
-{
-    return (ls_node){document,
-                     key,
-                     "",
-                     ls_document_alloc(document, room, sizeof(ls_node)),
-                     .line = place->line,
-                     .kind = kind};
-}
-
-static void add(ls_node *container, const char *key, ls_node item)
-{
-    item.key = key;
-    ((ls_node *)container->items)[container->count++] = item;
-}
-
 static void add_text(ls_node *object, const char *key, const char *text)
 {
-    add(object, key,
-        (ls_node){object->document, key, text, .line = object->line, .kind = LS_NODE_CELL});
+    ls_node_add(object, key, ls_node_from(object, LS_NODE_CELL, text));
 }
 
 /* Its title, or its id if an earlier tree has that title. */
@@ -119,8 +100,7 @@ static const ls_node *find_by_id(const ls_node *heap, const char *id)
     return NULL;
 }
 
-static void add_meaning(const translation *in, ls_node *ours, const meaning *known,
-                        const ls_node *parameters)
+static void add_meaning(ls_node *ours, const meaning *known, const ls_node *parameters)
 {
     add_text(ours, "type", known->type);
     const ls_node *given = known->theirs ? ls_member(parameters, known->theirs) : NULL;
@@ -135,11 +115,11 @@ static void add_meaning(const translation *in, ls_node *ours, const meaning *kno
         char seconds[32];
         int64_t micros = (int64_t)(ls_as_number(&value, 0, 1e9, 0) * 1e6 / known->divisor);
         snprintf(seconds, sizeof seconds, "%.10g", (double)micros / 1e6);
-        value.text = ls_document_text(in->document, ls_bytes_of_text(seconds));
+        value.text = ls_node_from(given, LS_NODE_CELL, seconds).text;
     }
     bool for_ever = value.text[0] == '-' && strcmp(known->ours, "times") == 0;
     if (!for_ever)
-        add(ours, known->ours, value);
+        ls_node_add(ours, known->ours, value);
 }
 
 /* A node that the designer added to the editor: a leaf, or one of ours under our name. */
@@ -161,7 +141,7 @@ static void add_custom(ls_node *ours, const ls_node *theirs, const char *name,
             value.kind = *value.text ? LS_NODE_CELL : LS_NODE_NULL;
         const char *key = value.key + (value.key[0] == '_');
         if (!ls_member(ours, key) && strcmp(key, "children") != 0 && i < LS_MAX_LEAF_PARAMETERS * 8)
-            add(ours, key, value);
+            ls_node_add(ours, key, value);
     }
 }
 
@@ -172,7 +152,7 @@ static void add_type(const translation *in, ls_node *ours, const ls_node *theirs
     const ls_node *parameters = ls_member(theirs, in->parameters_key);
     const ls_node *subtree = in->project ? find_by_id(in->project, name) : NULL;
     if (known->name) {
-        add_meaning(in, ours, known, parameters);
+        add_meaning(ours, known, parameters);
     } else if (subtree || strcmp(text_of(theirs, "category"), "tree") == 0) {
         add_text(ours, "type", "subtree");
         add_text(ours, "tree",
@@ -182,13 +162,13 @@ static void add_type(const translation *in, ls_node *ours, const ls_node *theirs
     }
 }
 
-static ls_node inverted(ls_document *document, ls_node node)
+static ls_node inverted(ls_node node)
 {
-    ls_node inverter = container(document, &node, LS_NODE_OBJECT, "", 2);
-    ls_node children = container(document, &node, LS_NODE_ARRAY, "", 1);
-    add(&children, "children", node);
+    ls_node inverter = ls_node_from(&node, LS_NODE_OBJECT, "");
+    ls_node children = ls_node_from(&node, LS_NODE_ARRAY, "");
+    ls_node_add(&children, "children", node);
     add_text(&inverter, "type", "inverter");
-    add(&inverter, "children", children);
+    ls_node_add(&inverter, "children", children);
     return inverter;
 }
 
@@ -213,15 +193,14 @@ static void translate(translation *in, const ls_node *id, ls_node *parent, const
     while (known->name && strcmp(known->name, text_of(theirs, in->name_key)) != 0)
         known++;
 
-    ls_node ours = container(in->document, theirs, LS_NODE_OBJECT, key,
-                             count_of(ls_member(theirs, in->parameters_key)) + 3);
+    ls_node ours = ls_node_from(theirs, LS_NODE_OBJECT, "");
     add_type(in, &ours, theirs, known, count > 0);
-    ls_node children = container(in->document, theirs, LS_NODE_ARRAY, "", count);
+    ls_node children = ls_node_from(theirs, LS_NODE_ARRAY, "");
     for (uint32_t i = 0; i < count; i++)
         translate(in, child ? child : &list->items[i], &children, "children", depth + 1);
     if (count > 0)
-        add(&ours, "children", children);
-    add(parent, key, known->inverted ? inverted(in->document, ours) : ours);
+        ls_node_add(&ours, "children", children);
+    ls_node_add(parent, key, known->inverted ? inverted(ours) : ours);
 }
 
 static bool fits(const ls_node *heap, const ls_node *tree)
@@ -240,10 +219,10 @@ static void warn_of_loose_nodes(const translation *in)
                     text_of(&in->heap->items[i], in->name_key));
 }
 
-static void add_behavior3(ls_document *document, ls_node *trees, const ls_node *tree,
-                          const char *name, const ls_node *project)
+static void add_behavior3(ls_node *trees, const ls_node *tree, const char *name,
+                          const ls_node *project)
 {
-    translation in = {document, behavior3, "name", "properties", ls_member(tree, "nodes"), project};
+    translation in = {behavior3, "name", "properties", ls_member(tree, "nodes"), project};
     const ls_node *root = ls_member(tree, "root");
     if (!root) {
         ls_warn(tree, "the tree '%.80s' has nothing connected to its root, so it is ignored", name);
@@ -254,9 +233,9 @@ static void add_behavior3(ls_document *document, ls_node *trees, const ls_node *
 }
 
 /* The editor writes the root first. */
-static void add_kunpocc(ls_document *document, ls_node *trees, const ls_node *heap)
+static void add_kunpocc(ls_node *trees, const ls_node *heap)
 {
-    translation in = {document, kunpocc, "className", "parameters", heap};
+    translation in = {kunpocc, "className", "parameters", heap};
     const ls_node *root = heap->count ? ls_member(&heap->items[0], "id") : NULL;
     if (!root) {
         ls_warn(heap, "the tree '%.80s' has no nodes, so it is ignored", heap->key);
@@ -286,22 +265,22 @@ const ls_node *ls_trees_in(ls_document *document)
     const ls_node *listed = ls_member(root, "trees") && !project ? ls_member(root, "trees") : root;
     uint32_t count = project ? ls_as_array(project, LS_MAX_TREES) : ls_as_map(listed, LS_MAX_TREES);
 
-    ls_node *trees = ls_document_alloc(document, 1, sizeof *trees);
-    *trees = container(document, root, LS_NODE_OBJECT, "trees", count + 1);
+    ls_node trees = ls_node_from(root, LS_NODE_OBJECT, "");
+    trees.key = "trees";
     if (project) {
         for (const ls_node *tree = project->items; tree < project->items + count; tree++)
-            add_behavior3(document, trees, tree, name_in_project(project, tree), project);
+            add_behavior3(&trees, tree, name_in_project(project, tree), project);
     } else if (ls_member(root, "nodes") && (has_text(root, "root") || has_text(root, "id"))) {
-        add_behavior3(document, trees, root, name_of_file(document), NULL);
+        add_behavior3(&trees, root, name_of_file(document), NULL);
     } else if (has_text(root, "type") || has_text(root, "class") || ls_member(root, "children")) {
-        add(trees, name_of_file(document), *root);
+        ls_node_add(&trees, name_of_file(document), *root);
     } else {
         for (const ls_node *tree = listed->items; tree < listed->items + count; tree++) {
             if (tree->kind == LS_NODE_ARRAY)
-                add_kunpocc(document, trees, tree);
+                add_kunpocc(&trees, tree);
             else if (strcmp(tree->key, "note") != 0 && strcmp(tree->key, "$schema") != 0)
-                add(trees, tree->key, *tree);
+                ls_node_add(&trees, tree->key, *tree);
         }
     }
-    return trees;
+    return ls_node_kept(trees);
 }

@@ -12,7 +12,6 @@ enum {
     MOST_NODES_IN_ALL = 250000,
     MOST_ACTIONS = 64,
     MOST_LETTERS = 4096,
-    MOST_SECONDS = 1000000,
     WEIGHT_STEPS = 1000000,
 };
 
@@ -38,8 +37,7 @@ const ls_node *ls_define_trees_in(ls_compiler *compiler, const char *path)
 
 static void visit_file(ls_compiler *compiler, const char *path, const char *stem, void *wanted_stem)
 {
-    const char *extension = strrchr(path, '.');
-    if (extension && (ls_text_same(extension, ".json") || ls_text_same(extension, ".b3")) &&
+    if ((ls_has_extension(path, ".json") || ls_has_extension(path, ".b3")) &&
         (!wanted_stem || ls_text_same(stem, wanted_stem)))
         ls_define_trees_in(compiler, path);
 }
@@ -145,7 +143,7 @@ static void read_settings(builder *in, ls_object *from, int32_t children, ls_tre
     case LS_TREE_DELAY:
     case LS_TREE_COOLDOWN:
     case LS_TREE_WAIT:
-        def->value = ls_as_frames(ls_require(from, "seconds"), LS_HZ, MOST_SECONDS, 0);
+        def->value = ls_as_seconds(ls_require(from, "seconds"), 0);
         break;
     case LS_TREE_CONDITION:
     case LS_TREE_ACTION:
@@ -227,18 +225,13 @@ static void check_children(const builder *in, const ls_node *node, int32_t kind,
 
 static void build(builder *in, const ls_node *node);
 
-const ls_node *ls_subtree_name(const ls_node *node)
-{
-    const ls_node *name = ls_member(node, "tree");
-    return name ? name : ls_member(node, "name");
-}
-
 static void build_subtree(builder *in, ls_object *from, int32_t row)
 {
-    const ls_node *name = ls_subtree_name(from->node);
+    const ls_node *name = ls_get(from, "tree");
+    if (!name)
+        name = ls_member(from->node, "name");
     if (!name)
         ls_require(from, "tree");
-    ls_get(from, "tree");
     if (!ls_as_ref(in->compiler, name, LS_PACK_tree)) {
         if (name && strcmp(name->text, "0") == 0)
             ls_fault(name, "tree is 0; name one");

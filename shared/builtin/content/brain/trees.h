@@ -16,8 +16,5 @@ const ls_node *ls_define_trees_in(ls_compiler *compiler, const char *path);
 ls_tree_def ls_compile_tree(ls_compiler *compiler, const char *name, const ls_node *root,
                             ls_tree_purpose purpose);
 
-/* The member of a node that names its subtree, or NULL. */
-const ls_node *ls_subtree_name(const ls_node *node);
-
 /* Appends a list of actions, {"class": ..., parameters}, as nodes. */
 ls_span ls_compile_actions(ls_compiler *compiler, const ls_node *list);

@@ -33,17 +33,16 @@ typedef struct header {
     uint32_t known;         /* how many of its cells name a column */
 } header;
 
-static const char *extension_of(const char *path)
+bool ls_has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');
-    return dot ? dot + 1 : "";
+    return dot && ls_text_same(dot, extension);
 }
 
 bool ls_is_table_file(const char *path)
 {
-    const char *extension = extension_of(path);
-    return ls_text_same(extension, "json") || ls_text_same(extension, "csv") ||
-           ls_text_same(extension, "tsv") || ls_text_same(extension, "xlsx");
+    return ls_has_extension(path, ".json") || ls_has_extension(path, ".csv") ||
+           ls_has_extension(path, ".tsv") || ls_has_extension(path, ".xlsx");
 }
 
 /* Luban marks its rows of names, types and comments with ## in the first cell. */
@@ -315,7 +314,7 @@ static bool read_csv(table *in, ls_grid *grid, ls_bytes bytes, const char *encod
 static bool read_cells(table *in, ls_bytes bytes, const char *encoding)
 {
     ls_grid grid = {in->document};
-    bool workbook = ls_text_same(extension_of(in->document->path), "xlsx") ||
+    bool workbook = ls_has_extension(in->document->path, ".xlsx") ||
                     (bytes.size >= 4 && memcmp(bytes.data, "PK\3\4", 4) == 0);
     bool read = workbook ? ls_grid_read_xlsx(&grid, bytes) : read_csv(in, &grid, bytes, encoding);
     read = read && read_grid(in, &grid);
@@ -410,7 +409,7 @@ static bool read_json(table *in)
 ls_document *ls_table_parse(const char *path, ls_bytes bytes, const char *encoding,
                             const ls_column *columns, size_t column_count, ls_faults *faults)
 {
-    bool json = ls_text_same(extension_of(path), "json");
+    bool json = ls_has_extension(path, ".json");
     ls_document *document =
         json ? ls_document_parse_file(path, bytes, faults) : ls_document_new(path, faults);
     if (!document)

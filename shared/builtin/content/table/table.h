@@ -10,6 +10,8 @@ typedef struct ls_column {
     const char *headers; /* its other names, "初始待动作|初始待机动作", or NULL */
 } ls_column;
 
+/* `extension` begins with its dot. Letter case is ignored. */
+bool ls_has_extension(const char *path, const char *extension);
 /* True for the extensions that can be read: .json, .csv, .tsv and .xlsx, in any case. */
 bool ls_is_table_file(const char *path);
 

@@ -41,7 +41,7 @@ static void read_if(reading *it)
 
 static void read_wait(reading *it)
 {
-    it->def.frames = ls_as_frames(it->what, LS_HZ, LS_MOST_SECONDS, 0);
+    it->def.frames = ls_as_seconds(it->what, 0);
 }
 
 static void read_set(reading *it)
@@ -121,7 +121,7 @@ static void read_activate(reading *it)
 static void read_timer(reading *it)
 {
     read_name(it);
-    it->def.frames = ls_as_frames(ls_require(&it->from, "seconds"), LS_HZ, LS_MOST_SECONDS, 1);
+    it->def.frames = ls_as_seconds(ls_require(&it->from, "seconds"), 1);
     it->def.frames = LS_MAX(it->def.frames, 1);
     it->def.all = ls_as_bool(ls_get(&it->from, "repeat"), false);
 }

@@ -71,7 +71,7 @@ static void read_placement(const ls_scope *scope, const ls_node *node)
     def.facing = ls_as_facing(ls_get(&from, "facing"));
     def.tag = ls_as_interned(compiler, ls_get(&from, "tag"), "");
     def.set = ls_as_set(scope, set);
-    def.respawn = ls_as_frames(ls_get(&from, "respawn_seconds"), LS_HZ, LS_MOST_SECONDS, 0);
+    def.respawn = ls_as_seconds(ls_get(&from, "respawn_seconds"), 0);
     ls_object_done(&from);
     if (def.set && compiler->pack.variable[def.set].group != scope->group)
         ls_fault(set, "the set '%.80s' is another group's; declare it in this group's 'sets'",
@@ -130,7 +130,7 @@ static void read_settings(const ls_scope *scope, const ls_node *node)
     def->resource = ls_as_interned(scope->compiler, ls_get(&from, "resource"), "");
     def->priority = ls_as_int(ls_get(&from, "priority"), -1000000, 1000000, 0);
     def->area = ls_as_region(scope, area);
-    def->abandon_frames = ls_as_frames(ls_get(&from, "abandon_seconds"), LS_HZ, LS_MOST_SECONDS, 0);
+    def->abandon_frames = ls_as_seconds(ls_get(&from, "abandon_seconds"), 0);
     accept_contents(&from);
     ls_object_done(&from);
     check_needs(node, "abandon_seconds", "area");

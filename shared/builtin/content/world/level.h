@@ -10,7 +10,7 @@
 /* An X-macro's words as the choices of ls_as_choice. */
 #define LS_CHOICES(LIST) (&LIST(LS_AS_CHOICE)[1])
 
-enum { LS_MOST_SECONDS = 1000000, LS_MOST_OF_A_KIND = 1000000 };
+enum { LS_MOST_OF_A_KIND = 1000000 };
 
 /* What a name or a GUID in some logic must turn out to be, once everything is compiled. */
 typedef enum ls_reference_kind {

@@ -37,21 +37,10 @@ static bool reaches_groups(const ls_scope *scope, const ls_node *node)
 /* The root comes first, and the others in order of name. */
 static int32_t find_group(const ls_scope *scope, const char *name)
 {
-    const ls_pack *pack = &scope->compiler->pack;
-    ls_span groups = ls_world_in(scope)->groups;
+    ls_span groups = ls_world_in(scope)->groups, others = {groups.first + 1, groups.count - 1};
     if (strcmp(name, LS_ROOT_GROUP_NAME) == 0)
         return groups.first;
-    for (int32_t low = groups.first + 1, high = groups.first + groups.count; low < high;) {
-        int32_t middle = low + (high - low) / 2;
-        int order = strcmp(ls_text(pack, pack->group[middle].name), name);
-        if (order == 0)
-            return middle;
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return 0;
+    return ls_pack_sorted(&scope->compiler->pack, LS_PACK_group, others, name, strcmp);
 }
 
 int32_t ls_as_group(const ls_scope *scope, const ls_node *node)

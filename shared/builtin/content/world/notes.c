@@ -5,11 +5,6 @@
 #include "base/json.h"
 #include "builtin/content/world/level.h"
 
-typedef struct gathering {
-    const char *world;
-    ls_buffer json;
-} gathering;
-
 static void read_note(const ls_node *node, ls_buffer *json)
 {
     ls_object from = ls_object_of(node);
@@ -35,31 +30,28 @@ void ls_read_notes(const ls_node *notes, ls_buffer *json)
     }
 }
 
-static void gather(ls_compiler *compiler, const ls_node *notes, void *context)
-{
-    (void)compiler;
-    gathering *found = context;
-    ls_read_notes(notes, strcmp(notes->key, found->world) == 0 ? &found->json : NULL);
-}
-
 bool ls_content_notes(const ls_words *folders, const char *world, ls_buffer *json, ls_error *error)
 {
     ls_faults faults = {0};
     ls_compiler compiler;
-    gathering found = {world};
+    ls_definitions all = {0};
+    ls_buffer found = {0};
     ls_compiler_open(&compiler, folders, &faults);
-    ls_json_array(&found.json, NULL);
     for (; (size_t)compiler.folder < folders->count; compiler.folder++)
-        ls_each_member(&compiler, "notes", gather, &found);
-    ls_json_end_array(&found.json);
+        ls_list_members(&compiler, "notes", &all);
+    ls_json_array(&found, NULL);
+    for (size_t i = 0; i < all.count; i++)
+        ls_read_notes(all.at[i].node, strcmp(all.at[i].name, world) == 0 ? &found : NULL);
+    ls_json_end_array(&found);
     bool sound = faults.errors == 0;
     if (sound)
-        ls_write(json, found.json.data, found.json.size);
+        ls_write(json, found.data, found.size);
     else
         ls_error_set(error, "%s:%u: %s", faults.at[0].path, (unsigned)faults.at[0].line,
                      faults.at[0].text);
     ls_compiler_close(&compiler);
     ls_faults_free(&faults);
-    ls_buffer_free(&found.json);
+    ls_buffer_free(&found);
+    free(all.at);
     return sound;
 }

@@ -40,7 +40,7 @@ static void make_guid_index(ls_compiler *compiler)
 /* What has been found among the entities that a reference is about. */
 typedef struct finding {
     bool entity, state, entered;
-    ls_nearest tag, state_index;
+    ls_nearest tag, nearest_state;
 } finding;
 
 static void examine(const ls_pack *pack, const ls_reference *reference, int32_t template,
@@ -54,7 +54,7 @@ static void examine(const ls_pack *pack, const ls_reference *reference, int32_t 
     found->state |= state_index >= 0;
     found->entered |= state_index >= 0 && ls_state_is_entered(pack, def, state_index);
     for (int32_t i = 0; !found->state && i < def->states.count; i++)
-        ls_nearest_offer(&found->state_index, ls_text(pack, ls_gadget_state_name(pack, def, i)));
+        ls_nearest_offer(&found->nearest_state, ls_text(pack, ls_gadget_state_name(pack, def, i)));
 }
 
 static void examine_all(const ls_pack *pack, const ls_reference *reference, finding *found)
@@ -80,7 +80,7 @@ static void examine_all(const ls_pack *pack, const ls_reference *reference, find
 static void check_entity(const ls_pack *pack, const ls_reference *reference)
 {
     finding found = {.tag.wanted = ls_text(pack, reference->tag),
-                     .state_index.wanted = ls_text(pack, reference->name)};
+                     .nearest_state.wanted = ls_text(pack, reference->name)};
     int32_t placement =
         pack->guid_entry[ls_pack_numbered(pack, LS_PACK_guid_entry, reference->guid)].placement;
     if (reference->guid &&
@@ -98,11 +98,11 @@ static void check_entity(const ls_pack *pack, const ls_reference *reference)
         ls_fault_unknown(reference->node, reference->group ? "tag in this group" : "tag",
                          &found.tag);
     else if (reference->name && !found.state)
-        ls_fault_unknown(reference->node, "state", &found.state_index);
+        ls_fault_unknown(reference->node, "state", &found.nearest_state);
     else if (reference->name && reference->kind == LS_REFERS_TO_REACHABLE && !found.entered)
         ls_fault(reference->node,
                  "no transition leads to the state '%.80s'; allow one in the gadget's states",
-                 found.state_index.wanted);
+                 found.nearest_state.wanted);
 }
 
 /* Offers `name` as what the reference may have meant, and says whether it is. */

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "builtin/content/nodes.h"
 #include "builtin/content/world/level.h"
-#include "builtin/content/world/nodes.h"
 #include "builtin/sim/state/entity.h"
 
 enum { ELLIPSE_CORNERS = 24, MOST_PIXELS = 100000000 };
@@ -28,11 +28,6 @@ typedef struct object {
     ls_vec origin;
     ls_angle turn; /* counter-clockwise */
 } object;
-
-static bool is(const char *text, const char *word)
-{
-    return ls_text_same(text, word);
-}
 
 static ls_fixed metres(const map *self, const ls_node *pixels)
 {
@@ -86,8 +81,8 @@ static ls_node outline_of(const object *it, bool closed)
         ls_node_add(&outline, NULL, point_of(it, offset_of(it->map, point, "x", "y")));
     }
     for (int32_t i = 0; !points && has_flag(it, "ellipse") && i < ELLIPSE_CORNERS; i++) {
-        ls_angle angle = LS_FULL_TURN / ELLIPSE_CORNERS * i;
-        ls_vec rim = {ls_fixed_mul(half.x, ls_cos(angle)), ls_fixed_mul(half.y, ls_sin(angle))};
+        ls_sines unit = ls_sin_cos(LS_FULL_TURN / ELLIPSE_CORNERS * i);
+        ls_vec rim = {ls_fixed_mul(half.x, unit.cos), ls_fixed_mul(half.y, unit.sin)};
         ls_node_add(&outline, NULL, point_of(it, ls_vec_add(half, rim)));
     }
     const ls_vec corners[] = {{0, 0}, {size.x, 0}, size, {0, size.y}};
@@ -115,7 +110,7 @@ static ls_node region_of(const object *it)
 static const ls_node *value_of(const map *self, const ls_node *property)
 {
     const ls_node *value = ls_member(property, "value");
-    if (value && is(ls_as_text(ls_member(property, "type"), ""), "object"))
+    if (value && ls_text_same(ls_as_text(ls_member(property, "type"), ""), "object"))
         return ls_node_kept(ls_node_of_integer(value, (int64_t)self->guid_base +
                                                           ls_as_int(value, 1, LS_PLAYER_GUID, 1)));
     if (!value || value->kind != LS_NODE_STRING || (*value->text != '[' && *value->text != '{'))
@@ -177,7 +172,7 @@ static void add_point(const object *it, ls_node *group)
     ls_vec half = ls_vec_scale(size_of(it), 1, 2);
     ls_node_add(&made, "at", point_of(it, (ls_vec){half.x, -half.y}));
     ls_node_add(&made, "facing", ls_node_of_fixed(it->node, it->turn));
-    if (is(it->type, "start")) {
+    if (ls_text_same(it->type, "start")) {
         ls_node_add(ls_node_inside(&self->world, "starts", LS_NODE_ARRAY, it->node), NULL,
                     with_properties(self, made, it->node, false));
         return;
@@ -212,14 +207,14 @@ static void add_named(const object *it, ls_node *owner, const char *kind, ls_nod
 static void add_shape(const object *it, ls_node *group)
 {
     ls_node *world = &it->map->world;
-    if (is(it->type, "wall") || ls_member(it->node, "polyline")) {
+    if (ls_text_same(it->type, "wall") || ls_member(it->node, "polyline")) {
         ls_node_add(ls_node_inside(world, "walls", LS_NODE_ARRAY, it->node), NULL,
                     outline_of(it, true));
-    } else if (is(it->type, "block")) {
+    } else if (ls_text_same(it->type, "block")) {
         ls_node block = ls_node_from(it->node, LS_NODE_OBJECT, "");
         ls_node_add(&block, "area", region_of(it));
         add_named(it, world, "blocks", block);
-    } else if (!*it->type || is(it->type, "region")) {
+    } else if (!*it->type || ls_text_same(it->type, "region")) {
         add_named(it, group, "regions", region_of(it));
     } else {
         ls_fault(it->node,
@@ -251,7 +246,7 @@ static void add_object_layer(map *self, const ls_node *layer, ls_vec offset, ls_
     const char *name = ls_as_text(ls_member(layer, "name"), "");
     const ls_node *objects = ls_member(layer, "objects");
     ls_node group = ls_node_from(layer, LS_NODE_OBJECT, "");
-    bool is_root = is(name, LS_ROOT_GROUP_NAME);
+    bool is_root = ls_text_same(name, LS_ROOT_GROUP_NAME);
     LS_EACH_ITEM(node, objects) {
         if (ls_object_of(node).node)
             add_object(self, node, offset, is_root ? &self->world : &group);
@@ -270,9 +265,9 @@ static void add_layers(map *self, const ls_node *layers, ls_vec offset, ls_node 
     LS_EACH_ITEM(layer, layers) {
         const char *type = ls_as_text(ls_member(layer, "type"), "");
         ls_vec moved = shifted(offset, offset_of(self, layer, "offsetx", "offsety"));
-        if (is(type, "group"))
+        if (ls_text_same(type, "group"))
             add_layers(self, ls_member(layer, "layers"), moved, groups);
-        else if (is(type, "objectgroup"))
+        else if (ls_text_same(type, "objectgroup"))
             add_object_layer(self, layer, moved, groups);
     }
 }
@@ -283,9 +278,8 @@ static const ls_node *open_map(ls_compiler *compiler, const ls_node *file)
     const char *name = ls_as_text(file, NULL);
     if (!name)
         return NULL;
-    const char *beside = file->document->path, *slash = strrchr(beside, '/'),
-               *extension = strrchr(name, '.');
-    if (extension && is(extension, ".tmx")) {
+    const char *beside = file->document->path, *slash = strrchr(beside, '/');
+    if (ls_has_extension(name, ".tmx")) {
         ls_fault(file, "'%.200s' is in Tiled's XML format; save it as a JSON map, .tmj", name);
         return NULL;
     }
@@ -295,7 +289,7 @@ static const ls_node *open_map(ls_compiler *compiler, const ls_node *file)
         ls_keep(compiler, ls_document_read(ls_buffer_text(&path), compiler->faults));
     ls_buffer_free(&path);
     if (root && (!ls_member(root, "layers") ||
-                 !is(ls_as_text(ls_member(root, "orientation"), ""), "orthogonal"))) {
+                 !ls_text_same(ls_as_text(ls_member(root, "orientation"), ""), "orthogonal"))) {
         ls_fault(root, "this is not an orthogonal map of Tiled's; make one with File, New Map");
         return NULL;
     }

@@ -2,19 +2,11 @@
 
 #include <string.h>
 
+#include "builtin/content/nodes.h"
 #include "builtin/content/parts.h"
 #include "builtin/content/world/level.h"
-#include "builtin/content/world/nodes.h"
 
 enum { MOST_WEATHERS = 64, MOST_GOALS = 1000, MINUTES_AN_HOUR = 60 };
-
-static void list_member(ls_compiler *compiler, const ls_node *member, void *context)
-{
-    ls_definitions *all = context;
-    all->at = ls_grow(all->at, &all->capacity, all->count + 1, sizeof *all->at);
-    all->at[all->count] = (ls_definition){member->key, member, 0, compiler->folder, all->count};
-    all->count++;
-}
 
 void ls_define_worlds(ls_compiler *compiler)
 {
@@ -22,8 +14,8 @@ void ls_define_worlds(ls_compiler *compiler)
         compiler->levels = ls_alloc(1, sizeof *compiler->levels);
     ls_define_members(compiler, LS_PACK_detail, "details");
     ls_define_members(compiler, LS_PACK_world, "worlds");
-    ls_each_member(compiler, "groups", list_member, &compiler->levels->group_files);
-    ls_each_member(compiler, "notes", list_member, &compiler->levels->notes);
+    ls_list_members(compiler, "groups", &compiler->levels->group_files);
+    ls_list_members(compiler, "notes", &compiler->levels->notes);
 }
 
 void ls_free_worlds(ls_compiler *compiler)
@@ -94,9 +86,8 @@ static void read_weather_kind(ls_compiler *compiler, const ls_node *node)
                           ls_as_int(ls_get(&from, "weight"), 0, 10000, 1)};
     const ls_node *seconds = ls_get(&from, "seconds");
     bool range = seconds && seconds->kind == LS_NODE_ARRAY && seconds->count == 2;
-    def.shortest = ls_as_frames(range ? &seconds->items[0] : seconds, LS_HZ, LS_MOST_SECONDS, 0);
-    def.longest =
-        ls_as_frames(range ? &seconds->items[1] : NULL, LS_HZ, LS_MOST_SECONDS, def.shortest);
+    def.shortest = ls_as_seconds(range ? &seconds->items[0] : seconds, 0);
+    def.longest = ls_as_seconds(range ? &seconds->items[1] : NULL, def.shortest);
     if (def.longest < def.shortest || (range && !def.shortest))
         ls_fault(seconds, "seconds is no range; use [shortest, longest], above 0");
     ls_object_done(&from);

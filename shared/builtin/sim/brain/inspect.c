@@ -5,6 +5,7 @@
 #include "builtin/sim/brain/agent.h"
 #include "builtin/sim/brain/brain.h"
 #include "builtin/sim/commands.h"
+#include "builtin/sim/view.h"
 
 /* A word of "one|two|three". */
 static ls_bytes word_of(const char *words, int32_t index)
@@ -75,14 +76,6 @@ void ls_brain_view(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_
     ls_json_end_object(json);
 }
 
-static void write_point(ls_buffer *json, const char *key, ls_vec point)
-{
-    ls_json_array(json, key);
-    ls_json_fixed(json, NULL, point.x);
-    ls_json_fixed(json, NULL, point.y);
-    ls_json_end_array(json);
-}
-
 static void write_value(const ls_sim *sim, ls_buffer *json, const char *name, int32_t type,
                         const ls_value *value)
 {
@@ -94,7 +87,7 @@ static void write_value(const ls_sim *sim, ls_buffer *json, const char *name, in
     else if (type == LS_KEY_TEXT)
         ls_json_string(json, name, ls_text(pack, value->text));
     else if (type == LS_KEY_POINT)
-        write_point(json, name, value->point);
+        ls_write_point(json, name, value->point);
     else if (type == LS_KEY_ENTITY)
         ls_json_integer(json, name, guid_of(sim, value->entity));
     else if (type == LS_KEY_ITEM && value->row < pack->count[LS_PACK_item])
@@ -129,7 +122,7 @@ static void write_tasks(const ls_agent *agent, ls_buffer *json)
         ls_json_object(json, NULL);
         ls_json_text(json, "kind", word_of(LS_TASK_KINDS, task->kind));
         ls_json_integer(json, "priority", task->priority);
-        write_point(json, "at", ls_task_place(sim, task));
+        ls_write_point(json, "at", ls_task_place(sim, task));
         ls_json_integer(json, "holder", guid_of(sim, task->holder));
         ls_json_end_object(json);
     }

@@ -38,13 +38,11 @@ ls_name ls_animation_of(const ls_sim *sim, const ls_entity *entity, const ls_cre
 
 static void show_animation(const ls_actor *actor)
 {
-    if (actor->live)
-        ls_show(actor->live,
-                (ls_cue_note){.kind = LS_NAME_animation,
-                              .text = ls_animation_of(actor->sim, actor->entity, actor->creature),
-                              .subject = actor->entity->guid,
-                              .player = ls_seat_of(actor->sim, actor->entity) + 1,
-                              .ambient = true});
+    if (!actor->live)
+        return;
+    ls_name animation = ls_animation_of(actor->sim, actor->entity, actor->creature);
+    ls_show_about(actor->live, actor->entity,
+                  (ls_cue_note){.kind = LS_NAME_animation, .text = animation});
 }
 
 static void begin(const ls_actor *actor, ls_creature_action action, int32_t move, int32_t until)

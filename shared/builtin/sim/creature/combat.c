@@ -303,11 +303,7 @@ static void apply_damage(ls_sim *sim, const ls_hit *hit)
         return;
     }
     ls_raise(sim, LS_NAME_guarded, hit->attacker, hit->victim, hit->move->damage);
-    ls_show(sim, (ls_cue_note){.kind = LS_NAME_guarded,
-                               .number = hit->move->damage,
-                               .subject = hit->victim->guid,
-                               .player = ls_seat_of(sim, hit->victim) + 1,
-                               .ambient = true});
+    ls_show_about(sim, hit->victim, (ls_cue_note){LS_NAME_guarded, .number = hit->move->damage});
 }
 
 /* All who hurt it on its last frame share the kill; the hardest hit, or the first such, is named.

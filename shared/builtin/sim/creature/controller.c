@@ -6,17 +6,12 @@
 /* A press that comes this early still counts, so that a chain needs no perfect timing. */
 enum { QUEUE_FRAMES = 8 };
 
-static uint32_t take_presses(ls_player_state *player, uint32_t word, bool filled)
+uint32_t ls_take_presses(ls_player_state *player, uint32_t word, bool filled)
 {
     uint32_t pressed = word & ~player->held & LS_INPUT_PRESSES;
     /* A filled word lets go of nothing, so a button held through it is not pressed anew. */
     player->held = filled ? player->held | word : word;
     return pressed;
-}
-
-uint32_t ls_take_presses(ls_sim *sim, int32_t seat, uint32_t word, bool filled)
-{
-    return take_presses(&sim->player_state[seat], word, filled);
 }
 
 /* Of several at once, the roll wins, then the lowest skill, then the attack. */
@@ -67,7 +62,7 @@ void ls_predict_player(const ls_sim *sim, int32_t seat, const uint32_t *words, u
     ls_actor actor = {sim, NULL, entity, creature, ls_template_of(sim, entity), ls_now(sim)};
     for (uint32_t i = 0; i < count && actor.now < LS_LAST_FRAME && !sim->status->outcome; i++) {
         actor.now++;
-        control(&actor, &player, words[i], take_presses(&player, words[i], false));
+        control(&actor, &player, words[i], ls_take_presses(&player, words[i], false));
         ls_actor_play(&actor);
         ls_actor_settle(&actor);
     }

@@ -3,15 +3,6 @@
 #include "base/memory.h"
 #include "builtin/sim/creature/action.h"
 
-static void show(ls_sim *sim, ls_name kind, const ls_entity *entity, int32_t amount)
-{
-    ls_show(sim, (ls_cue_note){.kind = kind,
-                               .number = amount,
-                               .subject = entity->guid,
-                               .player = ls_seat_of(sim, entity) + 1,
-                               .ambient = true});
-}
-
 void ls_wound(ls_sim *sim, const ls_entity *entity, const ls_entity *by, int32_t amount)
 {
     ls_creature *victim = LS_PART(sim, creature, entity), *attacker = ls_living(sim, by);
@@ -24,7 +15,7 @@ void ls_wound(ls_sim *sim, const ls_entity *entity, const ls_entity *by, int32_t
     if (amount > 0 && attacker && entity->kind == LS_CREATURE)
         attacker->combat_until = ls_now(sim) + LS_COMBAT_FRAMES;
     ls_raise(sim, LS_NAME_hit, by, entity, amount);
-    show(sim, LS_NAME_hit, entity, amount);
+    ls_show_about(sim, entity, (ls_cue_note){LS_NAME_hit, .number = amount});
 }
 
 void ls_add_score(ls_sim *sim, const ls_entity *entity, int32_t points)
@@ -82,5 +73,5 @@ void ls_heal(ls_sim *sim, ls_entity *entity, const ls_entity *by, int32_t amount
         return;
     creature->health += healed;
     ls_raise(sim, LS_NAME_healed, by, entity, healed);
-    show(sim, LS_NAME_healed, entity, healed);
+    ls_show_about(sim, entity, (ls_cue_note){LS_NAME_healed, .number = healed});
 }

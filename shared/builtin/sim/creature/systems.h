@@ -11,7 +11,7 @@ void ls_player_join(ls_sim *sim, int32_t seat, ls_bytes name);
 void ls_player_leave(ls_sim *sim, int32_t seat);
 
 /* Gives the bits of the seat's word that are newly down. */
-uint32_t ls_take_presses(ls_sim *sim, int32_t seat, uint32_t word, bool filled);
+uint32_t ls_take_presses(ls_player_state *player, uint32_t word, bool filled);
 /* The decision layer of a player: turns buttons into orders. */
 void ls_control(ls_sim *sim, int32_t seat, uint32_t word, uint32_t pressed);
 

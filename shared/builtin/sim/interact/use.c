@@ -101,11 +101,8 @@ static void enter(const use *it, ls_use_phase phase)
     it->interaction->thing = phase ? it->entity->id : 0;
     it->interaction->since = phase ? ls_now(it->sim) : 0;
     if (phase == LS_USE_PLAY && it->def->player_animation)
-        ls_show(it->sim, (ls_cue_note){.kind = LS_NAME_animation,
-                                       .text = it->def->player_animation,
-                                       .subject = it->player->guid,
-                                       .player = it->seat + 1,
-                                       .ambient = true});
+        ls_show_about(it->sim, it->player,
+                      (ls_cue_note){LS_NAME_animation, it->def->player_animation});
 }
 
 static void cancel(const use *it)

@@ -41,6 +41,15 @@ static inline void ls_show_to(ls_sim *sim, const ls_entity *entity, ls_cue_note 
         ls_show(sim, cue);
 }
 
+/* The same as an ambient cue about `entity`, which only its own player remembers. */
+static inline void ls_show_about(ls_sim *sim, const ls_entity *entity, ls_cue_note cue)
+{
+    cue.subject = entity->guid;
+    cue.player = ls_seat_of(sim, entity) + 1;
+    cue.ambient = true;
+    ls_show(sim, cue);
+}
+
 /* Fills `cues` with the last that the seat got, oldest first, and gives their count. */
 int32_t ls_recent_cues(const ls_sim *sim, int32_t seat, ls_cue_note cues[LS_REMEMBERED_CUES]);
 

@@ -27,27 +27,25 @@ int ls_name_order(const char *a, const char *b)
     return a_size != b_size ? (a_size > b_size) - (a_size < b_size) : strcmp(a, b);
 }
 
-ls_name ls_pack_name(const ls_pack *pack, const char *text)
+const char *ls_row_name(const ls_pack *pack, ls_pack_table table, int32_t row)
 {
-    for (ls_name name = 1; name < pack->name_count; name++)
-        if (strcmp(ls_text(pack, name), text) == 0)
-            return name;
-    return 0;
+    return ls_text(pack, *row_of(pack, table, row));
 }
 
 int32_t ls_pack_named(const ls_pack *pack, ls_pack_table table, const char *name)
 {
     for (int32_t row = 1; row < pack->count[table]; row++)
-        if (strcmp(ls_text(pack, *row_of(pack, table, row)), name) == 0)
+        if (strcmp(ls_row_name(pack, table, row), name) == 0)
             return row;
     return 0;
 }
 
-int32_t ls_pack_sorted(const ls_pack *pack, ls_pack_table table, const char *name)
+int32_t ls_pack_sorted(const ls_pack *pack, ls_pack_table table, ls_span rows, const char *name,
+                       int (*compare)(const char *a, const char *b))
 {
-    for (int32_t low = 1, high = pack->count[table]; low < high;) {
+    for (int32_t low = rows.first, high = low + rows.count; low < high;) {
         int32_t middle = low + (high - low) / 2;
-        int order = ls_name_order(ls_text(pack, *row_of(pack, table, middle)), name);
+        int order = compare(ls_row_name(pack, table, middle), name);
         if (order == 0)
             return middle;
         if (order < 0)

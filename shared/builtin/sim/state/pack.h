@@ -58,15 +58,16 @@ static inline bool ls_pack_has(const ls_pack *pack, ls_pack_table table, int32_t
 
 /* Shorter names come first, which puts ids in the order of their numbers. */
 int ls_name_order(const char *a, const char *b);
+/* In a table whose first field is its name. */
+const char *ls_row_name(const ls_pack *pack, ls_pack_table table, int32_t row);
 
 /* These give 0 for what is not there. */
 
-/* It reads every string. */
-ls_name ls_pack_name(const ls_pack *pack, const char *text);
 /* In a table whose first field is its name. It reads every row. */
 int32_t ls_pack_named(const ls_pack *pack, ls_pack_table table, const char *name);
-/* The same in a table whose rows are all definitions, and so are in ls_name_order. */
-int32_t ls_pack_sorted(const ls_pack *pack, ls_pack_table table, const char *name);
+/* The same among `rows`, which are in the order that `compare` gives their names. */
+int32_t ls_pack_sorted(const ls_pack *pack, ls_pack_table table, ls_span rows, const char *name,
+                       int (*compare)(const char *a, const char *b));
 /* In a table that is sorted by its first field, an id. */
 int32_t ls_pack_numbered(const ls_pack *pack, ls_pack_table table, int32_t id);
 

@@ -19,23 +19,9 @@ static const struct {
 };
 
 /* The row in `rows` that the first argument names, in any case; 0 after failing the query. */
-static int32_t find_in_world(ls_query *query, ls_pack_table table, ls_span rows, const char *what)
+static int32_t find_in_world(ls_query *query, ls_pack_table table, ls_span rows)
 {
-    const ls_pack *pack = query->sim->pack;
-    ls_nearest nearest = {.wanted = query->argv[0]};
-    int32_t found = 0;
-    LS_EACH_ROW(rows, row) {
-        const char *name =
-            ls_text(pack, ((const ls_name *)pack->rows[table])[row * ls_pack_layouts[table].words]);
-        if (strcmp(name, nearest.wanted) == 0 || (!found && ls_text_same(name, nearest.wanted)))
-            found = row;
-        ls_nearest_offer(&nearest, name);
-    }
-    if (!found)
-        ls_query_fail(query, "this world has no %s '%s'", what, nearest.wanted);
-    if (!found && nearest.best)
-        ls_print(&query->text, "; did you mean '%s'?", nearest.best);
-    return found;
+    return ls_query_named(query, table, rows, "this world has no", "");
 }
 
 bool ls_set_time(ls_query *query)
@@ -50,7 +36,7 @@ bool ls_set_time(ls_query *query)
 
 bool ls_set_weather(ls_query *query)
 {
-    int32_t row = find_in_world(query, LS_PACK_weather, query->sim->world->weathers, "weather");
+    int32_t row = find_in_world(query, LS_PACK_weather, query->sim->world->weathers);
     query->command = (ls_admin_command){.name = LS_NAME_weather,
                                         .values = {query->sim->pack->weather[row].name}};
     return row != 0;
@@ -58,7 +44,7 @@ bool ls_set_weather(ls_query *query)
 
 bool ls_control_group(ls_query *query)
 {
-    int32_t group = find_in_world(query, LS_PACK_group, query->sim->world->groups, "group");
+    int32_t group = find_in_world(query, LS_PACK_group, query->sim->world->groups);
     if (!group)
         return false;
     if (group == ls_root_group(query->sim))
@@ -164,7 +150,7 @@ bool ls_show_unloaded(ls_query *query, int32_t guid)
 bool ls_show_group(ls_query *query)
 {
     const ls_sim *sim = query->sim;
-    int32_t group = find_in_world(query, LS_PACK_group, sim->world->groups, "group");
+    int32_t group = find_in_world(query, LS_PACK_group, sim->world->groups);
     if (!group)
         return false;
     const ls_group_def *def = &sim->pack->group[group];

@@ -8,29 +8,29 @@
 #include "builtin/sim/world/placements.h"
 
 /* One plugin of one gadget. */
-typedef struct fitting {
+typedef struct gadget_plugin {
     ls_sim *sim;
     ls_entity *entity;
     ls_gadget *gadget;
     const ls_plugin_def *def;
-    int32_t *memory_slot;
+    int32_t *memory;
     bool on; /* it works in the gadget's state */
-} fitting;
+} gadget_plugin;
 
 static bool works_in(const ls_plugin_def *def, int32_t state_index)
 {
     return def->states >> state_index & 1;
 }
 
-static fitting fit(ls_sim *sim, ls_entity *entity, const ls_plugin_def *def)
+static gadget_plugin plugin_of(ls_sim *sim, ls_entity *entity, const ls_plugin_def *def)
 {
     ls_gadget *gadget = &sim->gadget[LS_SLOT_OF(sim, entity, entity)];
-    return (fitting){sim,
-                     entity,
-                     gadget,
-                     def,
-                     &gadget->memory[def->memory_slot],
-                     works_in(def, gadget->state_index)};
+    return (gadget_plugin){sim,
+                           entity,
+                           gadget,
+                           def,
+                           &gadget->memory[def->memory_slot],
+                           works_in(def, gadget->state_index)};
 }
 
 #define EACH_PLUGIN(sim, entity, def) \
@@ -64,9 +64,9 @@ int32_t ls_gadget_state_named(const ls_pack *pack, const ls_template_def *def, l
     return -1;
 }
 
-static int32_t percent_done(const ls_plugin_def *def, int32_t memory_slot)
+static int32_t percent_done(const ls_plugin_def *def, int32_t memory)
 {
-    return ls_scale(100, LS_MIN(memory_slot, def->frames), def->frames);
+    return ls_scale(100, LS_MIN(memory, def->frames), def->frames);
 }
 
 int32_t ls_gadget_progress(const ls_pack *pack, const ls_template_def *def, const int32_t *memory)
@@ -91,9 +91,9 @@ bool ls_is_at_work(const ls_sim *sim, const ls_entity *worker)
 static const ls_plugin_def *choice_of(ls_sim *sim, ls_entity *entity)
 {
     EACH_PLUGIN(sim, entity, def) {
-        fitting it = fit(sim, entity, def);
+        gadget_plugin it = plugin_of(sim, entity, def);
         if (it.on && (def->kind == LS_PLUGIN_option ||
-                      (def->kind == LS_PLUGIN_progress && *it.memory_slot < def->frames)))
+                      (def->kind == LS_PLUGIN_progress && *it.memory < def->frames)))
             return def;
     }
     return NULL;
@@ -104,13 +104,13 @@ static void place(ls_sim *sim, ls_entity *entity, const ls_gadget *gadget)
     ls_vec at = gadget->home;
     ls_fixed half_width = 0;
     EACH_PLUGIN(sim, entity, def) {
-        fitting it = fit(sim, entity, def);
+        gadget_plugin it = plugin_of(sim, entity, def);
         if (def->kind == LS_PLUGIN_blocker && it.on)
             half_width = LS_MAX(half_width, def->radius);
         if (def->kind != LS_PLUGIN_mover || !def->frames)
             continue;
         /* One that goes to and fro counts on through the way back. */
-        int32_t along = def->frames - abs(*it.memory_slot % (2 * def->frames) - def->frames);
+        int32_t along = def->frames - abs(*it.memory % (2 * def->frames) - def->frames);
         at = ls_ahead(ls_vec_add(at, ls_vec_scale(def->offset, along, def->frames)), 0, 0);
     }
     entity->at = at;
@@ -126,11 +126,11 @@ void ls_gadget_refresh(ls_sim *sim, ls_entity *entity)
 {
     ls_gadget *gadget = LS_PART(sim, gadget, entity);
     EACH_PLUGIN(sim, entity, def) {
-        fitting it = fit(sim, entity, def);
+        gadget_plugin it = plugin_of(sim, entity, def);
         if (!it.on && (def->kind == LS_PLUGIN_timer || def->kind == LS_PLUGIN_sensor))
-            *it.memory_slot = 0;
-        else if (def->kind == LS_PLUGIN_timer && !*it.memory_slot)
-            *it.memory_slot = ls_now(sim) + LS_MAX(def->frames, 1);
+            *it.memory = 0;
+        else if (def->kind == LS_PLUGIN_timer && !*it.memory)
+            *it.memory = ls_now(sim) + LS_MAX(def->frames, 1);
     }
     const ls_plugin_def *choice = choice_of(sim, entity);
     if (!choice || choice->kind != LS_PLUGIN_progress)
@@ -165,11 +165,11 @@ static bool owes(ls_sim *sim, const ls_entity *entity)
 }
 
 /* What a plugin does when the gadget enters a state in which it works, from one in which not. */
-static void switch_on(const fitting *it, const ls_entity *actor)
+static void switch_on(const gadget_plugin *it, const ls_entity *actor)
 {
     const ls_plugin_def *def = it->def;
-    if (def->kind == LS_PLUGIN_progress && *it->memory_slot >= def->frames)
-        *it->memory_slot = 0;
+    if (def->kind == LS_PLUGIN_progress && *it->memory >= def->frames)
+        *it->memory = 0;
     if (def->kind != LS_PLUGIN_drop || !owes(it->sim, it->entity))
         return;
     if (def->to_ground || ls_seat_of(it->sim, actor) < 0)
@@ -189,7 +189,7 @@ void ls_gadget_change(ls_sim *sim, ls_entity *entity, ls_name state, const ls_en
     int32_t from = gadget->state_index;
     gadget->state_index = to;
     EACH_PLUGIN(sim, entity, def) {
-        fitting it = fit(sim, entity, def);
+        gadget_plugin it = plugin_of(sim, entity, def);
         if (it.on && !works_in(def, from))
             switch_on(&it, actor);
     }
@@ -208,7 +208,7 @@ void ls_destroy(ls_sim *sim, ls_entity *entity, const ls_entity *actor)
 }
 
 /* A plugin has done its job. `event` is 0 if that is known already. */
-static void fire(const fitting *it, ls_name event, const ls_entity *actor)
+static void fire(const gadget_plugin *it, ls_name event, const ls_entity *actor)
 {
     if (event)
         ls_raise_about(it->sim, event, it->entity, actor, it->def->name, 0);
@@ -218,7 +218,7 @@ static void fire(const fitting *it, ls_name event, const ls_entity *actor)
         ls_destroy(it->sim, it->entity, actor);
 }
 
-static void tick_sensor(const fitting *it)
+static void tick_sensor(const gadget_plugin *it)
 {
     const ls_entity *self = it->entity, *found = NULL;
     if (!it->on || self->asleep)
@@ -229,19 +229,19 @@ static void tick_sensor(const fitting *it)
             ls_in_arc(self->at, self->facing, it->def->angle, player->at))
             found = player;
     }
-    bool had = *it->memory_slot;
-    *it->memory_slot = found != NULL;
+    bool had = *it->memory;
+    *it->memory = found != NULL;
     if (found && !had)
         fire(it, LS_NAME_sensed, found);
     else if (had && !found)
         ls_raise_about(it->sim, LS_NAME_unsensed, self, NULL, it->def->name, 0);
 }
 
-static void tick_timer(const fitting *it)
+static void tick_timer(const gadget_plugin *it)
 {
-    if (!*it->memory_slot || *it->memory_slot > ls_now(it->sim))
+    if (!*it->memory || *it->memory > ls_now(it->sim))
         return;
-    *it->memory_slot = it->def->repeats ? ls_now(it->sim) + it->def->frames : LS_TIMER_SPENT;
+    *it->memory = it->def->repeats ? ls_now(it->sim) + it->def->frames : LS_TIMER_SPENT;
     fire(it, LS_NAME_timer, NULL);
 }
 
@@ -252,7 +252,7 @@ static void stop_work(ls_sim *sim, ls_entity *entity, ls_gadget *gadget)
     ls_gadget_refresh(sim, entity);
 }
 
-static bool can_work(const fitting *it, const ls_entity *worker)
+static bool can_work(const gadget_plugin *it, const ls_entity *worker)
 {
     const ls_creature *creature = ls_living(it->sim, worker);
     int32_t seat = ls_seat_of(it->sim, worker);
@@ -260,7 +260,7 @@ static bool can_work(const fitting *it, const ls_entity *worker)
            !it->entity->asleep && ls_within(it->entity->at, worker->at, it->def->radius);
 }
 
-static void tick_progress(const fitting *it)
+static void tick_progress(const gadget_plugin *it)
 {
     const ls_plugin_def *worked = it->gadget->worker ? choice_of(it->sim, it->entity) : NULL;
     if (!worked || worked != it->def)
@@ -270,33 +270,33 @@ static void tick_progress(const fitting *it)
         stop_work(it->sim, it->entity, it->gadget);
         return;
     }
-    int32_t before = percent_done(it->def, *it->memory_slot);
-    for (int32_t now = percent_done(it->def, ++*it->memory_slot); before < now;)
+    int32_t before = percent_done(it->def, *it->memory);
+    for (int32_t now = percent_done(it->def, ++*it->memory); before < now;)
         ls_raise_about(it->sim, LS_NAME_progress, it->entity, worker, it->def->name, ++before);
-    if (*it->memory_slot < it->def->frames)
+    if (*it->memory < it->def->frames)
         return;
     it->gadget->worker = 0;
     ls_gadget_refresh(it->sim, it->entity);
     fire(it, 0, worker);
 }
 
-static void tick_mover(const fitting *it)
+static void tick_mover(const gadget_plugin *it)
 {
-    int32_t frames = LS_MAX(it->def->frames, 1), was = *it->memory_slot;
+    int32_t frames = LS_MAX(it->def->frames, 1), was = *it->memory;
     if (it->def->repeats)
-        *it->memory_slot = (was + it->on) % (2 * frames);
+        *it->memory = (was + it->on) % (2 * frames);
     else
-        *it->memory_slot = LS_CLAMP(was + (it->on ? 1 : -1), 0, frames);
-    if (*it->memory_slot == was)
+        *it->memory = LS_CLAMP(was + (it->on ? 1 : -1), 0, frames);
+    if (*it->memory == was)
         return;
     place(it->sim, it->entity, it->gadget);
-    if (*it->memory_slot == frames)
+    if (*it->memory == frames)
         fire(it, LS_NAME_arrived, NULL);
 }
 
 void ls_gadgets_advance(ls_sim *sim)
 {
-    static void (*const ticks[LS_PLUGIN_COUNT])(const fitting *) = {
+    static void (*const ticks[LS_PLUGIN_COUNT])(const gadget_plugin *) = {
         [LS_PLUGIN_sensor] = tick_sensor,
         [LS_PLUGIN_timer] = tick_timer,
         [LS_PLUGIN_progress] = tick_progress,
@@ -307,7 +307,7 @@ void ls_gadgets_advance(ls_sim *sim)
         if (!ls_template_of(sim, entity)->ticks)
             continue;
         EACH_PLUGIN(sim, entity, def) {
-            fitting it = fit(sim, entity, def);
+            gadget_plugin it = plugin_of(sim, entity, def);
             if (ticks[def->kind])
                 ticks[def->kind](&it);
         }
@@ -319,15 +319,12 @@ static void choose(ls_sim *sim, ls_entity *entity, const ls_entity *actor)
     const ls_plugin_def *def = choice_of(sim, entity);
     if (!def || !actor || LS_PART(sim, gadget, entity)->worker || entity->expires == ls_now(sim))
         return;
-    fitting it = fit(sim, entity, def);
+    gadget_plugin it = plugin_of(sim, entity, def);
     /* A job takes its items when it is begun, and not again after an interruption. */
-    bool paid = def->kind == LS_PLUGIN_progress && *it.memory_slot > 0;
+    bool paid = def->kind == LS_PLUGIN_progress && *it.memory > 0;
     if (def->item && !paid && !ls_bag_take(sim, actor, def->item, def->count)) {
-        if (ls_seat_of(sim, actor) >= 0)
-            ls_show(sim, (ls_cue_note){.kind = LS_NAME_item_missing,
-                                       .text = def->hint,
-                                       .subject = entity->guid,
-                                       .player = ls_seat_of(sim, actor) + 1});
+        ls_show_to(sim, actor,
+                   (ls_cue_note){LS_NAME_item_missing, def->hint, .subject = entity->guid});
     } else if (def->kind == LS_PLUGIN_option) {
         fire(&it, LS_NAME_interacted, actor);
     } else {
@@ -360,7 +357,7 @@ void ls_gadgets_on_event(ls_sim *sim, const ls_sim_event *event)
     if (died)
         ls_set_count_loss(sim, entity->placement);
     EACH_PLUGIN(sim, entity, def) {
-        fitting it = fit(sim, entity, def);
+        gadget_plugin it = plugin_of(sim, entity, def);
         if (def->kind == LS_PLUGIN_health && died)
             fire(&it, 0, actor);
         else if (def->kind == LS_PLUGIN_sound && it.on && def->text == event->name)

@@ -51,4 +51,5 @@ bool ls_has_tag(const ls_pack *pack, int32_t template, int32_t placement, ls_nam
 
 /* Also drops the row of a block that has nothing left to do. */
 void ls_block_set_tier(ls_sim *sim, ls_block_state *block_state, ls_tier tier);
+/* Once the frame's events are handled: respawns, and unloads what was held back. */
 void ls_blocks_settle(ls_sim *sim);

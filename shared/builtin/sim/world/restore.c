@@ -20,9 +20,9 @@ static void restore_entity(ls_sim *sim, int32_t placement, const ls_entry *entry
                            ls_text(pack, ls_gadget_state_name(pack, def, state_index))))
             record.state_index = state_index;
     LS_EACH_IN(pack, plugin, def->plugins, plugin) {
-        int32_t memory_slot = ls_named_value(entry->memory, ls_text(pack, plugin->name), 0);
+        int32_t remembered = ls_named_value(entry->memory, ls_text(pack, plugin->name), 0);
         if (ls_plugin_has_memory(plugin))
-            record.memory[plugin->memory_slot] = LS_CLAMP(memory_slot, 0, LS_TIMER_SPENT);
+            record.memory[plugin->memory_slot] = LS_CLAMP(remembered, 0, LS_TIMER_SPENT);
     }
     for (int32_t i = 0; i < LS_MIN(def->variables.count, LS_OWN_VARIABLES); i++) {
         const char *name = ls_text(pack, pack->variable[def->variables.first + i].name);

@@ -14,12 +14,12 @@ static ls_bytes bytes_of_name(const ls_sim *sim, ls_name name)
 }
 
 /* What a plugin's memory is worth in a match whose clock starts again; 0 if nothing. */
-static int32_t memory_to_save(const ls_sim *sim, const ls_plugin_def *plugin, int32_t memory_slot)
+static int32_t memory_to_save(const ls_sim *sim, const ls_plugin_def *plugin, int32_t remembered)
 {
     if (!ls_plugin_has_memory(plugin) || plugin->kind == LS_PLUGIN_sensor)
         return 0;
-    bool counting = plugin->kind == LS_PLUGIN_timer && memory_slot && memory_slot != LS_TIMER_SPENT;
-    return counting ? LS_MAX(memory_slot - ls_now(sim), 1) : memory_slot;
+    bool counting = plugin->kind == LS_PLUGIN_timer && remembered && remembered != LS_TIMER_SPENT;
+    return counting ? LS_MAX(remembered - ls_now(sim), 1) : remembered;
 }
 
 /* A creature's place and wounds are not saved. */
@@ -42,9 +42,9 @@ static void write_entity(const ls_sim *sim, int32_t placement, bool rolled_back,
             entry.name = bytes_of_name(sim, ls_gadget_state_name(pack, def, record.state_index));
         entry.wounds = def->kind == LS_GADGET ? record.wounds : 0;
         LS_EACH_IN(pack, plugin, def->plugins, plugin) {
-            int32_t memory_slot = memory_to_save(sim, plugin, record.memory[plugin->memory_slot]);
-            if (memory_slot)
-                ls_named_value_write(&memory, ls_text(pack, plugin->name), memory_slot);
+            int32_t remembered = memory_to_save(sim, plugin, record.memory[plugin->memory_slot]);
+            if (remembered)
+                ls_named_value_write(&memory, ls_text(pack, plugin->name), remembered);
         }
         for (int32_t i = 0; i < LS_MIN(def->variables.count, LS_OWN_VARIABLES); i++) {
             const ls_variable_def *variable = &pack->variable[def->variables.first + i];

@@ -1,4 +1,5 @@
 /* What the world adds to the JSON of the map and of the view. docs/worlds.md lists the members. */
+#include "builtin/sim/view.h"
 #include "builtin/sim/world/environment.h"
 #include "builtin/sim/world/gadgets.h"
 #include "builtin/sim/world/groups.h"
@@ -10,21 +11,13 @@ static void write_name(const ls_pack *pack, const char *key, ls_name name, ls_bu
         ls_json_string(json, key, ls_text(pack, name));
 }
 
-static void write_point(ls_vec at, ls_buffer *json)
-{
-    ls_json_array(json, NULL);
-    ls_json_fixed(json, NULL, at.x);
-    ls_json_fixed(json, NULL, at.y);
-    ls_json_end_array(json);
-}
-
 /* Leaves its object open. */
 static void begin_shape(const ls_pack *pack, const char *key, int32_t region, ls_buffer *json)
 {
     ls_json_object(json, key);
     ls_json_array(json, "points");
     LS_EACH_IN(pack, corner, pack->region[region].corners, corner) {
-        write_point(corner->at, json);
+        ls_write_point(json, NULL, corner->at);
     }
     ls_json_end_array(json);
     ls_json_fixed(json, "radius", pack->region[region].radius);
@@ -124,7 +117,7 @@ void ls_world_map(const ls_sim *sim, ls_buffer *json)
     ls_json_end_array(json);
     ls_json_array(json, "starts");
     LS_EACH_IN(sim->pack, start, sim->world->starts, start) {
-        write_point(start->at, json);
+        ls_write_point(json, NULL, start->at);
     }
     ls_json_end_array(json);
     map_blocks(sim, json);

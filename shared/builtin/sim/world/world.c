@@ -44,11 +44,6 @@ bool ls_world_start(ls_sim *sim, ls_error *error)
     return true;
 }
 
-bool ls_world_is_sound(const ls_sim *sim)
-{
-    return ls_cold_is_sound(sim);
-}
-
 void ls_world_advance(ls_sim *sim)
 {
     ls_clock_advance(sim);
@@ -57,11 +52,6 @@ void ls_world_advance(ls_sim *sim)
     ls_gadgets_advance(sim);
     ls_timers_advance(sim);
     sim->world_state->effort = 0;
-}
-
-void ls_world_settle(ls_sim *sim)
-{
-    ls_blocks_settle(sim);
 }
 
 void ls_world_spawned(ls_sim *sim, ls_entity *entity)
@@ -76,11 +66,6 @@ void ls_world_spawned(ls_sim *sim, ls_entity *entity)
         script->values[i] = sim->pack->variable[def->variables.first + i].initial;
     bool known = ls_placement_record(sim, entity->placement).kept;
     ls_raise_about(sim, known ? LS_NAME_loaded : LS_NAME_spawned, entity, NULL, 0, 0);
-}
-
-void ls_world_removed(ls_sim *sim, const ls_entity *entity)
-{
-    ls_placement_on_remove(sim, entity);
 }
 
 void ls_world_on_event(ls_sim *sim, const ls_sim_event *event, int32_t first_result)

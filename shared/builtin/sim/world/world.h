@@ -7,15 +7,11 @@
 void ls_world_plan(ls_sim *sim);
 /* Fails if the saved progress is damaged, or from a newer release. */
 bool ls_world_start(ls_sim *sim, ls_error *error);
-bool ls_world_is_sound(const ls_sim *sim);
 
 /* The clock, the weather, blocks' tiers, regions, gadgets, and logic whose wait is over. */
 void ls_world_advance(ls_sim *sim);
-/* Once the frame's events are handled: respawns, and unloads what was held back. */
-void ls_world_settle(ls_sim *sim);
 
 void ls_world_spawned(ls_sim *sim, ls_entity *entity);
-void ls_world_removed(ls_sim *sim, const ls_entity *entity);
 void ls_world_on_command(ls_sim *sim, const ls_admin_command *command);
 
 /* The last to hear each event. What it has led to is in the queue from slot `first_result` on. */

@@ -180,7 +180,7 @@ TEST(a_golem_sleeps_until_a_handler_gives_it_a_target)
     ls_entity *golem = place("golem", 5, 0, 180);
     step(90);
     ck_assert(distance_to(golem, 5, 0) == 0);
-    ls_raise(sim, ls_pack_name(sim->pack, "miner_nearby"), player(), NULL, 0);
+    raise_event("miner_nearby", player(), NULL);
     STEP_UNTIL(creature_of(player())->health < 100000, 4);
 }
 END_TEST

@@ -1,4 +1,4 @@
-#include "builtin/content/world/nodes.h"
+#include "builtin/content/nodes.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -6,18 +6,14 @@
 
 #include "base/memory.h"
 
-static ls_document *document_of(const ls_node *node)
-{
-    return (ls_document *)node->document;
-}
-
 ls_node ls_node_from(const ls_node *origin, ls_node_kind kind, const char *text)
 {
     return (ls_node){.document = origin->document,
                      .key = origin->key,
                      .line = origin->line,
                      .kind = kind,
-                     .text = ls_document_text(document_of(origin), ls_bytes_of_text(text))};
+                     .text =
+                         ls_document_text((ls_document *)origin->document, ls_bytes_of_text(text))};
 }
 
 ls_node ls_node_of_fixed(const ls_node *origin, int32_t fixed)
@@ -34,7 +30,7 @@ ls_node ls_node_of_integer(const ls_node *origin, int64_t number)
 
 const ls_node *ls_node_kept(ls_node node)
 {
-    ls_node *kept = ls_document_alloc(document_of(&node), 1, sizeof node);
+    ls_node *kept = ls_document_alloc((ls_document *)node.document, 1, sizeof node);
     *kept = node;
     return kept;
 }
@@ -44,8 +40,8 @@ ls_node *ls_node_add(ls_node *container, const char *key, ls_node item)
     ls_node *items = (ls_node *)container->items;
     uint32_t count = container->count++;
     if ((count & (count - 1)) == 0) { /* the room for items is the next power of two */
-        items =
-            ls_document_alloc(document_of(container), LS_MAX(2 * (size_t)count, 1), sizeof item);
+        items = ls_document_alloc((ls_document *)container->document, LS_MAX(2 * (size_t)count, 1),
+                                  sizeof item);
         if (count > 0)
             memcpy(items, container->items, count * sizeof item);
         container->items = items;

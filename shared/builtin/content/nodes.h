@@ -1,4 +1,4 @@
-/* Making the JSON of a world out of other documents. What is made takes the place of the node that
+/* Making our own JSON out of what an editor wrote. What is made takes the place of the node that
  * it came from, for faults, and lasts as long as that node's document. */
 #pragma once
 

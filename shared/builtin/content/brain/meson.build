@@ -1,1 +1,0 @@
-content_sources += files('brains.c', 'editors.c', 'operands.c', 'trees.c')
