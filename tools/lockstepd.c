@@ -23,7 +23,7 @@ typedef struct program {
     ls_daemon *daemon;
     ls_admin *admin;
     ls_web *web;
-    ls_delivery *delivery;
+    ls_deliverer *delivery;
     ls_agones *agones;
     ls_systemd systemd;
 } program;

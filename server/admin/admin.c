@@ -10,7 +10,7 @@
 
 struct ls_admin {
     ls_api api;
-    const ls_delivery *delivery;
+    const ls_deliverer *delivery;
     const ls_settings *settings;
     ls_http_server *http;
     ls_certificate *next_certificate; /* read by a reload that has yet to finish */

@@ -9,8 +9,8 @@ typedef struct ls_admin ls_admin;
 /* What it points to outlives the admin. */
 typedef struct ls_admin_config {
     ls_daemon *daemon;
-    const ls_delivery *delivery; /* for its metrics; may be NULL */
-    ls_route_table more_routes;  /* tried after the API's own; may be zero */
+    const ls_deliverer *delivery; /* for its metrics; may be NULL */
+    ls_route_table more_routes;   /* tried after the API's own; may be zero */
 } ls_admin_config;
 
 /* Reads or makes the secrets, listens where the settings say, and logs `listening`. Close and free

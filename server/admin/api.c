@@ -9,7 +9,7 @@
 enum { MAX_DATABASE_BACKLOG = 512 };
 
 typedef struct search {
-    const ls_route *route;
+    const ls_api_route *route;
     void *context;
     const char *id;
     char room[LS_ROOM_ID_BYTES];
@@ -56,7 +56,7 @@ static void search_table(ls_route_table table, const ls_http_request *request, s
     if (found->allowed.size > 0)
         return;
     for (size_t i = 0; i < table.count && !found->route; i++) {
-        const ls_route *route = &table.routes[i];
+        const ls_api_route *route = &table.routes[i];
         if (is_guarded(route->path) != is_guarded(request->path) ||
             !path_matches(route->path, request->path, found))
             continue;
@@ -81,7 +81,7 @@ static ls_access access_of(const ls_api *api, ls_http_request *request)
     return ls_token_matches(&api->backend_token, token) ? LS_ACCESS_BACKEND : LS_ACCESS_PUBLIC;
 }
 
-static bool admit(ls_api *api, ls_http_request *request, const ls_route *route)
+static bool admit(ls_api *api, ls_http_request *request, const ls_api_route *route)
 {
     ls_access needed = is_guarded(request->path) ? LS_ACCESS_BACKEND : LS_ACCESS_PUBLIC;
     if (route)

@@ -20,15 +20,15 @@ typedef struct ls_api_call {
     void *context;  /* the table's */
 } ls_api_call;
 
-typedef struct ls_route {
+typedef struct ls_api_route {
     const char *method;
     const char *path; /* may hold one {id}, or end in a * for any rest */
     ls_access access;
     void (*run)(const ls_api_call *call);
-} ls_route;
+} ls_api_route;
 
 typedef struct ls_route_table {
-    const ls_route *routes;
+    const ls_api_route *routes;
     size_t count;
     void *context;
 } ls_route_table;

@@ -148,7 +148,7 @@ static void get_replay(const ls_api_call *call)
     answer_once_stored(call, send_replay);
 }
 
-static const ls_route routes[] = {
+static const ls_api_route routes[] = {
     {"GET", "/healthz", LS_ACCESS_PUBLIC, get_health},
     {"GET", "/metrics", LS_ACCESS_PUBLIC, get_metrics},
     {"GET", "/v1/server", LS_ACCESS_BACKEND, get_server},

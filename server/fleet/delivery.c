@@ -10,7 +10,7 @@ enum { POST_TIMEOUT_MS = 10000, MOST_DOUBLINGS = 8 };
 
 typedef enum stage { IDLE, FETCHING, POSTING, WAITING } stage;
 
-struct ls_delivery {
+struct ls_deliverer {
     ls_database *database;
     ls_http_client *client; /* NULL once closed */
     uv_timer_t timer;
@@ -24,15 +24,15 @@ struct ls_delivery {
     ls_delivery_totals totals;
 };
 
-static void fetch(ls_delivery *delivery);
+static void fetch(ls_deliverer *delivery);
 
 static void on_waited(uv_timer_t *timer)
 {
-    fetch(LS_OWNER(timer, ls_delivery, timer));
+    fetch(LS_OWNER(timer, ls_deliverer, timer));
 }
 
 /* Gives the wait, of which a quarter is chance, so that a fleet does not return all at once. */
-static uint64_t back_off(ls_delivery *delivery)
+static uint64_t back_off(ls_deliverer *delivery)
 {
     uint64_t wait_ms = (uint64_t)delivery->first_wait_ms
                        << LS_MIN(delivery->failures, MOST_DOUBLINGS);
@@ -46,7 +46,7 @@ static uint64_t back_off(ls_delivery *delivery)
 
 static void on_posted(void *context, const ls_http_reply *reply)
 {
-    ls_delivery *delivery = context;
+    ls_deliverer *delivery = context;
     ls_json_string(ls_log_fields(), "room", delivery->room);
     if (reply->status / 100 == 2) {
         ls_log(LS_LOG_INFO, "result_delivered", "delivered the result of room %s", delivery->room);
@@ -70,12 +70,12 @@ static void on_posted(void *context, const ls_http_reply *reply)
 
 static void on_closed(uv_handle_t *handle)
 {
-    free(LS_OWNER(handle, ls_delivery, timer));
+    free(LS_OWNER(handle, ls_deliverer, timer));
 }
 
 static void on_fetched(void *context, const ls_row *row)
 {
-    ls_delivery *delivery = context;
+    ls_deliverer *delivery = context;
     if (!delivery->client) {
         uv_close((uv_handle_t *)&delivery->timer, on_closed);
     } else if (row->error) {
@@ -99,7 +99,7 @@ static void on_fetched(void *context, const ls_row *row)
     }
 }
 
-static void fetch(ls_delivery *delivery)
+static void fetch(ls_deliverer *delivery)
 {
     uv_timer_stop(&delivery->timer);
     delivery->stage = FETCHING;
@@ -107,12 +107,12 @@ static void fetch(ls_delivery *delivery)
     ls_database_next_undelivered(delivery->database, delivery->seq, on_fetched, delivery);
 }
 
-ls_delivery *ls_delivery_start(uv_loop_t *loop, const ls_delivery_config *config, ls_error *error)
+ls_deliverer *ls_delivery_start(uv_loop_t *loop, const ls_delivery_config *config, ls_error *error)
 {
     ls_http_client *client = ls_http_client_new(loop, config->url, error);
     if (!client)
         return NULL;
-    ls_delivery *delivery = ls_alloc(1, sizeof *delivery);
+    ls_deliverer *delivery = ls_alloc(1, sizeof *delivery);
     delivery->database = config->database;
     delivery->client = client;
     delivery->first_wait_ms = config->first_wait_ms ? config->first_wait_ms : 1000;
@@ -121,7 +121,7 @@ ls_delivery *ls_delivery_start(uv_loop_t *loop, const ls_delivery_config *config
     return delivery;
 }
 
-void ls_delivery_wake(ls_delivery *delivery)
+void ls_delivery_wake(ls_deliverer *delivery)
 {
     if (!delivery)
         return;
@@ -130,7 +130,7 @@ void ls_delivery_wake(ls_delivery *delivery)
         fetch(delivery);
 }
 
-void ls_delivery_hurry(ls_delivery *delivery)
+void ls_delivery_hurry(ls_deliverer *delivery)
 {
     if (!delivery)
         return;
@@ -138,17 +138,17 @@ void ls_delivery_hurry(ls_delivery *delivery)
     ls_delivery_wake(delivery);
 }
 
-bool ls_delivery_is_busy(const ls_delivery *delivery)
+bool ls_delivery_is_busy(const ls_deliverer *delivery)
 {
     return delivery && (delivery->stage == FETCHING || delivery->stage == POSTING);
 }
 
-ls_delivery_totals ls_delivery_totals_of(const ls_delivery *delivery)
+ls_delivery_totals ls_delivery_totals_of(const ls_deliverer *delivery)
 {
     return delivery ? delivery->totals : (ls_delivery_totals){0};
 }
 
-void ls_delivery_close(ls_delivery *delivery)
+void ls_delivery_close(ls_deliverer *delivery)
 {
     if (!delivery)
         return;

@@ -9,7 +9,7 @@
 #include "base/error.h"
 
 typedef struct ls_database ls_database;
-typedef struct ls_delivery ls_delivery;
+typedef struct ls_deliverer ls_deliverer;
 
 typedef struct ls_delivery_config {
     const char *url;
@@ -22,15 +22,15 @@ typedef struct ls_delivery_totals {
 } ls_delivery_totals;
 
 /* Begins with what the outbox holds already. */
-ls_delivery *ls_delivery_start(uv_loop_t *loop, const ls_delivery_config *config, ls_error *error);
+ls_deliverer *ls_delivery_start(uv_loop_t *loop, const ls_delivery_config *config, ls_error *error);
 
 /* The rest take NULL. This one says that a result has been stored. */
-void ls_delivery_wake(ls_delivery *delivery);
+void ls_delivery_wake(ls_deliverer *delivery);
 /* For a server that is about to stop: tries now, and again with each new result, however long the
  * wait has grown. */
-void ls_delivery_hurry(ls_delivery *delivery);
+void ls_delivery_hurry(ls_deliverer *delivery);
 /* False once the outbox is empty or the receiver is failing: a drained server need wait no more. */
-bool ls_delivery_is_busy(const ls_delivery *delivery);
-ls_delivery_totals ls_delivery_totals_of(const ls_delivery *delivery);
+bool ls_delivery_is_busy(const ls_deliverer *delivery);
+ls_delivery_totals ls_delivery_totals_of(const ls_deliverer *delivery);
 /* Before the database is closed. The memory goes as the loop runs on. */
-void ls_delivery_close(ls_delivery *delivery);
+void ls_delivery_close(ls_deliverer *delivery);

@@ -249,7 +249,7 @@ static void get_desyncs(const ls_api_call *call)
 }
 
 /* No part of the API: they change with the pages. */
-static const ls_route routes[] = {
+static const ls_api_route routes[] = {
     {"GET", "/pages/map", LS_ACCESS_ADMIN, get_world_map},
     {"GET", "/pages/rooms/{id}/map", LS_ACCESS_ADMIN, get_room_map},
     {"GET", "/pages/rooms/{id}/view", LS_ACCESS_ADMIN, get_room_view},

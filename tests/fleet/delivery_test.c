@@ -6,7 +6,7 @@
 #include "store/database.h"
 
 static ls_database *database;
-static ls_delivery *delivery;
+static ls_deliverer *delivery;
 static ls_buffer taken; /* the documents that were answered with a 2xx */
 static uint32_t posts;
 static uint64_t posted_ms[64];

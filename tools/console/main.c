@@ -50,7 +50,7 @@ static bool read_token(const settings *given, ls_token_text *token, ls_error *er
 }
 
 /* One word is the whole line. Of several, the shell has taken the quotes, so they are put back. */
-static bool run_words(ls_remote *remote, const ls_words *words)
+static bool run_words(ls_remote_console *remote, const ls_words *words)
 {
     ls_buffer line = {0};
     for (size_t i = 0; i < words->count; i++) {
@@ -66,7 +66,7 @@ static bool run_words(ls_remote *remote, const ls_words *words)
 }
 
 /* Stops at the first failure: after a failed `use`, the rest would act on the wrong room. */
-static bool run_script(ls_remote *remote)
+static bool run_script(ls_remote_console *remote)
 {
     /* Whatever follows this much is a comment, or else the line is refused as too long. */
     uint8_t storage[2 * LS_MAX_LINE_BYTES];
@@ -87,7 +87,7 @@ static bool run_script(ls_remote *remote)
 static int run(const settings *given, const ls_words *words)
 {
     ls_token_text token;
-    ls_remote remote;
+    ls_remote_console remote;
     ls_error error;
     if (!read_token(given, &token, &error)) {
         ls_complain("%s", error.text);

@@ -12,7 +12,7 @@
 
 enum { HISTORY_LINES = 1000 };
 
-static ls_remote *remote_of(EditLine *editor)
+static ls_remote_console *remote_of(EditLine *editor)
 {
     void *remote = NULL;
     el_get(editor, EL_CLIENTDATA, &remote);
@@ -22,7 +22,7 @@ static ls_remote *remote_of(EditLine *editor)
 static char *prompt_text(EditLine *editor)
 {
     static char text[128];
-    const ls_remote *remote = remote_of(editor);
+    const ls_remote_console *remote = remote_of(editor);
     snprintf(text, sizeof text, "%s> ",
              remote->room[0] && ls_text_is_plain(remote->room) ? remote->room : "lockstep");
     return text;
@@ -83,7 +83,7 @@ static bool is_farewell(const char *text)
            (ls_typed_spells(&line, "quit") || ls_typed_spells(&line, "exit"));
 }
 
-bool ls_prompt_run(ls_remote *remote)
+bool ls_prompt_run(ls_remote_console *remote)
 {
     if (!ls_remote_learn_names(remote))
         return false;

@@ -4,4 +4,4 @@
 #include "console/remote.h"
 
 /* Until the end of input, `quit` or `exit`. False if the server cannot be reached at the start. */
-bool ls_prompt_run(ls_remote *remote);
+bool ls_prompt_run(ls_remote_console *remote);

@@ -17,9 +17,10 @@ typedef struct answer {
     ls_error error;
 } answer;
 
-bool ls_remote_open(ls_remote *remote, const char *address, const char *token, ls_error *error)
+bool ls_remote_open(ls_remote_console *remote, const char *address, const char *token,
+                    ls_error *error)
 {
-    *remote = (ls_remote){.token = token, .seat = -1};
+    *remote = (ls_remote_console){.token = token, .seat = -1};
     signal(SIGPIPE, SIG_IGN);
     uv_loop_init(&remote->loop);
     ls_buffer url = {0};
@@ -31,7 +32,7 @@ bool ls_remote_open(ls_remote *remote, const char *address, const char *token, l
     return remote->client != NULL;
 }
 
-void ls_remote_close(ls_remote *remote)
+void ls_remote_close(ls_remote_console *remote)
 {
     ls_http_client_close(remote->client);
     uv_run(&remote->loop, UV_RUN_DEFAULT);
@@ -63,7 +64,7 @@ static void on_reply(void *context, const ls_http_reply *reply)
 }
 
 /* Complains, and gives no JSON, unless a console answered. */
-static answer ask(ls_remote *remote, ls_bytes line)
+static answer ask(ls_remote_console *remote, ls_bytes line)
 {
     ls_buffer json = {0};
     ls_json_object(&json, NULL);
@@ -107,7 +108,7 @@ static void print_plain(FILE *to, const char *text)
     ls_buffer_free(&out);
 }
 
-static void follow_selection(ls_remote *remote, const ls_typed *line, const answer *got)
+static void follow_selection(ls_remote_console *remote, const ls_typed *line, const answer *got)
 {
     const cJSON *seat = cJSON_GetObjectItemCaseSensitive(got->json, "seat");
     if (got->status == 404 && remote->room[0]) {
@@ -120,7 +121,7 @@ static void follow_selection(ls_remote *remote, const ls_typed *line, const answ
     }
 }
 
-bool ls_remote_run(ls_remote *remote, ls_bytes text)
+bool ls_remote_run(ls_remote_console *remote, ls_bytes text)
 {
     ls_typed line;
     ls_error error;
@@ -140,7 +141,7 @@ bool ls_remote_run(ls_remote *remote, ls_bytes text)
     return ok;
 }
 
-bool ls_remote_learn_names(ls_remote *remote)
+bool ls_remote_learn_names(ls_remote_console *remote)
 {
     remote->help = ask(remote, ls_bytes_of_text("help")).json;
     const cJSON *command;

@@ -6,7 +6,7 @@
 #include "base/options.h"
 #include "net/http_client.h"
 
-typedef struct ls_remote {
+typedef struct ls_remote_console {
     uv_loop_t loop;
     ls_http_client *client;
     const char *token;
@@ -17,13 +17,14 @@ typedef struct ls_remote {
 
     ls_words names; /* of the commands and their aliases, once asked for */
     cJSON *help;    /* holds them */
-} ls_remote;
+} ls_remote_console;
 
 /* `address` is ADDR:PORT or a URL. `token` is not copied. It must not move once open. */
-bool ls_remote_open(ls_remote *remote, const char *address, const char *token, ls_error *error);
-void ls_remote_close(ls_remote *remote);
+bool ls_remote_open(ls_remote_console *remote, const char *address, const char *token,
+                    ls_error *error);
+void ls_remote_close(ls_remote_console *remote);
 
 /* Prints the answer, or complains. */
-bool ls_remote_run(ls_remote *remote, ls_bytes line);
+bool ls_remote_run(ls_remote_console *remote, ls_bytes line);
 /* Fills `names`, or complains. */
-bool ls_remote_learn_names(ls_remote *remote);
+bool ls_remote_learn_names(ls_remote_console *remote);

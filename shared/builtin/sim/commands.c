@@ -11,7 +11,7 @@
 #include "builtin/sim/world/placements.h"
 #include "builtin/sim/world/world.h"
 
-static bool has_room(ls_query *query)
+static bool has_room(ls_console_query *query)
 {
     const ls_sim *sim = query->sim;
     int32_t others = LS_LIVE_ROWS(sim, entity);
@@ -24,13 +24,14 @@ static bool has_room(ls_query *query)
     return true;
 }
 
-static bool command(ls_query *query, ls_name name, int32_t first, int32_t second, int32_t third)
+static bool command(ls_console_query *query, ls_name name, int32_t first, int32_t second,
+                    int32_t third)
 {
     query->command = (ls_admin_command){name, query->seat, {first, second, third}};
     return true;
 }
 
-static bool create_interact(ls_query *query)
+static bool create_interact(ls_console_query *query)
 {
     const ls_pack *pack = query->sim->pack;
     int32_t id;
@@ -102,7 +103,7 @@ static int nearest_first(const void *left, const void *right)
     return (a->guid > b->guid) - (a->guid < b->guid);
 }
 
-static void show_sighting(ls_query *query, const sighting *thing)
+static void show_sighting(ls_console_query *query, const sighting *thing)
 {
     const char *name = ls_text(query->sim->pack, thing->def->name);
     const char *model = ls_text(query->sim->pack, thing->def->model);
@@ -121,7 +122,7 @@ static void show_sighting(ls_query *query, const sighting *thing)
     ls_json_end_object(json);
 }
 
-static bool show_interacts(ls_query *query)
+static bool show_interacts(ls_console_query *query)
 {
     const ls_entity *player = ls_query_player(query);
     sightings seen = {0};
@@ -140,7 +141,7 @@ static bool show_interacts(ls_query *query)
     return true;
 }
 
-static bool teleport(ls_query *query)
+static bool teleport(ls_console_query *query)
 {
     const ls_world_def *world = query->sim->world;
     ls_vec to;
@@ -170,7 +171,7 @@ static int32_t find_item(const ls_pack *pack, const char *word)
     return 0;
 }
 
-static bool give(ls_query *query)
+static bool give(ls_console_query *query)
 {
     int32_t item = find_item(query->sim->pack, query->argv[0]), count;
     if (!item)
@@ -181,14 +182,14 @@ static bool give(ls_query *query)
            command(query, LS_NAME_give, item, count, 0);
 }
 
-static bool set_level(ls_query *query)
+static bool set_level(ls_console_query *query)
 {
     int32_t level;
     return ls_query_player(query) && ls_query_integer(query, 0, 0, LS_MAX_LEVEL, &level) &&
            command(query, LS_NAME_level, level, 0, 0);
 }
 
-static int32_t find_template(ls_query *query)
+static int32_t find_template(ls_console_query *query)
 {
     const ls_pack *pack = query->sim->pack;
     int64_t id = 0;
@@ -201,7 +202,7 @@ static int32_t find_template(ls_query *query)
                           "there is no", "; use one that the content defines");
 }
 
-static bool spawn(ls_query *query)
+static bool spawn(ls_console_query *query)
 {
     int32_t row = ls_query_player(query) ? find_template(query) : 0;
     if (!row)
@@ -212,7 +213,7 @@ static bool spawn(ls_query *query)
     return has_room(query) && command(query, LS_NAME_spawn, row, 0, 0);
 }
 
-static bool damage(ls_query *query)
+static bool damage(ls_console_query *query)
 {
     const ls_entity *entity = ls_query_entity(query, 0);
     int32_t amount;
@@ -224,7 +225,7 @@ static bool damage(ls_query *query)
     return command(query, LS_NAME_damage, entity->guid, amount, 0);
 }
 
-static void print_belongings(ls_query *query, const ls_entity *holder)
+static void print_belongings(ls_console_query *query, const ls_entity *holder)
 {
     const ls_sim *sim = query->sim;
     LS_EACH(sim, stack, stack) {
@@ -239,7 +240,7 @@ static void print_belongings(ls_query *query, const ls_entity *holder)
     }
 }
 
-static bool describe(ls_query *query, const ls_entity *entity)
+static bool describe(ls_console_query *query, const ls_entity *entity)
 {
     if (!entity)
         return false;
@@ -266,19 +267,19 @@ static bool describe(ls_query *query, const ls_entity *entity)
     return true;
 }
 
-static bool show_player(ls_query *query)
+static bool show_player(ls_console_query *query)
 {
     return describe(query, ls_query_player(query));
 }
 
-static bool show_entity(ls_query *query)
+static bool show_entity(ls_console_query *query)
 {
     int32_t guid;
     return ls_query_integer(query, 0, 1, INT32_MAX, &guid) &&
            (ls_show_unloaded(query, guid) || describe(query, ls_query_entity(query, 0)));
 }
 
-static bool show_list(ls_query *query)
+static bool show_list(ls_console_query *query)
 {
     if (!ls_query_player(query))
         return false;
@@ -294,7 +295,7 @@ static bool show_list(ls_query *query)
     return true;
 }
 
-static void print_cue(ls_query *query, const ls_cue_note *cue)
+static void print_cue(ls_console_query *query, const ls_cue_note *cue)
 {
     const ls_pack *pack = query->sim->pack;
     char number[12];
@@ -308,7 +309,7 @@ static void print_cue(ls_query *query, const ls_cue_note *cue)
     ls_buffer_free(&phrase);
 }
 
-static bool show_cues(ls_query *query)
+static bool show_cues(ls_console_query *query)
 {
     if (!ls_query_player(query))
         return false;

@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "builtin/sim/step.h"
 
-typedef struct ls_query {
+typedef struct ls_console_query {
     const ls_sim *sim;
     int32_t seat;
     uint32_t argc;
@@ -14,27 +14,29 @@ typedef struct ls_query {
     ls_buffer text;           /* whole lines, for a person */
     ls_buffer json;           /* an object that is already open: add members */
     ls_admin_command command; /* sent if it gets a name */
-} ls_query;
+} ls_console_query;
 
 /* Adds a line to the text. It stays one line, whatever the content's names hold. */
-LS_PRINTF(2) void ls_query_line(ls_query *query, const char *format, ...);
+LS_PRINTF(2) void ls_query_line(ls_console_query *query, const char *format, ...);
 /* Makes the text the reason for failing, and gives false. */
-LS_PRINTF(2) bool ls_query_fail(ls_query *query, const char *format, ...);
+LS_PRINTF(2) bool ls_query_fail(ls_console_query *query, const char *format, ...);
 
 /* Each reads an argument, or fails the query and gives false or NULL. */
-bool ls_query_integer(ls_query *query, uint32_t index, int32_t min, int32_t max, int32_t *value);
-bool ls_query_fixed(ls_query *query, uint32_t index, int32_t min, int32_t max, ls_fixed *value);
+bool ls_query_integer(ls_console_query *query, uint32_t index, int32_t min, int32_t max,
+                      int32_t *value);
+bool ls_query_fixed(ls_console_query *query, uint32_t index, int32_t min, int32_t max,
+                    ls_fixed *value);
 /* Any distance; one that is longer than every world is cut down. */
-bool ls_query_range(ls_query *query, uint32_t index, ls_fixed *metres);
-const ls_entity *ls_query_entity(ls_query *query, uint32_t index);
+bool ls_query_range(ls_console_query *query, uint32_t index, ls_fixed *metres);
+const ls_entity *ls_query_entity(ls_console_query *query, uint32_t index);
 /* The row among `rows` that the first argument names, in any letter case; else 0. The failure
  * begins with `lacks`, and ends with `way_out` unless some name is close. */
-int32_t ls_query_named(ls_query *query, ls_pack_table table, ls_span rows, const char *lacks,
-                       const char *way_out);
+int32_t ls_query_named(ls_console_query *query, ls_pack_table table, ls_span rows,
+                       const char *lacks, const char *way_out);
 /* The selected player's creature. */
-const ls_entity *ls_query_player(ls_query *query);
+const ls_entity *ls_query_player(ls_console_query *query);
 
-bool ls_show_tree(ls_query *query);
+bool ls_show_tree(ls_console_query *query);
 
 /* C(function, name, alias, usage, help) */
 #define LS_COMMANDS(C)                                                                           \
@@ -64,7 +66,8 @@ enum { LS_COMMANDS(LS_ENUMERATE) LS_COMMAND_COUNT };
 
 extern const ls_game_command ls_builtin_commands[];
 
-bool ls_query_run(const ls_sim *sim, const ls_game_call *call, bool (*command)(ls_query *query));
+bool ls_query_run(const ls_sim *sim, const ls_game_call *call,
+                  bool (*command)(ls_console_query *query));
 
 /* Decodes what a command wrote. */
 bool ls_admin_command_read(const ls_sim *sim, ls_bytes bytes, ls_admin_command *command);

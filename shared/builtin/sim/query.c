@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "builtin/sim/commands.h"
 
-void ls_query_line(ls_query *query, const char *format, ...)
+void ls_query_line(ls_console_query *query, const char *format, ...)
 {
     ls_buffer line = {0};
     va_list args;
@@ -17,7 +17,7 @@ void ls_query_line(ls_query *query, const char *format, ...)
     ls_buffer_free(&line);
 }
 
-bool ls_query_fail(ls_query *query, const char *format, ...)
+bool ls_query_fail(ls_console_query *query, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -27,7 +27,8 @@ bool ls_query_fail(ls_query *query, const char *format, ...)
     return false;
 }
 
-bool ls_query_integer(ls_query *query, uint32_t index, int32_t min, int32_t max, int32_t *value)
+bool ls_query_integer(ls_console_query *query, uint32_t index, int32_t min, int32_t max,
+                      int32_t *value)
 {
     int64_t number = 0;
     bool read = ls_parse_integer(query->argv[index], min, max, &number);
@@ -53,7 +54,8 @@ static bool parse_decimal(const char *text, int64_t *value)
     return any && !*text;
 }
 
-bool ls_query_fixed(ls_query *query, uint32_t index, int32_t min, int32_t max, ls_fixed *value)
+bool ls_query_fixed(ls_console_query *query, uint32_t index, int32_t min, int32_t max,
+                    ls_fixed *value)
 {
     int64_t number;
     bool read = parse_decimal(query->argv[index], &number) && number >= (int64_t)min * LS_ONE &&
@@ -63,7 +65,7 @@ bool ls_query_fixed(ls_query *query, uint32_t index, int32_t min, int32_t max, l
                                  (int)min, (int)max);
 }
 
-bool ls_query_range(ls_query *query, uint32_t index, ls_fixed *metres)
+bool ls_query_range(ls_console_query *query, uint32_t index, ls_fixed *metres)
 {
     int64_t number;
     bool read = parse_decimal(query->argv[index], &number) && number >= 0;
@@ -72,7 +74,7 @@ bool ls_query_range(ls_query *query, uint32_t index, ls_fixed *metres)
            ls_query_fail(query, "'%s' is not a distance; use 0 or more metres", query->argv[index]);
 }
 
-const ls_entity *ls_query_entity(ls_query *query, uint32_t index)
+const ls_entity *ls_query_entity(ls_console_query *query, uint32_t index)
 {
     int32_t guid;
     if (!ls_query_integer(query, index, 1, INT32_MAX, &guid))
@@ -85,8 +87,8 @@ const ls_entity *ls_query_entity(ls_query *query, uint32_t index)
     return entity;
 }
 
-int32_t ls_query_named(ls_query *query, ls_pack_table table, ls_span rows, const char *lacks,
-                       const char *way_out)
+int32_t ls_query_named(ls_console_query *query, ls_pack_table table, ls_span rows,
+                       const char *lacks, const char *way_out)
 {
     ls_nearest nearest = {.wanted = query->argv[0]};
     int32_t alike = 0;
@@ -108,7 +110,7 @@ int32_t ls_query_named(ls_query *query, ls_pack_table table, ls_span rows, const
     return 0;
 }
 
-const ls_entity *ls_query_player(ls_query *query)
+const ls_entity *ls_query_player(ls_console_query *query)
 {
     const ls_entity *player = ls_seated(query->sim, query->seat);
     if (!player)
@@ -138,10 +140,11 @@ bool ls_admin_command_read(const ls_sim *sim, ls_bytes bytes, ls_admin_command *
     return ls_reader_done(&in);
 }
 
-bool ls_query_run(const ls_sim *sim, const ls_game_call *call, bool (*command)(ls_query *query))
+bool ls_query_run(const ls_sim *sim, const ls_game_call *call,
+                  bool (*command)(ls_console_query *query))
 {
-    ls_query query = {sim, call->seat < (uint32_t)sim->seats ? (int32_t)call->seat : 0, call->argc,
-                      call->argv};
+    ls_console_query query = {sim, call->seat < (uint32_t)sim->seats ? (int32_t)call->seat : 0,
+                              call->argc, call->argv};
     ls_json_object(&query.json, NULL);
     bool done = command(&query);
     ls_json_end_object(&query.json);

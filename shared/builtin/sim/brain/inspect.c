@@ -129,7 +129,7 @@ static void write_tasks(const ls_agent *agent, ls_buffer *json)
     ls_json_end_array(json);
 }
 
-static void show_json(ls_query *query, const ls_agent *agent, const char *name,
+static void show_json(ls_console_query *query, const ls_agent *agent, const char *name,
                       void (*write)(const ls_agent *, ls_buffer *))
 {
     ls_buffer json = {0};
@@ -139,7 +139,7 @@ static void show_json(ls_query *query, const ls_agent *agent, const char *name,
     ls_buffer_free(&json);
 }
 
-bool ls_show_tree(ls_query *query)
+bool ls_show_tree(ls_console_query *query)
 {
     const ls_sim *sim = query->sim;
     const ls_entity *entity = ls_query_entity(query, 0);

@@ -19,12 +19,12 @@ static const struct {
 };
 
 /* The row in `rows` that the first argument names, in any case; 0 after failing the query. */
-static int32_t find_in_world(ls_query *query, ls_pack_table table, ls_span rows)
+static int32_t find_in_world(ls_console_query *query, ls_pack_table table, ls_span rows)
 {
     return ls_query_named(query, table, rows, "this world has no", "");
 }
 
-bool ls_set_time(ls_query *query)
+bool ls_set_time(ls_console_query *query)
 {
     int32_t minute;
     if (!ls_parse_minute(query->argv[0], &minute))
@@ -34,7 +34,7 @@ bool ls_set_time(ls_query *query)
     return true;
 }
 
-bool ls_set_weather(ls_query *query)
+bool ls_set_weather(ls_console_query *query)
 {
     int32_t row = find_in_world(query, LS_PACK_weather, query->sim->world->weathers);
     query->command = (ls_admin_command){.name = LS_NAME_weather,
@@ -42,7 +42,7 @@ bool ls_set_weather(ls_query *query)
     return row != 0;
 }
 
-bool ls_control_group(ls_query *query)
+bool ls_control_group(ls_console_query *query)
 {
     int32_t group = find_in_world(query, LS_PACK_group, query->sim->world->groups);
     if (!group)
@@ -71,7 +71,7 @@ void ls_world_on_command(ls_sim *sim, const ls_admin_command *command)
         group_commands[second].run(sim, first);
 }
 
-static void show_variables(ls_query *query, ls_span variables, bool sets)
+static void show_variables(ls_console_query *query, ls_span variables, bool sets)
 {
     const ls_pack *pack = query->sim->pack;
     ls_json_object(&query->json, sets ? "sets" : "variables");
@@ -100,7 +100,7 @@ static const char *placement_status(const ls_sim *sim, int32_t placement,
 }
 
 /* Writes one line, and members of the object that is open. */
-static void show_placement(ls_query *query, int32_t placement)
+static void show_placement(ls_console_query *query, int32_t placement)
 {
     const ls_pack *pack = query->sim->pack;
     const ls_placement_def *def = &pack->placement[placement];
@@ -137,7 +137,7 @@ static void show_placement(ls_query *query, int32_t placement)
     }
 }
 
-bool ls_show_unloaded(ls_query *query, int32_t guid)
+bool ls_show_unloaded(ls_console_query *query, int32_t guid)
 {
     int32_t placement = ls_placement_of(query->sim, guid);
     if (!placement || ls_placed_entity(query->sim, placement) ||
@@ -147,7 +147,7 @@ bool ls_show_unloaded(ls_query *query, int32_t guid)
     return true;
 }
 
-bool ls_show_group(ls_query *query)
+bool ls_show_group(ls_console_query *query)
 {
     const ls_sim *sim = query->sim;
     int32_t group = find_in_world(query, LS_PACK_group, sim->world->groups);

@@ -22,10 +22,10 @@ void ls_world_view(const ls_sim *sim, ls_buffer *json);
 void ls_world_view_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity,
                           ls_buffer *json);
 
-bool ls_set_time(ls_query *query);
-bool ls_set_weather(ls_query *query);
-bool ls_control_group(ls_query *query);
-bool ls_show_group(ls_query *query);
+bool ls_set_time(ls_console_query *query);
+bool ls_set_weather(ls_console_query *query);
+bool ls_control_group(ls_console_query *query);
+bool ls_show_group(ls_console_query *query);
 /* Answers for a placed entity that exists but is not loaded; for any other, does nothing and gives
  * false. */
-bool ls_show_unloaded(ls_query *query, int32_t guid);
+bool ls_show_unloaded(ls_console_query *query, int32_t guid);
