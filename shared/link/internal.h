@@ -40,7 +40,7 @@ struct ls_link_connection {
         ls_protocol1_connection v1;
         ls_protocol2_connection v2;
     };
-    uint64_t since_us; /* of a handshake or a closing */
+    uint64_t since_us; /* of its state; while open, of when it was last found heard */
     /* Reliable bytes: all that were sent, and those that had got through when last tended. */
     uint32_t sent, through;
     uint32_t stuck_us;

@@ -10,8 +10,10 @@ enum {
     HANDSHAKE_US = 5000000,
     SLOW_HANDSHAKE_US = 1000000,
     CLOSING_US = 3000000,
-    /* A connection that is heard for this long, and acknowledges nothing, is better begun anew. */
-    STUCK_US = 10000000,
+    /* Each resend waits twice as long as the last, so after an outage the next may be far off. A
+     * connection that is heard for this long, and acknowledges nothing, is better begun anew. */
+    STUCK_US = 4000000,
+    HEARD_FOR_US = 500000, /* what one message counts for, at most */
 
     SERVER_BATCH = 64,
     CLIENT_BATCH = 4,
@@ -182,7 +184,9 @@ static bool is_stuck(ls_link *link, ls_link_connection *connection)
     if (through == connection->sent || through != connection->through)
         connection->stuck_us = 0;
     else if (connection->heard)
-        connection->stuck_us += TEND_EVERY_US;
+        connection->stuck_us += (uint32_t)LS_MIN(link->now_us - connection->since_us, HEARD_FOR_US);
+    if (connection->heard)
+        connection->since_us = link->now_us;
     connection->through = through;
     connection->heard = false;
     return false;

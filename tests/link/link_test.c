@@ -174,7 +174,7 @@ TEST_EACH(a_connection_that_acknowledges_nothing_ends_at_a_bound_of_bytes_or_of_
         ls_link_flush(deaf->link, now_us);
         run_for(25);
     }
-    ck_assert_int_le(abs((int)waited_ms - (_i ? 0 : 10000)), 200);
+    ck_assert_int_le(abs((int)waited_ms - (_i ? 0 : 4000)), 200);
     connect_client(server);
     ck_assert_uint_eq(unacknowledged(server, 0), 0);
 }

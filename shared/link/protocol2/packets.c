@@ -23,10 +23,10 @@ enum {
     PACKETS_IN_ASSEMBLY = 24,
     CHALLENGE_EVERY_US = 30000,
     /* While large packets flow, the path is asked again this long after an answer, and sooner
-     * without one. So many unanswered make it narrow. */
+     * without one. If none comes in time, it is narrow. */
     PROBE_AFTER_ANSWER_US = 3000000,
     PROBE_EVERY_US = 400000,
-    PROBES_TO_DOUBT = 4,
+    PROBE_LIMIT_US = 1500000,
 };
 
 _Static_assert(LS_MAX_MESSAGE + 28 <= MAX_BODY, "ENet never has to split a message");
@@ -47,7 +47,7 @@ typedef struct question {
 typedef struct ls_route {
     ls_udp_path candidate;
     question address, width;
-    uint32_t trust; /* in its width: how many more probes may go unanswered */
+    uint64_t wide_until_us;
     assembly *assemblies;
     uint32_t assemblies_begun;
 } ls_route;
@@ -145,9 +145,9 @@ static bool fits(ls_link *link, ls_link_connection *to, size_t size)
     ls_route *route = route_of(to);
     if (is_due(&route->width, link->now_us, PROBE_EVERY_US)) {
         send_token(link, to, &to->path, CHALLENGE, route->width.token, true);
-        route->trust -= route->trust > 0;
+        route->wide_until_us = LS_MIN(route->wide_until_us, link->now_us + PROBE_LIMIT_US);
     }
-    return route->trust > 0;
+    return link->now_us < route->wide_until_us;
 }
 
 static void send_packet(ls_link *link, ls_link_connection *to, ls_packet_type type, ls_bytes plain)
@@ -187,11 +187,11 @@ static void take_response(ls_link_connection *from, uint64_t token, uint64_t now
         return;
     if (token == route->width.token) {
         route->width = (question){0, now_us + PROBE_AFTER_ANSWER_US};
-        route->trust = PROBES_TO_DOUBT;
+        route->wide_until_us = UINT64_MAX;
     } else if (token == route->address.token) {
         from->path = route->candidate;
         route->address = route->width = (question){0};
-        route->trust = 0;
+        route->wide_until_us = 0;
     }
 }
 
