@@ -8,8 +8,8 @@
 #include "bot/light.h"
 
 enum {
-    /* A server takes 16 handshakes at once from an address, unless that is loopback. One that has
-     * had no answer for a while holds up the next no longer. */
+    /* A server limits the handshakes of an address, unless that is loopback. One that has had no
+     * answer for a while holds up the next no longer. */
     MAX_HANDSHAKES = 12,
     MAX_HANDSHAKES_ON_LOOPBACK = 100,
     HANDSHAKE_MS = 250,

@@ -1,5 +1,6 @@
 /* liblockstep: a session, tied to a link and the system's clock. */
 #include <sodium.h>
+#include <stdatomic.h>
 #include <string.h>
 #ifdef _WIN32
 #include <windows.h>
@@ -23,7 +24,18 @@ struct ls_client {
     ls_addresses server;
     ls_client_session *session;
     ls_link *link;
+    bool has_the_globals;
 };
+
+/* A game that uses globals can hold one match in a process, and so have one client. */
+static atomic_flag globals_taken = ATOMIC_FLAG_INIT;
+
+static void free_client(ls_client *client)
+{
+    if (client->has_the_globals)
+        atomic_flag_clear(&globals_taken);
+    free(client);
+}
 
 uint64_t ls_client_now_us(void)
 {
@@ -99,6 +111,11 @@ static bool take_game(ls_client *client, const ls_client_config *from, ls_conten
     to->game = &client->game;
     if (!ls_game_adopt(from->game, &client->game, error))
         return false;
+    if (client->game.uses_globals && atomic_flag_test_and_set(&globals_taken))
+        return LS_FAIL(
+            error, "%s uses globals, so a process can have only one client; close the other first",
+            client->game.name);
+    client->has_the_globals = client->game.uses_globals;
     if (from->content.size > 0)
         to->content = ls_content_open(to->game, from->content, error);
     return from->content.size == 0 || to->content;
@@ -140,7 +157,7 @@ ls_client *ls_client_open_with(const ls_client_config *config, const ls_client_e
     ls_client *client = ls_alloc(1, sizeof *client);
     if (start(client, config, extras, error))
         return client;
-    free(client);
+    free_client(client);
     return NULL;
 }
 
@@ -165,7 +182,7 @@ void ls_client_close(ls_client *client)
     ls_client_session_leave(client->session);
     ls_link_close(client->link);
     ls_client_session_destroy(client->session);
-    free(client);
+    free_client(client);
 }
 
 uint32_t ls_client_update(ls_client *client, uint32_t buttons)

@@ -88,7 +88,7 @@ void ls_inputs_update(ls_client_session *session, uint32_t buttons, uint64_t now
     uint8_t storage[LS_MAX_MESSAGE];
     ls_buffer out = ls_buffer_over(storage, sizeof storage);
     ls_uplink_write(&out, &uplink);
-    ls_netchan_send(&session->netchan, LS_LINK_FRAMES, ls_buffer_bytes(&out));
+    ls_netchan_send(&session->netchan, LS_CHANNEL_FRAMES, ls_buffer_bytes(&out));
     ls_netchan_pump(&session->netchan, &session->packing, now_us);
     session->sent_us = now_us;
 }

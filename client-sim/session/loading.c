@@ -26,7 +26,7 @@ static void send_needs(ls_client_session *session)
     uint8_t storage[LS_MAX_MESSAGE];
     ls_buffer out = ls_buffer_over(storage, sizeof storage);
     ls_need_write(&out, &need);
-    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, ls_buffer_bytes(&out));
+    ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, ls_buffer_bytes(&out));
 }
 
 static bool is_digest_of(const ls_digest *digest, ls_bytes bytes)

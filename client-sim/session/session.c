@@ -33,7 +33,7 @@ ls_client_session *ls_client_session_create(const ls_client_session_config *conf
 
 static void send_kind(ls_client_session *session, uint8_t kind)
 {
-    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, (ls_bytes){&kind, 1});
+    ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, (ls_bytes){&kind, 1});
 }
 
 void ls_client_session_leave(ls_client_session *session)
@@ -132,7 +132,7 @@ static void send_join(ls_client_session *session)
     uint8_t storage[LS_MAX_MESSAGE];
     ls_buffer out = ls_buffer_over(storage, sizeof storage);
     ls_join_write(&out, &join);
-    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, ls_buffer_bytes(&out));
+    ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, ls_buffer_bytes(&out));
 }
 
 static void on_connected(void *context, uint32_t connection, const ls_remote *server,
@@ -189,9 +189,9 @@ static bool take(ls_client_session *session, uint32_t channel, ls_bytes message,
                  uint64_t now_us)
 {
     ls_reader in = ls_reader_of(message);
-    if (channel == LS_LINK_CONTROL)
+    if (channel == LS_CHANNEL_CONTROL)
         return take_control(session, &in, now_us);
-    if (channel == LS_LINK_BULK)
+    if (channel == LS_CHANNEL_BULK)
         return session->stage >= LS_CLIENT_STAGE_LOADING &&
                ls_loading_take_bulk(session, (ls_message_kind)ls_read_u8(&in), &in);
     return message.size == 0 || session->stage < LS_CLIENT_STAGE_LOADING ||
@@ -243,7 +243,7 @@ static void stay_connected(ls_client_session *session, uint64_t now_us)
         session->stage = LS_CLIENT_STAGE_CONNECTING;
         session->transport.connect(session->transport.context, &session->config.credentials);
     } else if (waits_outside_a_room(session) && now_us >= session->sent_us + HEARTBEAT_US) {
-        ls_netchan_send(&session->netchan, LS_LINK_FRAMES, ls_bytes_of_text(""));
+        ls_netchan_send(&session->netchan, LS_CHANNEL_FRAMES, ls_bytes_of_text(""));
         session->sent_us = now_us;
     }
 }
@@ -349,6 +349,6 @@ bool ls_client_session_command(ls_client_session *session, ls_bytes command, uin
     session->commands_out++;
     uint8_t message[1 + LS_MAX_EVENT_BYTES] = {LS_MESSAGE_COMMAND};
     memcpy(message + 1, command.data, command.size);
-    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, (ls_bytes){message, 1 + command.size});
+    ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, (ls_bytes){message, 1 + command.size});
     return true;
 }

@@ -219,7 +219,7 @@ static bool enter_queue(ls_lobby *lobby, const join_request *request, uint64_t n
     ls_connection_set_state(lobby, connection, LS_CONNECTION_QUEUED);
     connection->quiet_sweeps = 0;
     connection->rules = rules;
-    ls_netchan_send(&connection->session.netchan, LS_LINK_CONTROL,
+    ls_netchan_send(&connection->session.netchan, LS_CHANNEL_CONTROL,
                     (ls_bytes){&(const uint8_t){LS_MESSAGE_QUEUED}, 1});
     return true;
 }

@@ -114,11 +114,11 @@ static bool hear_in_queue(ls_lobby *lobby, ls_connection *connection, uint32_t c
                           ls_bytes message)
 {
     connection->quiet_sweeps = 0;
-    if (channel == LS_LINK_FRAMES && message.size == 0) {
+    if (channel == LS_CHANNEL_FRAMES && message.size == 0) {
         ls_netchan_send(&connection->session.netchan, channel, message);
         return true;
     }
-    if (channel != LS_LINK_CONTROL || message.data[0] != LS_MESSAGE_GOODBYE)
+    if (channel != LS_CHANNEL_CONTROL || message.data[0] != LS_MESSAGE_GOODBYE)
         return false;
     ls_connection_set_state(lobby, connection, LS_CONNECTION_IN_ROOM);
     ls_netchan_close(&connection->session.netchan);
@@ -135,7 +135,7 @@ static bool hear(ls_lobby *lobby, ls_connection *connection, uint32_t channel, l
     case LS_CONNECTION_QUEUED:
         return hear_in_queue(lobby, connection, channel, message);
     default:
-        if (channel == LS_LINK_FRAMES)
+        if (channel == LS_CHANNEL_FRAMES)
             return message.size == 0;
         if (connection->state != LS_CONNECTION_JOINING)
             return false;
@@ -148,7 +148,7 @@ static void on_message(void *context, uint32_t id, const ls_message *message, ui
 {
     ls_lobby *lobby = context;
     ls_connection *connection = &lobby->connections[id];
-    if (message->channel != LS_LINK_BULK &&
+    if (message->channel != LS_CHANNEL_BULK &&
         !ls_rate_take(&connection->messages, now_us, MESSAGES_PER_SECOND, MESSAGE_BURST)) {
         ls_session_count_flood(&connection->session);
         ls_connection_refuse(lobby, connection, LS_REASON_FLOOD, NULL);

@@ -64,7 +64,7 @@ void ls_feed_resume(ls_session *session, uint32_t frame)
     session->acked = frame;
     session->streaming = true;
     const uint8_t message[] = {LS_MESSAGE_RESUME, session->generation};
-    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, (ls_bytes){message, sizeof message});
+    ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, (ls_bytes){message, sizeof message});
 }
 
 static void send_snapshot(ls_session *session)
@@ -153,7 +153,7 @@ void ls_feed_frames(ls_session *session)
         uint8_t storage[LS_MAX_MESSAGE];
         ls_buffer out = ls_buffer_over(storage, sizeof storage);
         ls_downlink_write(&out, &downlink);
-        ls_netchan_send(&session->netchan, LS_LINK_FRAMES, ls_buffer_bytes(&out));
+        ls_netchan_send(&session->netchan, LS_CHANNEL_FRAMES, ls_buffer_bytes(&out));
     } while (next <= downlink.head && --count > 0);
 
     session->timed = session->reported = false;

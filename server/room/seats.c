@@ -68,7 +68,7 @@ static void welcome(ls_room *room, ls_session *session, uint32_t seat)
     uint8_t storage[LS_MAX_MESSAGE];
     ls_buffer out = ls_buffer_over(storage, sizeof storage);
     ls_welcome_write(&out, &message);
-    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, ls_buffer_bytes(&out));
+    ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, ls_buffer_bytes(&out));
 }
 
 void ls_room_admit(ls_room *room, ls_session *session, uint32_t number, const ls_player *player)

@@ -35,7 +35,7 @@ void ls_session_dismiss(ls_session *session, ls_room_services *services, ls_reas
     uint8_t storage[LS_MAX_MESSAGE];
     ls_buffer out = ls_buffer_over(storage, sizeof storage);
     ls_farewell_write(&out, &farewell);
-    ls_netchan_send(&session->netchan, LS_LINK_CONTROL, ls_buffer_bytes(&out));
+    ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, ls_buffer_bytes(&out));
     services->totals.farewells[reason]++;
     leave_room(session);
     ls_netchan_close(&session->netchan);
@@ -180,12 +180,12 @@ bool ls_session_receive(ls_session *session, uint32_t channel, ls_bytes message,
     session->absent = false;
     if (session->seat != LS_NO_SEAT)
         room->seats[session->seat].heard_tick = room->tick;
-    if (channel == LS_LINK_FRAMES)
+    if (channel == LS_CHANNEL_FRAMES)
         return message.size == 0 || take_uplink(session, message, now_us);
 
     ls_reader in = ls_reader_of(message);
     uint8_t kind = ls_read_u8(&in);
-    if (channel == LS_LINK_BULK)
+    if (channel == LS_CHANNEL_BULK)
         return kind == LS_MESSAGE_STATE && take_state(session, &in);
     switch (kind) {
     case LS_MESSAGE_NEED:

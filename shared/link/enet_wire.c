@@ -85,7 +85,7 @@ void ls_enet_write_acceptance(ls_buffer *out, const ENetProtocolConnect *request
         .outgoingSessionID = session,
         .mtu = ENET_HOST_TO_NET_32(mtu),
         .windowSize = ENET_HOST_TO_NET_32(ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE),
-        .channelCount = ENET_HOST_TO_NET_32(LS_LINK_CHANNELS),
+        .channelCount = ENET_HOST_TO_NET_32(LS_CHANNELS),
         .packetThrottleInterval = request->packetThrottleInterval,
         .packetThrottleAcceleration = request->packetThrottleAcceleration,
         .packetThrottleDeceleration = request->packetThrottleDeceleration,

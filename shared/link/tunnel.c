@@ -43,7 +43,7 @@ typedef struct peer {
     uint32_t max_datagram;
     ls_enet_target inward; /* how its host knows it */
     uint32_t unacknowledged;
-    uint16_t received[LS_LINK_CHANNELS];
+    uint16_t received[LS_CHANNELS];
 } peer;
 
 typedef struct arrival {
@@ -162,7 +162,7 @@ static bool start_host(const tunnel *self, host *which)
     ENetAddress local = {0};
     enet_address_set_host_ip(&local, "127.0.0.1");
     which->enet = enet_host_create(&local, LS_MIN(self->capacity, (uint32_t)PEERS_PER_HOST),
-                                   LS_LINK_CHANNELS, 0, 0);
+                                   LS_CHANNELS, 0, 0);
     if (!which->enet)
         return false;
     which->enet->duplicatePeers = 0; /* so it accepts no one: it only connects */
@@ -188,7 +188,7 @@ static bool tunnel_open(ls_reliable *reliable, uint32_t connection, uint32_t max
     if (!made->host->enet && !start_host(self, made->host))
         return false;
     ENetAddress hub = {made->host->enet->address.host, self->hub->address.port};
-    made->enet = enet_host_connect(made->host->enet, &hub, LS_LINK_CHANNELS, connection);
+    made->enet = enet_host_connect(made->host->enet, &hub, LS_CHANNELS, connection);
     if (!made->enet)
         return false;
     made->enet->data = made;
@@ -246,7 +246,7 @@ static screening screen(const tunnel *self, const peer *from, const ls_enet_comm
     const ENetProtocolCommandHeader *header = &command->fields.header;
     switch (command->kind) {
     case ENET_PROTOCOL_COMMAND_SEND_RELIABLE: {
-        if (header->channelID == LS_LINK_FRAMES || header->channelID >= LS_LINK_CHANNELS ||
+        if (header->channelID == LS_CHANNEL_FRAMES || header->channelID >= LS_CHANNELS ||
             command->payload.size == 0)
             return REFUSE;
         uint16_t ahead = (uint16_t)(ENET_NET_TO_HOST_16(header->reliableSequenceNumber) -

@@ -138,7 +138,7 @@ static void send_piece(ls_netchan *netchan, uint64_t now_us)
         ls_write(&piece, part.data + at, count);
         transfer->sent += count;
     }
-    ls_netchan_send(netchan, LS_LINK_BULK, ls_buffer_bytes(&piece));
+    ls_netchan_send(netchan, LS_CHANNEL_BULK, ls_buffer_bytes(&piece));
     ls_pacer_count(&netchan->pacer, (uint32_t)piece.size, now_us);
     drop_if_done(netchan);
 }
@@ -231,11 +231,11 @@ static ls_arrival take_want(ls_netchan *netchan, ls_bytes message)
 ls_arrival ls_netchan_receive(ls_netchan *netchan, const ls_message *message, ls_inbox *inbox)
 {
     *inbox = (ls_inbox){message->bytes};
-    if (message->channel == LS_LINK_FRAMES) {
+    if (message->channel == LS_CHANNEL_FRAMES) {
         netchan->missed = message->missed;
         return LS_ARRIVAL_MESSAGE;
     }
-    if (message->channel == LS_LINK_CONTROL)
+    if (message->channel == LS_CHANNEL_CONTROL)
         return message->bytes.data[0] == LS_MESSAGE_WANT ? take_want(netchan, message->bytes)
                                                          : LS_ARRIVAL_MESSAGE;
     ls_arrival arrival = assemble(netchan, inbox);
@@ -249,7 +249,7 @@ ls_arrival ls_netchan_accept(ls_netchan *netchan, const ls_bytes *bases, size_t 
     uint8_t storage[LS_MAX_MESSAGE];
     ls_buffer want = ls_buffer_over(storage, sizeof storage);
     ls_unpacker_answer(netchan->unpacker, bases, count, &want);
-    ls_netchan_send(netchan, LS_LINK_CONTROL, ls_buffer_bytes(&want));
+    ls_netchan_send(netchan, LS_CHANNEL_CONTROL, ls_buffer_bytes(&want));
     return give_if_whole(netchan, inbox);
 }
 

@@ -98,7 +98,7 @@ typedef enum ls_ticket_verdict {
 
 /* Judges a signed part from anyone, at the cost of one signature check. `claims` is zeroed for the
  * last two verdicts, and vouched for only with the first three. The caller must still see that the
- * peer has proved `claims->client_key`. */
+ * client has proved `claims->client_key`. */
 ls_ticket_verdict ls_ticket_verify(ls_bytes signed_part, const ls_key_ring *ring,
                                    const uint8_t server_key[LS_TICKET_KEY_BYTES], uint64_t now_s,
                                    ls_claims *claims);

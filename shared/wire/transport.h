@@ -9,10 +9,10 @@
 #include "wire/cipher.h"
 
 enum {
-    LS_LINK_FRAMES,  /* unreliable: a message may be lost or overtaken, but comes at most once */
-    LS_LINK_CONTROL, /* reliable and in order */
-    LS_LINK_BULK,    /* the same, in an order of its own */
-    LS_LINK_CHANNELS,
+    LS_CHANNEL_FRAMES,  /* unreliable: a message may be lost or overtaken, but comes at most once */
+    LS_CHANNEL_CONTROL, /* reliable and in order */
+    LS_CHANNEL_BULK,    /* the same, in an order of its own */
+    LS_CHANNELS,
 };
 
 enum {
@@ -36,8 +36,8 @@ typedef struct ls_remote {
 
 typedef struct ls_message {
     uint32_t channel;
-    ls_bytes bytes; /* good until the handler returns; empty only on LS_LINK_FRAMES */
-    /* On LS_LINK_FRAMES: */
+    ls_bytes bytes; /* good until the handler returns; empty only on LS_CHANNEL_FRAMES */
+    /* On LS_CHANNEL_FRAMES: */
     bool overtaken; /* a later one came first */
     uint8_t missed; /* the low bits of a count of those that have not come */
 } ls_message;

@@ -5,12 +5,12 @@
 #include "base/bytes.h"
 #include "game/match.h"
 
-#define FUZZ_TARGETS(X)                                                                            \
-    X(link)                                                                                        \
-    X(packets)                                                                                     \
-    X(handshake)                                                                                   \
-    X(server) X(client) X(ticket) X(snapshot) X(pack) X(recording) X(content) X(table) X(workbook) \
-        X(rcon) X(console)
+#define FUZZ_TARGETS(X)                                                                           \
+    X(link)                                                                                       \
+    X(packets)                                                                                    \
+    X(handshake)                                                                                  \
+    X(packing) X(server) X(client) X(ticket) X(snapshot) X(pack) X(recording) X(content) X(table) \
+        X(workbook) X(rcon) X(console)
 
 #define X(name) void fuzz_##name(ls_reader in);
 FUZZ_TARGETS(X)

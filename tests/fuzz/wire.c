@@ -43,7 +43,7 @@ static void speak_for(bool the_client, ls_reader in)
             continue;
         ls_buffer whole = {0};
         ls_write(&whole, message.data, message.size);
-        if (how % 4 < LS_LINK_CHANNELS)
+        if (how % 4 < LS_CHANNELS)
             ls_netchan_send(netchan, how % 4, message);
         else
             ls_netchan_post(netchan, &whole, (ls_bytes){0});
@@ -61,6 +61,42 @@ void fuzz_server(ls_reader in)
 void fuzz_client(ls_reader in)
 {
     speak_for(false, in);
+}
+
+/* The true messages of a packed transfer, each as the input edits it. */
+void fuzz_packing(ls_reader in)
+{
+    static uint8_t body[70000];
+    for (size_t i = 0; i < sizeof body; i++)
+        body[i] = (uint8_t)(i * i >> 9);
+    ls_buffer head = {0}, sound = {0}, edited = {0};
+    ls_write_u8(&head, LS_MESSAGE_CONTENT);
+    ls_packer packer;
+    ls_unpacker unpacker = {0};
+    uint8_t setup = ls_read_u8(&in);
+    ls_packer_start(&packer, &head, (ls_bytes){body, sizeof body}, setup & 1);
+    for (bool good = true; good && packer.state != LS_PACKER_DONE;) {
+        ls_buffer_clear(&sound);
+        ls_buffer_clear(&edited);
+        if (packer.state != LS_PACKER_OFFERED)
+            ls_packer_step(&packer, &sound);
+        else if (unpacker.hashes.size > 0)
+            ls_unpacker_answer(&unpacker, &(ls_bytes){body, setup * 250}, 1, &sound);
+        else
+            break;
+        ls_reader edits = ls_reader_of(fuzz_piece(&in));
+        fuzz_edit((ls_bytes){sound.data + 1, sound.size - 1}, &edits, &edited);
+        ls_reader message = ls_reader_of(ls_buffer_bytes(&edited));
+        good = sound.data[0] == LS_MESSAGE_OFFER
+                   ? ls_unpacker_take_offer(&unpacker, &message, 1 << 20)
+               : sound.data[0] == LS_MESSAGE_WANT ? ls_packer_take_want(&packer, &message)
+                                                  : ls_unpacker_take_block(&unpacker, &message);
+        ck_assert_uint_le(unpacker.missing, unpacker.pages.size);
+    }
+    ls_packer_free(&packer);
+    ls_unpacker_free(&unpacker);
+    ls_buffer_free(&sound);
+    ls_buffer_free(&edited);
 }
 
 void fuzz_ticket(ls_reader in)

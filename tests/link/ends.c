@@ -42,7 +42,7 @@ __attribute__((destructor)) static void close_all(void)
 {
     for (size_t i = 0; i < end_count; i++) {
         stop(&ends[i]);
-        for (int channel = 0; channel < LS_LINK_CHANNELS; channel++)
+        for (int channel = 0; channel < LS_CHANNELS; channel++)
             ls_buffer_free(&ends[i].received[channel]);
     }
     for (size_t i = 0; i < raw_count; i++)

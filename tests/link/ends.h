@@ -14,8 +14,8 @@ typedef struct end {
     uint32_t last_connection;
     ls_remote remote;
     ls_error refusal;
-    uint32_t messages[LS_LINK_CHANNELS], overtaken;
-    ls_buffer received[LS_LINK_CHANNELS];
+    uint32_t messages[LS_CHANNELS], overtaken;
+    ls_buffer received[LS_CHANNELS];
 } end;
 
 extern uint64_t now_us;

@@ -9,7 +9,7 @@ static const ls_bytes largest = {zeros, LS_MAX_MESSAGE};
 
 static void expect_echoes(end *server, uint32_t connection, end *client)
 {
-    for (uint32_t channel = 0; channel < LS_LINK_CHANNELS; channel++) {
+    for (uint32_t channel = 0; channel < LS_CHANNELS; channel++) {
         ls_buffer_clear(&server->received[channel]);
         ls_buffer_clear(&client->received[channel]);
         send_text(client, LS_SERVER_CONNECTION, channel, "up");
@@ -66,9 +66,9 @@ TEST(the_largest_message_takes_one_datagram_once_the_path_has_shown_that_it_may)
 {
     end *server = start_server(8);
     end *client = connect_client(server);
-    send_bytes(server, 0, LS_LINK_FRAMES, largest);
+    send_bytes(server, 0, LS_CHANNEL_FRAMES, largest);
     run_for(20);
-    for (uint32_t channel = 0; channel < LS_LINK_CHANNELS; channel++) {
+    for (uint32_t channel = 0; channel < LS_CHANNELS; channel++) {
         uint64_t before = totals(server).datagrams_out;
         send_bytes(server, 0, channel, largest);
         run_for(20);
@@ -85,23 +85,23 @@ TEST(a_player_costs_one_datagram_each_way_a_frame_while_others_come_and_go_on_ot
     end *client = connect_client(server);
     for (int i = 1; i < 32; i++)
         connect_client(server);
-    send_text(server, 0, LS_LINK_CONTROL, "ENet tells its peers of the last who came");
+    send_text(server, 0, LS_CHANNEL_CONTROL, "ENet tells its peers of the last who came");
     run_for(1100);
-    send_text(server, 0, LS_LINK_CONTROL, "a second later");
-    send_text(client, LS_SERVER_CONNECTION, LS_LINK_CONTROL, "if it runs");
+    send_text(server, 0, LS_CHANNEL_CONTROL, "a second later");
+    send_text(client, LS_SERVER_CONNECTION, LS_CHANNEL_CONTROL, "if it runs");
     run_for(100);
 
     ls_link_totals before = totals(client);
     for (int frame = 0; frame < FRAMES; frame++) {
         if (frame % 40 == 0)
             stop(connect_client(server));
-        send_text(client, LS_SERVER_CONNECTION, LS_LINK_FRAMES, "input");
-        send_text(server, 0, LS_LINK_FRAMES, "frame");
+        send_text(client, LS_SERVER_CONNECTION, LS_CHANNEL_FRAMES, "input");
+        send_text(server, 0, LS_CHANNEL_FRAMES, "frame");
         run_for(30);
     }
     ls_link_totals after = totals(client);
-    ck_assert_uint_eq(client->messages[LS_LINK_FRAMES], FRAMES);
-    ck_assert_uint_eq(server->messages[LS_LINK_FRAMES], FRAMES);
+    ck_assert_uint_eq(client->messages[LS_CHANNEL_FRAMES], FRAMES);
+    ck_assert_uint_eq(server->messages[LS_CHANNEL_FRAMES], FRAMES);
     ck_assert_uint_eq(after.bytes_in - before.bytes_in, FRAMES * (5 + BYTES_AROUND_A_MESSAGE));
     ck_assert_uint_eq(after.bytes_out - before.bytes_out, FRAMES * (5 + BYTES_AROUND_A_MESSAGE));
 }
@@ -113,7 +113,7 @@ TEST(a_quiet_server_needs_no_timer_and_a_busy_one_says_when)
     connect_client(server);
     run_for(30);
     ck_assert_uint_eq(ls_link_due_us(server->link), UINT64_MAX);
-    send_text(server, 0, LS_LINK_CONTROL, "hello");
+    send_text(server, 0, LS_CHANNEL_CONTROL, "hello");
     ls_link_flush(server->link, now_us);
     ck_assert_uint_le(ls_link_due_us(server->link), now_us + 10000);
     run_for(50);
@@ -126,10 +126,10 @@ TEST(a_burst_of_reliable_messages_needs_no_resend)
     end *server = start_server(8);
     end *client = connect_client(server);
     for (int i = 0; i < 50; i++)
-        send_bytes(server, 0, LS_LINK_BULK, largest);
+        send_bytes(server, 0, LS_CHANNEL_BULK, largest);
     ls_link_flush(server->link, now_us);
     receive(client);
-    ck_assert_uint_eq(client->messages[LS_LINK_BULK], 50);
+    ck_assert_uint_eq(client->messages[LS_CHANNEL_BULK], 50);
 }
 END_TEST
 
@@ -151,12 +151,12 @@ TEST(a_connection_outlasts_any_silence_with_its_messages)
 {
     end *server = start_server(8);
     end *client = connect_client(server);
-    send_text(server, 0, LS_LINK_CONTROL, "hello");
+    send_text(server, 0, LS_CHANNEL_CONTROL, "hello");
     for (int second = 0; second < 300; second++, now_us += 1000000)
         receive(server);
     run_for(20);
     ck_assert_uint_eq(server->disconnects + client->disconnects, 0);
-    ck_assert_str_eq(ls_buffer_text(&client->received[LS_LINK_CONTROL]), "hello");
+    ck_assert_str_eq(ls_buffer_text(&client->received[LS_CHANNEL_CONTROL]), "hello");
 }
 END_TEST
 
@@ -166,11 +166,11 @@ TEST_EACH(a_connection_that_acknowledges_nothing_ends_at_a_bound_of_bytes_or_of_
     end *deaf = connect_client(server);
     freeze(deaf);
     for (int i = 0; i < (_i ? 300 : 1); i++)
-        send_bytes(server, 0, LS_LINK_BULK, largest);
+        send_bytes(server, 0, LS_CHANNEL_BULK, largest);
     ck_assert_uint_le(unacknowledged(server, 0), LS_LINK_MAX_UNACKNOWLEDGED);
     uint32_t waited_ms = 0;
     for (; server->disconnects == 0 && waited_ms < 20000; waited_ms += 25) {
-        send_text(deaf, LS_SERVER_CONNECTION, LS_LINK_FRAMES, "here");
+        send_text(deaf, LS_SERVER_CONNECTION, LS_CHANNEL_FRAMES, "here");
         ls_link_flush(deaf->link, now_us);
         run_for(25);
     }
@@ -184,7 +184,7 @@ TEST_EACH(a_step_of_the_wall_clock_ends_no_one, 2)
 {
     end *server = start_server(8);
     end *client = connect_client(server);
-    send_text(server, 0, LS_LINK_CONTROL, "hello");
+    send_text(server, 0, LS_CHANNEL_CONTROL, "hello");
     ls_link_flush(server->link, now_us);
     enet_time_set(now_us / 1000 + (_i ? 3600000 : -3600000));
     ls_link_flush(server->link, now_us + 20000);
@@ -199,7 +199,7 @@ TEST(a_link_leaves_enets_clock_alone)
     end *server = start_server(8);
     connect_client(server);
     enet_time_set(1000000000);
-    send_text(server, 0, LS_LINK_CONTROL, "hello");
+    send_text(server, 0, LS_CHANNEL_CONTROL, "hello");
     ls_link_flush(server->link, now_us);
     ck_assert_uint_ge(enet_time_get(), 1000000000);
 }
@@ -209,16 +209,16 @@ TEST(the_last_messages_come_before_the_goodbye)
 {
     end *server = start_server(2);
     end *told = connect_client(server), *leaver = connect_client(server);
-    send_text(server, 0, LS_LINK_CONTROL, "full");
+    send_text(server, 0, LS_CHANNEL_CONTROL, "full");
     server->transport.disconnect(server->link, 0);
-    send_text(told, LS_SERVER_CONNECTION, LS_LINK_FRAMES, "unheard");
-    send_text(leaver, LS_SERVER_CONNECTION, LS_LINK_CONTROL, "bye");
+    send_text(told, LS_SERVER_CONNECTION, LS_CHANNEL_FRAMES, "unheard");
+    send_text(leaver, LS_SERVER_CONNECTION, LS_CHANNEL_CONTROL, "bye");
     stop(leaver);
     run_for(100);
-    ck_assert_str_eq(ls_buffer_text(&told->received[LS_LINK_CONTROL]), "full");
-    ck_assert_str_eq(ls_buffer_text(&server->received[LS_LINK_CONTROL]), "bye");
+    ck_assert_str_eq(ls_buffer_text(&told->received[LS_CHANNEL_CONTROL]), "full");
+    ck_assert_str_eq(ls_buffer_text(&server->received[LS_CHANNEL_CONTROL]), "bye");
     ck_assert(told->disconnects == 1 && server->disconnects == 1);
-    ck_assert_uint_eq(server->messages[LS_LINK_FRAMES], 0);
+    ck_assert_uint_eq(server->messages[LS_CHANNEL_FRAMES], 0);
     connect_client(server);
     connect_client(server);
 }
@@ -228,7 +228,7 @@ TEST(a_silent_leaver_frees_its_place)
 {
     end *server = start_server(1);
     freeze(connect_client(server));
-    send_text(server, 0, LS_LINK_CONTROL, "bye");
+    send_text(server, 0, LS_CHANNEL_CONTROL, "bye");
     server->transport.disconnect(server->link, 0);
     run_for(3100);
     expect_echoes(server, 0, connect_client(server));
@@ -257,12 +257,12 @@ TEST(a_crowd_that_comes_at_once_all_gets_in_and_is_told_apart)
     run_for(1200);
     ck_assert_uint_eq(server->connects, 200);
     for (uint8_t i = 0; i < 200; i++)
-        send_bytes(server, i, LS_LINK_CONTROL, (ls_bytes){&i, 1});
+        send_bytes(server, i, LS_CHANNEL_CONTROL, (ls_bytes){&i, 1});
     run_for(20);
     for (int i = 0; i < 200; i++) {
-        ls_bytes number = ls_buffer_bytes(&clients[i]->received[LS_LINK_CONTROL]);
+        ls_bytes number = ls_buffer_bytes(&clients[i]->received[LS_CHANNEL_CONTROL]);
         ck_assert_uint_eq(number.size, 1);
-        send_bytes(clients[i], LS_SERVER_CONNECTION, LS_LINK_CONTROL, number);
+        send_bytes(clients[i], LS_SERVER_CONNECTION, LS_CHANNEL_CONTROL, number);
         receive(clients[i]);
         receive(server);
         ck_assert_uint_eq(server->last_connection, number.data[0]);
@@ -276,7 +276,7 @@ static void pour(end *from, ls_buffer *sent)
     while (sent->size < 300000 && unacknowledged(from, 0) < 48000) {
         size_t size = 1 + sent->size % LS_MAX_MESSAGE;
         uint8_t *message = memset(ls_buffer_extend(sent, size), (int)(size * 7), size);
-        send_bytes(from, 0, LS_LINK_BULK, (ls_bytes){message, size});
+        send_bytes(from, 0, LS_CHANNEL_BULK, (ls_bytes){message, size});
     }
 }
 
@@ -288,8 +288,8 @@ TEST_EACH(a_bad_network_loses_its_share_of_frames_and_nothing_reliable, 8)
     ck_assert_uint_eq(server->connects + client->connects, 2);
     ls_buffer up = {0}, down = {0};
     for (int frame = 0; frame < 2000; frame++) {
-        send_text(client, LS_SERVER_CONNECTION, LS_LINK_FRAMES, "input");
-        send_text(server, 0, LS_LINK_FRAMES, "frame");
+        send_text(client, LS_SERVER_CONNECTION, LS_CHANNEL_FRAMES, "input");
+        send_text(server, 0, LS_CHANNEL_FRAMES, "frame");
         pour(client, &up);
         pour(server, &down);
         run_for(20);
@@ -297,8 +297,8 @@ TEST_EACH(a_bad_network_loses_its_share_of_frames_and_nothing_reliable, 8)
     run_for(200);
     ck_assert(ls_bytes_equal(ls_buffer_bytes(&up), ls_buffer_bytes(&server->received[2])));
     ck_assert(ls_bytes_equal(ls_buffer_bytes(&down), ls_buffer_bytes(&client->received[2])));
-    ck_assert_int_le(abs((int)server->messages[LS_LINK_FRAMES] - 1900), 60);
-    ck_assert_int_le(abs((int)client->messages[LS_LINK_FRAMES] - 1900), 60);
+    ck_assert_int_le(abs((int)server->messages[LS_CHANNEL_FRAMES] - 1900), 60);
+    ck_assert_int_le(abs((int)client->messages[LS_CHANNEL_FRAMES] - 1900), 60);
     ck_assert_uint_gt(client->overtaken, 50);
     ls_buffer_free(&up);
     ls_buffer_free(&down);

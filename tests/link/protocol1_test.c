@@ -11,7 +11,7 @@ typedef struct stock {
     ls_identity identity;
     ls_protocol1_greeting own;
     ls_protocol1_cipher cipher;
-    uint32_t messages[LS_LINK_CHANNELS];
+    uint32_t messages[LS_CHANNELS];
 } stock;
 
 static size_t longest_datagram;
@@ -52,7 +52,7 @@ static void take_message(stock *client, uint32_t channel, ls_bytes bytes)
     ck_assert(ls_protocol1_start_cipher(&client->cipher, LS_END_CLIENT, &client->identity,
                                         &client->own, &server));
     client->greeted = true;
-    send_sealed(client, LS_LINK_CONTROL, "join");
+    send_sealed(client, LS_CHANNEL_CONTROL, "join");
 }
 
 static void run_with(stock *client)
@@ -63,7 +63,7 @@ static void run_with(stock *client)
             client->gone |= event.type == ENET_EVENT_TYPE_DISCONNECT;
             if (event.type == ENET_EVENT_TYPE_CONNECT) {
                 client->own = ls_protocol1_greet(&client->identity, &greeting);
-                send_as_is(client, LS_LINK_CONTROL, &greeting);
+                send_as_is(client, LS_CHANNEL_CONTROL, &greeting);
             } else if (event.type == ENET_EVENT_TYPE_RECEIVE) {
                 take_message(client, event.channelID,
                              (ls_bytes){event.packet->data, event.packet->dataLength});
@@ -82,7 +82,7 @@ static stock start_stock(const end *server, uint32_t mtu)
     client.host->intercept = measure;
     client.host->mtu = client.host->peers[0].mtu = mtu;
     enet_time_set(now_us / 1000);
-    client.peer = enet_host_connect(client.host, &remote, LS_LINK_CHANNELS, 0);
+    client.peer = enet_host_connect(client.host, &remote, LS_CHANNELS, 0);
     run_with(&client);
     return client;
 }
@@ -103,7 +103,7 @@ TEST_EACH(stock_enet_is_understood_and_understands, 2)
     stock client = start_stock(server, 4096);
     ck_assert_mem_eq(server->remote.key, client.identity.public_key, LS_KEY_BYTES);
     ck_assert_uint_eq(server->remote.features, 0);
-    server->messages[LS_LINK_CONTROL] = 0;
+    server->messages[LS_CHANNEL_CONTROL] = 0;
     for (uint32_t round = 1; round <= 3; round++) {
         /* Frames go alone, and then share a datagram. */
         for (uint32_t channel = 0; channel < round; channel++) {
@@ -113,7 +113,7 @@ TEST_EACH(stock_enet_is_understood_and_understands, 2)
         }
         run_with(&client);
     }
-    for (uint32_t channel = 0; channel < LS_LINK_CHANNELS; channel++) {
+    for (uint32_t channel = 0; channel < LS_CHANNELS; channel++) {
         ck_assert_uint_eq(server->messages[channel], 3 - channel);
         ck_assert_uint_eq(client.messages[channel], 100 * (3 - channel));
     }
@@ -128,19 +128,19 @@ TEST_EACH(either_end_hears_the_others_last_message_and_goodbye, 2)
     end *server = start_server(8);
     stock client = start_stock(server, 1400);
     if (_i) {
-        send_sealed(&client, LS_LINK_CONTROL, ", bye");
+        send_sealed(&client, LS_CHANNEL_CONTROL, ", bye");
         enet_host_flush(client.host);
         enet_peer_disconnect_now(client.peer, 0);
     } else {
-        send_text(server, 0, LS_LINK_CONTROL, "bye");
+        send_text(server, 0, LS_CHANNEL_CONTROL, "bye");
         server->transport.disconnect(server->link, 0);
     }
     for (int i = 0; i < 3; i++)
         run_with(&client);
     if (_i)
-        ck_assert(server->disconnects == 1 && server->messages[LS_LINK_CONTROL] == 2);
+        ck_assert(server->disconnects == 1 && server->messages[LS_CHANNEL_CONTROL] == 2);
     else
-        ck_assert(client.gone && client.messages[LS_LINK_CONTROL] == 1);
+        ck_assert(client.gone && client.messages[LS_CHANNEL_CONTROL] == 1);
     enet_host_destroy(client.host);
 }
 END_TEST
@@ -176,10 +176,10 @@ TEST_EACH(an_unwanted_datagram_is_counted_and_holds_up_no_other, LS_COUNT(unwant
     end *server = start_server(8);
     stock client = start_stock(server, 1400);
     forge(&client, unwanted[_i].bytes, unwanted[_i].size);
-    send_sealed(&client, LS_LINK_FRAMES, "!");
+    send_sealed(&client, LS_CHANNEL_FRAMES, "!");
     run_with(&client);
     ck_assert_uint_eq(totals(server).datagrams_refused, 1);
-    ck_assert_str_eq(ls_buffer_text(&server->received[LS_LINK_FRAMES]), "!");
+    ck_assert_str_eq(ls_buffer_text(&server->received[LS_CHANNEL_FRAMES]), "!");
     enet_host_destroy(client.host);
 }
 END_TEST
@@ -212,9 +212,9 @@ TEST(one_clients_noise_costs_another_nothing)
                 noise[at] = ls_random_below(&random, at ? 3 : 256);
             forge(&noisy, noise, 4 * (1 + ls_random_below(&random, 4)));
         }
-        send_text(server, 0, LS_LINK_CONTROL, "still here");
+        send_text(server, 0, LS_CHANNEL_CONTROL, "still here");
         run_for(20);
-        ck_assert_uint_eq(honest->messages[LS_LINK_CONTROL], round);
+        ck_assert_uint_eq(honest->messages[LS_CHANNEL_CONTROL], round);
         enet_host_destroy(noisy.host);
     }
 }
@@ -227,14 +227,14 @@ TEST(what_waits_for_a_lost_message_is_bounded_and_the_lost_one_still_gets_in)
     stock client = start_stock(server, 1400);
     for (uint8_t number = 250; number >= 3; number--) {
         ls_buffer command = {0};
-        client.cipher.channels[LS_LINK_CONTROL].sent = number - 2;
-        ls_write(&command, (uint8_t[]){0x86, LS_LINK_CONTROL, 0, number, 0, 19}, 6);
-        ls_protocol1_seal(&client.cipher, LS_LINK_CONTROL, ls_bytes_of_text("!"), &command);
+        client.cipher.channels[LS_CHANNEL_CONTROL].sent = number - 2;
+        ls_write(&command, (uint8_t[]){0x86, LS_CHANNEL_CONTROL, 0, number, 0, 19}, 6);
+        ls_protocol1_seal(&client.cipher, LS_CHANNEL_CONTROL, ls_bytes_of_text("!"), &command);
         forge(&client, command.data, command.size);
         ls_buffer_free(&command);
         receive(server);
     }
-    ck_assert_uint_eq(server->messages[LS_LINK_CONTROL], 1 + 96);
+    ck_assert_uint_eq(server->messages[LS_CHANNEL_CONTROL], 1 + 96);
     enet_host_destroy(client.host);
 }
 END_TEST

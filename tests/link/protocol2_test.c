@@ -57,7 +57,7 @@ static proxy connect_through_proxy(void)
 /* What the client sends for `text`, which the server does not get. */
 static ls_buffer intercept(proxy *between, const char *text)
 {
-    send_text(between->client, LS_SERVER_CONNECTION, LS_LINK_FRAMES, text);
+    send_text(between->client, LS_SERVER_CONNECTION, LS_CHANNEL_FRAMES, text);
     receive(between->client);
     ls_bytes datagram = read_raw(between->front);
     ls_buffer copy = {0};
@@ -134,11 +134,11 @@ TEST(every_bit_of_a_packet_is_checked_and_a_replay_is_useless)
         packet.data[bit / 8] ^= 1 << bit % 8;
         relay_for(&between, 10);
     }
-    ck_assert_uint_eq(between.server->messages[LS_LINK_FRAMES], 0);
+    ck_assert_uint_eq(between.server->messages[LS_CHANNEL_FRAMES], 0);
     for (int i = 0; i < 3; i++)
         send_raw(between.back, at(between.server), ls_buffer_bytes(&packet));
     relay_for(&between, 10);
-    ck_assert_uint_eq(between.server->messages[LS_LINK_FRAMES], 1);
+    ck_assert_uint_eq(between.server->messages[LS_CHANNEL_FRAMES], 1);
     ck_assert_uint_eq(between.server->disconnects + between.client->disconnects, 0);
     ls_buffer_free(&packet);
 }
@@ -151,20 +151,20 @@ TEST(a_session_follows_its_client_only_to_an_address_that_answers)
     send_raw(between.other, at(between.server), ls_buffer_bytes(&packet));
     ls_buffer_free(&packet);
     receive(between.server);
-    ck_assert_uint_eq(between.server->messages[LS_LINK_FRAMES], 1);
+    ck_assert_uint_eq(between.server->messages[LS_CHANNEL_FRAMES], 1);
     ck_assert_uint_gt(read_raw(between.other).size, 0);
-    send_text(between.server, 0, LS_LINK_FRAMES, "old");
+    send_text(between.server, 0, LS_CHANNEL_FRAMES, "old");
     relay_for(&between, 100);
     ck_assert_uint_eq(read_raw(between.other).size, 0);
 
     between.back = between.other;
-    send_text(between.client, LS_SERVER_CONNECTION, LS_LINK_FRAMES, "input");
+    send_text(between.client, LS_SERVER_CONNECTION, LS_CHANNEL_FRAMES, "input");
     relay_for(&between, 30);
-    send_text(between.server, 0, LS_LINK_FRAMES, " new");
-    send_text(between.server, 0, LS_LINK_CONTROL, "new");
+    send_text(between.server, 0, LS_CHANNEL_FRAMES, " new");
+    send_text(between.server, 0, LS_CHANNEL_CONTROL, "new");
     relay_for(&between, 30);
-    ck_assert_str_eq(ls_buffer_text(&between.client->received[LS_LINK_FRAMES]), "old new");
-    ck_assert_uint_eq(between.client->messages[LS_LINK_CONTROL], 1);
+    ck_assert_str_eq(ls_buffer_text(&between.client->received[LS_CHANNEL_FRAMES]), "old new");
+    ck_assert_uint_eq(between.client->messages[LS_CHANNEL_CONTROL], 1);
     ck_assert_uint_eq(between.server->connects, 1);
 }
 END_TEST
@@ -176,16 +176,16 @@ TEST(datagrams_shrink_when_the_path_does)
     for (uint32_t round = 0; round < 200; round++) {
         if (round == 20)
             between.mtu = LS_SAFE_DATAGRAM;
-        ls_buffer *frames = &between.client->received[LS_LINK_FRAMES];
+        ls_buffer *frames = &between.client->received[LS_CHANNEL_FRAMES];
         ls_buffer_clear(frames);
         ls_bytes sent = {memset(message, (int)round, sizeof message), sizeof message - 3 * round};
-        send_bytes(between.server, 0, LS_LINK_FRAMES, sent);
-        send_bytes(between.client, LS_SERVER_CONNECTION, LS_LINK_BULK, sent);
+        send_bytes(between.server, 0, LS_CHANNEL_FRAMES, sent);
+        send_bytes(between.client, LS_SERVER_CONNECTION, LS_CHANNEL_BULK, sent);
         relay_for(&between, 50);
         if (round < 20 || round >= 110)
             ck_assert(ls_bytes_equal(ls_buffer_bytes(frames), sent));
     }
-    ck_assert_uint_eq(between.server->messages[LS_LINK_BULK], 200);
+    ck_assert_uint_eq(between.server->messages[LS_CHANNEL_BULK], 200);
 }
 END_TEST
 
@@ -199,7 +199,7 @@ TEST(a_restarted_server_says_at_once_that_the_session_is_gone_and_no_one_else_ca
     ck_assert_uint_eq(between.client->disconnects, 0);
 
     between.server = start_server(8);
-    send_text(between.client, LS_SERVER_CONNECTION, LS_LINK_FRAMES, "");
+    send_text(between.client, LS_SERVER_CONNECTION, LS_CHANNEL_FRAMES, "");
     relay_for(&between, 20);
     ck_assert_uint_eq(between.client->disconnects, 1);
     ck_assert_uint_lt(totals(between.server).bytes_out, totals(between.server).bytes_in);

@@ -217,6 +217,19 @@ TEST_EACH(a_recorded_handshake_gets_no_one_in, 2)
 }
 END_TEST
 
+TEST_EACH(key_exchanges_are_rationed_for_each_address_but_loopback, 2)
+{
+    testbed *bed = bed_create(9, 1);
+    for (int i = 0; i < 100; i++) {
+        add_mute(bed, _i);
+        bed_run(bed, 2);
+    }
+    bed_run(bed, 10);
+    ck_assert_int_le(abs((int)ls_link_totals_of(bed->link).handshakes_refused - _i * 29), _i);
+    bed_destroy(bed);
+}
+END_TEST
+
 TEST(handshakes_are_limited_for_each_address_and_time_out)
 {
     testbed *bed = bed_create(10, 1);
@@ -254,7 +267,7 @@ TEST(a_flood_costs_its_sender_the_connection)
     bed_play(bed);
     bed_client *sender = bed->clients;
     for (int i = 0; i < 1100; i++)
-        bed_inject(sender, LS_LINK_FRAMES, ls_bytes_of_text(""));
+        bed_inject(sender, LS_CHANNEL_FRAMES, ls_bytes_of_text(""));
     bed_run(bed, 2000);
     ck_assert_uint_eq(bed_farewells(bed, LS_REASON_FLOOD), 1);
     ck_assert_uint_eq(bed_seat(sender).audit.floods, 1);

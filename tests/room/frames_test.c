@@ -214,7 +214,7 @@ TEST(commands_reach_everyone_within_their_limits)
 
     /* A client that has lifted its own limit meets the server's. */
     for (int i = 0; i < 30; i++)
-        ls_netchan_send(&talker->session->netchan, LS_LINK_CONTROL,
+        ls_netchan_send(&talker->session->netchan, LS_CHANNEL_CONTROL,
                         (ls_bytes){(uint8_t[]){LS_MESSAGE_COMMAND, 1}, 2});
     bed_run(bed, 1000);
     ck_assert_uint_eq(bed_player(talker)->messages + bed_seat(talker).audit.floods, 38);

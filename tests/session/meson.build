@@ -1,1 +1,1 @@
-programs += [['session', 'session', files('session_test.c', 'staying_test.c'), testbed]]
+programs += [['session', 'session', files('session_test.c', 'staying_test.c'), [testbed, client]]]

@@ -317,8 +317,8 @@ static bed_client *slow_client;
 /* What it sends meanwhile is lost, since in truth that would leave only afterwards. */
 static void take_seven_seconds(void)
 {
-    slow_client->frozen_until_us = slow_client->path.cut_until_us =
-        slow_client->bed->now_us + 7000000;
+    slow_client->frozen_until_us = slow_client->bed->now_us + 7000000;
+    slow_client->path.cut_until_us = slow_client->bed->now_us + ROUND_TRIP_MS * 1000;
 }
 
 static void *create_slowly(const ls_setup *setup, ls_sink error)
@@ -465,6 +465,22 @@ TEST(a_client_never_holds_two_matches_of_a_game_with_globals)
     ck_assert_uint_eq(bed_status(client).desyncs, 1);
     bed_destroy(bed);
     ls_buffer_free(&heavy.noise);
+}
+END_TEST
+
+TEST(a_process_has_one_client_at_a_time_of_a_game_with_globals)
+{
+    ls_game lonely = toy_game;
+    lonely.uses_globals = true;
+    ls_client_config config = {sizeof config, .game = &lonely, .server = "127.0.0.1:1"};
+    ls_error error;
+    for (int round = 0; round < 2; round++) {
+        ls_client *first = ls_client_open(&config, ls_error_sink(&error));
+        ck_assert_ptr_nonnull(first);
+        ck_assert_ptr_null(ls_client_open(&config, ls_error_sink(&error)));
+        ck_assert_contains(error.text, "toy uses globals");
+        ls_client_close(first);
+    }
 }
 END_TEST
 

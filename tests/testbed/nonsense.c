@@ -47,11 +47,12 @@ void bed_send_nonsense(testbed *bed, ls_netchan *netchan, bool from_client)
     if (!ls_netchan_is_open(netchan))
         return;
     ls_buffer out = {0};
-    uint32_t channel = below(bed, 2) ? LS_LINK_FRAMES : below(bed, LS_LINK_CHANNELS);
-    if (channel == LS_LINK_FRAMES) {
+    uint32_t channel = below(bed, 2) ? LS_CHANNEL_FRAMES : below(bed, LS_CHANNELS);
+    if (channel == LS_CHANNEL_FRAMES) {
         (from_client ? write_uplink : write_downlink)(bed, &out);
     } else {
-        ls_write_u8(&out, below(bed, LS_MESSAGE_GOODBYE)); /* which would only end the test early */
+        uint8_t kind = below(bed, LS_MESSAGE_BLOCK + 1);
+        ls_write_u8(&out, kind == LS_MESSAGE_GOODBYE ? 0 : kind); /* that would end the test */
         ls_write_varint(&out, below(bed, 2) ? below(bed, 4) : some_frame(bed));
         for (uint32_t count = below(bed, 2) * below(bed, 200); count > 0; count--)
             ls_write_u8(&out, below(bed, 2) * below(bed, 256));
@@ -59,7 +60,7 @@ void bed_send_nonsense(testbed *bed, ls_netchan *netchan, bool from_client)
     if (below(bed, 4) == 0)
         out.data[1 + below(bed, out.size - 1)] ^= 1 << below(bed, 8);
 
-    if (channel == LS_LINK_BULK && below(bed, 2))
+    if (channel == LS_CHANNEL_BULK && below(bed, 2))
         ls_netchan_post(netchan, &out, (ls_bytes){0});
     else
         ls_netchan_send(netchan, channel, ls_buffer_bytes(&out));

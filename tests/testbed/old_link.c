@@ -77,7 +77,7 @@ static void send_message(void *context, uint32_t connection, uint32_t channel, l
     bed_old_link *link = context;
     ls_buffer sealed = {0}, out = {0};
     ls_protocol1_seal(&link->cipher, channel, message, &sealed);
-    if (channel == LS_LINK_FRAMES) {
+    if (channel == LS_CHANNEL_FRAMES) {
         ls_protocol1_write_frame(&out, link->target, 0, ls_buffer_bytes(&sealed));
         send_datagram(link, &out);
     } else {
@@ -101,7 +101,7 @@ static void greet(bed_old_link *link, const ENetProtocolVerifyConnect *acceptanc
     ck_assert(link->reliable->open(link->reliable, LS_SERVER_CONNECTION, LS_MAX_DATAGRAM));
     ls_buffer out = {0};
     link->greeting = ls_protocol1_greet(&link->credentials.identity, &out);
-    link->reliable->send(link->reliable, LS_SERVER_CONNECTION, LS_LINK_CONTROL,
+    link->reliable->send(link->reliable, LS_SERVER_CONNECTION, LS_CHANNEL_CONTROL,
                          ls_buffer_bytes(&out));
     ls_buffer_free(&out);
 }
@@ -122,7 +122,7 @@ static void expect_no_members(const ls_message *message)
 {
     ls_reader in = ls_reader_of(message->bytes);
     ls_welcome welcome;
-    if (message->channel == LS_LINK_CONTROL && ls_read_u8(&in) == LS_MESSAGE_WELCOME &&
+    if (message->channel == LS_CHANNEL_CONTROL && ls_read_u8(&in) == LS_MESSAGE_WELCOME &&
         ls_welcome_read(&in, &welcome))
         ck_assert_uint_eq(welcome.grace_ms, 0);
 }
@@ -173,7 +173,7 @@ static void take(void *context, const ls_udp_path *path, ls_bytes datagram)
         ck_assert(link->reliable->take(link->reliable, LS_SERVER_CONNECTION, datagram));
         deliver(link);
     } else if (link->stage == OPEN) {
-        take_sealed(link, LS_LINK_FRAMES, first.payload);
+        take_sealed(link, LS_CHANNEL_FRAMES, first.payload);
     }
 }
 

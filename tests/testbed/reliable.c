@@ -19,7 +19,7 @@ typedef struct item {
 } item;
 
 typedef struct stream {
-    uint16_t sent[LS_LINK_CHANNELS], received[LS_LINK_CHANNELS];
+    uint16_t sent[LS_CHANNELS], received[LS_CHANNELS];
     uint32_t unacknowledged;
     int64_t round_trip_us, variance_us;
 } stream;
@@ -176,7 +176,7 @@ static bool model_take(ls_reliable *reliable, uint32_t connection, ls_bytes data
         if (command.kind == ENET_PROTOCOL_COMMAND_ACKNOWLEDGE)
             take_acknowledgement(model_of(reliable), connection, &command.fields.acknowledge);
         else if (command.kind == ENET_PROTOCOL_COMMAND_SEND_RELIABLE && command.payload.size > 0 &&
-                 (channel == LS_LINK_CONTROL || channel == LS_LINK_BULK))
+                 (channel == LS_CHANNEL_CONTROL || channel == LS_CHANNEL_BULK))
             take_message(model_of(reliable), connection, header.time, &command);
     }
     reliable->due_us = 0;

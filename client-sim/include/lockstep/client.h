@@ -2,7 +2,8 @@
  *
  * It has no thread and no loop. Call `ls_client_update` once for each frame that you draw, and it
  * sends your buttons, runs the frames that are due, answers the referee and reconnects when it
- * must. Keep each client to one thread at a time.
+ * must. Keep each client to one thread at a time. A game that `uses_globals` can have only one
+ * client open in a process.
  *
  * A struct that starts with `size` may grow at its end: zero it, and set that to its sizeof. */
 #ifndef LOCKSTEP_CLIENT_H

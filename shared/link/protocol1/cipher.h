@@ -24,7 +24,7 @@ typedef struct ls_protocol1_cipher {
     struct {
         uint64_t sent;
         ls_replay_window window;
-    } channels[LS_LINK_CHANNELS];
+    } channels[LS_CHANNELS];
 } ls_protocol1_cipher;
 
 /* Costs one X25519. False if the other end's key is not a usable one. */

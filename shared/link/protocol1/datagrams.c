@@ -11,7 +11,7 @@ void ls_protocol1_write_connect(ls_buffer *out, uint32_t connect_id, uint32_t da
         .outgoingSessionID = 0xff,
         .mtu = ENET_HOST_TO_NET_32(LS_MAX_DATAGRAM),
         .windowSize = ENET_HOST_TO_NET_32(ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE),
-        .channelCount = ENET_HOST_TO_NET_32(LS_LINK_CHANNELS),
+        .channelCount = ENET_HOST_TO_NET_32(LS_CHANNELS),
         .connectID = connect_id,
         .data = ENET_HOST_TO_NET_32(data),
     };
@@ -23,7 +23,7 @@ void ls_protocol1_write_frame(ls_buffer *out, uint16_t target, uint16_t group, l
 {
     ENetProtocolSendUnsequenced command = {
         .header = {ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED,
-                   LS_LINK_FRAMES},
+                   LS_CHANNEL_FRAMES},
         .unsequencedGroup = ENET_HOST_TO_NET_16(group),
         .dataLength = ENET_HOST_TO_NET_16((uint16_t)sealed.size),
     };

@@ -76,7 +76,7 @@ static bool take_connect(ls_link *link, const ls_udp_path *path, ls_reader *in)
     const ENetProtocolConnect *request = &command.fields.connect;
     if (!ls_enet_read_command(in, &command) || command.kind != ENET_PROTOCOL_COMMAND_CONNECT ||
         ENET_NET_TO_HOST_32(request->mtu) < LS_MAX_DATAGRAM ||
-        ENET_NET_TO_HOST_32(request->channelCount) < LS_LINK_CHANNELS)
+        ENET_NET_TO_HOST_32(request->channelCount) < LS_CHANNELS)
         return false;
     if (ENET_NET_TO_HOST_32(request->data) == LS_PROTOCOL1_QUESTION)
         return true;
@@ -96,7 +96,7 @@ static void take_frame(ls_link *link, ls_link_connection *from, ls_bytes sealed)
 {
     uint8_t storage[LS_MAX_DATAGRAM];
     ls_buffer plain = ls_buffer_over(storage, sizeof storage);
-    ls_message message = {LS_LINK_FRAMES};
+    ls_message message = {LS_CHANNEL_FRAMES};
     ls_opened opened = ls_protocol1_open(&from->v1.cipher, sealed, &plain, &message);
     link->totals.datagrams_tampered += opened == LS_OPENED_FORGED;
     if (opened == LS_OPENED)
@@ -160,7 +160,7 @@ static bool take_greeting(ls_link *link, ls_link_connection *from, ls_bytes mess
     ls_buffer out = ls_buffer_over(storage, sizeof storage);
     state->greetings.server = ls_protocol1_greet(&link->listener1->identity, &out);
     state->greeted = true;
-    ls_link_send_reliably(link, from, LS_LINK_CONTROL, ls_buffer_bytes(&out));
+    ls_link_send_reliably(link, from, LS_CHANNEL_CONTROL, ls_buffer_bytes(&out));
     return true;
 }
 
@@ -216,10 +216,10 @@ static void send_message(ls_link *link, ls_link_connection *to, uint32_t channel
     uint8_t storage[2][LS_MAX_DATAGRAM];
     ls_buffer sealed = ls_buffer_over(storage[0], sizeof storage[0]);
     ls_buffer other = ls_buffer_over(storage[1], sizeof storage[1]);
-    if (channel == LS_LINK_CONTROL)
+    if (channel == LS_CHANNEL_CONTROL)
         message = without_members(message, &other);
     ls_protocol1_seal(&to->v1.cipher, channel, message, &sealed);
-    if (channel != LS_LINK_FRAMES) {
+    if (channel != LS_CHANNEL_FRAMES) {
         ls_link_send_reliably(link, to, channel, ls_buffer_bytes(&sealed));
         return;
     }

@@ -282,7 +282,7 @@ static bool take_packet(ls_link *link, ls_link_connection *from, const ls_udp_pa
     if (type == LS_PACKET_LINK)
         return take_own(link, from, counter, ls_buffer_bytes(&plain), assembled);
     ls_link_give(link, from,
-                 &(ls_message){LS_LINK_FRAMES, ls_buffer_bytes(&plain), !newest,
+                 &(ls_message){LS_CHANNEL_FRAMES, ls_buffer_bytes(&plain), !newest,
                                (uint8_t)ls_replay_window_missed(window)});
     return true;
 }
@@ -308,7 +308,7 @@ void ls_packets_start(ls_link *link, ls_link_connection *connection, const ls_no
 
 static void send_message(ls_link *link, ls_link_connection *to, uint32_t channel, ls_bytes message)
 {
-    if (channel == LS_LINK_FRAMES)
+    if (channel == LS_CHANNEL_FRAMES)
         send_packet(link, to, LS_PACKET_FRAMES, message);
     else
         ls_link_send_reliably(link, to, channel, message);
