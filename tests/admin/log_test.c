@@ -28,7 +28,6 @@ TEST(an_event_is_one_safe_line_in_either_format)
     ck_assert_contains(line_in(LS_LOG_JSON),
                        "\"level\":\"warning\",\"event\":\"desync\",\"player\":\"a\\\"");
 }
-END_TEST
 
 TEST(a_reader_that_stops_costs_lines_and_never_the_writers_time)
 {
@@ -42,4 +41,3 @@ TEST(a_reader_that_stops_costs_lines_and_never_the_writers_time)
     close(ends[0]);
     ls_log_close();
 }
-END_TEST

@@ -47,7 +47,6 @@ TEST_EACH(trusted_keys_load_however_the_file_was_saved, LS_COUNT(forms))
     ck_assert_uint_eq(ring.count, 2);
     ck_assert(ring.keys[0][31] == 0xaa && ring.keys[1][31] == 0xbb);
 }
-END_TEST
 
 TEST(a_comment_may_be_in_any_encoding)
 {
@@ -56,7 +55,6 @@ TEST(a_comment_may_be_in_any_encoding)
     ck_assert(ls_key_ring_read(&ring, save("# Ren\xe9\n" KEY_A, 0), &error));
     ck_assert_uint_eq(ring.count, 1);
 }
-END_TEST
 
 TEST_EACH(a_line_that_is_no_key_is_named, LS_COUNT(forms))
 {
@@ -65,7 +63,6 @@ TEST_EACH(a_line_that_is_no_key_is_named, LS_COUNT(forms))
     ck_assert(!ls_key_ring_read(&ring, save("# keys\n" KEY_A "\n" KEY_B " " KEY_A, _i), &error));
     ck_assert_contains(error.text, "/file:3: a public key is 64 hex digits");
 }
-END_TEST
 
 TEST_EACH(a_token_and_a_key_load_however_the_file_was_saved, LS_COUNT(forms))
 {
@@ -79,7 +76,6 @@ TEST_EACH(a_token_and_a_key_load_however_the_file_was_saved, LS_COUNT(forms))
     ck_assert(ls_key_file_read(save("lockstep-key 1 " KEY_B "\n", _i), seed, &error));
     ck_assert_uint_eq(seed[31], 0xbb);
 }
-END_TEST
 
 /* As in UTF-16 with no BOM. Read as a C string, this is a comment, or a token of one letter. */
 TEST(a_nul_does_not_cut_a_file_short)
@@ -92,4 +88,3 @@ TEST(a_nul_does_not_cut_a_file_short)
     ck_assert_contains(error.text, "/file:1: ");
     ck_assert(!ls_token_read(NULL, path, &token, &error));
 }
-END_TEST

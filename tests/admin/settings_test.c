@@ -35,7 +35,6 @@ TEST(a_flag_beats_a_variable_which_beats_the_file)
     ck_assert_uint_eq(settings.max_players, 300);
     ck_assert_uint_eq(settings.room.checksum_every, 15);
 }
-END_TEST
 
 TEST(each_source_of_content_replaces_the_whole_list)
 {
@@ -47,7 +46,6 @@ TEST(each_source_of_content_replaces_the_whole_list)
     load("{}", "--content x --content y");
     ck_assert(settings.content.count == 2 && strcmp(settings.content.at[0], "x") == 0);
 }
-END_TEST
 
 TEST(a_file_reads_as_people_write_it)
 {
@@ -59,7 +57,6 @@ TEST(a_file_reads_as_people_write_it)
     ck_assert_uint_eq(settings.room.grace_ms, 90000);
     ck_assert_str_eq(settings.world, "valley");
 }
-END_TEST
 
 TEST(a_room_has_the_same_settings_by_default_here_as_anywhere)
 {
@@ -67,7 +64,6 @@ TEST(a_room_has_the_same_settings_by_default_here_as_anywhere)
     ls_room_settings usual = ls_room_settings_default();
     ck_assert_mem_eq(&settings.room, &usual, sizeof usual);
 }
-END_TEST
 
 TEST(by_default_nothing_is_open_beyond_loopback)
 {
@@ -80,4 +76,3 @@ TEST(by_default_nothing_is_open_beyond_loopback)
     load("{}", "--listen 0.0.0.0:7777 --guests on");
     ck_assert(ls_settings_admit_guests(&settings));
 }
-END_TEST

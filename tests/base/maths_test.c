@@ -18,7 +18,6 @@ TEST(products_and_quotients_round_and_saturate)
     ck_assert_int_eq(ls_scale(INT32_MAX, 1000, 2000), INT32_MAX / 2);
     ck_assert_int_eq(ls_scale(5, 1, 0), 0);
 }
-END_TEST
 
 TEST(a_root_is_rounded_down)
 {
@@ -30,7 +29,6 @@ TEST(a_root_is_rounded_down)
     }
     ck_assert_uint_eq(ls_root(UINT64_MAX), UINT32_MAX);
 }
-END_TEST
 
 TEST(trigonometry_agrees_with_the_c_library)
 {
@@ -50,7 +48,6 @@ TEST(trigonometry_agrees_with_the_c_library)
     ck_assert_double_le(worst_sine, 2);
     ck_assert_double_le(worst_degrees, 0.002);
 }
-END_TEST
 
 TEST(the_main_directions_are_exact)
 {
@@ -62,7 +59,6 @@ TEST(the_main_directions_are_exact)
     ck_assert_int_eq(ls_atan2(-1, INT32_MAX), 0);
     ck_assert_int_eq(ls_angle_turn(LS_DEGREES(10), LS_DEGREES(350)), LS_DEGREES(-20));
 }
-END_TEST
 
 TEST(distances_do_not_overflow_across_a_world)
 {
@@ -71,7 +67,6 @@ TEST(distances_do_not_overflow_across_a_world)
     ls_vec nearest = ls_nearest_on_segment(at(-8000, -8000), at(8000, 8000), at(100, 0));
     ck_assert(ls_within(nearest, at(50, 50), LS_MILLI(1)));
 }
-END_TEST
 
 TEST(edges_count_as_inside_whatever_the_rounding)
 {
@@ -83,7 +78,6 @@ TEST(edges_count_as_inside_whatever_the_rounding)
         ck_assert(!ls_in_arc(at(0, 0), LS_DEGREES(degrees + 35), LS_MILLI(69900), edge));
     }
 }
-END_TEST
 
 TEST(segments_meet_when_they_cross_or_touch)
 {
@@ -93,7 +87,6 @@ TEST(segments_meet_when_they_cross_or_touch)
     ck_assert(ls_segments_meet(at(0, 0), at(2, 0), at(1, 0), at(3, 0)));
     ck_assert(!ls_segments_meet(at(0, 0), at(1, 0), at(2, 0), at(3, 0)));
 }
-END_TEST
 
 TEST(a_concave_polygon_holds_its_edges_but_not_its_bay)
 {
@@ -103,4 +96,3 @@ TEST(a_concave_polygon_holds_its_edges_but_not_its_bay)
     ck_assert(!ls_in_polygon(corners, 5, at(2, 3)));
     ck_assert(!ls_in_polygon(corners, 5, at(-1, 2)));
 }
-END_TEST

@@ -51,8 +51,9 @@ test_a_kicked_bot_is_lost_and_a_signal_sends_the_rest_home() {
 }
 
 test_an_honest_bot_out_of_sync_fails() {
-    local drifting=(--game "$LOCKSTEP_BIN/../tests/bot/drifting.so")
-    start_daemon "${drifting[@]}" --tick-rate 60 --room-size 1 --match-frames 60 --checksum-every 5
+    local drifting=(--game "$LOCKSTEP_BIN/../tests/worker/troubled.so")
+    start_daemon "${drifting[@]}" --world random=1 --tick-rate 60 --room-size 1 --match-frames 60 \
+        --checksum-every 5
     expect_status 1 lockstep bots --server "$udp" "${drifting[@]}" --count 1 --json
     expect_json out '.[0].desyncs > 0'
     expect_text err 'bot-1 went out of sync'

@@ -62,7 +62,6 @@ TEST_EACH(a_fault_is_named_with_its_line_and_the_way_out, LS_COUNT(faulty))
     ck_assert_contains(take_faults(), faulty[_i][1]);
     ls_document_free(document);
 }
-END_TEST
 
 TEST(faults_come_in_the_order_of_their_places_and_once_each)
 {
@@ -73,7 +72,6 @@ TEST(faults_come_in_the_order_of_their_places_and_once_each)
                                     "d:2: name is 7; use text in quotes\n");
     ls_document_free(door);
 }
-END_TEST
 
 TEST(numbers_are_converted_exactly)
 {
@@ -85,7 +83,6 @@ TEST(numbers_are_converted_exactly)
     ck_assert_str_eq(ls_as_name(&at[3], ""), "1001");
     ls_document_free(list);
 }
-END_TEST
 
 TEST(merging_overrides_at_any_depth_and_keeps_places)
 {
@@ -98,7 +95,6 @@ TEST(merging_overrides_at_any_depth_and_keeps_places)
     ls_document_free(base);
     ls_document_free(over);
 }
-END_TEST
 
 TEST(a_missing_file_is_named_once)
 {
@@ -107,7 +103,6 @@ TEST(a_missing_file_is_named_once)
     ck_assert_ptr_eq(strstr(text, "nowhere.json: "), text);
     ck_assert_ptr_null(strstr(text + 1, "nowhere.json"));
 }
-END_TEST
 
 TEST(a_flood_of_warnings_hides_no_error)
 {
@@ -116,4 +111,3 @@ TEST(a_flood_of_warnings_hides_no_error)
     ls_faults_add(&faults, LS_ERROR, "b", 1, "broken");
     ck_assert_ptr_nonnull(strstr(take_faults(), "b:1: broken\nand 1 more\n"));
 }
-END_TEST

@@ -57,7 +57,6 @@ TEST_EACH(a_file_is_read_in_the_encoding_that_is_stated, LS_COUNT(files))
     assert_result(&files[_i], read ? ls_buffer_text(&text) : NULL, &faults);
     ls_buffer_free(&text);
 }
-END_TEST
 
 static const sample requests[] = {
     {BYTES("\"Ωмега\""), "Ωмега"},
@@ -75,4 +74,3 @@ TEST_EACH(json_from_a_program_must_be_utf8, LS_COUNT(requests))
     assert_result(&requests[_i], document ? document->root.text : NULL, &faults);
     ls_document_free(document);
 }
-END_TEST

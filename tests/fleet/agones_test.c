@@ -128,7 +128,6 @@ TEST(the_stand_in_answers_as_the_real_sidecar_was_recorded_to)
     cJSON_Delete(recording);
     finish_loop();
 }
-END_TEST
 
 TEST(the_recorded_watch_is_understood)
 {
@@ -147,7 +146,6 @@ TEST(the_recorded_watch_is_understood)
     cJSON_Delete(recording);
     stop();
 }
-END_TEST
 
 TEST(it_waits_for_the_sidecar_and_is_ready_only_with_its_key_and_address_and_frames)
 {
@@ -172,7 +170,6 @@ TEST(it_waits_for_the_sidecar_and_is_ready_only_with_its_key_and_address_and_fra
     RUN_UNTIL(sidecar_say(""));
     stop();
 }
-END_TEST
 
 TEST(a_match_is_taken_off_when_it_ends_or_never_comes)
 {
@@ -191,7 +188,6 @@ TEST(a_match_is_taken_off_when_it_ends_or_never_comes)
     ck_assert_uint_eq(sidecar.refusals + drains, 0);
     stop();
 }
-END_TEST
 
 TEST_EACH(with_queued_writes_the_counter_never_falls_below_the_matches_and_ends_at_zero, 4)
 {
@@ -221,7 +217,6 @@ TEST_EACH(with_queued_writes_the_counter_never_falls_below_the_matches_and_ends_
     RUN_UNTIL((sidecar_apply_writes(), listed() == 0 && sidecar_says(count_path, "0")));
     stop();
 }
-END_TEST
 
 TEST(a_restart_mends_the_counter_and_leaves_an_allocated_server_allocated)
 {
@@ -235,7 +230,6 @@ TEST(a_restart_mends_the_counter_and_leaves_an_allocated_server_allocated)
     ck_assert_uint_eq(sidecar.readies, 0);
     stop();
 }
-END_TEST
 
 TEST_EACH(a_label_or_long_emptiness_drains_it_and_then_it_shuts_down, 2)
 {
@@ -251,7 +245,6 @@ TEST_EACH(a_label_or_long_emptiness_drains_it_and_then_it_shuts_down, 2)
     RUN_UNTIL(sidecar_says("status/state", "Shutdown"));
     finish_loop();
 }
-END_TEST
 
 TEST(shutting_down_does_not_wait_for_ever_for_a_dead_sidecar)
 {
@@ -260,7 +253,6 @@ TEST(shutting_down_does_not_wait_for_ever_for_a_dead_sidecar)
     ls_agones_shut_down(agones);
     finish_loop();
 }
-END_TEST
 
 static const char *const not_servers[] = {"", "{", "[]", "{\"error\":{\"code\":14}}",
                                           "{\"status\":3}"};
@@ -270,4 +262,3 @@ TEST_EACH(what_is_not_a_game_server_is_refused, LS_COUNT(not_servers))
     ls_game_server server;
     ck_assert(!ls_game_server_read(ls_bytes_of_text(not_servers[_i]), &server));
 }
-END_TEST

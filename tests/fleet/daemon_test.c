@@ -117,4 +117,3 @@ TEST(a_daemon_is_allocated_gives_back_its_place_and_drains_by_label)
     cJSON_Delete(made);
     finish_loop();
 }
-END_TEST

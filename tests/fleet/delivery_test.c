@@ -46,6 +46,14 @@ static void stop(void)
     ls_database_close(database);
 }
 
+static void finish(void)
+{
+    stop();
+    finish_loop();
+}
+
+AROUND_EACH_TEST(NULL, finish)
+
 static void store(const char *room)
 {
     char document[64];
@@ -68,10 +76,7 @@ TEST(results_go_out_in_order_and_once_when_all_is_well)
     start(port, 0);
     RUN_UNTIL(!ls_delivery_is_busy(delivery));
     ck_assert_str_eq(ls_buffer_text(&taken), "[a][b][c]");
-    stop();
-    finish_loop();
 }
-END_TEST
 
 TEST(a_failing_receiver_is_tried_ever_less_often_and_gets_all_in_the_end)
 {
@@ -86,10 +91,7 @@ TEST(a_failing_receiver_is_tried_ever_less_often_and_gets_all_in_the_end)
     receiver = WORKING;
     RUN_UNTIL(taken.size == 6);
     ck_assert_str_eq(ls_buffer_text(&taken), "[b][a]");
-    stop();
-    finish_loop();
 }
-END_TEST
 
 TEST(a_result_that_is_always_refused_holds_up_no_other)
 {
@@ -99,10 +101,7 @@ TEST(a_result_that_is_always_refused_holds_up_no_other)
     store("b");
     RUN_UNTIL(ls_delivery_totals_of(delivery).failures >= 3);
     ck_assert_str_eq(ls_buffer_text(&taken), "[a][b]");
-    stop();
-    finish_loop();
 }
-END_TEST
 
 TEST(a_drain_cuts_the_wait_short_and_so_does_each_result_after_it)
 {
@@ -117,10 +116,7 @@ TEST(a_drain_cuts_the_wait_short_and_so_does_each_result_after_it)
     store("b");
     RUN_UNTIL(!ls_delivery_is_busy(delivery));
     ck_assert_str_eq(ls_buffer_text(&taken), "[b][a]");
-    stop();
-    finish_loop();
 }
-END_TEST
 
 TEST_EACH(a_result_outlives_a_stop_at_any_stage, 3)
 {
@@ -134,7 +130,4 @@ TEST_EACH(a_result_outlives_a_stop_at_any_stage, 3)
     start(port, 0);
     RUN_UNTIL(!ls_delivery_is_busy(delivery));
     ck_assert_str_eq(ls_buffer_text(&taken), "[a]");
-    stop();
-    finish_loop();
 }
-END_TEST

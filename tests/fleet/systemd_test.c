@@ -50,4 +50,3 @@ TEST(the_watchdog_is_fed_only_while_the_daemon_is_healthy)
     ck_assert_str_eq(next_message(notify), "STOPPING=1");
     finish_loop();
 }
-END_TEST

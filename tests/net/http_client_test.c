@@ -85,7 +85,6 @@ TEST_EACH(each_kind_of_answer_is_read, LS_COUNT(answers))
     else
         ck_assert_str_eq(got, answers[_i].outcome);
 }
-END_TEST
 
 TEST(a_large_body_goes_to_a_name_with_the_urls_login_and_past_any_proxy)
 {
@@ -101,7 +100,6 @@ TEST(a_large_body_goes_to_a_name_with_the_urls_login_and_past_any_proxy)
     ck_assert_contains(ls_buffer_text(&request), "Authorization: Basic bWU6cEBzcys=\r\n");
     ck_assert_uint_eq(strlen(strstr(ls_buffer_text(&request), "\r\n\r\n") + 4), sizeof json);
 }
-END_TEST
 
 TEST(a_path_follows_the_urls_own_and_a_token_stays_on_its_line)
 {
@@ -113,7 +111,6 @@ TEST(a_path_follows_the_urls_own_and_a_token_stays_on_its_line)
     ck_assert_contains(ls_buffer_text(&request), "PATCH /base/v1 HTTP/1.1\r\n");
     ck_assert_contains(ls_buffer_text(&request), "Bearer a\\x0");
 }
-END_TEST
 
 TEST(a_stream_gives_its_lines_however_they_are_cut)
 {
@@ -129,14 +126,12 @@ TEST(a_stream_gives_its_lines_however_they_are_cut)
     say(&last_call->wire, ls_bytes_of_text("11\r\n0123456789abcdefg\r\n"));
     ck_assert_str_eq(finish(), "<one><two><three>0 the answer is too long");
 }
-END_TEST
 
 TEST(a_silent_server_times_out)
 {
     begin("http://127.0.0.1", "", (ls_http_call){.timeout_ms = 30});
     ck_assert_str_eq(finish(), "0 no answer in time");
 }
-END_TEST
 
 TEST_EACH(a_closed_port_is_reported, 2)
 {
@@ -144,7 +139,6 @@ TEST_EACH(a_closed_port_is_reported, 2)
     stub_stop();
     ck_assert_contains(finish(), "0 Failed to connect");
 }
-END_TEST
 
 TEST_EACH(closing_at_any_moment_abandons_the_call, 6)
 {
@@ -156,7 +150,6 @@ TEST_EACH(closing_at_any_moment_abandons_the_call, 6)
     finish_loop();
     ck_assert(!done);
 }
-END_TEST
 
 static const struct {
     const char *text, *outcome;
@@ -182,4 +175,3 @@ TEST_EACH(a_url_is_taken_or_refused_without_being_repeated, LS_COUNT(urls))
     ck_assert_contains(said.text, urls[_i].outcome);
     ck_assert_ptr_null(strstr(said.text, "secret"));
 }
-END_TEST

@@ -49,11 +49,16 @@ static void start(void)
     ck_assert_msg(server, "%s", error.text);
 }
 
+/* A test may do this early. */
 static void stop(void)
 {
-    ls_http_server_close(server);
+    if (server)
+        ls_http_server_close(server);
+    server = NULL;
     finish_loop();
 }
+
+AROUND_EACH_TEST(start, stop)
 
 static wire ask(const char *request)
 {
@@ -118,7 +123,6 @@ static const struct {
 
 TEST_EACH(a_request_is_answered_the_same_whole_or_byte_by_byte, LS_COUNT(requests))
 {
-    start();
     expect(requests[_i].request, requests[_i].answer);
     wire client = ask("");
     for (const char *at = requests[_i].request; *at; at++) {
@@ -127,13 +131,10 @@ TEST_EACH(a_request_is_answered_the_same_whole_or_byte_by_byte, LS_COUNT(request
     }
     await(&client, requests[_i].answer);
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST(pipelined_requests_are_answered_in_order_each_with_its_own_body)
 {
-    start();
     wire client =
         ask("POST /later HTTP/1.1\r\nContent-Length: 3\r\n\r\none" CHUNKED "3\r\ntwo\r\n0\r\n\r\n"
             "GET /file?name=/no/such/file HTTP/1.1\r\n\r\n"
@@ -148,25 +149,19 @@ TEST(pipelined_requests_are_answered_in_order_each_with_its_own_body)
         rest = strstr(rest, parts[i]);
     }
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST(an_idle_connection_is_closed_in_time_and_is_no_refusal)
 {
-    start();
     wire client = ask("GET / HTTP/1.1\r\n\r\n");
     await(&client, "body=.");
     RUN_UNTIL((skip_ms(10000), hear(&client), client.ended));
     ck_assert_uint_eq(ls_http_server_refusals(server), 0);
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST(an_answer_that_is_given_just_before_the_close_arrives)
 {
-    start();
     wire client = ask("GET /later HTTP/1.1\r\n\r\n");
     RUN_UNTIL(held_count == 1);
     ls_http_answer(held[0], 200, "text/plain", ls_bytes_of_text("goodbye"));
@@ -175,22 +170,17 @@ TEST(an_answer_that_is_given_just_before_the_close_arrives)
     ck_assert_contains(ls_buffer_text(&client.in), "goodbye");
     hang_up(&client);
 }
-END_TEST
 
 TEST(head_gets_the_length_and_no_body)
 {
-    start();
     wire client = ask("HEAD / HTTP/1.0\r\n\r\n");
     ck_assert_str_eq(strstr(hear_out(&client), "Content-Length"), "Content-Length: 29\r\n\r\n");
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST(the_largest_body_is_invited_and_taken)
 {
     static uint8_t body[LS_HTTP_MAX_BODY];
-    start();
     wire client = ask("POST / HTTP/1.1\r\nConnection: close\r\nExpect: "
                       "100-continue\r\nContent-Length: 65536\r\n\r\n");
     RUN_UNTIL(hear(&client));
@@ -198,14 +188,11 @@ TEST(the_largest_body_is_invited_and_taken)
     say(&client, (ls_bytes){memset(body, 'x', sizeof body), sizeof body});
     ck_assert_uint_eq(strlen(strstr(hear_out(&client), "xx")), sizeof body + 1);
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST(the_largest_body_may_come_in_the_smallest_chunks_but_not_a_byte_more)
 {
     ls_buffer request = {0};
-    start();
     ls_print(&request, CHUNKED);
     for (int i = 0; i < LS_HTTP_MAX_BODY; i++)
         ls_print(&request, "1\r\nx\r\n");
@@ -215,26 +202,20 @@ TEST(the_largest_body_may_come_in_the_smallest_chunks_but_not_a_byte_more)
     ls_print(&request, CHUNKED "1\r\nx\r\n10000\r\n%065536d\r\n0\r\n\r\n", 0);
     expect(ls_buffer_text(&request), "HTTP/1.1 413");
     ls_buffer_free(&request);
-    stop();
 }
-END_TEST
 
 TEST(a_client_that_sends_all_of_a_huge_body_still_reads_its_refusal)
 {
     static uint8_t body[8000000];
-    start();
     wire client = ask("POST / HTTP/1.1\r\nContent-Length: 8000000\r\n\r\n");
     ck_assert(say(&client, (ls_bytes){body, sizeof body}));
     ck_assert_contains(hear_out(&client), "413");
     ck_assert_uint_eq(ls_http_server_refusals(server), 1);
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST(what_is_not_http_or_has_too_long_a_head_reaches_no_handler)
 {
-    start();
     ls_buffer huge = {0};
     ls_print(&huge, "GET /later HTTP/1.1\r\nCookie: %08192d\r\n\r\n", 0);
     const char *bad[] = {ls_buffer_text(&huge), "\x16\x03\x01\x02\x01\x01\x01\xfc\x03\r\n\r\n",
@@ -248,13 +229,10 @@ TEST(what_is_not_http_or_has_too_long_a_head_reaches_no_handler)
     RUN_UNTIL(ls_http_server_refusals(server) == LS_COUNT(bad));
     expect("GET / HTTP/1.1\r\n\r\n", "200 OK");
     ls_buffer_free(&huge);
-    stop();
 }
-END_TEST
 
 TEST(a_late_answer_costs_no_cpu_and_reaches_a_client_that_closed_its_half)
 {
-    start();
     wire client = ask("GET /later HTTP/1.1\r\n\r\n");
     RUN_UNTIL(held_count == 1);
     say(&client, ls_bytes_of_text("more"));
@@ -268,25 +246,21 @@ TEST(a_late_answer_costs_no_cpu_and_reaches_a_client_that_closed_its_half)
     ls_http_fail(held[0], 409, "a \"%s\"", "clash");
     await(&client, "{\"ok\":false,\"error\":\"a \\\"clash\\\"\"}");
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST(a_request_can_be_answered_after_its_client_or_the_server_has_gone)
 {
-    start();
     wire gone = ask("GET /later HTTP/1.1\r\n\r\n"), left = ask("GET /later HTTP/1.1\r\n\r\n");
     RUN_UNTIL(held_count == 2);
     hang_up(&gone);
     ls_http_answer(held[0], 204, NULL, (ls_bytes){0});
     ls_http_server_close(server);
+    server = NULL;
     ck_assert_str_eq(hear_out(&left), "");
     ck_assert_str_eq(held[1]->path, "/later");
     ls_http_answer_file(held[1], "text/plain", "/dev/null");
     hang_up(&left);
-    finish_loop();
 }
-END_TEST
 
 TEST(a_large_file_arrives_whole_and_a_client_that_will_not_read_it_is_dropped)
 {
@@ -301,7 +275,6 @@ TEST(a_large_file_arrives_whole_and_a_client_that_will_not_read_it_is_dropped)
     fwrite(contents.data, 1, SIZE, file);
     fclose(file);
 
-    start();
     wire stalled = ask(request), reader = ask(request);
     const char *body = strstr(hear_out(&reader), "Content-Length: 20000003\r\n\r\n") + 28;
     ck_assert_uint_eq((const char *)reader.in.data + reader.in.size - body, SIZE);
@@ -312,14 +285,11 @@ TEST(a_large_file_arrives_whole_and_a_client_that_will_not_read_it_is_dropped)
     ck_assert_uint_lt(stalled.in.size, SIZE);
     hang_up(&stalled);
     ls_buffer_free(&contents);
-    stop();
 }
-END_TEST
 
 /* The clock stands still until the quick one has its answer. */
 TEST(slow_clients_make_way_for_a_quick_one_at_once_and_then_time_out)
 {
-    start();
     const char *starts[] = {"", "GET / HT", "POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\nx"};
     wire slow[LS_HTTP_MAX_CONNECTIONS + 50];
     for (size_t i = 0; i < LS_COUNT(slow); i++)
@@ -332,13 +302,10 @@ TEST(slow_clients_make_way_for_a_quick_one_at_once_and_then_time_out)
         hang_up(&slow[i]);
     }
     ck_assert_uint_eq(ls_http_server_refusals(server), LS_COUNT(slow));
-    stop();
 }
-END_TEST
 
 TEST(a_client_that_drips_its_request_gains_no_time)
 {
-    start();
     wire client = ask("GET / HTTP/1.1\r\nA: ");
     for (int second = 0; second < 10; second++) {
         say(&client, ls_bytes_of_text("a"));
@@ -347,14 +314,11 @@ TEST(a_client_that_drips_its_request_gains_no_time)
     }
     ck_assert_str_eq(hear_out(&client), "");
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST(a_client_that_reads_nothing_makes_way_for_a_quick_one_at_once)
 {
     static uint8_t large[20000000];
-    start();
     wire clients[LS_HTTP_MAX_CONNECTIONS];
     for (size_t i = 0; i < LS_COUNT(clients); i++)
         clients[i] = ask("GET /later HTTP/1.1\r\n\r\n");
@@ -369,7 +333,6 @@ TEST(a_client_that_reads_nothing_makes_way_for_a_quick_one_at_once)
         hang_up(&clients[i]);
     }
 }
-END_TEST
 
 TEST(a_client_that_asks_on_and_reads_nothing_soon_stops_being_served)
 {
@@ -377,7 +340,6 @@ TEST(a_client_that_asks_on_and_reads_nothing_soon_stops_being_served)
     ls_buffer pipeline = {0};
     for (int i = 0; i < ASKED; i++)
         ls_print(&pipeline, "GET /?q=%01000d HTTP/1.1\r\n\r\n", i);
-    start();
     wire client = ask("");
     size_t sent = 0;
     for (int i = 0; i < 4 * ASKED; i++) {
@@ -390,13 +352,10 @@ TEST(a_client_that_asks_on_and_reads_nothing_soon_stops_being_served)
     ck_assert_uint_lt(handled, ASKED / 4); /* its own socket's buffer takes a hundred or so */
     ls_buffer_free(&pipeline);
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST(with_every_connection_awaiting_an_answer_a_newcomer_waits_its_turn)
 {
-    start();
     wire waiting[LS_HTTP_MAX_CONNECTIONS];
     for (size_t i = 0; i < LS_COUNT(waiting); i++)
         waiting[i] = ask("GET /later HTTP/1.1\r\n\r\n");
@@ -412,13 +371,10 @@ TEST(with_every_connection_awaiting_an_answer_a_newcomer_waits_its_turn)
     }
     await(&late, "200 OK");
     hang_up(&late);
-    stop();
 }
-END_TEST
 
 TEST(a_pool_that_opens_all_its_connections_before_it_asks_loses_none)
 {
-    start();
     wire pool[LS_HTTP_MAX_CONNECTIONS];
     for (size_t i = 0; i < LS_COUNT(pool); i++)
         pool[i] = ask("");
@@ -428,23 +384,17 @@ TEST(a_pool_that_opens_all_its_connections_before_it_asks_loses_none)
         await(&pool[i], "200 OK");
         hang_up(&pool[i]);
     }
-    stop();
 }
-END_TEST
 
 TEST(it_works_beside_thousands_of_open_journals)
 {
-    start();
     for (int i = 0; i < 2000; i++)
         ck_assert_int_ge(dup(STDERR_FILENO), 0);
     expect("GET / HTTP/1.1\r\n\r\n", "200 OK");
-    stop();
 }
-END_TEST
 
 TEST(an_address_that_cannot_be_had_is_named)
 {
-    start();
     ls_error error;
     ls_http_config config = {"127.0.0.1", ls_http_server_port(server), .handle = handle};
     ck_assert_ptr_null(ls_http_server_start(test_loop(), &config, &error));
@@ -452,6 +402,4 @@ TEST(an_address_that_cannot_be_had_is_named)
     config.host = "nowhere";
     ck_assert_ptr_null(ls_http_server_start(test_loop(), &config, &error));
     ck_assert_contains(error.text, "'nowhere'");
-    stop();
 }
-END_TEST

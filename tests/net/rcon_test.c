@@ -39,11 +39,16 @@ static void start(void)
     ck_assert_msg(rcon, "%s", error.text);
 }
 
+/* A test may do this early. */
 static void stop(void)
 {
-    ls_rcon_close(rcon);
+    if (rcon)
+        ls_rcon_close(rcon);
+    rcon = NULL;
     finish_loop();
 }
+
+AROUND_EACH_TEST(start, stop)
 
 static void put(wire *client, int32_t id, uint32_t type, const char *text)
 {
@@ -80,7 +85,6 @@ static wire log_in(void)
 
 TEST(commands_sent_together_are_answered_in_order_each_in_its_own_session)
 {
-    start();
     wire first = log_in(), second = log_in();
     put(&first, 1, COMMAND, "later");
     put(&first, 2, COMMAND, "b");
@@ -103,7 +107,6 @@ TEST(commands_sent_together_are_answered_in_order_each_in_its_own_session)
     hang_up(&first);
     hang_up(&second);
 }
-END_TEST
 
 TEST(a_strict_client_gets_the_answer_then_its_echo_then_valves_marker)
 {
@@ -113,7 +116,6 @@ TEST(a_strict_client_gets_the_answer_then_its_echo_then_valves_marker)
                                    "\0\0"
                                    "\16\0\0\0\2\0\0\0\0\0\0\0"
                                    "\0\1\0\0\0\0";
-    start();
     wire client = log_in();
     put(&client, 1, COMMAND, "a");
     put(&client, 2, ANSWER, "");
@@ -122,13 +124,10 @@ TEST(a_strict_client_gets_the_answer_then_its_echo_then_valves_marker)
     ck_assert_uint_eq(client.in.size, sizeof expected - 1);
     ck_assert_mem_eq(client.in.data, expected, sizeof expected - 1);
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST_EACH(without_the_password_nothing_runs, 2)
 {
-    start();
     wire client = dial(ls_rcon_port(rcon));
     put(&client, 1, _i ? LOGIN : COMMAND, _i ? "opens" : "open");
     put(&client, 2, LOGIN, "open");
@@ -138,31 +137,25 @@ TEST_EACH(without_the_password_nothing_runs, 2)
     ck_assert_uint_eq(client.in.size + commands_run, 0);
     ck_assert_uint_eq(ls_rcon_refusals(rcon), 1);
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 static const uint8_t malformed[][14] = {
     {9}, {1, 16}, {255, 255, 255, 255}, {10, 0, 0, 0, 1, 0, 0, 0, COMMAND, 0, 0, 0, 'x', 'y'}};
 
 TEST_EACH(a_malformed_packet_ends_its_connection, LS_COUNT(malformed))
 {
-    start();
     wire client = log_in();
     say(&client, (ls_bytes){malformed[_i], sizeof malformed[_i]});
     hear_out(&client);
     ck_assert_uint_eq(client.in.size + commands_run, 0);
     ck_assert_uint_eq(ls_rcon_refusals(rcon), 1);
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST_EACH(long_output_comes_in_pages_of_whole_lines_or_characters, 2)
 {
     for (int i = 0; i < 3000; i++)
         ls_print(&long_output, _i ? "宝箱" : "line %d\n", i);
-    start();
     wire client = log_in();
     ls_buffer all = {0};
     for (const char *command = "long";; command = "more") {
@@ -179,14 +172,11 @@ TEST_EACH(long_output_comes_in_pages_of_whole_lines_or_characters, 2)
     ck_assert_str_eq(get(&client, 2, ANSWER), "There is no more.\n");
     ls_buffer_free(&all);
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST(a_client_that_reads_nothing_stops_being_served_and_is_dropped)
 {
     ls_print(&long_output, "%03900d", 0);
-    start();
     wire client = log_in();
     for (int i = 0; i < 3000; i++)
         put(&client, i, COMMAND, "long");
@@ -195,13 +185,10 @@ TEST(a_client_that_reads_nothing_stops_being_served_and_is_dropped)
     ck_assert_uint_lt(commands_run, 3000);
     RUN_UNTIL((skip_ms(30000), ls_rcon_refusals(rcon) == 1));
     hang_up(&client);
-    stop();
 }
-END_TEST
 
 TEST(idlers_make_way_for_an_operator_and_time_out_while_the_operator_stays)
 {
-    start();
     wire idlers[LS_RCON_MAX_CLIENTS + 4];
     for (size_t i = 0; i < LS_COUNT(idlers); i++)
         idlers[i] = dial(ls_rcon_port(rcon));
@@ -215,6 +202,4 @@ TEST(idlers_make_way_for_an_operator_and_time_out_while_the_operator_stays)
     put(&client, 1, COMMAND, "a");
     ck_assert_str_eq(get(&client, 1, ANSWER), "1:a");
     hang_up(&client);
-    stop();
 }
-END_TEST

@@ -50,7 +50,6 @@ TEST_EACH(keys_give_the_built_in_games_bits, LS_COUNT(chords))
         ck_assert_uint_eq(word(), down ? chords[_i].word : 0);
     }
 }
-END_TEST
 
 TEST(a_key_that_is_up_again_before_the_next_picture_counts_once)
 {
@@ -60,7 +59,6 @@ TEST(a_key_that_is_up_again_before_the_next_picture_counts_once)
     ck_assert_uint_eq(word(), LS_INPUT_JUMP);
     ck_assert_uint_eq(word(), 0);
 }
-END_TEST
 
 TEST(quick_notches_of_the_wheel_have_an_empty_frame_between_them)
 {
@@ -76,7 +74,6 @@ TEST(quick_notches_of_the_wheel_have_an_empty_frame_between_them)
     }
     ck_assert_uint_eq(presses, 3);
 }
-END_TEST
 
 TEST(a_click_uses_the_row_under_it_and_otherwise_attacks)
 {
@@ -86,7 +83,6 @@ TEST(a_click_uses_the_row_under_it_and_otherwise_attacks)
     press_button(SDL_BUTTON_LEFT, 0);
     ck_assert_uint_eq(word(), LS_INPUT_ATTACK);
 }
-END_TEST
 
 TEST_EACH(the_right_button_walks_in_all_sixteen_directions, 16)
 {
@@ -95,7 +91,6 @@ TEST_EACH(the_right_button_walks_in_all_sixteen_directions, 16)
     ls_point pointer = ls_point_toward((ls_point){0, 0}, -LS_TAU * (float)_i / 16, 100);
     ck_assert_uint_eq(ls_controls_word(&controls, pointer, 1), LS_INPUT_WALK | _i);
 }
-END_TEST
 
 TEST(nothing_stays_held_once_the_window_loses_the_keyboard)
 {
@@ -106,4 +101,3 @@ TEST(nothing_stays_held_once_the_window_loses_the_keyboard)
     ls_controls_handle_event(&controls, &lost, 0);
     ck_assert_uint_eq(word(), 0);
 }
-END_TEST

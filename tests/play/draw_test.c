@@ -34,6 +34,8 @@ static void close_screen(void)
     SDL_Quit();
 }
 
+AROUND_EACH_TEST(open_screen, close_screen)
+
 static uint32_t color_at(float x, float y)
 {
     SDL_RenderFlush(screen.canvas.renderer);
@@ -56,7 +58,6 @@ static void show(const char *map, const char *view)
 
 TEST(a_concave_shape_is_filled_though_it_reaches_far_off_the_screen)
 {
-    open_screen();
     const ls_point cup[] = {{-9e5f, 100}, {400, 100},  {400, 500},   {800, 500},
                             {800, 100},   {9e5f, 100}, {9e5f, 9e5f}, {-9e5f, 9e5f}};
     ls_paint_polygon(&screen.canvas, cup, LS_COUNT(cup), LS_RGB(0xff0000));
@@ -65,14 +66,11 @@ TEST(a_concave_shape_is_filled_though_it_reaches_far_off_the_screen)
     ck_assert_uint_eq(color_at(600, 600), 0xff0000);
     ck_assert_uint_eq(color_at(600, 300), 0);
     ck_assert_uint_eq(color_at(200, 50), 0);
-    close_screen();
 }
-END_TEST
 
 /* A font without them would give the same empty boxes for both. */
 TEST(chinese_names_are_drawn_with_their_own_characters)
 {
-    open_screen();
     ck_assert_msg(ls_fonts_cover(screen.canvas.fonts, "宝箱"), "install a Chinese font");
     uint64_t drawn[2];
     for (int i = 0; i < 2; i++) {
@@ -82,26 +80,20 @@ TEST(chinese_names_are_drawn_with_their_own_characters)
         drawn[i] = digest();
     }
     ck_assert_uint_ne(drawn[0], drawn[1]);
-    close_screen();
 }
-END_TEST
 
 TEST(the_shown_rows_can_be_clicked_and_the_selected_one_stands_out)
 {
-    open_screen();
     show("{}", "{\"you\":{\"list\":[{\"name\":\"a\"},{\"name\":\"b\",\"shown\":true},"
                "{\"name\":\"c\",\"shown\":true,\"selected\":true},{\"name\":\"d\"}]}}");
     const SDL_FRect *rows = screen.click_areas.rows;
     ck_assert(rows[0].w > 0 && rows[1].y > rows[0].y && rows[2].w == 0);
     ck_assert_uint_lt(color_at(rows[0].x + 120, rows[0].y + 16), 0x400000);
     ck_assert_uint_gt(color_at(rows[1].x + 120, rows[1].y + 16), 0xe00000);
-    close_screen();
 }
-END_TEST
 
 TEST(terrain_follows_a_regions_name_and_night_darkens_it)
 {
-    open_screen();
     const char *map = "{\"regions\":[{\"name\":\"old_lake\",\"points\":[[-8,0]],\"radius\":5}]}";
     show(map, "{\"minute\":720}");
     uint32_t lake = color_at(400, 360), meadow = color_at(880, 360);
@@ -109,9 +101,7 @@ TEST(terrain_follows_a_regions_name_and_night_darkens_it)
     ck_assert_uint_lt(meadow & 255, meadow >> 8 & 255);
     show(map, "{\"minute\":0}");
     ck_assert_uint_lt(color_at(880, 360) >> 8 & 255, (meadow >> 8 & 255) * 2 / 3);
-    close_screen();
 }
-END_TEST
 
 static const char full_map[] =
     "{\"bounds\":[-9,-9,9,9],\"walls\":[[0,0,4,0],[4,0,4,4],[4,4,0,4],[0,4,0,0],[5,5,6,7]],"
@@ -160,7 +150,6 @@ static char *spoiled(const char *text, ls_random *random)
 
 TEST(any_json_from_a_game_is_drawn_without_harm)
 {
-    open_screen();
     for (uint64_t seed = 0; seed < 100; seed++) {
         ls_random random = ls_random_seeded(seed);
         char *map = spoiled(full_map, &random), *view = spoiled(full_view, &random);
@@ -171,6 +160,4 @@ TEST(any_json_from_a_game_is_drawn_without_harm)
     }
     show("[", "not JSON");
     ck_assert_uint_eq(color_at(8, 8), 0x1a232d);
-    close_screen();
 }
-END_TEST

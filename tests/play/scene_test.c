@@ -39,7 +39,6 @@ TEST_EACH(others_move_evenly_and_close_behind_at_any_picture_rate, LS_COUNT(pict
     }
     ls_scene_free(&scene);
 }
-END_TEST
 
 TEST(when_frames_stop_everyone_comes_to_rest_where_the_last_put_them)
 {
@@ -53,7 +52,6 @@ TEST(when_frames_stop_everyone_comes_to_rest_where_the_last_put_them)
     ck_assert_float_eq(ls_scene_find(&scene, 2)->shown.x, 1);
     ls_scene_free(&scene);
 }
-END_TEST
 
 TEST(no_one_glides_through_a_teleport_or_a_seek)
 {
@@ -67,7 +65,6 @@ TEST(no_one_glides_through_a_teleport_or_a_seek)
     ck_assert_float_eq(ls_scene_find(&scene, 2)->shown.x, 49);
     ls_scene_free(&scene);
 }
-END_TEST
 
 TEST(the_players_own_character_alone_takes_the_predicted_pose)
 {
@@ -79,7 +76,6 @@ TEST(the_players_own_character_alone_takes_the_predicted_pose)
     ck_assert_float_eq(ls_scene_find(&scene, 2)->shown.x, 0);
     ls_scene_free(&scene);
 }
-END_TEST
 
 TEST_EACH(a_cue_is_captioned_once_in_the_players_language, 2)
 {
@@ -93,4 +89,3 @@ TEST_EACH(a_cue_is_captioned_once_in_the_players_language, 2)
     ck_assert_str_eq(scene.captions[1].text, "");
     ls_scene_free(&scene);
 }
-END_TEST

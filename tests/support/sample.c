@@ -5,10 +5,8 @@ TEST(passes)
 {
     ck_assert_contains(ls_test_folder(), "lockstep-test-");
 }
-END_TEST
 
 TEST(needs_data)
 {
     ck_assert_str_eq(ls_test_data("file"), "right/file");
 }
-END_TEST

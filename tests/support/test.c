@@ -15,11 +15,19 @@ static SRunner *runner;
 static char root[256];
 static int *skipped; /* in shared memory, since Check runs each test in a process of its own */
 
+static TCase *all_tests(void)
+{
+    return tests ? tests : (tests = tcase_create("all"));
+}
+
 void ls_test_enlist(const TTest *test, int rounds)
 {
-    if (!tests)
-        tests = tcase_create("all");
-    tcase_add_loop_test(tests, test, 0, rounds);
+    tcase_add_loop_test(all_tests(), test, 0, rounds);
+}
+
+void ls_test_surround(SFun set_up, SFun tear_down)
+{
+    tcase_add_checked_fixture(all_tests(), set_up, tear_down);
 }
 
 void ls_test_contains(const char *text, const char *part, const char *file, int line)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 void ls_test_enlist(const TTest *test, int rounds);
+void ls_test_surround(SFun set_up, SFun tear_down);
 
 /* Runs the body once for each `_i` from 0 to `rounds` - 1: a row of a table, or a seed. */
 #define TEST_EACH(name, rounds)                                  \
@@ -16,6 +17,13 @@ void ls_test_enlist(const TTest *test, int rounds);
     START_TEST(name)
 
 #define TEST(name) TEST_EACH(name, 1)
+
+/* Runs one function before every test of the program, and the other after. Either may be NULL. */
+#define AROUND_EACH_TEST(set_up, tear_down)                       \
+    __attribute__((constructor)) static void surround_tests(void) \
+    {                                                             \
+        ls_test_surround(set_up, tear_down);                      \
+    }
 
 #define ck_assert_contains(text, part) ls_test_contains(text, part, __FILE__, __LINE__)
 

@@ -16,7 +16,6 @@ TEST(the_shipped_content_has_no_fault_and_no_warning)
     ck_assert_str_eq(compile(), "");
     ck_assert_uint_gt(compiled_pack().size, 0);
 }
-END_TEST
 
 #define KEYS                                                                                       \
     "id,note,name,model,idle_animation,hint_effect,level,in_combat,item,item_count,item_hint,"     \
@@ -60,7 +59,6 @@ TEST(chinese_and_english_headers_give_the_same_pack_and_every_column_but_the_not
         cell = end + 1;
     }
 }
-END_TEST
 
 static const char *const equal_tables[][4] = {
     {"interactables.json", "[{'id': 7}]", "interactables.csv",
@@ -100,7 +98,6 @@ TEST_EACH(equal_content_has_the_same_hash_whatever_its_form, LS_COUNT(equal_tabl
     ck_assert(ls_digest_equal(&first, &second));
     ck_assert(!ls_digest_equal(&first, &neither));
 }
-END_TEST
 
 TEST(a_later_folder_replaces_a_whole_definition_of_the_same_id)
 {
@@ -116,7 +113,6 @@ TEST(a_later_folder_replaces_a_whole_definition_of_the_same_id)
     ck_assert(number_at(player, "bag.6") == 1 && !json_at(player, "bag.1"));
     ck_assert_int_eq(number_at(player, "health"), 33);
 }
-END_TEST
 
 static const char *const faults[][3] = {
     {"interactables.csv", "id,radius,approach_cm\n1,,200\n1007,2,350\n",
@@ -171,7 +167,6 @@ TEST_EACH(a_fault_is_reported_with_its_place_and_nothing_loads, LS_COUNT(faults)
     ck_assert_contains(compile(), faults[_i][2]);
     ck_assert_uint_eq(compiled_pack().size, 0);
 }
-END_TEST
 
 TEST(every_fault_is_reported_in_one_run_and_only_once)
 {
@@ -184,7 +179,6 @@ TEST(every_fault_is_reported_in_one_run_and_only_once)
         lines += *at == '\n';
     ck_assert_msg(lines == 8, "%s", report);
 }
-END_TEST
 
 static const char *const warnings[][3] = {
     {"interactables.csv", "id,animation\n1,twirl\n",
@@ -200,7 +194,6 @@ TEST_EACH(what_is_only_doubtful_is_a_warning, LS_COUNT(warnings))
     ck_assert_contains(compile(), warnings[_i][2]);
     ck_assert_uint_gt(compiled_pack().size, 0);
 }
-END_TEST
 
 TEST(editors_leftovers_and_unchecked_ids_are_no_faults)
 {
@@ -210,7 +203,6 @@ TEST(editors_leftovers_and_unchecked_ids_are_no_faults)
     write_file("interactables.csv", "id,quest,dialogue,avg,cg\n1,123456,234567,345678,456789\n");
     ck_assert_str_eq(compile(), "");
 }
-END_TEST
 
 TEST(a_missing_folder_is_named)
 {
@@ -221,7 +213,6 @@ TEST(a_missing_folder_is_named)
     ck_assert_str_eq(found.at[0].path, "/no/such/folder");
     ls_faults_free(&found);
 }
-END_TEST
 
 TEST(a_table_of_50000_rows_loads_whole)
 {
@@ -236,4 +227,3 @@ TEST(a_table_of_50000_rows_loads_whole)
     press(0, LS_INPUT_INTERACT);
     ck_assert_contains(text_at(run("sia 9"), "text"), "57656 thing 57656 -");
 }
-END_TEST

@@ -97,7 +97,6 @@ TEST(a_move_has_startup_active_and_recovery_frames_and_hits_each_victim_once)
     ck_assert_contains(cues_of(0), "animation:slow");
     ck_assert_contains(cues_of(1), "hit:10");
 }
-END_TEST
 
 TEST_EACH(only_the_active_frames_hit, 2)
 {
@@ -108,7 +107,6 @@ TEST_EACH(only_the_active_frames_hit, 2)
     run_as(1, "tp 1 0");
     ck_assert_int_eq(health(1), _i ? 100 : 90);
 }
-END_TEST
 
 TEST(the_same_move_again_hits_again)
 {
@@ -118,7 +116,6 @@ TEST(the_same_move_again_hits_again)
     frame(LS_INPUT_ATTACK, 0);
     ck_assert_int_eq(health(1), 80);
 }
-END_TEST
 
 TEST(a_cooldown_runs_from_the_start_of_the_move)
 {
@@ -130,7 +127,6 @@ TEST(a_cooldown_runs_from_the_start_of_the_move)
     step(1); /* the press was only a frame early, so it still counts */
     ck_assert_str_eq(action(0), "moving");
 }
-END_TEST
 
 TEST(only_what_a_move_names_cancels_it_and_only_in_recovery)
 {
@@ -144,7 +140,6 @@ TEST(only_what_a_move_names_cancels_it_and_only_in_recovery)
     frame(LS_INPUT_ROLL, 0);
     ck_assert_str_eq(text_at(run("show player"), "move"), "tumble");
 }
-END_TEST
 
 static const struct {
     const char *by;
@@ -164,7 +159,6 @@ TEST_EACH(each_kind_of_cancel_works, LS_COUNT(cancels))
     frame(cancels[_i].button, 0);
     ck_assert_str_eq(text_at(run("show player"), "animation"), cancels[_i].then);
 }
-END_TEST
 
 TEST(a_hit_stops_the_victims_move_for_its_stun)
 {
@@ -175,7 +169,6 @@ TEST(a_hit_stops_the_victims_move_for_its_stun)
     ck_assert_int_eq(sim->entity[1].at.x, LS_ONE);
     ck_assert_int_eq(health(0), 100);
 }
-END_TEST
 
 TEST(the_launched_can_be_hit_again_then_land_knocked_down_and_rise_invulnerable)
 {
@@ -194,7 +187,6 @@ TEST(the_launched_can_be_hit_again_then_land_knocked_down_and_rise_invulnerable)
     frame(MID, 0);
     ck_assert_int_eq(health(1), 70);
 }
-END_TEST
 
 typedef enum stance {
     STANDING,
@@ -246,7 +238,6 @@ TEST_EACH(heights_guard_pursuit_and_throws_decide_what_hits, LS_COUNT(states))
         ck_assert_int_eq(sim->creature[1].action, hits && doing != LS_DOWN ? LS_STUNNED : doing);
     }
 }
-END_TEST
 
 TEST_EACH(super_armour_takes_damage_but_no_stun_launch_or_throw_on_its_very_frames, 3 * 5)
 {
@@ -260,7 +251,6 @@ TEST_EACH(super_armour_takes_damage_but_no_stun_launch_or_throw_on_its_very_fram
     ck_assert_int_eq(health(1), armoured && blow == THROW ? 100 : 90);
     ck_assert_str_eq(action(1), armoured ? "moving" : blow == LAUNCH ? "launched" : "stunned");
 }
-END_TEST
 
 TEST(a_trade_hits_both_and_can_kill_both)
 {
@@ -275,7 +265,6 @@ TEST(a_trade_hits_both_and_can_kill_both)
     ck_assert_str_eq(column_of(view_of(0), "entities", "action"), "dead dead");
     ck_assert_str_eq(column_of(view_of(0), "players", "score"), "7 7");
 }
-END_TEST
 
 TEST_EACH(a_blow_on_the_frame_of_a_low_launch_adds_no_lift_in_either_order, 2)
 {
@@ -284,7 +273,6 @@ TEST_EACH(a_blow_on_the_frame_of_a_low_launch_adds_no_lift_in_either_order, 2)
     frame(_i ? LS_INPUT_ATTACK : MID, 0);
     ck_assert_int_eq(sim->creature[1].climb, LS_FIXED(2));
 }
-END_TEST
 
 TEST_EACH(two_blows_at_once_have_the_same_outcome_in_either_order, 2)
 {
@@ -300,7 +288,6 @@ TEST_EACH(two_blows_at_once_have_the_same_outcome_in_either_order, 2)
     frame(MID, 0);
     ck_assert_str_eq(column_of(view_of(0), "players", "kills"), "1 0 1");
 }
-END_TEST
 
 static const struct {
     const char *hit, *at;
@@ -326,7 +313,6 @@ TEST_EACH(a_hit_reaches_the_bodies_in_its_shape, LS_COUNT(shapes))
     frame(LS_INPUT_ATTACK, 0);
     ck_assert_int_eq(health(1), shapes[_i].hits ? 90 : 100);
 }
-END_TEST
 
 TEST(a_hit_does_not_reach_one_who_is_too_high)
 {
@@ -336,7 +322,6 @@ TEST(a_hit_does_not_reach_one_who_is_too_high)
     frame(LS_INPUT_ATTACK, 0);
     ck_assert_int_eq(health(1), 100);
 }
-END_TEST
 
 TEST(a_wall_stops_blows_projectiles_and_pushes)
 {
@@ -353,7 +338,6 @@ TEST(a_wall_stops_blows_projectiles_and_pushes)
     frame(LS_INPUT_ATTACK, 0);
     ck_assert_double_eq_tol(metres(sim->entity[1].at.y), 9.6, 0.01);
 }
-END_TEST
 
 TEST(a_projectile_flies_hits_the_nearest_and_ends_at_its_range)
 {
@@ -372,7 +356,6 @@ TEST(a_projectile_flies_hits_the_nearest_and_ends_at_its_range)
     ck_assert_int_eq(health(2), 90);
     ck_assert_int_eq(LS_LIVE_ROWS(sim, projectile), 0);
 }
-END_TEST
 
 TEST(a_piercing_projectile_hits_each_once_and_spends_its_ammunition)
 {
@@ -388,7 +371,6 @@ TEST(a_piercing_projectile_hits_each_once_and_spends_its_ammunition)
     ck_assert(health(1) == 90 && health(2) == 90);
     ck_assert_int_eq(number_at(run("show player"), "bag.4"), 1);
 }
-END_TEST
 
 TEST(haste_shortens_a_move_and_never_skips_its_hit)
 {
@@ -398,7 +380,6 @@ TEST(haste_shortens_a_move_and_never_skips_its_hit)
     ck_assert_int_eq(frames_while(0, LS_MOVING), 4);
     ck_assert_int_eq(health(1), 90);
 }
-END_TEST
 
 TEST(dealing_or_taking_damage_means_five_seconds_in_combat)
 {
@@ -409,7 +390,6 @@ TEST(dealing_or_taking_damage_means_five_seconds_in_combat)
     step(1);
     ck_assert_str_eq(column_of(view_of(0), "entities", "in_combat"), "0 0 0");
 }
-END_TEST
 
 TEST(a_dead_player_does_nothing_and_respawns_at_their_start)
 {
@@ -425,7 +405,6 @@ TEST(a_dead_player_does_nothing_and_respawns_at_their_start)
     ck_assert_int_eq(sim->entity[1].at.x, LS_ONE);
     ck_assert_str_eq(action(1), "rising");
 }
-END_TEST
 
 TEST(a_match_ends_by_time_with_a_score_for_each_player)
 {
@@ -447,7 +426,6 @@ TEST(a_match_ends_by_time_with_a_score_for_each_player)
         "{\"seat\":1,\"name\":\"Bo\",\"present\":true,\"score\":0,\"kills\":0,\"deaths\":1}]");
     ls_buffer_free(&result);
 }
-END_TEST
 
 TEST(a_player_who_has_left_is_gone_and_returns_as_they_were)
 {
@@ -461,7 +439,6 @@ TEST(a_player_who_has_left_is_gone_and_returns_as_they_were)
     ck_assert_str_eq(column_of(view_of(LS_NO_SEAT), "entities", "health"), "100 90");
     ck_assert_int_eq(sim->entity[1].at.x, LS_ONE);
 }
-END_TEST
 
 TEST(a_short_stun_does_not_cut_a_long_one_short)
 {
@@ -470,7 +447,6 @@ TEST(a_short_stun_does_not_cut_a_long_one_short)
     frame(MID, 0);
     ck_assert_int_eq(frames_while(1, LS_STUNNED), 39);
 }
-END_TEST
 
 TEST(a_hit_on_one_who_is_falling_from_a_launch_lifts_them)
 {
@@ -481,7 +457,6 @@ TEST(a_hit_on_one_who_is_falling_from_a_launch_lifts_them)
     frame(MID, 0);
     ck_assert_int_gt(sim->creature[1].climb, 0);
 }
-END_TEST
 
 TEST_EACH(only_a_move_marked_for_it_starts_in_the_air, 2)
 {
@@ -490,7 +465,6 @@ TEST_EACH(only_a_move_marked_for_it_starts_in_the_air, 2)
     frame(LS_INPUT_ATTACK, 0);
     ck_assert_str_eq(action(0), _i ? "moving" : "free");
 }
-END_TEST
 
 TEST(haste_shortens_a_cooldown)
 {
@@ -499,4 +473,3 @@ TEST(haste_shortens_a_cooldown)
     frame(SLOW, 0);
     ck_assert_int_eq(number_at(view_of(0), "you.skills.9.wait_frames"), 20);
 }
-END_TEST

@@ -13,7 +13,6 @@ TEST(a_player_in_the_empty_world_starts_at_the_origin_with_nothing)
     ck_assert(cJSON_IsArray(json_at(player, "quests")) && !json_at(player, "quests")->child);
     ck_assert_int_eq(ls_now(sim), 1);
 }
-END_TEST
 
 TEST(ci_places_a_thing_one_metre_ahead_facing_the_player)
 {
@@ -26,7 +25,6 @@ TEST(ci_places_a_thing_one_metre_ahead_facing_the_player)
     run("tp 0 0");
     ck_assert_int_eq(number_at(run("show player"), "facing"), 270);
 }
-END_TEST
 
 TEST(sia_gives_a_line_for_each_thing_within_the_distance_nearest_first)
 {
@@ -41,7 +39,6 @@ TEST(sia_gives_a_line_for_each_thing_within_the_distance_nearest_first)
     ck_assert_str_eq(text_at(run("show interact all 99999999999"), "text"),
                      "2 two\\x0alines 12\n1 可交互的物品 -");
 }
-END_TEST
 
 TEST(a_line_break_in_the_content_makes_no_second_line_of_an_answer)
 {
@@ -53,7 +50,6 @@ TEST(a_line_break_in_the_content_makes_no_second_line_of_an_answer)
     press(0, LS_INPUT_INTERACT);
     ck_assert_str_eq(text_at(run("show cues"), "text"), "3 item_missing c\\x0ad");
 }
-END_TEST
 
 TEST(give_level_spawn_and_damage_change_the_game)
 {
@@ -69,7 +65,6 @@ TEST(give_level_spawn_and_damage_change_the_game)
     run("damage %d 30", guid);
     ck_assert_str_eq(column_of(view_of(0), "entities", "health"), "100 100 200 170");
 }
-END_TEST
 
 TEST(show_cues_gives_the_last_64_oldest_first)
 {
@@ -81,7 +76,6 @@ TEST(show_cues_gives_the_last_64_oldest_first)
     ck_assert(number_at(cues, "0.value") == 105 && number_at(cues, "1.value") == 106 &&
               number_at(cues, "63.value") == 199);
 }
-END_TEST
 
 static const char *const refusals[][2] = {
     {"ci 4242", "no interactable 4242"},
@@ -105,7 +99,6 @@ TEST_EACH(a_bad_command_says_why_and_changes_nothing, LS_COUNT(refusals))
     ck_assert_contains(text_at(try_as(0, "%s", refusals[_i][0]), "error"), refusals[_i][1]);
     ck_assert_int_eq(ls_now(sim), 1);
 }
-END_TEST
 
 TEST(show_entity_answers_for_what_is_unloaded)
 {
@@ -113,7 +106,6 @@ TEST(show_entity_answers_for_what_is_unloaded)
     ck_assert_ptr_null(ls_entity_by_guid(sim, 900503));
     ck_assert_contains(text_at(run("show entity 900503"), "text"), "900503");
 }
-END_TEST
 
 TEST(commands_for_an_empty_seat_fail)
 {
@@ -122,7 +114,6 @@ TEST(commands_for_an_empty_seat_fail)
     ck_assert_contains(text_at(try_as(0, "ci 1001"), "error"), "no player is in seat 0");
     ck_assert_contains(text_at(try_as(0, "show list"), "error"), "no player is in seat 0");
 }
-END_TEST
 
 TEST(sia_also_lists_what_is_unloaded_unless_it_has_vanished)
 {
@@ -146,4 +137,3 @@ TEST(sia_also_lists_what_is_unloaded_unless_it_has_vanished)
     ck_assert_str_eq(text_at(run("sia 600"), "text"), "2 可交互的物品 -\n3 Far -");
     ck_assert_str_eq(column_of(run_as(1, "sia 600"), "rows", "id"), "1 2 3");
 }
-END_TEST

@@ -12,7 +12,6 @@ TEST(a_creature_is_in_combat_while_a_monster_targets_it)
     step(1);
     ck_assert_int_eq(number_at(run("show player"), "in_combat"), 0);
 }
-END_TEST
 
 TEST(factions_decide_who_may_hurt_whom)
 {
@@ -25,7 +24,6 @@ TEST(factions_decide_who_may_hurt_whom)
     ck_assert_int_eq(creature_of(monster)->health, 192);
     ck_assert_int_eq(creature_of(bystander)->action, LS_FREE);
 }
-END_TEST
 
 TEST(death_rolls_the_drop_table_and_the_body_goes)
 {
@@ -43,7 +41,6 @@ TEST(death_rolls_the_drop_table_and_the_body_goes)
     step(60);
     ck_assert_contains(text_at(try_as(0, "show entity %d", guid), "error"), "no entity");
 }
-END_TEST
 
 TEST(a_player_who_respawns_at_once_leaves_their_drop_where_they_died)
 {
@@ -55,7 +52,6 @@ TEST(a_player_who_respawns_at_once_leaves_their_drop_where_they_died)
     ck_assert_int_eq(sim->entity[0].at.x, 0);
     ck_assert_str_eq(column_of(run_as(1, "show list"), "rows", "name"), "coin");
 }
-END_TEST
 
 TEST(the_heros_attack_is_a_chain_of_three)
 {
@@ -71,7 +67,6 @@ TEST(the_heros_attack_is_a_chain_of_three)
                      "animation:slash animation:backslash animation:thrust animation:slash");
     ck_assert_int_eq(creature_of(dummy)->health, 200 - 8 - 10 - 14);
 }
-END_TEST
 
 TEST_EACH(each_of_the_heros_ten_skills_is_its_own_and_does_something, LS_SKILLS)
 {
@@ -87,7 +82,6 @@ TEST_EACH(each_of_the_heros_ten_skills_is_its_own_and_does_something, LS_SKILLS)
     ck_assert(creature_of(dummy)->health < 200 ||
               sim->creature[0].health + sim->creature[0].shield > 50);
 }
-END_TEST
 
 TEST(a_heal_reaches_allies_in_range_and_a_shield_is_lost_first)
 {
@@ -104,7 +98,6 @@ TEST(a_heal_reaches_allies_in_range_and_a_shield_is_lost_first)
     run("damage %d 30", sim->entity[0].guid);
     ck_assert_int_eq(sim->creature[0].health, 95);
 }
-END_TEST
 
 TEST(a_player_can_drive_a_monsters_template)
 {
@@ -115,7 +108,6 @@ TEST(a_player_can_drive_a_monsters_template)
     ck_assert_double_eq_tol(metres(sim->entity[0].at.x), 4, 0.01);
     ck_assert_int_eq(sim->creature[0].health, 200);
 }
-END_TEST
 
 TEST(a_golem_that_hears_a_miner_takes_them_as_its_target_unless_it_has_one)
 {
@@ -130,7 +122,6 @@ TEST(a_golem_that_hears_a_miner_takes_them_as_its_target_unless_it_has_one)
     ck_assert_uint_eq(creature_of(near)->target, sim->entity[1].id);
     ck_assert_uint_eq(creature_of(far)->target | creature_of(deaf)->target, 0);
 }
-END_TEST
 
 TEST(handlers_change_the_state_even_when_the_action_layer_is_busy)
 {
@@ -155,7 +146,6 @@ TEST(handlers_change_the_state_even_when_the_action_layer_is_busy)
     ck_assert_uint_eq(creature_of(troll)->target, 0);
     ck_assert_int_eq(creature_of(troll)->action, LS_MOVING);
 }
-END_TEST
 
 TEST(handlers_that_answer_each_other_for_ever_stall_nothing)
 {
@@ -170,7 +160,6 @@ TEST(handlers_that_answer_each_other_for_ever_stall_nothing)
     ck_assert_double_eq_tol(metres(sim->entity[0].at.x), 2, 0.01);
     ck_assert_int_gt(number_at(view_of(0), "refused"), 0);
 }
-END_TEST
 
 TEST(a_tree_can_drive_a_players_template)
 {
@@ -182,7 +171,6 @@ TEST(a_tree_can_drive_a_players_template)
     step(LS_SECONDS(5));
     ck_assert_contains(cues_of(0), "hit:8");
 }
-END_TEST
 
 TEST(a_gadget_takes_damage_but_no_stun_and_starts_no_combat)
 {
@@ -194,7 +182,6 @@ TEST(a_gadget_takes_damage_but_no_stun_and_starts_no_combat)
     ck_assert(creature_of(rock)->health == 192 && creature_of(rock)->action == LS_FREE);
     ck_assert(!ls_in_combat(sim, &sim->entity[0]));
 }
-END_TEST
 
 TEST(a_creature_starts_with_its_templates_bag_which_goes_with_it)
 {
@@ -206,4 +193,3 @@ TEST(a_creature_starts_with_its_templates_bag_which_goes_with_it)
     ls_remove(sim, mule);
     ck_assert_int_eq(LS_LIVE_ROWS(sim, stack), 0);
 }
-END_TEST

@@ -147,7 +147,6 @@ TEST_EACH(a_snapshot_of_any_frame_resumes_the_same, 2 * LS_COUNT(worlds))
     ls_buffer_free(&truth);
     ls_buffer_free(&resumed);
 }
-END_TEST
 
 static uint32_t odd_word(script *play, uint32_t was)
 {
@@ -198,7 +197,6 @@ TEST_EACH(a_damaged_snapshot_is_refused_or_harmless_and_changes_the_checksum, LS
     ls_buffer_free(&bad);
     ls_buffer_free(&again);
 }
-END_TEST
 
 /* Sets a word of some table to an odd value, or to an end of its range. */
 static void damage_pack(script *play, ls_pack *pack)
@@ -251,7 +249,6 @@ TEST_EACH(a_damaged_pack_is_refused_or_harmless, LS_COUNT(worlds))
     }
     ck_assert(accepted > rounds / 20 && accepted < rounds);
 }
-END_TEST
 
 static const char *refusal(ls_setup setup)
 {
@@ -274,7 +271,6 @@ TEST(a_match_that_cannot_start_says_why)
     ck_assert_contains(refusal((ls_setup){.seats = 1, .content = ls_bytes_of_text("LSPK\x02")}),
                        "has version 2");
 }
-END_TEST
 
 TEST(a_cheat_is_named_by_its_field)
 {
@@ -295,7 +291,6 @@ TEST(a_cheat_is_named_by_its_field)
     ls_buffer_free(&server);
     ls_buffer_free(&client);
 }
-END_TEST
 
 TEST(cues_of_a_step_name_their_seat_and_subject)
 {
@@ -316,7 +311,6 @@ TEST(cues_of_a_step_name_their_seat_and_subject)
     ck_assert(ls_builtin_game()->cue(sim, 0, &cue));
     ck_assert_str_eq(cue.value, "-2147483648");
 }
-END_TEST
 
 /* Bots' words take effect four frames late, as they do over a network. */
 static void let_bots_play(int frames)
@@ -341,7 +335,6 @@ TEST_EACH(bots_in_the_arena_fight_and_score, 2)
     ck_assert_int_gt(scorers, sim->seats / 3);
     ck_assert_uint_eq(sim->status->refused, 0);
 }
-END_TEST
 
 TEST(a_bot_kills_picks_up_and_opens_things)
 {
@@ -358,7 +351,6 @@ TEST(a_bot_kills_picks_up_and_opens_things)
     ck_assert(number_at(player, "score") == 1 && number_at(player, "bag.1") == 23 &&
               number_at(player, "bag.6") == 2);
 }
-END_TEST
 
 TEST(the_cheat_of_a_dead_player_outlasts_their_respawn)
 {
@@ -373,7 +365,6 @@ TEST(the_cheat_of_a_dead_player_outlasts_their_respawn)
     }
     ck_assert_uint_ne(checksums[0], checksums[1]);
 }
-END_TEST
 
 TEST(a_snapshot_with_a_component_but_not_its_entity_is_refused)
 {
@@ -383,4 +374,3 @@ TEST(a_snapshot_with_a_component_but_not_its_entity_is_refused)
     ck_assert(!ls_builtin_game()->load(sim, snapshot(sim, &bytes)));
     ls_buffer_free(&bytes);
 }
-END_TEST

@@ -88,7 +88,6 @@ TEST_EACH(a_thing_is_listed_within_its_sector_and_the_players_reach, LS_COUNT(se
     run("tp %s", sectors[_i].at);
     ck_assert_str_eq(list("id"), sectors[_i].listed ? "1" : "");
 }
-END_TEST
 
 TEST(reach_comes_from_the_players_template)
 {
@@ -97,7 +96,6 @@ TEST(reach_comes_from_the_players_template)
     put(1, 8, 0, 180);
     ck_assert_str_eq(list("id"), "1");
 }
-END_TEST
 
 TEST(in_combat_only_things_that_allow_it_are_listed)
 {
@@ -110,7 +108,6 @@ TEST(in_combat_only_things_that_allow_it_are_listed)
     step(150);
     ck_assert_str_eq(list("id"), "1 2 1000002");
 }
-END_TEST
 
 TEST(being_targeted_keeps_a_thing_from_being_used)
 {
@@ -119,7 +116,6 @@ TEST(being_targeted_keeps_a_thing_from_being_used)
     use(1);
     ck_assert_int_eq(bag(0, "1"), 0);
 }
-END_TEST
 
 /* Things 1 to 7 in a row, 7 the nearest; they enter the list in the order of their ids. */
 static void start_with_seven(void)
@@ -149,7 +145,6 @@ TEST(the_list_is_nearest_first_and_selects_the_shown_row_that_entered_first)
     run("tp 5 0");
     ck_assert_str_eq(list("selected"), "0 1 0 0 0 0 0");
 }
-END_TEST
 
 TEST(next_and_prev_move_the_selection_and_scroll)
 {
@@ -170,7 +165,6 @@ TEST(next_and_prev_move_the_selection_and_scroll)
     ck_assert_str_eq(list("selected"), "0 0 0 0 0 1 0");
     ck_assert_str_eq(list("shown"), "0 1 1 1 1 1 0");
 }
-END_TEST
 
 TEST(interact_uses_the_selected_row_or_a_shown_row_by_its_number)
 {
@@ -184,7 +178,6 @@ TEST(interact_uses_the_selected_row_or_a_shown_row_by_its_number)
     ck_assert_str_eq(list("id"), "7 5 4 3 1");
     ck_assert_str_eq(list("selected"), "0 0 0 0 1");
 }
-END_TEST
 
 TEST(a_crowded_list_keeps_the_nearest)
 {
@@ -196,7 +189,6 @@ TEST(a_crowded_list_keeps_the_nearest)
     ck_assert_int_eq(cJSON_GetArraySize(json_at(run("show list"), "rows")), LS_LIST_ROWS);
     ck_assert_int_eq(number_at(run("show list"), "rows.0.id"), 2);
 }
-END_TEST
 
 TEST(an_npc_on_the_list_talks_each_time)
 {
@@ -210,7 +202,6 @@ TEST(an_npc_on_the_list_talks_each_time)
     press(0, LS_INPUT_INTERACT);
     ck_assert_str_eq(cues_of(0), "dialogue:40 quest:9 dialogue:40");
 }
-END_TEST
 
 TEST(use_is_kept_for_each_player_and_only_a_placed_thing_exists_for_all)
 {
@@ -227,7 +218,6 @@ TEST(use_is_kept_for_each_player_and_only_a_placed_thing_exists_for_all)
     press(1, LS_INPUT_INTERACT);
     ck_assert(bag(0, "1") == 4 && bag(1, "1") == 4);
 }
-END_TEST
 
 TEST(the_last_of_128_seats_has_its_own_use)
 {
@@ -239,7 +229,6 @@ TEST(the_last_of_128_seats_has_its_own_use)
     ck_assert_str_eq(around(127), "");
     ck_assert_str_eq(around(31), "1002");
 }
-END_TEST
 
 TEST(below_the_level_there_is_a_cue_in_both_languages_and_nothing_else)
 {
@@ -258,7 +247,6 @@ TEST(below_the_level_there_is_a_cue_in_both_languages_and_nothing_else)
     tap(LS_INPUT_INTERACT);
     ck_assert_int_lt(frames_until_rewarded(), 30);
 }
-END_TEST
 
 TEST(items_are_needed_hinted_at_and_taken)
 {
@@ -274,7 +262,6 @@ TEST(items_are_needed_hinted_at_and_taken)
     use(2);
     ck_assert_contains(cues_of(0), "item_missing:You do not have the items");
 }
-END_TEST
 
 TEST(items_are_checked_again_at_the_end)
 {
@@ -287,7 +274,6 @@ TEST(items_are_checked_again_at_the_end)
     ck_assert_contains(cues_of(0), "item_missing");
     ck_assert_str_eq(list("id"), "1");
 }
-END_TEST
 
 TEST(the_player_walks_to_the_spot_in_front_and_faces_the_thing)
 {
@@ -301,7 +287,6 @@ TEST(the_player_walks_to_the_spot_in_front_and_faces_the_thing)
     ck_assert(number_at(player, "x") == 0 && number_at(player, "y") == 1.5 &&
               number_at(player, "facing") == 270);
 }
-END_TEST
 
 TEST(a_spot_behind_a_wall_is_approached_as_far_as_the_wall)
 {
@@ -312,7 +297,6 @@ TEST(a_spot_behind_a_wall_is_approached_as_far_as_the_wall)
     ck_assert_int_lt(frames_until_rewarded(), 10);
     ck_assert_double_eq_tol(metres(sim->entity[0].at.x), 0.6, 0.01);
 }
-END_TEST
 
 static const struct {
     const char *columns;
@@ -334,7 +318,6 @@ TEST_EACH(a_use_takes_until_both_animations_have_ended, LS_COUNT(lengths))
     use(1);
     ck_assert_int_eq(frames_until_rewarded(), lengths[_i].frames);
 }
-END_TEST
 
 static const char *look(uint32_t seat)
 {
@@ -372,7 +355,6 @@ TEST(a_thing_changes_its_look_for_its_user_and_vanishes_after_its_time)
                      "animation:second animation:short animation:ajar effect:dust vanished:puff");
     ck_assert_str_eq(column_of(run("show cues"), "cues", "frame"), "2 17 32 32 92");
 }
-END_TEST
 
 TEST(a_thing_that_does_not_vanish_keeps_its_used_look_for_good)
 {
@@ -383,7 +365,6 @@ TEST(a_thing_that_does_not_vanish_keeps_its_used_look_for_good)
     ck_assert_str_eq(list("id"), "");
     ck_assert_str_eq(cues_of(0), "animation:ajar effect:dust");
 }
-END_TEST
 
 TEST(a_private_thing_that_vanishes_frees_its_row)
 {
@@ -394,7 +375,6 @@ TEST(a_private_thing_that_vanishes_frees_its_row)
     step(1);
     ck_assert_int_eq(LS_LIVE_ROWS(sim, entity), 2);
 }
-END_TEST
 
 TEST(beyond_its_visible_range_a_thing_is_not_shown_but_sia_lists_it)
 {
@@ -406,7 +386,6 @@ TEST(beyond_its_visible_range_a_thing_is_not_shown_but_sia_lists_it)
     ck_assert_str_eq(column_of(view_of(0), "entities", "x"), "0 0 30 40");
     ck_assert_str_eq(around(0), "1 1 2 2");
 }
-END_TEST
 
 TEST_EACH(moving_or_being_hit_cancels_and_costs_nothing, 7)
 {
@@ -429,7 +408,6 @@ TEST_EACH(moving_or_being_hit_cancels_and_costs_nothing, 7)
     tap(LS_INPUT_INTERACT);
     ck_assert_int_eq(frames_until_rewarded(), 30);
 }
-END_TEST
 
 TEST(pressing_again_neither_restarts_nor_repeats_a_use)
 {
@@ -442,7 +420,6 @@ TEST(pressing_again_neither_restarts_nor_repeats_a_use)
         press(0, LS_INPUT_INTERACT);
     ck_assert_int_eq(bag(0, "1"), 4);
 }
-END_TEST
 
 TEST(a_scene_drop_falls_for_that_player_alone_and_is_picked_up_from_the_list)
 {
@@ -456,7 +433,6 @@ TEST(a_scene_drop_falls_for_that_player_alone_and_is_picked_up_from_the_list)
     ck_assert_int_eq(bag(0, "2"), 1);
     ck_assert_str_eq(list("id"), "");
 }
-END_TEST
 
 TEST(the_rows_of_a_drop_roll_separately)
 {
@@ -470,7 +446,6 @@ TEST(the_rows_of_a_drop_roll_separately)
     ck_assert(abs(bag(0, "1") - 500) < 70 && abs(bag(0, "2") - 1500) < 70 && abs(both - 375) < 70);
     ck_assert_int_eq(bag(0, "3"), 0);
 }
-END_TEST
 
 TEST(one_dialogue_cue_plays_and_a_quest_is_given_once)
 {
@@ -482,7 +457,6 @@ TEST(one_dialogue_cue_plays_and_a_quest_is_given_once)
     ck_assert_int_eq(number_at(run("show player"), "quests.0"), 8);
     ck_assert_ptr_null(json_at(run("show player"), "quests.1"));
 }
-END_TEST
 
 /* Counts what the seat sees with that id, and checks that it is all within `radius` of (1, 0). */
 static int summoned(uint32_t seat, int id, double radius)
@@ -515,7 +489,6 @@ TEST(summons_appear_within_their_radii_and_expire_after_their_lives)
     step(30);
     ck_assert_int_eq(summoned(0, 2, 3), 0);
 }
-END_TEST
 
 TEST(summons_keep_clear_of_walls_and_of_each_other)
 {
@@ -532,7 +505,6 @@ TEST(summons_keep_clear_of_walls_and_of_each_other)
             ck_assert(!other->template || !ls_within(entity->at, other->at, LS_MILLI(790)));
     }
 }
-END_TEST
 
 TEST(a_full_world_refuses_further_summons_and_counts_them)
 {
@@ -544,7 +516,6 @@ TEST(a_full_world_refuses_further_summons_and_counts_them)
     ck_assert_int_gt(number_at(view_of(0), "refused"), 0);
     ck_assert_contains(text_at(try_as(0, "ci 1"), "error"), "full");
 }
-END_TEST
 
 TEST(a_use_raises_interacted_with_the_player_and_the_id)
 {
@@ -556,7 +527,6 @@ TEST(a_use_raises_interacted_with_the_player_and_the_id)
     press(0, LS_INPUT_INTERACT);
     ck_assert_str_eq(cues_of(1), "seen:31");
 }
-END_TEST
 
 TEST(neither_the_dead_nor_what_is_only_visible_is_listed)
 {
@@ -568,4 +538,3 @@ TEST(neither_the_dead_nor_what_is_only_visible_is_listed)
     ls_damage(sim, npc, NULL, 100);
     ck_assert_str_eq(list("kind"), "");
 }
-END_TEST

@@ -23,7 +23,6 @@ TEST_EACH(each_of_sixteen_directions_is_walked_at_the_same_speed, 16)
     ck_assert(
         ls_within(sim->entity[0].at, ls_polar(_i * LS_MILLI(22500), LS_FIXED(6)), LS_MILLI(2)));
 }
-END_TEST
 
 TEST(a_direction_without_the_walk_bit_moves_no_one)
 {
@@ -31,7 +30,6 @@ TEST(a_direction_without_the_walk_bit_moves_no_one)
     press(0, 5);
     ck_assert_int_eq(sim->entity[0].at.y | sim->entity[0].facing, 0);
 }
-END_TEST
 
 TEST(a_jump_rises_and_falls_under_gravity_and_cannot_be_repeated_in_the_air)
 {
@@ -46,7 +44,6 @@ TEST(a_jump_rises_and_falls_under_gravity_and_cannot_be_repeated_in_the_air)
     ck_assert_double_eq_tol(top, 7.0 * 7 / (2 * 20), 0.15);
     ck_assert_int_eq(frames, 23);
 }
-END_TEST
 
 TEST(a_held_button_is_one_press_even_through_filled_frames)
 {
@@ -65,7 +62,6 @@ TEST(a_held_button_is_one_press_even_through_filled_frames)
     step(1);
     ck_assert_int_gt(sim->entity[0].z, 0);
 }
-END_TEST
 
 TEST(a_roll_goes_the_way_that_is_held)
 {
@@ -76,7 +72,6 @@ TEST(a_roll_goes_the_way_that_is_held)
     step(30);
     ck_assert_double_eq_tol(metres(sim->entity[0].at.y), 12 * 9 / 30.0, 0.01);
 }
-END_TEST
 
 static const char *const speeds[] = {"1", "6", "40", "300"};
 
@@ -88,7 +83,6 @@ TEST_EACH(a_wall_stops_a_creature_at_any_speed, LS_COUNT(speeds))
     ck_assert_double_eq_tol(metres(sim->entity[0].at.x), 4.6, 0.01);
     ck_assert_double_eq_tol(metres(sim->entity[0].at.y), 0, 0.01);
 }
-END_TEST
 
 TEST(a_creature_slides_along_a_wall)
 {
@@ -99,7 +93,6 @@ TEST(a_creature_slides_along_a_wall)
     ck_assert_double_eq_tol(metres(sim->entity[0].at.x), 4.6, 0.01);
     ck_assert_double_eq_tol(metres(sim->entity[0].at.y), -4.243, 0.02);
 }
-END_TEST
 
 TEST(a_gap_narrower_than_the_body_and_the_edge_of_the_world_stop_it)
 {
@@ -113,7 +106,6 @@ TEST(a_gap_narrower_than_the_body_and_the_edge_of_the_world_stop_it)
     step(60);
     ck_assert_double_eq(metres(sim->entity[0].at.x), -60);
 }
-END_TEST
 
 TEST_EACH(no_random_walk_gets_through_a_wall_or_a_corner, LS_COUNT(speeds))
 {
@@ -132,7 +124,6 @@ TEST_EACH(no_random_walk_gets_through_a_wall_or_a_corner, LS_COUNT(speeds))
         }
     }
 }
-END_TEST
 
 TEST(a_closed_door_blocks_movement_and_sight_until_it_opens)
 {
@@ -148,7 +139,6 @@ TEST(a_closed_door_blocks_movement_and_sight_until_it_opens)
     step(30);
     ck_assert_double_gt(metres(sim->entity[0].at.x), 6);
 }
-END_TEST
 
 static ls_vec random_point(ls_random *random, int32_t spread)
 {
@@ -186,7 +176,6 @@ TEST_EACH(the_grid_of_walls_answers_as_trying_every_wall_does, 3)
     }
     ck_assert(blocked > 200 && blocked < 1800);
 }
-END_TEST
 
 TEST(prediction_is_exact_when_no_one_interferes_and_changes_nothing)
 {
@@ -217,7 +206,6 @@ TEST(prediction_is_exact_when_no_one_interferes_and_changes_nothing)
     ls_pose pose;
     ck_assert(!game->predict(sim, 1, NULL, 0, &pose));
 }
-END_TEST
 
 TEST(the_thinnest_body_at_the_greatest_step_stays_on_its_side)
 {
@@ -227,4 +215,3 @@ TEST(the_thinnest_body_at_the_greatest_step_stays_on_its_side)
             ls_slide(sim, (ls_vec){0, 0}, (ls_vec){LS_FIXED(far), LS_ONE}, LS_MILLI(50)).x,
             LS_FIXED(5));
 }
-END_TEST

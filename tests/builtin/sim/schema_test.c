@@ -25,4 +25,3 @@ TEST(the_schema_keeps_its_released_names)
     ls_buffer_free(&names);
     ls_buffer_free(&released);
 }
-END_TEST

@@ -55,7 +55,6 @@ TEST_EACH(every_way_of_saving_reads_the_same, LS_COUNT(same_table))
 {
     ck_assert_str_eq(table_of(same_table[_i]), VALUES);
 }
-END_TEST
 
 static const char *const faulty[][2] = {
     {"", "t.csv:1: the table is empty"},
@@ -94,13 +93,11 @@ TEST_EACH(a_fault_is_named_with_its_place, LS_COUNT(faulty))
 {
     ck_assert_contains(table_of(faulty[_i][0]), faulty[_i][1]);
 }
-END_TEST
 
 TEST(a_quoted_cell_keeps_its_line_breaks_and_quotes)
 {
     ck_assert_str_eq(table_of("id,name\r\n1,\"a\r\n\r\n\"\"b\"\",c\"\r\n"), "1|a\n\n\"b\",c|2|1\n");
 }
-END_TEST
 
 static const struct {
     const char *start, *repeated;
@@ -123,7 +120,6 @@ TEST_EACH(a_table_past_a_limit_is_refused, LS_COUNT(too_much))
     ck_assert_contains(table_of(ls_buffer_text(&text)), too_much[_i].fault);
     ls_buffer_free(&text);
 }
-END_TEST
 
 TEST(a_damaged_table_gives_rows_or_a_fault)
 {
@@ -138,7 +134,6 @@ TEST(a_damaged_table_gives_rows_or_a_fault)
         ck_assert_msg(*table_of(text) || !strstr(text, "\n1002"), "nothing came of %s", text);
     }
 }
-END_TEST
 
 static const struct {
     const char *file;
@@ -196,4 +191,3 @@ TEST_EACH(real_designers_files_give_their_cells, LS_COUNT(real_files))
     ls_buffer_free(&bytes);
     ls_buffer_free(&text);
 }
-END_TEST

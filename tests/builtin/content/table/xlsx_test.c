@@ -85,7 +85,6 @@ TEST_EACH(a_workbook_reads_as_its_cells_are_shown, LS_COUNT(clean))
 {
     ck_assert_str_eq(table_in(zipped(clean[_i])), clean[_i].wanted);
 }
-END_TEST
 
 static const book faulty[] = {
     {ROW("<c t='e'><f>1/0</f><v>#DIV/0!</v></c>"),
@@ -106,7 +105,6 @@ TEST_EACH(a_fault_in_a_workbook_is_named_with_its_place, LS_COUNT(faulty))
 {
     ck_assert_contains(table_in(zipped(faulty[_i])), faulty[_i].wanted);
 }
-END_TEST
 
 static const struct {
     uint32_t bytes;
@@ -127,7 +125,6 @@ TEST_EACH(a_workbook_that_unpacks_to_too_much_is_refused, LS_COUNT(claims))
     ls_store_u32(directory + UNPACKED_SIZE_AT, claims[_i].bytes);
     ck_assert_contains(table_in(bytes), claims[_i].fault);
 }
-END_TEST
 
 TEST_EACH(endless_nesting_or_an_endless_tag_is_refused, 2)
 {
@@ -139,7 +136,6 @@ TEST_EACH(endless_nesting_or_an_endless_tag_is_refused, 2)
                        _i ? "nested too deeply" : "longer than the limit of 1 MiB");
     ls_buffer_free(&sheet);
 }
-END_TEST
 
 TEST(a_workbook_cut_short_is_named_as_damaged)
 {
@@ -149,4 +145,3 @@ TEST(a_workbook_cut_short_is_named_as_damaged)
                            "t.xlsx: damaged");
     ls_buffer_free(&bytes);
 }
-END_TEST

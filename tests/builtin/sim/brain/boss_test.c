@@ -23,7 +23,6 @@ TEST(the_boss_calls_two_minions_strictly_below_three_quarters_and_once)
     set_health(boss, 700);
     ck_assert_int_eq(count_of("minion"), 2);
 }
-END_TEST
 
 static int frames_of_a_cleave(ls_entity *boss)
 {
@@ -45,7 +44,6 @@ TEST(below_half_the_boss_attacks_one_and_a_half_times_as_fast)
     ck_assert_int_eq(slow, 41);
     ck_assert_int_eq(frames_of_a_cleave(boss), 28);
 }
-END_TEST
 
 TEST(below_a_quarter_the_boss_shields_itself_and_heals_a_tenth_over_ten_seconds)
 {
@@ -61,7 +59,6 @@ TEST(below_a_quarter_the_boss_shields_itself_and_heals_a_tenth_over_ten_seconds)
     step(60);
     ck_assert_int_eq(creature_of(boss)->health, 300);
 }
-END_TEST
 
 TEST(the_boss_has_a_tree_for_each_phase_and_never_goes_back)
 {
@@ -79,7 +76,6 @@ TEST(the_boss_has_a_tree_for_each_phase_and_never_goes_back)
         ck_assert_str_eq(text_at(tree_of(boss), "tree"), fight[i].tree);
     }
 }
-END_TEST
 
 TEST(one_blow_fires_triggers_highest_first_and_passes_through_each_phase)
 {
@@ -108,7 +104,6 @@ TEST(one_blow_fires_triggers_highest_first_and_passes_through_each_phase)
     ck_assert_str_eq(cues_of(0),
                      "say:in1 say:t80 say:t20 say:out1 say:in2 phase:2 say:out2 say:in3 phase:3");
 }
-END_TEST
 
 TEST(a_trigger_may_fire_on_each_fall_but_not_on_a_killing_blow)
 {
@@ -121,7 +116,6 @@ TEST(a_trigger_may_fire_on_each_fall_but_not_on_a_killing_blow)
     run("damage %d 80", subject->guid);
     ck_assert_int_eq(number_at(tree_of(subject), "keys.tally"), 2);
 }
-END_TEST
 
 TEST(a_change_of_phase_halts_the_old_tree)
 {
@@ -134,7 +128,6 @@ TEST(a_change_of_phase_halts_the_old_tree)
     set_health(subject, 49);
     ck_assert_int_eq(sim->attack_turns[0].attackers, 0);
 }
-END_TEST
 
 TEST(a_boss_that_is_loaded_wounded_keeps_its_gains_and_calls_no_more_minions)
 {
@@ -146,7 +139,6 @@ TEST(a_boss_that_is_loaded_wounded_keeps_its_gains_and_calls_no_more_minions)
     ck_assert_int_eq(creature_of(boss)->haste, 50);
     ck_assert_str_eq(text_at(tree_of(boss), "tree"), "boss_presses");
 }
-END_TEST
 
 /* The rush scores 75, and a fireball 10 a metre and up to 20 for the target's wounds. */
 static const struct {
@@ -170,7 +162,6 @@ TEST_EACH(the_boss_takes_the_best_skill_that_is_in_range, LS_COUNT(choices))
     step(1);
     ck_assert_str_eq(move_of(boss), choices[_i].move);
 }
-END_TEST
 
 TEST(a_fireball_is_ready_again_after_three_seconds)
 {
@@ -184,7 +175,6 @@ TEST(a_fireball_is_ready_again_after_three_seconds)
     ck_assert_int_eq(ls_now(sim) - first, LS_SECONDS(3));
     ck_assert_int_eq(creature_of(player())->health, 100000 - 15);
 }
-END_TEST
 
 TEST(creatures_that_summon_their_own_kind_cannot_hang_a_frame)
 {
@@ -195,4 +185,3 @@ TEST(creatures_that_summon_their_own_kind_cannot_hang_a_frame)
     step(2);
     ck_assert_int_eq(count_of("rabbit"), 1 + 2 * 128);
 }
-END_TEST

@@ -60,7 +60,6 @@ TEST_EACH(a_faulty_tree_or_brain_is_refused_with_its_place, LS_COUNT(faulty))
     ck_assert_contains(compile(), faulty[_i][2]);
     ck_assert_uint_eq(compiled_pack().size, 0);
 }
-END_TEST
 
 static const char *compile_chain(int length, int uses)
 {
@@ -84,4 +83,3 @@ TEST(subtrees_count_towards_the_limits_of_depth_and_size)
     ck_assert_contains(compile_chain(33, 1), "nested deeper than the limit of 64");
     ck_assert_contains(compile_chain(30, 4), "more nodes than the limit of 4096");
 }
-END_TEST

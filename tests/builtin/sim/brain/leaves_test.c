@@ -87,7 +87,6 @@ TEST_EACH(a_leaf_gives_its_result, LS_COUNT(trials))
     ls_entity *subject = subject_with(trials[_i].tree, trials[_i].template, trials[_i].walls);
     ck_assert_str_eq(result_of(subject), trials[_i].succeeds ? "success" : "failure");
 }
-END_TEST
 
 TEST_EACH(health_is_low_strictly_below_thirty_percent, 2)
 {
@@ -95,7 +94,6 @@ TEST_EACH(health_is_low_strictly_below_thirty_percent, 2)
     set_health(subject, 30 - _i);
     ck_assert_str_eq(result_of(subject), _i ? "success" : "failure");
 }
-END_TEST
 
 TEST(a_block_stops_a_blow_from_the_front_for_as_long_as_it_lasts)
 {
@@ -107,7 +105,6 @@ TEST(a_block_stops_a_blow_from_the_front_for_as_long_as_it_lasts)
     ck_assert_int_eq(creature_of(subject)->health, 100);
     ck_assert_int_eq(creature_of(subject)->action, LS_FREE);
 }
-END_TEST
 
 TEST(a_dodge_rolls_away_from_a_coming_blow)
 {
@@ -121,7 +118,6 @@ TEST(a_dodge_rolls_away_from_a_coming_blow)
     ck_assert_str_eq(result_of(subject), "success");
     ck_assert(creature_of(subject)->health == 100 && distance_to(subject, 4.5, 0) < 0.01);
 }
-END_TEST
 
 TEST(a_follower_keeps_up)
 {
@@ -133,7 +129,6 @@ TEST(a_follower_keeps_up)
     ck_assert_double_eq_tol(between(subject, player()), 1.95, 0.051);
     ck_assert(is_running(subject, "Follow"));
 }
-END_TEST
 
 TEST(an_item_is_fetched_and_then_used_up)
 {
@@ -147,7 +142,6 @@ TEST(an_item_is_fetched_and_then_used_up)
     ck_assert(distance_to(subject, 12, 0) < 2.1 && LS_LIVE_ROWS(sim, loot) == 0);
     ck_assert_int_eq(creature_of(subject)->health, 70);
 }
-END_TEST
 
 TEST(a_raised_sound_carries_as_far_as_its_value)
 {
@@ -156,7 +150,6 @@ TEST(a_raised_sound_carries_as_far_as_its_value)
     step(1);
     ck_assert(brain_state_of(near)->has_clue && !brain_state_of(far)->has_clue);
 }
-END_TEST
 
 TEST(a_raised_event_reaches_handlers)
 {
@@ -165,7 +158,6 @@ TEST(a_raised_event_reaches_handlers)
     step(1);
     ck_assert_uint_eq(creature_of(golem)->target, sim->entity[1].id);
 }
-END_TEST
 
 #define COUNT(key) ACTION("AddToKey", ", 'key': '" key "'")
 
@@ -188,7 +180,6 @@ TEST(keys_belong_to_a_creature_a_squad_or_the_world_and_temporary_ones_to_one_ru
     ls_remove(sim, first);
     ck_assert_ptr_null(json_at(tree_of(place("subject", 50, 0, 0)), "keys.tally"));
 }
-END_TEST
 
 TEST(a_shared_temporary_key_lasts_until_the_tree_that_set_it_finishes)
 {
@@ -202,4 +193,3 @@ TEST(a_shared_temporary_key_lasts_until_the_tree_that_set_it_finishes)
     step(1);
     ck_assert_ptr_null(json_at(tree_of(subject), "keys.flare"));
 }
-END_TEST

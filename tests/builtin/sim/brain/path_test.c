@@ -37,7 +37,6 @@ TEST_EACH(a_creature_takes_the_shortest_way_round_walls_or_fails, LS_COUNT(cours
         ck_assert_double_eq_tol((ls_now(sim) - start) * 3.0 / LS_HZ, courses[_i].metres * 1.12,
                                 courses[_i].metres * 0.17);
 }
-END_TEST
 
 TEST_EACH(a_locked_door_bars_the_way_until_one_with_the_key_opens_it, 2)
 {
@@ -50,7 +49,6 @@ TEST_EACH(a_locked_door_bars_the_way_until_one_with_the_key_opens_it, 2)
     ck_assert_str_eq(result_of(subject), _i ? "success" : "failure");
     ck_assert(distance_to(subject, _i ? 20 : 14, 0) <= 0.5);
 }
-END_TEST
 
 TEST(searches_beyond_a_frames_budget_wait_for_later_frames)
 {
@@ -62,7 +60,6 @@ TEST(searches_beyond_a_frames_budget_wait_for_later_frames)
     ck_assert(LS_LIVE_ROWS(sim, key_value) > 0 && LS_LIVE_ROWS(sim, key_value) < WALKERS / 2);
     STEP_UNTIL(LS_LIVE_ROWS(sim, key_value) == WALKERS, 2);
 }
-END_TEST
 
 /* A maze of 2 m cells, each open to the east or to the north, so all are connected unless the
  * first is `sealed`. The tree heads for that one. */
@@ -90,7 +87,6 @@ TEST_EACH(a_creature_finds_its_way_through_a_maze, 8)
     start_maze(10, _i, false);
     ck_assert_str_eq(result_of(place("subject", 29, 1, 0)), "success");
 }
-END_TEST
 
 /* Each asks again as soon as it may, and together they ask for far more than there is. */
 TEST(hopeless_searches_keep_to_the_budget_and_take_turns)
@@ -112,7 +108,6 @@ TEST(hopeless_searches_keep_to_the_budget_and_take_turns)
     ck_assert_int_gt(searches, WALKERS);
     ck_assert_int_le((searches - 1) * -budget, FRAMES * LS_PATH_TESTS_PER_FRAME);
 }
-END_TEST
 
 TEST(a_search_that_is_too_hard_stops_at_its_limit)
 {
@@ -123,4 +118,3 @@ TEST(a_search_that_is_too_hard_stops_at_its_limit)
     ck_assert_int_ge(-budget, LS_PATH_TESTS_PER_SEARCH);
     ck_assert_int_lt(-budget, LS_PATH_TESTS_PER_SEARCH + 100);
 }
-END_TEST

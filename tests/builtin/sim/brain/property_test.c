@@ -123,7 +123,6 @@ TEST_EACH(each_node_that_is_entered_exits_exactly_once, 10)
     }
     ck_assert_int_gt(halts, 100);
 }
-END_TEST
 
 static void place_everyone(void)
 {
@@ -161,7 +160,6 @@ TEST_EACH(a_snapshot_taken_at_any_tick_resumes_the_same, 4)
     game->destroy(twin);
     ls_buffer_free(&snapshot);
 }
-END_TEST
 
 /* The sanitizers are the judge of "harmless", and so is the next snapshot, which must load. */
 TEST_EACH(whatever_a_snapshot_may_say_of_minds_is_harmless, 2)
@@ -195,4 +193,3 @@ TEST_EACH(whatever_a_snapshot_may_say_of_minds_is_harmless, 2)
     }
     ls_buffer_free(&snapshot);
 }
-END_TEST

@@ -20,7 +20,6 @@ TEST(a_wolf_chases_and_bites)
     ck_assert_str_eq(text_at(seen, "alert"), "combat");
     ck_assert_contains(column_of(seen, "tree.running", "class"), "Attack");
 }
-END_TEST
 
 TEST(a_patrol_arrives_within_half_a_metre_looks_waits_and_succeeds)
 {
@@ -37,7 +36,6 @@ TEST(a_patrol_arrives_within_half_a_metre_looks_waits_and_succeeds)
     ck_assert_str_eq(result_of(subject), "success");
     ck_assert(distance_to(subject, 55, 0) <= 0.5);
 }
-END_TEST
 
 TEST(suspicion_rises_by_ten_and_after_five_seconds_falls_by_five)
 {
@@ -61,7 +59,6 @@ TEST(suspicion_rises_by_ten_and_after_five_seconds_falls_by_five)
     }
     ck_assert_uint_eq(creature_of(sentry)->target, 0);
 }
-END_TEST
 
 static const struct {
     double x, y;
@@ -80,7 +77,6 @@ TEST_EACH(sight_has_a_range_and_an_angle_and_stops_at_walls, LS_COUNT(sights))
     step(6);
     ck_assert_int_eq(brain_state_of(sentry)->suspicion, sights[_i].seen ? 10 : 0);
 }
-END_TEST
 
 TEST(a_guard_looks_into_a_sound_in_earshot_and_goes_back)
 {
@@ -95,7 +91,6 @@ TEST(a_guard_looks_into_a_sound_in_earshot_and_goes_back)
     STEP_UNTIL(is_running(guard, "Patrol"), 4);
     STEP_UNTIL(distance_to(guard, 100, 0) <= 0.5, 10);
 }
-END_TEST
 
 /* The gap looks wide enough from afar, so it tries again and again. */
 TEST(a_guard_gives_up_on_a_sound_that_it_cannot_get_to)
@@ -107,7 +102,6 @@ TEST(a_guard_gives_up_on_a_sound_that_it_cannot_get_to)
     STEP_UNTIL(is_running(guard, "Patrol"), 31);
     ck_assert(!brain_state_of(guard)->has_clue);
 }
-END_TEST
 
 TEST(a_guard_searches_where_it_last_saw_its_target_and_goes_back)
 {
@@ -120,7 +114,6 @@ TEST(a_guard_searches_where_it_last_saw_its_target_and_goes_back)
     STEP_UNTIL(distance_to(guard, 10, 0) <= 0.5, 15);
     STEP_UNTIL(strcmp(alert_of(guard), "calm") == 0, 5);
 }
-END_TEST
 
 TEST(a_guard_struck_from_behind_fights_at_once_and_drinks_when_low)
 {
@@ -132,7 +125,6 @@ TEST(a_guard_struck_from_behind_fights_at_once_and_drinks_when_low)
     set_health(guard, 17);
     STEP_UNTIL(creature_of(guard)->health == 17 + 24, 3);
 }
-END_TEST
 
 TEST(a_villager_keeps_its_routine_and_shelters_from_rain)
 {
@@ -147,7 +139,6 @@ TEST(a_villager_keeps_its_routine_and_shelters_from_rain)
     run("time 02:00");
     STEP_UNTIL(distance_to(villager, 20, 0) <= 0.5, 4);
 }
-END_TEST
 
 TEST_EACH(a_villager_turns_and_talks_by_the_hour, 2)
 {
@@ -159,7 +150,6 @@ TEST_EACH(a_villager_turns_and_talks_by_the_hour, 2)
     ck_assert_contains(cues_of(0), _i ? "say:It is late" : "say:Good day");
     STEP_UNTIL(is_running(villager, "Routine"), 3.2);
 }
-END_TEST
 
 TEST(a_villager_flees_from_a_fight_and_returns)
 {
@@ -172,7 +162,6 @@ TEST(a_villager_flees_from_a_fight_and_returns)
     STEP_UNTIL(distance_to(villager, 0, 0) >= 15, 4);
     STEP_UNTIL(fabs(metres(villager->at.x) + 6) <= 0.5, 12);
 }
-END_TEST
 
 TEST(a_golem_sleeps_until_a_handler_gives_it_a_target)
 {
@@ -183,7 +172,6 @@ TEST(a_golem_sleeps_until_a_handler_gives_it_a_target)
     raise_event("miner_nearby", player(), NULL);
     STEP_UNTIL(creature_of(player())->health < 100000, 4);
 }
-END_TEST
 
 TEST(a_tree_drives_a_players_template_but_never_a_player)
 {
@@ -195,4 +183,3 @@ TEST(a_tree_drives_a_players_template_but_never_a_player)
     STEP_UNTIL(creature_of(player())->health == 40 - 8, 4);
     ck_assert(distance_to(player(), 0, 0) < 0.3);
 }
-END_TEST

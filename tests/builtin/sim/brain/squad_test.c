@@ -37,7 +37,6 @@ TEST(at_most_two_attack_at_once_a_second_apart_and_all_get_a_turn)
     for (int i = 0; i < WOLVES; i++)
         ck_assert_int_ge(starts[i], 1);
 }
-END_TEST
 
 TEST(those_who_wait_spread_evenly_on_a_ring_of_three_metres)
 {
@@ -55,7 +54,6 @@ TEST(those_who_wait_spread_evenly_on_a_ring_of_three_metres)
         ck_assert(ls_in_arc(wolves[i]->at, wolves[i]->facing, LS_DEGREES(2), player()->at));
     }
 }
-END_TEST
 
 TEST_EACH(a_turn_is_given_back_when_its_holder_dies_goes_sleeps_or_is_halted, 4)
 {
@@ -73,7 +71,6 @@ TEST_EACH(a_turn_is_given_back_when_its_holder_dies_goes_sleeps_or_is_halted, 4)
     step(1);
     ck_assert_int_eq(sim->attack_turns[0].attackers, 0);
 }
-END_TEST
 
 static ls_entity *healer, *archer, *tank, *leader;
 
@@ -107,7 +104,6 @@ TEST(out_of_combat_a_squad_keeps_formation_on_its_leader)
     step(LS_SECONDS(4));
     assert_behind_leader();
 }
-END_TEST
 
 TEST(the_leader_marks_one_target_for_all)
 {
@@ -123,7 +119,6 @@ TEST(the_leader_marks_one_target_for_all)
     step(LS_SECONDS(20));
     ck_assert(!ls_in_combat(sim, player()) && is_running(tank, "formation"));
 }
-END_TEST
 
 TEST(support_heals_the_hurt_while_the_tank_covers_them)
 {
@@ -137,7 +132,6 @@ TEST(support_heals_the_hurt_while_the_tank_covers_them)
     STEP_UNTIL(creature_of(archer)->health == 30, 6);
     STEP_UNTIL(!is_running(tank, "cover"), 1.5);
 }
-END_TEST
 
 TEST(a_dead_leader_is_replaced_and_heavy_losses_bring_a_retreat)
 {
@@ -154,7 +148,6 @@ TEST(a_dead_leader_is_replaced_and_heavy_losses_bring_a_retreat)
     STEP_UNTIL(between(tank, player()) > 18, 6);
     STEP_UNTIL(!json_at(tree_of(tank), "keys.retreat"), 6);
 }
-END_TEST
 
 TEST(a_squad_sends_one_member_to_look_into_a_sound)
 {
@@ -165,7 +158,6 @@ TEST(a_squad_sends_one_member_to_look_into_a_sound)
     STEP_UNTIL(LS_LIVE_ROWS(sim, task) == 0, 4);
     STEP_UNTIL(is_running(archer, "formation"), 0.1);
 }
-END_TEST
 
 #define POST(kind, x, rest) ACTION("PostTask", ", 'kind': '" kind "', 'target': [" #x ", 0]" rest)
 #define WORKERS                                                                                   \
@@ -227,7 +219,6 @@ TEST_EACH(tasks_go_highest_first_to_the_best_score, LS_COUNT(postings))
     post_tasks(postings[_i].posts);
     ck_assert_str_eq(holders(), postings[_i].holders);
 }
-END_TEST
 
 TEST(a_dead_holders_task_goes_to_another)
 {
@@ -235,4 +226,3 @@ TEST(a_dead_holders_task_goes_to_another)
     step(6);
     ck_assert_str_eq(holders(), "i");
 }
-END_TEST
