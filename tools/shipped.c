@@ -1,6 +1,7 @@
 #include "shipped.h"
 
 #include <string.h>
+#include <unistd.h>
 #include <uv.h>
 
 /* The folder that holds the running program. */
@@ -23,17 +24,9 @@ static ls_path join(const char *folder, const char *middle, const char *name)
     return path;
 }
 
-static bool exists(const char *path)
-{
-    uv_fs_t request;
-    int status = uv_fs_access(NULL, &request, path, 0, NULL);
-    uv_fs_req_cleanup(&request);
-    return status == 0;
-}
-
 static bool runs_in_build_folder(void)
 {
-    return exists(join(own_folder().text, "../", "meson-info").text);
+    return access(join(own_folder().text, "../", "meson-info").text, F_OK) == 0;
 }
 
 ls_path ls_shipped_path(const char *source)
@@ -43,7 +36,7 @@ ls_path ls_shipped_path(const char *source)
     /* Beside the program first, so that an installed tree can be moved. */
     const char *name = strrchr(source, '/') + 1;
     ls_path beside = join(own_folder().text, "../share/lockstep/", name);
-    return exists(beside.text) ? beside : join(LS_DATADIR, "lockstep/", name);
+    return access(beside.text, F_OK) == 0 ? beside : join(LS_DATADIR, "lockstep/", name);
 }
 
 ls_path ls_shipped_library(const char *built)
@@ -52,7 +45,7 @@ ls_path ls_shipped_library(const char *built)
         return join(own_folder().text, "../", built);
     const char *name = strrchr(built, '/') + 1;
     ls_path beside = join(own_folder().text, "../lib/lockstep/", name);
-    return exists(beside.text) ? beside : join(LS_LIBDIR, "lockstep/", name);
+    return access(beside.text, F_OK) == 0 ? beside : join(LS_LIBDIR, "lockstep/", name);
 }
 
 ls_path ls_shipped_program(const char *name)

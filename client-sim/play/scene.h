@@ -7,7 +7,7 @@
 
 #include <lockstep/game.h>
 
-#include "play/json.h"
+#include "document/lenient.h"
 
 enum { LS_HISTORY = 4, LS_MAX_POPUPS = 64, LS_MAX_CAPTIONS = 8 };
 

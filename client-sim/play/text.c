@@ -4,7 +4,6 @@
 #include <fontconfig/fontconfig.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "base/hash.h"
 #include "base/memory.h"

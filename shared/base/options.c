@@ -80,16 +80,11 @@ static bool set_duration(const ls_option *option, const char *text, uint32_t *ms
 
 static bool set_choice(const ls_option *option, const char *text, uint32_t *index, ls_error *error)
 {
-    const char *word = option->argument;
-    for (uint32_t i = 0; *word; i++) {
-        size_t length = strcspn(word, "|");
-        if (strlen(text) == length && strncmp(text, word, length) == 0) {
-            *index = i;
-            return true;
-        }
-        word += length + (word[length] == '|');
-    }
-    return LS_FAIL(error, "'%s' is not one of %s", text, option->argument);
+    int32_t found = ls_find_word(option->argument, text, false);
+    if (found < 0)
+        return LS_FAIL(error, "'%s' is not one of %s", text, option->argument);
+    *index = (uint32_t)found;
+    return true;
 }
 
 bool ls_option_set(const ls_option *option, const char *text, void *values, ls_error *error)

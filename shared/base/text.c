@@ -203,3 +203,17 @@ ls_bytes ls_trimmed(ls_bytes text)
         text.size -= length;
     return text;
 }
+
+int32_t ls_find_word(const char *words, const char *text, bool any_case)
+{
+    for (int32_t index = 0;; index++) {
+        char word[64];
+        size_t length = strcspn(words, "|");
+        ls_text_copy(word, LS_MIN(length + 1, sizeof word), words);
+        if (any_case ? ls_text_same(word, text) : strcmp(word, text) == 0)
+            return index;
+        if (words[length] == '\0')
+            return -1;
+        words += length + 1;
+    }
+}

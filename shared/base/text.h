@@ -26,6 +26,8 @@ ls_bytes ls_trimmed(ls_bytes text);
 
 /* Compares without regard to ASCII case. */
 bool ls_text_same(const char *a, const char *b);
+/* The index of `text` among "one|two|three", or -1. */
+int32_t ls_find_word(const char *words, const char *text, bool any_case);
 
 /* Reads all of `text` as a decimal whole number in the range. */
 bool ls_parse_integer(const char *text, int64_t min, int64_t max, int64_t *value);

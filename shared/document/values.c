@@ -203,21 +203,6 @@ int32_t ls_as_frames(const ls_node *node, int32_t hz, double max_seconds, int32_
     return (int32_t)((llround(seconds * 1e6) * hz + 999999) / 1000000);
 }
 
-/* The index of `text` among "one|two|three", or -1. */
-static int32_t find_word(const char *words, const char *text, bool any_case)
-{
-    for (int32_t index = 0;; index++) {
-        char word[64];
-        size_t length = strcspn(words, "|");
-        ls_text_copy(word, LS_MIN(length + 1, sizeof word), words);
-        if (any_case ? ls_text_same(word, text) : strcmp(word, text) == 0)
-            return index;
-        if (words[length] == '\0')
-            return -1;
-        words += length + 1;
-    }
-}
-
 bool ls_as_bool(const ls_node *node, bool otherwise)
 {
     if (!node || node->kind != LS_NODE_CELL)
@@ -226,7 +211,7 @@ bool ls_as_bool(const ls_node *node, bool otherwise)
     if (parse_number(node->text, &number) && (number == 0 || number == 1) &&
         !may_be_thousands(node))
         return number == 1;
-    int32_t word = find_word("false|true|no|yes|n|y|否|是", node->text, true);
+    int32_t word = ls_find_word("false|true|no|yes|n|y|否|是", node->text, true);
     if (word < 0)
         report_kind(node, "yes or no");
     return word < 0 ? otherwise : word % 2 == 1;
@@ -263,7 +248,7 @@ int32_t ls_as_choice(const ls_node *node, const char *choices, int32_t otherwise
 {
     if (!node)
         return otherwise;
-    int32_t index = find_word(choices, node->text, node->kind == LS_NODE_CELL);
+    int32_t index = ls_find_word(choices, node->text, node->kind == LS_NODE_CELL);
     if (index >= 0)
         return index;
 

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/random.h"
+#include "document/lenient.h"
 #include "fleet/game_server.h"
 #include "fleet/sidecar.h"
 
@@ -57,8 +58,7 @@ static void stop(void)
 
 static const char *sdk_value(const char *where, const char *key)
 {
-    cJSON *item = cJSON_GetObjectItem(cJSON_GetObjectItem(sidecar_at("object_meta"), where), key);
-    return item ? item->valuestring : "";
+    return ls_get_string(ls_get_item(sidecar_at("object_meta"), where), key);
 }
 
 static int listed(void)
@@ -89,24 +89,18 @@ static cJSON *read_recording(void)
     return recording;
 }
 
-static const char *text_of(const cJSON *object, const char *key)
-{
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(object, key));
-    return text ? text : "";
-}
-
 TEST(the_stand_in_answers_as_the_real_sidecar_was_recorded_to)
 {
     cJSON *recording = read_recording(), *item;
     cJSON *exchanges = cJSON_GetObjectItem(recording, "exchanges");
-    uint16_t port = sidecar_start(0, text_of(exchanges->child, "response"));
+    uint16_t port = sidecar_start(0, ls_get_string(exchanges->child, "response"));
     ck_assert_int_eq(cJSON_GetArraySize(exchanges), 40);
     cJSON_ArrayForEach(item, exchanges)
     {
         ls_buffer request = {0};
         ls_print(&request, "%s %s HTTP/1.1\r\nContent-Length: %zu\r\n\r\n%s",
-                 text_of(item, "method"), text_of(item, "path"), strlen(text_of(item, "body")),
-                 text_of(item, "body"));
+                 ls_get_string(item, "method"), ls_get_string(item, "path"),
+                 strlen(ls_get_string(item, "body")), ls_get_string(item, "body"));
         wire client = dial(port);
         say(&client, ls_buffer_bytes(&request));
         const char *answer = hear_out(&client);
@@ -114,12 +108,12 @@ TEST(the_stand_in_answers_as_the_real_sidecar_was_recorded_to)
         ck_assert_msg(strtol(answer + 9, NULL, 10) == status, "%s gave %s",
                       ls_buffer_text(&request), answer);
         cJSON *got = cJSON_Parse(strstr(answer, "\r\n\r\n")),
-              *wanted = cJSON_Parse(text_of(item, "response"));
+              *wanted = cJSON_Parse(ls_get_string(item, "response"));
         if (status == 200)
             ck_assert_msg(cJSON_Compare(got, wanted, true), "%s gave %s", ls_buffer_text(&request),
                           answer);
         else
-            ck_assert_contains(text_of(wanted, "message"), text_of(got, "message"));
+            ck_assert_contains(ls_get_string(wanted, "message"), ls_get_string(got, "message"));
         cJSON_Delete(got);
         cJSON_Delete(wanted);
         ls_buffer_free(&request);
@@ -132,7 +126,7 @@ TEST(the_stand_in_answers_as_the_real_sidecar_was_recorded_to)
 TEST(the_recorded_watch_is_understood)
 {
     cJSON *recording = read_recording();
-    const char *raw = text_of(recording, "watch_raw"), *last = strstr(raw, "2d8\r\n") + 5;
+    const char *raw = ls_get_string(recording, "watch_raw"), *last = strstr(raw, "2d8\r\n") + 5;
     ls_game_server server;
     ck_assert(ls_game_server_read((ls_bytes){(const uint8_t *)last, strcspn(last, "\n")}, &server));
     ck_assert_int_eq(server.rooms, 1);

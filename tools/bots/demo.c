@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "bots/trial.h"
+#include "document/lenient.h"
 #include "replay/playback.h"
 #include "subcommand.h"
 
@@ -34,11 +34,6 @@ LS_PRINTF(2) static void say(const char *topic, const char *format, ...)
     printf("%-9s %s\n", topic, ls_buffer_text(&text));
     fflush(stdout);
     ls_buffer_free(&text);
-}
-
-static int number_in(const cJSON *object, const char *key)
-{
-    return (int)cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, key));
 }
 
 static void on_frame(void *context, const ls_bot *bot, const ls_frame *frame)
@@ -75,7 +70,7 @@ static bool show_room(demo *d)
     const cJSON *room = d->group ? ls_trial_event(&d->trial, "room_started", &d->error) : NULL;
     if (room)
         say("room", "%d bots are matched into room %s, in the world '%s'",
-            number_in(room, "players"), ls_text_in(room, "room"), ls_text_in(room, "world"));
+            ls_get_int(room, "players", 0), ls_text_in(room, "room"), ls_text_in(room, "world"));
     return room != NULL;
 }
 
@@ -90,7 +85,7 @@ static bool show_cheat(demo *d)
     char *server = cJSON_PrintUnformatted(cJSON_GetObjectItem(field, "server"));
     char *client = cJSON_PrintUnformatted(cJSON_GetObjectItem(field, "client"));
     say("referee", "%s is caught at frame %d: %s server %s client %s", ls_text_in(desync, "player"),
-        number_in(desync, "frame"), ls_text_in(field, "name"), server, client);
+        ls_get_int(desync, "frame", 0), ls_text_in(field, "name"), server, client);
     cJSON_free(server);
     cJSON_free(client);
     return true;
@@ -192,7 +187,7 @@ static bool show_end(demo *d)
     if (stats->room_count != 1 || strcmp(ls_hex64(stats->rooms[0].checksum).text, checksum) != 0)
         return LS_FAIL(&d->error, "the bots did not end on the server's checksum, %s", checksum);
     say("end", "the server and %d bots finish frame %d on checksum %s",
-        (int)stats->outcomes[LS_BOT_FINISHED], number_in(end, "frames"), checksum);
+        (int)stats->outcomes[LS_BOT_FINISHED], ls_get_int(end, "frames", 0), checksum);
     return show_replay(d, ls_text_in(end, "replay"));
 }
 

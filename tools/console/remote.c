@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "command/words.h"
+#include "document/lenient.h"
 
 enum { TIMEOUT_MS = 35000, MAX_ANSWER = 64 * 1024 * 1024 };
 
@@ -39,11 +40,6 @@ void ls_remote_close(ls_remote_console *remote)
     uv_loop_close(&remote->loop);
     ls_words_free(&remote->names);
     cJSON_Delete(remote->help);
-}
-
-static const char *text_of(const cJSON *object, const char *key)
-{
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
 }
 
 static void on_reply(void *context, const ls_http_reply *reply)
@@ -100,7 +96,7 @@ static answer ask(ls_remote_console *remote, ls_bytes line)
 static void print_plain(FILE *to, const char *text)
 {
     ls_buffer out = {0};
-    ls_print_plain(&out, ls_bytes_of_text(text ? text : ""), true);
+    ls_print_plain(&out, ls_bytes_of_text(text), true);
     if (out.size > 0 && out.data[out.size - 1] != '\n')
         ls_write_u8(&out, '\n');
     fputs(ls_buffer_text(&out), to);
@@ -110,14 +106,13 @@ static void print_plain(FILE *to, const char *text)
 
 static void follow_selection(ls_remote_console *remote, const ls_typed *line, const answer *got)
 {
-    const cJSON *seat = cJSON_GetObjectItemCaseSensitive(got->json, "seat");
     if (got->status == 404 && remote->room[0]) {
         ls_complain("room %s has ended, and is no longer selected", remote->room);
         remote->room[0] = '\0';
         remote->seat = -1;
-    } else if (ls_typed_spells(line, "use") && text_of(got->json, "room")) {
-        ls_text_copy(remote->room, sizeof remote->room, text_of(got->json, "room"));
-        remote->seat = cJSON_IsNumber(seat) ? seat->valueint : -1;
+    } else if (ls_typed_spells(line, "use") && *ls_get_string(got->json, "room")) {
+        ls_text_copy(remote->room, sizeof remote->room, ls_get_string(got->json, "room"));
+        remote->seat = ls_get_int(got->json, "seat", -1);
     }
 }
 
@@ -134,8 +129,8 @@ bool ls_remote_run(ls_remote_console *remote, ls_bytes text)
     answer got = ask(remote, text);
     if (!got.json)
         return false;
-    bool ok = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(got.json, "ok"));
-    print_plain(ok ? stdout : stderr, text_of(got.json, ok ? "text" : "error"));
+    bool ok = ls_get_bool(got.json, "ok");
+    print_plain(ok ? stdout : stderr, ls_get_string(got.json, ok ? "text" : "error"));
     follow_selection(remote, &line, &got);
     cJSON_Delete(got.json);
     return ok;
@@ -144,12 +139,10 @@ bool ls_remote_run(ls_remote_console *remote, ls_bytes text)
 bool ls_remote_learn_names(ls_remote_console *remote)
 {
     remote->help = ask(remote, ls_bytes_of_text("help")).json;
-    const cJSON *command;
-    cJSON_ArrayForEach(command, cJSON_GetObjectItemCaseSensitive(remote->help, "commands"))
-    {
-        const char *names[] = {text_of(command, "name"), text_of(command, "alias")};
+    for (const cJSON *row = ls_get_first(remote->help, "commands"); row; row = row->next) {
+        const char *names[] = {ls_get_string(row, "name"), ls_get_string(row, "alias")};
         for (size_t i = 0; i < 2; i++)
-            if (names[i] && ls_text_is_plain(names[i]))
+            if (*names[i] && ls_text_is_plain(names[i]))
                 ls_words_add(&remote->names, names[i]);
     }
     return remote->help != NULL;

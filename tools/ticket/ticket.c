@@ -1,6 +1,5 @@
 /* `lockstep ticket`: what a backend that signs its own tickets does, by hand. */
 #include <stdio.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 

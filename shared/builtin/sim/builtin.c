@@ -1,7 +1,6 @@
 #include "builtin/sim/builtin.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "builtin/sim/bot.h"
 #include "builtin/sim/commands.h"
 #include "builtin/sim/creature/action.h"

@@ -1,4 +1,3 @@
-#include "builtin/sim/creature/walls.h"
 #include "builtin/sim/fixture.h"
 #include "builtin/sim/interact/interact.h"
 

@@ -1,7 +1,6 @@
 /* A template's `brain` and `senses`. */
 #include "builtin/content/brain/brains.h"
 
-#include "base/memory.h"
 #include "builtin/content/brain/operands.h"
 #include "builtin/content/brain/trees.h"
 #include "builtin/sim/creature/creature.h"

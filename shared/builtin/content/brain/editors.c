@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "builtin/content/nodes.h"
 #include "builtin/sim/brain/leaves.h"
 

@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "builtin/content/table/grid.h"
 
 /* A name in lower case, with no spaces, underscores or hyphens, and no full-width letters. One
  * that does not fit is "". */

@@ -2,7 +2,6 @@
  * row that names the first column; what stands above it is a title. */
 #include "builtin/content/table/table.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/memory.h"

@@ -1,5 +1,4 @@
 /* The checks that must wait until every template and world is compiled. */
-#include <string.h>
 
 #include "builtin/content/world/level.h"
 #include "builtin/sim/brain/leaves.h"

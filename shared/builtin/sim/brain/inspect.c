@@ -1,7 +1,6 @@
 /* What a brain is doing, for the console and for those who draw the game. */
 #include <string.h>
 
-#include "base/text.h"
 #include "builtin/sim/brain/agent.h"
 #include "builtin/sim/brain/brain.h"
 #include "builtin/sim/commands.h"

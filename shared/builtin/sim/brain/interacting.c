@@ -1,6 +1,5 @@
 /* The leaves that deal with things and people. */
 #include "builtin/sim/brain/agent.h"
-#include "builtin/sim/creature/walls.h"
 #include "builtin/sim/interact/interact.h"
 #include "builtin/sim/world/environment.h"
 

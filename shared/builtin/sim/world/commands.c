@@ -1,5 +1,4 @@
 /* The console's commands for the clock, the weather and groups. */
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"

@@ -1,6 +1,5 @@
 /* The conditions of blueprints and of bots' goals. A new one is a word in LS_CONDITIONS, a case
  * here, and one that reads it in content/world/logic.c. */
-#include "base/memory.h"
 #include "builtin/sim/creature/creature.h"
 #include "builtin/sim/world/environment.h"
 #include "builtin/sim/world/gadgets.h"

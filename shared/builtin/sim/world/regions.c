@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/memory.h"
 #include "builtin/sim/world/groups.h"
 #include "builtin/sim/world/placements.h"
 

@@ -1,9 +1,6 @@
 #include "builtin/sim/brain/path.h"
 
-#include <stdio.h>
-
 #include "brain_fixture.h"
-#include "builtin/sim/creature/walls.h"
 
 #define GO ACTION("MoveTo", ", 'to': [20, 0]")
 #define ROOM(gap) "[[15, " #gap "], [15, 5], [25, 5], [25, -5], [15, -5], [15, -" #gap "]]"

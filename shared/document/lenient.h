@@ -1,4 +1,5 @@
-/* Reads a game's JSON, which may lack any member or give it another type. Any node may be NULL. */
+/* Reads another program's JSON, which may lack any member or give it another type, and reports no
+ * faults. Any node may be NULL. */
 #pragma once
 
 #include <cJSON.h>
