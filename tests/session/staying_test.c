@@ -247,7 +247,7 @@ TEST_EACH(a_transfer_fills_a_narrow_link_and_shows_its_progress_and_leaves_room_
     bed_client *client = rejoin_on_a_narrow_link(bed);
     uint32_t ms = 0, shown = 0, steps = 0;
     uint64_t queued_us = 0;
-    for (; !is_playing(client) && ms < 60000; ms += 50) {
+    for (; ms == 0 || (!is_playing(client) && ms < 60000); ms += 50) {
         bed_run(bed, 50);
         ls_client_status status = bed_status(client);
         if (status.download_total_bytes == 0)
