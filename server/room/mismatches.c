@@ -58,11 +58,11 @@ void ls_mismatches_check(ls_room *room, ls_seat *seat)
     for (uint32_t i = 0; i < reports->count; i++, frame = ls_room_check_after(room, frame)) {
         if (frame <= seat->agreed)
             continue;
-        /* One that is older than the history is let go: that is lag, and the next will tell. */
-        const ls_history_entry *truth = ls_history_entry_of(&room->history, frame);
-        if (truth && truth->status == LS_CHECKSUM_UNKNOWN)
+        /* One that no snapshot can rebuild is let go: that is lag, and the next will tell. */
+        bool recent = frame > room->history.snapshots[0].frame;
+        if (recent && ls_history_entry_of(&room->history, frame)->status == LS_CHECKSUM_UNKNOWN)
             return;
-        if (!ls_history_agrees(&room->history, frame, reports->checksums[i])) {
+        if (recent && !ls_history_agrees(&room->history, frame, reports->checksums[i])) {
             open_mismatch(room, seat,
                           (ls_mismatch){.frame = frame, .checksum = reports->checksums[i]});
             return;

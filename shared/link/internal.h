@@ -35,6 +35,7 @@ struct ls_link_connection {
     ls_link_state state;
     bool heard; /* since it was last tended */
     bool reliable_is_open;
+    bool overflowed; /* it has had to drop a reliable message, and ends when next tended */
     ls_udp_path path;
     union {
         ls_protocol1_connection v1;
@@ -43,7 +44,8 @@ struct ls_link_connection {
     uint64_t since_us; /* of its state; while open, of when it was last found heard */
     /* Reliable bytes: all that were sent, and those that had got through when last tended. */
     uint32_t sent, through;
-    uint32_t stuck_us;
+    uint64_t progress_us;  /* when that last grew, or there was nothing to wait for */
+    uint32_t heard_for_us; /* since then */
 };
 
 struct ls_link {
@@ -57,6 +59,7 @@ struct ls_link {
     uint32_t capacity;
     uint32_t used;      /* those from this on have never been */
     uint32_t unsettled; /* how many are in a handshake, or closing */
+    bool overflowed;    /* some connection has */
     uint64_t tended_us;
 
     /* A server has the first two, and a client the third. */

@@ -11,8 +11,10 @@ enum {
     SLOW_HANDSHAKE_US = 1000000,
     CLOSING_US = 3000000,
     /* Each resend waits twice as long as the last, so after an outage the next may be far off. A
-     * connection that is heard for this long, and acknowledges nothing, is better begun anew. */
-    STUCK_US = 4000000,
+     * connection that has acknowledged nothing for this long, though it was heard for that much of
+     * it, is better begun anew. */
+    STUCK_US = 7000000,
+    STUCK_WHILE_HEARD_US = 1500000,
     HEARD_FOR_US = 500000, /* what one message counts for, at most */
 
     SERVER_BATCH = 64,
@@ -136,9 +138,11 @@ void ls_link_send_reliably(ls_link *link, ls_link_connection *to, uint32_t chann
                            ls_bytes message)
 {
     if (unacknowledged(link, to) + message.size > LS_LINK_MAX_UNACKNOWLEDGED)
-        to->stuck_us = STUCK_US;
-    if (to->stuck_us >= STUCK_US)
+        to->overflowed = link->overflowed = true;
+    if (to->overflowed)
         return;
+    if (to->through == to->sent)
+        to->progress_us = link->now_us;
     to->sent += (uint32_t)message.size;
     link->reliable->send(link->reliable, ls_link_number_of(link, to), channel, message);
 }
@@ -178,25 +182,28 @@ void ls_link_hear_goodbye(ls_link *link, ls_link_connection *connection)
 
 static bool is_stuck(ls_link *link, ls_link_connection *connection)
 {
-    if (connection->stuck_us >= STUCK_US)
-        return true;
     uint32_t through = connection->sent - unacknowledged(link, connection);
-    if (through == connection->sent || through != connection->through)
-        connection->stuck_us = 0;
-    else if (connection->heard)
-        connection->stuck_us += (uint32_t)LS_MIN(link->now_us - connection->since_us, HEARD_FOR_US);
-    if (connection->heard)
+    if (connection->heard) {
+        connection->heard_for_us +=
+            (uint32_t)LS_MIN(link->now_us - connection->since_us, HEARD_FOR_US);
         connection->since_us = link->now_us;
+    }
+    if (through != connection->through) {
+        connection->progress_us = link->now_us;
+        connection->heard_for_us = 0;
+    }
     connection->through = through;
     connection->heard = false;
-    return false;
+    return link->now_us - connection->progress_us >= STUCK_US &&
+           connection->heard_for_us >= STUCK_WHILE_HEARD_US;
 }
 
 static void tend(ls_link *link, ls_link_connection *connection)
 {
     uint64_t age_us = link->now_us - connection->since_us;
     if (connection->state == LS_LINK_OPEN) {
-        if (connection->through != connection->sent && is_stuck(link, connection))
+        if (connection->overflowed ||
+            (connection->through != connection->sent && is_stuck(link, connection)))
             ls_link_lose(link, connection, NULL);
     } else if (connection->state == LS_LINK_CLOSING) {
         if (unacknowledged(link, connection) == 0 || age_us >= CLOSING_US)
@@ -209,7 +216,7 @@ static void tend(ls_link *link, ls_link_connection *connection)
 
 static uint64_t tend_due_us(const ls_link *link)
 {
-    bool busy = link->unsettled > 0 || link->reliable->due_us != UINT64_MAX;
+    bool busy = link->unsettled > 0 || link->overflowed || link->reliable->due_us != UINT64_MAX;
     return busy ? link->tended_us + TEND_EVERY_US : UINT64_MAX;
 }
 
@@ -235,6 +242,7 @@ void ls_link_receive(ls_link *link, uint64_t now_us, const ls_transport_events *
     deliver(link);
     if (now_us >= tend_due_us(link)) {
         link->tended_us = now_us;
+        link->overflowed = false;
         for (uint32_t i = 0; i < link->used; i++)
             tend(link, &link->connections[i]);
     }

@@ -174,9 +174,30 @@ TEST_EACH(a_connection_that_acknowledges_nothing_ends_at_a_bound_of_bytes_or_of_
         ls_link_flush(deaf->link, now_us);
         run_for(25);
     }
-    ck_assert_int_le(abs((int)waited_ms - (_i ? 0 : 4000)), 200);
+    ck_assert_int_le(abs((int)waited_ms - (_i ? 0 : 7000)), 200);
     connect_client(server);
     ck_assert_uint_eq(unacknowledged(server, 0), 0);
+}
+END_TEST
+
+TEST_EACH(a_connection_that_catches_up_at_the_last_moment_loses_no_message, 12)
+{
+    end *server = start_server(8);
+    end *client = connect_client(server);
+    send_text(server, 0, LS_CHANNEL_CONTROL, "a");
+    for (int turn = 0; turn < 136 + _i; turn++, now_us += 50000) {
+        send_text(client, LS_SERVER_CONNECTION, LS_CHANNEL_FRAMES, "here");
+        ls_link_flush(client->link, now_us);
+        receive(server);
+    }
+    now_us -= 45000;
+    run_for(20);
+    if (server->disconnects == 0)
+        send_text(server, 0, LS_CHANNEL_CONTROL, "b");
+    run_for(1000);
+    ck_assert(server->disconnects == 1 || client->messages[LS_CHANNEL_CONTROL] == 2);
+    ck_assert(_i > 0 || server->disconnects == 0);
+    ck_assert(_i < 11 || server->disconnects == 1);
 }
 END_TEST
 
@@ -274,7 +295,7 @@ END_TEST
 static void pour(end *from, ls_buffer *sent)
 {
     while (sent->size < 300000 && unacknowledged(from, 0) < 48000) {
-        size_t size = 1 + sent->size % LS_MAX_MESSAGE;
+        size_t size = LS_MAX_MESSAGE - sent->size % 7 * 100;
         uint8_t *message = memset(ls_buffer_extend(sent, size), (int)(size * 7), size);
         send_bytes(from, 0, LS_CHANNEL_BULK, (ls_bytes){message, size});
     }

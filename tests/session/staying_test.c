@@ -204,6 +204,19 @@ TEST(a_client_that_ran_frames_which_a_power_cut_lost_takes_the_servers_state)
 }
 END_TEST
 
+TEST(a_cheat_from_before_the_oldest_snapshot_is_caught_by_a_later_checksum)
+{
+    testbed *bed = bed_create(1, 2);
+    bed_play(bed);
+    bed_cheat(bed->clients);
+    bed->clients[0].frozen_until_us = bed->now_us + 20000000;
+    bed_run(bed, 28000);
+    ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_DESYNC], 1);
+    ck_assert_contains(ls_buffer_text(&bed->rooms[0].log), "].score server 0 client");
+    bed_destroy(bed);
+}
+END_TEST
+
 TEST(a_rejoin_gets_only_what_differs_from_a_new_match)
 {
     testbed *bed = start_heavy(1, LS_MAX_SNAPSHOT_BYTES - 65536, 32768);
