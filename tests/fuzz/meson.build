@@ -1,7 +1,7 @@
 fuzz_targets = declare_dependency(
   link_with: static_library(
     'fuzz-targets',
-    files('common.c', 'link.c', 'stored.c', 'typed.c', 'wire.c', 'written.c'),
+    files('common.c', 'link.c', 'stored.c', 'typed.c', 'wire.c', 'worker.c', 'written.c'),
     c_args: '-DLS_SHIPPED_CONTENT="@0@"'.format(meson.project_source_root() / 'configs/content'),
     dependencies: [support, testbed, content, sandbox, net, workers, enet, cjson, dependency('libzip')],
   ),
