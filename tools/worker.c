@@ -2,8 +2,10 @@
  * then serves the game in a shared library, or becomes the game's own program.
  *
  *     lockstep-worker PATH copy|in-place */
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for SCHED_BATCH
 #include <errno.h>
 #include <lockstep/worker.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +25,8 @@ static void yield_to_parent(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    /* And never takes the core from the loop that has just woken it. */
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     FILE *score = fopen("/proc/self/oom_score_adj", "w");
     if (score) {
         fputs("1000", score); /* the first to go when memory runs out */

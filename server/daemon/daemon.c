@@ -22,7 +22,7 @@ enum {
     LINGER_MS = 2000,
     SPARE_CONNECTIONS = 95, /* for handshakes, and for telling people that the server is full */
     SPARE_DESCRIPTORS = 1024,
-    DESCRIPTORS_A_ROOM = 4, /* its journal, and three for its worker */
+    DESCRIPTORS_A_ROOM = 5, /* its journal, and four for its worker */
 };
 
 static uint64_t wall_s(void *context)

@@ -15,7 +15,7 @@ typedef struct ls_worker {
     ls_workers *pool;
     ls_worker_state state;
     ls_process process;
-    uv_poll_t socket, printed;
+    uv_poll_t responses, requests, printed;
     int open_handles;
     ls_worker_output output;
 
@@ -24,7 +24,7 @@ typedef struct ls_worker {
     struct ls_worker_runner *runners;
     uint32_t runner_count, last_match;
     uint32_t owed; /* answers */
-    bool unsent, blocked;
+    bool unsent;
     struct ls_worker *next_unsent;
 
     bool answered;   /* since it was last checked */
@@ -55,5 +55,5 @@ void ls_worker_read_on(ls_worker *worker);
 /* Kills it, and fails its runners. If `in_hook`, only the match whose hook it was in is to blame.
  */
 void ls_worker_fail(ls_worker *worker, const char *cause, bool in_hook);
-/* Frees it on the loop. */
+/* Frees a retired one, on the loop. */
 void ls_worker_close(ls_worker *worker);

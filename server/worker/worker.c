@@ -1,4 +1,3 @@
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -15,7 +14,7 @@ typedef struct ls_worker_runner {
     struct ls_worker_runner *next;
 } worker_runner;
 
-static const char nonsense[] = "wrote nonsense to its socket";
+static const char nonsense[] = "wrote nonsense to its pipe";
 
 static void on_printed(uv_poll_t *handle, int status, int events)
 {
@@ -41,11 +40,22 @@ static void log_last_words(ls_worker *worker)
     ls_worker_output_end(&worker->output);
 }
 
+static void on_closed(uv_handle_t *handle)
+{
+    ls_worker *worker = handle->data;
+    if (--worker->open_handles > 0)
+        return;
+    ls_process_free(&worker->process);
+    free(worker);
+}
+
 static void retire(ls_worker *worker)
 {
     worker->state = LS_WORKER_RETIRED;
     worker->checks = 0;
-    uv_poll_stop(&worker->socket);
+    uv_close((uv_handle_t *)&worker->responses, on_closed);
+    uv_close((uv_handle_t *)&worker->requests, on_closed);
+    ls_process_dismiss(&worker->process);
 }
 
 void ls_worker_fail(ls_worker *worker, const char *cause, bool in_hook)
@@ -69,12 +79,13 @@ void ls_worker_fail(ls_worker *worker, const char *cause, bool in_hook)
     worker->runners = NULL;
 }
 
-/* Its end of the socket has closed, which is mostly a moment before it can be reaped. */
+/* Its end of the pipe has closed, which is mostly a moment before it can be reaped. */
 static void await_death(ls_worker *worker)
 {
     ls_process_kill(&worker->process);
     worker->state = LS_WORKER_DYING;
-    uv_poll_stop(&worker->socket);
+    uv_poll_stop(&worker->responses);
+    uv_poll_stop(&worker->requests);
 }
 
 /* False if it is nonsense. */
@@ -119,16 +130,21 @@ static bool take_messages(ls_worker *worker, ls_error *cause)
     return framing == LS_FRAMING_PARTIAL || LS_FAIL(cause, "%s", nonsense);
 }
 
-static void on_socket(uv_poll_t *handle, int status, int events)
+static void on_responses(uv_poll_t *handle, int status, int events)
 {
+    (void)events;
     ls_worker *worker = handle->data;
     ls_error cause;
-    if (status < 0 || (events & UV_READABLE && !ls_stream_receive(&worker->process.stream)))
+    if (status < 0 || !ls_stream_receive(&worker->process.stream))
         await_death(worker);
     else if (!take_messages(worker, &cause))
         ls_worker_fail(worker, cause.text, false);
-    else if (events & UV_WRITABLE)
-        ls_worker_send(worker);
+}
+
+static void on_writable(uv_poll_t *handle, int status, int events)
+{
+    (void)status, (void)events;
+    ls_worker_send(handle->data);
 }
 
 void ls_worker_send(ls_worker *worker)
@@ -136,13 +152,13 @@ void ls_worker_send(ls_worker *worker)
     ls_stream *stream = &worker->process.stream;
     if (worker->state != LS_WORKER_SERVING)
         return;
-    if (!ls_stream_send(stream)) {
+    bool waited = uv_is_active((uv_handle_t *)&worker->requests);
+    if (!ls_stream_send(stream))
         await_death(worker);
-    } else if (ls_stream_is_sending(stream) != worker->blocked) {
-        worker->blocked = !worker->blocked;
-        uv_poll_start(&worker->socket, UV_READABLE | (worker->blocked ? UV_WRITABLE : 0),
-                      on_socket);
-    }
+    else if (ls_stream_is_sending(stream) && !waited)
+        uv_poll_start(&worker->requests, UV_WRITABLE, on_writable);
+    else if (!ls_stream_is_sending(stream) && waited)
+        uv_poll_stop(&worker->requests);
 }
 
 static void post(ls_worker *worker, uint32_t match, const ls_request *request)
@@ -172,13 +188,10 @@ static void leave_worker(worker_runner *leaver)
     while (*link != leaver)
         link = &(*link)->next;
     *link = leaver->next;
-    if (--worker->runner_count > 0) {
+    if (--worker->runner_count > 0)
         post(worker, leaver->match, &(ls_request){LS_HOOK_DESTROY});
-        return;
-    }
-    /* At the end of its socket it destroys its match and exits. */
-    shutdown(worker->process.stream.socket, SHUT_RDWR);
-    retire(worker);
+    else
+        retire(worker);
 }
 
 static void close_runner(ls_runner *runner)
@@ -215,28 +228,19 @@ ls_worker *ls_worker_start(ls_workers *pool, const ls_room_info *room, ls_error 
                           ls_remote_content_file(room->content), error))
         return NULL;
     ls_worker *worker = ls_alloc(1, sizeof *worker);
-    *worker = (ls_worker){pool, .process = process, .open_handles = 2, .output = {process.pid},
+    *worker = (ls_worker){pool, .process = process, .open_handles = 3, .output = {process.pid},
                           .content = room->content};
-    uv_poll_init(pool->loop, &worker->socket, process.stream.socket);
+    uv_poll_init(pool->loop, &worker->responses, process.stream.from);
+    uv_poll_init(pool->loop, &worker->requests, process.stream.to);
     uv_poll_init(pool->loop, &worker->printed, process.output);
-    worker->socket.data = worker->printed.data = worker;
-    uv_poll_start(&worker->socket, UV_READABLE, on_socket);
+    worker->responses.data = worker->requests.data = worker->printed.data = worker;
+    uv_poll_start(&worker->responses, UV_READABLE, on_responses);
     ls_worker_read_on(worker);
     return worker;
-}
-
-static void on_closed(uv_handle_t *handle)
-{
-    ls_worker *worker = handle->data;
-    if (--worker->open_handles > 0)
-        return;
-    ls_process_free(&worker->process);
-    free(worker);
 }
 
 void ls_worker_close(ls_worker *worker)
 {
     log_last_words(worker);
-    uv_close((uv_handle_t *)&worker->socket, on_closed);
     uv_close((uv_handle_t *)&worker->printed, on_closed);
 }

@@ -1,7 +1,6 @@
 #include "worker/call.h"
 
 #include <poll.h>
-#include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -10,7 +9,7 @@
 
 enum { MATCH = 1, MAX_PRINTED_BYTES = 400, EXIT_LIMIT_MS = 1000 };
 
-static const char nonsense[] = "wrote nonsense to its socket";
+static const char nonsense[] = "wrote nonsense to its pipe";
 
 static void read_output(ls_worker_call *call)
 {
@@ -69,8 +68,9 @@ static bool await_message(ls_worker_call *call, ls_bytes *message)
         if (!ls_stream_send(stream))
             return fail(call, NULL);
         struct pollfd watched[] = {
-            {stream->socket, ls_stream_is_sending(stream) ? POLLIN | POLLOUT : POLLIN},
+            {stream->from, POLLIN},
             {call->process.output, POLLIN},
+            {ls_stream_is_sending(stream) ? stream->to : -1, POLLOUT},
         };
         poll(watched, LS_COUNT(watched), LS_PROCESS_CHECK_MS);
         if (watched[1].revents)
@@ -129,8 +129,8 @@ void ls_worker_call_end(ls_worker_call *call)
 {
     ls_process *process = &call->process;
     if (process->pid != 0) {
-        shutdown(process->stream.socket, SHUT_WR);
-        poll(&(struct pollfd){process->stream.socket, POLLIN}, 1, EXIT_LIMIT_MS);
+        ls_process_dismiss(process);
+        poll(&(struct pollfd){process->stream.from, POLLIN}, 1, EXIT_LIMIT_MS);
         ls_process_kill(process);
         ls_process_reap(process, true, &(ls_error){0});
     }

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -91,26 +90,39 @@ static int spawn(ls_process *process, const int *descriptors)
     return status;
 }
 
+/* As a reader too, so that writing to a worker that has died raises no SIGPIPE. */
+static int open_for_writing(int pipe)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", pipe);
+    return open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+}
+
 bool ls_process_start(ls_process *process, const ls_program *program, int content, ls_error *error)
 {
-    int sockets[2] = {-1, -1}, output[2] = {-1, -1};
+    int requests[2] = {-1, -1}, responses[2] = {-1, -1}, output[2] = {-1, -1};
     int activity = memfd_create("activity", MFD_CLOEXEC);
     bool ready = activity >= 0 && ftruncate(activity, sizeof(ls_activity)) == 0 &&
-                 socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
+                 pipe2(requests, O_CLOEXEC) == 0 && pipe2(responses, O_CLOEXEC) == 0 &&
                  (!program->quiet || pipe2(output, O_CLOEXEC) == 0);
-    *process = (ls_process){program, 0, {sockets[0]}, output[0], activity};
+    int to = ready ? open_for_writing(requests[1]) : -1;
+    *process = (ls_process){program, 0, {responses[0], to}, output[0], activity};
 
     int printed = program->quiet ? output[1] : STDERR_FILENO;
-    const int descriptors[] = {-1, printed, printed, sockets[1], activity, content, program->code};
-    int status = ready ? spawn(process, descriptors) : errno;
-    close(sockets[1]);
+    const int descriptors[LS_WORKER_DESCRIPTORS] = {
+        -1, printed, printed, requests[0], responses[1], activity, content, program->code,
+    };
+    int status = to >= 0 ? spawn(process, descriptors) : errno;
+    close(requests[0]);
+    close(requests[1]);
+    close(responses[1]);
     close(output[1]);
     if (status != 0) {
         ls_process_free(process);
         return LS_FAIL(error, "could not be started by %s: %s", program->launcher,
                        strerror(status));
     }
-    fcntl(sockets[0], F_SETFL, O_NONBLOCK);
+    fcntl(responses[0], F_SETFL, O_NONBLOCK);
     fcntl(output[0], F_SETFL, O_NONBLOCK);
     return true;
 }
@@ -167,6 +179,12 @@ bool ls_process_check_memory(const ls_process *process, uint64_t bytes, ls_error
            LS_FAIL(cause, "passed the limit of %u MB of memory", limit);
 }
 
+void ls_process_dismiss(ls_process *process)
+{
+    close(process->stream.to);
+    process->stream.to = -1;
+}
+
 void ls_process_kill(const ls_process *process)
 {
     if (process->pid == 0)
@@ -202,11 +220,12 @@ bool ls_process_reap(ls_process *process, bool wait, ls_error *cause)
 
 void ls_process_free(ls_process *process)
 {
-    close(process->stream.socket);
+    close(process->stream.from);
+    close(process->stream.to);
     close(process->output);
     close(process->activity);
     ls_stream_free(&process->stream);
-    *process = (ls_process){process->program, process->pid, {-1}, -1, -1};
+    *process = (ls_process){process->program, process->pid, {-1, -1}, -1, -1};
 }
 
 ls_game_fault ls_game_fault_of(ls_activity activity, const char *cause)

@@ -31,7 +31,7 @@ typedef struct ls_program {
 typedef struct ls_process {
     const ls_program *program;
     pid_t pid;        /* 0 once it is reaped */
-    ls_stream stream; /* on a socket that does not block */
+    ls_stream stream; /* on pipes that do not block */
     int output;       /* a pipe that does not block, or -1 */
     int activity;
     uint32_t serial;   /* of its activity when it was last checked */
@@ -62,6 +62,8 @@ enum { LS_PROCESS_CHECK_MS = 100 };
 bool ls_process_check_time(ls_process *process, ls_error *cause);
 bool ls_process_check_memory(const ls_process *process, uint64_t bytes, ls_error *cause);
 
+/* Has it destroy its matches and exit. */
+void ls_process_dismiss(ls_process *process);
 /* Kills it, and all that it started. */
 void ls_process_kill(const ls_process *process);
 /* False if it has not ended, which it waits for with `wait`. Otherwise says how it ended, in the

@@ -2,7 +2,7 @@
  * side, so a later release must still speak this version.
  *
  * A worker starts with LS_WORKER_VARIABLE set to its parent's version, and with the descriptors
- * below. It greets its parent, and then answers requests in order until the socket closes.
+ * below. It greets its parent, and then answers requests in order until their pipe closes.
  *
  *   message  = u32 size | that many bytes
  *   greeting = "LSWK" | varint version | the game, as description.h has it
@@ -20,7 +20,8 @@
 enum { LS_WORKER_PROTOCOL = 1 };
 
 enum {
-    LS_WORKER_SOCKET = 3,
+    LS_WORKER_REQUESTS = 3, /* a pipe each way, which costs a third less than a socket */
+    LS_WORKER_RESPONSES,
     LS_WORKER_ACTIVITY, /* a file that holds an ls_activity, in this machine's byte order */
     LS_WORKER_CONTENT,  /* a file that holds the content of all its matches */
     LS_WORKER_CODE,     /* the parent's copy of the game's file, or that file itself */

@@ -118,7 +118,7 @@ static bool serve(worker *self, const ls_game *game, ls_error *error)
     if (!map_files(self))
         return LS_FAIL(error, "a worker needs the descriptors that it is started with: %s",
                        strerror(errno));
-    for (int descriptor = LS_WORKER_SOCKET; descriptor < LS_WORKER_DESCRIPTORS; descriptor++)
+    for (int descriptor = LS_WORKER_REQUESTS; descriptor < LS_WORKER_DESCRIPTORS; descriptor++)
         fcntl(descriptor, F_SETFD, FD_CLOEXEC);
 
     ls_description_write(&self->stream.out, &self->game);
@@ -134,7 +134,7 @@ int ls_worker_main(const ls_game *game)
         ls_complain("This program is a game for Lockstep to run: give its path to --game.");
         return LS_EXIT_USAGE;
     }
-    worker self = {.stream = {LS_WORKER_SOCKET}};
+    worker self = {.stream = {LS_WORKER_REQUESTS, LS_WORKER_RESPONSES}};
     ls_error error;
     bool served = serve(&self, game, &error);
     destroy_all(&self);

@@ -1,7 +1,7 @@
 #include "worker/stream.h"
 
 #include <errno.h>
-#include <sys/socket.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 
@@ -23,8 +23,8 @@ static void empty(ls_buffer *buffer)
 bool ls_stream_send(ls_stream *stream)
 {
     while (stream->sent < stream->out.size) {
-        ssize_t size = send(stream->socket, stream->out.data + stream->sent,
-                            stream->out.size - stream->sent, MSG_NOSIGNAL);
+        ssize_t size =
+            write(stream->to, stream->out.data + stream->sent, stream->out.size - stream->sent);
         if (size >= 0)
             stream->sent += (size_t)size;
         else if (errno != EINTR)
@@ -41,7 +41,7 @@ bool ls_stream_receive(ls_stream *stream)
     ls_buffer_consume(in, stream->taken);
     stream->taken = 0;
     size_t room = LS_CLAMP(in->size, (size_t)SHORTEST_READ_BYTES, (size_t)LONGEST_READ_BYTES);
-    ssize_t size = recv(stream->socket, ls_buffer_extend(in, room), room, 0);
+    ssize_t size = read(stream->from, ls_buffer_extend(in, room), room);
     in->size -= room - (size_t)LS_MAX(size, 0);
     return size > 0 || (size < 0 && (errno == EAGAIN || errno == EINTR));
 }

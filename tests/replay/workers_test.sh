@@ -85,12 +85,12 @@ test_in_process_the_fault_is_the_tools_own() {
 }
 
 test_a_workers_fault_is_no_desync_and_no_pass() {
-    rehearse --game "$troubled.so" --frames 30 --checksum-every 0 --world babble=30 3>/dev/null
+    rehearse --game "$troubled.so" --frames 30 --checksum-every 0 --world babble=30 4>/dev/null
     local flag
     for flag in --json --snapshots; do
         expect_status 1 lockstep replay verify --json "$flag" --game "$troubled-program" m.lsr
         expect_json out '.[0] | keys == ["error", "fault", "ok"]
-            and .fault.cause == "wrote nonsense to its socket"'
+            and .fault.cause == "wrote nonsense to its pipe"'
     done
 }
 

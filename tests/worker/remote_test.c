@@ -145,7 +145,7 @@ static const struct {
     {"crash=4", "step died of SIGSEGV at frame 4"},
     {"exit=3", "step exited with status 3 at frame 3"},
     {"hang=5", "step did not answer within 3 s at frame 5", {3000}},
-    {"babble=2", "wrote nonsense to its socket at frame 2"},
+    {"babble=2", "wrote nonsense to its pipe at frame 2"},
     {"leak=1,hang=9", "passed the limit of 100 MB of memory", {.megabytes = 100}},
     {"badsave=1", "save died of SIGSEGV at frame 10"},
     {"state=17000", "save wrote 17476020 bytes, which is beyond the limit of 16 MiB at frame 10"},
@@ -173,11 +173,11 @@ static const struct {
 } impostors[] = {
     {"echo 'usage: cat' >&2; exit 4", "exited with status 4, and said: usage: cat"},
     {"exec sleep 600", "did not answer within 3 s"},
-    {"echo nonsense >&3; exec sleep 600", "wrote nonsense to its socket"},
-    {"printf '\\005\\0\\0\\0hello' >&3", "wrote nonsense in place of a greeting"},
-    {"printf '\\005\\0\\0\\0LSWK\\011' >&3", "speaks version 9 of the workers' protocol"},
-    {"printf '\\007\\0\\0\\0LSWK\\001ab' >&3", "described its game in nonsense"},
-    {"printf '\\377\\377\\377\\0LSWK' >&3", "exited with status 0"},
+    {"echo nonsense >&4; exec sleep 600", "wrote nonsense to its pipe"},
+    {"printf '\\005\\0\\0\\0hello' >&4", "wrote nonsense in place of a greeting"},
+    {"printf '\\005\\0\\0\\0LSWK\\011' >&4", "speaks version 9 of the workers' protocol"},
+    {"printf '\\007\\0\\0\\0LSWK\\001ab' >&4", "described its game in nonsense"},
+    {"printf '\\377\\377\\377\\0LSWK' >&4", "exited with status 0"},
 };
 
 TEST_EACH(a_program_that_is_no_worker_is_refused_by_name, sizeof impostors / sizeof impostors[0])

@@ -108,7 +108,7 @@ test_workers_die_with_the_daemon_and_come_second_to_it() {
     worker=$(worker_of ann)
     (($(ps -o ni= -p "$worker") > $(ps -o ni= -p "$daemon"))) || fail "the worker is no nicer"
     find "/proc/$worker/fd" -type l -printf '%l\n' >open
-    [[ $(grep -c socket open) == 1 && $(<open) != *"$PWD"* ]] || fail "it holds: $(cat open)"
+    [[ $(<open) != *socket* && $(<open) != *"$PWD"* ]] || fail "it holds: $(cat open)"
     kill_daemon
     eventually has_ended "$worker"
 }

@@ -1,7 +1,7 @@
 /* A game with the troubles of real ones. Its world names them, as in "crash=10,state=1000".
  *
  *   crash=F  hang=F  exit=F   the step of frame F does that
- *   babble=F  leak=F          from frame F on it writes nonsense to its socket; leaks 20 MB a step
+ *   babble=F  leak=F          from frame F on it writes nonsense to its pipe; leaks 20 MB a step
  * there badsave=F  badview=1      `save` crashes from frame F on; `view` crashes forget=1  random=1
  * `save` omits a timer; the step depends on the process state=N                   N KiB of state,
  * mostly zeros load=MS  cost=US          in a worker, `create` takes that long; each step works
@@ -27,7 +27,7 @@
 #define GLOBALS 0
 #endif
 
-enum { WORKER_SOCKET = 3, LEAK_BYTES = 20000000 };
+enum { WORKER_RESPONSES = 4, LEAK_BYTES = 20000000 };
 
 typedef struct saved {
     uint32_t frame, digest, gold, bells;
@@ -104,7 +104,7 @@ static void make_trouble(state *match)
         pause();
     if (has_begun(match, "exit="))
         _exit(3);
-    if (has_begun(match, "babble=") && write(WORKER_SOCKET, "\xff\xff\xff\x7f nonsense", 13) < 0)
+    if (has_begun(match, "babble=") && write(WORKER_RESPONSES, "\xff\xff\xff\x7f nonsense", 13) < 0)
         abort();
     if (has_begun(match, "leak=") && getenv("LOCKSTEP_WORKER") && (leaked = malloc(LEAK_BYTES)))
         memset(leaked, 1, LEAK_BYTES);
