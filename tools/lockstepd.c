@@ -203,7 +203,7 @@ int main(int argc, char **argv)
     if (sodium_init() < 0)
         return LS_EXIT_FAILED;
     /* More than there are work queues. With libuv's four, long jobs would hold up short ones. */
-    setenv("UV_THREADPOOL_SIZE", "16", false);
+    setenv("UV_THREADPOOL_SIZE", "24", false);
     program server = {0};
     int status;
     if (ls_settings_load(&server.settings, argc, argv, &status)) {

@@ -195,7 +195,7 @@ bool ls_daemon_open(ls_daemon **daemon, uv_loop_t *loop, const ls_settings *sett
         .status.started_s = wall_s(NULL),
         .workers = ls_workers_open(loop, settings->rooms_per_worker),
         .folder.lock = -1,
-        .worlds.queue.loop = loop,
+        .worlds.queues = {{loop}, {loop}, {loop}, {loop}},
         .resuming.queue.loop = loop,
         .reloads.loop = loop,
     };
@@ -239,8 +239,13 @@ static void stop(ls_daemon *daemon, bool drained)
     }
     if (daemon->lobby)
         ls_lobby_halt(daemon->lobby);
-    for (ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next)
+    for (ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next) {
+        if (hosted->order) { /* no one has its tickets, so it is not to be resumed */
+            ls_journal_file_discard(hosted->journal);
+            hosted->journal = NULL;
+        }
         ls_daemon_answer_order(hosted, LS_ORDER_UNAVAILABLE, "the server is stopping");
+    }
     ls_daemon_release_waiters(daemon);
     daemon->host.stopping(daemon->host.context, drained);
     ls_ticker_close(&daemon->ticker);

@@ -106,10 +106,14 @@ static void end(ls_hosted_room *hosted, const ls_room *room)
 
 static void refuse(ls_hosted_room *hosted, const char *why)
 {
-    if (hosted->journal)
+    const char *room = hosted->outcome.room;
+    if (hosted->journal) {
         ls_journal_file_discard(hosted->journal);
-    else
-        ls_resume_give_up(hosted->daemon, hosted->outcome.room, why);
+        ls_json_string(ls_log_fields(), "room", room);
+        ls_log(LS_LOG_WARNING, "room_refused", "the game will not create room %s: %s", room, why);
+    } else {
+        ls_resume_give_up(hosted->daemon, room, why);
+    }
     ls_daemon_answer_order(hosted, LS_ORDER_INVALID, why);
     ls_hosted_room_remove(hosted);
 }
@@ -126,8 +130,7 @@ static void on_notice(void *context, const ls_notice *notice)
         ls_load_judge(daemon);
         break;
     case LS_NOTICE_LOADED:
-        daemon->status.rooms_resumed += hosted->resuming;
-        hosted->resuming = false;
+        daemon->status.rooms_resumed += info->epoch > 0;
         hosted->loaded = true;
         ls_daemon_answer_order(hosted, LS_ORDER_FILLED, "");
         break;
@@ -154,10 +157,10 @@ static ls_runner *open_runner(void *context, ls_room *room, bool alone)
     ls_daemon *daemon = context;
     const ls_room_info *info = ls_room_info_of(room);
     ls_hosted_room *hosted = info->user;
-    if (info->epoch > 0 && !hosted->loaded && !hosted->resuming) {
-        hosted->resuming = ls_resume_may_load(daemon, info->content);
-        if (!hosted->resuming)
+    if (info->epoch > 0 && hosted->resuming_since_ms == 0) {
+        if (!ls_resume_may_load(daemon, info->content))
             return NULL;
+        hosted->resuming_since_ms = uv_now(daemon->loop);
     }
     if (ls_remote_game_of(info->content->game))
         return ls_workers_open_runner(daemon->workers, room, alone);

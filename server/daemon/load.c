@@ -2,7 +2,7 @@
  *
  *   the loop's time
  *   the cores' time, taken by the loop and the workers
- *   the memory, taken by the workers
+ *   the memory, taken by the daemon and the workers
  *
  * The last two count each room that is not yet playing at what a room has lately cost, so that a
  * burst of orders is seen before it is felt. */
@@ -50,7 +50,8 @@ static uint32_t percent_now(const ls_daemon *daemon)
     }
     const ls_room_cost *cost = &load->room_cost;
     uint64_t cpu_ns = load->loop_ns + load->workers_ns + unmeasured * cost->step_ns * cost->tick_hz;
-    uint64_t bytes = ls_workers_status_of(daemon->workers).bytes + unloaded * cost->bytes;
+    uint64_t bytes =
+        load->own_bytes + ls_workers_status_of(daemon->workers).bytes + unloaded * cost->bytes;
     uint64_t percent = LS_MAX(cpu_ns * 100 / load->capacity_ns, bytes * 100 / load->capacity_bytes);
     return (uint32_t)LS_MIN(LS_MAX(percent, load->loop_ns * 100 / NS_PER_SECOND), 100);
 }
@@ -89,6 +90,7 @@ void ls_load_measure(ls_daemon *daemon)
     uint64_t step_cpu_ns = workers.step_cpu_ns - load->workers.step_cpu_ns;
     if (steps > 0)
         load->room_cost.step_ns = (load->room_cost.step_ns + step_cpu_ns / steps) / 2;
+    uv_resident_set_memory(&load->own_bytes);
     load->since_ns = now_ns;
     load->idle_ns = idle_ns;
     load->workers = workers;

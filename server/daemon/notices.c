@@ -115,7 +115,6 @@ static const struct {
     [LS_NOTICE_LEFT] = {"player_left", " left", LS_LOG_INFO, true},
     [LS_NOTICE_REMOVED] = {"player_removed", " was removed", LS_LOG_WARNING, true},
     [LS_NOTICE_UNDECIDED] = {"vote_undecided", "the players' checksums tied", LS_LOG_WARNING},
-    [LS_NOTICE_REFUSED] = {"room_refused", "the game will not load it", LS_LOG_WARNING},
     [LS_NOTICE_WARNING] = {"game_warning", "the game warns", LS_LOG_WARNING},
     [LS_NOTICE_UNRECORDED] = {"journal_abandoned",
                               "too much waits for the disk, so the replay ends", LS_LOG_ERROR},

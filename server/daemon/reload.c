@@ -1,5 +1,4 @@
-/* Reads what may change while the daemon runs: the game's builds, the content and the trusted keys.
- */
+/* Reads what may change while the daemon runs: the game's builds, content and trusted keys. */
 #include <string.h>
 
 #include "base/memory.h"

@@ -12,6 +12,8 @@
 enum {
     /* Loading may wait as well as work, but too many at once would starve the rooms that play. */
     LOADING_PER_CORE = 2,
+    /* After this a room loads on, and the next has its turn too, so that a hang stops no other. */
+    TURN_MS = 10000,
     /* Games that run on the loop load for this long, and then let it turn. */
     LOOP_SHARE_MS = 10,
 };
@@ -146,7 +148,8 @@ bool ls_resume_may_load(const ls_daemon *daemon, const ls_content *content)
         return ls_now_us() / 1000 < uv_now(daemon->loop) + LOOP_SHARE_MS;
     uint64_t loading = 0;
     for (const ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next)
-        loading += hosted->resuming;
+        loading += !hosted->loaded && hosted->resuming_since_ms != 0 &&
+                   uv_now(daemon->loop) - hosted->resuming_since_ms < TURN_MS;
     uint64_t cores = (daemon->load.capacity_ns + 999999999) / 1000000000;
     return loading < LOADING_PER_CORE * cores;
 }

@@ -16,7 +16,7 @@ typedef struct ls_hosted_room {
     char save[65];
     ls_journal_file *journal;
     struct ls_pending_order *order; /* that waits for the game to create the match */
-    bool resuming;                  /* its game is loading the journal */
+    uint64_t resuming_since_ms;     /* when its turn came to have its game loaded, or 0 */
     bool loaded, started;
     uint32_t playing_seconds;
 
@@ -39,6 +39,7 @@ typedef struct ls_load {
     uint64_t capacity_ns, capacity_bytes; /* the machine's, each second */
     ls_room_cost room_cost;
     uint64_t loop_ns, workers_ns; /* taken in the last second */
+    size_t own_bytes;
     uint32_t percent;
     bool overloaded;
 
@@ -55,7 +56,7 @@ typedef struct ls_worlds {
     size_t known_count;
     struct world_check *checks;
     size_t check_count;
-    ls_work_queue queue;
+    ls_work_queue queues[4]; /* so that a world whose `create` hangs holds up no other */
 } ls_worlds;
 
 typedef struct ls_resuming {

@@ -118,8 +118,11 @@ bool ls_daemon_check_world(ls_daemon *daemon, const char *world, ls_world_checke
     ls_text_copy(check->world, sizeof check->world, world);
     worlds->checks = check;
     worlds->check_count++;
+    ls_work_queue *shortest = worlds->queues;
+    for (size_t i = 1; i < LS_COUNT(worlds->queues); i++)
+        shortest = worlds->queues[i].count < shortest->count ? &worlds->queues[i] : shortest;
     if (!under_way)
-        ls_work_queue_add(&worlds->queue, &check->job);
+        ls_work_queue_add(shortest, &check->job);
     return true;
 }
 

@@ -49,8 +49,7 @@ ls_transport_events ls_lobby_events(ls_lobby *lobby);
 
 /* Does what is due. Give it what has arrived first. */
 void ls_lobby_tick(ls_lobby *lobby, uint64_t now_us);
-/* Lets the rooms that were woken act on their news. A tick does that too. False if there was none.
- */
+/* Lets the rooms that were woken act on their news. So does a tick. False if there was none. */
 bool ls_lobby_poll(ls_lobby *lobby);
 /* When to tick next: at most 100 ms after the last. Opening or resuming a room may change it. */
 uint64_t ls_lobby_due_us(const ls_lobby *lobby);

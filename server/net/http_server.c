@@ -10,8 +10,9 @@
 
 enum { SWEEP_MS = 250, MAX_UNSENT_BYTES = 4096 };
 
+/* An order may wait minutes for a game to create its match. */
 static const uint32_t patience_ms[] = {
-    [LS_HTTP_RECEIVING] = 10000, [LS_HTTP_HANDLING] = 30000, [LS_HTTP_SENDING] = 30000,
+    [LS_HTTP_RECEIVING] = 10000, [LS_HTTP_HANDLING] = 300000, [LS_HTTP_SENDING] = 30000,
     [LS_HTTP_IDLE] = 10000,      [LS_HTTP_DRAINING] = 2000,
 };
 

@@ -8,8 +8,7 @@ enum {
     /* A snapshot costs a few round trips, in which a client could run about this much... */
     FRAMES_LIKE_A_SNAPSHOT = 1000,
     BYTES_LIKE_A_SNAPSHOT = 32 * 1024,
-    /* ...and then its download. Frames come a sixth as fast, as they are sent until acknowledged.
-     */
+    /* ...and then its download. Frames come a sixth as fast, being sent until acknowledged. */
     STATE_BYTES_LIKE_A_FRAME = 200,
     STATE_BYTES_LIKE_A_FRAME_BYTE = 6,
 

@@ -1,12 +1,13 @@
 /* Tests the game when a player disagrees with it. A fresh match does what that client did: loads
- * its snapshot, and runs on to the frame in dispute.
+ * its snapshot, and runs on to the frame in dispute. It then does so again, since a client may
+ * load into a match that it has played, and `load` may leave something of that behind.
  *
  * If this copy agrees with the live match, the game is sound, and the copy's state is the one that
  * the server checksummed. If not, the game is at fault; the copy then runs on to the next snapshot
  * of the live match, so that the fields can be named. One test runs at a time. */
 #include "room/internal.h"
 
-enum { MAX_TRIES = 2 };
+enum { MAX_TRIES = 2, SUSPECT_TEST_EVERY_MS = 10000 };
 
 /* The client's own snapshot, or the oldest that is left. It is always before the mismatch. */
 static uint32_t start_for(const ls_room *room, const ls_mismatch *mismatch)
@@ -18,18 +19,6 @@ static uint32_t start_for(const ls_room *room, const ls_mismatch *mismatch)
 static bool awaits_test(const ls_mismatch *mismatch)
 {
     return mismatch->open && !mismatch->withheld && !mismatch->tested;
-}
-
-static bool begin(ls_room *room)
-{
-    ls_determinism_test *test = &room->test;
-    for (const ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++) {
-        if (awaits_test(&seat->mismatch)) {
-            *test = (ls_determinism_test){.frame = seat->mismatch.frame, .faults = test->faults};
-            return ls_simulation_open(&test->copy, room, start_for(room, &seat->mismatch), true);
-        }
-    }
-    return false;
 }
 
 /* `rebuilt` is the state in dispute, or NULL unless the game has passed. */
@@ -56,16 +45,36 @@ static void finish(ls_room *room, const ls_buffer *rebuilt)
     test->faults = 0;
 }
 
+static bool begin(ls_room *room)
+{
+    ls_determinism_test *test = &room->test;
+    for (const ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++) {
+        if (!awaits_test(&seat->mismatch))
+            continue;
+        uint32_t start = start_for(room, &seat->mismatch);
+        *test = (ls_determinism_test){{.start = start},
+                                      seat->mismatch.frame,
+                                      .faults = test->faults,
+                                      .next_tick = test->next_tick};
+        if (!room->info.suspect || room->tick >= test->next_tick) {
+            test->next_tick = room->tick + ls_room_ticks(room, SUSPECT_TEST_EVERY_MS);
+            return ls_simulation_open(&test->copy, room, start, true);
+        }
+        finish(room, NULL); /* such a game would be tested without end, and only for the fields */
+    }
+    return false;
+}
+
 /* `state` is the copy's, at a frame of which there is a snapshot; or NULL. */
 static void blame_game(ls_room *room, const ls_buffer *state)
 {
     const ls_determinism_test *test = &room->test;
     ls_differences differences = {0};
     ls_error text;
-    ls_error_set(&text,
-                 "a copy that ran on from frame %u disagrees with the live match, so save omits "
-                 "something or the step is not deterministic",
-                 test->copy.start);
+    ls_error_set(&text, "a copy that ran on from frame %u disagrees with the live match, so %s",
+                 test->copy.start,
+                 test->reloaded ? "load leaves something of the match before it"
+                                : "save omits something or the step is not deterministic");
     if (state) {
         const ls_snapshot *live = ls_history_snapshot_before(&room->history, test->copy.frame);
         ls_snapshot_compare(room->game, live->state->bytes, ls_buffer_bytes(state), &differences);
@@ -123,6 +132,11 @@ static bool ask_next(ls_room *room)
         if (!live)
             return false;
         target = live->frame;
+    }
+    if (test->copy.frame == target && test->bad_frame == 0 && !test->reloaded &&
+        test->copy.start > 0) {
+        test->reloaded = true;
+        test->copy.frame = 0;
     }
     if (test->copy.frame == target)
         ls_simulation_ask(&test->copy, (ls_request){LS_HOOK_SAVE});

@@ -34,8 +34,7 @@ ls_taken ls_input_buffer_take(ls_input_buffer *inputs, uint32_t frame, bool repe
         bool repeats = repeat && inputs->missed <= LS_REPEAT_FRAMES;
         return (ls_taken){repeats ? inputs->last_word : 0, .missing = true, .filled = true};
     }
-    /* A game sees no press in a filled word, so a carried one goes in a word of the player's own.
-     */
+    /* A game sees no press in a filled word, so a carried one goes in the player's own. */
     uint32_t word = inputs->last_word | inputs->carried;
     /* Nor does it see one of a button that it thinks is still down: that must wait a frame more. */
     inputs->carried = (inputs->carried | (word & inputs->released)) & inputs->given;

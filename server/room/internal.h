@@ -9,7 +9,7 @@
  *   catch_up.c     whether a client that is behind gets the frames or a snapshot
  *   mismatches.c   holds the players to the truth, which a judge.h gives: referee.c, with
  *                  determinism.c, or vote.c
- *   record.c       the journal, and resuming from it
+ *   record.c       the journal, and resume.c taking a room up from it
  *   report.c       what is said of the match at its end
  *
  * Time limits are counted in ticks that were run, so a stalled server blames no one. */
@@ -36,6 +36,7 @@ typedef struct ls_seat {
     uint32_t acked;        /* by its last session */
     ls_snapshot download;  /* that snapshot, until it is through; or one with no state */
     ls_audit audit;
+    uint32_t excused; /* of its mismatches, which are no strikes */
     ls_input_buffer inputs;
     ls_reports reports; /* its latest */
     ls_mismatch mismatch;
@@ -49,12 +50,17 @@ typedef struct ls_vote {
     uint32_t donor;
 } ls_vote;
 
+/* Whether a resumed room has the build that began it. */
+typedef enum ls_build_match { LS_BUILD_SAME, LS_BUILD_UNKNOWN, LS_BUILD_OTHER } ls_build_match;
+
 /* The referee's test of the game. */
 typedef struct ls_determinism_test {
     ls_simulation copy;
     uint32_t frame;     /* in dispute */
     uint32_t bad_frame; /* the first checked one at which the copy disagreed, or 0 */
+    bool reloaded;      /* the copy is on its second run */
     uint32_t faults;
+    uint32_t next_tick; /* at which a game that is already suspect is tested again */
 } ls_determinism_test;
 
 struct ls_room {
@@ -86,6 +92,8 @@ struct ls_room {
     ls_buffer admin_commands, player_commands;
 
     ls_simulation live;
+    ls_digest first_build; /* zero if it is not known */
+    ls_build_match build;
     bool resuming;        /* its journal is not touched until the game has agreed with it */
     bool has_loaded;      /* ever */
     bool alone;           /* it has failed before, so it shares no worker */
@@ -137,6 +145,11 @@ static inline uint32_t ls_room_check_after(const ls_room *room, uint32_t frame)
 static inline bool ls_room_is_checked(const ls_room *room, uint32_t frame)
 {
     return frame > 0 && ls_room_check_after(room, frame - 1) == frame;
+}
+
+static inline bool ls_room_keeps_progress(const ls_room *room)
+{
+    return room->info.save[0] && room->game->persist;
 }
 
 /* Whether a frame is made that the game has yet to run. */
@@ -233,4 +246,9 @@ void ls_determinism_poll(ls_room *room);
 void ls_record_start(ls_room *room, uint64_t unix_s);
 void ls_record_frame(ls_room *room, uint32_t frame);
 void ls_record_flush(ls_room *room);
-void ls_record_finish_resuming(ls_room *room);
+/* Restores what a note holds. `last_frame` is lowered to a failed room's last good one. */
+bool ls_record_read_note(ls_room *room, ls_bytes note, uint32_t *last_frame, ls_error *error);
+
+/* resume.c */
+/* The game has agreed with the journal, or is past caring: the room records again. */
+void ls_resume_conclude(ls_room *room);

@@ -3,8 +3,10 @@
  * A match that is lost is rebuilt from the last snapshot and the frames since, while its room
  * stands still. If it fails again before it has run a new frame, the room ends as "failed", at its
  * last good frame; the match is then rebuilt once more, only to tell the result there. */
+#include <cJSON.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "base/memory.h"
 #include "room/internal.h"
 
@@ -55,7 +57,7 @@ static void finish_loading(ls_room *room, const ls_response *response)
     room->has_loaded = true;
     room->checkpoints = response->checkpoints;
     if (room->resuming)
-        ls_record_finish_resuming(room);
+        ls_resume_conclude(room);
     ls_room_notify(room, (ls_notice){LS_NOTICE_LOADED, .frame = room->info.frame});
 }
 
@@ -66,10 +68,14 @@ static void disagree(ls_room *room, uint32_t frame)
                  "run again from frame %u, the game has another checksum at frame %u than was "
                  "recorded",
                  room->live.start, frame);
-    if (room->resuming && !room->info.suspect) {
-        ls_error_set(&text, "%s; this is another build, or its save omits something", text.text);
+    /* If the very file that recorded it disagrees, no other build would do better. */
+    bool same_file = room->build == LS_BUILD_SAME && room->info.content->code;
+    if (room->resuming && !same_file && !room->info.suspect) {
+        ls_error_set(&text, "%s; this is another build", text.text);
         ls_room_refuse(room, text.text);
     } else {
+        ls_error_set(&text, "%s, so save omits something or the step is not deterministic",
+                     text.text);
         ls_room_suspect(room, frame, text.text, NULL);
     }
 }
@@ -82,8 +88,7 @@ static void pass_on_warning(ls_room *room, ls_buffer *warning)
                    (ls_notice){LS_NOTICE_WARNING, .frame = frame, .text = ls_buffer_text(warning)});
 }
 
-/* A match that runs out, or that the game calls over, with no one in it was not played to its end.
- */
+/* A match that runs out, or that the game calls over, with no one in it was not played out. */
 static const char *ending_of(const ls_room *room, bool over)
 {
     if (!over && strcmp(room->planned_ending, "finished") != 0)
@@ -115,8 +120,26 @@ static void take_step(ls_room *room, ls_response *response)
         return;
     if (info->loading)
         finish_loading(room, response);
-    room->progress_due |= response->checkpoints != room->checkpoints;
+    room->progress_due |=
+        ls_room_keeps_progress(room) && response->checkpoints != room->checkpoints;
     room->checkpoints = response->checkpoints;
+}
+
+/* What is no JSON would spoil the whole signed result, so it goes in as a string. */
+static void take_result(ls_room *room, ls_buffer *text)
+{
+    const char *end = NULL;
+    cJSON *parsed = cJSON_ParseWithOpts(ls_buffer_text(text), &end, true);
+    room->has_result = true;
+    if (text->size == 0 || (parsed && end == (const char *)text->data + text->size)) {
+        ls_write(&room->result, text->data, text->size);
+    } else {
+        ls_json_text(&room->result, NULL, ls_buffer_bytes(text));
+        ls_room_notify(room,
+                       (ls_notice){LS_NOTICE_WARNING, .frame = room->info.frame,
+                                   .text = "its result is no JSON, and is given as a string"});
+    }
+    cJSON_Delete(parsed);
 }
 
 static void take_answer(ls_room *room)
@@ -133,27 +156,38 @@ static void take_answer(ls_room *room)
         ls_room_notify(room, (ls_notice){LS_NOTICE_CHECKPOINT, .frame = room->info.frame,
                                          .progress = ls_buffer_bytes(&response->data)});
     } else if (asked == LS_HOOK_RESULT) {
-        room->has_result = true;
-        ls_write(&room->result, response->data.data, response->data.size);
+        take_result(room, &response->data);
     } else if (ls_hook_is_query(asked)) {
         room->querying = false;
         answer_query(room, response, NULL);
     }
 }
 
-static void fail_room(ls_room *room, const ls_game_fault *fault, const char *text)
+static void fail_room(ls_room *room, const ls_game_fault *fault)
 {
-    if (room->resuming) {
-        ls_room_refuse(room, text);
-        return;
-    }
-    if (room->info.failed || !room->has_loaded)
-        ls_live_halt(room, text);
-    if (room->info.failed)
-        return;
     room->info.failed = true;
     room->fault = *fault;
     ls_room_begin_ending(room, "failed");
+    /* The replay ends with the fatal frame, so that it repeats the fault. The note goes first, so
+     * that no restart takes that frame for a good one. */
+    ls_record_flush(room);
+    if (ls_room_is_stepping(room))
+        ls_record_frame(room, room->end + 1);
+}
+
+static void take_second_fault(ls_room *room, const ls_game_fault *fault, const char *text)
+{
+    bool hopeless = room->info.failed || !room->has_loaded;
+    if (room->resuming && !room->info.failed) {
+        ls_room_refuse(room, text);
+        return;
+    }
+    if (room->resuming)
+        ls_resume_conclude(room);
+    if (!room->info.failed)
+        fail_room(room, fault);
+    if (hopeless)
+        ls_live_halt(room, text);
 }
 
 static void take_fault(ls_room *room, bool own, bool refused)
@@ -183,7 +217,7 @@ static void take_fault(ls_room *room, bool own, bool refused)
         answer_query(room, NULL, text.text);
     room->alone |= own;
     if (own && !querying && ++room->faults >= MAX_FAULTS)
-        fail_room(room, &fault, text.text);
+        take_second_fault(room, &fault, text.text);
 }
 
 static void step_to(ls_room *room, uint32_t frame)
@@ -212,10 +246,10 @@ static bool ask_next(ls_room *room)
         step_to(room, info->frame);
     } else if (room->snapshot_wanted || room->lasting_wanted) {
         ls_simulation_ask(live, (ls_request){LS_HOOK_SAVE});
-    } else if (room->progress_due && info->save[0] && room->game->persist) {
-        ls_simulation_ask(live, (ls_request){LS_HOOK_PERSIST});
     } else if (info->ending && !room->has_result) {
         ls_simulation_ask(live, (ls_request){LS_HOOK_RESULT});
+    } else if (room->progress_due) {
+        ls_simulation_ask(live, (ls_request){LS_HOOK_PERSIST});
     } else if (!is_turn_of_query && has_frame_to_run(room)) {
         step_to(room, info->frame + 1);
     } else if (room->queries) {
@@ -233,7 +267,9 @@ void ls_live_poll(ls_room *room)
 {
     ls_simulation *live = &room->live;
     while (!room->halted) {
-        uint32_t start = ls_history_last_snapshot(&room->history)->frame;
+        const ls_history *history = &room->history;
+        uint32_t start =
+            (room->resuming ? history->snapshots : ls_history_last_snapshot(history))->frame;
         if (!live->runner && !ls_simulation_open(live, room, start, room->alone))
             return;
         bool refused;

@@ -1,6 +1,5 @@
 /* A report that differs from the truth opens a mismatch. The player is asked for their state, and
- * is repaired at once. Blame waits until that state has come and the judge has examined the case.
- */
+ * is repaired at once. Blame waits until that state has come and the judge has examined it. */
 #include <string.h>
 
 #include "base/memory.h"
@@ -143,13 +142,14 @@ static void close_mismatch(ls_room *room, uint32_t number)
     ls_buffer_free(&mismatch->truth);
 
     seat->audit.mismatches++;
+    seat->excused += mismatch->excused;
     room->services->totals.desyncs++;
     room->note_due = true;
     ls_room_notify(room, (ls_notice){LS_NOTICE_DESYNC, .seat = number, .frame = mismatch->frame,
                                      .text = text, .differences = &differences});
 
     uint32_t strikes = room->info.settings.strikes;
-    if (strikes != 0 && seat->audit.mismatches >= strikes && !room->info.suspect &&
+    if (strikes != 0 && seat->audit.mismatches - seat->excused >= strikes && !room->info.suspect &&
         !mismatch->excused && seat->state != LS_SEAT_BARRED)
         ls_seat_bar(room, number, LS_REASON_REMOVED);
 }

@@ -1,8 +1,12 @@
 /* Besides frames, checksums and snapshots, a room keeps a note of itself in its journal. All of it
  * is varints, but for strings and keys:
  *
- *   note = version | save | the settings | epoch | paused | suspect | undecided | ending | seat...
- *   seat = state | present | visited | name | key | the audit */
+ *   note  = version | save | the settings | epoch | paused | suspect | undecided | ending |
+ *           seat... | the hash of the build that began the match | [fault]
+ *   seat  = state | present | visited | name | key | the audit | excused
+ *   fault = the last good frame | hook | frame | cause            if the ending is "failed"
+ *
+ * Version 1 has no `excused`, and ends with the seats. */
 #include <stddef.h>
 #include <string.h>
 
@@ -12,13 +16,7 @@
 #include "room/internal.h"
 
 enum {
-    NOTE_VERSION = 1,
-    /* Players come back within this long of a restart, so the match waits no longer. */
-    RESUME_WAIT_MS = 2000,
-    /* A resumed match runs at least this much of its journal again, to check the game against it,
-     * if there is a snapshot from then that is not much older. */
-    RECHECK_MS = 4000,
-    MAX_RECHECK_MS = 40000,
+    NOTE_VERSION = 2,
     /* An opening leaves the buffer large, which a frame does not need. */
     MAX_IDLE_BUFFER_BYTES = 4096,
 };
@@ -64,10 +62,27 @@ static void write_note(ls_buffer *out, const ls_room *room)
 #define X(field) ls_write_varint(out, seat->audit.field);
         AUDIT(X)
 #undef X
+        ls_write_varint(out, seat->excused);
     }
+    ls_write(out, room->first_build.bytes, sizeof room->first_build.bytes);
+    if (!info->failed)
+        return;
+    ls_write_varint(out, info->frame);
+    ls_write_varint(out, room->fault.hook);
+    ls_write_varint(out, room->fault.frame);
+    ls_write_string(out, room->fault.cause);
 }
 
-static bool read_note(ls_room *room, ls_bytes note, ls_error *error)
+static void read_fault(ls_room *room, ls_reader *in, uint32_t *last_frame)
+{
+    room->info.failed = true;
+    *last_frame = ls_read_upto(in, *last_frame);
+    room->fault.hook = (ls_hook)ls_read_upto(in, LS_HOOK_COUNT - 1);
+    room->fault.frame = ls_read_upto(in, UINT32_MAX);
+    ls_read_string(in, room->fault.cause, sizeof room->fault.cause);
+}
+
+bool ls_record_read_note(ls_room *room, ls_bytes note, uint32_t *last_frame, ls_error *error)
 {
     ls_room_info *info = &room->info;
     ls_reader in = ls_reader_of(note);
@@ -94,7 +109,12 @@ static bool read_note(ls_room *room, ls_bytes note, ls_error *error)
 #define X(field) seat->audit.field = ls_read_upto(&in, UINT32_MAX);
         AUDIT(X)
 #undef X
+        seat->excused = version >= 2 ? ls_read_upto(&in, seat->audit.mismatches) : 0;
     }
+    if (version >= 2)
+        ls_read(&in, room->first_build.bytes, sizeof room->first_build.bytes);
+    if (info->ending && strcmp(info->ending, "failed") == 0)
+        read_fault(room, &in, last_frame);
     uint32_t every = info->settings.checksum_every;
     return (ls_reader_done(&in) && every > 0 && every <= LS_MAX_CHECKSUM_EVERY) ||
            LS_FAIL(error, "its record of the seats is missing or damaged");
@@ -141,93 +161,9 @@ void ls_record_start(ls_room *room, uint64_t unix_s)
     ls_text_copy(opening.room, sizeof opening.room, room->info.id);
     for (uint32_t i = 0; i < room->seat_count; i++)
         ls_text_copy(opening.roster[i], sizeof opening.roster[i], room->seats[i].player.name);
+    if (room->info.content->code)
+        room->first_build = room->info.content->code->digest;
     ls_journal_start(&room->records, &opening);
     room->note_due = true;
     ls_record_flush(room);
-}
-
-static const ls_recorded_snapshot *snapshot_to_resume_from(const ls_room *room,
-                                                           const ls_recording *recording)
-{
-    uint32_t frames = recording->frame_count;
-    uint32_t latest = frames - LS_MIN(frames, ls_room_ticks(room, RECHECK_MS));
-    const ls_recorded_snapshot *earlier = ls_recording_snapshot_before(recording, latest);
-    bool recent = frames - (earlier ? earlier->frame : 0) <= ls_room_ticks(room, MAX_RECHECK_MS);
-    return recent ? earlier : ls_recording_snapshot_before(recording, frames);
-}
-
-static uint64_t trail_at(const ls_recording *recording, uint32_t frame)
-{
-    ls_reader in = ls_reader_of(ls_buffer_bytes(&recording->frames));
-    uint64_t trail = 0;
-    for (uint32_t i = 0; i < frame; i++)
-        trail = ls_trail_after(trail, ls_frame_skip(&in, recording->opening.header.seats));
-    return trail;
-}
-
-static void restore_frames(ls_room *room, const ls_recording *recording, uint32_t start,
-                           ls_buffer *state)
-{
-    ls_cursor cursor;
-    ls_frame frame;
-    ls_cursor_open(&cursor, recording, start);
-    ls_history_init(&room->history, &cursor.baseline, trail_at(recording, start), state);
-    while (ls_cursor_next(&cursor, &frame)) {
-        ls_history_append(&room->history, &frame);
-        for (const ls_event *event = frame.events; event < frame.events + frame.event_count;
-             event++)
-            if (event->kind == LS_EVENT_JOIN || event->kind == LS_EVENT_LEAVE)
-                room->seats[event->seat].present = event->kind == LS_EVENT_JOIN;
-    }
-    room->info.frame = recording->frame_count;
-}
-
-static bool restore_history(ls_room *room, const ls_recording *recording, ls_error *error)
-{
-    const ls_recorded_snapshot *snapshot = snapshot_to_resume_from(room, recording);
-    ls_buffer state = {0};
-    if (snapshot && !ls_recording_snapshot(snapshot, &state)) {
-        ls_buffer_free(&state);
-        return LS_FAIL(error, "its snapshot of frame %u is damaged", snapshot->frame);
-    }
-    restore_frames(room, recording, snapshot ? snapshot->frame : 0, &state);
-
-    for (size_t i = 0; i < recording->checksum_count; i++)
-        ls_room_know_checksum(room, recording->checksums[i].frame, recording->checksums[i].value);
-    const ls_recorded_snapshot *last = ls_recording_snapshot_before(recording, room->info.frame);
-    room->recorded_snapshot = last ? last->frame : 0;
-    room->decided = LS_MAX(room->settled, room->recorded_snapshot);
-    return true;
-}
-
-ls_room *ls_room_resume(ls_room_services *services, const ls_recording *recording,
-                        ls_content *content, void *user, ls_schedule schedule, ls_error *error)
-{
-    const ls_opening *opening = &recording->opening;
-    if (!ls_header_suits(&opening->header, content->game, error))
-        return NULL;
-    ls_room *room = ls_room_alloc(services, content, &opening->header, opening->progress, schedule);
-    if (!read_note(room, recording->note, error) || !restore_history(room, recording, error)) {
-        ls_room_destroy(room);
-        return NULL;
-    }
-    ls_room_info *info = &room->info;
-    ls_text_copy(info->id, sizeof info->id, opening->room);
-    info->user = user;
-    info->epoch++;
-    room->resuming = true;
-    if (info->ending)
-        ls_room_begin_ending(room, info->ending);
-    else if (ls_frames_end_at(room, info->frame))
-        room->planned_ending = "finished"; /* the crash came between the frame and the note */
-    return room;
-}
-
-void ls_record_finish_resuming(ls_room *room)
-{
-    room->resuming = false;
-    room->note_due = true;
-    if (room->info.frame > 0)
-        room->deadline_tick = room->tick + ls_room_ticks(room, RESUME_WAIT_MS);
-    ls_room_notify(room, (ls_notice){LS_NOTICE_OPENED, .frame = room->info.frame});
 }

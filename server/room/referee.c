@@ -59,6 +59,9 @@ static bool examine(ls_room *room, ls_mismatch *mismatch)
         return false;
     if (is_outvoted(room, mismatch))
         ls_room_suspect(room, mismatch->frame, "most players agree against the server", NULL);
+    if (room->build == LS_BUILD_OTHER)
+        ls_room_suspect(room, mismatch->frame,
+                        "the match was resumed by another build than began it", NULL);
     /* If `save` omits something, a client that ran on while the server reloaded is the one that
      * still has it. No test can show that, but it happens only once. */
     mismatch->excused |= mismatch->started < room->live.start;
@@ -67,8 +70,9 @@ static bool examine(ls_room *room, ls_mismatch *mismatch)
 
 static void report(const ls_room *room, ls_buffer *json)
 {
-    (void)room;
     ls_json_bool(json, "voted", false);
+    if (room->settled != room->info.frame)
+        ls_json_bool(json, "settled", false); /* the game failed before it could tell */
 }
 
 const ls_judge ls_referee_judge = {

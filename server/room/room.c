@@ -40,8 +40,7 @@ void ls_room_notify(ls_room *room, ls_notice notice)
     room->services->host.notice(room->services->host.context, &notice);
 }
 
-/* The first tick after `now_us`. Every deadline is computed from the clock's zero, so none drifts.
- */
+/* The first tick after `now_us`. Deadlines are counted from the clock's zero, so none drifts. */
 static uint64_t grid_after(const ls_room *room, uint64_t now_us)
 {
     if (now_us < room->phase_us)
@@ -186,7 +185,7 @@ void ls_room_begin_ending(ls_room *room, const char *ending)
     room->owed = 0;
     room->end_tick = room->tick;
     room->note_due = true;
-    room->progress_due = room->end > 0;
+    room->progress_due = room->end > 0 && ls_room_keeps_progress(room);
 }
 
 static bool has_finished(const ls_room *room, const ls_session *session)
@@ -203,7 +202,7 @@ static bool has_finished(const ls_room *room, const ls_session *session)
 /* Everyone gets the time to run the last frame and be judged on it, even after reconnecting. */
 static bool may_finish(const ls_room *room)
 {
-    if (!room->has_result && !room->halted)
+    if (!room->halted && (!room->has_result || room->progress_due || room->info.loading))
         return false;
     bool waited_enough =
         room->end == 0 || ls_room_has_passed(room, room->end_tick, LAST_REPORTS_MS);
@@ -237,8 +236,6 @@ static void finish(ls_room *room)
     ls_buffer report = {0};
     ls_room_report(room, &report);
     room->note_due = false;
-    if (ls_room_is_stepping(room))
-        ls_record_frame(room, room->end + 1); /* the fatal one, so that the replay repeats it */
     ls_journal_end(&room->records, ls_buffer_bytes(&report));
     ls_record_flush(room);
     ls_buffer_free(&report);

@@ -1,8 +1,7 @@
 /* One match: turns the inputs that arrive into one frame a tick, has the game run it, records it,
  * sends it, and judges the players' checksums. Does no I/O and reads no clock.
  *
- * This is what an operator's shell may see and do. Rooms are made, ticked and freed by the lobby.
- */
+ * This is what an operator's shell may see and do. The lobby makes, ticks and frees rooms. */
 #pragma once
 
 #include "game/schema.h"
@@ -165,8 +164,7 @@ void ls_room_wake(ls_room *room);
 /* A question for the live match, between two of its frames. The first member of the asker's own. */
 typedef struct ls_query {
     ls_request request; /* a view or a command */
-    /* Called once, from ls_lobby_poll or as the room goes: with the response, or why there is none.
-     */
+    /* Called once, from ls_lobby_poll or as the room goes: with the response, or the cause. */
     void (*done)(struct ls_query *query, ls_room *room, const ls_response *response,
                  const char *failure);
     struct ls_query *next;

@@ -33,8 +33,7 @@ static bool vote_of(const ls_room *room, const ls_seat *seat, uint32_t frame, ui
 
 static tally count_votes(const ls_room *room, uint32_t frame)
 {
-    /* Whoever holds a seat counts, so that one player cannot outvote others who are reconnecting.
-     */
+    /* Whoever holds a seat counts, so that one cannot outvote others who are reconnecting. */
     tally count = {.electors = ls_room_seats_held(room)};
     uint64_t votes[LS_MAX_SEATS];
     for (const ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++)
@@ -167,8 +166,7 @@ static void take_state(ls_room *room, uint32_t frame, ls_bytes state)
     if (!entry || entry->checksum != ls_hash(state, 0))
         return;
     room->vote.asked_tick = 0;
-    /* A mismatch keeps its own copy: snapshots only go forward, and may be past its frame already.
-     */
+    /* A mismatch keeps its own copy: snapshots only go forward, and may be past its frame. */
     for (uint32_t i = 0; i < room->seat_count; i++) {
         ls_mismatch *open = &room->seats[i].mismatch;
         if (open->open && open->frame == frame && !open->has_truth) {

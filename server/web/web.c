@@ -17,7 +17,8 @@ enum {
 
 struct ls_web {
     ls_web_config config;
-    ls_work_queue queue;
+    ls_work_queue queue;    /* of what runs the game, which may hang */
+    ls_work_queue listings; /* of what only reads the folder */
     ls_replay_cursor cursor;
     uv_timer_t idle;
     ls_job close_job;
@@ -109,7 +110,9 @@ static void queue_request(const ls_api_call *call, ls_page_request wanted, const
                           ls_bytes progress)
 {
     ls_web *web = call->context;
-    if (web->queue.count >= MAX_QUEUED_REQUESTS) {
+    bool lists = wanted.run == ls_list_replays || wanted.run == ls_list_desyncs;
+    ls_work_queue *queue = lists ? &web->listings : &web->queue;
+    if (queue->count >= MAX_QUEUED_REQUESTS) {
         ls_http_fail(call->request, 503, "too many maps and replays are being read; try again");
         return;
     }
@@ -127,7 +130,7 @@ static void queue_request(const ls_api_call *call, ls_page_request wanted, const
     ls_write(&request->progress, progress.data, progress.size);
     if (request->content)
         ls_content_retain(request->content);
-    ls_work_queue_add(&web->queue, &request->job);
+    ls_work_queue_add(queue, &request->job);
 }
 
 /* Each leaves `*value` alone if the query lacks `name`, and answers 400 if it gives false. */
@@ -270,7 +273,7 @@ ls_web *ls_web_open(uv_loop_t *loop, const ls_web_config *config)
     ls_web *web = ls_alloc(1, sizeof *web);
     web->config = *config;
     web->config.pages = ls_strdup(config->pages);
-    web->queue.loop = loop;
+    web->queue.loop = web->listings.loop = loop;
     web->close_job = (ls_job){close_cursor, on_cursor_closed};
     uv_timer_init(loop, &web->idle);
     return web;

@@ -44,7 +44,7 @@ ls_game_code *ls_game_code_open(const char *path, const ls_remote_config *config
     if (!remote)
         return NULL;
     loaded_code *loaded = ls_alloc(1, sizeof *loaded);
-    *loaded = (loaded_code){{&remote->game, unload, 1}, remote};
+    *loaded = (loaded_code){{&remote->game, unload, 1, remote->digest}, remote};
     if (!in_daemon || remote->game.uses_globals || load_here(loaded, error))
         return &loaded->code;
     unload(&loaded->code);

@@ -28,7 +28,7 @@ typedef struct ls_worker {
     struct ls_worker *next_unsent;
 
     bool answered;   /* since it was last checked */
-    uint32_t checks; /* since it started, or retired */
+    uint32_t checks; /* since it came to this state */
     ls_process_usage usage;
     uint32_t steps; /* since that was measured */
     bool loaded;    /* a match, since then */
@@ -43,6 +43,7 @@ struct ls_workers {
     ls_worker **at;
     size_t count, capacity;
     ls_worker *unsent;
+    uint64_t failing_since_ms; /* since when no worker could be started, or 0 */
     ls_workers_status status;
 };
 
@@ -52,8 +53,7 @@ ls_worker *ls_worker_start(ls_workers *pool, const ls_room_info *room, ls_error 
 ls_runner *ls_worker_add_runner(ls_worker *worker, ls_room *room, const char *cause);
 void ls_worker_send(ls_worker *worker);
 void ls_worker_read_on(ls_worker *worker);
-/* Kills it, and fails its runners. If `in_hook`, only the match whose hook it was in is to blame.
- */
+/* Kills it, and fails its runners. If `in_hook`, the match whose hook it was in is blamed. */
 void ls_worker_fail(ls_worker *worker, const char *cause, bool in_hook);
 /* Frees a retired one, on the loop. */
 void ls_worker_close(ls_worker *worker);

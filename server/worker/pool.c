@@ -3,7 +3,10 @@
 #include "worker/internal.h"
 
 /* Each is a number of checks. */
-enum { MEASURE_EVERY = 10, RETIRED_FOR = 10 };
+enum { MEASURE_EVERY = 10, TIME_TO_EXIT = 10 };
+
+/* How long rooms wait out a shortage of processes or descriptors. */
+enum { SHORTAGE_LIMIT_MS = 30000 };
 
 void ls_workers_flush(ls_workers *workers)
 {
@@ -78,7 +81,9 @@ static void on_timer(uv_timer_t *timer)
         ls_worker_read_on(worker);
         if (worker->state == LS_WORKER_SERVING)
             check(worker);
-        else if (worker->checks >= RETIRED_FOR)
+        else if (worker->checks >= TIME_TO_EXIT && worker->state == LS_WORKER_DYING)
+            ls_worker_fail(worker, "closed its pipe", true);
+        else if (worker->checks >= TIME_TO_EXIT)
             ls_process_kill(&worker->process);
     }
     if (workers->count == 0)
@@ -99,8 +104,13 @@ static ls_worker *find_space(const ls_workers *workers, const ls_content *conten
 static ls_worker *add_worker(ls_workers *workers, const ls_room_info *room, ls_error *error)
 {
     ls_worker *worker = ls_worker_start(workers, room, error);
+    if (!worker && workers->failing_since_ms == 0) {
+        workers->failing_since_ms = uv_now(workers->loop);
+        ls_log(LS_LOG_ERROR, "worker_not_started", "rooms wait, since a worker %s", error->text);
+    }
     if (!worker)
         return NULL;
+    workers->failing_since_ms = 0;
     workers->at = ls_grow(workers->at, &workers->capacity, workers->count + 1, sizeof(ls_worker *));
     workers->at[workers->count++] = worker;
     workers->status.started++;
@@ -117,6 +127,8 @@ ls_runner *ls_workers_open_runner(ls_workers *workers, ls_room *room, bool alone
     ls_worker *worker = alone ? NULL : find_space(workers, info->content);
     if (!worker)
         worker = add_worker(workers, info, &error);
+    if (!worker && uv_now(workers->loop) - workers->failing_since_ms < SHORTAGE_LIMIT_MS)
+        return NULL;
     if (worker) {
         worker->alone = alone;
         ls_json_string(ls_log_fields(), "room", info->id);

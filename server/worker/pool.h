@@ -12,8 +12,8 @@ ls_workers *ls_workers_open(uv_loop_t *loop, uint32_t rooms_per_worker);
 /* Once every runner is closed. Kills the workers that are left, and frees itself on the loop. */
 void ls_workers_close(ls_workers *workers);
 
-/* For a room whose content is a remote game's. If no worker can be started, the runner has failed.
- */
+/* For a room whose content is a remote game's. Gives NULL while no worker can be started; if
+ * that goes on for long, a runner that has failed. */
 ls_runner *ls_workers_open_runner(ls_workers *workers, ls_room *room, bool alone);
 
 /* Sends what has been asked, with one write for all the rooms of a worker. Call it before the loop

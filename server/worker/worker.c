@@ -66,7 +66,10 @@ void ls_worker_fail(ls_worker *worker, const char *cause, bool in_hook)
     retire(worker);
     worker->pool->status.failed++;
 
-    bool one_is_to_blame = in_hook && activity.hook != LS_HOOK_NONE;
+    bool one_is_to_blame = false;
+    for (const worker_runner *each = worker->runners; each; each = each->next)
+        one_is_to_blame |=
+            in_hook && activity.hook != LS_HOOK_NONE && each->match == activity.match;
     for (worker_runner *each = worker->runners; each; each = each->next) {
         bool was_running = each->match == activity.match;
         ls_activity own =
@@ -82,8 +85,8 @@ void ls_worker_fail(ls_worker *worker, const char *cause, bool in_hook)
 /* Its end of the pipe has closed, which is mostly a moment before it can be reaped. */
 static void await_death(ls_worker *worker)
 {
-    ls_process_kill(&worker->process);
     worker->state = LS_WORKER_DYING;
+    worker->checks = 0;
     uv_poll_stop(&worker->responses);
     uv_poll_stop(&worker->requests);
 }

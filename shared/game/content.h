@@ -12,6 +12,7 @@ typedef struct ls_game_code {
     const ls_game *game;
     void (*unload)(struct ls_game_code *code);
     atomic_size_t references;
+    ls_digest digest; /* of its file; zero if that is not all of it */
 } ls_game_code;
 
 /* Both accept NULL. */

@@ -69,6 +69,8 @@ typedef struct verifier {
     ls_error *error;
     size_t checksum, snapshot; /* the next of each */
     ls_buffer ours, theirs;
+    ls_buffer loaded;      /* into the twin */
+    ls_cursor again;       /* for its second run */
     ls_match *twin;        /* knows only what a snapshot has told it */
     uint32_t loaded_frame; /* of that snapshot */
 } verifier;
@@ -121,28 +123,51 @@ static bool check(verifier *v)
     return true;
 }
 
+static bool load_twin(verifier *v, ls_bytes state)
+{
+    return ls_match_load(v->twin, v->loaded_frame, state) ||
+           LS_FAIL(v->error, "the game refuses its own snapshot of frame %u", v->loaded_frame);
+}
+
 static bool start_twin(verifier *v)
 {
     const ls_match *match = v->playback->match;
     v->loaded_frame = ls_match_frame(match);
     v->twin = ls_match_create(ls_match_content(match), ls_match_header(match),
                               ls_match_progress(match), v->error);
-    return v->twin &&
-           (ls_match_load(v->twin, v->loaded_frame, save_into(match, &v->ours)) ||
-            LS_FAIL(v->error, "the game refuses its own snapshot of frame %u", v->loaded_frame));
+    return v->twin && load_twin(v, save_into(match, &v->loaded));
+}
+
+static bool is_twin_alike(verifier *v, const char *fault)
+{
+    ls_match *match = v->playback->match;
+    return (same_state(v, save_into(match, &v->ours), save_into(v->twin, &v->theirs)) &&
+            ls_match_checksum(match) == ls_match_checksum(v->twin)) ||
+           LS_FAIL(v->error, "frame %u comes out differently after saving and loading frame %u: %s",
+                   ls_match_frame(match), v->loaded_frame, fault);
+}
+
+/* A client that is repaired loads into the match that it has played, except at frame 0. */
+static bool run_twin_again(verifier *v)
+{
+    if (v->loaded_frame == 0)
+        return true;
+    if (!load_twin(v, ls_buffer_bytes(&v->loaded)))
+        return false;
+    ls_frame frame;
+    while (ls_match_frame(v->twin) < ls_match_frame(v->playback->match) &&
+           ls_cursor_next(&v->again, &frame))
+        if (frame.number > v->loaded_frame)
+            ls_match_step(v->twin, &frame);
+    return is_twin_alike(v, "the game's load leaves something of the match before it");
 }
 
 static bool end_twin(verifier *v)
 {
-    ls_match *match = v->playback->match;
-    bool same = same_state(v, save_into(match, &v->ours), save_into(v->twin, &v->theirs)) &&
-                ls_match_checksum(match) == ls_match_checksum(v->twin);
+    bool alike = is_twin_alike(v, "the game's snapshot misses some state") && run_twin_again(v);
     ls_match_destroy(v->twin);
     v->twin = NULL;
-    return same || LS_FAIL(v->error,
-                           "frame %u comes out differently after saving and loading frame %u: "
-                           "the game's snapshot misses some state",
-                           ls_match_frame(match), v->loaded_frame);
+    return alike;
 }
 
 static bool step_with_twin(verifier *v, const ls_frame *frame, uint32_t reload_every)
@@ -174,6 +199,7 @@ bool ls_playback_verify(ls_playback *playback, uint32_t reload_every, ls_verific
 {
     *verdict = (ls_verification){0};
     verifier v = {playback, verdict, error};
+    ls_cursor_open(&v.again, playback->recording, 0);
     ls_frame frame;
     bool ok = check(&v);
     while (ok && ls_cursor_next(&playback->cursor, &frame)) {
@@ -191,6 +217,7 @@ bool ls_playback_verify(ls_playback *playback, uint32_t reload_every, ls_verific
         find_fields(&v);
     }
     ls_match_destroy(v.twin);
+    ls_buffer_free(&v.loaded);
     ls_buffer_free(&v.ours);
     ls_buffer_free(&v.theirs);
     return ok && ls_recording_is_whole(playback->recording, error);

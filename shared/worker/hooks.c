@@ -1,3 +1,5 @@
+/* The hooks of a remote game. Each sends its worker one request, and waits for the answer. The
+ * daemon's rooms, which cannot wait, have server/worker/worker.c instead. */
 #include "worker/hooks.h"
 
 #include <errno.h>

@@ -46,19 +46,32 @@ static ls_words environment_of_worker(void)
     return variables;
 }
 
-/* Gives the child `given[N]` as its descriptor N, from 1, and no others. They go by way of higher
- * numbers, since one may be where another belongs. */
-static void plan_descriptors(posix_spawn_file_actions_t *actions, const int *given)
+static bool is_given(const int *given, int descriptor)
 {
-    int high = LS_WORKER_DESCRIPTORS;
     for (int i = STDOUT_FILENO; i < LS_WORKER_DESCRIPTORS; i++)
-        high = LS_MAX(high, given[i]);
-    for (int i = STDOUT_FILENO; i < LS_WORKER_DESCRIPTORS; i++)
-        posix_spawn_file_actions_adddup2(actions, given[i], high + i);
-    for (int i = STDOUT_FILENO; i < LS_WORKER_DESCRIPTORS; i++)
-        posix_spawn_file_actions_adddup2(actions, high + i, i);
-    posix_spawn_file_actions_addclosefrom_np(actions, LS_WORKER_DESCRIPTORS);
-    posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        if (given[i] == descriptor)
+            return true;
+    return false;
+}
+
+/* Gives the child `given[N]` as its descriptor N, from 1, and no others. They go by way of spare
+ * numbers, since one may be where another belongs. Gives errno. */
+static int plan_descriptors(posix_spawn_file_actions_t *actions, const int *given)
+{
+    int spare[LS_WORKER_DESCRIPTORS], next = LS_WORKER_DESCRIPTORS, status = 0;
+    for (int i = STDOUT_FILENO; i < LS_WORKER_DESCRIPTORS && status == 0; i++) {
+        while (is_given(given, next))
+            next++;
+        spare[i] = next++;
+        status = posix_spawn_file_actions_adddup2(actions, given[i], spare[i]);
+    }
+    for (int i = STDOUT_FILENO; i < LS_WORKER_DESCRIPTORS && status == 0; i++)
+        status = posix_spawn_file_actions_adddup2(actions, spare[i], i);
+    if (status == 0)
+        status = posix_spawn_file_actions_addclosefrom_np(actions, LS_WORKER_DESCRIPTORS);
+    if (status == 0)
+        status = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    return status;
 }
 
 /* Not by fork, which would copy a large daemon's page tables while its rooms wait. Gives errno. */
@@ -66,7 +79,7 @@ static int spawn(ls_process *process, const int *descriptors)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    plan_descriptors(&actions, descriptors);
+    int status = plan_descriptors(&actions, descriptors);
 
     sigset_t all, none;
     sigfillset(&all);
@@ -82,7 +95,8 @@ static int spawn(ls_process *process, const int *descriptors)
     const char *arguments[] = {program->launcher, program->path,
                                program->in_place ? "in-place" : "copy", NULL};
     ls_words variables = environment_of_worker();
-    int status = posix_spawn(&process->pid, program->launcher, &actions, &attributes,
+    if (status == 0)
+        status = posix_spawn(&process->pid, program->launcher, &actions, &attributes,
                              (char **)arguments, (char **)variables.at);
     ls_words_free(&variables);
     posix_spawnattr_destroy(&attributes);

@@ -57,8 +57,7 @@ ls_process_usage ls_process_usage_of(const ls_process *process);
 enum { LS_PROCESS_CHECK_MS = 100 };
 
 /* Call the first at that interval while an answer is owed: it counts the calls, so a parent that
- * was itself stopped blames no one. Past a limit, each is false, with an ls_game_fault's `cause`.
- */
+ * was itself stopped blames no one. Past a limit, each is false, and gives a fault's cause. */
 bool ls_process_check_time(ls_process *process, ls_error *cause);
 bool ls_process_check_memory(const ls_process *process, uint64_t bytes, ls_error *cause);
 

@@ -47,12 +47,13 @@ static bool ask_what_it_is(ls_remote_game *remote, bool *hung, ls_error *error)
     return known;
 }
 
-static int copy_of(const char *path)
+static int copy_of(const char *path, ls_digest *digest)
 {
     ls_buffer bytes = {0};
     int copy = ls_file_read(path, MAX_COPY_BYTES, &bytes, &(ls_error){0})
                    ? ls_sealed_file(strrchr(path, '/') + 1, ls_buffer_bytes(&bytes))
                    : -1;
+    *digest = ls_digest_of(ls_buffer_bytes(&bytes));
     ls_buffer_free(&bytes);
     return copy;
 }
@@ -61,13 +62,14 @@ static bool start(ls_remote_game *remote, bool copy, ls_error *error)
 {
     ls_program *program = &remote->program;
     bool hung = false;
-    program->code = copy ? copy_of(program->path) : -1;
+    program->code = copy ? copy_of(program->path, &remote->digest) : -1;
     if (program->code >= 0 && ask_what_it_is(remote, &hung, error))
         return true;
     if (hung)
         return false;
     close(program->code);
     program->in_place = true;
+    remote->digest = (ls_digest){0};
     program->code = open(program->path, O_RDONLY | O_CLOEXEC);
     return program->code >= 0 ? ask_what_it_is(remote, &hung, error)
                               : LS_FAIL(error, "%s", strerror(errno));

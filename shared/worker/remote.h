@@ -30,6 +30,7 @@ typedef struct ls_remote_game {
     ls_game game;
     char name[32]; /* what `game` points to, by which a copy of it leads back here */
     ls_program program;
+    ls_digest digest; /* of the copy that it runs; zero if it runs in place */
     const atomic_bool *cancelled;
     ls_fault_watcher watcher;
     ls_description description;

@@ -95,7 +95,7 @@ test_a_workers_fault_is_no_desync_and_no_pass() {
 }
 
 test_a_divergence_before_a_fault_is_still_told() {
-    rehearse --game "$troubled.so" --frames 30 --cheat-frame 5 --snapshot-every 30 --world babble=25 3>/dev/null
+    rehearse --game "$troubled.so" --frames 30 --cheat-frame 5 --snapshot-every 30 --world babble=25 4>/dev/null
     expect_status 1 lockstep replay verify --json --game "$troubled-program" m.lsr
     expect_json out '.[0] | .bad_frame == 15 and .fields == [] and .fault.frame == 25'
 }

@@ -126,6 +126,66 @@ TEST(a_rebuilt_match_that_has_forgotten_a_field_bars_no_one)
 }
 END_TEST
 
+/* The timer is right in a fresh match, since it counts from the first frame that it sees. */
+static void step_with_a_cache(void *state, const ls_frame *frame)
+{
+    forgetful *match = state;
+    toy_game.step(match->toy, frame);
+    ((toy *)match->toy)->players[0].score += match->timer != 0 && match->timer + 1 != frame->number;
+    match->timer = frame->number;
+}
+
+TEST(a_load_that_leaves_a_cache_behind_bars_no_one)
+{
+    ls_game game = forgetful_game(1);
+    game.step = step_with_a_cache;
+    testbed *bed = bed_create(7, 2);
+    bed->server_game = &game;
+    bed->room_settings.strikes = 1;
+    bed_add_client(bed)->config.game = &game;
+    bed_add_client(bed)->config.game = &game;
+    bed->clients[0].speaks_protocol1 = true; /* which comes back on a snapshot */
+    bed_play(bed);
+    bed_sever(bed->clients);
+    bed_run(bed, 20000);
+    ck_assert_contains(log_of(bed), "load leaves something of the match before it");
+    ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_REMOVED], 0);
+    bed_destroy(bed);
+}
+END_TEST
+
+static uint32_t changed_frame;
+
+static void step_changed_once(void *match, const ls_frame *frame)
+{
+    toy_game.step(match, frame);
+    ((toy *)match)->digest += frame->number == changed_frame;
+}
+
+/* The change is long before the restart, or only after it. */
+TEST_EACH(another_build_is_refused_or_at_least_bars_no_one, 2)
+{
+    ls_game game = toy_game;
+    ls_game_code code = {&game, .references = 2, .digest = {{1}}};
+    testbed *bed = bed_create(8, 1);
+    bed->server_game = &game;
+    bed->room_settings.strikes = 1;
+    bed_start_server(bed);
+    bed->opened->code = &code;
+    bed_play(bed);
+    bed_run(bed, 60000);
+    changed_frame = _i ? bed_frame(bed) + 300 : 45;
+    bed_crash_server(bed, false);
+    game.step = step_changed_once;
+    code.digest.bytes[0]++;
+    bed_start_server(bed);
+    bed_run(bed, 20000);
+    ck_assert_contains(log_of(bed), _i ? "resumed by another build" : "this is another build");
+    ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_REMOVED], 0);
+    bed_destroy(bed);
+}
+END_TEST
+
 static void step_by_a_global(void *match, const ls_frame *frame)
 {
     static uint32_t calls;

@@ -110,15 +110,24 @@ static uint32_t recorded_frames(const bed_room *room)
     return frames;
 }
 
-TEST(a_fatal_frame_reaches_no_player_but_is_in_the_replay)
+/* The second time, the server is restarted just after the room has failed. */
+TEST_EACH(a_fatal_frame_reaches_no_player_but_is_in_the_replay, 2)
 {
     testbed *bed = begin(5);
     bed->save = "farm";
     bed->workers.fatal_hook = LS_HOOK_STEP;
     bed->workers.fatal_frame = 200;
     bed->workers.hook_us[LS_HOOK_CREATE] = 200000;
+    bed_play(bed);
+    while (!ls_room_info_of(bed_live_room(bed))->failed)
+        bed_run(bed, 1);
+    if (_i) {
+        bed_crash_server(bed, false);
+        bed_start_server(bed);
+    }
     bed_finish(bed);
-    expect_undisturbed_end(bed, 0);
+    if (_i == 0)
+        expect_undisturbed_end(bed, 0);
 
     bed_room *room = &bed->rooms[0];
     ck_assert_uint_eq(room->final.frame, 199);
@@ -150,6 +159,20 @@ TEST_EACH(any_fatal_hook_ends_the_room_with_a_report, 4)
     ck_assert_uint_eq(room->final.frame, fatal_hooks[_i].last_frame);
     ck_assert_contains(ls_buffer_text(&room->report), ls_hook_name(fatal_hooks[_i].hook));
     ck_assert_uint_le(room->notices[LS_NOTICE_FAULT], 3);
+    bed_destroy(bed);
+}
+END_TEST
+
+TEST(a_room_that_cannot_be_rebuilt_says_that_its_checksum_is_an_earlier_frames)
+{
+    testbed *bed = begin(12);
+    bed_play(bed);
+    while (bed_frame(bed) % 15 != 3)
+        bed_run(bed, 10);
+    bed->workers.fatal_hook = LS_HOOK_LOAD;
+    bed_kill_workers(bed, LS_RUNNER_FAILED);
+    bed_finish(bed);
+    ck_assert_contains(ls_buffer_text(&bed->rooms[0].report), "\"settled\":false");
     bed_destroy(bed);
 }
 END_TEST

@@ -25,6 +25,10 @@ worker_of() {
     events worker_assigned | jq -s --arg room "${rooms[$1]}" 'map(select(.room == $room))[-1].pid'
 }
 
+has_workers() {
+    (($(pgrep -c -P "$daemon") == $1))
+}
+
 has_ended() {
     [[ $(ps -o stat= -p "$1") != [RSD]* ]]
 }
@@ -58,6 +62,7 @@ crash=20|died of SIGSEGV
 exit=20|exited with status 3
 hang=20|did not answer within 2 s
 babble=20|wrote nonsense
+scribble=20|died of SIGSEGV
 END
     events game_fault >faults
     expect_json faults ".[0] | {room, hook, frame, cause} ==
@@ -68,7 +73,7 @@ END
     expect_status 1 lockstep replay verify "${game[@]}" "data/replays/${rooms[victim1]}.lsr"
     expect_text err 'SIGSEGV'
     expect_untroubled bystander '.players[0].reconnects == 0'
-    metric_is lockstep_rooms_failed_total '. == 4'
+    metric_is lockstep_rooms_failed_total '. == 5'
     eventually metric_is lockstep_workers '. == 0'
     stop_daemon
 }
@@ -240,6 +245,57 @@ test_a_changed_build_resumes_nothing_and_the_right_one_still_does() {
     eventually has_reached ann 200
     expect_untroubled ann
     stop_daemon
+}
+
+test_the_same_build_resumes_a_match_that_its_save_cannot_keep() {
+    start_daemon "${game[@]}" --snapshot-every 100
+    open_and_play ann forget=1
+    eventually has_reached ann 400
+    kill_daemon
+    start_daemon "${game[@]}" --listen "$udp"
+    await room_resumed
+    await determinism_suspect
+    api 200 DELETE "/v1/rooms/${rooms[ann]}"
+    expect_result ann '.suspect and .frames >= 400'
+    stop_daemon
+}
+
+test_what_a_game_gets_wrong_spoils_no_result_and_verify_finds_it() {
+    start_daemon "${game[@]}"
+    open_and_play ann badjson=1,stale=1 '"frames": 20'
+    expect_result ann '.result == "{\"a\":"'
+    expect_text log 'its result is no JSON'
+    expect_status 1 lockstep replay verify "${game[@]}" --snapshots=5 "data/replays/${rooms[ann]}.lsr"
+    expect_text err 'load leaves something of the match before it'
+    stop_daemon
+}
+
+test_a_room_waits_out_a_shortage_of_descriptors() {
+    start_daemon "${game[@]}"
+    open_and_play ann calm
+    eventually has_reached ann 10
+    local limit
+    limit=$(prlimit --pid "$daemon" --nofile --output SOFT --noheadings)
+    prlimit --pid "$daemon" --nofile=8:
+    kill -KILL "$(worker_of ann)"
+    await worker_not_started
+    prlimit --pid "$daemon" --nofile="$((limit)):"
+    await worker_assigned 2
+    expect_untroubled ann
+    stop_daemon
+}
+
+test_a_create_that_hangs_holds_up_no_other_request_and_leaves_no_room() {
+    start_daemon "${game[@]}" --load-limit 0
+    local hanging='"world": "load=600000"'
+    call POST /v1/tickets "{\"player\": \"ann\", $hanging}" --output ticket >/dev/null &
+    call GET '/pages/map?world=load=600000' '' --output map >/dev/null &
+    call POST /v1/rooms "{\"players\": [\"ann\"], $hanging}" --output order >/dev/null &
+    eventually has_workers 3
+    api 201 POST /v1/tickets '{"player": "bob", "world": "calm"}'
+    [[ $(call GET /pages/replays) == 200 ]]
+    stop_daemon
+    [[ -z $(ls data/journals) ]] || fail "the order's journal is left"
 }
 
 test_a_restart_answers_while_its_slow_rooms_load() {

@@ -1,12 +1,15 @@
 /* A game with the troubles of real ones. Its world names them, as in "crash=10,state=1000".
  *
  *   crash=F  hang=F  exit=F   the step of frame F does that
- *   babble=F  leak=F          from frame F on it writes nonsense to its pipe; leaks 20 MB a step
- * there badsave=F  badview=1      `save` crashes from frame F on; `view` crashes forget=1  random=1
- * `save` omits a timer; the step depends on the process state=N                   N KiB of state,
- * mostly zeros load=MS  cost=US          in a worker, `create` takes that long; each step works
- * that long chatter=1                 each step prints 100 lines refuse=1                  `create`
- * refuses
+ *   babble=F  scribble=F      it writes nonsense to its pipe; over its activity, and crashes
+ *   leak=F                    in a worker, it leaks 20 MB a step from then on
+ *   badsave=F  badview=1      `save` crashes from frame F on; `view` crashes
+ *   forget=1  random=1        `save` omits a timer; the step depends on the process
+ *   stale=1  badjson=1        `load` leaves a cache as it was; `result` writes no JSON
+ *   state=N                   N KiB of state, mostly zeros
+ *   load=MS  cost=US          in a worker, `create` takes that long; each step works that long
+ *   chatter=1                 each step prints 100 lines
+ *   refuse=1                  `create` refuses
  *
  * Builds differ in RULES, in STRIDE, which changes the step, and in GLOBALS. */
 #include <lockstep/game.h>
@@ -27,7 +30,7 @@
 #define GLOBALS 0
 #endif
 
-enum { WORKER_RESPONSES = 4, LEAK_BYTES = 20000000 };
+enum { WORKER_RESPONSES = 4, WORKER_ACTIVITY = 5, LEAK_BYTES = 20000000 };
 
 typedef struct saved {
     uint32_t frame, digest, gold, bells;
@@ -35,7 +38,7 @@ typedef struct saved {
 
 typedef struct state {
     saved saved;
-    uint32_t timer;
+    uint32_t timer, cached_frame;
     const char *world;
     size_t ballast_bytes;
     uint8_t *ballast;
@@ -100,6 +103,8 @@ static void make_trouble(state *match)
         fprintf(stderr, "about to crash \033[2J\n");
         crash();
     }
+    if (has_begun(match, "scribble=") && write(WORKER_ACTIVITY, (uint32_t[]){7, 7, 7, 7}, 16) > 0)
+        crash();
     while (has_begun(match, "hang="))
         pause();
     if (has_begun(match, "exit="))
@@ -127,6 +132,9 @@ static void step(void *context, const ls_frame *frame)
         match->saved.bells += (uint32_t)getpid();
     if (trouble(match, "forget="))
         match->saved.bells += ++match->timer / 4;
+    if (trouble(match, "stale=") && match->cached_frame != 0)
+        match->saved.bells += match->cached_frame + 1 - frame->number;
+    match->cached_frame = frame->number;
     if (match->ballast_bytes > 0)
         match->ballast[frame->number * 4099 % match->ballast_bytes]++;
 }
@@ -164,6 +172,14 @@ static void write_frame(const void *match, ls_sink json)
         snprintf(text, sizeof text, "{\"frame\":%u,\"gold\":%u,\"stride\":%d}",
                  ((const state *)match)->saved.frame, ((const state *)match)->saved.gold, STRIDE);
     json.write(json.context, text, (size_t)size);
+}
+
+static void result(const void *match, ls_sink json)
+{
+    if (trouble(match, "badjson="))
+        json.write(json.context, "{\"a\":", strlen("{\"a\":"));
+    else
+        write_frame(match, json);
 }
 
 static void view(const void *match, uint32_t seat, ls_sink json)
@@ -220,7 +236,7 @@ const ls_game *ls_game_entry(void)
         .table_count = 2,
         .commands = commands,
         .command_count = 2,
-        .result = write_frame,
+        .result = result,
         .view = view,
         .cheat = cheat,
         .uses_globals = GLOBALS,

@@ -253,7 +253,7 @@ int ls_bots_main(int argc, char **argv)
     static const ls_usage usage = {
         "lockstep bots [OPTION]...",
         "Plays a match with headless players, and sums it up. Exits with 1 if an honest bot\n"
-        "went out of sync, was lost or never got in, or if the game failed.",
+        "went out of sync, was lost or never got in, or if a bot's own worker failed.",
         table,
     };
     options given = {0};
