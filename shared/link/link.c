@@ -20,7 +20,7 @@ enum {
     SERVER_BATCH = 64,
     CLIENT_BATCH = 4,
     /* A client lets more wait for a lost message: it has one connection, and it downloads. */
-    SERVER_BACKLOG = 96,
+    SERVER_BACKLOG = 256,
     CLIENT_BACKLOG = 512,
     LEAST_BUFFER_BYTES = 256 * 1024,
     /* Linux doubles it, and charges about 830 bytes for a small datagram: nearly four frames. */

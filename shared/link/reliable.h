@@ -37,5 +37,5 @@ struct ls_reliable {
     void *context;
 };
 
-/* tunnel.c: stock ENet. At most `backlog` messages of a channel wait for one that was lost. */
+/* tunnel.c: stock ENet. At most `backlog` pieces of bulk wait for one that was lost. */
 ls_reliable *ls_tunnel_open(uint32_t capacity, uint32_t backlog, ls_error *error);

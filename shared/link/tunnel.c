@@ -19,6 +19,7 @@
 
 enum {
     PEERS_PER_HOST = 32,
+    CONTROL_BACKLOG = 64,
     RESEND_CHECK_US = 10000,
     /* A host is run after this many datagrams either way, so that no socket's buffer overflows. */
     MAX_PENDING = 48,
@@ -252,7 +253,8 @@ static screening screen(const tunnel *self, const peer *from, const ls_enet_comm
         uint16_t ahead = (uint16_t)(ENET_NET_TO_HOST_16(header->reliableSequenceNumber) -
                                     from->received[header->channelID]);
         bool repeat = ahead > INT16_MAX; /* which needs its acknowledgement again */
-        return repeat || ahead <= self->backlog ? PASS : TOO_EARLY;
+        uint32_t backlog = header->channelID == LS_CHANNEL_BULK ? self->backlog : CONTROL_BACKLOG;
+        return repeat || ahead <= backlog ? PASS : TOO_EARLY;
     }
     case ENET_PROTOCOL_COMMAND_ACKNOWLEDGE:
     case ENET_PROTOCOL_COMMAND_PING:

@@ -294,7 +294,7 @@ END_TEST
 /* Sends messages of many sizes as fast as the link is meant to be given them. */
 static void pour(end *from, ls_buffer *sent)
 {
-    while (sent->size < 300000 && unacknowledged(from, 0) < 48000) {
+    while (sent->size < 300000 && unacknowledged(from, 0) < 32000) {
         size_t size = LS_MAX_MESSAGE - sent->size % 7 * 100;
         uint8_t *message = memset(ls_buffer_extend(sent, size), (int)(size * 7), size);
         send_bytes(from, 0, LS_CHANNEL_BULK, (ls_bytes){message, size});

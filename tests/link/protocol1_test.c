@@ -234,7 +234,7 @@ TEST(what_waits_for_a_lost_message_is_bounded_and_the_lost_one_still_gets_in)
         ls_buffer_free(&command);
         receive(server);
     }
-    ck_assert_uint_eq(server->messages[LS_CHANNEL_CONTROL], 1 + 96);
+    ck_assert_uint_eq(server->messages[LS_CHANNEL_CONTROL], 1 + 64);
     enet_host_destroy(client.host);
 }
 END_TEST
