@@ -304,7 +304,7 @@ static void pour(end *from, ls_buffer *sent)
 TEST_EACH(a_bad_network_loses_its_share_of_frames_and_nothing_reliable, 8)
 {
     end *server = start_server(8);
-    end *client = start_client(server, &(ls_impairment){50000, 75, 20, _i});
+    end *client = start_client(server, &(ls_impairment){20000, 75, 20, _i});
     run_for(5000);
     ck_assert_uint_eq(server->connects + client->connects, 2);
     ls_buffer up = {0}, down = {0};
@@ -318,8 +318,8 @@ TEST_EACH(a_bad_network_loses_its_share_of_frames_and_nothing_reliable, 8)
     run_for(200);
     ck_assert(ls_bytes_equal(ls_buffer_bytes(&up), ls_buffer_bytes(&server->received[2])));
     ck_assert(ls_bytes_equal(ls_buffer_bytes(&down), ls_buffer_bytes(&client->received[2])));
-    ck_assert_int_le(abs((int)server->messages[LS_CHANNEL_FRAMES] - 1900), 60);
-    ck_assert_int_le(abs((int)client->messages[LS_CHANNEL_FRAMES] - 1900), 60);
+    ck_assert_int_le(abs((int)server->messages[LS_CHANNEL_FRAMES] - 1960), 30);
+    ck_assert_int_le(abs((int)client->messages[LS_CHANNEL_FRAMES] - 1960), 30);
     ck_assert_uint_gt(client->overtaken, 50);
     ls_buffer_free(&up);
     ls_buffer_free(&down);
