@@ -6,6 +6,9 @@
 /* How long a client may be silent while it loads: its game's `create` or `load` has the thread. */
 enum { LOAD_LIMIT_MS = 60000 };
 
+/* A spectator has no seat to keep, and takes a place that another could have. */
+enum { SPECTATOR_GRACE_MS = 30000 };
+
 const char *ls_seat_state_name(ls_seat_state state)
 {
     static const char *const names[] = {"free", "held", "playing", "gone", "barred"};
@@ -173,7 +176,8 @@ static void watch_session(ls_session *session)
     session->absent = ls_room_has_passed(room, session->heard_tick, settings->silence_ms);
     if (!session->absent)
         return;
-    uint32_t limit_ms = LS_MAX(settings->grace_ms, session->synced ? 0u : LOAD_LIMIT_MS);
+    uint32_t grace_ms = session->seat == LS_NO_SEAT ? SPECTATOR_GRACE_MS : settings->grace_ms;
+    uint32_t limit_ms = LS_MAX(grace_ms, session->synced ? 0u : LOAD_LIMIT_MS);
     if (ls_netchan_is_sending(&session->netchan) ||
         ls_room_has_passed(room, session->heard_tick, limit_ms))
         ls_session_dismiss(session, room->services, LS_REASON_TIMEOUT, NULL);

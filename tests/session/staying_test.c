@@ -382,6 +382,22 @@ TEST(a_client_that_dies_while_it_loads_keeps_its_seat_for_a_minute)
 }
 END_TEST
 
+TEST(a_silent_spectator_gives_up_their_place_whatever_the_grace)
+{
+    testbed *bed = bed_create(1, 1);
+    bed->room_settings.grace_ms = 3600000;
+    bed_play(bed);
+    bed_client *spectator = bed_add_client(bed);
+    spectator->config.spectator = true;
+    bed_run(bed, 2000);
+    cut(spectator, 31000);
+    ck_assert_uint_eq(ls_room_info_of(bed_live_room(bed))->spectators, 0);
+    bed_run(bed, 2000);
+    ck_assert_uint_lt(bed_frame(bed) - bed_status(spectator).frame, 10);
+    bed_destroy(bed);
+}
+END_TEST
+
 TEST(a_stall_of_the_server_costs_its_own_length_and_no_reconnect)
 {
     testbed *bed = bed_create(1, 32);
