@@ -9,7 +9,8 @@ RUN apt-get update \
     && awk '$1 == "build" { print $2 }' tools/packages \
         | xargs apt-get install -y --no-install-recommends
 COPY . .
-RUN meson setup build --prefix=/usr/local --buildtype=release --strip --auto-features=disabled \
+RUN meson setup build --prefix=/usr/local --libdir=lib --buildtype=release --strip \
+        --auto-features=disabled \
     && meson install -C build --destdir=/staged
 # The packages that hold the programs' libraries, whose names change from one base to the next.
 RUN objdump -p /staged/usr/local/bin/* | awk '$1 == "NEEDED" { print "*/" $2 }' | sort -u \
@@ -24,6 +25,7 @@ RUN apt-get update \
     && useradd --uid 10001 --user-group --home-dir /var/lib/lockstep --shell /usr/sbin/nologin lockstep \
     && install -d -o lockstep -g lockstep -m 0700 /var/lib/lockstep
 COPY --from=build /staged/usr/local/bin /usr/local/bin
+COPY --from=build /staged/usr/local/lib/lockstep /usr/local/lib/lockstep
 COPY --from=build /staged/usr/local/share/lockstep /usr/local/share/lockstep
 
 # A container's own addresses are reached only through the ports that the operator publishes.

@@ -1,7 +1,5 @@
 #include "admin/admin.h"
 
-#include <string.h>
-
 #include "admin/metrics.h"
 #include "admin/terminal.h"
 #include "base/memory.h"

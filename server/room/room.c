@@ -1,4 +1,3 @@
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"

@@ -1,7 +1,6 @@
 #include "game/frame.h"
 
 #include <assert.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "game/header.h"

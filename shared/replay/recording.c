@@ -1,7 +1,5 @@
 #include "replay/recording.h"
 
-#include <string.h>
-
 #include "base/memory.h"
 #include "replay/compression.h"
 #include "replay/journal.h"

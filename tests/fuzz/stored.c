@@ -1,7 +1,5 @@
 /* What was stored or sent whole: snapshots, saved progress, packs, journals and replays. */
-#include <string.h>
 
-#include "base/memory.h"
 #include "builtin/sim/builtin.h"
 #include "fuzz/fuzz.h"
 #include "replay/compaction.h"

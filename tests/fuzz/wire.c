@@ -1,7 +1,5 @@
 /* What comes over a connection: the messages of a session in each direction, and tickets. */
-#include <string.h>
 
-#include "base/memory.h"
 #include "fuzz/fuzz.h"
 #include "game/interface.h"
 #include "room/internal.h"

@@ -1,8 +1,6 @@
 /* What designers write: content files, tables and workbooks. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <glob.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zip.h>

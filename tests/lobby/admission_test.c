@@ -1,6 +1,4 @@
 /* Who gets in, who is told why not, and what a bad peer can cost the others. */
-#include "base/memory.h"
-#include "base/text.h"
 #include "game/interface.h"
 #include "session/internal.h"
 #include "support/test.h"

@@ -1,6 +1,5 @@
 #include <stdio.h>
 
-#include "base/memory.h"
 #include "base/random.h"
 #include "lobby/queue.h"
 #include "support/test.h"

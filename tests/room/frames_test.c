@@ -1,5 +1,4 @@
 /* How inputs become frames, and frames reach everyone. */
-#include "base/memory.h"
 #include "room/input_buffer.h"
 #include "session/internal.h"
 #include "support/test.h"

@@ -1,7 +1,6 @@
 /* A client's timing, prediction and toughness. The clock is the testbed's, so figures are exact. */
 #include <stdio.h>
 
-#include "base/memory.h"
 #include "room/internal.h"
 #include "support/test.h"
 #include "testbed/testbed.h"

@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "base/random.h"
 #include "replay/journal.h"
 #include "replay/record.h"

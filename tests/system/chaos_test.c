@@ -4,7 +4,6 @@
  * alone, and LOCKSTEP_SEEDS=N runs the first N. */
 #include <stdlib.h>
 
-#include "base/memory.h"
 #include "game/interface.h"
 #include "support/test.h"
 #include "testbed/testbed.h"

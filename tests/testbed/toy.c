@@ -1,7 +1,5 @@
 #include "testbed/toy.h"
 
-#include <string.h>
-
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "base/memory.h"

@@ -115,7 +115,7 @@ static bool fill_disk(scene *run, ls_error *error)
     }
     const cJSON *ended = ls_trial_event(&run->trial, "room_ended", error);
     ls_recording_file replay = {0};
-    bool kept = ended && ls_recording_file_open(&replay, ls_text_in(ended, "replay"), error);
+    bool kept = ended && ls_recording_file_open(&replay, ls_get_string(ended, "replay"), error);
     if (kept) {
         ls_bench_report(run->bench, "disk_snapshots", (double)replay.recording.snapshot_count,
                         "of 8 MiB, in a room's replay");

@@ -40,8 +40,7 @@ static bool order_one(ls_timed_rooms *rooms, ls_trial *trial, const char *world,
     ls_print(&order, "{\"players\":[\"bot\"],\"world\":\"%s\"}", world);
     bool ordered = ls_trial_call(trial, "/v1/rooms", ls_buffer_text(&order), &answer, error);
     cJSON *room = cJSON_Parse(ls_buffer_text(&answer));
-    ls_words_add(&rooms->tickets,
-                 ls_strdup(ls_text_in(cJSON_GetObjectItem(room, "tickets"), "bot")));
+    ls_words_add(&rooms->tickets, ls_strdup(ls_get_string(ls_get_item(room, "tickets"), "bot")));
     cJSON_Delete(room);
     ls_buffer_free(&order);
     ls_buffer_free(&answer);

@@ -1,7 +1,6 @@
 /* What it costs to run a room's game in a worker. */
 #include <stdio.h>
 
-#include "base/memory.h"
 #include "bench/bench.h"
 #include "bench/meter.h"
 #include "bench/rooms.h"

@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "bots/trial.h"
-#include "document/lenient.h"
 #include "replay/playback.h"
 #include "subcommand.h"
 
@@ -70,7 +69,8 @@ static bool show_room(demo *d)
     const cJSON *room = d->group ? ls_trial_event(&d->trial, "room_started", &d->error) : NULL;
     if (room)
         say("room", "%d bots are matched into room %s, in the world '%s'",
-            ls_get_int(room, "players", 0), ls_text_in(room, "room"), ls_text_in(room, "world"));
+            ls_get_int(room, "players", 0), ls_get_string(room, "room"),
+            ls_get_string(room, "world"));
     return room != NULL;
 }
 
@@ -79,13 +79,14 @@ static bool show_cheat(demo *d)
     const cJSON *desync = ls_trial_event(&d->trial, "desync", &d->error);
     if (!desync)
         return false;
-    const cJSON *field = cJSON_GetArrayItem(cJSON_GetObjectItem(desync, "fields"), 0);
+    const cJSON *field = ls_get_first(desync, "fields");
     if (!field)
-        return LS_FAIL(&d->error, "the referee named no field: %s", ls_text_in(desync, "note"));
-    char *server = cJSON_PrintUnformatted(cJSON_GetObjectItem(field, "server"));
-    char *client = cJSON_PrintUnformatted(cJSON_GetObjectItem(field, "client"));
-    say("referee", "%s is caught at frame %d: %s server %s client %s", ls_text_in(desync, "player"),
-        ls_get_int(desync, "frame", 0), ls_text_in(field, "name"), server, client);
+        return LS_FAIL(&d->error, "the referee named no field: %s", ls_get_string(desync, "note"));
+    char *server = cJSON_PrintUnformatted(ls_get_item(field, "server"));
+    char *client = cJSON_PrintUnformatted(ls_get_item(field, "client"));
+    say("referee", "%s is caught at frame %d: %s server %s client %s",
+        ls_get_string(desync, "player"), ls_get_int(desync, "frame", 0),
+        ls_get_string(field, "name"), server, client);
     cJSON_free(server);
     cJSON_free(client);
     return true;
@@ -121,7 +122,7 @@ static bool show_command(demo *d, const char *command)
     if (ran) {
         cJSON *answer = cJSON_Parse(ls_buffer_text(&reply));
         say("console", "> %s", command);
-        for (const char *line = ls_text_in(answer, "text"); *line;) {
+        for (const char *line = ls_get_string(answer, "text"); *line;) {
             size_t length = strcspn(line, "\n");
             say("", "%.*s", (int)length, line);
             line += length + (line[length] == '\n');
@@ -183,12 +184,12 @@ static bool show_end(demo *d)
     if (!end || !ls_trial_until(&d->trial, are_bots_gone, d, "the bots to finish", &d->error))
         return false;
     const ls_bot_stats *stats = ls_bot_group_stats(d->group);
-    const char *checksum = ls_text_in(end, "checksum");
+    const char *checksum = ls_get_string(end, "checksum");
     if (stats->room_count != 1 || strcmp(ls_hex64(stats->rooms[0].checksum).text, checksum) != 0)
         return LS_FAIL(&d->error, "the bots did not end on the server's checksum, %s", checksum);
     say("end", "the server and %d bots finish frame %d on checksum %s",
         (int)stats->outcomes[LS_BOT_FINISHED], ls_get_int(end, "frames", 0), checksum);
-    return show_replay(d, ls_text_in(end, "replay"));
+    return show_replay(d, ls_get_string(end, "replay"));
 }
 
 static bool stay(demo *d)

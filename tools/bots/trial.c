@@ -17,12 +17,6 @@
 
 enum { PATIENCE_MS = 60000, MAX_ANSWER = 1 << 20, READ_BYTES = 65536 };
 
-const char *ls_text_in(const cJSON *object, const char *key)
-{
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
-    return text ? text : "";
-}
-
 pid_t ls_fork_dependant(void)
 {
     pid_t parent = getpid(), child = fork();
@@ -35,7 +29,7 @@ pid_t ls_fork_dependant(void)
 static void take_log_line(ls_trial *trial, const char *line)
 {
     cJSON *event = cJSON_ParseWithOpts(line, NULL, true);
-    const char *name = ls_text_in(event, "event");
+    const char *name = ls_get_string(event, "event");
     if (!event)
         ls_complain("lockstepd: %s", line);
     if (event && !cJSON_HasObjectItem(trial->events, name))
@@ -145,8 +139,8 @@ static bool reach_api(ls_trial *trial, ls_error *error)
     const cJSON *listening = ls_trial_event(trial, "listening", error);
     if (!listening)
         return false;
-    trial->udp = ls_text_in(listening, "udp");
-    trial->http = ls_text_in(listening, "http");
+    trial->udp = ls_get_string(listening, "udp");
+    trial->http = ls_get_string(listening, "http");
 
     ls_buffer text = {0};
     ls_print(&text, "%s/admin.token", trial->folder.text);
@@ -309,7 +303,7 @@ const cJSON *ls_trial_event(ls_trial *trial, const char *name, ls_error *error)
 {
     if (!ls_trial_until(trial, has_event, &(event_wait){trial->events, name}, name, error))
         return NULL;
-    return cJSON_GetObjectItem(trial->events, name);
+    return ls_get_item(trial->events, name);
 }
 
 typedef struct call_wait {

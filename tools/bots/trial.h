@@ -5,9 +5,8 @@
  * interrupts. The daemon and its temporary data folder do not outlive the trial. */
 #pragma once
 
-#include <cJSON.h>
-
 #include "bot/group.h"
+#include "document/lenient.h"
 #include "games.h"
 #include "net/http_client.h"
 #include "shipped.h"
@@ -59,13 +58,9 @@ bool ls_trial_pass(ls_trial *trial, uint64_t time_ms, ls_error *error);
 const cJSON *ls_trial_event(ls_trial *trial, const char *name, ls_error *error);
 
 /* Calls the API as the admin, and appends the answer, which must be a success. `json` makes it a
- * POST.
- */
+ * POST. */
 bool ls_trial_call(ls_trial *trial, const char *path, const char *json, ls_buffer *answer,
                    ls_error *error);
 
 /* fork(), for a child that is killed when this process ends, however it does. */
 pid_t ls_fork_dependant(void);
-
-/* The member's string, or "". */
-const char *ls_text_in(const cJSON *object, const char *key);

@@ -51,7 +51,7 @@ static void on_reply(void *context, const ls_http_reply *reply)
     if (reply->status == 0)
         ls_error_set(&got->error, "%s; is a server running there? --http names another",
                      reply->error);
-    else if (!cJSON_IsBool(cJSON_GetObjectItemCaseSensitive(got->json, "ok")))
+    else if (!cJSON_IsBool(ls_get_item(got->json, "ok")))
         ls_error_set(&got->error, "its answer (status %d) is not lockstepd's; check --http",
                      reply->status);
     else if (reply->status == 401 || reply->status == 403)

@@ -1,12 +1,11 @@
 #include "fault.h"
 
-#include <cJSON.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/text.h"
+#include "document/lenient.h"
 
 /* How worker/process.c begins these two causes, each up to its limit. */
 static const char too_slow[] = "did not answer within ", too_large[] = "passed the limit of ";
@@ -15,7 +14,7 @@ enum { MAX_LIMIT = 86400000 }; /* in milliseconds or megabytes */
 
 static ls_hook hook_named(const char *name)
 {
-    for (int hook = 0; name && hook < LS_HOOK_COUNT; hook++)
+    for (int hook = 0; hook < LS_HOOK_COUNT; hook++)
         if (strcmp(name, ls_hook_name((ls_hook)hook)) == 0)
             return (ls_hook)hook;
     return LS_HOOK_NONE;
@@ -25,13 +24,12 @@ bool ls_recorded_fault(const ls_recording *recording, ls_game_fault *fault)
 {
     cJSON *ending =
         cJSON_ParseWithLength((const char *)recording->ending.data, recording->ending.size);
-    const cJSON *told = cJSON_GetObjectItemCaseSensitive(ending, "fault");
-    const char *cause = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(told, "cause"));
-    double frame = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(told, "frame"));
+    const cJSON *told = ls_get_item(ending, "fault");
+    const char *cause = cJSON_GetStringValue(ls_get_item(told, "cause"));
+    double frame = cJSON_GetNumberValue(ls_get_item(told, "frame"));
     bool found = cause && frame >= 0 && frame <= UINT32_MAX;
     if (found) {
-        const char *hook = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(told, "hook"));
-        *fault = (ls_game_fault){hook_named(hook), (uint32_t)frame};
+        *fault = (ls_game_fault){hook_named(ls_get_string(told, "hook")), (uint32_t)frame};
         ls_text_copy(fault->cause, sizeof fault->cause, cause);
     }
     cJSON_Delete(ending);

@@ -1,6 +1,5 @@
 /* `lockstep replay`: the four things to do with a replay or a journal. */
 #include <stdio.h>
-#include <string.h>
 
 #include "base/json.h"
 #include "base/memory.h"
