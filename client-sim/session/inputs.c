@@ -31,6 +31,15 @@ static uint64_t next_due_us(const ls_client_session *session, uint32_t limit)
     return due_us <= session->downlink_us + MAX_GUESS_US ? due_us : UINT64_MAX;
 }
 
+/* An input that is sampled while the room stands still runs much later, so it has no new press. */
+static uint32_t word_of(const ls_client_session *session, uint32_t buttons)
+{
+    const ls_game *game = session->config.game;
+    const ls_input *last = ls_inputs_find(session, session->inputs.next - 1);
+    uint32_t barred = session->playout.held ? game->press_bits & ~(last ? last->word : 0) : 0;
+    return (buttons | session->inputs.pressed) & ls_game_legal_bits(game) & ~barred;
+}
+
 /* Samples every input that is due, and gives whether there was any. */
 static bool sample(ls_client_session *session, uint32_t buttons, uint32_t limit, uint64_t now_us)
 {
@@ -45,7 +54,7 @@ static bool sample(ls_client_session *session, uint32_t buttons, uint32_t limit,
     while ((inputs->due_us = next_due_us(session, limit)) <= now_us) {
         uint32_t word = config->sample
                             ? config->sample(config->context, session->match, session->welcome.seat)
-                            : (buttons | inputs->pressed) & ls_game_legal_bits(config->game);
+                            : word_of(session, buttons);
         inputs->ring[inputs->next % LS_INPUT_REACH] = (ls_input){inputs->next, word, now_us};
         inputs->next++;
         inputs->pressed = 0;
@@ -69,6 +78,8 @@ void ls_inputs_update(ls_client_session *session, uint32_t buttons, uint64_t now
     ls_inputs *inputs = &session->inputs;
     inputs->pressed |= buttons & ~inputs->buttons & session->config.game->press_bits;
     inputs->buttons = buttons;
+    if (session->playout.held)
+        inputs->pressed = 0;
 
     ls_uplink uplink;
     uint32_t limit =

@@ -8,3 +8,6 @@
 void ls_post_room(const ls_api_call *call);
 
 void ls_post_ticket(const ls_api_call *call);
+
+void ls_get_queue(const ls_api_call *call);
+void ls_delete_from_queue(const ls_api_call *call);

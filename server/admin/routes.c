@@ -157,6 +157,8 @@ static const ls_api_route routes[] = {
     {"GET", "/v1/rooms/{id}", LS_ACCESS_BACKEND, get_room},
     {"DELETE", "/v1/rooms/{id}", LS_ACCESS_BACKEND, delete_room},
     {"POST", "/v1/tickets", LS_ACCESS_BACKEND, ls_post_ticket},
+    {"GET", "/v1/queue", LS_ACCESS_BACKEND, ls_get_queue},
+    {"DELETE", "/v1/queue/*", LS_ACCESS_BACKEND, ls_delete_from_queue},
     {"POST", "/v1/command", LS_ACCESS_ADMIN, post_command},
     {"GET", "/v1/results/{id}", LS_ACCESS_BACKEND, get_result},
     {"GET", "/v1/replays/{id}", LS_ACCESS_BACKEND, get_replay},

@@ -61,11 +61,26 @@ static void issue_if_world_exists(const ls_api_call *call, const ls_claims *clai
     free(posted);
 }
 
+/* If it has none, this answers. */
+static bool has_place_in_room(const ls_api_call *call, const ls_claims *claims)
+{
+    const ls_room *room = ls_api_room(call, claims->room);
+    if (!room || claims->role == LS_TICKET_SPECTATOR)
+        return room != NULL;
+    ls_player player = {0};
+    ls_text_copy(player.name, sizeof player.name, claims->player);
+    ls_reason why;
+    if (ls_room_seat_for(room, &player, &why) != LS_NO_SEAT)
+        return true;
+    ls_http_fail(call->request, 409, "%s", ls_reason_text(why));
+    return false;
+}
+
 /* A ticket that could not be used is better told to the backend now than to the player later. */
 void ls_post_ticket(const ls_api_call *call)
 {
     ls_claims claims = {0};
-    if (!read_claims(call, &claims) || (claims.room[0] && !ls_api_room(call, claims.room)))
+    if (!read_claims(call, &claims) || (claims.room[0] && !has_place_in_room(call, &claims)))
         return;
     if (!claims.room[0] && ls_lobby_status_of(ls_daemon_lobby(call->daemon)).draining)
         ls_http_fail(call->request, 503, "%s", ls_reason_text(LS_REASON_DRAINING));

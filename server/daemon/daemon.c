@@ -433,6 +433,13 @@ const char *ls_daemon_folder_fault(const ls_daemon *daemon)
     return ls_folder_watch_fault(daemon->folder_watch);
 }
 
+bool ls_daemon_withdraw(ls_daemon *daemon, const char *name)
+{
+    bool waited = ls_lobby_withdraw(daemon->lobby, name);
+    ls_daemon_wake(daemon);
+    return waited;
+}
+
 void ls_daemon_wake(ls_daemon *daemon)
 {
     ls_ticker_wake(&daemon->ticker);

@@ -89,6 +89,9 @@ bool ls_daemon_is_playing(const ls_daemon *daemon, const char *match);
 
 /* Call it after changing a room, so that what the room has to say leaves now. */
 void ls_daemon_wake(ls_daemon *daemon);
+
+/* See ls_lobby_withdraw. */
+bool ls_daemon_withdraw(ls_daemon *daemon, const char *name);
 /* Calls back from the loop once the room has run another frame, or has stood still for a second. */
 void ls_daemon_await_frame(ls_daemon *daemon, const ls_room *room, void (*done)(void *context),
                            void *context);

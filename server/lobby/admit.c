@@ -144,28 +144,16 @@ static bool enter_room(ls_lobby *lobby, const join_request *request, ls_room *ro
     }
 
     /* Only a ticket for this very room gives a seat that is not held for the key. */
+    ls_reason why = LS_REASON_NO_SEAT;
     uint32_t seat =
-        request->claims.room[0] ? ls_room_seat_for(room, &connection->player) : LS_NO_SEAT;
-    ls_seat_state state = seat == LS_NO_SEAT ? LS_SEAT_BARRED : ls_room_seat(room, seat).state;
-    if (state == LS_SEAT_BARRED)
-        return refuse(lobby, request, LS_REASON_NO_SEAT);
-    bool adds = state == LS_SEAT_FREE || state == LS_SEAT_GONE;
-    if (adds && ls_room_info_of(room)->ending)
-        return refuse(lobby, request, LS_REASON_OVER);
-    if (adds && is_full(lobby))
+        request->claims.room[0] ? ls_room_seat_for(room, &connection->player, &why) : LS_NO_SEAT;
+    if (seat == LS_NO_SEAT)
+        return refuse(lobby, request, why);
+    ls_seat_state state = ls_room_seat(room, seat).state;
+    if ((state == LS_SEAT_FREE || state == LS_SEAT_GONE) && is_full(lobby))
         return refuse(lobby, request, LS_REASON_FULL);
     seat_in(lobby, connection, room, seat);
     return true;
-}
-
-static void drop_twin_from_queue(ls_lobby *lobby, const ls_connection *connection)
-{
-    for (uint32_t i = 0; i < lobby->settings.connections && ls_queue_count(lobby->queue) > 0; i++) {
-        ls_connection *other = &lobby->connections[i];
-        if (ls_connection_is(other, LS_CONNECTION_QUEUED) &&
-            memcmp(other->player.key, connection->player.key, LS_KEY_BYTES) == 0)
-            ls_connection_refuse(lobby, other, LS_REASON_REPLACED, NULL);
-    }
 }
 
 /* A relay takes clients of any game and rules. In one room, the fewer would be taken for cheats. */
@@ -193,7 +181,9 @@ static bool enter_queue(ls_lobby *lobby, const join_request *request, uint64_t n
     if (lobby->draining)
         return refuse(lobby, request, LS_REASON_DRAINING);
     ls_connection *connection = request->connection;
-    drop_twin_from_queue(lobby, connection);
+    connection->is_guest = request->join->ticket.size == 0;
+    if (!ls_waiting_make_way(lobby, connection))
+        return false;
     if (is_full(lobby))
         return refuse(lobby, request, LS_REASON_FULL);
 
@@ -277,17 +267,4 @@ void ls_admit_from_queue(ls_lobby *lobby, uint64_t now_us)
                        ls_queue_match(lobby->queue, now_us / 1000, &group);
          made++)
         start_group(lobby, &group, now_us);
-}
-
-void ls_admit_requeue(ls_lobby *lobby)
-{
-    for (uint32_t i = 0; i < lobby->settings.connections && ls_queue_count(lobby->queue) > 0; i++) {
-        ls_connection *connection = &lobby->connections[i];
-        bool has_build = false;
-        for (size_t build = 0; build < lobby->build_count; build++)
-            has_build |= lobby->rules[build] == connection->rules;
-        if (ls_connection_is(connection, LS_CONNECTION_QUEUED) && !has_build)
-            ls_connection_refuse(lobby, connection, LS_REASON_BUSY,
-                                 "the server's builds have changed");
-    }
 }

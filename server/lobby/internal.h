@@ -1,5 +1,6 @@
 /* What the files of the lobby share: lobby.c keeps the rooms and the time, handshake.c takes a
- * connection through its handshake, and admit.c decides where it goes. */
+ * connection through its handshake, admit.c decides where it goes, and waiting.c takes it out of
+ * the queue early. */
 #pragma once
 
 #include "lobby/lobby.h"
@@ -21,6 +22,7 @@ typedef struct ls_connection {
     uint32_t quiet_sweeps; /* since it connected; or, in the queue, since it was heard */
     ls_buffer join;
     ls_player player;
+    bool is_guest;
     uint32_t rules; /* of the build that it waits for, in the queue */
 } ls_connection;
 
@@ -35,6 +37,7 @@ struct ls_lobby {
     ls_lobby_host host;
     ls_room_services services;
     ls_queue *queue;
+    ls_buffer withdrawn; /* the client keys of the latest such tickets */
     bool draining, overloaded;
     char game[32];
     uint32_t rules[LS_MAX_BUILDS];
@@ -70,9 +73,14 @@ void ls_handshakes_sweep(ls_lobby *lobby);
 
 /* admit.c */
 void ls_admit(ls_lobby *lobby, ls_connection *connection, const ls_join *join, uint64_t now_us);
-/* Sends away those who wait for a build that the lobby no longer has. */
-void ls_admit_requeue(ls_lobby *lobby);
 void ls_admit_from_queue(ls_lobby *lobby, uint64_t now_us);
+
+/* waiting.c */
+/* Sends away whoever waits with the newcomer's key or name. Or, giving false, the newcomer, if
+ * their ticket was withdrawn. */
+bool ls_waiting_make_way(ls_lobby *lobby, ls_connection *newcomer);
+/* Sends away those who wait for a build that the lobby no longer has. */
+void ls_waiting_check_builds(ls_lobby *lobby);
 
 /* lobby.c */
 uint32_t ls_lobby_occupancy(const ls_lobby *lobby);

@@ -28,7 +28,7 @@ void ls_lobby_set_builds(ls_lobby *lobby, const ls_game *const *builds, size_t c
     lobby->build_count = count;
     for (size_t i = 0; i < count; i++)
         lobby->rules[i] = builds[i]->rules;
-    ls_admit_requeue(lobby);
+    ls_waiting_check_builds(lobby);
 }
 
 void ls_lobby_halt(ls_lobby *lobby)
@@ -44,6 +44,7 @@ void ls_lobby_destroy(ls_lobby *lobby)
     for (size_t i = 0; i < lobby->room_count; i++)
         ls_room_destroy(lobby->rooms[i].room);
     ls_queue_destroy(lobby->queue);
+    ls_buffer_free(&lobby->withdrawn);
     free(lobby->rooms);
     free(lobby->connections);
     sodium_memzero(&lobby->settings.identity, sizeof lobby->settings.identity);

@@ -79,6 +79,16 @@ void ls_lobby_drain(ls_lobby *lobby);
 /* While this is set no room opens, but those who wait keep their places. */
 void ls_lobby_set_overloaded(ls_lobby *lobby, bool overloaded);
 
+typedef void ls_waiting_visitor(void *context, const ls_player *player, const ls_queue_entry *entry,
+                                uint64_t waited_ms);
+
+/* Shows those in the queue, the longest wait first. */
+void ls_lobby_each_waiting(const ls_lobby *lobby, uint64_t now_us, ls_waiting_visitor *visit,
+                           void *context);
+/* Sends away those in the queue who have that name, and does not queue their tickets again. False
+ * if there are none. */
+bool ls_lobby_withdraw(ls_lobby *lobby, const char *name);
+
 /* Oldest first. */
 size_t ls_lobby_room_count(const ls_lobby *lobby);
 ls_room *ls_lobby_room_at(const ls_lobby *lobby, size_t index);

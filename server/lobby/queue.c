@@ -64,6 +64,17 @@ uint32_t ls_queue_count(const ls_queue *queue)
     return queue->players;
 }
 
+void ls_queue_each(const ls_queue *queue, ls_queue_visitor *visit, void *context)
+{
+    for (size_t age = 0; age < queue->parties; age++) {
+        const party *p = queue->by_age[age];
+        for (const member *m = p->members; m < p->members + p->count; m++)
+            visit(context,
+                  &(ls_queue_entry){m->id, p->world, m->rating, p->name, p->size, p->version},
+                  p->since_ms);
+    }
+}
+
 /* Zero for parties that may share a room. */
 static int compare_pools(const party *a, const party *b)
 {

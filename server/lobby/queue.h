@@ -51,6 +51,11 @@ bool ls_queue_remove(ls_queue *queue, uint64_t id);
 /* How many players wait. */
 uint32_t ls_queue_count(const ls_queue *queue);
 
+typedef void ls_queue_visitor(void *context, const ls_queue_entry *entry, uint64_t since_ms);
+
+/* Shows them, the longest wait first. A party's wait began with its first member's. */
+void ls_queue_each(const ls_queue *queue, ls_queue_visitor *visit, void *context);
+
 /* Takes the next group out of the queue. Call it as often as you like while you can start a room:
  * it searches after an arrival and otherwise four times a second. */
 bool ls_queue_match(ls_queue *queue, uint64_t now_ms, ls_queue_group *group);

@@ -3,6 +3,7 @@
  *   room.c         its life, and the order of a tick
  *   seats.c        who holds a seat, and who is in the match
  *   frames.c       makes a frame, and commits it once the game has run it
+ *   events.c       chooses its events
  *   live.c         what the game is asked, and what happens when it fails
  *   snapshots.c    when the state is kept
  *   session.c      what a client says, and feed.c what it is sent
@@ -21,6 +22,13 @@
 #include "room/session.h"
 #include "room/simulation.h"
 
+/* Events for the coming frames. */
+typedef struct ls_event_queue {
+    uint32_t count;
+    size_t used;     /* of `bytes`, by the frame that is being made */
+    ls_buffer bytes; /* each is u8 seat + 1, and a blob */
+} ls_event_queue;
+
 typedef struct ls_seat {
     ls_seat_state state; /* never LS_SEAT_PLAYING, which is LS_SEAT_HELD and `present` */
     bool present;        /* as far as the frames say */
@@ -30,11 +38,11 @@ typedef struct ls_seat {
     ls_session *session;
     uint32_t heard_tick;
     uint32_t waited_ticks; /* for its next input, under LS_LATE_WAIT */
-    uint32_t commands;     /* of its own, in the queue */
     uint32_t agreed;       /* its reports are judged up to this frame */
     uint32_t loaded;       /* the frame of the last snapshot that its player was sent */
     uint32_t acked;        /* by its last session */
-    ls_snapshot download;  /* that snapshot, until it is through; or one with no state */
+    ls_event_queue commands;
+    ls_snapshot download; /* that snapshot, until it is through; or one with no state */
     ls_audit audit;
     uint32_t excused; /* of its mismatches, which are no strikes */
     ls_input_buffer inputs;
@@ -88,8 +96,8 @@ struct ls_room {
 
     /* Its head is past `info.frame` while the game runs that frame, which no one else may see. */
     ls_history history;
-    /* For the coming frames: u8 seat + 1, and a blob. */
-    ls_buffer admin_commands, player_commands;
+    ls_event_queue admin_commands;
+    uint32_t command_turn; /* the seat whose command goes next */
 
     ls_simulation live;
     ls_digest first_build; /* zero if it is not known */
@@ -179,7 +187,7 @@ void ls_seats_watch(ls_room *room);
 bool ls_seat_is_ready(const ls_room *room, const ls_seat *seat);
 bool ls_seat_is_leaving(const ls_room *room, const ls_seat *seat);
 void ls_seat_forget_download(ls_seat *seat);
-void ls_seat_give_up(ls_room *room, uint32_t seat);
+void ls_seat_give_up(ls_room *room, uint32_t number);
 void ls_seat_bar(ls_room *room, uint32_t number, ls_reason reason);
 /* Calls `visit` for each session, which it may dismiss. */
 void ls_room_each_session(ls_room *room, void (*visit)(ls_session *session));
@@ -189,12 +197,24 @@ void ls_room_each_session(ls_room *room, void (*visit)(ls_session *session));
 bool ls_frames_make(ls_room *room);
 /* The game has run that frame, so it is recorded and may be sent. */
 void ls_frames_commit(ls_room *room);
-/* Takes an LS_EVENT_ADMIN or an LS_EVENT_COMMAND. False if too many of that sender's wait. */
-bool ls_frames_queue_event(ls_room *room, ls_event_kind kind, uint32_t seat, ls_bytes data);
 /* Whether the match must stop though the game would go on. */
 bool ls_frames_are_over(const ls_room *room);
 /* Whether the room's settings make that frame the last. */
 bool ls_frames_end_at(const ls_room *room, uint32_t frame);
+
+/* events.c */
+typedef struct ls_event_draft {
+    uint32_t count;
+    size_t bytes;
+    ls_frame_events events;
+} ls_event_draft;
+
+/* Takes an LS_EVENT_ADMIN or an LS_EVENT_COMMAND. False if too many of that sender's wait. */
+bool ls_events_queue(ls_room *room, ls_event_kind kind, uint32_t seat, ls_bytes data);
+/* Fills in the next frame's, which point into the queues until they are released. */
+void ls_events_choose(ls_room *room, ls_event_draft *draft);
+void ls_events_release(ls_room *room, const ls_event_draft *draft);
+void ls_events_discard(ls_event_queue *queue);
 
 /* live.c */
 void ls_live_poll(ls_room *room);

@@ -4,7 +4,8 @@ room = declare_dependency(
     files(
       'catch_up.c',
       'determinism.c',
-      'feed.c',
+      'events.c',
+  'feed.c',
       'frames.c',
       'history.c',
       'input_buffer.c',

@@ -143,10 +143,10 @@ void ls_room_destroy(ls_room *room)
         ls_buffer_free(&room->seats[i].mismatch.state);
         ls_buffer_free(&room->seats[i].mismatch.truth);
         ls_seat_forget_download(&room->seats[i]);
+        ls_events_discard(&room->seats[i].commands);
     }
     ls_history_free(&room->history);
-    ls_buffer_free(&room->admin_commands);
-    ls_buffer_free(&room->player_commands);
+    ls_events_discard(&room->admin_commands);
     ls_buffer_free(&room->records);
     ls_buffer_free(&room->result);
     ls_content_release(room->info.content);
@@ -335,7 +335,7 @@ bool ls_room_command(ls_room *room, uint32_t seat, ls_bytes event, ls_error *err
                        event.size, LS_MAX_EVENT_BYTES);
     if (seat >= room->seat_count && seat != LS_NO_SEAT)
         return LS_FAIL(error, "room %s has no seat %u", room->info.id, seat);
-    return ls_frames_queue_event(room, LS_EVENT_ADMIN, seat, event) ||
+    return ls_events_queue(room, LS_EVENT_ADMIN, seat, event) ||
            LS_FAIL(error, "too many commands wait for a frame in room %s; try again",
                    room->info.id);
 }

@@ -157,6 +157,9 @@ typedef struct ls_room_host {
 const ls_room_info *ls_room_info_of(const ls_room *room);
 /* `number` is below the header's count of seats. */
 ls_seat_info ls_room_seat(const ls_room *room, uint32_t number);
+/* The seat that a valid ticket gives: the one of that key or name, or else a free one. Or
+ * LS_NO_SEAT, and `why`. */
+uint32_t ls_room_seat_for(const ls_room *room, const ls_player *player, ls_reason *why);
 
 /* For a runner that has news. It only marks the room, for ls_lobby_poll. */
 void ls_room_wake(ls_room *room);

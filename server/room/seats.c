@@ -38,7 +38,7 @@ uint32_t ls_room_seat_of_key(const ls_room *room, const uint8_t key[LS_KEY_BYTES
     return LS_NO_SEAT;
 }
 
-uint32_t ls_room_seat_for(const ls_room *room, const ls_player *player)
+static uint32_t find_seat(const ls_room *room, const ls_player *player)
 {
     uint32_t found = ls_room_seat_of_key(room, player->key);
     for (uint32_t i = 0; i < room->seat_count && found == LS_NO_SEAT; i++)
@@ -46,6 +46,15 @@ uint32_t ls_room_seat_for(const ls_room *room, const ls_player *player)
             strcmp(room->seats[i].player.name, player->name) == 0)
             found = i; /* seats are taken in order, so every name comes before the first free one */
     return found;
+}
+
+uint32_t ls_room_seat_for(const ls_room *room, const ls_player *player, ls_reason *why)
+{
+    uint32_t seat = find_seat(room, player);
+    ls_seat_state state = seat == LS_NO_SEAT ? LS_SEAT_BARRED : room->seats[seat].state;
+    *why = state == LS_SEAT_BARRED ? LS_REASON_NO_SEAT : LS_REASON_OVER;
+    bool open = state == LS_SEAT_HELD || (state != LS_SEAT_BARRED && !room->info.ending);
+    return open ? seat : LS_NO_SEAT;
 }
 
 uint32_t ls_room_seats_held(const ls_room *room)
@@ -148,10 +157,13 @@ void ls_seat_forget_download(ls_seat *seat)
     seat->download.state = NULL;
 }
 
-void ls_seat_give_up(ls_room *room, uint32_t seat)
+void ls_seat_give_up(ls_room *room, uint32_t number)
 {
-    ls_seat_forget_download(&room->seats[seat]);
-    room->seats[seat].state = LS_SEAT_GONE;
+    ls_seat *seat = &room->seats[number];
+    ls_seat_forget_download(seat);
+    if (!seat->present && !seat->turning)
+        ls_events_discard(&seat->commands);
+    seat->state = LS_SEAT_GONE;
     room->note_due = true;
 }
 
@@ -159,6 +171,7 @@ void ls_seat_bar(ls_room *room, uint32_t number, ls_reason reason)
 {
     ls_seat *seat = &room->seats[number];
     ls_seat_forget_download(seat);
+    ls_events_discard(&seat->commands);
     seat->state = LS_SEAT_BARRED;
     room->note_due = true;
     if (seat->session)

@@ -144,8 +144,8 @@ static bool take_command(ls_session *session, ls_reader *in, uint64_t now_us)
         return false;
     /* Twice the client's own burst, since a network can bunch together what was sent apart. */
     if (!ls_rate_take(&session->commands, now_us, LS_COMMANDS_PER_SECOND, 2 * LS_COMMAND_BURST) ||
-        !ls_frames_queue_event(session->room, LS_EVENT_COMMAND, session->seat,
-                               ls_read_bytes(in, in->left)))
+        !ls_events_queue(session->room, LS_EVENT_COMMAND, session->seat,
+                         ls_read_bytes(in, in->left)))
         ls_session_count_flood(session);
     return true;
 }

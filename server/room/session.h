@@ -73,8 +73,6 @@ void ls_room_poll(ls_room *room);
 
 /* The seat that is this key's, in whatever state, or LS_NO_SEAT. */
 uint32_t ls_room_seat_of_key(const ls_room *room, const uint8_t key[LS_KEY_BYTES]);
-/* The seat that a valid ticket gives: the one of that key or name, or else a free one. */
-uint32_t ls_room_seat_for(const ls_room *room, const ls_player *player);
 uint32_t ls_room_seats_held(const ls_room *room);
 
 /* Gives that seat, which is not barred, to `player` on this connection, in place of any other. */

@@ -1,4 +1,5 @@
 /* Who gets in, who is told why not, and what a bad peer can cost the others. */
+#include "base/text.h"
 #include "game/interface.h"
 #include "session/internal.h"
 #include "support/test.h"
@@ -293,3 +294,42 @@ TEST_EACH(no_message_from_one_player_costs_the_others_anything, 20)
     bed_destroy(bed);
 }
 END_TEST
+
+static bed_client *queue_as(testbed *bed, const char *name)
+{
+    bed_client *client = bed_add_client(bed);
+    ls_claims claims = bed_claims(client, "");
+    ls_text_copy(claims.player, sizeof claims.player, name);
+    bed_give_ticket(client, claims, &bed->signer);
+    bed_run(bed, 500);
+    return client;
+}
+
+TEST(a_player_is_never_matched_with_themselves)
+{
+    testbed *bed = bed_create(20, 2);
+    bed_client *first = queue_as(bed, "ann"), *second = queue_as(bed, "ann");
+    ck_assert_contains(bed_status(first).message, "from elsewhere");
+    ck_assert_int_eq(bed_status(second).state, LS_CLIENT_QUEUED);
+
+    /* A guest cannot push her out by taking her name. */
+    ls_text_copy(bed_add_client(bed)->config.name, LS_NAME_BYTES, "ann");
+    bed_run(bed, 3000);
+    ck_assert_int_eq(bed_status(second).state, LS_CLIENT_PLAYING);
+    bed_destroy(bed);
+}
+
+TEST(a_withdrawn_ticket_stays_out_and_a_new_one_gets_in)
+{
+    testbed *bed = bed_create(21, 3);
+    bed_client *ann = queue_as(bed, "ann"), *bob = queue_as(bed, "bob");
+    ck_assert(!ls_lobby_withdraw(bed->lobby, "cy"));
+    ck_assert(ls_lobby_withdraw(bed->lobby, "ann"));
+    bed_run(bed, 500);
+    ck_assert_contains(bed_status(ann).message, "withdrawn");
+    bed_restart_client(ann);
+    expect_refusal(ann, LS_REASON_KICKED, "withdrawn");
+    ck_assert_int_eq(bed_status(bob).state, LS_CLIENT_QUEUED);
+    ck_assert_int_eq(bed_status(queue_as(bed, "ann")).state, LS_CLIENT_QUEUED);
+    bed_destroy(bed);
+}

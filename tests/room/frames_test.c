@@ -313,3 +313,104 @@ TEST(a_command_that_was_accepted_is_never_dropped)
     bed_destroy(bed);
 }
 END_TEST
+
+static void say(bed_client *client, int times)
+{
+    for (int i = 0; i < times; i++)
+        ck_assert(ls_client_session_command(client->session, (ls_bytes){(uint8_t[128]){0}, 128},
+                                            bed_client_now_us(client)));
+}
+
+/* Notes where a player's commands stand among their joins and leaves. */
+static char heard[64];
+
+static void step_and_listen(void *match, const ls_frame *frame)
+{
+    for (uint32_t i = 0; i < frame->event_count; i++)
+        if (frame->events[i].seat == 0)
+            heard[strlen(heard)] = " JLc"[frame->events[i].kind];
+    toy_game.step(match, frame);
+}
+
+TEST(commands_come_between_their_players_join_and_leave)
+{
+    ls_game listener = toy_game;
+    listener.step = step_and_listen;
+    testbed *bed = bed_create(13, 2);
+    bed->server_game = &listener;
+    bed_play(bed);
+    bed_client *talker = bed->clients;
+    heard[0] = '\0';
+    say(talker, 1);
+    bed_run(bed, 500);
+
+    /* These are sent as the player comes back from a silence, a moment before they are in. */
+    talker->frozen_until_us = bed->now_us + 8000000;
+    bed_run(bed, 7990);
+    say(talker, 2);
+    bed_run(bed, 4000);
+
+    /* And these take more than one frame. */
+    say(talker, 7);
+    bed_inject(talker, LS_CHANNEL_CONTROL, (ls_bytes){&(const uint8_t){LS_MESSAGE_GOODBYE}, 1});
+    talker->frozen_until_us = UINT64_MAX;
+    bed_run(bed, 1000);
+    ck_assert_str_eq(heard, "cLJcccccccccL");
+    bed_destroy(bed);
+}
+
+TEST(a_crowd_of_commands_does_not_hold_up_another_players)
+{
+    testbed *bed = bed_create(14, 6);
+    bed_play(bed);
+    ls_error error;
+    ck_assert(ls_room_pause(bed_live_room(bed), true, &error));
+    for (int i = 0; i < 6; i++) {
+        say(&bed->clients[i], i < 5 ? 8 : 1);
+        bed_run(bed, 200);
+    }
+    ck_assert(ls_room_pause(bed_live_room(bed), false, &error));
+    while (bed_player(&bed->clients[5])->messages == 0)
+        bed_run(bed, 5);
+    const toy *match = ls_match_state(bed->clients[5].session->match);
+    for (int seat = 0; seat < 6; seat++)
+        ck_assert_uint_le(match->players[seat].messages, 2);
+    bed_destroy(bed);
+}
+
+static void tap(bed_client *client, uint32_t ms)
+{
+    client->buttons = TOY_PRESS;
+    bed_run(client->bed, ms);
+    client->buttons = 0;
+    bed_run(client->bed, 500);
+}
+
+TEST(a_press_in_a_room_that_stands_still_does_not_fire_when_it_goes_on)
+{
+    testbed *bed = bed_create(15, 2);
+    bed_client *player = bed_add_client(bed);
+    bed_client *slow = bed_add_client(bed);
+    player->config.sample = NULL;
+    player->every_us = 10000;
+    slow->frozen_until_us = bed->now_us + 3000000;
+    bed_run(bed, 0);
+    bed_open_room(bed, 2);
+    tap(player, 1000);
+    ck_assert_int_eq(bed_status(player).state, LS_CLIENT_WAITING);
+    tap(player, 100);
+    bed_run(bed, 4000);
+    ck_assert_uint_eq(bed_player(player)->presses, 0);
+
+    ls_error error;
+    ck_assert(ls_room_pause(bed_live_room(bed), true, &error));
+    bed_run(bed, 500);
+    tap(player, 100);
+    ck_assert(ls_room_pause(bed_live_room(bed), false, &error));
+    bed_run(bed, 500);
+    ck_assert_uint_eq(bed_player(player)->presses, 0);
+
+    tap(player, 15);
+    ck_assert_uint_eq(bed_player(player)->presses, 1);
+    bed_destroy(bed);
+}

@@ -11,14 +11,14 @@ described_routes() {
 
 test_the_openapi_file_has_the_routes_of_the_table() {
     sed -n 's/^ *{"\([A-Z]*\)", "\([^"]*\)", LS_ACCESS.*/\1 \2/p' \
-        "$LOCKSTEP_SOURCE/server/admin/routes.c" | sort | diff - <(described_routes)
+        "$LOCKSTEP_SOURCE/server/admin/routes.c" | sed 's/\*$/{player}/' | sort | diff - <(described_routes)
 }
 
 test_calls_without_the_right_token_are_refused_and_counted() {
     LOCKSTEP_ADMIN_TOKEN=for-admins LOCKSTEP_BACKEND_TOKEN=for-backends start_daemon
     local method path token=for-admin calls=0
     while read -r method path; do
-        api 401 "$method" "${path/\{id\}/r1}"
+        api 401 "$method" "${path/\{*\}/r1}"
         calls=$((calls + 1))
     done < <(described_routes | grep /v1/)
     token=''
@@ -35,6 +35,18 @@ test_calls_without_the_right_token_are_refused_and_counted() {
     [[ ! -e data/admin.token ]]
     stop_daemon
     ! grep -e for-admin -e for-backends log || fail "a token is logged"
+}
+
+test_a_ticket_for_a_room_needs_a_seat_in_it() {
+    start_daemon
+    open_room '{"players": ["ann", "bob"], "seats": 2}'
+    api 201 POST /v1/tickets "{\"player\": \"ann\", \"room\": \"$room\"}"
+    api 201 POST /v1/tickets "{\"player\": \"cy\", \"room\": \"$room\", \"role\": \"spectator\"}"
+    api 409 POST /v1/tickets "{\"player\": \"cy\", \"room\": \"$room\"}"
+    expect_text reply "no seat"
+    api 200 POST /v1/command "{\"command\": \"kick bob\", \"room\": \"$room\"}"
+    api 409 POST /v1/tickets "{\"player\": \"bob\", \"room\": \"$room\"}"
+    stop_daemon
 }
 
 # bad PATH BODY TEXT

@@ -91,6 +91,28 @@ test_a_command_sees_what_the_one_before_it_did() {
     grep -qx "1003 Locked chest iron_chest" answers
 }
 
+queue_has() {
+    api 200 GET /v1/queue && jq -e ".players | length == $1" reply >/dev/null
+}
+
+test_a_backend_sees_the_queue_and_withdraws_a_ticket() {
+    start_daemon --world arena
+    api 201 POST /v1/tickets '{"player": "Ω/é ga", "rating": 1500, "party": "us", "party_size": 2}'
+    local ticket bots
+    ticket=$(jq -r .ticket reply)
+    lockstep bots --ticket "$ticket" >played 2>&1 &
+    bots=$!
+    eventually queue_has 1
+    expect_json reply '.[0].players[0] | del(.waited_ms)
+        == {player: "Ω/é ga", world: "arena", rating: 1500, party: "us", party_size: 2}'
+    api 404 DELETE /v1/queue/ann
+    api 200 DELETE /v1/queue/%CE%A9%2F%C3%A9%20ga
+    ! wait "$bots" || fail "the bot played on"
+    expect_text played withdrawn
+    queue_has 0
+    stop_daemon
+}
+
 # One curl makes all the calls, so that no time passes between them.
 test_a_result_is_there_as_soon_as_the_match_is_seen_to_end() {
     start_daemon

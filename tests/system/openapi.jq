@@ -30,7 +30,7 @@ def check($text; $place):
     | . as $schema | $text | fromjson | faults($schema; $place);
 
 [$api[0].paths | to_entries[]
- | select(.key as $pattern | $path | test("^" + ($pattern | sub("[{]id[}]"; "[^/]+")) + "$"))
+ | select(.key as $pattern | $path | test("^" + ($pattern | sub("[{][a-z]+[}]"; "[^/]+")) + "$"))
  | .value[$method | ascii_downcase]][0] as $operation
 | if $operation.responses[$status] == null then "status \($status) is not described"
   else ($operation.responses[$status] | resolve | check($reply; "the answer")),
