@@ -53,6 +53,18 @@ typedef struct ls_inputs {
     ls_input ring[LS_INPUT_REACH];
 } ls_inputs;
 
+typedef struct ls_kept_command {
+    uint8_t size;
+    uint8_t message[1 + LS_MAX_EVENT_BYTES];
+} ls_kept_command;
+
+typedef struct ls_commands {
+    ls_rate rate;
+    uint32_t first; /* how many of the seat's came before those that are kept */
+    uint32_t count;
+    ls_kept_command kept[LS_COMMAND_BURST];
+} ls_commands;
+
 typedef struct ls_prediction {
     bool known;
     uint64_t at_us;
@@ -73,8 +85,8 @@ struct ls_client_session {
     uint64_t heard_us;    /* when the queue or a room last spoke, or the first update */
     uint32_t patience_ms; /* how long after that it gives up */
     uint64_t sent_us;
-    ls_rate commands, packing;
-    uint32_t commands_out; /* sent, and not yet seen in a frame */
+    ls_rate packing;
+    ls_commands commands;
 
     bool welcomed; /* ever */
     ls_welcome welcome;
@@ -130,6 +142,11 @@ void ls_inputs_update(ls_client_session *session, uint32_t buttons, uint64_t now
 uint64_t ls_inputs_due_us(const ls_client_session *session);
 /* What was sampled for that frame, or NULL. */
 const ls_input *ls_inputs_find(const ls_client_session *session, uint32_t frame);
+
+/* commands.c */
+bool ls_commands_take_ack(ls_client_session *session, ls_reader *in);
+/* For a new session, whose server has taken that many of the seat's commands. */
+void ls_commands_resend(ls_client_session *session, uint32_t taken);
 
 /* predict.c */
 void ls_predict_update(ls_client_session *session, uint32_t buttons, uint64_t now_us);

@@ -7,8 +7,14 @@
 /* A server that asks for states faster than it takes them would have them pile up here. */
 enum { MAX_STATES_OWED = 8 };
 
-/* How long past the grace time a client tries, since the server may have heard it last. */
-enum { LAST_TRY_MS = 1000, USUAL_GRACE_MS = 30000 };
+enum {
+    USUAL_GRACE_MS = 30000,
+    /* A server counts no time for which it was stalled or down, so a short grace may outlast that.
+     */
+    LEAST_GRACE_MS = 10000,
+    /* How long past the grace time a client tries, since the server may have heard it last. */
+    LAST_TRY_MS = 1000,
+};
 
 static bool can_resume(const ls_client_session *session)
 {
@@ -72,7 +78,8 @@ bool ls_loading_take_welcome(ls_client_session *session, ls_reader *in)
     session->status.reconnects += session->welcomed;
     session->welcomed = session->config.credentials.knows_server = true;
     uint32_t grace_ms = welcome.grace_ms != 0 ? welcome.grace_ms : USUAL_GRACE_MS;
-    session->patience_ms = LS_MIN(grace_ms, UINT32_MAX - LAST_TRY_MS) + LAST_TRY_MS;
+    session->patience_ms =
+        LS_CLAMP(grace_ms, (uint32_t)LEAST_GRACE_MS, UINT32_MAX - LAST_TRY_MS) + LAST_TRY_MS;
     session->welcome = welcome;
     session->stage = LS_CLIENT_STAGE_LOADING;
     session->generation = 0;
@@ -80,6 +87,7 @@ bool ls_loading_take_welcome(ls_client_session *session, ls_reader *in)
     session->playout.held = true;
     session->inputs = (ls_inputs){.due_us = UINT64_MAX};
     ls_clock_init(&session->clock, header->tick_hz);
+    ls_commands_resend(session, welcome.commands);
 
     session->needs = 0;
     if (ls_header_is_relay(header)) {
@@ -143,7 +151,6 @@ static void start_running(ls_client_session *session, uint8_t generation)
     session->has_run = true;
     session->tries = 0;
     session->generation = generation;
-    session->commands_out = 0;
     session->playout.received = session->playout.baseline.number;
     ls_buffer_clear(&session->playout.queue);
     ls_unpacker_free(&session->interrupted);

@@ -91,9 +91,6 @@ static void note_own_input(ls_client_session *session, const ls_frame *frame, ui
     if (input)
         session->status.latency_ms = (uint32_t)((now_us - input->sampled_us + 500) / 1000);
     session->was_filled = filled;
-    for (uint32_t i = 0; i < frame->event_count && session->commands_out > 0; i++)
-        session->commands_out -= frame->events[i].kind == LS_EVENT_COMMAND &&
-                                 frame->events[i].seat == session->welcome.seat;
 }
 
 static void step(ls_client_session *session, const ls_frame *frame, uint64_t now_us)

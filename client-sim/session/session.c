@@ -180,6 +180,8 @@ static bool take_control(ls_client_session *session, ls_reader *in, uint64_t now
                ls_loading_take_welcome(session, in);
     case LS_MESSAGE_RESUME:
         return stage == LS_CLIENT_STAGE_LOADING && ls_loading_take_resume(session, in);
+    case LS_MESSAGE_COMMAND_ACK:
+        return stage >= LS_CLIENT_STAGE_LOADING && ls_commands_take_ack(session, in);
     default:
         return false;
     }
@@ -337,18 +339,4 @@ ls_client_status ls_client_session_status(const ls_client_session *session)
 ls_match *ls_client_session_match(const ls_client_session *session)
 {
     return session->has_run ? session->match : NULL;
-}
-
-bool ls_client_session_command(ls_client_session *session, ls_bytes command, uint64_t now_us)
-{
-    if (session->stage != LS_CLIENT_STAGE_RUNNING || !ls_client_session_has_seat(session) ||
-        command.size == 0 || command.size > LS_MAX_EVENT_BYTES ||
-        session->commands_out == LS_COMMAND_BURST ||
-        !ls_rate_take(&session->commands, now_us, LS_COMMANDS_PER_SECOND, LS_COMMAND_BURST))
-        return false;
-    session->commands_out++;
-    uint8_t message[1 + LS_MAX_EVENT_BYTES] = {LS_MESSAGE_COMMAND};
-    memcpy(message + 1, command.data, command.size);
-    ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, (ls_bytes){message, 1 + command.size});
-    return true;
 }

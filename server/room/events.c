@@ -38,6 +38,7 @@ static bool add_next(ls_event_draft *draft, ls_event_kind kind, ls_event_queue *
         return false;
     queue->used = queue->bytes.size - in.left;
     queue->count--;
+    queue->placed++;
     return true;
 }
 
@@ -115,5 +116,5 @@ void ls_events_release(ls_room *room, const ls_event_draft *draft)
 void ls_events_discard(ls_event_queue *queue)
 {
     ls_buffer_free(&queue->bytes);
-    *queue = (ls_event_queue){0};
+    *queue = (ls_event_queue){.placed = queue->placed};
 }

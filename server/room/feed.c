@@ -133,6 +133,19 @@ static ls_downlink downlink_for(const ls_session *session)
     return downlink;
 }
 
+static void acknowledge_commands(ls_session *session)
+{
+    uint32_t run = session->room->seats[session->seat].commands_run;
+    if (run == session->commands_acked || !(session->netchan.features & LS_FEATURE_COMMAND_ACK))
+        return;
+    session->commands_acked = run;
+    uint8_t storage[8];
+    ls_buffer out = ls_buffer_over(storage, sizeof storage);
+    ls_write_u8(&out, LS_MESSAGE_COMMAND_ACK);
+    ls_write_varint(&out, run);
+    ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, ls_buffer_bytes(&out));
+}
+
 void ls_feed_frames(ls_session *session)
 {
     const ls_room *room = session->room;
@@ -143,6 +156,9 @@ void ls_feed_frames(ls_session *session)
         ls_feed_restart(session, false);
     if (session->awaits_snapshot && !room->snapshot_wanted)
         send_snapshot(session);
+
+    if (session->seat != LS_NO_SEAT)
+        acknowledge_commands(session);
 
     ls_downlink downlink = downlink_for(session);
     uint32_t next = reachable ? session->acked + 1 : downlink.head + 1;

@@ -91,6 +91,7 @@ void ls_frames_commit(ls_room *room)
     ls_record_frame(room, frame);
     for (uint32_t i = 0; i < room->seat_count; i++) {
         ls_seat *seat = &room->seats[i];
+        seat->commands_run = seat->commands.placed;
         if (!seat->turning)
             continue;
         seat->turning = false;

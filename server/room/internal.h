@@ -25,6 +25,7 @@
 /* Events for the coming frames. */
 typedef struct ls_event_queue {
     uint32_t count;
+    uint32_t placed; /* how many have gone into frames, since the match began */
     size_t used;     /* of `bytes`, by the frame that is being made */
     ls_buffer bytes; /* each is u8 seat + 1, and a blob */
 } ls_event_queue;
@@ -42,7 +43,8 @@ typedef struct ls_seat {
     uint32_t loaded;       /* the frame of the last snapshot that its player was sent */
     uint32_t acked;        /* by its last session */
     ls_event_queue commands;
-    ls_snapshot download; /* that snapshot, until it is through; or one with no state */
+    uint32_t commands_run; /* those of them whose frames are recorded */
+    ls_snapshot download;  /* that snapshot, until it is through; or one with no state */
     ls_audit audit;
     uint32_t excused; /* of its mismatches, which are no strikes */
     ls_input_buffer inputs;

@@ -43,28 +43,38 @@ static const ls_recorded_snapshot *snapshot_to_resume_from(const ls_room *room,
     return earlier;
 }
 
-static uint64_t trail_at(const ls_recording *recording, uint32_t frame)
+static void restore_seats(ls_room *room, const ls_frame *frame)
 {
-    ls_reader in = ls_reader_of(ls_buffer_bytes(&recording->frames));
-    uint64_t trail = 0;
-    for (uint32_t i = 0; i < frame; i++)
-        trail = ls_trail_after(trail, ls_frame_skip(&in, recording->opening.header.seats));
-    return trail;
+    for (const ls_event *event = frame->events; event < frame->events + frame->event_count;
+         event++) {
+        if (event->kind == LS_EVENT_JOIN || event->kind == LS_EVENT_LEAVE) {
+            room->seats[event->seat].present = event->kind == LS_EVENT_JOIN;
+        } else if (event->kind == LS_EVENT_COMMAND) {
+            ls_seat *seat = &room->seats[event->seat];
+            seat->commands_run = ++seat->commands.placed;
+        }
+    }
 }
 
+/* Goes through all the frames, and keeps those after `start`. */
 static void restore_frames(ls_room *room, const ls_recording *recording, uint32_t start,
                            ls_buffer *state)
 {
     ls_cursor cursor;
     ls_frame frame;
-    ls_cursor_open(&cursor, recording, start);
-    ls_history_init(&room->history, &cursor.baseline, trail_at(recording, start), state);
+    ls_cursor_open(&cursor, recording, 0);
+    uint64_t trail = 0;
+    while (cursor.baseline.number < start) {
+        ls_reader before = cursor.rest;
+        if (!ls_cursor_next(&cursor, &frame))
+            break;
+        trail = ls_trail_after(trail, ls_read_bytes(&before, before.left - cursor.rest.left));
+        restore_seats(room, &frame);
+    }
+    ls_history_init(&room->history, &cursor.baseline, trail, state);
     while (ls_cursor_next(&cursor, &frame)) {
         ls_history_append(&room->history, &frame);
-        for (const ls_event *event = frame.events; event < frame.events + frame.event_count;
-             event++)
-            if (event->kind == LS_EVENT_JOIN || event->kind == LS_EVENT_LEAVE)
-                room->seats[event->seat].present = event->kind == LS_EVENT_JOIN;
+        restore_seats(room, &frame);
     }
 }
 

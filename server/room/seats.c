@@ -68,13 +68,16 @@ uint32_t ls_room_seats_held(const ls_room *room)
 static void welcome(ls_room *room, ls_session *session, uint32_t seat)
 {
     *session = (ls_session){session->netchan, room, seat, .heard_tick = room->tick};
+    const ls_room_settings *settings = &room->info.settings;
     ls_welcome message = {
         .epoch = room->info.epoch,
         .seat = seat,
-        .checksum_every = room->info.settings.checksum_every,
+        .checksum_every = settings->checksum_every,
         .header = room->info.header,
-        .grace_ms = LS_MAX(room->info.settings.grace_ms, 1),
+        .grace_ms = LS_MAX(LS_MAX(settings->grace_ms, settings->silence_ms), 1),
     };
+    if (seat != LS_NO_SEAT)
+        message.commands = room->seats[seat].commands.placed + room->seats[seat].commands.count;
     memcpy(message.room, room->info.id, sizeof message.room);
 
     uint8_t storage[LS_MAX_MESSAGE];

@@ -36,6 +36,7 @@ typedef struct ls_session {
     bool timed, reported; /* what the next downlink answers */
     uint16_t transit_ms;
     ls_rate commands;
+    uint32_t commands_acked;
 } ls_session;
 
 /* Says why, counts it, and closes the netchan. `text` may be NULL for the reason's own. */

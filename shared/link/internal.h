@@ -74,8 +74,8 @@ static inline uint32_t ls_link_number_of(const ls_link *link, const ls_link_conn
     return (uint32_t)(connection - link->connections);
 }
 
-/* A connection in LS_LINK_HANDSHAKE, or NULL. With none free it takes the place of a handshake that
- * is slow, or that has shown less than this protocol's has. */
+/* A connection in LS_LINK_HANDSHAKE, or NULL. With none free it takes the place of one that is slow
+ * to open or to close, or that has shown less than this protocol's handshake has. */
 ls_link_connection *ls_link_begin(ls_link *link, const ls_protocol *protocol,
                                   const ls_udp_path *path);
 /* Each frees the connection if it is false. The second gives it to the core. */

@@ -55,7 +55,7 @@ static bool gives_way(const ls_link *link, const ls_link_connection *held, const
 {
     /* Only protocol 2 has a cookie, to show that its address is not forged. */
     bool proven = held->protocol == &ls_protocol2, newcomer_proven = to == &ls_protocol2;
-    return held->state == LS_LINK_HANDSHAKE && newcomer_proven &&
+    return is_unsettled(held->state) && newcomer_proven &&
            (!proven || link->now_us - held->since_us >= SLOW_HANDSHAKE_US);
 }
 
@@ -71,7 +71,7 @@ static ls_link_connection *find_place(ls_link *link, const ls_protocol *protocol
             oldest = at;
     }
     if (oldest) {
-        link->totals.handshakes_expired++;
+        link->totals.handshakes_expired += oldest->state == LS_LINK_HANDSHAKE;
         ls_link_free_connection(link, oldest, false);
     }
     return oldest;

@@ -5,7 +5,7 @@
 #include "wire/ticket.h"
 
 /* The tags of members. */
-enum { WELCOME_GRACE = 1, NEED_RESUME_POINT = 1 };
+enum { WELCOME_GRACE = 1, WELCOME_COMMANDS = 2, NEED_RESUME_POINT = 1 };
 
 static const struct {
     const char *name;
@@ -77,6 +77,14 @@ bool ls_join_read(ls_reader *in, ls_join *join)
     return ls_members_skip(in) && join->ticket.size <= LS_TICKET_MAX_SIGNED_BYTES;
 }
 
+static void write_unless_zero(ls_buffer *out, uint32_t tag, uint32_t value)
+{
+    uint8_t bytes[4];
+    ls_store_u32(bytes, value);
+    if (value != 0)
+        ls_member_write(out, tag, (ls_bytes){bytes, sizeof bytes});
+}
+
 void ls_welcome_write(ls_buffer *out, const ls_welcome *welcome)
 {
     ls_write_u8(out, LS_MESSAGE_WELCOME);
@@ -85,11 +93,8 @@ void ls_welcome_write(ls_buffer *out, const ls_welcome *welcome)
     ls_write_varint(out, (uint32_t)(welcome->seat + 1)); /* no seat wraps round to 0 */
     ls_write_varint(out, welcome->checksum_every);
     ls_header_write(out, &welcome->header);
-    if (welcome->grace_ms != 0) {
-        uint8_t grace[4];
-        ls_store_u32(grace, welcome->grace_ms);
-        ls_member_write(out, WELCOME_GRACE, (ls_bytes){grace, sizeof grace});
-    }
+    write_unless_zero(out, WELCOME_GRACE, welcome->grace_ms);
+    write_unless_zero(out, WELCOME_COMMANDS, welcome->commands);
 }
 
 bool ls_welcome_read(ls_reader *in, ls_welcome *welcome)
@@ -102,10 +107,12 @@ bool ls_welcome_read(ls_reader *in, ls_welcome *welcome)
     welcome->checksum_every = ls_read_upto(in, LS_MAX_CHECKSUM_EVERY);
     if (!ls_header_read(in, &welcome->header, &ignored))
         return false;
-    welcome->grace_ms = 0;
+    welcome->grace_ms = welcome->commands = 0;
     for (ls_member member; ls_member_read(in, &member);)
         if (member.tag == WELCOME_GRACE)
             welcome->grace_ms = ls_read_u32(&member.value);
+        else if (member.tag == WELCOME_COMMANDS)
+            welcome->commands = ls_read_u32(&member.value);
     return ls_reader_done(in) && seat_from_1 <= welcome->header.seats &&
            welcome->checksum_every > 0;
 }

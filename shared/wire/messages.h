@@ -11,6 +11,7 @@
  *             <--------------- bulk --- FETCH
  *   STATE     --- bulk ---------------->
  *   COMMAND   ------------------------->
+ *             <------------------------ COMMAND_ACK
  *   GOODBYE   ------------------------->
  *             <------------------------ FAREWELL
  *
@@ -40,6 +41,7 @@ typedef enum ls_message_kind {
     LS_MESSAGE_OFFER,    /* these three are packing.h's */
     LS_MESSAGE_WANT,
     LS_MESSAGE_BLOCK,
+    LS_MESSAGE_COMMAND_ACK, /* varint how many of the seat's commands are in frames */
 } ls_message_kind;
 
 enum { LS_NEED_CONTENT = 1, LS_NEED_PROGRESS = 2 };
@@ -106,6 +108,7 @@ typedef struct ls_welcome {
     uint32_t checksum_every;
     ls_header header;
     uint32_t grace_ms; /* how long a seat is kept for a player who is away; 0 if not told */
+    uint32_t commands; /* how many of the seat's the server has taken, in the whole match */
 } ls_welcome;
 
 void ls_welcome_write(ls_buffer *out, const ls_welcome *welcome);

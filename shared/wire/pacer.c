@@ -12,11 +12,16 @@ enum {
      * that looks only once a frame. */
     GROW_BELOW_US = 50000,
     SHRINK_ABOVE_US = 90000,
+    /* After a rest this long, the path may be another. */
+    MEMORY_US = 2000000,
 };
 
 static void take_sample(ls_pacer *pacer, uint64_t took_us)
 {
-    if (pacer->quickest_us == 0 || took_us < pacer->quickest_us)
+    /* The least window makes little queue. If it is still far too slow, the path itself is. */
+    bool is_slower_path =
+        pacer->window == LEAST_WINDOW && took_us > pacer->quickest_us + 2 * SHRINK_ABOVE_US;
+    if (pacer->quickest_us == 0 || took_us < pacer->quickest_us || is_slower_path)
         pacer->quickest_us = LS_MAX(took_us, 1);
     if (took_us > pacer->quickest_us + SHRINK_ABOVE_US)
         pacer->window = LS_MAX(pacer->window / 4 * 3, (uint32_t)LEAST_WINDOW);
@@ -26,8 +31,10 @@ static void take_sample(ls_pacer *pacer, uint64_t took_us)
 
 void ls_pacer_update(ls_pacer *pacer, uint32_t unacknowledged, uint64_t now_us)
 {
-    if (pacer->window == 0)
-        pacer->window = FIRST_WINDOW;
+    bool is_stale =
+        pacer->timed == 0 && unacknowledged == 0 && now_us > pacer->timed_us + MEMORY_US;
+    if (pacer->window == 0 || is_stale)
+        *pacer = (ls_pacer){FIRST_WINDOW, .timed_us = now_us};
     pacer->unacknowledged = unacknowledged;
     if (pacer->timed != 0 && pacer->sent >= pacer->timed + unacknowledged) {
         take_sample(pacer, now_us - pacer->timed_us);

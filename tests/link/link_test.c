@@ -256,6 +256,18 @@ TEST(a_silent_leaver_frees_its_place)
 }
 END_TEST
 
+TEST(a_silent_leaver_gives_way_to_a_newcomer)
+{
+    end *server = start_server(1);
+    freeze(connect_client(server));
+    send_text(server, 0, LS_CHANNEL_CONTROL, "bye");
+    server->transport.disconnect(server->link, 0);
+    run_for(1100);
+    end *newcomer = start_client(server, NULL);
+    run_for(100);
+    ck_assert_uint_eq(newcomer->connects, 1);
+}
+
 TEST(a_client_backs_off_from_a_full_server_and_gets_in_when_there_is_room)
 {
     end *server = start_server(1);

@@ -239,6 +239,21 @@ TEST(what_waits_for_a_lost_message_is_bounded_and_the_lost_one_still_gets_in)
 }
 END_TEST
 
+TEST(bulk_is_refused_from_one_who_has_not_shaken_hands)
+{
+    end *server = start_server(8);
+    ENetAddress local = {htonl(INADDR_LOOPBACK)};
+    ENetAddress remote = {local.host, ls_link_bound_address(server->link).port};
+    stock client = {enet_host_create(&local, 1, 0, 0, 0)};
+    client.peer = enet_host_connect(client.host, &remote, LS_CHANNELS, 0);
+    for (ENetEvent event; enet_host_service(client.host, &event, 1) == 0;)
+        receive(server);
+    forge(&client, (uint8_t[]){0x86, LS_CHANNEL_BULK, 0, 2, 0, 1, '!'}, 7);
+    receive(server);
+    ck_assert_uint_eq(totals(server).datagrams_refused, 1);
+    enet_host_destroy(client.host);
+}
+
 static void knock(const end *server, ls_socket *from, uint32_t connect_id)
 {
     ls_buffer request = {0};

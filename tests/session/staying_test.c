@@ -401,6 +401,7 @@ END_TEST
 TEST(a_stall_of_the_server_costs_its_own_length_and_no_reconnect)
 {
     testbed *bed = bed_create(1, 32);
+    bed->workers.hook_us[LS_HOOK_SAVE] = 60000;
     bed_play(bed);
     uint32_t first = bed_frame(bed);
     bed->stalled_until_us = bed->now_us + 1500000;
@@ -436,7 +437,7 @@ END_TEST
 
 TEST_EACH(a_client_tries_for_as_long_as_the_rooms_grace, 2)
 {
-    uint32_t grace_ms = _i ? 300000 : 5000;
+    uint32_t grace_ms = _i ? 300000 : 10000;
     testbed *bed = bed_create(1, 1);
     bed->room_settings.grace_ms = grace_ms;
     bed_play(bed);
@@ -449,6 +450,35 @@ TEST_EACH(a_client_tries_for_as_long_as_the_rooms_grace, 2)
     bed_destroy(bed);
 }
 END_TEST
+
+TEST(a_stall_of_the_server_uses_up_no_ones_short_grace)
+{
+    testbed *bed = bed_create(1, 1);
+    bed->room_settings.grace_ms = 500;
+    bed_play(bed);
+    bed->stalled_until_us = bed->now_us + 8000000;
+    bed_run(bed, 10000);
+    ck_assert(is_playing(bed->clients));
+    bed_destroy(bed);
+}
+
+/* The move comes before the transfer, or during it. */
+TEST_EACH(a_transfer_keeps_its_pace_after_a_move_to_a_slower_path, 2)
+{
+    testbed *bed = start_heavy(1, 0, 1000000);
+    bed_client *client = bed->clients;
+    client->path.delay_us = 5000;
+    bed_play(bed);
+    bed_cheat(client);
+    while (_i && bed_status(client).download_bytes == 0)
+        bed_run(bed, 10);
+    client->path.delay_us = _i ? 120000 : ROUND_TRIP_MS * 500;
+    bed_change_address(client);
+    bed_run(bed, 15000);
+    ck_assert_uint_eq(bed_status(client).desyncs, 1);
+    bed_destroy(bed);
+    ls_buffer_free(&heavy.noise);
+}
 
 TEST(a_match_that_runs_out_with_no_one_in_it_is_abandoned)
 {

@@ -15,6 +15,9 @@ typedef struct story {
     uint32_t players; /* the first clients; the first of them may be a cheat */
     bool relay, has_cheat;
     uint32_t killed_frame;
+    bool lost_frames; /* to a power cut or a full disk */
+    /* By client: how many commands were accepted, and how many of those before its last restart. */
+    uint32_t said[BED_MAX_CLIENTS], said_earlier[BED_MAX_CLIENTS];
 } story;
 
 static int number_from(const char *variable, int otherwise)
@@ -97,11 +100,30 @@ static bool was_removed(const story *s, const bed_client *client)
     return s->has_cheat && client == s->bed->clients && s->bed->rooms[0].notices[LS_NOTICE_REMOVED];
 }
 
+static void restart(story *s, bed_client *client)
+{
+    s->said_earlier[client - s->bed->clients] = s->said[client - s->bed->clients];
+    bed_restart_client(client);
+}
+
+/* Each command is its own number. */
+static void give_commands(story *s)
+{
+    for (uint32_t i = 0; i < s->bed->client_count; i++) {
+        bed_client *client = &s->bed->clients[i];
+        uint8_t number[4];
+        ls_store_u32(number, s->said[i]);
+        if (client->session && below(s, 2))
+            s->said[i] += ls_client_session_command(
+                client->session, (ls_bytes){number, sizeof number}, bed_client_now_us(client));
+    }
+}
+
 static void harm_client(story *s)
 {
     testbed *bed = s->bed;
     bed_client *client = &bed->clients[below(s, bed->client_count)];
-    switch (below(s, 10)) {
+    switch (below(s, 9)) {
     case 0:
         client->path.loss_ppm = below(s, 300000);
         client->path.repeat_ppm = below(s, 200000);
@@ -124,18 +146,13 @@ static void harm_client(story *s)
         break;
     case 6:
         if (!was_removed(s, client)) /* or it would queue for another match */
-            bed_restart_client(client);
+            restart(s, client);
         break;
     case 7:
         bed_change_address(client);
         break;
-    case 8:
-        client->path.mtu = 576;
-        break;
     default:
-        if (client->session)
-            ls_client_session_command(client->session, ls_bytes_of_text("hello"),
-                                      bed_client_now_us(client));
+        client->path.mtu = 576;
     }
 }
 
@@ -152,12 +169,14 @@ static void harm_server(story *s)
         break;
     case 2:
         bed_crash_server(bed, true);
+        s->lost_frames = true;
         break;
     case 3:
         bed->dies_in_write = true;
         break;
     case 4:
         bed->rooms[0].full |= below(s, 3) == 0;
+        s->lost_frames |= bed->rooms[0].full;
         break;
     case 5:
         ls_room_pause(bed_live_room(bed), below(s, 3) == 0, &error);
@@ -199,6 +218,7 @@ static void storm(story *s)
             cheat(s);
         else
             harm_client(s);
+        give_commands(s);
         bed_run(s->bed, below(s, 900));
     }
 }
@@ -220,7 +240,7 @@ static void calm(story *s)
     /* A new process that could not get in has given up, as it should. Its player tries again. */
     for (bed_client *client = bed->clients; client < bed->clients + bed->client_count; client++)
         if (strstr(bed_status(client).message, "could not get in"))
-            bed_restart_client(client);
+            restart(s, client);
     ls_error error;
     if (ls_lobby_room_count(bed->lobby) > 0)
         ls_room_pause(bed_live_room(bed), false, &error);
@@ -251,6 +271,42 @@ static void expect_fair_blame(story *s, uint32_t cheat_seat)
         ck_assert_msg(room->desyncs[seat] == 0 || (s->has_cheat && seat == cheat_seat),
                       "an honest player was blamed: %s", ls_buffer_text(&room->log));
     ck_assert_uint_eq(room->notices[LS_NOTICE_SUSPECT], 0);
+}
+
+/* Only a client's own restart, protocol 1 or the loss of frames may lose a command. */
+static void expect_commands_once(const story *s, const ls_recording *recording, uint32_t client)
+{
+    uint32_t seat = bed_status(&s->bed->clients[client]).seat, next = 0;
+    bool may_lose = s->lost_frames || s->bed->clients[client].speaks_protocol1, present = false;
+    ls_cursor cursor;
+    ls_cursor_open(&cursor, recording, 0);
+    for (ls_frame frame; ls_cursor_next(&cursor, &frame);) {
+        for (const ls_event *event = frame.events; event < frame.events + frame.event_count;
+             event++) {
+            if (event->seat != seat || event->kind == LS_EVENT_ADMIN)
+                continue;
+            if (event->kind != LS_EVENT_COMMAND) {
+                present = event->kind == LS_EVENT_JOIN;
+                continue;
+            }
+            uint32_t number = ls_load_u32(event->data.data);
+            ck_assert(present && number >= next);
+            ck_assert(number == next || may_lose || number <= s->said_earlier[client]);
+            next = number + 1;
+        }
+    }
+    ck_assert(next == s->said[client] || may_lose || s->said[client] == s->said_earlier[client]);
+}
+
+static void expect_commands(const story *s)
+{
+    ls_recording recording;
+    ls_error error;
+    ck_assert(ls_recording_read(&recording, ls_buffer_bytes(&s->bed->rooms[0].journal), &error));
+    for (uint32_t i = 0; i < s->bed->client_count; i++)
+        if (!was_removed(s, &s->bed->clients[i]))
+            expect_commands_once(s, &recording, i);
+    ls_recording_free(&recording);
 }
 
 /* Gives a hash of all the traffic and the journal. */
@@ -290,8 +346,10 @@ static uint64_t run(uint64_t seed)
         ck_assert_uint_eq(status.checksum, room->final.checksum);
     }
     ck_assert_int_eq(room->final.unrecorded, room->full);
-    if (!room->full)
+    if (!room->full) {
         bed_check_replay(room);
+        expect_commands(&s);
+    }
     uint64_t digest = ls_hash(ls_buffer_bytes(&room->journal), bed->traffic);
     bed_destroy(bed);
     return digest;

@@ -122,8 +122,8 @@ typedef struct ls_client_status {
     /* How often this client's state was found wrong, and was replaced by a snapshot. */
     uint32_t desyncs;
 
-    /* How often it has needed a new session to get back into its room. An outage or a changed
-     * address needs none. */
+    /* How often it has needed a new session to get back into its room. A changed address
+     * needs none, and nor does an outage unless it holds up a command or a download for seconds. */
     uint32_t reconnects;
 
     /* Rises each time that the server resumes the room after a crash; `frame` may then go back. */
@@ -167,9 +167,10 @@ LS_EXPORT const void *ls_client_match(const ls_client *client);
  * way, and eased when that guess was wrong. False if the game has no `predict`, or no character. */
 LS_EXPORT bool ls_client_pose(const ls_client *client, ls_pose *pose);
 
-/* Sends 1 to LS_MAX_EVENT_BYTES that reach every `step` as an LS_EVENT_COMMAND, unless the
- * connection is lost first. False, to try again later, if there is no seat just now, if 8 are still
- * on their way, or beyond an average of 4 a second. */
+/* Sends 1 to LS_MAX_EVENT_BYTES that reach every `step` as an LS_EVENT_COMMAND. They do so once and
+ * in order, through reconnects and a crash of the server, unless the seat is lost or the match ends
+ * first. False, to try again later, if there is no seat just now, if 8 are still on their way, or
+ * beyond an average of 4 a second. */
 LS_EXPORT bool ls_client_command(ls_client *client, const void *data, size_t size);
 
 #ifdef __cplusplus

@@ -117,6 +117,12 @@ static bool take_reliable(ls_link *link, ls_link_connection *from, ls_bytes data
     return link->reliable->take(link->reliable, ls_link_number_of(link, from), datagram);
 }
 
+/* No client sends any before it is asked, and ENet would keep a long backlog of it for anyone. */
+static bool is_early_bulk(const ls_link_connection *from, const ls_enet_command *command)
+{
+    return from->state == LS_LINK_HANDSHAKE && command->fields.header.channelID == LS_CHANNEL_BULK;
+}
+
 bool ls_protocol1_take(ls_link *link, const ls_udp_path *path, ls_bytes datagram)
 {
     ls_reader in = ls_reader_of(datagram);
@@ -136,6 +142,8 @@ bool ls_protocol1_take(ls_link *link, const ls_udp_path *path, ls_bytes datagram
     for (ls_enet_command command; ls_enet_read_command(&in, &command);) {
         if (command.kind == ENET_PROTOCOL_COMMAND_DISCONNECT) {
             goodbye = true;
+        } else if (is_early_bulk(from, &command)) {
+            return false;
         } else if (command.kind != ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED) {
             if (rest.size == 0)
                 ls_enet_write_header(&rest, header);
@@ -206,7 +214,7 @@ static ls_bytes without_members(ls_bytes message, ls_buffer *out)
     ls_welcome welcome;
     if (ls_read_u8(&in) != LS_MESSAGE_WELCOME || !ls_welcome_read(&in, &welcome))
         return message;
-    welcome.grace_ms = 0;
+    welcome.grace_ms = welcome.commands = 0;
     ls_welcome_write(out, &welcome);
     return ls_buffer_bytes(out);
 }
