@@ -122,16 +122,17 @@ test_a_stalled_disk_holds_up_no_frame_and_its_queue_is_bounded() {
     local callers=($!) i frame
     exec 7>data/replays/stalled.lsr # returns once the daemon is reading it
     for i in {1..16}; do
-        (exec 7>&- && call GET /pages/replays >"status$i") &
+        (exec 7>&- && call GET /pages/replays/none/map >"status$i") &
         callers+=($!)
     done
     eventually grep -q 503 status{1..16}
+    get 200 /pages/replays
     console_says rooms .ok
     frame=$(jq '.rooms[0].frame' reply)
     eventually console_says rooms ".rooms[0].frame > $frame"
     exec 7>&-
     wait "${callers[@]}"
-    [[ $(<stalled) == 422 && $(grep -l 200 status* | wc -l) == 15 ]]
+    [[ $(<stalled) == 422 && $(grep -l 404 status* | wc -l) == 15 ]]
     stop_daemon
 }
 
