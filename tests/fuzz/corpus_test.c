@@ -29,4 +29,3 @@ TEST_EACH(no_input_of_the_corpus_does_harm, LS_COUNT(targets))
     }
     ls_buffer_free(&lines);
 }
-END_TEST

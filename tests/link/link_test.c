@@ -31,7 +31,6 @@ TEST(each_end_learns_the_others_key_and_each_channel_carries_both_ways)
     ck_assert_uint_eq(server->remote.features & client->remote.features, LS_ALL_FEATURES);
     expect_echoes(server, 1, client);
 }
-END_TEST
 
 /* A reply to 127.0.0.2 would leave from 127.0.0.1, if the system chose; and be ignored. */
 static const char *const routes[][2] = {
@@ -49,7 +48,6 @@ TEST_EACH(a_server_answers_in_either_family_from_the_address_that_was_asked, LS_
     ck_assert_uint_eq(client->connects, 1);
     expect_echoes(server, 0, client);
 }
-END_TEST
 
 TEST(a_client_tries_each_address_of_the_server)
 {
@@ -60,7 +58,6 @@ TEST(a_client_tries_each_address_of_the_server)
     ck_assert_uint_eq(client->connects, 1);
     expect_echoes(server, 0, client);
 }
-END_TEST
 
 TEST(the_largest_message_takes_one_datagram_once_the_path_has_shown_that_it_may)
 {
@@ -76,7 +73,6 @@ TEST(the_largest_message_takes_one_datagram_once_the_path_has_shown_that_it_may)
         ck_assert_uint_eq(client->received[channel].size, (channel ? 1 : 2) * LS_MAX_MESSAGE);
     }
 }
-END_TEST
 
 TEST(a_player_costs_one_datagram_each_way_a_frame_while_others_come_and_go_on_other_hosts)
 {
@@ -105,7 +101,6 @@ TEST(a_player_costs_one_datagram_each_way_a_frame_while_others_come_and_go_on_ot
     ck_assert_uint_eq(after.bytes_in - before.bytes_in, FRAMES * (5 + BYTES_AROUND_A_MESSAGE));
     ck_assert_uint_eq(after.bytes_out - before.bytes_out, FRAMES * (5 + BYTES_AROUND_A_MESSAGE));
 }
-END_TEST
 
 TEST(a_quiet_server_needs_no_timer_and_a_busy_one_says_when)
 {
@@ -119,7 +114,6 @@ TEST(a_quiet_server_needs_no_timer_and_a_busy_one_says_when)
     run_for(50);
     ck_assert_uint_eq(ls_link_due_us(server->link), UINT64_MAX);
 }
-END_TEST
 
 TEST(a_burst_of_reliable_messages_needs_no_resend)
 {
@@ -131,7 +125,6 @@ TEST(a_burst_of_reliable_messages_needs_no_resend)
     receive(client);
     ck_assert_uint_eq(client->messages[LS_CHANNEL_BULK], 50);
 }
-END_TEST
 
 TEST(buffers_smaller_than_wanted_are_reported)
 {
@@ -145,7 +138,6 @@ TEST(buffers_smaller_than_wanted_are_reported)
     if (most < 6000000)
         ck_assert_contains(warning, "net.core.rmem_max");
 }
-END_TEST
 
 TEST(a_connection_outlasts_any_silence_with_its_messages)
 {
@@ -158,7 +150,6 @@ TEST(a_connection_outlasts_any_silence_with_its_messages)
     ck_assert_uint_eq(server->disconnects + client->disconnects, 0);
     ck_assert_str_eq(ls_buffer_text(&client->received[LS_CHANNEL_CONTROL]), "hello");
 }
-END_TEST
 
 TEST_EACH(a_connection_that_acknowledges_nothing_ends_at_a_bound_of_bytes_or_of_time, 2)
 {
@@ -178,7 +169,6 @@ TEST_EACH(a_connection_that_acknowledges_nothing_ends_at_a_bound_of_bytes_or_of_
     connect_client(server);
     ck_assert_uint_eq(unacknowledged(server, 0), 0);
 }
-END_TEST
 
 TEST_EACH(a_connection_that_catches_up_at_the_last_moment_loses_no_message, 12)
 {
@@ -199,7 +189,6 @@ TEST_EACH(a_connection_that_catches_up_at_the_last_moment_loses_no_message, 12)
     ck_assert(_i > 0 || server->disconnects == 0);
     ck_assert(_i < 11 || server->disconnects == 1);
 }
-END_TEST
 
 TEST_EACH(a_step_of_the_wall_clock_ends_no_one, 2)
 {
@@ -213,7 +202,6 @@ TEST_EACH(a_step_of_the_wall_clock_ends_no_one, 2)
     ck_assert_uint_eq(server->disconnects + client->disconnects, 0);
     expect_echoes(server, 0, client);
 }
-END_TEST
 
 TEST(a_link_leaves_enets_clock_alone)
 {
@@ -224,7 +212,6 @@ TEST(a_link_leaves_enets_clock_alone)
     ls_link_flush(server->link, now_us);
     ck_assert_uint_ge(enet_time_get(), 1000000000);
 }
-END_TEST
 
 TEST(the_last_messages_come_before_the_goodbye)
 {
@@ -243,7 +230,6 @@ TEST(the_last_messages_come_before_the_goodbye)
     connect_client(server);
     connect_client(server);
 }
-END_TEST
 
 TEST(a_silent_leaver_frees_its_place)
 {
@@ -254,7 +240,6 @@ TEST(a_silent_leaver_frees_its_place)
     run_for(3100);
     expect_echoes(server, 0, connect_client(server));
 }
-END_TEST
 
 TEST(a_silent_leaver_gives_way_to_a_newcomer)
 {
@@ -280,7 +265,6 @@ TEST(a_client_backs_off_from_a_full_server_and_gets_in_when_there_is_room)
     run_for(1600);
     ck_assert_uint_eq(late->connects, 1);
 }
-END_TEST
 
 TEST(a_crowd_that_comes_at_once_all_gets_in_and_is_told_apart)
 {
@@ -301,7 +285,6 @@ TEST(a_crowd_that_comes_at_once_all_gets_in_and_is_told_apart)
         ck_assert_uint_eq(server->last_connection, number.data[0]);
     }
 }
-END_TEST
 
 /* Sends messages of many sizes as fast as the link is meant to be given them. */
 static void pour(end *from, ls_buffer *sent)
@@ -336,7 +319,6 @@ TEST_EACH(a_bad_network_loses_its_share_of_frames_and_nothing_reliable, 8)
     ls_buffer_free(&up);
     ls_buffer_free(&down);
 }
-END_TEST
 
 static void count_datagram(void *count, const ls_udp_path *path, ls_bytes datagram)
 {
@@ -354,7 +336,6 @@ TEST(a_failed_send_is_counted_and_holds_up_no_other)
     to->receive(to, now_us, 10, count_datagram, &count);
     ck_assert(count == 1 && from->send_errors == 1);
 }
-END_TEST
 
 TEST(what_cannot_be_opened_says_why)
 {
@@ -367,7 +348,6 @@ TEST(what_cannot_be_opened_says_why)
     ck_assert(!ls_link_listen(taken, LS_LINK_MAX_CONNECTIONS + 1, &server->identity, &error));
     ck_assert_contains(error.text, "4095");
 }
-END_TEST
 
 static const struct {
     const char *text, *outcome;
@@ -395,7 +375,6 @@ TEST_EACH(addresses_are_read_or_explained, LS_COUNT(addresses))
     else
         ck_assert_contains(error.text, addresses[_i].outcome);
 }
-END_TEST
 
 static uint64_t source_of(const char *text)
 {
@@ -411,4 +390,3 @@ TEST(limits_go_by_an_ipv4_address_or_an_ipv6_network)
     ck_assert_uint_eq(source_of("[::1]") | source_of("127.0.0.9"), 0);
     ck_assert_uint_ne(source_of("[::2]"), 0);
 }
-END_TEST

@@ -121,7 +121,6 @@ TEST_EACH(stock_enet_is_understood_and_understands, 2)
     ck_assert_uint_le(longest_datagram, LS_MAX_DATAGRAM);
     enet_host_destroy(client.host);
 }
-END_TEST
 
 TEST_EACH(either_end_hears_the_others_last_message_and_goodbye, 2)
 {
@@ -143,7 +142,6 @@ TEST_EACH(either_end_hears_the_others_last_message_and_goodbye, 2)
         ck_assert(client.gone && client.messages[LS_CHANNEL_CONTROL] == 1);
     enet_host_destroy(client.host);
 }
-END_TEST
 
 TEST(a_client_whose_mtu_would_make_fragments_is_refused)
 {
@@ -153,7 +151,6 @@ TEST(a_client_whose_mtu_would_make_fragments_is_refused)
     ck_assert_uint_eq(totals(server).datagrams_refused, 1);
     enet_host_destroy(client.host);
 }
-END_TEST
 
 static const struct {
     size_t size;
@@ -182,7 +179,6 @@ TEST_EACH(an_unwanted_datagram_is_counted_and_holds_up_no_other, LS_COUNT(unwant
     ck_assert_str_eq(ls_buffer_text(&server->received[LS_CHANNEL_FRAMES]), "!");
     enet_host_destroy(client.host);
 }
-END_TEST
 
 TEST(a_goodbye_counts_only_from_its_own_address_and_session)
 {
@@ -197,7 +193,6 @@ TEST(a_goodbye_counts_only_from_its_own_address_and_session)
     enet_host_destroy(owner.host);
     enet_host_destroy(other.host);
 }
-END_TEST
 
 TEST(one_clients_noise_costs_another_nothing)
 {
@@ -218,7 +213,6 @@ TEST(one_clients_noise_costs_another_nothing)
         enet_host_destroy(noisy.host);
     }
 }
-END_TEST
 
 /* The greeting and the join were messages 1 and 2. */
 TEST(what_waits_for_a_lost_message_is_bounded_and_the_lost_one_still_gets_in)
@@ -237,7 +231,6 @@ TEST(what_waits_for_a_lost_message_is_bounded_and_the_lost_one_still_gets_in)
     ck_assert_uint_eq(server->messages[LS_CHANNEL_CONTROL], 1 + 64);
     enet_host_destroy(client.host);
 }
-END_TEST
 
 TEST(bulk_is_refused_from_one_who_has_not_shaken_hands)
 {
@@ -276,7 +269,6 @@ TEST(half_open_handshakes_take_half_the_places_at_most_and_not_for_long)
     ck_assert_uint_eq(totals(server).handshakes_expired, 40);
     ck_assert_uint_eq(server->connects + server->disconnects, 0);
 }
-END_TEST
 
 TEST(half_open_handshakes_keep_out_no_client_of_protocol_2)
 {
@@ -289,7 +281,6 @@ TEST(half_open_handshakes_keep_out_no_client_of_protocol_2)
     }
     ck_assert_uint_eq(server->connects, 4);
 }
-END_TEST
 
 TEST(a_client_says_when_the_server_speaks_only_protocol_1)
 {
@@ -303,7 +294,6 @@ TEST(a_client_says_when_the_server_speaks_only_protocol_1)
     ck_assert_contains(client->refusal.text, "the server is too old");
     enet_host_destroy(old);
 }
-END_TEST
 
 TEST(a_new_server_does_not_answer_that_question)
 {
@@ -316,4 +306,3 @@ TEST(a_new_server_does_not_answer_that_question)
     ck_assert_uint_eq(totals(server).datagrams_in, before.datagrams_in + 2);
     ck_assert_uint_eq(totals(server).datagrams_out, before.datagrams_out + 1);
 }
-END_TEST

@@ -84,7 +84,6 @@ TEST(hellos_that_echo_no_cookie_cost_no_state_and_are_sent_less_than_they_send)
     }
     ck_assert(player->connects == 1 && server->connects == 1);
 }
-END_TEST
 
 TEST_EACH(a_cookie_is_good_only_from_its_address_and_for_a_while, 3)
 {
@@ -98,7 +97,6 @@ TEST_EACH(a_cookie_is_good_only_from_its_address_and_for_a_while, 3)
     ck_assert_uint_eq(reply.data[0], _i == 0 ? LS_PACKET_ANSWER : LS_PACKET_COOKIE);
     ck_assert_uint_eq(between.server->link->used, _i == 0);
 }
-END_TEST
 
 TEST(a_greeting_that_was_changed_on_its_way_makes_no_session)
 {
@@ -111,7 +109,6 @@ TEST(a_greeting_that_was_changed_on_its_way_makes_no_session)
     ck_assert_uint_eq(between.client->connects, 0);
     ck_assert_uint_eq(totals(between.client).datagrams_refused, 1);
 }
-END_TEST
 
 TEST(a_client_tells_a_wrong_server_nothing_of_itself)
 {
@@ -122,7 +119,6 @@ TEST(a_client_tells_a_wrong_server_nothing_of_itself)
     ck_assert_contains(client->refusal.text, "wrong server");
     ck_assert_uint_eq(server->connects + client->connects, 0);
 }
-END_TEST
 
 TEST(every_bit_of_a_packet_is_checked_and_a_replay_is_useless)
 {
@@ -142,7 +138,6 @@ TEST(every_bit_of_a_packet_is_checked_and_a_replay_is_useless)
     ck_assert_uint_eq(between.server->disconnects + between.client->disconnects, 0);
     ls_buffer_free(&packet);
 }
-END_TEST
 
 TEST(a_session_follows_its_client_only_to_an_address_that_answers)
 {
@@ -167,7 +162,6 @@ TEST(a_session_follows_its_client_only_to_an_address_that_answers)
     ck_assert_uint_eq(between.client->messages[LS_CHANNEL_CONTROL], 1);
     ck_assert_uint_eq(between.server->connects, 1);
 }
-END_TEST
 
 TEST(datagrams_shrink_when_the_path_does)
 {
@@ -187,7 +181,6 @@ TEST(datagrams_shrink_when_the_path_does)
     }
     ck_assert_uint_eq(between.server->messages[LS_CHANNEL_BULK], 200);
 }
-END_TEST
 
 TEST(a_restarted_server_says_at_once_that_the_session_is_gone_and_no_one_else_can)
 {
@@ -204,7 +197,6 @@ TEST(a_restarted_server_says_at_once_that_the_session_is_gone_and_no_one_else_ca
     ck_assert_uint_eq(between.client->disconnects, 1);
     ck_assert_uint_lt(totals(between.server).bytes_out, totals(between.server).bytes_in);
 }
-END_TEST
 
 TEST(handshakes_that_are_never_finished_give_way_and_expire)
 {
@@ -221,4 +213,3 @@ TEST(handshakes_that_are_never_finished_give_way_and_expire)
     run_for(4000);
     ck_assert_uint_eq(totals(server).handshakes_expired, 2);
 }
-END_TEST

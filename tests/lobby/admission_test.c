@@ -29,7 +29,6 @@ TEST(guests_are_queued_into_full_rooms)
     ck_assert_uint_eq(ls_lobby_status_of(bed->lobby).queued, 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(each_bad_ticket_is_refused_by_name)
 {
@@ -70,7 +69,6 @@ TEST(each_bad_ticket_is_refused_by_name)
     expect_refusal(client, LS_REASON_NO_ROOM, "no such room");
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_seat_goes_to_its_key_or_its_name_and_a_free_one_to_a_latecomer)
 {
@@ -101,7 +99,6 @@ TEST(a_seat_goes_to_its_key_or_its_name_and_a_free_one_to_a_latecomer)
     ck_assert_contains(bed_status(late).message, "removed by the operator");
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(another_game_or_rules_is_refused_with_both_named)
 {
@@ -121,7 +118,6 @@ TEST(another_game_or_rules_is_refused_with_both_named)
     ck_assert_int_eq(bed_status(&bed->clients[2]).state, LS_CLIENT_PLAYING);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_relay_matches_only_clients_of_one_game_and_rules)
 {
@@ -142,7 +138,6 @@ TEST(a_relay_matches_only_clients_of_one_game_and_rules)
                          i % 2 ? LS_CLIENT_PLAYING : LS_CLIENT_QUEUED);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_guest_who_knows_the_key_talks_to_no_other_server)
 {
@@ -153,7 +148,6 @@ TEST(a_guest_who_knows_the_key_talks_to_no_other_server)
     ck_assert_uint_eq(bed->room_count, 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_full_overloaded_or_draining_server_still_takes_its_own_players_back)
 {
@@ -176,7 +170,6 @@ TEST(a_full_overloaded_or_draining_server_still_takes_its_own_players_back)
     ck_assert_int_eq(bed_status(bed->clients).state, LS_CLIENT_PLAYING);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_room_that_cannot_be_made_tells_its_players_why)
 {
@@ -185,7 +178,6 @@ TEST(a_room_that_cannot_be_made_tells_its_players_why)
     expect_refusal(bed_add_client(bed), LS_REASON_NO_ROOM, "no world called nowhere");
     bed_destroy(bed);
 }
-END_TEST
 
 /* Connects, and then says nothing of its own. */
 static bed_client *add_mute(testbed *bed, uint32_t source)
@@ -214,7 +206,6 @@ TEST_EACH(a_recorded_handshake_gets_no_one_in, 2)
     ck_assert_uint_eq(bed_farewells(bed, LS_REASON_REPLACED), 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST_EACH(key_exchanges_are_rationed_for_each_address_but_loopback, 2)
 {
@@ -227,7 +218,6 @@ TEST_EACH(key_exchanges_are_rationed_for_each_address_but_loopback, 2)
     ck_assert_int_le(abs((int)ls_link_totals_of(bed->link).handshakes_refused - _i * 29), _i);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(handshakes_are_limited_for_each_address_and_time_out)
 {
@@ -244,7 +234,6 @@ TEST(handshakes_are_limited_for_each_address_and_time_out)
     ck_assert_uint_eq(bed_farewells(bed, LS_REASON_TIMEOUT), 72);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST_EACH(a_tampered_datagram_is_only_a_lost_one, 2)
 {
@@ -258,7 +247,6 @@ TEST_EACH(a_tampered_datagram_is_only_a_lost_one, 2)
     ck_assert_uint_eq(bed_status(sender).reconnects, 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_flood_costs_its_sender_the_connection)
 {
@@ -274,7 +262,6 @@ TEST(a_flood_costs_its_sender_the_connection)
     ck_assert_uint_eq(bed_seat(&bed->clients[1]).audit.filled, 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST_EACH(no_message_from_one_player_costs_the_others_anything, 20)
 {
@@ -293,7 +280,6 @@ TEST_EACH(no_message_from_one_player_costs_the_others_anything, 20)
     }
     bed_destroy(bed);
 }
-END_TEST
 
 static bed_client *queue_as(testbed *bed, const char *name)
 {

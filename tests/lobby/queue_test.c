@@ -43,7 +43,6 @@ TEST(equal_guests_match_at_once_in_the_order_they_came)
     ck_assert_uint_eq(ls_queue_count(queue), 1);
     ls_queue_destroy(queue);
 }
-END_TEST
 
 TEST(the_window_widens_with_waiting_and_the_nearest_is_taken)
 {
@@ -55,7 +54,6 @@ TEST(the_window_widens_with_waiting_and_the_nearest_is_taken)
     ck_assert_str_eq(next(queue, 17000), "1 3");
     ls_queue_destroy(queue);
 }
-END_TEST
 
 TEST(worlds_never_mix_and_each_starts_short_handed_in_the_end)
 {
@@ -69,7 +67,6 @@ TEST(worlds_never_mix_and_each_starts_short_handed_in_the_end)
     ck_assert_str_eq(next(queue, 65000), "2");
     ls_queue_destroy(queue);
 }
-END_TEST
 
 TEST(a_party_waits_for_its_members_and_has_their_mean_rating)
 {
@@ -83,7 +80,6 @@ TEST(a_party_waits_for_its_members_and_has_their_mean_rating)
     ck_assert_str_eq(next(queue, 0), "1 5 4");
     ls_queue_destroy(queue);
 }
-END_TEST
 
 TEST(what_cannot_fit_is_refused)
 {
@@ -98,7 +94,6 @@ TEST(what_cannot_fit_is_refused)
     add(queue, 0, late);
     ls_queue_destroy(queue);
 }
-END_TEST
 
 enum { PLAYERS = 2000 };
 
@@ -154,4 +149,3 @@ TEST_EACH(everyone_who_stays_is_matched_once_with_their_whole_party, 8)
     ck_assert_uint_eq(ls_queue_count(queue), 0);
     ls_queue_destroy(queue);
 }
-END_TEST

@@ -112,7 +112,6 @@ TEST_EACH(a_save_that_forgets_a_field_bars_no_one, 3)
     expect_game_blamed(bed, "player[0].score server ");
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_rebuilt_match_that_has_forgotten_a_field_bars_no_one)
 {
@@ -124,7 +123,6 @@ TEST(a_rebuilt_match_that_has_forgotten_a_field_bars_no_one)
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_REMOVED], 0);
     bed_destroy(bed);
 }
-END_TEST
 
 /* The timer is right in a fresh match, since it counts from the first frame that it sees. */
 static void step_with_a_cache(void *state, const ls_frame *frame)
@@ -152,7 +150,6 @@ TEST(a_load_that_leaves_a_cache_behind_bars_no_one)
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_REMOVED], 0);
     bed_destroy(bed);
 }
-END_TEST
 
 static uint32_t changed_frame;
 
@@ -184,7 +181,6 @@ TEST_EACH(another_build_is_refused_or_at_least_bars_no_one, 2)
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_REMOVED], 0);
     bed_destroy(bed);
 }
-END_TEST
 
 static void step_by_a_global(void *match, const ls_frame *frame)
 {
@@ -202,7 +198,6 @@ TEST(a_step_that_is_not_deterministic_is_named_at_its_first_checked_frame)
     expect_game_blamed(bed, "match.digest server ");
     bed_destroy(bed);
 }
-END_TEST
 
 TEST_EACH(a_cheat_is_barred_though_the_test_is_slow_or_loses_its_worker, 2)
 {
@@ -219,7 +214,6 @@ TEST_EACH(a_cheat_is_barred_though_the_test_is_slow_or_loses_its_worker, 2)
         ck_assert_int_eq(bed_seat(bed->clients).state, LS_SEAT_BARRED);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST_EACH(a_copy_that_dies_twice_bars_no_one_and_is_suspect_only_if_a_hook_did_it, 2)
 {
@@ -240,7 +234,6 @@ TEST_EACH(a_copy_that_dies_twice_bars_no_one_and_is_suspect_only_if_a_hook_did_i
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_REMOVED], 0);
     bed_destroy(bed);
 }
-END_TEST
 
 enum { BALLAST_BYTES = LS_MAX_SNAPSHOT_BYTES - 12 - 4 - 2 * 28 };
 
@@ -284,4 +277,3 @@ TEST(a_field_is_named_in_the_largest_state)
     ck_assert_contains(log_of(bed), "].score server 0 client 9999");
     bed_destroy(bed);
 }
-END_TEST

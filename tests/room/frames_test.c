@@ -18,7 +18,6 @@ TEST(a_missing_word_is_zero_or_a_few_repeats)
         }
     }
 }
-END_TEST
 
 TEST(a_late_press_is_carried_once_and_a_late_hold_is_not)
 {
@@ -32,7 +31,6 @@ TEST(a_late_press_is_carried_once_and_a_late_hold_is_not)
     ck_assert_uint_eq(ls_input_buffer_take(&intake, 3, false).word, 8 | 2);
     ck_assert_uint_eq(ls_input_buffer_take(&intake, 4, false).word, 8);
 }
-END_TEST
 
 TEST(a_late_press_counts_even_if_the_next_word_is_late_too)
 {
@@ -43,7 +41,6 @@ TEST(a_late_press_counts_even_if_the_next_word_is_late_too)
     ck_assert(taken.word == 2 && taken.missing && !taken.filled);
     ck_assert(ls_input_buffer_take(&intake, 3, false).filled);
 }
-END_TEST
 
 TEST(ten_minutes_are_18000_frames_and_one_datagram_each_way_for_each)
 {
@@ -60,7 +57,6 @@ TEST(ten_minutes_are_18000_frames_and_one_datagram_each_way_for_each)
     ck_assert_int_le(abs((int)client->datagrams_up - 18000), 15);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(after_a_long_stall_a_room_slips_and_never_bursts)
 {
@@ -79,7 +75,6 @@ TEST(after_a_long_stall_a_room_slips_and_never_bursts)
     ck_assert_uint_eq(bed_status(bed->clients).reconnects, 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST_EACH(a_frozen_player_holds_up_no_one_and_catches_up, 2)
 {
@@ -106,7 +101,6 @@ TEST_EACH(a_frozen_player_holds_up_no_one_and_catches_up, 2)
     bed_check_replay(&bed->rooms[0]);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(wait_holds_the_room_up_to_a_limit_and_then_drops_the_player)
 {
@@ -134,7 +128,6 @@ TEST(wait_holds_the_room_up_to_a_limit_and_then_drops_the_player)
     ck_assert_uint_eq(ls_lobby_status_of(bed->lobby).totals.filled, 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_room_starts_when_all_have_loaded_or_without_the_missing)
 {
@@ -157,7 +150,6 @@ TEST(a_room_starts_when_all_have_loaded_or_without_the_missing)
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_DESYNC], 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_room_of_128_keeps_up_on_a_slow_lossy_link)
 {
@@ -178,7 +170,6 @@ TEST(a_room_of_128_keeps_up_on_a_slow_lossy_link)
     }
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(illegal_bits_are_cleared_and_counted)
 {
@@ -190,7 +181,6 @@ TEST(illegal_bits_are_cleared_and_counted)
     ck_assert_uint_eq(bed_seat(&bed->clients[1]).audit.illegal_bits, 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(commands_reach_everyone_within_their_limits)
 {
@@ -225,7 +215,6 @@ TEST(commands_reach_everyone_within_their_limits)
     bed_check_replay(&bed->rooms[0]);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_pause_costs_no_input)
 {
@@ -245,7 +234,6 @@ TEST(a_pause_costs_no_input)
     ck_assert_uint_eq(ls_lobby_status_of(bed->lobby).totals.filled, 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(the_warnings_of_a_game_reach_the_log_but_do_not_flood_it)
 {
@@ -256,7 +244,6 @@ TEST(the_warnings_of_a_game_reach_the_log_but_do_not_flood_it)
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_WARNING], 3);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST_EACH(a_press_counts_though_the_release_before_it_came_late, 2)
 {
@@ -274,7 +261,6 @@ TEST_EACH(a_press_counts_though_the_release_before_it_came_late, 2)
     ck_assert_uint_eq(ls_input_buffer_take(&intake, 5, false).word, 2);
     ck_assert_uint_eq(ls_input_buffer_take(&intake, 6, false).word, 0);
 }
-END_TEST
 
 TEST(wait_drops_no_one_for_the_lateness_of_another)
 {
@@ -288,7 +274,6 @@ TEST(wait_drops_no_one_for_the_lateness_of_another)
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_LEFT], 1);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_command_that_was_accepted_is_never_dropped)
 {
@@ -312,7 +297,6 @@ TEST(a_command_that_was_accepted_is_never_dropped)
     ck_assert_uint_eq(ls_lobby_status_of(bed->lobby).totals.floods, 0);
     bed_destroy(bed);
 }
-END_TEST
 
 static void say(bed_client *client, int times)
 {

@@ -36,7 +36,6 @@ TEST(a_lost_session_costs_under_three_seconds_and_no_leave)
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_LEFT], 0);
     expect_a_good_end(bed);
 }
-END_TEST
 
 TEST(rejoining_two_hours_in_takes_under_three_seconds)
 {
@@ -52,7 +51,6 @@ TEST(rejoining_two_hours_in_takes_under_three_seconds)
     ck_assert_uint_lt(bed_frame(bed) - bed_status(bed->clients).frame, 6);
     expect_a_good_end(bed);
 }
-END_TEST
 
 TEST(a_seat_is_kept_for_the_grace_time_and_an_empty_room_ends)
 {
@@ -78,7 +76,6 @@ TEST(a_seat_is_kept_for_the_grace_time_and_an_empty_room_ends)
     bed_check_replay(&bed->rooms[0]);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_room_to_which_no_one_comes_ends_unplayed)
 {
@@ -93,7 +90,6 @@ TEST(a_room_to_which_no_one_comes_ends_unplayed)
     ck_assert_uint_eq(bed->rooms[0].final.frame, 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_spectator_is_held_behind_and_sees_the_end)
 {
@@ -114,7 +110,6 @@ TEST(a_spectator_is_held_behind_and_sees_the_end)
     ck_assert_int_le(abs((int)(spectator->frames_run - seen) - 300), 3);
     expect_a_good_end(bed);
 }
-END_TEST
 
 TEST_EACH(a_killed_server_takes_up_the_match_with_its_audit_and_seats, 2)
 {
@@ -141,7 +136,6 @@ TEST_EACH(a_killed_server_takes_up_the_match_with_its_audit_and_seats, 2)
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_STARTED], 1);
     expect_a_good_end(bed);
 }
-END_TEST
 
 TEST(a_crash_after_the_last_frame_still_ends_the_match)
 {
@@ -161,7 +155,6 @@ TEST(a_crash_after_the_last_frame_still_ends_the_match)
     bed_check_replay(&bed->rooms[0]);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(with_a_full_disk_the_match_goes_on_unrecorded)
 {
@@ -175,7 +168,6 @@ TEST(with_a_full_disk_the_match_goes_on_unrecorded)
     ck_assert_uint_eq(bed->clients[0].frames_run, 300);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_spectator_returns_though_the_ticket_has_expired)
 {
@@ -191,4 +183,3 @@ TEST(a_spectator_returns_though_the_ticket_has_expired)
     bed_run(bed, 3000);
     expect_a_good_end(bed);
 }
-END_TEST

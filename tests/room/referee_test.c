@@ -30,7 +30,6 @@ TEST_EACH(a_cheat_is_named_by_frame_and_field_and_repaired, 2)
     ls_buffer_free(&expected);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(the_third_mismatch_removes_a_player_for_good)
 {
@@ -57,7 +56,6 @@ TEST(the_third_mismatch_removes_a_player_for_good)
                        "\"name\":\"player-0\",\"state\":\"barred\",\"filled\":0,\"mismatches\":3");
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_cheat_in_the_last_frames_is_caught_too)
 {
@@ -71,7 +69,6 @@ TEST(a_cheat_in_the_last_frames_is_caught_too)
     ck_assert_uint_eq(bed_status(bed->clients).checksum, bed->rooms[0].final.checksum);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(playing_on_without_reporting_removes_a_player)
 {
@@ -86,7 +83,6 @@ TEST(playing_on_without_reporting_removes_a_player)
     ck_assert_int_eq(bed_seat(bed->clients).state, LS_SEAT_BARRED);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(skipping_one_report_is_withholding_it)
 {
@@ -98,7 +94,6 @@ TEST(skipping_one_report_is_withholding_it)
     ck_assert_uint_eq(bed_seat(bed->clients).audit.mismatches, 1);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_machine_too_slow_to_keep_up_is_never_blamed)
 {
@@ -115,7 +110,6 @@ TEST(a_machine_too_slow_to_keep_up_is_never_blamed)
     ck_assert_str_eq(log_of(bed), "");
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(when_most_agree_against_the_server_no_one_is_removed)
 {
@@ -131,7 +125,6 @@ TEST(when_most_agree_against_the_server_no_one_is_removed)
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_REMOVED], 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_relay_repairs_the_minority_from_the_majority)
 {
@@ -151,7 +144,6 @@ TEST(a_relay_repairs_the_minority_from_the_majority)
     bed_check_replay(room);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_relay_names_the_bytes_though_it_has_since_kept_a_later_state)
 {
@@ -165,7 +157,6 @@ TEST(a_relay_names_the_bytes_though_it_has_since_kept_a_later_state)
     ck_assert_contains(log_of(bed), "byte[");
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_tied_vote_blames_no_one)
 {
@@ -181,7 +172,6 @@ TEST(a_tied_vote_blames_no_one)
     ck_assert_str_eq(log_of(bed), "");
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_relay_takes_no_snapshot_that_is_not_the_one_voted_for)
 {
@@ -200,7 +190,6 @@ TEST(a_relay_takes_no_snapshot_that_is_not_the_one_voted_for)
     ck_assert_str_eq(log_of(bed), "");
     bed_destroy(bed);
 }
-END_TEST
 
 TEST_EACH(a_relay_with_half_its_players_away_plays_on_to_the_right_checksum, 2)
 {
@@ -217,7 +206,6 @@ TEST_EACH(a_relay_with_half_its_players_away_plays_on_to_the_right_checksum, 2)
     ck_assert_str_eq(bed_status(&bed->clients[1]).message, "the match is over");
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(claiming_snapshots_that_never_came_piles_none_up)
 {
@@ -240,4 +228,3 @@ TEST(claiming_snapshots_that_never_came_piles_none_up)
     ck_assert_uint_eq(ls_netchan_transfers(&session->netchan), 2);
     bed_destroy(bed);
 }
-END_TEST

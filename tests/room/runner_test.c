@@ -47,7 +47,6 @@ TEST(a_late_game_costs_no_more_datagrams_and_no_inputs)
     bed_check_replay(&bed->rooms[0]);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST_EACH(a_room_stands_still_for_its_game_and_then_catches_up, 2)
 {
@@ -66,7 +65,6 @@ TEST_EACH(a_room_stands_still_for_its_game_and_then_catches_up, 2)
     expect_undisturbed_end(bed, 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST_EACH(a_killed_worker_costs_no_frame_however_often, 2)
 {
@@ -84,7 +82,6 @@ TEST_EACH(a_killed_worker_costs_no_frame_however_often, 2)
     bed_check_replay(&bed->rooms[0]);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_paused_room_outlives_faults_that_are_far_apart)
 {
@@ -99,7 +96,6 @@ TEST(a_paused_room_outlives_faults_that_are_far_apart)
     ck_assert_int_eq(ls_room_info_of(bed_live_room(bed))->phase, LS_ROOM_PAUSED);
     bed_destroy(bed);
 }
-END_TEST
 
 static uint32_t recorded_frames(const bed_room *room)
 {
@@ -139,7 +135,6 @@ TEST_EACH(a_fatal_frame_reaches_no_player_but_is_in_the_replay, 2)
                        "\"fault\":{\"hook\":\"step\",\"frame\":200,\"cause\":\"died of SIGSEGV\"}");
     bed_destroy(bed);
 }
-END_TEST
 
 static const struct {
     ls_hook hook;
@@ -161,7 +156,6 @@ TEST_EACH(any_fatal_hook_ends_the_room_with_a_report, 4)
     ck_assert_uint_le(room->notices[LS_NOTICE_FAULT], 3);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_room_that_cannot_be_rebuilt_says_that_its_checksum_is_an_earlier_frames)
 {
@@ -175,7 +169,6 @@ TEST(a_room_that_cannot_be_rebuilt_says_that_its_checksum_is_an_earlier_frames)
     ck_assert_contains(ls_buffer_text(&bed->rooms[0].report), "\"settled\":false");
     bed_destroy(bed);
 }
-END_TEST
 
 static void *refuse_to_create(const ls_setup *setup, ls_sink error)
 {
@@ -195,7 +188,6 @@ TEST(a_room_that_the_game_refuses_sends_its_players_away_and_has_no_result)
     ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_ENDED], 0);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(players_wait_for_a_slow_resume_longer_than_they_would_keep_trying)
 {
@@ -215,7 +207,6 @@ TEST(players_wait_for_a_slow_resume_longer_than_they_would_keep_trying)
     bed_check_replay(&bed->rooms[0]);
     bed_destroy(bed);
 }
-END_TEST
 
 static void step_twice(void *match, const ls_frame *frame)
 {
@@ -252,7 +243,6 @@ TEST_EACH(a_changed_build_leaves_the_journal_for_the_right_one, 3)
     bed_check_replay(&bed->rooms[0]);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(one_save_serves_all_who_come_at_once_and_slow_ones_are_spaced)
 {
@@ -272,7 +262,6 @@ TEST(one_save_serves_all_who_come_at_once_and_slow_ones_are_spaced)
     ck_assert_str_eq(log_of(bed), "");
     bed_destroy(bed);
 }
-END_TEST
 
 typedef struct view_query {
     ls_query query;
@@ -316,4 +305,3 @@ TEST(an_operators_question_cannot_end_a_match_or_starve_it)
     ck_assert_str_eq(bed->rooms[0].final.ending, "closed");
     bed_destroy(bed);
 }
-END_TEST

@@ -35,7 +35,6 @@ TEST_EACH(a_clean_link_costs_its_round_trip_and_under_two_frames, 12)
     ck_assert_int_le(abs((int)bed_status(client).round_trip_ms - (int)round_trip_ms), 3);
     bed_destroy(client->bed);
 }
-END_TEST
 
 TEST_EACH(a_bad_link_loses_under_one_input_in_a_thousand, 3)
 {
@@ -49,7 +48,6 @@ TEST_EACH(a_bad_link_loses_under_one_input_in_a_thousand, 3)
     ck_assert_uint_le(bed_median_latency_ms(client), 350);
     bed_destroy(client->bed);
 }
-END_TEST
 
 TEST(the_lead_follows_a_route_that_changes)
 {
@@ -66,7 +64,6 @@ TEST(the_lead_follows_a_route_that_changes)
     ck_assert_uint_lt(bed_status(client).latency_ms, 40);
     bed_destroy(client->bed);
 }
-END_TEST
 
 /* How many of an engine's updates in a minute ran no frame, though it calls once for each. */
 static uint32_t count_stutters(int32_t buffer_frames, uint32_t *latency_ms)
@@ -95,7 +92,6 @@ TEST(the_jitter_buffer_trades_latency_for_an_even_pace)
     ck_assert_uint_gt(adaptive_ms, off_ms);
     ck_assert_int_le(abs((int)(fixed_ms - adaptive_ms) - 167), 35);
 }
-END_TEST
 
 TEST_EACH(an_engine_at_any_rate_is_in_time_and_loses_no_tap, 3)
 {
@@ -114,7 +110,6 @@ TEST_EACH(an_engine_at_any_rate_is_in_time_and_loses_no_tap, 3)
     ck_assert_uint_le(bed_seat(client).audit.filled, every_ms > 33);
     bed_destroy(client->bed);
 }
-END_TEST
 
 static int32_t draw(bed_client *client)
 {
@@ -151,7 +146,6 @@ TEST_EACH(the_own_character_answers_on_the_next_drawn_frame_and_never_snaps, 4)
     ck_assert_uint_eq(bed_seat(client).audit.mismatches, 0);
     bed_destroy(client->bed);
 }
-END_TEST
 
 TEST(content_comes_only_to_those_who_lack_it_and_delays_no_frame)
 {
@@ -172,7 +166,6 @@ TEST(content_comes_only_to_those_who_lack_it_and_delays_no_frame)
     ls_content_release(lacks->config.content);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_client_gives_up_on_a_server_that_is_gone)
 {
@@ -188,7 +181,6 @@ TEST(a_client_gives_up_on_a_server_that_is_gone)
     ck_assert_str_eq(bed_status(player).message, "lost the match: the server does not answer");
     bed_destroy(bed);
 }
-END_TEST
 
 static void ignore_frame(void *context, const ls_frame *frame)
 {
@@ -218,4 +210,3 @@ TEST_EACH(a_client_survives_any_message_from_a_server, 30)
     ck_assert_int_eq(bed_status(client).state, LS_CLIENT_PLAYING);
     bed_destroy(bed);
 }
-END_TEST

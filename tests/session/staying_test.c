@@ -128,7 +128,6 @@ TEST_EACH(an_outage_costs_its_length_and_under_a_second_at_any_size_of_state, 3)
     ck_assert_uint_eq(bed_status(bed->clients).reconnects + heavy.loads, 0);
     finish(bed);
 }
-END_TEST
 
 TEST_EACH(a_long_outage_needs_no_new_session_and_a_snapshot_only_where_that_is_quicker, 2)
 {
@@ -145,7 +144,6 @@ TEST_EACH(a_long_outage_needs_no_new_session_and_a_snapshot_only_where_that_is_q
     ck_assert_uint_eq(heavy.loads, _i ? 0 : 1);
     finish(bed);
 }
-END_TEST
 
 TEST_EACH(a_changed_address_costs_no_session_and_under_a_third_of_a_second, 8)
 {
@@ -162,7 +160,6 @@ TEST_EACH(a_changed_address_costs_no_session_and_under_a_third_of_a_second, 8)
     ck_assert_uint_eq(bed_status(bed->clients).reconnects, 0);
     finish(bed);
 }
-END_TEST
 
 TEST_EACH(a_client_that_has_its_state_comes_back_on_frames, 4)
 {
@@ -184,7 +181,6 @@ TEST_EACH(a_client_that_has_its_state_comes_back_on_frames, 4)
     ck_assert_uint_lt(bed->clients[0].bytes_down - bytes, 200000);
     finish(bed);
 }
-END_TEST
 
 TEST(a_client_that_ran_frames_which_a_power_cut_lost_takes_the_servers_state)
 {
@@ -202,7 +198,6 @@ TEST(a_client_that_ran_frames_which_a_power_cut_lost_takes_the_servers_state)
     ck_assert_uint_eq(heavy.loads, 1);
     finish(bed);
 }
-END_TEST
 
 TEST(a_cheat_from_before_the_oldest_snapshot_is_caught_by_a_later_checksum)
 {
@@ -215,7 +210,6 @@ TEST(a_cheat_from_before_the_oldest_snapshot_is_caught_by_a_later_checksum)
     ck_assert_contains(ls_buffer_text(&bed->rooms[0].log), "].score server 0 client");
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_rejoin_gets_only_what_differs_from_a_new_match)
 {
@@ -229,7 +223,6 @@ TEST(a_rejoin_gets_only_what_differs_from_a_new_match)
     ck_assert_uint_lt(bed->clients[0].bytes_down - before, 200000);
     finish(bed);
 }
-END_TEST
 
 TEST(content_is_compressed)
 {
@@ -240,7 +233,6 @@ TEST(content_is_compressed)
     ck_assert_uint_lt(bed->clients[0].bytes_down, bed->content.size / 10);
     bed_destroy(bed);
 }
-END_TEST
 
 static bed_client *rejoin_on_a_narrow_link(testbed *bed)
 {
@@ -279,7 +271,6 @@ TEST_EACH(a_transfer_fills_a_narrow_link_and_shows_its_progress_and_leaves_room_
     ck_assert_uint_eq(bed_seat(&bed->clients[1]).audit.filled, 0);
     finish(bed);
 }
-END_TEST
 
 TEST_EACH(a_transfer_goes_on_where_it_stopped, 6)
 {
@@ -296,7 +287,6 @@ TEST_EACH(a_transfer_goes_on_where_it_stopped, 6)
     ck_assert_uint_le(ms, 18000); /* all of it takes 25 s */
     finish(bed);
 }
-END_TEST
 
 TEST(a_transfer_that_takes_minutes_is_never_cut_off)
 {
@@ -309,7 +299,6 @@ TEST(a_transfer_that_takes_minutes_is_never_cut_off)
     ck_assert_uint_le(bed_live_room(bed)->history.snapshot_count, 4);
     finish(bed);
 }
-END_TEST
 
 TEST_EACH(a_transfer_keeps_its_pace_on_a_lossy_link, 2)
 {
@@ -323,7 +312,6 @@ TEST_EACH(a_transfer_keeps_its_pace_on_a_lossy_link, 2)
     ck_assert_uint_le(ms, 15000);
     finish(bed);
 }
-END_TEST
 
 static bed_client *slow_client;
 
@@ -364,7 +352,6 @@ TEST_EACH(a_client_that_is_slow_to_create_and_load_gets_in_at_its_first_try, 4)
     ck_assert_uint_eq(heavy.loads, 1);
     finish(bed);
 }
-END_TEST
 
 TEST(a_client_that_dies_while_it_loads_keeps_its_seat_for_a_minute)
 {
@@ -380,7 +367,6 @@ TEST(a_client_that_dies_while_it_loads_keeps_its_seat_for_a_minute)
     bed_destroy(bed);
     ls_buffer_free(&heavy.noise);
 }
-END_TEST
 
 TEST(a_silent_spectator_gives_up_their_place_whatever_the_grace)
 {
@@ -396,7 +382,6 @@ TEST(a_silent_spectator_gives_up_their_place_whatever_the_grace)
     ck_assert_uint_lt(bed_frame(bed) - bed_status(spectator).frame, 10);
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_stall_of_the_server_costs_its_own_length_and_no_reconnect)
 {
@@ -415,7 +400,6 @@ TEST(a_stall_of_the_server_costs_its_own_length_and_no_reconnect)
     }
     bed_destroy(bed);
 }
-END_TEST
 
 TEST_EACH(an_mtu_of_576_is_enough_to_come_back_from_an_outage_and_to_download, 2)
 {
@@ -433,7 +417,6 @@ TEST_EACH(an_mtu_of_576_is_enough_to_come_back_from_an_outage_and_to_download, 2
     ck_assert_uint_le(ms_until_playing(bed->clients), 4000);
     finish(bed);
 }
-END_TEST
 
 TEST_EACH(a_client_tries_for_as_long_as_the_rooms_grace, 2)
 {
@@ -449,7 +432,6 @@ TEST_EACH(a_client_tries_for_as_long_as_the_rooms_grace, 2)
                      "lost the match: the server does not answer");
     bed_destroy(bed);
 }
-END_TEST
 
 TEST(a_stall_of_the_server_uses_up_no_ones_short_grace)
 {
@@ -490,7 +472,6 @@ TEST(a_match_that_runs_out_with_no_one_in_it_is_abandoned)
     ck_assert_str_eq(bed->rooms[0].final.ending, "abandoned");
     bed_destroy(bed);
 }
-END_TEST
 
 static void *create_alone(const ls_setup *setup, ls_sink error)
 {
@@ -525,7 +506,6 @@ TEST(a_client_never_holds_two_matches_of_a_game_with_globals)
     bed_destroy(bed);
     ls_buffer_free(&heavy.noise);
 }
-END_TEST
 
 TEST(a_process_has_one_client_at_a_time_of_a_game_with_globals)
 {
@@ -541,7 +521,6 @@ TEST(a_process_has_one_client_at_a_time_of_a_game_with_globals)
         ls_client_close(first);
     }
 }
-END_TEST
 
 TEST(a_player_costs_fewer_bytes_than_under_protocol_1)
 {
@@ -556,4 +535,3 @@ TEST(a_player_costs_fewer_bytes_than_under_protocol_1)
     ck_assert_uint_lt(new->bytes_up, old->bytes_up);
     bed_destroy(bed);
 }
-END_TEST

@@ -112,7 +112,6 @@ TEST_EACH(a_journal_becomes_a_replay_and_a_result_wherever_its_end_is, 2)
         "\"room\":\"r1\",\"frames\":50,\"checksum\":\"0000000000000abc\",\"replay\":\"/");
     end();
 }
-END_TEST
 
 TEST(a_journal_with_no_end_gives_a_result_that_says_so)
 {
@@ -122,7 +121,6 @@ TEST(a_journal_with_no_end_gives_a_result_that_says_so)
     expect_replay(false);
     end();
 }
-END_TEST
 
 TEST(a_match_with_no_journal_still_has_its_result)
 {
@@ -131,7 +129,6 @@ TEST(a_match_with_no_journal_still_has_its_result)
     ck_assert_contains(await_result(), "\\\"replay_sha256\\\":null");
     end();
 }
-END_TEST
 
 TEST(the_journal_stays_until_the_replay_can_be_written)
 {
@@ -148,7 +145,6 @@ TEST(the_journal_stays_until_the_replay_can_be_written)
     expect_replay(true);
     end();
 }
-END_TEST
 
 TEST(a_journal_past_2_gib_gives_its_replay_and_its_result)
 {
@@ -163,7 +159,6 @@ TEST(a_journal_past_2_gib_gives_its_replay_and_its_result)
     expect_replay(true);
     end();
 }
-END_TEST
 
 static void expect_no_replay(const char *cause)
 {
@@ -181,7 +176,6 @@ TEST(a_journal_that_is_none_is_set_aside_and_the_result_given)
     expect_no_replay("not a Lockstep replay or journal");
     end();
 }
-END_TEST
 
 TEST_EACH(a_result_does_not_wait_for_ever_for_a_replay, 2)
 {
@@ -196,7 +190,6 @@ TEST_EACH(a_result_does_not_wait_for_ever_for_a_replay, 2)
     expect_no_replay(_i ? "r1.lsr: No such file" : "r1.lsj: Is a directory");
     end();
 }
-END_TEST
 
 TEST(a_result_does_not_wait_for_a_folder_that_is_gone)
 {
@@ -210,7 +203,6 @@ TEST(a_result_does_not_wait_for_a_folder_that_is_gone)
     ck_assert_int_eq(stored, 1);
     end();
 }
-END_TEST
 
 /* Adds a match whose journal names this content, and whose content's file holds `stored`. */
 static ls_file_name add_with_content(ls_bytes content, const char *stored_text)
@@ -242,7 +234,6 @@ TEST(a_replay_takes_in_the_content_which_then_goes)
     ls_recording_file_close(&replay);
     end();
 }
-END_TEST
 
 TEST_EACH(a_match_whose_content_is_gone_or_damaged_has_its_result, 2)
 {
@@ -252,7 +243,6 @@ TEST_EACH(a_match_whose_content_is_gone_or_damaged_has_its_result, 2)
     ck_assert_contains(ls_site_log(&site), _i ? "its hash is not its name" : "No such file");
     end();
 }
-END_TEST
 
 /* Its journal is a pipe, so it takes for as long as the test likes. */
 TEST(a_large_match_holds_up_no_small_one)
@@ -273,7 +263,6 @@ TEST(a_large_match_holds_up_no_small_one)
     RUN_UNTIL(&site, stored == 2);
     end();
 }
-END_TEST
 
 static void write_aged(const char *name, time_t written_s)
 {
@@ -300,4 +289,3 @@ TEST(pruning_takes_only_the_oldest_replays_and_only_when_asked)
     ck_assert(ls_site_has(&site, "replays/b.lsr") && ls_site_has(&site, "replays/notes.txt"));
     end();
 }
-END_TEST

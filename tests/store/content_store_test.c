@@ -47,7 +47,6 @@ TEST(a_content_stays_until_its_last_holder_lets_go)
     ck_assert(ls_site_has(&site, "journal-content/notes.txt"));
     ls_site_close(&site);
 }
-END_TEST
 
 TEST_EACH(a_content_stays_for_a_journal_that_names_it_or_might, 2)
 {
@@ -61,7 +60,6 @@ TEST_EACH(a_content_stays_for_a_journal_that_names_it_or_might, 2)
     ck_assert(!outlasts_removal());
     ls_site_close(&site);
 }
-END_TEST
 
 TEST(a_content_stays_for_a_journal_that_is_not_written_yet)
 {
@@ -76,7 +74,6 @@ TEST(a_content_stays_for_a_journal_that_is_not_written_yet)
     ck_assert(!outlasts_removal());
     ls_site_close(&site);
 }
-END_TEST
 
 static ls_journal_status open_journal(size_t known_count, ls_bytes expected)
 {
@@ -101,7 +98,6 @@ TEST(a_damaged_content_is_refused_unless_it_is_known_and_is_mended_by_storing_it
     ck_assert_int_eq(open_journal(0, map), LS_JOURNAL_OPENED);
     ls_site_close(&site);
 }
-END_TEST
 
 TEST(a_content_that_the_disk_refuses_leaves_nothing)
 {
@@ -116,4 +112,3 @@ TEST(a_content_that_the_disk_refuses_leaves_nothing)
     ck_assert_int_eq(rmdir(ls_folder_file(&site.folder, "journal-content").text), 0);
     ls_site_close(&site);
 }
-END_TEST

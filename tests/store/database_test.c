@@ -75,7 +75,6 @@ TEST(calls_run_in_order_and_saves_outlive_the_process)
     ck_assert_int_eq(status.st_mode & 0777, 0600);
     end();
 }
-END_TEST
 
 TEST(a_save_that_does_not_fit_leaves_the_old_one_whole)
 {
@@ -89,7 +88,6 @@ TEST(a_save_that_does_not_fit_leaves_the_old_one_whole)
     expect_replies("error;s=old;");
     end();
 }
-END_TEST
 
 TEST(a_write_protected_file_is_refused_at_the_start)
 {
@@ -109,7 +107,6 @@ TEST(a_write_protected_file_is_refused_at_the_start)
     ck_assert_contains(error.text, "write-protected");
     end();
 }
-END_TEST
 
 TEST(a_result_stands_and_leaves_the_outbox_only_when_marked)
 {
@@ -127,7 +124,6 @@ TEST(a_result_stands_and_leaves_the_outbox_only_when_marked)
     expect_replies("a=1;c=3;none;a=1;");
     end();
 }
-END_TEST
 
 TEST(an_answer_is_kept_for_a_day)
 {
@@ -140,7 +136,6 @@ TEST(an_answer_is_kept_for_a_day)
     expect_replies("k=yes;none;");
     end();
 }
-END_TEST
 
 /* As the first release wrote it. Later ones must still open this. */
 TEST(a_file_of_format_1_opens)
@@ -161,7 +156,6 @@ TEST(a_file_of_format_1_opens)
     expect_replies("farm=hi;r1={};none;");
     end();
 }
-END_TEST
 
 TEST(a_newer_or_foreign_file_is_refused_untouched)
 {
@@ -178,4 +172,3 @@ TEST(a_newer_or_foreign_file_is_refused_untouched)
     ck_assert_str_eq(ls_site_read(&site, "db"), prose);
     end();
 }
-END_TEST

@@ -19,7 +19,6 @@ TEST(a_folder_whose_lock_is_deleted_is_still_held)
     ck_assert_contains(error.text, "in use by another lockstepd");
     ls_site_close(&site);
 }
-END_TEST
 
 TEST(what_a_crash_left_half_written_is_removed)
 {
@@ -34,7 +33,6 @@ TEST(what_a_crash_left_half_written_is_removed)
     ck_assert(!ls_site_has(&site, "journal-content/00.partial"));
     ls_site_close(&site);
 }
-END_TEST
 
 static const char *const parts[] = {"lock", "lockstep.db", "journals", "journal-content",
                                     "replays"};
@@ -57,7 +55,6 @@ TEST_EACH(a_part_that_goes_is_noticed_and_so_is_its_return, LS_COUNT(parts))
     ls_site_close(&site);
     ls_folder_watch_free(watch);
 }
-END_TEST
 
 static const off_t sizes[] = {0, 100, 128 << 20, (128 << 20) + 4090};
 
@@ -77,4 +74,3 @@ TEST_EACH(a_view_is_the_file_and_then_its_tail_at_any_size, LS_COUNT(sizes))
     close(file);
     ls_site_close(&site);
 }
-END_TEST

@@ -64,7 +64,6 @@ TEST(an_append_is_in_the_file_when_it_returns)
     ck_assert_uint_eq(ls_journals_errors(journals), 0);
     end();
 }
-END_TEST
 
 TEST(a_full_disk_is_reported_and_costs_nothing_if_it_mends)
 {
@@ -88,7 +87,6 @@ TEST(a_full_disk_is_reported_and_costs_nothing_if_it_mends)
     ck_assert_contains(ls_site_log(&site), "room_recorded");
     end();
 }
-END_TEST
 
 TEST(closing_hands_over_what_the_disk_would_not_take)
 {
@@ -100,7 +98,6 @@ TEST(closing_hands_over_what_the_disk_would_not_take)
     ck_assert_str_eq(ls_buffer_text(&unwritten), ls_buffer_text(&appended) + LIMIT);
     end();
 }
-END_TEST
 
 TEST(past_the_bound_a_journal_keeps_a_prefix_with_no_gap)
 {
@@ -119,7 +116,6 @@ TEST(past_the_bound_a_journal_keeps_a_prefix_with_no_gap)
     ck_assert(file_is_whole());
     end();
 }
-END_TEST
 
 TEST(a_slow_disk_is_left_to_the_worker_for_every_room)
 {
@@ -133,7 +129,6 @@ TEST(a_slow_disk_is_left_to_the_worker_for_every_room)
     RUN_UNTIL(&site, file_is_whole());
     end();
 }
-END_TEST
 
 TEST(a_journal_that_cannot_be_made_at_first_is_made_later)
 {
@@ -149,7 +144,6 @@ TEST(a_journal_that_cannot_be_made_at_first_is_made_later)
     ck_assert_str_eq(ls_site_read(&site, "journals/r2.lsj"), ls_buffer_text(&appended));
     end();
 }
-END_TEST
 
 TEST(a_large_append_is_left_to_the_pool_and_is_no_trouble)
 {
@@ -167,7 +161,6 @@ TEST(a_large_append_is_left_to_the_pool_and_is_no_trouble)
     ck_assert_str_eq(ls_site_log(&site), "");
     end();
 }
-END_TEST
 
 TEST_EACH(a_discarded_journal_leaves_nothing, 2)
 {
@@ -180,4 +173,3 @@ TEST_EACH(a_discarded_journal_leaves_nothing, 2)
     ck_assert(!ls_site_has(&site, "journals/r1.lsj"));
     ls_site_close(&site);
 }
-END_TEST

@@ -52,7 +52,6 @@ TEST(a_room_that_kills_the_process_twice_is_set_aside_alone)
     ck_assert_contains(ls_site_log(&site), "\"room_set_aside\",\"room\":\"b\"");
     ls_site_close(&site);
 }
-END_TEST
 
 TEST(a_torn_end_is_cut_off_and_a_copy_kept)
 {
@@ -65,7 +64,6 @@ TEST(a_torn_end_is_cut_off_and_a_copy_kept)
     ck_assert_uint_eq(site.text.size, size + 4);
     ls_site_close(&site);
 }
-END_TEST
 
 TEST(what_cannot_be_taken_up_stays_however_often_it_is_tried)
 {
@@ -78,4 +76,3 @@ TEST(what_cannot_be_taken_up_stays_however_often_it_is_tried)
     ck_assert(!ls_site_has(&site, "journals/empty.lsj"));
     ls_site_close(&site);
 }
-END_TEST

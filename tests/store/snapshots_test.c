@@ -121,7 +121,6 @@ TEST(every_lasting_snapshot_is_in_before_the_end)
     ck_assert_uint_eq(end_match()->snapshot_count, 200);
     end();
 }
-END_TEST
 
 TEST(a_stop_keeps_the_snapshots_that_wait)
 {
@@ -132,7 +131,6 @@ TEST(a_stop_keeps_the_snapshots_that_wait)
     ck_assert(has_snapshot_of(1));
     ls_site_close(&site);
 }
-END_TEST
 
 TEST(a_large_snapshot_takes_many_turns_and_holds_up_no_frame)
 {
@@ -148,7 +146,6 @@ TEST(a_large_snapshot_takes_many_turns_and_holds_up_no_frame)
     end_match();
     end();
 }
-END_TEST
 
 TEST_EACH(past_the_backlog_a_snapshot_is_dropped_and_a_lasting_one_reported, 2)
 {
@@ -163,7 +160,6 @@ TEST_EACH(past_the_backlog_a_snapshot_is_dropped_and_a_lasting_one_reported, 2)
     ck_assert((strstr(ls_site_log(&site), report) != NULL) == _i);
     end();
 }
-END_TEST
 
 /* The file is read between all turns, and so beside every step that the pool takes. */
 TEST(a_journal_stays_small_and_has_every_frame_at_every_moment)
@@ -186,7 +182,6 @@ TEST(a_journal_stays_small_and_has_every_frame_at_every_moment)
     ck_assert_str_eq(ls_site_log(&site), "");
     end();
 }
-END_TEST
 
 TEST(a_compaction_that_fails_is_reported_and_costs_nothing)
 {
@@ -204,7 +199,6 @@ TEST(a_compaction_that_fails_is_reported_and_costs_nothing)
     end_match();
     end();
 }
-END_TEST
 
 TEST_EACH(a_disk_that_fills_and_mends_at_any_point_of_a_compaction_loses_no_frame, 8)
 {
@@ -227,7 +221,6 @@ TEST_EACH(a_disk_that_fills_and_mends_at_any_point_of_a_compaction_loses_no_fram
     end_match();
     end();
 }
-END_TEST
 
 enum { MAX_DESCRIPTORS = 64 };
 
@@ -271,7 +264,6 @@ TEST(a_frame_that_only_the_old_file_took_reaches_the_compacted_one)
     end_match();
     end();
 }
-END_TEST
 
 TEST(a_journal_of_format_1_goes_on_as_format_2)
 {
@@ -291,4 +283,3 @@ TEST(a_journal_of_format_1_goes_on_as_format_2)
     ck_assert(journal->format == 2 && journal->snapshot_count == 2);
     end();
 }
-END_TEST

@@ -360,7 +360,6 @@ TEST_EACH(a_match_outlives_a_storm,
 {
     run(number_from("LOCKSTEP_SEED", _i));
 }
-END_TEST
 
 TEST_EACH(a_seed_repeats_its_run_exactly, getenv("LOCKSTEP_SEED") ? 1 : 10)
 {
@@ -368,4 +367,3 @@ TEST_EACH(a_seed_repeats_its_run_exactly, getenv("LOCKSTEP_SEED") ? 1 : 10)
     ck_assert_uint_ne(run(_i + 1), first);
     ck_assert_uint_eq(run(_i), first);
 }
-END_TEST

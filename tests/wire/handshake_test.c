@@ -24,7 +24,6 @@ TEST_EACH(the_replay_window_agrees_with_remembering_everything, 20)
         ck_assert_uint_eq(ls_replay_window_missed(&window), highest + 1 - ++count);
     }
 }
-END_TEST
 
 static ls_keys shake_hands(ls_keys *at_the_server)
 {
@@ -62,7 +61,6 @@ TEST(a_handshake_outlives_forgeries_and_shares_no_key_with_another)
     ls_keys again = shake_hands(&server);
     ck_assert_mem_ne(client.send, again.send, LS_KEY_BYTES);
 }
-END_TEST
 
 static const struct {
     uint8_t greeting[8];
@@ -89,7 +87,6 @@ TEST_EACH(a_server_takes_what_it_knows_of_an_offer, 3)
     ls_buffer_free(&greeting);
     ls_buffer_free(&answer);
 }
-END_TEST
 
 TEST(a_client_names_both_protocols_when_the_server_has_another)
 {
@@ -98,7 +95,6 @@ TEST(a_client_names_both_protocols_when_the_server_has_another)
                                   &(ls_buffer){0}, &why));
     ck_assert_str_eq(why.text, "the server speaks protocol 7, and the client protocol 2");
 }
-END_TEST
 
 TEST(a_message_may_gain_members_but_not_stray_bytes)
 {
@@ -112,4 +108,3 @@ TEST(a_message_may_gain_members_but_not_stray_bytes)
     ck_assert(!ls_welcome_read(&in, &read));
     ls_buffer_free(&out);
 }
-END_TEST

@@ -115,7 +115,6 @@ TEST_EACH(any_body_arrives_whole_and_costs_only_the_pages_that_differ, 60)
     ls_buffer_free(&body);
     ls_buffer_free(&base);
 }
-END_TEST
 
 TEST(packing_megabytes_is_spread_over_many_turns)
 {
@@ -131,7 +130,6 @@ TEST(packing_megabytes_is_spread_over_many_turns)
     close_side(&client);
     free(zeros);
 }
-END_TEST
 
 static bool takes(side *receiver, ls_buffer *message)
 {
@@ -172,4 +170,3 @@ TEST_EACH(a_receiver_unpacks_no_more_than_its_limit_or_than_was_offered, LS_COUN
     }
     close_side(&receiver);
 }
-END_TEST

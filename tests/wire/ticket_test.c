@@ -75,7 +75,6 @@ TEST(a_ticket_carries_its_claims_and_a_key_pair_for_them)
     ck_assert_uint_eq(claims.party_size, 2);
     ck_assert_int_eq(claims.rating, -1500);
 }
-END_TEST
 
 TEST(the_clients_secret_is_not_in_what_is_sent)
 {
@@ -83,7 +82,6 @@ TEST(the_clients_secret_is_not_in_what_is_sent)
     for (size_t at = 0; at + 8 <= ticket.signed_size; at++)
         ck_assert_mem_ne(ticket.signed_part + at, ticket.client_secret, 8);
 }
-END_TEST
 
 TEST(an_expired_ticket_still_gives_its_claims)
 {
@@ -92,7 +90,6 @@ TEST(an_expired_ticket_still_gives_its_claims)
     ck_assert_int_eq(verify(&ticket, EXPIRY_S, &claims), LS_TICKET_EXPIRED);
     ck_assert_str_eq(claims.player, "小明");
 }
-END_TEST
 
 TEST(expiry_hides_no_worse_fault)
 {
@@ -105,7 +102,6 @@ TEST(expiry_hides_no_worse_fault)
     ck_assert_int_eq(verify(&forged, EXPIRY_S, &claims), LS_TICKET_FORGED);
     ck_assert_int_eq(verify(&foreign, EXPIRY_S, &claims), LS_TICKET_WRONG_SERVER);
 }
-END_TEST
 
 TEST(no_changed_byte_and_no_other_length_passes)
 {
@@ -122,7 +118,6 @@ TEST(no_changed_byte_and_no_other_length_passes)
     longer.signed_size++;
     ck_assert_int_eq(verify(&longer, 0, &claims), LS_TICKET_MALFORMED);
 }
-END_TEST
 
 TEST(a_newer_version_is_named)
 {
@@ -134,7 +129,6 @@ TEST(a_newer_version_is_named)
     ck_assert(!ls_ticket_open("lst2.AAAA", &ticket, &error));
     ck_assert_contains(error.text, "version 2");
 }
-END_TEST
 
 TEST(the_longest_of_everything_fits)
 {
@@ -152,7 +146,6 @@ TEST(the_longest_of_everything_fits)
     ck_assert_int_eq(verify(&ticket, 0, &claims), LS_TICKET_VALID);
     ls_buffer_free(&text);
 }
-END_TEST
 
 TEST(a_pasted_ticket_opens_and_other_text_does_not)
 {
@@ -174,7 +167,6 @@ TEST(a_pasted_ticket_opens_and_other_text_does_not)
     ls_buffer_free(&text);
     ls_buffer_free(&pasted);
 }
-END_TEST
 
 static const struct {
     ls_claims claims;
@@ -196,7 +188,6 @@ TEST_EACH(unsound_claims_are_not_signed, LS_COUNT(unsound))
     ck_assert(!ls_ticket_make(&claims, "a:1", &signer, &text, &error));
     ck_assert_contains(error.text, unsound[_i].fault);
 }
-END_TEST
 
 /* Backends sign tickets with code of their own, so this layout can never change. */
 TEST(a_ticket_laid_out_by_hand_is_valid)
@@ -228,4 +219,3 @@ TEST(a_ticket_laid_out_by_hand_is_valid)
     ck_assert_str_eq(claims.room, "r1");
     ck_assert_int_eq(claims.rating, -2);
 }
-END_TEST

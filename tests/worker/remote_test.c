@@ -115,7 +115,6 @@ TEST(a_game_in_a_worker_answers_as_it_does_in_this_process)
     ls_buffer_free(&told[1]);
     ls_remote_game_close(remote);
 }
-END_TEST
 
 TEST(a_game_that_uses_globals_has_a_process_for_each_match)
 {
@@ -136,7 +135,6 @@ TEST(a_game_that_uses_globals_has_a_process_for_each_match)
     ls_match_destroy(second);
     ls_remote_game_close(remote);
 }
-END_TEST
 
 static const struct {
     const char *world, *fault;
@@ -166,7 +164,6 @@ TEST_EACH(a_fault_is_named_by_its_hook_and_frame, sizeof faults / sizeof faults[
     ls_match_destroy(match);
     ls_remote_game_close(remote);
 }
-END_TEST
 
 static const struct {
     const char *script, *refusal;
@@ -190,7 +187,6 @@ TEST_EACH(a_program_that_is_no_worker_is_refused_by_name, sizeof impostors / siz
     ck_assert_contains(error.text, impostors[_i].refusal);
     ls_buffer_free(&script);
 }
-END_TEST
 
 TEST(a_build_is_kept_though_its_file_is_overwritten)
 {
@@ -208,7 +204,6 @@ TEST(a_build_is_kept_though_its_file_is_overwritten)
     ls_buffer_free(&code);
     ls_buffer_free(&result);
 }
-END_TEST
 
 TEST(a_worker_inherits_no_secret_and_no_other_descriptor)
 {
@@ -222,4 +217,3 @@ TEST(a_worker_inherits_no_secret_and_no_other_descriptor)
     ck_assert_contains(error.text, "and said: 0 1 hard");
     ls_buffer_free(&script);
 }
-END_TEST
