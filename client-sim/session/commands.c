@@ -48,9 +48,16 @@ bool ls_commands_take_ack(ls_client_session *session, ls_reader *in)
 void ls_commands_resend(ls_client_session *session, uint32_t taken)
 {
     ls_commands *commands = &session->commands;
-    /* A power cut has taken the server back; or it has had commands that were not this client's. */
-    if (taken < commands->first || taken > commands->first + commands->count)
+    /* Another process has had the seat, so there is no telling which of these ran. */
+    if (taken > commands->first + commands->count)
+        *commands = (ls_commands){commands->rate, .first = taken};
+    /* A power cut has taken the server back. */
+    if (taken < commands->first)
         commands->first = taken;
-    for (uint32_t i = taken - commands->first; i < commands->count; i++)
+    for (uint32_t i = taken - commands->first; i < commands->count; i++) {
+        /* The server's limit counts these too. */
+        ls_rate_take(&commands->rate, session->updated_us, LS_COMMANDS_PER_SECOND,
+                     LS_COMMAND_BURST);
         send_kept(session, i);
+    }
 }

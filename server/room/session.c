@@ -142,8 +142,10 @@ static bool take_command(ls_session *session, ls_reader *in, uint64_t now_us)
 {
     if (session->seat == LS_NO_SEAT || in->left == 0 || in->left > LS_MAX_EVENT_BYTES)
         return false;
-    /* Twice the client's own burst, since a network can bunch together what was sent apart. */
-    if (!ls_rate_take(&session->commands, now_us, LS_COMMANDS_PER_SECOND, 2 * LS_COMMAND_BURST) ||
+    /* More than the client allows itself: a network bunches what was sent apart, and clocks drift.
+     */
+    if (!ls_rate_take(&session->commands, now_us, LS_COMMANDS_PER_SECOND + 1,
+                      2 * LS_COMMAND_BURST) ||
         !ls_events_queue(session->room, LS_EVENT_COMMAND, session->seat,
                          ls_read_bytes(in, in->left)))
         ls_session_count_flood(session);

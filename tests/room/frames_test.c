@@ -398,3 +398,27 @@ TEST(a_press_in_a_room_that_stands_still_does_not_fire_when_it_goes_on)
     ck_assert_uint_eq(bed_player(player)->presses, 1);
     bed_destroy(bed);
 }
+
+/* Its clock is fast, and its session ends with all eight on their way. */
+TEST(a_client_that_says_all_that_it_may_loses_nothing)
+{
+    testbed *bed = bed_create(16, 1);
+    bed_client *talker = bed_add_client(bed);
+    talker->skew_ppm = 10000;
+    talker->path = (bed_path){50000, .jitter_us = 30000, .loss_ppm = 30000};
+    bed_play(bed);
+    uint32_t accepted = 0;
+    for (int round = 0; round < 6000; round++) {
+        if (round == 100)
+            bed_crash_server(bed, false);
+        if (round == 200)
+            bed_start_server(bed);
+        accepted += ls_client_session_command(talker->session, ls_bytes_of_text("go"),
+                                              bed_client_now_us(talker));
+        bed_run(bed, 50);
+    }
+    bed_run(bed, 3000);
+    ck_assert_uint_gt(accepted, 1100);
+    ck_assert_uint_eq(bed_player(talker)->messages, accepted);
+    bed_destroy(bed);
+}
