@@ -38,6 +38,18 @@ static void cheat(ls_bot *bot)
     ls_match_cheat(ls_client_confirmed(bot->client), status->seat);
 }
 
+static void give_command(ls_bot *bot)
+{
+    if (bot->status.seat == LS_NO_SEAT)
+        return;
+    if (bot->command.size == 0)
+        ls_match_bot_command(ls_client_confirmed(bot->client), bot->status.seat, &bot->memory,
+                             ls_buffer_sink(&bot->command));
+    if (bot->command.size > 0 &&
+        ls_client_command(bot->client, bot->command.data, bot->command.size))
+        ls_buffer_clear(&bot->command);
+}
+
 static void on_frame(void *context, const ls_frame *frame)
 {
     ls_bot *bot = context;
@@ -50,6 +62,7 @@ static void on_frame(void *context, const ls_frame *frame)
         start_countdown(bot);
     }
     bot->events.frame(bot->events.context, bot, frame);
+    give_command(bot);
     if (bot->plan.cheats && bot->frames_run >= CHEAT_AFTER_FRAMES)
         cheat(bot);
 }
@@ -113,6 +126,7 @@ static void end(ls_bot *bot, ls_bot_outcome outcome, const ls_client_status *bef
     forget_socket(bot);
     bot->events.changed(bot->events.context, bot, before);
     ls_client_close(bot->client);
+    ls_buffer_free(&bot->command);
     uv_close((uv_handle_t *)&bot->timer, free_bot);
 }
 
@@ -133,6 +147,12 @@ static bool slept_through_the_end(const ls_bot *bot)
 static ls_bot_outcome outcome_of(ls_bot *bot)
 {
     ls_client_status *status = &bot->status;
+    if (bot->command.size > LS_MAX_EVENT_BYTES) {
+        snprintf(status->message, sizeof status->message,
+                 "bot_command wrote %zu bytes, and the limit is %d", bot->command.size,
+                 LS_MAX_EVENT_BYTES);
+        return LS_BOT_LOST;
+    }
     if (status->state == LS_CLIENT_ENDED)
         return LS_BOT_FINISHED;
     if (status->state == LS_CLIENT_FAILED && slept_through_the_end(bot))

@@ -51,6 +51,7 @@ struct ls_bot {
 
     ls_bot_events events;
     ls_bot_memory memory;
+    ls_buffer command; /* that the client has yet to accept */
     uint64_t leave_us, thawed_us;
     uint32_t cheated_connections;
     uv_timer_t timer;

@@ -188,6 +188,11 @@ static uint32_t bot_input(const void *match, uint32_t seat, ls_bot_memory *memor
     return ls_match_bot_input(((const light_match *)match)->shared->real, seat, memory);
 }
 
+static void bot_command(const void *match, uint32_t seat, ls_bot_memory *memory, ls_sink command)
+{
+    ls_match_bot_command(((const light_match *)match)->shared->real, seat, memory, command);
+}
+
 const ls_game *ls_light_game(const ls_game *real)
 {
     real_game = real;
@@ -209,6 +214,7 @@ const ls_game *ls_light_game(const ls_game *real)
         .close_content = close_content,
         .checksum = checksum,
         .bot_input = bot_input,
+        .bot_command = bot_command,
     };
     return &light_game;
 }

@@ -189,6 +189,13 @@ uint32_t ls_match_bot_input(const ls_match *match, uint32_t seat, ls_bot_memory 
     return word & ls_game_legal_bits(game);
 }
 
+void ls_match_bot_command(const ls_match *match, uint32_t seat, ls_bot_memory *memory,
+                          ls_sink command)
+{
+    if (match->game->bot_command)
+        match->game->bot_command(match->state, seat, memory, command);
+}
+
 /* Loads `state` and gives the checksum one idle frame later. */
 static bool look_ahead(ls_match *match, ls_bytes state, uint64_t *checksum)
 {

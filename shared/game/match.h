@@ -55,6 +55,9 @@ void ls_command_output_free(ls_command_output *output);
 
 /* Has only legal bits. */
 uint32_t ls_match_bot_input(const ls_match *match, uint32_t seat, ls_bot_memory *memory);
+/* Appends nothing if the bot has no command. */
+void ls_match_bot_command(const ls_match *match, uint32_t seat, ls_bot_memory *memory,
+                          ls_sink command);
 void ls_match_cheat(ls_match *match, uint32_t seat);
 
 /* True if this runs the relay game, so that its checksums and snapshots mean nothing. False for a

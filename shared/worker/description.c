@@ -10,7 +10,7 @@ static uint32_t optional_hooks_of(const ls_game *game)
     const bool has[LS_HOOK_COUNT] = {
         [LS_HOOK_PERSIST] = game->persist, [LS_HOOK_CUE] = game->cue,
         [LS_HOOK_MAP] = game->map,         [LS_HOOK_VIEW] = game->view,
-        [LS_HOOK_PREDICT] = game->predict,
+        [LS_HOOK_PREDICT] = game->predict, [LS_HOOK_BOT_COMMAND] = game->bot_command,
     };
     uint32_t hooks = 0;
     for (uint32_t hook = 0; hook < LS_HOOK_COUNT; hook++)

@@ -137,8 +137,14 @@ static void play_bot(const ls_match *match, const ls_request *request, ls_buffer
     ls_bot_memory memory;
     ls_reader in = ls_reader_of(request->data);
     ls_read(&in, &memory, sizeof memory);
-    ls_write_u32(out, ls_match_bot_input(match, request->number, &memory));
+    ls_buffer command = {0};
+    if (request->hook == LS_HOOK_BOT_INPUT)
+        ls_write_u32(out, ls_match_bot_input(match, request->number, &memory));
+    else
+        ls_match_bot_command(match, request->number, &memory, ls_buffer_sink(&command));
     ls_write(out, &memory, sizeof memory);
+    ls_write(out, command.data, command.size);
+    ls_buffer_free(&command);
 }
 
 static void draw(const ls_match *match, const ls_request *request, ls_buffer *out)
@@ -181,6 +187,7 @@ static bool dispatch(ls_executor *executor, const ls_request *request, ls_respon
         write_cues(match, out);
         return true;
     case LS_HOOK_BOT_INPUT:
+    case LS_HOOK_BOT_COMMAND:
         play_bot(match, request, out);
         return true;
     case LS_HOOK_CHEAT:

@@ -243,6 +243,14 @@ static uint32_t bot_input(const void *state, uint32_t seat, ls_bot_memory *memor
     return input;
 }
 
+static void bot_command(const void *state, uint32_t seat, ls_bot_memory *memory, ls_sink command)
+{
+    ls_request request = {LS_HOOK_BOT_COMMAND, seat, {(const uint8_t *)memory, sizeof *memory}};
+    ls_reader in = ls_reader_of(ls_buffer_bytes(&ask(state, request)->data));
+    ls_read(&in, memory, sizeof *memory);
+    command.write(command.context, in.at, in.left);
+}
+
 static void cheat(void *state, uint32_t seat)
 {
     ask(state, (ls_request){LS_HOOK_CHEAT, seat});
@@ -290,6 +298,7 @@ void ls_remote_hooks_install(ls_description *description)
     game->map = has >> LS_HOOK_MAP & 1 ? map : NULL;
     game->view = has >> LS_HOOK_VIEW & 1 ? view : NULL;
     game->predict = has >> LS_HOOK_PREDICT & 1 ? predict : NULL;
+    game->bot_command = has >> LS_HOOK_BOT_COMMAND & 1 ? bot_command : NULL;
     for (uint32_t i = 0; i < game->command_count; i++)
         description->commands[i].run = run_command;
 }

@@ -24,7 +24,8 @@
     X(COMMAND, "command")           \
     X(PREDICT, "predict")           \
     X(BOT_INPUT, "bot_input")       \
-    X(CHEAT, "cheat")
+    X(CHEAT, "cheat")               \
+    X(BOT_COMMAND, "bot_command")
 
 typedef enum ls_hook {
 #define X(id, name) LS_HOOK_##id,
@@ -55,6 +56,7 @@ enum { LS_TELL_CHECKSUM = 1, LS_TELL_CHECKPOINTS = 2, LS_TELL_WARNING = 4 };
  *   CUE                                             (u32 frame, u32 seat, three C strings)...
  *   PREDICT    the seat   u32 input...              five u32s and the animation, as in ls_pose
  *   BOT_INPUT  the seat   ls_bot_memory             u32 input, ls_bot_memory
+ *   BOT_COMMAND           the same                  ls_bot_memory, what the hook wrote
  *   CHEAT      the seat
  *   DESTROY                                         there is no response
  *

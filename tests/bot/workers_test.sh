@@ -18,6 +18,27 @@ test_bots_play_a_program_and_a_game_of_globals() {
     expect_no_desync
 }
 
+test_bots_give_the_games_orders_in_turn() {
+    local flags played=0
+    start_daemon "${server[@]}" --room-size 1 --world orders=128
+    for flags in .so -program '.so --light'; do
+        # shellcheck disable=SC2086
+        start_bots summary --count 1 --game "$troubled"$flags
+        await room_started $((++played))
+        eventually console_says show '.gold == 10'
+        console_says close .ok
+        await_bots summary
+    done
+    stop_daemon
+}
+
+test_a_bots_order_that_is_too_long_is_named() {
+    start_daemon "${server[@]}" --room-size 1 --world orders=129
+    expect_status 1 lockstep bots --server "$udp" --count 1 --game "$troubled.so"
+    expect_text err 'bot_command wrote 129 bytes, and the limit is 128'
+    stop_daemon
+}
+
 test_light_bots_in_workers_go_on_from_a_snapshot() {
     start_daemon "${server[@]}" --room-size 2
     start_bots summary --game "$troubled-program" --count 2 --light

@@ -9,6 +9,7 @@
  *   state=N                   N KiB of state, mostly zeros
  *   load=MS  cost=US          in a worker, `create` takes that long; each step works that long
  *   chatter=1                 each step prints 100 lines
+ *   orders=N                  each bot gives 10 numbered orders of N bytes, for gold if in turn
  *   refuse=1                  `create` refuses
  *
  * Builds differ in RULES, in STRIDE, which changes the step, and in GLOBALS. */
@@ -127,7 +128,9 @@ static void step(void *context, const ls_frame *frame)
     for (uint32_t seat = 0; seat < frame->seats; seat++)
         match->saved.digest = match->saved.digest * 31 + frame->inputs[seat] + STRIDE;
     for (uint32_t i = 0; i < frame->event_count; i++)
-        match->saved.gold += frame->events[i].kind == LS_EVENT_ADMIN;
+        match->saved.gold += frame->events[i].kind == LS_EVENT_ADMIN ||
+                             (frame->events[i].kind == LS_EVENT_COMMAND &&
+                              frame->events[i].data.data[0] == match->saved.gold);
     if (trouble(match, "random="))
         match->saved.bells += (uint32_t)getpid();
     if (trouble(match, "forget="))
@@ -204,6 +207,15 @@ static bool give_gold(const void *match, const ls_game_call *call)
     return strcmp(call->argv[0], "please") == 0;
 }
 
+static void bot_command(const void *match, uint32_t seat, ls_bot_memory *memory, ls_sink command)
+{
+    (void)seat;
+    uint32_t size = trouble(match, "orders="), *given = &memory->words[10];
+    for (uint32_t i = 0; i < size && *given < 10; i++)
+        command.write(command.context, &(uint8_t){(uint8_t)*given}, 1);
+    *given += *given < 10;
+}
+
 static void cheat(void *match, uint32_t seat)
 {
     (void)seat;
@@ -240,6 +252,7 @@ const ls_game *ls_game_entry(void)
         .view = view,
         .cheat = cheat,
         .uses_globals = GLOBALS,
+        .bot_command = bot_command,
     };
     return &game;
 }

@@ -150,7 +150,7 @@ typedef struct ls_pose {
 /* A bot's own memory: no part of the state. All zero at first, but for `seed`. */
 typedef struct ls_bot_memory {
     uint64_t seed;      /* differs from bot to bot */
-    uint32_t words[62]; /* for `bot_input` to use as it likes */
+    uint32_t words[62]; /* for the bot's hooks; the default `bot_input` uses the first three */
 } ls_bot_memory;
 
 /* A game: what it is, and the hooks by which Lockstep runs it. */
@@ -228,6 +228,10 @@ typedef struct ls_game {
     /* The game can hold only one match in a process, as an emulator or an old engine does. Lockstep
      * then gives each match a process, or destroys one match before it creates the next. */
     bool uses_globals;
+
+    /* Called after a bot's frames. What it writes, if anything, is sent as that player's command.
+     * It is not called again until the client library has accepted that. */
+    void (*bot_command)(const void *match, uint32_t seat, ls_bot_memory *memory, ls_sink command);
 } ls_game;
 
 /* The one function that a game's shared library exports. It always gives the same game. */
