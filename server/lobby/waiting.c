@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lobby/internal.h"
+#include "wire/recent_keys.h"
 
 enum { MAX_WITHDRAWN = 4096 };
 
@@ -18,14 +19,6 @@ static ls_connection *next_waiting(ls_lobby *lobby, uint32_t *at)
     return NULL;
 }
 
-static bool is_withdrawn(const ls_lobby *lobby, const uint8_t key[LS_KEY_BYTES])
-{
-    for (size_t at = 0; at < lobby->withdrawn.size; at += LS_KEY_BYTES)
-        if (memcmp(lobby->withdrawn.data + at, key, LS_KEY_BYTES) == 0)
-            return true;
-    return false;
-}
-
 /* A guest's name is only their own word, and must not cost another their place. */
 static bool is_same_player(const ls_connection *a, const ls_connection *b)
 {
@@ -35,7 +28,7 @@ static bool is_same_player(const ls_connection *a, const ls_connection *b)
 
 bool ls_waiting_make_way(ls_lobby *lobby, ls_connection *newcomer)
 {
-    if (is_withdrawn(lobby, newcomer->player.key)) {
+    if (ls_recent_keys_has(&lobby->withdrawn, newcomer->player.key)) {
         ls_connection_refuse(lobby, newcomer, LS_REASON_KICKED, withdrawn_text);
         return false;
     }
@@ -66,9 +59,7 @@ bool ls_lobby_withdraw(ls_lobby *lobby, const char *name)
     for (ls_connection *waiting; (waiting = next_waiting(lobby, &at));) {
         if (strcmp(waiting->player.name, name) != 0)
             continue;
-        if (lobby->withdrawn.size == (size_t)MAX_WITHDRAWN * LS_KEY_BYTES)
-            ls_buffer_consume(&lobby->withdrawn, LS_KEY_BYTES);
-        ls_write(&lobby->withdrawn, waiting->player.key, LS_KEY_BYTES);
+        ls_recent_keys_add(&lobby->withdrawn, waiting->player.key, MAX_WITHDRAWN);
         ls_connection_refuse(lobby, waiting, LS_REASON_KICKED, withdrawn_text);
     }
     return ls_queue_count(lobby->queue) < before;

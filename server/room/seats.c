@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "room/internal.h"
+#include "wire/recent_keys.h"
 
 /* How long a client may be silent while it loads: its game's `create` or `load` has the thread. */
 enum { LOAD_LIMIT_MS = 60000 };
@@ -109,20 +110,14 @@ void ls_room_admit(ls_room *room, ls_session *session, uint32_t number, const ls
 
 bool ls_room_knows_spectator(const ls_room *room, const uint8_t key[LS_KEY_BYTES])
 {
-    for (size_t at = 0; at < room->spectator_keys.size; at += LS_KEY_BYTES)
-        if (memcmp(room->spectator_keys.data + at, key, LS_KEY_BYTES) == 0)
-            return true;
-    return false;
+    return ls_recent_keys_has(&room->spectator_keys, key);
 }
 
 bool ls_room_admit_spectator(ls_room *room, ls_session *session, const uint8_t key[LS_KEY_BYTES])
 {
     if (room->info.spectators == LS_MAX_SPECTATORS)
         return false;
-    if (!ls_room_knows_spectator(room, key))
-        ls_write(&room->spectator_keys, key, LS_KEY_BYTES);
-    if (room->spectator_keys.size > 2 * LS_MAX_SPECTATORS * LS_KEY_BYTES)
-        ls_buffer_consume(&room->spectator_keys, LS_KEY_BYTES);
+    ls_recent_keys_add(&room->spectator_keys, key, 2 * LS_MAX_SPECTATORS);
     room->spectators = ls_grow(room->spectators, &room->spectator_capacity,
                                room->info.spectators + 1, sizeof(ls_session *));
     room->spectators[room->info.spectators++] = session;
