@@ -8,7 +8,7 @@ bool ls_events_queue(ls_room *room, ls_event_kind kind, uint32_t seat, ls_bytes 
 {
     bool admin = kind == LS_EVENT_ADMIN;
     ls_event_queue *queue = admin ? &room->admin_commands : &room->seats[seat].commands;
-    /* A client loses count at a snapshot, so it is allowed twice what it would send. */
+    /* Twice what a client would send, since an earlier process's may still be waiting. */
     if (admin ? queue->bytes.size >= MAX_ADMIN_BYTES : queue->count >= 2 * LS_COMMAND_BURST)
         return false;
     ls_write_u8(&queue->bytes, (uint8_t)(seat + 1));

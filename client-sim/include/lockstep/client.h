@@ -168,9 +168,9 @@ LS_EXPORT const void *ls_client_match(const ls_client *client);
 LS_EXPORT bool ls_client_pose(const ls_client *client, ls_pose *pose);
 
 /* Sends 1 to LS_MAX_EVENT_BYTES that reach every `step` as an LS_EVENT_COMMAND. They do so once and
- * in order, through reconnects and a crash of the server, unless the seat is lost or the match ends
- * first. False, to try again later, if there is no seat just now, if 8 are still on their way, or
- * beyond an average of 4 a second. */
+ * in order, through reconnects and a crash of the server, unless the seat is lost, the match ends
+ * first or a power cut takes their frame. False, to try again later, if there is no seat just now,
+ * if 8 are still on their way, or beyond an average of 4 a second. */
 LS_EXPORT bool ls_client_command(ls_client *client, const void *data, size_t size);
 
 #ifdef __cplusplus
