@@ -118,8 +118,8 @@ test_the_worker_library_exports_its_one_function() {
     [[ $(<exported) == ls_worker_main ]] || fail "it exports $(<exported)"
 }
 
-test_the_library_exports_its_header_and_nothing_else() {
-    grep -oP '^LS_EXPORT .*?\Kls_client_\w+(?=\()' "$prefix/include/lockstep/client.h" | sort >declared
+test_the_library_exports_its_headers_and_nothing_else() {
+    grep -ohP '^LS_EXPORT .*?\Kls_\w+(?=\()' "$prefix"/include/lockstep/{client,replay}.h | sort >declared
     expect_text declared ls_client_update
     nm -D --defined-only --just-symbols "$libdir/liblockstep.so" | sort | diff declared -
     ldd "$libdir/liblockstep.so" >needs
