@@ -24,14 +24,23 @@ add_project_arguments(
   language: 'c',
 )
 
-cjson = dependency('libcjson', version: '>=1.7.13')
 enet = dependency('libenet')
-libuv = dependency('libuv', version: '>=1.43')
 sodium = dependency('libsodium', version: '>=1.0.14')
 xxhash = dependency('libxxhash', version: '>=0.8.0') # before it, XXH3 gave other hashes
 zstd = dependency('libzstd', version: '>=1.4.0')
 
+client_only = get_option('client_only')
+is_windows = host_machine.system() == 'windows'
+if not client_only
+  cjson = dependency('libcjson', version: '>=1.7.13')
+  libuv = dependency('libuv', version: '>=1.43')
+endif
+
 subdir('shared')
+if client_only
+  subdir('client-sim')
+  subdir_done()
+endif
 subdir('server')
 subdir('client-sim')
 subdir('configs')

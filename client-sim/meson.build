@@ -2,16 +2,28 @@ client_include = include_directories('.', 'include')
 
 subdir('session')
 subdir('replay')
-subdir('bot')
-subdir('play')
+if not client_only
+  subdir('bot')
+  subdir('play')
+endif
 
 # What a studio links. Static libraries such as libfixmath must not show through it.
+public_parts = [client_lib, client_replay_lib]
+public_needs = [session, link, replay]
+if host_machine.system() == 'linux'
+  public_parts += worker_main_lib
+  public_needs += worker_protocol
+endif
+public_objects = []
+foreach part : public_parts
+  public_objects += part.extract_all_objects(recursive: false)
+endforeach
 liblockstep = shared_library(
   'lockstep',
-  objects: [client_lib.extract_all_objects(recursive: false), client_replay_lib.extract_all_objects(recursive: false)],
-  dependencies: [session, link, replay],
+  objects: public_objects,
+  dependencies: public_needs,
   link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
-  version: meson.project_version(),
+  kwargs: is_windows ? {'name_prefix': ''} : {'version': meson.project_version()},
   install: true,
 )
 install_headers('include/lockstep/client.h', 'include/lockstep/replay.h', subdir: 'lockstep')

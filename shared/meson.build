@@ -6,6 +6,10 @@ subdir('game')
 subdir('wire')
 subdir('link')
 subdir('replay')
-subdir('worker')
-subdir('document')
-subdir('builtin')
+if host_machine.system() == 'linux'
+  subdir('worker')
+endif
+if not client_only
+  subdir('document')
+  subdir('builtin')
+endif

@@ -119,7 +119,7 @@ test_the_worker_library_exports_its_one_function() {
 }
 
 test_the_library_exports_its_headers_and_nothing_else() {
-    grep -ohP '^LS_EXPORT .*?\Kls_\w+(?=\()' "$prefix"/include/lockstep/{client,replay}.h | sort >declared
+    grep -ohP '^LS_EXPORT .*?\Kls_\w+(?=\()' "$prefix"/include/lockstep/{client,replay,worker}.h | sort >declared
     expect_text declared ls_client_update
     nm -D --defined-only --just-symbols "$libdir/liblockstep.so" | sort | diff declared -
     ldd "$libdir/liblockstep.so" >needs

@@ -6,7 +6,21 @@
 #include <lockstep/client.h>
 #include <stdio.h>
 #include <string.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <time.h>
+#endif
+
+static void wait_for_display(void)
+{
+#ifdef _WIN32
+    Sleep(8);
+#else
+    struct timespec pause = {0, 8000000};
+    nanosleep(&pause, NULL);
+#endif
+}
 
 static void write_to_file(void *file, const void *data, size_t size)
 {
@@ -30,9 +44,8 @@ int main(int argc, char **argv)
 
     uint32_t buttons = 1; /* an engine reads its devices here */
     while (ls_client_update(client, buttons) < LS_CLIENT_ENDED) {
-        /* It would draw ls_client_match(client) now, and wait for the display. */
-        struct timespec pause = {0, 8000000};
-        nanosleep(&pause, NULL);
+        /* It would draw ls_client_match(client) now. */
+        wait_for_display();
     }
 
     ls_client_status status;

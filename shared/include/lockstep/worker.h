@@ -1,4 +1,5 @@
-/* liblockstep-worker: makes a program into a game that `--game` takes.
+/* Makes a program into a game that `--game` takes. It is in liblockstep on Linux, and by itself in
+ * liblockstep-worker.
  *
  * A game in a shared library needs none of this. It is the way in for one that needs a process of
  * its own making, such as a game in C#, JavaScript, Rust or Go. */
