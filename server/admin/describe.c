@@ -88,3 +88,24 @@ void ls_describe_rooms(ls_buffer *json, const ls_daemon *daemon)
     }
     ls_json_end_array(json);
 }
+
+static void describe_worker(void *json, const ls_worker_info *worker)
+{
+    ls_json_object(json, NULL);
+    ls_json_integer(json, "pid", worker->pid);
+    ls_json_string(json, "state", worker->serving ? "serving" : "ending");
+    ls_json_integer(json, "cpu_ms", (int64_t)(worker->cpu_ns / 1000000));
+    ls_json_integer(json, "bytes", (int64_t)worker->bytes);
+    ls_json_array(json, "rooms");
+    for (size_t i = 0; i < worker->room_count; i++)
+        ls_json_string(json, NULL, ls_room_info_of(worker->rooms[i])->id);
+    ls_json_end_array(json);
+    ls_json_end_object(json);
+}
+
+void ls_describe_workers(ls_buffer *json, const ls_daemon *daemon)
+{
+    ls_json_array(json, "workers");
+    ls_daemon_each_worker(daemon, describe_worker, json);
+    ls_json_end_array(json);
+}

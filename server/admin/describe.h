@@ -11,6 +11,8 @@ void ls_describe_seat(ls_buffer *json, const ls_room *room, uint32_t seat);
 
 /* Adds the array `rooms`. */
 void ls_describe_rooms(ls_buffer *json, const ls_daemon *daemon);
+/* Adds the array `workers`. */
+void ls_describe_workers(ls_buffer *json, const ls_daemon *daemon);
 
 static inline uint32_t ls_room_seat_count(const ls_room *room)
 {

@@ -3,7 +3,9 @@
 #include "admin/body.h"
 #include "admin/commands.h"
 #include "admin/describe.h"
+#include "admin/members.h"
 #include "admin/orders.h"
+#include "admin/results.h"
 #include "base/memory.h"
 
 static void get_health(const ls_api_call *call)
@@ -38,6 +40,14 @@ static void get_rooms(const ls_api_call *call)
     ls_buffer json = {0};
     ls_json_object(&json, NULL);
     ls_describe_rooms(&json, call->daemon);
+    ls_api_answer(call->request, 200, &json);
+}
+
+static void get_workers(const ls_api_call *call)
+{
+    ls_buffer json = {0};
+    ls_json_object(&json, NULL);
+    ls_describe_workers(&json, call->daemon);
     ls_api_answer(call->request, 200, &json);
 }
 
@@ -89,65 +99,6 @@ static void post_command(const ls_api_call *call)
     free(line);
 }
 
-/* A request for what a match has left. */
-typedef struct match_request {
-    ls_daemon *daemon;
-    ls_http_request *request;
-    char room[LS_ROOM_ID_BYTES];
-} match_request;
-
-/* Players see a match end a moment before it is stored, and their backend asks at once. */
-static void answer_once_stored(const ls_api_call *call, void (*answer)(void *context))
-{
-    const ls_room *room = ls_lobby_find(ls_daemon_lobby(call->daemon), call->id);
-    if (room && ls_room_info_of(room)->phase < LS_ROOM_ENDING) {
-        ls_http_fail(call->request, 404, "room %s has not ended yet", call->id);
-        return;
-    }
-    match_request *waiting = ls_alloc(1, sizeof *waiting);
-    *waiting = (match_request){call->daemon, call->request};
-    ls_text_copy(waiting->room, sizeof waiting->room, call->id);
-    ls_daemon_await_end(call->daemon, call->id, answer, waiting);
-}
-
-static void send_result(void *request, const ls_row *row)
-{
-    if (row->error)
-        ls_http_fail(request, 503, "%s", row->error);
-    else if (row->found)
-        ls_http_answer(request, 200, "application/json", row->value);
-    else
-        ls_http_fail(request, 404, "no result of room %s is stored", row->key);
-}
-
-static void look_up_result(void *context)
-{
-    match_request *waiting = context;
-    ls_database_get_result(ls_daemon_database(waiting->daemon), waiting->room, send_result,
-                           waiting->request);
-    free(waiting);
-}
-
-static void get_result(const ls_api_call *call)
-{
-    if (ls_api_may_query(call))
-        answer_once_stored(call, look_up_result);
-}
-
-static void send_replay(void *context)
-{
-    match_request *waiting = context;
-    ls_http_answer_file(
-        waiting->request, "application/octet-stream",
-        ls_folder_file(ls_daemon_folder(waiting->daemon), "replays/%s.lsr", waiting->room).text);
-    free(waiting);
-}
-
-static void get_replay(const ls_api_call *call)
-{
-    answer_once_stored(call, send_replay);
-}
-
 static const ls_api_route routes[] = {
     {"GET", "/healthz", LS_ACCESS_PUBLIC, get_health},
     {"GET", "/metrics", LS_ACCESS_PUBLIC, get_metrics},
@@ -160,8 +111,11 @@ static const ls_api_route routes[] = {
     {"GET", "/v1/queue", LS_ACCESS_BACKEND, ls_get_queue},
     {"DELETE", "/v1/queue/*", LS_ACCESS_BACKEND, ls_delete_from_queue},
     {"POST", "/v1/command", LS_ACCESS_ADMIN, post_command},
-    {"GET", "/v1/results/{id}", LS_ACCESS_BACKEND, get_result},
-    {"GET", "/v1/replays/{id}", LS_ACCESS_BACKEND, get_replay},
+    {"GET", "/v1/workers", LS_ACCESS_ADMIN, get_workers},
+    {"GET", "/v1/members", LS_ACCESS_ADMIN, ls_get_members},
+    {"GET", "/v1/results", LS_ACCESS_BACKEND, ls_get_results},
+    {"GET", "/v1/results/{id}", LS_ACCESS_BACKEND, ls_get_result},
+    {"GET", "/v1/replays/{id}", LS_ACCESS_BACKEND, ls_get_replay},
 };
 
 ls_route_table ls_api_routes(void)

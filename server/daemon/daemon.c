@@ -31,10 +31,11 @@ static uint64_t wall_s(void *context)
     return (uint64_t)time(NULL);
 }
 
-static void on_result_stored(void *context)
+static void on_archived(void *context, const char *room, bool stored)
 {
+    (void)room;
     ls_daemon *daemon = context;
-    daemon->status.rooms_ended++;
+    daemon->status.rooms_ended += stored;
     daemon->linger_ms = uv_now(daemon->loop) + LINGER_MS;
     if (!daemon->stopped)
         daemon->host.result_stored(daemon->host.context);
@@ -59,8 +60,9 @@ static bool open_store(ls_daemon *daemon, ls_error *error)
         return LS_FAIL(error, "--data is needed, since there is no home folder to keep data in");
     if (!ls_folder_open(&daemon->folder, settings->data ? settings->data : usual.text, error))
         return LS_FAIL(error, "--data: %s", error->text);
-    daemon->database =
-        ls_database_open(daemon->loop, ls_folder_file(&daemon->folder, "lockstep.db").text, error);
+    daemon->database = ls_database_open(
+        daemon->loop,
+        ls_sql_open_sqlite(ls_folder_file(&daemon->folder, "lockstep.db").text, error));
     if (!daemon->database || !load_keys(daemon, error))
         return false;
     daemon->contents = ls_content_store_open(&daemon->folder);
@@ -81,7 +83,7 @@ static bool open_store(ls_daemon *daemon, ls_error *error)
         .replay_patience_ms = REPLAY_PATIENCE_MS,
         .max_age_s = (uint64_t)settings->replay_days * 86400,
         .max_bytes = (uint64_t)settings->replay_megabytes * 1000000,
-        .stored = on_result_stored,
+        .done = on_archived,
         .context = daemon,
     };
     daemon->archive = ls_archive_open(daemon->loop, &archive);
@@ -421,6 +423,12 @@ ls_daemon_status ls_daemon_status_of(const ls_daemon *daemon)
         status.workers = ls_workers_status_of(daemon->workers);
     }
     return status;
+}
+
+void ls_daemon_each_worker(const ls_daemon *daemon, ls_worker_visitor *visit, void *context)
+{
+    if (!daemon->stopped)
+        ls_workers_each(daemon->workers, visit, context);
 }
 
 bool ls_daemon_is_healthy(const ls_daemon *daemon)

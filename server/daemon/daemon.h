@@ -86,6 +86,13 @@ const char *ls_daemon_folder_fault(const ls_daemon *daemon);
 bool ls_daemon_is_recording(const ls_room *room);
 /* Whether a room with that id, or one that was ordered under that name, is open. */
 bool ls_daemon_is_playing(const ls_daemon *daemon, const char *match);
+/* Whether this daemon has a match of that id whose result is still to be stored. */
+bool ls_daemon_awaits_result(const ls_daemon *daemon, const char *room);
+/* Calls back from the loop, with `found` if replays/ROOM.lsr is then in the data folder. A member
+ * of a fleet first gets it from the database, and with it ROOM.desync.jsonl. */
+void ls_daemon_fetch_replay(ls_daemon *daemon, const char *room, ls_reply *reply, void *context);
+/* Shows each of the workers. */
+void ls_daemon_each_worker(const ls_daemon *daemon, ls_worker_visitor *visit, void *context);
 
 /* Call it after changing a room, so that what the room has to say leaves now. */
 void ls_daemon_wake(ls_daemon *daemon);

@@ -1,9 +1,12 @@
 /* Gives a room its runners, and keeps what it gives to be kept: its journal, its save, and at last
  * its result. */
+#include <time.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "daemon/state.h"
 #include "log/log.h"
+#include "store/room_id.h"
 #include "worker/local.h"
 #include "worker/remote.h"
 
@@ -72,8 +75,8 @@ static void save(ls_hosted_room *hosted)
         return;
     hosted->saving = true;
     hosted->unsaved = false;
-    ls_database_put_save(hosted->daemon->database, hosted->save, ls_buffer_bytes(&hosted->progress),
-                         on_saved, hosted);
+    ls_database_put_save(hosted->daemon->database, &(ls_lease){0}, hosted->save,
+                         ls_buffer_bytes(&hosted->progress), on_saved, hosted);
 }
 
 void ls_hosted_room_retry(ls_hosted_room *hosted)
@@ -94,6 +97,8 @@ static void end(ls_hosted_room *hosted, const ls_room *room)
     const ls_room_info *info = ls_room_info_of(room);
     ls_room_report(room, &hosted->report);
     hosted->outcome.header = info->header;
+    hosted->outcome.started_s = ls_room_id_time_s(info->id);
+    hosted->outcome.ended_s = time(NULL);
     hosted->outcome.frames = info->frame;
     hosted->outcome.checksum = info->checksum;
     hosted->outcome.report = ls_buffer_bytes(&hosted->report);

@@ -10,6 +10,7 @@ daemon = declare_dependency(
       'load.c',
       'notices.c',
       'reload.c',
+      'replays.c',
       'resume.c',
       'rooms.c',
       'ticker.c',

@@ -82,7 +82,7 @@ static void take_up(journal_job *job)
     const ls_recording *recording = &found->file.recording;
     ls_recovery_log(found);
     if (found->status == LS_RECOVERY_READ && recording->ended) {
-        ls_outcome outcome = ls_outcome_of(recording);
+        ls_outcome outcome = ls_outcome_of(recording, found->written_s);
         ls_archive_add(daemon->archive, &outcome, (ls_buffer){0});
     } else if (found->status == LS_RECOVERY_FAILED ||
                (found->status == LS_RECOVERY_READ &&
@@ -162,14 +162,18 @@ void ls_resume_give_up(ls_daemon *daemon, const char *room, const char *why)
            ls_journal_file_name(&daemon->folder, room).text, why);
 }
 
-bool ls_resume_expects(void *context, const char *room)
+bool ls_resume_has_failed(const ls_daemon *daemon, const char *room)
 {
-    const ls_daemon *daemon = context;
     const ls_words *failed = &daemon->resuming.failed;
     for (size_t i = 0; i < failed->count; i++)
         if (strcmp(failed->at[i], room) == 0)
             return true;
-    return ls_daemon_is_reading_journals(daemon);
+    return false;
+}
+
+bool ls_resume_expects(void *context, const char *room)
+{
+    return ls_resume_has_failed(context, room) || ls_daemon_is_reading_journals(context);
 }
 
 void ls_resume_free(ls_resuming *resuming)

@@ -6,17 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "daemon/state.h"
-
-/* An id is the second, so that ids sort by age, and then 45 bits that are random, or are the hash
- * of the backend's name for the match, so that a resumed room still answers to that name. */
-enum { ID_TIME_DIGITS = 7, ID_MATCH_DIGITS = 9 };
-
-static void write_base32(char *text, uint64_t value, size_t digits)
-{
-    text[digits] = '\0';
-    for (; digits > 0; value >>= 5)
-        text[--digits] = "0123456789abcdefghjkmnpqrstvwxyz"[value & 31];
-}
+#include "store/room_id.h"
 
 static uint64_t random_u64(void)
 {
@@ -25,23 +15,22 @@ static uint64_t random_u64(void)
     return value;
 }
 
-static void make_id(char id[LS_ROOM_ID_BYTES], const char *match)
-{
-    write_base32(id, (uint64_t)time(NULL), ID_TIME_DIGITS);
-    write_base32(id + ID_TIME_DIGITS, match[0] ? ls_hash(ls_bytes_of_text(match), 0) : random_u64(),
-                 ID_MATCH_DIGITS);
-}
-
 bool ls_daemon_is_playing(const ls_daemon *daemon, const char *match)
 {
-    char named[LS_ROOM_ID_BYTES];
-    make_id(named, match);
     for (const ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next) {
         const char *id = hosted->outcome.room;
-        if (strcmp(id, match) == 0 || strcmp(id + ID_TIME_DIGITS, named + ID_TIME_DIGITS) == 0)
+        if (strcmp(id, match) == 0 || ls_room_id_is_for(id, match))
             return true;
     }
     return ls_daemon_is_reading_journals(daemon);
+}
+
+bool ls_daemon_awaits_result(const ls_daemon *daemon, const char *room)
+{
+    for (const ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next)
+        if (strcmp(hosted->outcome.room, room) == 0)
+            return true;
+    return ls_archive_has(daemon->archive, room) || ls_resume_has_failed(daemon, room);
 }
 
 ls_header ls_daemon_header(const ls_settings *settings, const ls_content *content,
@@ -74,7 +63,7 @@ bool ls_daemon_plan_for_queue(void *context, const char *world, uint32_t rules, 
 {
     if (!plan_room(context, world, rules, (ls_bytes){0}, plan, error))
         return false;
-    make_id(plan->id, "");
+    ls_room_id_make(plan->id, "", time(NULL));
     plan->user = ls_hosted_room_add(context, plan->id, "");
     return true;
 }
@@ -198,7 +187,7 @@ void ls_daemon_order(ls_daemon *daemon, const ls_order *order, ls_ordered *done,
         return;
     }
     char id[LS_ROOM_ID_BYTES];
-    make_id(id, order->match);
+    ls_room_id_make(id, order->match, time(NULL));
     pending_order *pending = ls_alloc(1, sizeof *pending);
     *pending = (pending_order){ls_hosted_room_add(daemon, id, order->save), order, done, context};
     if (order->save[0])

@@ -134,6 +134,7 @@ void ls_resume_start(ls_daemon *daemon);
 /* Whether it is the turn of one more resumed room to have its game loaded. */
 bool ls_resume_may_load(const ls_daemon *daemon, const ls_content *content);
 void ls_resume_give_up(ls_daemon *daemon, const char *room, const char *why);
+bool ls_resume_has_failed(const ls_daemon *daemon, const char *room);
 bool ls_resume_expects(void *context, const char *room);
 void ls_resume_free(ls_resuming *resuming);
 

@@ -12,6 +12,7 @@ typedef enum stage { IDLE, FETCHING, POSTING, WAITING } stage;
 
 struct ls_deliverer {
     ls_database *database;
+    const char *member;
     ls_http_client *client; /* NULL once closed */
     uv_timer_t timer;
     uint32_t first_wait_ms;
@@ -96,6 +97,8 @@ static void on_fetched(void *context, const ls_row *row)
         fetch(delivery);
     } else {
         delivery->stage = IDLE;
+        if (delivery->member[0])
+            uv_timer_start(&delivery->timer, on_waited, LS_POSTING_MS / 2, 0);
     }
 }
 
@@ -104,7 +107,8 @@ static void fetch(ls_deliverer *delivery)
     uv_timer_stop(&delivery->timer);
     delivery->stage = FETCHING;
     delivery->woken = false;
-    ls_database_next_undelivered(delivery->database, delivery->seq, on_fetched, delivery);
+    ls_database_next_undelivered(delivery->database, delivery->member, delivery->seq, on_fetched,
+                                 delivery);
 }
 
 ls_deliverer *ls_delivery_start(uv_loop_t *loop, const ls_delivery_config *config, ls_error *error)
@@ -114,6 +118,7 @@ ls_deliverer *ls_delivery_start(uv_loop_t *loop, const ls_delivery_config *confi
         return NULL;
     ls_deliverer *delivery = ls_alloc(1, sizeof *delivery);
     delivery->database = config->database;
+    delivery->member = config->member ? config->member : "";
     delivery->client = client;
     delivery->first_wait_ms = config->first_wait_ms ? config->first_wait_ms : 1000;
     uv_timer_init(loop, &delivery->timer);

@@ -1,7 +1,9 @@
 /* Posts each stored result to the studio's URL, at least once: a result leaves the outbox only
  * after a 2xx answer, so a restart sends the rest. One is in flight at a time. After a failure it
  * waits, twice as long each time, and goes on to the next, so that a result which the receiver
- * always refuses holds up no other. */
+ * always refuses holds up no other.
+ *
+ * The members of a fleet share one outbox, and look now and then for what another has left. */
 #pragma once
 
 #include <uv.h>
@@ -15,6 +17,7 @@ typedef struct ls_delivery_config {
     const char *url;
     ls_database *database;
     uint32_t first_wait_ms; /* 0 for 1 s; the longest wait is 256 times this */
+    const char *member;     /* its id, in a fleet; or NULL. Not copied */
 } ls_delivery_config;
 
 typedef struct ls_delivery_totals {

@@ -35,6 +35,8 @@ typedef struct ended_match {
     uint64_t patient_until_ms;
     bool impatient;
     ls_replay_summary replay;
+    ls_file_view shared_replay;
+    bool fenced;
     ls_error error;     /* also why there is no replay */
     bool keep_journal;  /* since it gave none */
     ls_file_name aside; /* where it is kept */
@@ -67,6 +69,7 @@ static void free_match(ended_match *match)
     ls_buffer_free(&match->report);
     ls_buffer_free(&match->unwritten);
     ls_buffer_free(&match->document);
+    ls_file_view_close(&match->shared_replay);
     free(match);
 }
 
@@ -102,7 +105,9 @@ static void remove_journal(ls_job *job)
 {
     ended_match *match = (ended_match *)job;
     const ls_folder *folder = match->archive->settings.folder;
-    if (match->keep_journal)
+    if (match->fenced)
+        ls_folder_remove(folder, replay_name(match).text);
+    if (match->keep_journal && !match->fenced)
         match->aside = ls_stored_journal_set_aside(folder, match->outcome.room);
     else
         ls_folder_remove(folder, ls_journal_file_name(folder, match->outcome.room).text);
@@ -118,10 +123,8 @@ static void log_no_replay(const ended_match *match)
            match->aside.text[0] ? "; its journal is kept in " : "", match->aside.text);
 }
 
-static void announce(ls_job *job)
+static void log_ended(const ended_match *match)
 {
-    ended_match *match = (ended_match *)job;
-    const ls_archive_settings *settings = &match->archive->settings;
     const ls_outcome *outcome = &match->outcome;
     ls_file_name replay = match->replay.exists ? replay_name(match) : (ls_file_name){""};
     if (!match->replay.exists)
@@ -135,8 +138,18 @@ static void announce(ls_job *job)
     ls_log(LS_LOG_INFO, "room_ended", "room %s ended after %u frames, on checksum %s; %s%s",
            outcome->room, outcome->frames, ls_hex64(outcome->checksum).text,
            match->replay.whole ? "replay " : "it was not all recorded: ", replay.text);
+}
+
+static void announce(ls_job *job)
+{
+    ended_match *match = (ended_match *)job;
+    const ls_archive_settings *settings = &match->archive->settings;
+    ls_outcome outcome = match->outcome;
+    bool stored = !match->fenced;
+    if (stored)
+        log_ended(match);
     forget(match);
-    settings->stored(settings->context);
+    settings->done(settings->context, outcome.room, stored);
 }
 
 static void run(ended_match *match, ls_job job)
@@ -152,6 +165,7 @@ static void on_result_stored(void *context, const ls_row *row)
         fail(match, row->error);
         return;
     }
+    match->fenced = row->fenced;
     run(match, (ls_job){remove_journal, announce});
 }
 
@@ -168,6 +182,18 @@ static void hash_and_write(void *context, const void *data, size_t size)
     file.write(file.context, data, size);
 }
 
+static bool view_replay(ended_match *match)
+{
+    ls_file_name name = replay_name(match);
+    int descriptor = ls_folder_open_file(match->archive->settings.folder, name.text, O_RDONLY, 0);
+    bool opened =
+        (descriptor >= 0 && ls_file_view_open(&match->shared_replay, descriptor, (ls_bytes){0})) ||
+        LS_FAIL(&match->error, "%s: %s", name.text, strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return opened;
+}
+
 static bool write_replay(ended_match *match, const ls_recording *journal)
 {
     replay_file replay;
@@ -179,7 +205,7 @@ static bool write_replay(ended_match *match, const ls_recording *journal)
     bool written = ls_new_file_commit(&replay.file, &match->error);
     if (replay.file.descriptor >= 0)
         close(replay.file.descriptor);
-    return written;
+    return written && (!match->archive->settings.lease_of || view_replay(match));
 }
 
 /* Then no later start would find the match, so a result that waited could be lost. */
@@ -204,6 +230,8 @@ static void make_result(ls_job *job)
         ls_stored_journal_open(&journal, settings->folder, &request, &match->error);
     match->replay.exists = status == LS_JOURNAL_OPENED && write_replay(match, &journal.recording);
     match->replay.whole = match->replay.exists && ls_recording_reaches_end(&journal.recording);
+    if (status == LS_JOURNAL_OPENED)
+        match->outcome.started_s = (int64_t)journal.recording.opening.started_unix_s;
     match->keep_journal = !match->replay.exists && status != LS_JOURNAL_EMPTY;
     ls_recording_file_close(&journal);
 
@@ -217,12 +245,18 @@ static void store_result(ls_job *job)
 {
     ended_match *match = (ended_match *)job;
     const ls_archive_settings *settings = &match->archive->settings;
+    ls_new_result result = {.document = ls_buffer_bytes(&match->document),
+                            .replay = match->shared_replay.bytes,
+                            .to_deliver = settings->deliver};
+    memcpy(result.lease.room, match->outcome.room, sizeof result.lease.room);
+    if (settings->lease_of)
+        result.lease = settings->lease_of(settings->context, match->outcome.room);
     if (match->document.size == 0)
         fail(match, match->error.text);
+    else if (settings->lease_of && result.lease.number == 0)
+        fail(match, "the database has not yet heard of the room");
     else
-        ls_database_put_result(settings->database, match->outcome.room,
-                               ls_buffer_bytes(&match->document), settings->deliver,
-                               on_result_stored, match);
+        ls_database_put_result(settings->database, &result, on_result_stored, match);
 }
 
 static uint64_t size_of(const ls_folder *folder, const char *path)
@@ -271,12 +305,23 @@ bool ls_archive_is_busy(const ls_archive *archive)
     return false;
 }
 
+static const ended_match *find(const ls_archive *archive, const char *room)
+{
+    const ended_match *match = archive->pending;
+    while (match && strcmp(match->outcome.room, room) != 0)
+        match = match->next;
+    return match;
+}
+
 bool ls_archive_is_pending(const ls_archive *archive, const char *room)
 {
-    for (const ended_match *match = archive->pending; match; match = match->next)
-        if (strcmp(match->outcome.room, room) == 0)
-            return !match->complained;
-    return false;
+    const ended_match *match = find(archive, room);
+    return match && !match->complained;
+}
+
+bool ls_archive_has(const ls_archive *archive, const char *room)
+{
+    return find(archive, room) != NULL;
 }
 
 typedef struct report {

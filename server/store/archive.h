@@ -26,7 +26,11 @@ typedef struct ls_archive_settings {
     uint64_t retry_ms;
     uint64_t replay_patience_ms;   /* how long a result waits for a disk that refuses its replay */
     uint64_t max_age_s, max_bytes; /* of the replays; 0 for no limit */
-    void (*stored)(void *context); /* after each result */
+    /* Only in a fleet, whose database then keeps replays and reports too: gives the room's lease,
+     * whose number is 0 while the database does not know of the room. */
+    ls_lease (*lease_of)(void *context, const char *room);
+    /* After each match. It is not `stored` if its lease had passed to another. */
+    void (*done)(void *context, const char *room, bool stored);
     void *context;
 } ls_archive_settings;
 
@@ -43,6 +47,8 @@ void ls_archive_add(ls_archive *archive, const ls_outcome *outcome, ls_buffer un
 bool ls_archive_is_busy(const ls_archive *archive);
 /* The same, of one room. */
 bool ls_archive_is_pending(const ls_archive *archive, const char *room);
+/* Whether it has that match, even if it has failed so far. */
+bool ls_archive_has(const ls_archive *archive, const char *room);
 
 /* Appends a line to the room's desync reports. */
 void ls_archive_report(ls_archive *archive, const char *room, ls_bytes line);

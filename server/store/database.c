@@ -1,92 +1,42 @@
 #include "store/database.h"
 
-#include <fcntl.h>
-#include <sqlite3.h>
-#include <unistd.h>
-
+#include "base/json.h"
 #include "base/memory.h"
 #include "store/work_queue.h"
 
-enum { BUSY_LIMIT_MS = 5000 }; /* an operator's backup may hold the file for a while */
-
-#define NOW "CAST(strftime('%s') AS INTEGER)"
-
-/* The last lines set the format. A later release adds a script that goes on from there. */
-static const char schema[] =
-    "BEGIN;"
-    "CREATE TABLE saves (name TEXT PRIMARY KEY, progress BLOB NOT NULL, stored_s INTEGER NOT NULL);"
-    "CREATE TABLE results (seq INTEGER PRIMARY KEY AUTOINCREMENT, room TEXT NOT NULL UNIQUE,"
-    "  document TEXT NOT NULL, stored_s INTEGER NOT NULL, undelivered INTEGER NOT NULL);"
-    "CREATE INDEX outbox ON results (seq) WHERE undelivered;"
-    "CREATE TABLE answers (key TEXT PRIMARY KEY, answer BLOB NOT NULL, stored_s INTEGER NOT NULL);"
-    "CREATE INDEX answers_by_age ON answers (stored_s);"
-    "PRAGMA user_version = 1;"
-    "COMMIT;";
+#define A_DAY_AGO "now_ms() / 1000 - 86400"
 
 struct ls_database {
-    sqlite3 *handle; /* the queue's, once open */
+    ls_sql *sql; /* the queue's */
     ls_work_queue queue;
 };
 
-/* One statement. It may use ?1 for `seq`, ?2 for `key` and ?3 for `value`, and a row that it
- * selects replaces those three. */
-typedef struct query {
+/* A call's arguments, which its work replaces by its answer. */
+typedef struct call {
     ls_job job;
-    sqlite3 *handle;
-    const char *sql;
-    int64_t seq;
-    char *key;
-    ls_buffer value;
-    bool found;
-    ls_error error;
+    ls_sql *sql;
+    void (*work)(struct call *call, ls_sql *sql);
     ls_reply *reply;
     void *context;
-} query;
 
-static int read_format(sqlite3 *handle, int *format)
+    ls_row row;
+    ls_buffer key, value;
+    union {
+        void (*own_work)(void *context, ls_sql *sql);
+        ls_lease lease;
+        ls_new_result result;
+        ls_result_query query;
+    };
+    ls_error error;
+} call;
+
+ls_database *ls_database_open(uv_loop_t *loop, ls_sql *sql)
 {
-    sqlite3_stmt *statement;
-    int status = sqlite3_prepare_v2(handle, "PRAGMA user_version", -1, &statement, NULL);
-    if (status == SQLITE_OK && sqlite3_step(statement) == SQLITE_ROW)
-        *format = sqlite3_column_int(statement, 0);
-    return status == SQLITE_OK ? sqlite3_finalize(statement) : status;
-}
-
-static bool prepare_file(sqlite3 *handle, ls_error *error)
-{
-    /* SQLite opens a write-protected file with no complaint, and then fails each write. */
-    if (sqlite3_db_readonly(handle, "main"))
-        return LS_FAIL(error, "it is write-protected; let this user write to it");
-    int format = 0;
-    sqlite3_busy_timeout(handle, BUSY_LIMIT_MS);
-    int status = read_format(handle, &format);
-    if (format > LS_DATABASE_FORMAT)
-        return LS_FAIL(error, "it has format %d, and this release reads format %d; run a newer one",
-                       format, LS_DATABASE_FORMAT);
-    if (status == SQLITE_OK)
-        status = sqlite3_exec(handle, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL", NULL,
-                              NULL, NULL);
-    if (status == SQLITE_OK && format == 0)
-        status = sqlite3_exec(handle, schema, NULL, NULL, NULL);
-    return status == SQLITE_OK || LS_FAIL(error, "%s", sqlite3_errmsg(handle));
-}
-
-ls_database *ls_database_open(uv_loop_t *loop, const char *path, ls_error *error)
-{
-    /* Stored answers hold tickets, and SQLite would let everyone read a file that it made. */
-    int made = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (made >= 0)
-        close(made);
-
+    if (!sql)
+        return NULL;
     ls_database *database = ls_alloc(1, sizeof *database);
-    database->queue.loop = loop;
-    if (sqlite3_open_v2(path, &database->handle, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK)
-        ls_error_set(error, "%s", sqlite3_errmsg(database->handle));
-    else if (prepare_file(database->handle, error))
-        return database;
-    ls_error_set(error, "%s: %s", path, error->text);
-    ls_database_close(database);
-    return NULL;
+    *database = (ls_database){sql, {loop}};
+    return database;
 }
 
 size_t ls_database_backlog(const ls_database *database)
@@ -96,130 +46,201 @@ size_t ls_database_backlog(const ls_database *database)
 
 void ls_database_close(ls_database *database)
 {
-    if (!database)
-        return;
-    sqlite3_close(database->handle);
+    if (database)
+        ls_sql_close(database->sql);
     free(database);
 }
 
-static void take_row(query *asked, sqlite3_stmt *statement)
+static void run_call(ls_job *job)
 {
-    const char *key = (const char *)sqlite3_column_text(statement, 1);
-    const void *value = sqlite3_column_blob(statement, 2);
-    ls_buffer copy = {0};
-    ls_write(&copy, value, (size_t)sqlite3_column_bytes(statement, 2));
-    ls_buffer_free(&asked->value);
-    asked->value = copy;
-    free(asked->key);
-    asked->key = ls_strdup(key ? key : "");
-    asked->seq = sqlite3_column_int64(statement, 0);
-    asked->found = true;
+    call *asked = (call *)job;
+    asked->work(asked, asked->sql);
+    if (!ls_sql_finish(asked->sql, &asked->error))
+        asked->row = (ls_row){asked->error.text};
 }
 
-static void run_query(ls_job *job)
+static void reply_to_call(ls_job *job)
 {
-    query *asked = (query *)job;
-    sqlite3_stmt *statement = NULL;
-    int status = sqlite3_prepare_v2(asked->handle, asked->sql, -1, &statement, NULL);
-    if (status == SQLITE_OK) {
-        const void *value = asked->value.size ? (const void *)asked->value.data : "";
-        sqlite3_bind_int64(statement, 1, asked->seq);
-        sqlite3_bind_text(statement, 2, asked->key, -1, SQLITE_STATIC);
-        sqlite3_bind_blob64(statement, 3, value, asked->value.size, SQLITE_STATIC);
-        status = sqlite3_step(statement);
-    }
-    if (status == SQLITE_ROW)
-        take_row(asked, statement);
-    else if (status != SQLITE_DONE)
-        ls_error_set(&asked->error, "%s: %s", sqlite3_db_filename(asked->handle, "main"),
-                     sqlite3_errmsg(asked->handle));
-    sqlite3_finalize(statement);
-}
-
-static void reply_to_query(ls_job *job)
-{
-    query *asked = (query *)job;
-    ls_row row = {
-        .error = asked->error.text[0] ? asked->error.text : NULL,
-        .found = asked->found,
-        .seq = asked->seq,
-        .key = asked->key,
-        .value = asked->found ? ls_buffer_bytes(&asked->value) : (ls_bytes){0},
-    };
+    call *asked = (call *)job;
+    asked->row.key = ls_buffer_text(&asked->key);
+    asked->row.value = asked->row.found ? ls_buffer_bytes(&asked->value) : (ls_bytes){0};
     if (asked->reply)
-        asked->reply(asked->context, &row);
+        asked->reply(asked->context, &asked->row);
+    ls_buffer_free(&asked->key);
     ls_buffer_free(&asked->value);
-    free(asked->key);
     free(asked);
 }
 
-static void ask(ls_database *database, const char *sql, ls_row with, ls_reply *reply, void *context)
+static void ask(ls_database *database, call wanted, const char *key, ls_bytes value)
 {
-    query *asked = ls_alloc(1, sizeof *asked);
-    *asked = (query){
-        .job = {run_query, reply_to_query},
-        .handle = database->handle,
-        .sql = sql,
-        .seq = with.seq,
-        .key = ls_strdup(with.key ? with.key : ""),
-        .reply = reply,
-        .context = context,
-    };
-    ls_write(&asked->value, with.value.data, with.value.size);
+    call *asked = ls_alloc(1, sizeof *asked);
+    *asked = wanted;
+    asked->job = (ls_job){run_call, reply_to_call};
+    asked->sql = database->sql;
+    ls_print(&asked->key, "%s", key);
+    ls_write(&asked->value, value.data, value.size);
     ls_work_queue_add(&database->queue, &asked->job);
+}
+
+#define CALL(function, ...) \
+    ((call){.work = function, .reply = reply, .context = context, __VA_ARGS__})
+
+static ls_sql_value key_of(const call *asked)
+{
+    return ls_sql_utf8(ls_buffer_bytes(&asked->key));
+}
+
+/* Answers with a row of a number, a key and a value. */
+static void answer(call *asked, ls_rows rows)
+{
+    asked->row.found = rows.count > 0;
+    if (!asked->row.found)
+        return;
+    asked->row.seq = rows.values[0].integer;
+    ls_buffer_clear(&asked->key);
+    ls_write(&asked->key, rows.values[1].bytes.data, rows.values[1].bytes.size);
+    ls_write(&asked->value, rows.values[2].bytes.data, rows.values[2].bytes.size);
+}
+
+static void run_own(call *asked, ls_sql *sql)
+{
+    asked->own_work(asked->context, sql);
+}
+
+void ls_database_run(ls_database *database, void (*work)(void *context, ls_sql *sql),
+                     ls_reply *reply, void *context)
+{
+    ask(database, CALL(run_own, .own_work = work), "", (ls_bytes){0});
+}
+
+static void get_save(call *asked, ls_sql *sql)
+{
+    answer(asked,
+           LS_SQL(sql, "SELECT 0, name, progress FROM saves WHERE name = $1", key_of(asked)));
 }
 
 void ls_database_get_save(ls_database *database, const char *name, ls_reply *reply, void *context)
 {
-    ask(database, "SELECT 0, name, progress FROM saves WHERE name = ?2", (ls_row){.key = name},
-        reply, context);
+    ask(database, CALL(get_save, ), name, (ls_bytes){0});
 }
 
-void ls_database_put_save(ls_database *database, const char *name, ls_bytes progress,
-                          ls_reply *reply, void *context)
+static void put_save(call *asked, ls_sql *sql)
 {
-    ask(database, "REPLACE INTO saves VALUES (?2, ?3, " NOW ")",
-        (ls_row){.key = name, .value = progress}, reply, context);
+    asked->row.fenced = !ls_fenced_put_save(sql, &asked->lease, ls_buffer_text(&asked->key),
+                                            ls_buffer_bytes(&asked->value));
 }
 
-void ls_database_put_result(ls_database *database, const char *room, ls_bytes document,
-                            bool to_deliver, ls_reply *reply, void *context)
+void ls_database_put_save(ls_database *database, const ls_lease *lease, const char *name,
+                          ls_bytes progress, ls_reply *reply, void *context)
 {
-    ask(database, "INSERT OR IGNORE INTO results VALUES (NULL, ?2, CAST(?3 AS TEXT), " NOW ", ?1)",
-        (ls_row){.seq = to_deliver, .key = room, .value = document}, reply, context);
+    ask(database, CALL(put_save, .lease = *lease), name, progress);
+}
+
+static void put_result(call *asked, ls_sql *sql)
+{
+    asked->result.document = ls_buffer_bytes(&asked->value);
+    asked->row.fenced = !ls_fenced_put_result(sql, &asked->result);
+}
+
+void ls_database_put_result(ls_database *database, const ls_new_result *result, ls_reply *reply,
+                            void *context)
+{
+    ask(database, CALL(put_result, .result = *result), result->lease.room, result->document);
+}
+
+/* In this order, so that a room which ends between the two is not taken for an unknown one. */
+static void get_result(call *asked, ls_sql *sql)
+{
+    bool held = LS_SQL(sql, "SELECT 1 FROM rooms WHERE room = $1", key_of(asked)).count > 0;
+    answer(asked,
+           LS_SQL(sql, "SELECT seq, room, document FROM results WHERE room = $1", key_of(asked)));
+    asked->row.awaited = held && !asked->row.found;
 }
 
 void ls_database_get_result(ls_database *database, const char *room, ls_reply *reply, void *context)
 {
-    ask(database, "SELECT seq, room, document FROM results WHERE room = ?2", (ls_row){.key = room},
-        reply, context);
+    ask(database, CALL(get_result, ), room, (ls_bytes){0});
 }
 
-void ls_database_next_undelivered(ls_database *database, int64_t after_seq, ls_reply *reply,
-                                  void *context)
+static void find_results(call *asked, ls_sql *sql)
 {
-    ask(database,
-        "SELECT seq, room, document FROM results WHERE undelivered AND seq > ?1 ORDER BY seq",
-        (ls_row){.seq = after_seq}, reply, context);
+    ls_json_object(&asked->value, NULL);
+    ls_results_find(sql, &asked->query, &asked->value);
+    ls_json_end_object(&asked->value);
+    ls_write_u8(&asked->value, '\n');
+    asked->row.found = true;
+}
+
+void ls_database_find_results(ls_database *database, const ls_result_query *query, ls_reply *reply,
+                              void *context)
+{
+    ask(database, CALL(find_results, .query = *query), "", (ls_bytes){0});
+}
+
+static void next_undelivered(call *asked, ls_sql *sql)
+{
+    ls_sql_value member = key_of(asked);
+    ls_sql_begin(sql);
+    ls_rows next =
+        LS_SQL(sql,
+               "SELECT seq, room, document FROM results WHERE undelivered = 1 AND seq > $1"
+               " AND (poster = $2 OR posting_until_ms < now_ms()) ORDER BY seq LIMIT 1"
+               " FOR UPDATE SKIP LOCKED",
+               ls_sql_integer(asked->row.seq), member);
+    if (next.count > 0 && member.bytes.size > 0)
+        LS_SQL(sql,
+               "UPDATE results SET poster = $1, posting_until_ms = now_ms() + $2 WHERE seq = $3",
+               member, ls_sql_integer(LS_POSTING_MS), ls_sql_integer(next.values->integer));
+    answer(asked, next);
+}
+
+void ls_database_next_undelivered(ls_database *database, const char *member, int64_t after_seq,
+                                  ls_reply *reply, void *context)
+{
+    ask(database, CALL(next_undelivered, .row.seq = after_seq), member, (ls_bytes){0});
+}
+
+static void mark_delivered(call *asked, ls_sql *sql)
+{
+    LS_SQL(sql, "UPDATE results SET undelivered = 0 WHERE seq = $1",
+           ls_sql_integer(asked->row.seq));
 }
 
 void ls_database_mark_delivered(ls_database *database, int64_t seq)
 {
-    ask(database, "UPDATE results SET undelivered = 0 WHERE seq = ?1", (ls_row){.seq = seq}, NULL,
-        NULL);
+    ask(database, (call){.work = mark_delivered, .row.seq = seq}, "", (ls_bytes){0});
+}
+
+static void put_answer(call *asked, ls_sql *sql)
+{
+    LS_SQL(sql,
+           "INSERT INTO answers VALUES ($1, $2, now_ms() / 1000) ON CONFLICT (key)"
+           " DO UPDATE SET answer = excluded.answer, stored_s = excluded.stored_s",
+           key_of(asked), ls_sql_blob(ls_buffer_bytes(&asked->value)));
+}
+
+static void forget_old_answers(call *asked, ls_sql *sql)
+{
+    (void)asked;
+    LS_SQL(sql, "DELETE FROM answers WHERE stored_s < " A_DAY_AGO);
 }
 
 void ls_database_put_answer(ls_database *database, const char *key, ls_bytes answer,
                             ls_reply *reply, void *context)
 {
-    ask(database, "REPLACE INTO answers VALUES (?2, ?3, " NOW ")",
-        (ls_row){.key = key, .value = answer}, reply, context);
-    ask(database, "DELETE FROM answers WHERE stored_s < " NOW " - 86400", (ls_row){0}, NULL, NULL);
+    ask(database, CALL(put_answer, ), key, answer);
+    ask(database, (call){.work = forget_old_answers}, "", (ls_bytes){0});
+}
+
+static void get_answer(call *asked, ls_sql *sql)
+{
+    answer(asked,
+           LS_SQL(sql,
+                  "SELECT 0, key, answer FROM answers WHERE key = $1 AND stored_s >= " A_DAY_AGO,
+                  key_of(asked)));
 }
 
 void ls_database_get_answer(ls_database *database, const char *key, ls_reply *reply, void *context)
 {
-    ask(database,
-        "SELECT 0, key, answer FROM answers WHERE key = ?2 AND stored_s >= " NOW " - 86400",
-        (ls_row){.key = key}, reply, context);
+    ask(database, CALL(get_answer, ), key, (ls_bytes){0});
 }

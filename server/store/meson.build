@@ -1,4 +1,5 @@
-sqlite = dependency('sqlite3')
+sqlite = dependency('sqlite3', version: '>=3.35')
+libpq = dependency('libpq', required: false, include_type: 'system') # only a fleet needs it
 
 # The files of keys and tokens, which `lockstep` reads too.
 secrets = declare_dependency(
@@ -19,17 +20,25 @@ store = declare_dependency(
       'archive.c',
       'content_store.c',
       'database.c',
+      'fenced.c',
       'folder_watch.c',
       'journal_compaction.c',
       'journal_snapshots.c',
       'journals.c',
+      libpq.found() ? 'postgres.c' : 'no_postgres.c',
       'prune.c',
       'recovery.c',
       'result.c',
+      'results.c',
+      'room_id.c',
+      'schema.c',
+      'shared_files.c',
+      'sql.c',
+      'sqlite.c',
       'stored_journal.c',
       'work_queue.c',
     ),
-    dependencies: [log, replay, secrets, sqlite],
+    dependencies: [cjson, document, libpq, log, replay, secrets, sqlite],
   ),
   dependencies: [log, replay, secrets],
 )

@@ -84,6 +84,8 @@ void ls_recovery_read(const ls_folder *folder, const ls_digest *known, ls_recove
 {
     ls_file_name marks = ls_recovery_marks_name(folder, found->room);
     struct stat status;
+    if (ls_folder_stat(folder, ls_journal_file_name(folder, found->room).text, &status))
+        found->written_s = status.st_mtime;
     if (!ls_folder_stat(folder, marks.text, &status) || status.st_size < MAX_CRASHES)
         found->status = read_journal(folder, known, found);
     else if (set_aside(folder, found))

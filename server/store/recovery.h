@@ -20,6 +20,7 @@ typedef struct ls_recovered {
     char room[32];
     ls_recovery_status status;
     ls_recording_file file; /* close it, whatever the status */
+    int64_t written_s;      /* when that last grew */
     ls_error error;         /* why it failed */
     ls_error done;          /* what was done to the file, if anything */
 } ls_recovered;

@@ -7,10 +7,12 @@
 
 #include "base/json.h"
 
-ls_outcome ls_outcome_of(const ls_recording *journal)
+ls_outcome ls_outcome_of(const ls_recording *journal, int64_t ended_s)
 {
     ls_outcome outcome = {
         .header = journal->opening.header,
+        .started_s = (int64_t)journal->opening.started_unix_s,
+        .ended_s = ended_s,
         .frames = journal->last_frame,
         .checksum = journal->last_checksum,
         .report = journal->ending,
@@ -31,6 +33,8 @@ static void write_result(ls_buffer *out, const ls_outcome *outcome, const ls_rep
     ls_json_string(out, "world", outcome->header.world);
     ls_json_string(out, "seed", seed);
     ls_json_string(out, "content", ls_hex256(outcome->header.content.bytes).text);
+    ls_json_integer(out, "started_s", outcome->started_s);
+    ls_json_integer(out, "ended_s", outcome->ended_s);
     ls_json_bool(out, "replay_whole", replay->whole);
     if (replay->exists)
         ls_json_string(out, "replay_sha256", ls_hex256(replay->sha256).text);

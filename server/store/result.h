@@ -15,13 +15,14 @@ enum { LS_RESULT_FORMAT = 1 };
 typedef struct ls_outcome {
     char room[32];
     ls_header header;
+    int64_t started_s, ended_s; /* since 1970 */
     uint32_t frames;
     uint64_t checksum;
     ls_bytes report; /* the room's JSON object */
 } ls_outcome;
 
-/* Of an ended journal. The report points into it. */
-ls_outcome ls_outcome_of(const ls_recording *journal);
+/* Of an ended journal, which does not know when that was. The report points into it. */
+ls_outcome ls_outcome_of(const ls_recording *journal, int64_t ended_s);
 
 /* What a result says of the match's replay. */
 typedef struct ls_replay_summary {

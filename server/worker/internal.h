@@ -51,6 +51,8 @@ struct ls_workers {
 ls_worker *ls_worker_start(ls_workers *pool, const ls_room_info *room, ls_error *error);
 /* With no worker, the runner has failed with that cause. */
 ls_runner *ls_worker_add_runner(ls_worker *worker, ls_room *room, const char *cause);
+/* Gives `runner_count` of them. */
+void ls_worker_list_rooms(const ls_worker *worker, const ls_room **rooms);
 void ls_worker_send(ls_worker *worker);
 void ls_worker_read_on(ls_worker *worker);
 /* Kills it, and fails its runners. If `in_hook`, the match whose hook it was in is blamed. */

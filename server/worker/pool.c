@@ -175,3 +175,16 @@ ls_workers_status ls_workers_status_of(const ls_workers *workers)
     status.running = (uint32_t)workers->count;
     return status;
 }
+
+void ls_workers_each(const ls_workers *workers, ls_worker_visitor *visit, void *context)
+{
+    for (size_t i = 0; i < workers->count; i++) {
+        const ls_worker *worker = workers->at[i];
+        const ls_room **rooms = ls_alloc(worker->runner_count, sizeof(ls_room *));
+        ls_worker_list_rooms(worker, rooms);
+        visit(context, &(ls_worker_info){worker->process.pid, worker->state == LS_WORKER_SERVING,
+                                         worker->usage.cpu_ns, worker->usage.bytes, rooms,
+                                         worker->runner_count});
+        free(rooms);
+    }
+}

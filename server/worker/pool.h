@@ -31,3 +31,16 @@ typedef struct ls_workers_status {
 } ls_workers_status;
 
 ls_workers_status ls_workers_status_of(const ls_workers *workers);
+
+/* Good only during the visit. */
+typedef struct ls_worker_info {
+    int pid;
+    bool serving; /* or else it is on its way out */
+    uint64_t cpu_ns, bytes;
+    const ls_room *const *rooms; /* one for each of its matches */
+    size_t room_count;
+} ls_worker_info;
+
+typedef void ls_worker_visitor(void *context, const ls_worker_info *worker);
+
+void ls_workers_each(const ls_workers *workers, ls_worker_visitor *visit, void *context);

@@ -247,3 +247,9 @@ void ls_worker_close(ls_worker *worker)
     log_last_words(worker);
     uv_close((uv_handle_t *)&worker->printed, on_closed);
 }
+
+void ls_worker_list_rooms(const ls_worker *worker, const ls_room **rooms)
+{
+    for (const struct ls_worker_runner *each = worker->runners; each; each = each->next)
+        *rooms++ = each->room;
+}

@@ -32,7 +32,7 @@ static void start(uint16_t port, uint32_t first_wait_ms)
         snprintf(path, sizeof path, "%s/lockstep.db", ls_test_folder());
     snprintf(url, sizeof url, "http://127.0.0.1:%u/results", port);
     ls_error error;
-    database = ls_database_open(test_loop(), path, &error);
+    database = ls_database_open(test_loop(), ls_sql_open_sqlite(path, &error));
     ck_assert_msg(database, "%s", error.text);
     delivery =
         ls_delivery_start(test_loop(), &(ls_delivery_config){url, database, first_wait_ms}, &error);
@@ -58,7 +58,9 @@ static void store(const char *room)
 {
     char document[64];
     snprintf(document, sizeof document, "[%s]", room);
-    ls_database_put_result(database, room, ls_bytes_of_text(document), true, NULL, NULL);
+    ls_new_result result = {.document = ls_bytes_of_text(document), .to_deliver = true};
+    snprintf(result.lease.room, sizeof result.lease.room, "%s", room);
+    ls_database_put_result(database, &result, NULL, NULL);
     ls_delivery_wake(delivery);
 }
 

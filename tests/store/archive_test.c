@@ -17,10 +17,10 @@ static ls_archive *archive;
 static ls_buffer result;
 static int stored;
 
-static void count_stored(void *context)
+static void count_stored(void *context, const char *room, bool was_stored)
 {
-    (void)context;
-    stored++;
+    (void)context, (void)room;
+    stored += was_stored;
 }
 
 static void begin_with_patience(uint64_t patience_ms)
@@ -29,15 +29,15 @@ static void begin_with_patience(uint64_t patience_ms)
     ls_error error;
     ls_site_open(&site);
     signer = ls_signer_of_seed((uint8_t[32]){1});
-    ls_database *database =
-        ls_database_open(&site.loop, ls_folder_file(&site.folder, "db").text, &error);
+    ls_database *database = ls_database_open(
+        &site.loop, ls_sql_open_sqlite(ls_folder_file(&site.folder, "db").text, &error));
     settings = (ls_archive_settings){&site.folder,
                                      database,
                                      &signer,
                                      .contents = site.contents,
                                      .retry_ms = 1,
                                      .replay_patience_ms = patience_ms,
-                                     .stored = count_stored};
+                                     .done = count_stored};
     archive = ls_archive_open(&site.loop, &settings);
 }
 

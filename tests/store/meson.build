@@ -1,7 +1,8 @@
 site = declare_dependency(
-  link_with: static_library('site', 'site.c', dependencies: [store, support]),
-  dependencies: [sqlite, store],
+  link_with: static_library('site', 'either.c', 'site.c', dependencies: [store, support]),
+  dependencies: [cjson, sqlite, store],
 )
-foreach name : ['archive', 'content_store', 'database', 'folder', 'journals', 'snapshots', 'recovery']
+foreach name : ['archive', 'content_store', 'database', 'folder', 'journals', 'snapshots', 'recovery', 'sqlite']
   programs += [['store', name, files(name + '_test.c'), site]]
 endforeach
+scripts += [['store', 'postgres', files('postgres_test.sh')]]

@@ -14,6 +14,39 @@ test_the_openapi_file_has_the_routes_of_the_table() {
         "$LOCKSTEP_SOURCE/server/admin/routes.c" | sed 's/\*$/{player}/' | sort | diff - <(described_routes)
 }
 
+test_results_are_found_and_a_missing_one_says_why() {
+    start_daemon --world empty
+    local began first
+    began=$(date +%s)
+    open_room '{"players": ["ann", "Zoë & co"]}'
+    first=$room
+    api 404 GET "/v1/results/$room"
+    expect_json reply '.[0].code == "no_result_yet"'
+    api 404 GET /v1/replays/other
+    expect_json reply '.[0].code == "unknown_room"'
+    api 200 DELETE "/v1/rooms/$room"
+    open_room '{"players": ["ann"], "world": "arena"}'
+    api 200 DELETE "/v1/rooms/$room"
+
+    api 200 GET '/v1/results?player=ann&limit=1&world='
+    expect_json reply ".[0].results | map(.room) == [\"$room\"] and
+        (.[0] | $began <= .started_s and .started_s <= .ended_s and .ended_s <= now + 1)"
+    api 200 GET "/v1/results?player=ann&limit=1&cursor=$(jq -r .next reply)"
+    expect_json reply ".[0] | .results[0].room == \"$first\" and .next == null"
+    api 200 GET '/v1/results?player=Zo%C3%AB%20%26%20co&ending=closed&world=empty'
+    expect_json reply '.[0].results | length == 1'
+    api 200 GET "/v1/results?until_s=$began"
+    expect_json reply '.[0].results == []'
+    local query
+    for query in limit=0 limit=201 ending=won cursor=5 since_s=yesterday "until_s=${began}000" player=%FF; do
+        api 400 GET "/v1/results?$query"
+        expect_text reply "${query%=*}"
+    done
+    api 200 GET /v1/members
+    api 200 GET /v1/workers
+    stop_daemon
+}
+
 test_calls_without_the_right_token_are_refused_and_counted() {
     LOCKSTEP_ADMIN_TOKEN=for-admins LOCKSTEP_BACKEND_TOKEN=for-backends start_daemon
     local method path token=for-admin calls=0

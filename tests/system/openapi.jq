@@ -8,7 +8,8 @@ def has_type($kind): if $kind == "integer" then type == "number" and . == floor 
 def faults($unresolved; $place):
     ($unresolved | resolve) as $schema
     | . as $value
-    | if $schema.oneOf then
+    | if . == null and $schema.nullable then empty
+      elif $schema.oneOf then
           select(all($schema.oneOf[]; . as $one | [$value | faults($one; $place)] != []))
           | "\($place) is none of its kinds"
       elif has_type($schema.type) | not then "\($place) is no \($schema.type)"
@@ -30,7 +31,7 @@ def check($text; $place):
     | . as $schema | $text | fromjson | faults($schema; $place);
 
 [$api[0].paths | to_entries[]
- | select(.key as $pattern | $path | test("^" + ($pattern | sub("[{][a-z]+[}]"; "[^/]+")) + "$"))
+ | select(.key as $pattern | $path | split("?")[0] | test("^" + ($pattern | sub("[{][a-z]+[}]"; "[^/]+")) + "$"))
  | .value[$method | ascii_downcase]][0] as $operation
 | if $operation.responses[$status] == null then "status \($status) is not described"
   else ($operation.responses[$status] | resolve | check($reply; "the answer")),
