@@ -1,6 +1,5 @@
 /* liblockstep: a session, tied to a link and the system's clock. */
 #include <sodium.h>
-#include <stdatomic.h>
 #include <string.h>
 #ifdef _WIN32
 #include <windows.h>
@@ -10,6 +9,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "game/globals.h"
 #include "game/interface.h"
 #include "session/driver.h"
 #include "session/session.h"
@@ -27,13 +27,10 @@ struct ls_client {
     bool has_the_globals;
 };
 
-/* A game that uses globals can hold one match in a process, and so have one client. */
-static atomic_flag globals_taken = ATOMIC_FLAG_INIT;
-
 static void free_client(ls_client *client)
 {
     if (client->has_the_globals)
-        atomic_flag_clear(&globals_taken);
+        ls_globals_release(&client->game);
     free(client);
 }
 
@@ -109,12 +106,8 @@ static bool take_game(ls_client *client, const ls_client_config *from, ls_conten
     if (!from->game)
         return LS_FAIL(error, "give a game");
     to->game = &client->game;
-    if (!ls_game_adopt(from->game, &client->game, error))
+    if (!ls_game_adopt(from->game, &client->game, error) || !ls_globals_take(&client->game, error))
         return false;
-    if (client->game.uses_globals && atomic_flag_test_and_set(&globals_taken))
-        return LS_FAIL(
-            error, "%s uses globals, so a process can have only one client; close the other first",
-            client->game.name);
     client->has_the_globals = client->game.uses_globals;
     if (from->content.size > 0)
         to->content = ls_content_open(to->game, from->content, error);
