@@ -271,6 +271,11 @@ static void transport_connect(void *link, const ls_credentials *credentials)
     ls_dialer_start(link, credentials);
 }
 
+static bool transport_aim(void *link, const ls_place *place)
+{
+    return ls_dialer_aim(((ls_link *)link)->dialer, place);
+}
+
 static void transport_send(void *context, uint32_t number, uint32_t channel, ls_bytes message)
 {
     ls_link *link = context;
@@ -297,8 +302,12 @@ static void transport_disconnect(void *context, uint32_t number)
 
 ls_transport ls_link_transport(ls_link *link)
 {
-    return (ls_transport){link->dialer ? transport_connect : NULL, transport_send,
-                          transport_unacknowledged, transport_disconnect, link};
+    return (ls_transport){link->dialer ? transport_connect : NULL,
+                          transport_send,
+                          transport_unacknowledged,
+                          transport_disconnect,
+                          link,
+                          link->dialer ? transport_aim : NULL};
 }
 
 static ls_link *assemble(ls_socket *socket, ls_reliable *reliable, uint32_t capacity)

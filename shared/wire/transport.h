@@ -60,6 +60,12 @@ typedef struct ls_credentials {
     uint8_t server_key[LS_KEY_BYTES];
 } ls_credentials;
 
+/* Where players reach a member of a fleet. */
+typedef struct ls_place {
+    char address[262];   /* HOST:PORT */
+    char websocket[262]; /* a URL, or empty */
+} ls_place;
+
 /* What a core may do. None of these calls back into it. */
 typedef struct ls_transport {
     /* A client's: gives up any connection, and tries for another until it is ended. */
@@ -71,4 +77,7 @@ typedef struct ls_transport {
     /* Ends it after the reliable messages already sent. No event of it follows. */
     void (*disconnect)(void *context, uint32_t connection);
     void *context;
+    /* A client's, and may be NULL: its next tries go to that place or, for NULL, to where its first
+     * went. False, with no change, if it cannot reach the place. */
+    bool (*aim)(void *context, const ls_place *place);
 } ls_transport;

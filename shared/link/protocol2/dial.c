@@ -15,7 +15,7 @@ enum {
 };
 
 struct ls_dialer {
-    ls_addresses server;
+    ls_addresses first_server, server;
     uint32_t current;
     uint64_t moved_us; /* to that address */
 
@@ -31,7 +31,7 @@ struct ls_dialer {
 ls_dialer *ls_dialer_create(const ls_addresses *server)
 {
     ls_dialer *dialer = ls_alloc(1, sizeof *dialer);
-    dialer->server = *server;
+    dialer->first_server = dialer->server = *server;
     return dialer;
 }
 
@@ -42,6 +42,18 @@ void ls_dialer_destroy(ls_dialer *dialer)
     ls_buffer_free(&dialer->unanswered);
     sodium_memzero(dialer, sizeof *dialer);
     free(dialer);
+}
+
+bool ls_dialer_aim(ls_dialer *dialer, const ls_place *place)
+{
+    ls_addresses server = dialer->first_server;
+    if (place && !ls_addresses_resolve(place->address, 0, &server, &(ls_error){0}))
+        return false;
+    for (uint32_t i = 0; i < server.count; i++)
+        server.at[i] = ls_address_reachable(server.at[i]);
+    dialer->server = server;
+    dialer->current = 0;
+    return true;
 }
 
 static void use_address(ls_link *link, uint32_t number)

@@ -79,6 +79,8 @@ typedef struct ls_dialer ls_dialer;
 ls_dialer *ls_dialer_create(const ls_addresses *server);
 /* Takes NULL. */
 void ls_dialer_destroy(ls_dialer *dialer);
+/* See the transport's `aim`. A host that is a name is looked up, which blocks. */
+bool ls_dialer_aim(ls_dialer *dialer, const ls_place *place);
 void ls_dialer_start(ls_link *link, const ls_credentials *credentials);
 bool ls_dialer_take(ls_link *link, const ls_udp_path *path, ls_bytes datagram);
 /* Sends again what has had no answer. */
