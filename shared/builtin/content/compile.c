@@ -36,6 +36,7 @@ bool ls_content_compile(const ls_words *folders, ls_buffer *pack, ls_faults *fau
         define_all(&compiler);
     ls_number_definitions(&compiler);
     compile_all(&compiler);
+    ls_report_unread_files(&compiler);
     bool sound = faults->errors == errors_before;
     if (sound)
         ls_pack_write(&compiler.pack, pack);

@@ -30,6 +30,8 @@ typedef struct ls_compiler {
     int32_t folder; /* in the first pass, the one being read */
     ls_definitions definitions[LS_PACK_TABLE_COUNT];
     int32_t interactable_ids[2]; /* the lowest and the highest */
+    const ls_node *routes;       /* of the world being read, or NULL */
+    int32_t walls_in_worlds;     /* the walls after these are the next world's */
 
     struct ls_template_index *templates;
     struct ls_level_index *levels;
@@ -109,6 +111,9 @@ static inline ls_span ls_span_since(const ls_compiler *compiler, ls_pack_table t
     int32_t count = compiler->pack.count[table] - first;
     return (ls_span){count ? first : 0, count};
 }
+
+/* ground.c. The stops of the route that a node names; a node that is no name, as it is. */
+const ls_node *ls_as_route(ls_compiler *compiler, const ls_node *node);
 
 /* Templates: templates.c. They are compiled before the worlds. */
 

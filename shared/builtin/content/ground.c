@@ -38,6 +38,27 @@ static void read_wall(ls_compiler *compiler, const ls_node *node)
     }
 }
 
+const ls_node *ls_as_route(ls_compiler *compiler, const ls_node *node)
+{
+    if (!node || (node->kind != LS_NODE_STRING && node->kind != LS_NODE_NUMBER))
+        return node;
+    ls_nearest nearest = {.wanted = ls_as_name(node, "")};
+    const ls_node *route = ls_member(compiler->routes, nearest.wanted);
+    if (route)
+        return route;
+    LS_EACH_MEMBER(other, compiler->routes) {
+        ls_nearest_offer(&nearest, other->key);
+    }
+    if (compiler->routes)
+        ls_fault_unknown(node, "route", &nearest);
+    else
+        ls_fault(node,
+                 "there is no route '%.80s' here; draw it in a world, and name it in the overrides "
+                 "of an entity there",
+                 nearest.wanted);
+    return NULL;
+}
+
 void ls_read_ground(ls_compiler *compiler, ls_object *from, ls_world_def *def)
 {
     const ls_node *player = ls_get(from, "player");
@@ -56,9 +77,13 @@ void ls_read_ground(ls_compiler *compiler, ls_object *from, ls_world_def *def)
         read_start(compiler, start, def);
     }
     def->starts = ls_span_since(compiler, LS_PACK_start, first);
-    first = compiler->pack.count[LS_PACK_wall];
     LS_EACH_ITEM(wall, walls) {
         read_wall(compiler, wall);
     }
+    first = 1 + compiler->walls_in_worlds;
     def->walls = (ls_span){first, compiler->pack.count[LS_PACK_wall] - first};
+    compiler->walls_in_worlds += def->walls.count;
+
+    const ls_node *routes = ls_get(from, "routes");
+    compiler->routes = ls_as_map(routes, UINT32_MAX) ? routes : NULL;
 }

@@ -1,4 +1,5 @@
 subdir('table')
+subdir('world/tiled')
 
 # The compiler.
 content_sources = files(
@@ -7,6 +8,7 @@ content_sources = files(
   'brain/operands.c',
   'brain/trees.c',
   'compile.c',
+  'compile_unread.c',
   'compiler.c',
   'creatures.c',
   'ground.c',
@@ -21,10 +23,13 @@ content_sources = files(
   'world/notes.c',
   'world/references.c',
   'world/regions.c',
-  'world/tiled.c',
   'world/worlds.c',
 )
 content = declare_dependency(
-  link_with: static_library('content', content_sources, dependencies: [table, sim]),
+  link_with: static_library(
+    'content',
+    content_sources + tiled_sources,
+    dependencies: [table, sim, tiled_dependencies],
+  ),
   dependencies: [table, sim],
 )

@@ -3,6 +3,18 @@
 
 #include "builtin/content/compiler.h"
 
+/* A table, and the name of its file. */
+typedef struct ls_table_kind {
+    const char *stem;
+    ls_pack_table table;
+    const ls_column *columns;
+    size_t column_count;
+} ls_table_kind;
+
+extern const ls_table_kind ls_table_kinds[]; /* ends with a zeroed one */
+/* NULL if there is none. Ignores letter case. */
+const ls_table_kind *ls_table_kind_named(const char *stem);
+
 /* Items, drops, animations, strings and interactables. */
 void ls_define_tables(ls_compiler *compiler);
 void ls_compile_tables(ls_compiler *compiler);
@@ -19,6 +31,9 @@ void ls_free_templates(ls_compiler *compiler);
 
 void ls_read_creature(ls_compiler *compiler, ls_object *from, ls_template_def *def);
 
-/* Reads the keys of a world that the core plays by: player, seconds, bounds, starts, walls and
- * spawn_room. Walls that are appended straight afterwards can join the world's span. */
+/* Reads the keys of a world that the core plays by: player, seconds, bounds, starts, walls, routes
+ * and spawn_room. */
 void ls_read_ground(ls_compiler *compiler, ls_object *from, ls_world_def *def);
+
+/* Once all else is done: warns of each file that looks like content, and that was not read. */
+void ls_report_unread_files(ls_compiler *compiler);

@@ -70,24 +70,26 @@ static const ls_column interactable_columns[] = {
     {"summon_count", "交互后召唤交互物的数量"},
 };
 
-typedef struct table_kind {
-    const char *stem;
-    ls_pack_table table;
-    const ls_column *columns;
-    size_t column_count;
-} table_kind;
-
-static const table_kind kinds[] = {
+const ls_table_kind ls_table_kinds[] = {
     {"items", LS_PACK_item, item_columns, LS_COUNT(item_columns)},
     {"drops", LS_PACK_drop, drop_columns, LS_COUNT(drop_columns)},
     {"animations", LS_PACK_animation, animation_columns, LS_COUNT(animation_columns)},
     {"strings", LS_PACK_phrase, string_columns, LS_COUNT(string_columns)},
     {"interactables", LS_PACK_interactable, interactable_columns, LS_COUNT(interactable_columns)},
+    {0},
 };
+
+const ls_table_kind *ls_table_kind_named(const char *stem)
+{
+    for (const ls_table_kind *kind = ls_table_kinds; kind->stem; kind++)
+        if (ls_text_same(stem, kind->stem))
+            return kind;
+    return NULL;
+}
 
 /* What a row is defined as. A row with a bad id gets a name of its own, so that the rest of it is
  * still checked. */
-static const char *name_of_row(ls_compiler *compiler, const table_kind *kind, const ls_node *row)
+static const char *name_of_row(ls_compiler *compiler, const ls_table_kind *kind, const ls_node *row)
 {
     const ls_node *cell = ls_member(row, kind->columns[0].key);
     if (strcmp(cell->key, "id") != 0)
@@ -114,7 +116,7 @@ static int by_name_and_place(const void *left, const void *right)
 }
 
 /* A drop is all the rows that share its id, wherever they are in the file. */
-static void define_drops(ls_compiler *compiler, const table_kind *kind, const ls_node *table)
+static void define_drops(ls_compiler *compiler, const ls_table_kind *kind, const ls_node *table)
 {
     named_row *sorted = ls_alloc(table->count, sizeof *sorted);
     for (uint32_t i = 0; i < table->count; i++)
@@ -136,7 +138,7 @@ static void define_drops(ls_compiler *compiler, const table_kind *kind, const ls
 }
 
 static void define_rows(ls_compiler *compiler, const char *path, const char *encoding,
-                        const table_kind *kind)
+                        const ls_table_kind *kind)
 {
     const ls_node *table = ls_keep(compiler, ls_table_read(path, encoding, kind->columns,
                                                            kind->column_count, compiler->faults));
@@ -178,14 +180,9 @@ static void read_settings(ls_compiler *compiler, const char *path, const char *s
 
 static void define_file(ls_compiler *compiler, const char *path, const char *stem, void *encoding)
 {
-    bool unreadable = ls_has_extension(path, ".xls") || ls_has_extension(path, ".ods");
-    for (const table_kind *kind = kinds; kind < kinds + LS_COUNT(kinds); kind++) {
-        if (unreadable && ls_text_same(stem, kind->stem))
-            ls_faults_add(compiler->faults, LS_ERROR, path, 0,
-                          "this format cannot be read; save it as .xlsx or .csv");
-        else if (ls_is_table_file(path) && ls_file_is_called(compiler, path, stem, kind->stem))
+    for (const ls_table_kind *kind = ls_table_kinds; kind->stem; kind++)
+        if (ls_is_table_file(path) && ls_file_is_called(compiler, path, stem, kind->stem))
             define_rows(compiler, path, *(const char **)encoding, kind);
-    }
 }
 
 void ls_define_tables(ls_compiler *compiler)

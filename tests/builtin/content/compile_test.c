@@ -140,7 +140,8 @@ static const char *const faults[][3] = {
     {"interactables.csv", "id,summon_count\n1,1001\n", ":2: column B: summon_count is \"1001\""},
     {"interactables.csv", "id,vanishes\n1,maybe\n", ":2: column B: vanishes is"},
     {"interactables.xls", "",
-     "interactables.xls: this format cannot be read; save it as .xlsx or .csv"},
+     "interactables.xls: this file is not read: it is a workbook in Excel's format of before 2007; "
+     "save it as interactables.xlsx"},
     {"drops.csv", "id,item,chance\n9,1,101\n", "drops.csv:2: column C: chance is \"101\""},
     {"drops.csv", "id,item\n9,77\n", "drops.csv:2: column B: item: unknown item '77'"},
     {"drops.csv", "id,count\n9,1\n", "drops.csv:2: 'item' is missing"},

@@ -187,7 +187,7 @@ void ls_read_brain(ls_compiler *compiler, ls_object *from, ls_template_def *def)
     brain.phases = read_phases(compiler, &members, def);
     brain.triggers = read_triggers(compiler, ls_get(&members, "triggers"));
     brain.skills = read_skills(compiler, ls_get(&members, "skills"), def);
-    brain.patrol = read_stops(compiler, ls_get(&members, "patrol"), false);
+    brain.patrol = read_stops(compiler, ls_as_route(compiler, ls_get(&members, "patrol")), false);
     brain.routine = read_stops(compiler, ls_get(&members, "routine"), true);
     read_membership(compiler, &members, &brain);
     ls_object_done(&members);
