@@ -62,10 +62,12 @@ static ls_room *selected_room(const ls_call *call)
     size_t count = ls_lobby_room_count(lobby_of(call));
     if (selection_of(call)->room[0])
         return named_room(call, selection_of(call)->room);
-    if (count == 1)
+    if (count == 1 && !selection_of(call)->strict)
         return ls_lobby_room_at(lobby_of(call), 0);
     if (count == 0)
         ls_call_fail(call, "no room is open");
+    else if (selection_of(call)->strict)
+        ls_call_fail(call, "no room is chosen; see `rooms`, and choose with `use ROOM`");
     else
         ls_call_fail(call, "%zu rooms are open; see `rooms`, and choose with `use ROOM`", count);
     return NULL;
@@ -114,6 +116,8 @@ static uint32_t first_player(const ls_room *room)
 
 static bool selected_seat(const ls_call *call, const ls_room *room, uint32_t *seat)
 {
+    if (selection_of(call)->strict && !selection_of(call)->has_seat)
+        return ls_call_fail(call, "no player is chosen; see `players`, and choose with `use SEAT`");
     *seat = selection_of(call)->has_seat ? selection_of(call)->seat : first_player(room);
     return check_seat(call, room, *seat);
 }

@@ -9,6 +9,7 @@ typedef struct ls_selection {
     char room[LS_ROOM_ID_BYTES];
     bool has_seat;
     uint32_t seat;
+    bool strict; /* a command that needs what was not chosen fails, and takes no default */
 } ls_selection;
 
 typedef struct ls_command_source {
