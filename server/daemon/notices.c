@@ -1,4 +1,6 @@
 /* Tells the operator what happens in the rooms. */
+#include <time.h>
+
 #include "daemon/state.h"
 #include "log/log.h"
 
@@ -56,6 +58,7 @@ static void report_desync(ls_daemon *daemon, const ls_notice *notice)
     ls_buffer json = {0};
     ls_json_object(&json, NULL);
     ls_json_integer(&json, "version", LS_DESYNC_REPORT_FORMAT);
+    ls_json_integer(&json, "time_s", time(NULL));
     write_desync(&json, notice, seat.player.name, differences_of(notice));
     ls_json_end_object(&json);
     ls_archive_report(daemon->archive, info->id, ls_buffer_bytes(&json));
