@@ -2,6 +2,7 @@
  * Agones and systemd around it. */
 #include <sodium.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "admin/admin.h"
@@ -128,19 +129,21 @@ static bool start_delivery(program *server, ls_error *error)
     return server->delivery || LS_FAIL(error, "--result-url: %s", error->text);
 }
 
-static bool read_notes(void *folders, const char *world, ls_buffer *json, ls_error *error)
+/* The shipped content is never written. */
+static ls_content_folders content_folders_of(ls_words *paths)
 {
-    return ls_content_notes(folders, world, json, error);
+    bool own = strcmp(paths->at[paths->count - 1], "builtin") != 0;
+    ls_shipped_resolve_content(paths);
+    return (ls_content_folders){paths, ls_game_content, ls_content_notes, ls_content_noted_worlds,
+                                own ? ls_content_edit_note : NULL};
 }
 
 static bool start_admin(program *server, ls_error *error)
 {
     ls_path pages = ls_shipped_path("server/web/pages");
     ls_web_config web = {pages.text};
-    if (server->own_game) {
-        ls_shipped_resolve_content(&server->settings.content);
-        web = (ls_web_config){pages.text, read_notes, &server->settings.content};
-    }
+    if (server->own_game == ls_shipped_game("builtin"))
+        web.folders = content_folders_of(&server->settings.content);
     server->web = ls_web_open(&server->loop, &web);
     ls_admin_config config = {server->daemon, server->delivery, ls_web_routes(server->web)};
     return ls_admin_open(&server->admin, &server->loop, &config, error);

@@ -39,7 +39,7 @@ static bool is_alive(const ls_match *match, ls_error *error)
 bool ls_draw_map(ls_page_request *request)
 {
     ls_match *match = ls_match_create(request->content, &request->header,
-                                      ls_buffer_bytes(&request->progress), &request->error);
+                                      ls_buffer_bytes(&request->data), &request->error);
     if (!match)
         return false;
     ls_json_string(&request->json, "world", request->header.world);
@@ -48,23 +48,6 @@ bool ls_draw_map(ls_page_request *request)
     bool alive = is_alive(match, &request->error);
     ls_match_destroy(match);
     return alive;
-}
-
-/* A fault in the notes is no reason to withhold the map. */
-bool ls_draw_map_with_notes(ls_page_request *request)
-{
-    if (!ls_draw_map(request))
-        return false;
-    const ls_web_config *config = request->config;
-    ls_buffer notes = {0};
-    ls_error why = {""};
-    bool read =
-        config->notes && config->notes(config->context, request->header.world, &notes, &why);
-    ls_json_raw(&request->json, "notes", read ? ls_buffer_bytes(&notes) : ls_bytes_of_text("[]"));
-    if (!read && why.text[0])
-        ls_json_string(&request->json, "notes_error", why.text);
-    ls_buffer_free(&notes);
-    return true;
 }
 
 void ls_replay_cursor_close(ls_replay_cursor *cursor)

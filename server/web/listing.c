@@ -1,6 +1,7 @@
 /* The requests that read the data folder. Room ids sort by age, so the newest is the last. */
 #include <cJSON.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -9,7 +10,7 @@
 #include "base/text.h"
 #include "web/request.h"
 
-enum { MAX_REPORT_FILE_BYTES = 16 << 20, ENOUGH_REPORTS = 256 };
+enum { MAX_REPORT_FILE_BYTES = 16 << 20, MAX_SEARCHED_ROOMS = 2000 };
 
 typedef struct room_list {
     const char *before; /* or "" */
@@ -50,36 +51,60 @@ bool ls_list_replays(ls_page_request *request)
     return true;
 }
 
-/* A crash or a full disk may have cut a line short. */
-static bool is_report(ls_bytes line)
+static bool mentions(const cJSON *object, const char *key, const char *search)
 {
-    const char *text = (const char *)line.data, *end = NULL;
-    cJSON *json = cJSON_ParseWithLengthOpts(text, line.size, &end, false);
-    bool whole = cJSON_IsObject(json) && end == text + line.size;
-    cJSON_Delete(json);
-    return whole;
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    for (; text && *text; text++)
+        if (strncasecmp(text, search, strlen(search)) == 0)
+            return true;
+    return false;
 }
 
-/* Gives how many it wrote. */
-static size_t write_reports(ls_page_request *request, const char *room)
+/* A crash or a full disk may have cut a line short. */
+static bool is_wanted(ls_bytes line, const char *search)
+{
+    const char *text = (const char *)line.data, *end = NULL;
+    cJSON *report = cJSON_ParseWithLengthOpts(text, line.size, &end, false);
+    bool whole = cJSON_IsObject(report) && end == text + line.size;
+    bool found = !search[0] || mentions(report, "player", search) ||
+                 mentions(report, "room", search) || mentions(report, "note", search);
+    const cJSON *field, *fields = cJSON_GetObjectItemCaseSensitive(report, "fields");
+    cJSON_ArrayForEach(field, fields) found = found || mentions(field, "name", search);
+    cJSON_Delete(report);
+    return whole && found;
+}
+
+/* Writes the wanted reports among the room's first `lines`, last first, and counts them off the
+ * request's `count`. Gives 0, or the lines that are left if another is wanted than that allows. */
+static uint32_t write_reports(ls_page_request *request, const char *room, uint32_t lines)
 {
     ls_file_name name = ls_folder_file(request->folder, "replays/%s.desync.jsonl", room);
     ls_buffer file = {0};
     ls_error ignored;
-    size_t count = 0;
     ls_file_read(name.text, MAX_REPORT_FILE_BYTES, &file, &ignored);
-    for (size_t start = 0, at = 0; at < file.size; at++) {
-        if (file.data[at] != '\n')
-            continue;
-        ls_bytes line = {file.data + start, at - start};
-        start = at + 1;
-        if (is_report(line)) {
-            ls_json_raw(&request->json, NULL, line);
-            count++;
+    size_t end = 0;
+    uint32_t left = 0;
+    for (size_t at = 0; at < file.size && left < lines; at++) {
+        if (file.data[at] == '\n') {
+            end = at;
+            left++;
         }
     }
+    for (; left > 0; left--) {
+        size_t start = end;
+        while (start > 0 && file.data[start - 1] != '\n')
+            start--;
+        ls_bytes line = {file.data + start, end - start};
+        end = start - 1;
+        if (!is_wanted(line, request->search))
+            continue;
+        if (request->count == 0)
+            break;
+        request->count--;
+        ls_json_raw(&request->json, NULL, line);
+    }
     ls_buffer_free(&file);
-    return count;
+    return left;
 }
 
 bool ls_list_desyncs(ls_page_request *request)
@@ -89,11 +114,25 @@ bool ls_list_desyncs(ls_page_request *request)
         add_room(&rooms, request->room);
     else
         ls_folder_each_room(request->folder, "replays", ".desync.jsonl", add_room, &rooms);
-    ls_json_array(&request->json, "desyncs");
-    for (size_t listed = 0; rooms.count > 0 && listed < ENOUGH_REPORTS;)
-        listed += write_reports(request, rooms.ids[--rooms.count]);
-    ls_json_end_array(&request->json);
-    ls_json_bool(&request->json, "more", rooms.count > 0);
+    ls_buffer *json = &request->json;
+    const char *room = NULL;
+    uint32_t left = 0, searched = 0;
+    ls_json_array(json, "desyncs");
+    while (rooms.count > 0 && left == 0 && searched < MAX_SEARCHED_ROOMS) {
+        room = rooms.ids[--rooms.count];
+        int order = request->before.room[0] ? strcmp(room, request->before.room) : -1;
+        if (order <= 0) {
+            left = write_reports(request, room, order == 0 ? request->before.line : UINT32_MAX);
+            searched++;
+        }
+    }
+    ls_json_end_array(json);
+    if (left > 0 || rooms.count > 0) {
+        ls_json_object(json, "next");
+        ls_json_string(json, "before", room);
+        ls_json_integer(json, "line", left);
+        ls_json_end_object(json);
+    }
     free(rooms.ids);
     return true;
 }

@@ -14,6 +14,14 @@ typedef struct ls_replay_cursor {
     ls_playback playback;
 } ls_replay_cursor;
 
+/* The content as its files are now, which no room sees until `reload`. Only requests touch it. */
+typedef struct ls_draft {
+    uint64_t stamp;      /* of the files when they were last compiled */
+    ls_content *content; /* the last that had no errors, or NULL */
+    bool stale;          /* the files have errors, so `content` is older than they are */
+    ls_buffer report;
+} ls_draft;
+
 typedef struct ls_page_request {
     ls_job job;
     ls_web *web;
@@ -25,12 +33,18 @@ typedef struct ls_page_request {
     ls_builds builds;
     const ls_folder *folder;
     ls_replay_cursor *cursor;
+    ls_draft *draft;
 
     char room[LS_ROOM_ID_BYTES];
     uint32_t frame, count, step;
-    ls_content *content; /* for a map, as are the next two */
+    struct {
+        char room[LS_ROOM_ID_BYTES]; /* or "" */
+        uint32_t line;
+    } before;
+    char search[64];
+    ls_content *content; /* for a map, as is the header */
     ls_header header;
-    ls_buffer progress;
+    ls_buffer data; /* a map's progress, or an edit of the notes */
 
     int status;
     ls_buffer json;
@@ -38,7 +52,13 @@ typedef struct ls_page_request {
 } ls_page_request;
 
 bool ls_draw_map(ls_page_request *request);
-bool ls_draw_map_with_notes(ls_page_request *request);
+
+/* The map by the draft, where the game has content folders. */
+bool ls_plan_map(ls_page_request *request);
+/* The notes on the header's world, and a `stamp` that changes when its map may have. */
+bool ls_plan_notes(ls_page_request *request);
+bool ls_plan_edit_note(ls_page_request *request);
+void ls_draft_free(ls_draft *draft);
 
 bool ls_draw_replay_map(ls_page_request *request);
 /* Up to `count` views, `step` frames apart, from `frame`. */
@@ -47,5 +67,6 @@ void ls_replay_cursor_close(ls_replay_cursor *cursor);
 
 /* The newest `count` replays, among those older than `room` if that is set. */
 bool ls_list_replays(ls_page_request *request);
-/* The reports of `room` if that is set, and otherwise those of the newest rooms. */
+/* The newest `count` reports, among those that are of `room`, older than `before` and mention
+ * `search`, where these are set. */
 bool ls_list_desyncs(ls_page_request *request);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "admin/body.h"
+#include "admin/commands.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -11,6 +13,8 @@ enum {
     MAX_QUEUED_REQUESTS = 16,
     CURSOR_IDLE_MS = 60 * 1000,
     REPLAYS_A_PAGE = 25,
+    REPORTS_A_PAGE = 20,
+    MAX_REPORTS = 256,
     MAX_VIEWS = 60,
     MAX_STEP = 600,
 };
@@ -18,8 +22,9 @@ enum {
 struct ls_web {
     ls_web_config config;
     ls_work_queue queue;    /* of what runs the game, which may hang */
-    ls_work_queue listings; /* of what only reads the folder */
+    ls_work_queue listings; /* of what touches only files */
     ls_replay_cursor cursor;
+    ls_draft draft;
     uv_timer_t idle;
     ls_job close_job;
 };
@@ -100,18 +105,19 @@ static void finish_request(ls_job *job)
         uv_timer_start(&request->web->idle, on_idle, CURSOR_IDLE_MS, 0);
     ls_content_release(request->content);
     ls_builds_release(&request->builds);
-    ls_buffer_free(&request->progress);
+    ls_buffer_free(&request->data);
     ls_buffer_free(&request->json);
     free(request);
 }
 
-/* Takes what the route has filled in, and `progress` for a map. */
+/* Takes what the route has filled in. */
 static void queue_request(const ls_api_call *call, ls_page_request wanted, const char *room,
-                          ls_bytes progress)
+                          ls_bytes data)
 {
     ls_web *web = call->context;
-    bool lists = wanted.run == ls_list_replays || wanted.run == ls_list_desyncs;
-    ls_work_queue *queue = lists ? &web->listings : &web->queue;
+    bool files_only = wanted.run == ls_list_replays || wanted.run == ls_list_desyncs ||
+                      wanted.run == ls_plan_notes || wanted.run == ls_plan_edit_note;
+    ls_work_queue *queue = files_only ? &web->listings : &web->queue;
     if (queue->count >= MAX_QUEUED_REQUESTS) {
         ls_http_fail(call->request, 503, "too many maps and replays are being read; try again");
         return;
@@ -125,9 +131,10 @@ static void queue_request(const ls_api_call *call, ls_page_request wanted, const
     request->builds = ls_builds_retain(ls_daemon_builds(call->daemon));
     request->folder = ls_daemon_folder(call->daemon);
     request->cursor = &web->cursor;
+    request->draft = &web->draft;
     request->status = 422;
     ls_text_copy(request->room, sizeof request->room, room);
-    ls_write(&request->progress, progress.data, progress.size);
+    ls_write(&request->data, data.data, data.size);
     if (request->content)
         ls_content_retain(request->content);
     ls_work_queue_add(queue, &request->job);
@@ -158,21 +165,74 @@ static bool query_room(const ls_api_call *call, const char *name, const char **v
     return true;
 }
 
-static void get_world_map(const ls_api_call *call)
+static bool query_text(const ls_api_call *call, const char *name, char *value, size_t capacity)
+{
+    const char *text = ls_http_query(call->request, name);
+    if (text && (strlen(text) >= capacity || !ls_text_is_plain(text))) {
+        ls_http_fail(call->request, 400, "%s must be plain text of at most %zu bytes", name,
+                     capacity - 1);
+        return false;
+    }
+    if (text)
+        ls_text_copy(value, capacity, text);
+    return true;
+}
+
+/* Shows that the server answers, and that the token is the admin's. */
+static void get_ping(const ls_api_call *call)
+{
+    ls_http_answer(call->request, 200, "application/json", ls_bytes_of_text("{}\n"));
+}
+
+static void send_answer(void *request, const ls_answer *answer)
+{
+    ls_http_answer(request, answer->ok ? 200 : 400, "application/json",
+                   ls_buffer_bytes(&answer->json));
+}
+
+/* Unlike the API's, it never takes the only room or the first player for one that was not given,
+ * and a room that has ended fails only the commands that need it. */
+static void post_command(const ls_api_call *call)
+{
+    ls_selection selection = {.strict = true};
+    ls_body body;
+    ls_body_open(&body, call->request);
+    char *line = ls_strdup(ls_as_text(ls_require(&body.object, "command"), ""));
+    ls_body_text(ls_get(&body.object, "room"), selection.room, sizeof selection.room);
+    const ls_node *seat = ls_get(&body.object, "seat");
+    selection.has_seat = seat != NULL;
+    selection.seat = (uint32_t)ls_as_int(seat, 0, LS_MAX_SEATS - 1, 0);
+    const ls_command_source source = {"http", call->request->source, &selection, send_answer,
+                                      call->request};
+    if (ls_body_close(&body, call->request))
+        ls_admin_run(call->daemon, &source, ls_bytes_of_text(line));
+    free(line);
+}
+
+static void queue_for_world(const ls_api_call *call, ls_page_request request)
 {
     const ls_settings *settings = ls_daemon_settings(call->daemon);
-    ls_content *newest = ls_daemon_builds(call->daemon)->at[0];
-    const char *world = ls_http_query(call->request, "world");
-    ls_page_request request = {.run = ls_draw_map_with_notes, .content = newest};
-    request.header = ls_match_header_for(newest, (ls_bytes){0});
+    request.content = ls_daemon_builds(call->daemon)->at[0];
+    request.header = ls_match_header_for(request.content, (ls_bytes){0});
     request.header.seats = settings->queue.room_size;
-    if (world && (strlen(world) >= sizeof request.header.world || !ls_text_is_plain(world))) {
-        ls_http_fail(call->request, 400, "world must be a world's name");
-        return;
-    }
-    ls_text_copy(request.header.world, sizeof request.header.world,
-                 world ? world : settings->world);
-    queue_request(call, request, "", (ls_bytes){0});
+    ls_text_copy(request.header.world, sizeof request.header.world, settings->world);
+    if (query_text(call, "world", request.header.world, sizeof request.header.world))
+        queue_request(call, request, "", (ls_bytes){0});
+}
+
+static void get_world_map(const ls_api_call *call)
+{
+    queue_for_world(call, (ls_page_request){.run = ls_plan_map});
+}
+
+static void get_notes(const ls_api_call *call)
+{
+    queue_for_world(call, (ls_page_request){.run = ls_plan_notes});
+}
+
+static void post_note(const ls_api_call *call)
+{
+    queue_request(call, (ls_page_request){.run = ls_plan_edit_note}, "", call->request->body);
 }
 
 static void get_room_map(const ls_api_call *call)
@@ -246,14 +306,24 @@ static void get_replay_views(const ls_api_call *call)
 
 static void get_desyncs(const ls_api_call *call)
 {
-    const char *room = "";
-    if (query_room(call, "room", &room))
-        queue_request(call, (ls_page_request){.run = ls_list_desyncs}, room, (ls_bytes){0});
+    const char *room = "", *before = "";
+    ls_page_request request = {.run = ls_list_desyncs, .count = REPORTS_A_PAGE};
+    if (query_room(call, "room", &room) && query_room(call, "before", &before) &&
+        query_number(call, "line", 0, UINT32_MAX, &request.before.line) &&
+        query_number(call, "count", 1, MAX_REPORTS, &request.count) &&
+        query_text(call, "search", request.search, sizeof request.search)) {
+        ls_text_copy(request.before.room, sizeof request.before.room, before);
+        queue_request(call, request, room, (ls_bytes){0});
+    }
 }
 
 /* No part of the API: they change with the pages. */
 static const ls_api_route routes[] = {
+    {"GET", "/pages/ping", LS_ACCESS_ADMIN, get_ping},
+    {"POST", "/pages/command", LS_ACCESS_ADMIN, post_command},
     {"GET", "/pages/map", LS_ACCESS_ADMIN, get_world_map},
+    {"GET", "/pages/notes", LS_ACCESS_ADMIN, get_notes},
+    {"POST", "/pages/notes", LS_ACCESS_ADMIN, post_note},
     {"GET", "/pages/rooms/{id}/map", LS_ACCESS_ADMIN, get_room_map},
     {"GET", "/pages/rooms/{id}/view", LS_ACCESS_ADMIN, get_room_view},
     {"GET", "/pages/replays", LS_ACCESS_ADMIN, get_replays},
@@ -290,6 +360,7 @@ void ls_web_free(ls_web *web)
     if (!web)
         return;
     ls_replay_cursor_close(&web->cursor);
+    ls_draft_free(&web->draft);
     free((char *)web->config.pages);
     free(web);
 }

@@ -6,13 +6,22 @@
 
 typedef struct ls_web ls_web;
 
+/* The designers' files, for a game that has such. The functions are called on the thread pool, and
+ * builtin/content/world/notes.h has the contract of the last three. */
+typedef struct ls_content_folders {
+    const ls_words *paths;
+    /* Gives the content or NULL, and appends its faults and warnings, one a line. */
+    ls_content *(*compile)(const ls_game *game, const ls_words *paths, ls_buffer *report);
+    bool (*notes)(const ls_words *paths, const char *world, ls_buffer *json, ls_error *error);
+    void (*noted_worlds)(const ls_words *paths, ls_buffer *json);
+    /* NULL if nothing may be written. */
+    bool (*edit_note)(const ls_words *paths, ls_bytes edit, ls_error *error);
+} ls_content_folders;
+
 /* What it points to outlives the web. */
 typedef struct ls_web_config {
-    const char *pages; /* the folder of index.html; copied */
-    /* Appends the designers' notes on a world, as a JSON array. Called on the thread pool. May be
-     * NULL. */
-    bool (*notes)(void *context, const char *world, ls_buffer *json, ls_error *error);
-    void *context;
+    const char *pages;          /* the folder of index.html; copied */
+    ls_content_folders folders; /* or zeroed */
 } ls_web_config;
 
 ls_web *ls_web_open(uv_loop_t *loop, const ls_web_config *config);

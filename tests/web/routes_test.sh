@@ -14,6 +14,11 @@ get() {
     [[ $status == "$1" ]] || fail "$2 gave $status, not $1: $(head -c 2000 reply)"
 }
 
+# post STATUS PATH BODY
+post() {
+    [[ $(call POST "$2" "$3") == "$1" ]] || fail "$2 did not give $1 for $3: $(head -c 2000 reply)"
+}
+
 test_the_pages_need_no_token_and_nothing_else_is_served() {
     start_daemon
     local path token=''
@@ -32,27 +37,100 @@ test_the_pages_need_no_token_and_nothing_else_is_served() {
 test_the_backends_token_sees_nothing_of_a_match() {
     LOCKSTEP_BACKEND_TOKEN=for-backends start_daemon
     local path token=for-backends
-    for path in map rooms/r/{map,view} replays replays/r/{map,views} desyncs; do
+    for path in ping map notes rooms/r/{map,view} replays replays/r/{map,views} desyncs; do
         get 403 "/pages/$path"
         token=wrong get 401 "/pages/$path"
+    done
+    for path in command notes; do
+        post 403 "/pages/$path" '{}'
     done
     stop_daemon
 }
 
-test_a_world_has_its_map_and_the_notes_as_they_are_now() {
-    mkdir mine
-    echo '{"arena": [{"at": [1, 2], "text": "Ambush"}]}' >mine/notes.json
+test_a_command_goes_only_where_it_is_sent() {
+    start_daemon
+    open_room '{"players": ["ann"]}'
+    post 400 /pages/command '{"command": "close"}'
+    expect_text reply 'no room is chosen'
+    post 400 /pages/command "{\"command\": \"kick\", \"room\": \"$room\"}"
+    expect_text reply 'no player is chosen'
+    post 400 /pages/command '{"command": "kick", "room": "ended", "seat": 0}'
+    post 200 /pages/command '{"command": "rooms", "room": "ended", "seat": 0}'
+    expect_json reply '.[0].rooms[0].players[0].state == "held"'
+    post 200 /pages/command "{\"command\": \"kick\", \"room\": \"$room\", \"seat\": 0}"
+    expect_text reply 'kicked ann'
+    stop_daemon
+}
+
+test_the_world_map_follows_the_files_and_the_rooms_do_not() {
+    mkdir -p mine/worlds
     start_daemon --content builtin --content mine
     get 200 /pages/map
     expect_json reply '.[0] | .world == "valley" and any(.map.groups[]; .name == "sluice")'
-    get 200 /pages/map world=arena
-    expect_json reply '.[0].notes == [{x: 1, y: 2, text: "Ambush"}]'
-    echo '{' >mine/notes.json
-    get 200 /pages/map world=arena
-    expect_json reply '.[0] | .map.world == "arena" and (.notes_error | contains("notes.json"))'
-    get 422 /pages/map world=nowhere
-    expect_text reply nowhere
+    get 200 /pages/notes
+    local stamp
+    stamp=$(jq .stamp reply)
+    get 422 /pages/map world=isle
+    expect_text reply isle
+
+    echo '{"isle": {"entities": [{"guid": 999000000, "template": "wolf", "at": [0, 0]}]}}' >mine/worlds/a.json
+    get 200 /pages/notes
+    expect_json reply ".[0].stamp != $stamp"
+    get 200 /pages/map world=isle
+    expect_json reply '.[0] | .report == "" and (.stale | not) and .map.free_guid == 999000001'
+    api 400 POST /v1/rooms '{"players": ["ann"], "world": "isle"}'
+
+    echo '{' >mine/worlds/a.json
+    get 200 /pages/map world=isle
+    expect_json reply '.[0] | .stale and (.report | contains("a.json:1")) and .map.world == "isle"'
     get 400 /pages/map "world=$(printf '%0100d' 0)"
+    stop_daemon
+}
+
+test_notes_are_written_for_a_world_that_has_nothing_else() {
+    mkdir mine
+    start_daemon --content builtin --content mine
+    post 200 /pages/notes '{"world": "isle", "to": {"at": [1, 2], "text": "Ambush"}}'
+    [[ $(ls -A mine) == notes.json ]]
+    get 200 /pages/notes world=isle
+    expect_json reply '.[0] | .writable and .notes == [{x: 1, y: 2, text: "Ambush"}] and any(.worlds[]; . == "isle")'
+    console_says reload .ok
+    get 200 /pages/map
+    expect_text reply "warning: these notes are for 'isle'"
+    echo '{' >mine/notes.json
+    get 200 /pages/notes world=isle
+    expect_json reply '.[0] | (has("notes") | not) and (.fault | contains("notes.json:1"))'
+    stop_daemon
+}
+
+test_the_shipped_notes_are_not_written() {
+    start_daemon
+    get 200 /pages/notes
+    expect_json reply '.[0] | (.writable | not) and (.notes | length) > 0'
+    post 422 /pages/notes '{"world": "valley", "from": {"at": [0, 0], "text": "none"}}'
+    expect_text reply 'a folder of your own'
+    stop_daemon
+}
+
+# desync_frames [NAME=VALUE]...: prints the frames of all the pages of reports, a page a line.
+desync_frames() {
+    local next=()
+    while get 200 /pages/desyncs "$@" "${next[@]}"; do
+        jq -c '[.desyncs[].frame]' reply
+        mapfile -t next < <(jq -r '.next // {} | to_entries[] | "\(.key)=\(.value)"' reply)
+        ((${#next[@]} > 0)) || break
+    done
+}
+
+test_desyncs_are_filtered_and_paged_newest_first() {
+    start_daemon
+    jq -nc 'range(1; 4) | {frame: ., player: "Ann", fields: [{name: "health"}]}' >data/replays/a.desync.jsonl
+    jq -nc 'range(4; 8) | {frame: ., player: ["Ann", "Bob"][. % 2]}' >data/replays/b.desync.jsonl
+    [[ $(desync_frames count=3 | xargs) == '[7,6,5] [4,3,2] [1]' ]]
+    [[ $(desync_frames count=4 | xargs) == '[7,6,5,4] [3,2,1]' ]]
+    [[ $(desync_frames count=2 search=bob | xargs) == '[7,5]' ]]
+    [[ $(desync_frames search=EALT | xargs) == '[3,2,1]' ]]
+    [[ $(desync_frames count=1 room=b search=ann | xargs) == '[6] [4]' ]]
     stop_daemon
 }
 
@@ -88,7 +166,7 @@ test_a_replay_shows_what_the_room_showed() {
 
     printf '{"cut short\n{"version":' >>"data/replays/$room.desync.jsonl"
     get 200 /pages/desyncs
-    expect_json reply '.[0].desyncs | length == 1 and .[0].player == "cheat-1"'
+    expect_json reply '.[0].desyncs | length == 1 and (.[0] | .player == "cheat-1" and now - .time_s < 600)'
     get 200 /pages/desyncs room=other
     expect_json reply '.[0].desyncs == []'
     get 400 /pages/desyncs room=../x

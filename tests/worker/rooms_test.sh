@@ -293,7 +293,7 @@ test_a_create_that_hangs_holds_up_no_other_request_and_leaves_no_room() {
     call POST /v1/rooms "{\"players\": [\"ann\"], $hanging}" --output order >/dev/null &
     eventually has_workers 3
     api 201 POST /v1/tickets '{"player": "bob", "world": "calm"}'
-    [[ $(call GET /pages/replays) == 200 ]]
+    [[ $(call GET /pages/desyncs) == 200 ]]
     stop_daemon
     [[ -z $(ls data/journals) ]] || fail "the order's journal is left"
 }

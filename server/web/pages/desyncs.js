@@ -42,8 +42,8 @@ function cardOf({ room, player, seat, frame, fields, note }, open) {
 export async function showDesyncs({ main, query, signal }) {
   const room = query.get('room');
   await poll(signal, 3000, async () => {
-    /** @type {[{desyncs: Desync[], more: boolean}, {rooms: Room[]}]} */
-    const [{ desyncs, more }, { rooms }] = await Promise.all([
+    /** @type {[{desyncs: Desync[], next?: object}, {rooms: Room[]}]} */
+    const [{ desyncs, next }, { rooms }] = await Promise.all([
       call(room ? `pages/desyncs?room=${encodeURIComponent(room)}` : 'pages/desyncs', signal),
       call('v1/rooms', signal),
     ]);
@@ -60,7 +60,7 @@ export async function showDesyncs({ main, query, signal }) {
         'div',
         'stack',
         ...desyncs.map((desync) => cardOf(desync, open.has(desync.room))),
-        more && make('p', 'dim', 'Older rooms have reports too; open them from their replays.'),
+        next && make('p', 'dim', 'Older rooms have reports too; open them from their replays.'),
         desyncs.length === 0 &&
           empty(
             'No one has been out of sync',

@@ -20,13 +20,10 @@ function chooser(worlds, current) {
 /** @param {Visit} visit */
 export async function showWorld({ main, query, signal }) {
   const wanted = query.get('world');
+  const which = wanted ? `?world=${encodeURIComponent(wanted)}` : '';
   /** @type {MapAnswer} */
-  const {
-    world,
-    map,
-    notes = [],
-    notes_error: complaint,
-  } = await call(wanted ? `pages/map?world=${encodeURIComponent(wanted)}` : 'pages/map', signal);
+  const { world, map } = await call(`pages/map${which}`, signal);
+  const { notes = [], fault: complaint } = await call(`pages/notes${which}`, signal);
   if (!map) return main.append(undrawable());
 
   const lists = {

@@ -13,6 +13,7 @@ content_sources = files(
   'creatures.c',
   'ground.c',
   'nodes.c',
+  'splice.c',
   'tables.c',
   'templates.c',
   'world/actions.c',
@@ -21,6 +22,7 @@ content_sources = files(
   'world/logic.c',
   'world/names.c',
   'world/notes.c',
+  'world/notes_edit.c',
   'world/references.c',
   'world/regions.c',
   'world/worlds.c',
@@ -29,7 +31,7 @@ content = declare_dependency(
   link_with: static_library(
     'content',
     content_sources + tiled_sources,
-    dependencies: [table, sim, tiled_dependencies],
+    dependencies: [table, sim, cjson, tiled_dependencies],
   ),
   dependencies: [table, sim],
 )

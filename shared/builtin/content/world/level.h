@@ -107,8 +107,8 @@ ls_span ls_read_actions(const ls_scope *scope, const ls_node *list);
 /* gadgets.c. */
 bool ls_state_is_entered(const ls_pack *pack, const ls_template_def *def, int32_t state_index);
 
-/* notes.c. Checks one world's notes, and writes them to `json` unless that is NULL. */
-void ls_read_notes(const ls_node *notes, ls_buffer *json);
+/* notes.c */
+void ls_check_notes(ls_compiler *compiler);
 
 /* tiled.c. The map that a world's "tiled" names, as the JSON of a world; or NULL. */
 const ls_node *ls_read_tiled(ls_compiler *compiler, const ls_node *node);

@@ -189,22 +189,12 @@ static void compile_world(ls_compiler *compiler, const ls_definition *definition
     ls_object_done(&from);
 }
 
-static void check_notes(ls_compiler *compiler)
-{
-    const ls_definitions *all = &compiler->levels->notes;
-    for (size_t i = 0; i < all->count; i++) {
-        ls_node world = ls_node_from(all->at[i].node, LS_NODE_STRING, all->at[i].name);
-        ls_as_ref(compiler, &world, LS_PACK_world);
-        ls_read_notes(all->at[i].node, NULL);
-    }
-}
-
 void ls_compile_worlds(ls_compiler *compiler)
 {
     if (!compiler->levels)
         return;
     place_group_files(compiler);
-    check_notes(compiler);
+    ls_check_notes(compiler);
     LS_EACH_DEFINITION(compiler, world, definition) {
         compile_world(compiler, definition);
     }

@@ -108,8 +108,17 @@ static void map_placement(const ls_sim *sim, const ls_placement_def *def, ls_buf
     ls_json_end_object(json);
 }
 
+/* Above every world's, since a save may still remember the entity that left a gap. */
+static void map_free_guid(const ls_pack *pack, ls_buffer *json)
+{
+    int32_t highest = pack->guid_entry[pack->count[LS_PACK_guid_entry] - 1].guid;
+    if (highest + 1 < LS_PLAYER_GUID)
+        ls_json_integer(json, "free_guid", highest + 1);
+}
+
 void ls_world_map(const ls_sim *sim, ls_buffer *json)
 {
+    map_free_guid(sim->pack, json);
     ls_json_array(json, "worlds");
     LS_EACH_DEF(sim->pack, world, world) {
         write_name(sim->pack, NULL, world->name, json);

@@ -74,8 +74,8 @@ END
     expect_faults <<'END'
 worlds.json:1: abandon_seconds does nothing without 'area'
 worlds.json:2: priority does nothing without 'resource'
-unknown world 'valey'; did you mean 'valley'?
-3 errors
+warning: these notes are for 'valey', which is no world; did you mean 'valley'?
+2 errors
 END
 }
 
