@@ -75,14 +75,15 @@ bool ls_document_bytes(const char *path, ls_buffer *bytes, ls_faults *faults)
 static ls_node merged(const ls_node *base, const ls_node *over)
 {
     ls_node node = *over;
-    if (base->kind != LS_NODE_OBJECT || over->kind != LS_NODE_OBJECT)
+    if (base->kind != LS_NODE_OBJECT || over->kind != LS_NODE_OBJECT || base->count == 0)
         return node;
     ls_node *items =
         ls_document_alloc((ls_document *)over->document, base->count + over->count, sizeof *items);
     memcpy(items, base->items, base->count * sizeof *items);
     node.items = items;
     node.count = base->count;
-    for (const ls_node *item = over->items; item < over->items + over->count; item++) {
+    for (uint32_t i = 0; i < over->count; i++) {
+        const ls_node *item = &over->items[i];
         uint32_t at = 0;
         while (at < base->count && strcmp(items[at].key, item->key) != 0)
             at++;

@@ -44,6 +44,7 @@ struct ls_document {
     ls_faults *faults;   /* where its nodes' faults go; outlives the document */
     bool decimal_commas; /* 1,5 is the usual way to write a number here, so 1.500 is unclear */
     bool json_table;     /* its rows may share a line, so faults give their numbers */
+    bool foreign;        /* it may be meant for another program, so an unknown key is a warning */
     ls_column_caption *captions;
     size_t caption_count;
     struct ls_document_block *memory;

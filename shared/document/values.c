@@ -81,10 +81,13 @@ void ls_object_done(const ls_object *object)
             ls_nearest_offer(&nearest, object->asked[i]);
             ls_print(&keys, "%s%s", i ? ", " : "; the keys here are ", object->asked[i]);
         }
-        if (nearest.best)
-            ls_fault_unknown(member, "key", &nearest);
-        else
-            ls_fault(member, "unknown key '%.80s'%s", member->key, ls_buffer_text(&keys));
+        bool foreign = member->document->foreign;
+        if (nearest.best) {
+            ls_buffer_clear(&keys);
+            ls_print(&keys, "; did you mean '%s'?", nearest.best);
+        }
+        (foreign ? ls_warn : ls_fault)(member, "unknown key '%.80s'%s%s", member->key,
+                                       foreign ? " is ignored" : "", ls_buffer_text(&keys));
         ls_buffer_free(&keys);
     }
 }

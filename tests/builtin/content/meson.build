@@ -2,3 +2,4 @@ subdir('table')
 programs += [['content', 'compile', files('compile_test.c'), [fixture]]]
 scripts += [['content', 'manual', files('manual_test.sh')]]
 subdir('world')
+subdir('tiled')

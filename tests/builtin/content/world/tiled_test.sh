@@ -79,29 +79,32 @@ test_faults_are_placed_in_the_map() {
     make_level
     edit '(.. | objects | select(.id == 5 and .point) | .type) = "dumy"
         | (.. | objects | select(.name == "oval") | .name) = "pit"
-        | (.. | objects | select(.name == "tilted") | .type) = "dummy"
+        | (.. | objects | select(.name == "hook") | .type) = "dummy"
         | (.. | objects | select(.name == "health.max") | .name) = "helth.max"
         | (.. | objects | select(.name == "tags") | .value) = "[big"
         | (.. | objects | select(.id == 12) | .template) = "chest.tj"'
     expect_status 1 lockstep check --content builtin --content level
     local line
     line=$(grep -n '"value": 33' level/maps/yard.tmj | cut -d: -f1)
-    expect_text out "level/maps/yard.tmj:$line: unknown key 'helth'; did you mean 'health'?"
-    expect_text out "unknown template 'dumy'; did you mean 'dummy'?"
-    expect_text out "each of the regions needs a name of its own"
-    expect_text out "place an entity with a point"
+    expect_text out "level/maps/yard.tmj:$line: warning: unknown key 'helth' is ignored; did you mean 'health'?"
+    expect_text out "unknown class 'dumy', so this object becomes nothing; did you mean 'dummy'?"
+    expect_text out "another of the regions is named 'pit'"
+    expect_text out "this object becomes nothing; draw the class 'dummy' as a point"
     expect_text out "in this property"
-    expect_text out "detach it"
+    expect_text out "cannot read level/maps/chest.tj"
 }
 
-test_what_is_no_json_map_is_refused() {
+test_what_is_no_map_is_refused() {
     make_level
-    edit '.orientation = "isometric"'
+    edit 'del(.orientation)'
     expect_status 1 lockstep check --content builtin --content level
-    expect_text out "not an orthogonal map"
+    expect_text out "this is not a map of Tiled's"
     sed -i 's/yard.tmj/yard.tmx/' level/worlds.json
     expect_status 1 lockstep check --content builtin --content level
-    expect_text out "level/worlds.json:3: 'maps/yard.tmx' is in Tiled's XML format"
+    expect_text out "level/worlds.json:3: cannot read level/maps/yard.tmx: No such file"
+    printf '<map>\n<layer></map>' >level/maps/yard.tmx
+    expect_status 1 lockstep check --content builtin --content level
+    expect_text out "level/maps/yard.tmx:2: this is not Tiled's XML: mismatched tag"
 }
 
 run_tests "$@"

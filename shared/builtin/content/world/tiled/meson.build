@@ -1,2 +1,12 @@
-tiled_sources = files('world.c')
+tiled_sources = files(
+  'cells.c',
+  'edges.c',
+  'files.c',
+  'objects.c',
+  'painted.c',
+  'properties.c',
+  'shapes.c',
+  'tmx.c',
+  'world.c',
+)
 tiled_dependencies = [dependency('expat'), dependency('zlib'), sodium, zstd]
