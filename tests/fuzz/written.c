@@ -1,4 +1,4 @@
-/* What designers write: content files, tables and workbooks. */
+/* What designers write: content files, tables, workbooks and maps. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <glob.h>
 #include <sys/stat.h>
@@ -41,6 +41,13 @@ static void compile_over_shipped(const char *folder)
     ls_buffer_free(&pack);
 }
 
+static void write_bytes(const char *path, ls_bytes bytes)
+{
+    FILE *file = fopen(path, "wb");
+    ck_assert(file && (bytes.size == 0 || fwrite(bytes.data, bytes.size, 1, file) == 1) &&
+              fclose(file) == 0);
+}
+
 /* One of the shipped files, edited, in a folder that is laid over them. */
 void fuzz_content(ls_reader in)
 {
@@ -63,13 +70,44 @@ void fuzz_content(ls_reader in)
         *slash = '\0';
         mkdir(path, 0700);
     }
-    FILE *file = fopen(path, "wb");
-    ck_assert(file && fwrite(edited.data, 1, edited.size, file) == edited.size &&
-              fclose(file) == 0);
+    write_bytes(path, ls_buffer_bytes(&edited));
     compile_over_shipped(folder);
     unlink(path);
     ls_buffer_free(&sound);
     ls_buffer_free(&edited);
+}
+
+/* A world of two maps, in which one of the maps, the tileset or the template is edited. */
+void fuzz_map(ls_reader in)
+{
+    static const char *const files[][2] = {{"tiled/crypt/crypt.tmx", "crypt.tmx"},
+                                           {"tiled/crypt/parts/props.tsx", "parts/props.tsx"},
+                                           {"tiled/crypt/parts/statue.tx", "parts/statue.tx"},
+                                           {"tiled/crypt/parts/caves.tmj", "parts/caves.tmj"}};
+    static const char *folder;
+    char path[4096];
+    if (!folder) {
+        folder = ls_test_folder();
+        snprintf(path, sizeof path, "%s/parts", folder);
+        mkdir(path, 0700);
+        snprintf(path, sizeof path, "%s/worlds.json", folder);
+        write_bytes(
+            path, ls_bytes_of_text("{\"valley\": {\"tiled\": [{\"map\": \"crypt.tmx\"}, {\"map\": "
+                                   "\"parts/caves.tmj\", \"guid_base\": 100}]}}"));
+    }
+    size_t chosen = ls_read_u8(&in) % LS_COUNT(files);
+    for (size_t i = 0; i < LS_COUNT(files); i++) {
+        ls_buffer sound = {0}, edited = {0};
+        ls_error error;
+        snprintf(path, sizeof path, LS_TEST_CONTENT "/%s", files[i][0]);
+        ck_assert(ls_file_read(path, SIZE_MAX, &sound, &error));
+        fuzz_edit(ls_buffer_bytes(&sound), i == chosen ? &in : &(ls_reader){0}, &edited);
+        snprintf(path, sizeof path, "%s/%s", folder, files[i][1]);
+        write_bytes(path, ls_buffer_bytes(&edited));
+        ls_buffer_free(&sound);
+        ls_buffer_free(&edited);
+    }
+    compile_over_shipped(folder);
 }
 
 static void read_table(const char *name, ls_bytes bytes)

@@ -12,6 +12,7 @@ typedef struct ls_bench ls_bench;
     X(step, "Step the built-in game, crowded and in arena")                        \
     X(tree, "Tick 1,000 creatures on one behaviour tree")                          \
     X(world, "Step worlds of 1,000 and of 10,000 placed entities")                 \
+    X(map, "Load and step a Tiled map of 1,000 by 1,000 tiles")                    \
     X(table, "Read a designer's table of 5,000 and of 50,000 rows")                \
     X(network, "The daemon's CPU time, beside bare UDP and a reliable ENet relay") \
     X(scale, "The daemon with a fifth of --players, and with twice as many")       \

@@ -1,15 +1,11 @@
 /* A frame costs what is active, whatever the size of the world. Two worlds of like blocks are
  * played with the players in the same ones, after they have been through all the rest, so that
  * every block has state to keep. */
-#include <stdio.h>
-#include <uv.h>
-
 #include "base/memory.h"
 #include "bench/bench.h"
-#include "builtin/content/compile.h"
+#include "bench/scratch.h"
 #include "builtin/sim/builtin.h"
 #include "builtin/sim/state/entity.h"
-#include "shipped.h"
 
 enum {
     PLAYERS = 10,
@@ -71,30 +67,12 @@ static void write_world(FILE *file, const size *world)
     fputs("}}", file);
 }
 
-static bool compile_worlds(ls_buffer *pack, ls_error *error)
+static void write_worlds(FILE *file, const void *context)
 {
-    char temporary[2048] = "/tmp", folder[2100], path[2200];
-    uv_os_tmpdir(temporary, &(size_t){sizeof temporary});
-    snprintf(folder, sizeof folder, "%s/lockstep-XXXXXX", temporary);
-    if (!mkdtemp(folder))
-        return LS_FAIL(error, "cannot make a folder in %.200s; set TMPDIR", temporary);
-    snprintf(path, sizeof path, "%s/worlds.json", folder);
-    FILE *file = fopen(path, "w");
-    if (file) {
-        for (size_t i = 0; i < LS_COUNT(sizes); i++)
-            write_world(file, &sizes[i]);
-        fputs("}\n", file);
-        fclose(file);
-    }
-    ls_path shipped = ls_shipped_path("configs/content");
-    ls_faults faults = {0};
-    bool compiled =
-        ls_content_compile(&(ls_words){(const char *[]){shipped.text, folder}, 2}, pack, &faults);
-    ls_faults_complain(&faults);
-    ls_faults_free(&faults);
-    remove(path);
-    remove(folder);
-    return compiled || LS_FAIL(error, "the worlds did not compile");
+    (void)context;
+    for (size_t i = 0; i < LS_COUNT(sizes); i++)
+        write_world(file, &sizes[i]);
+    fputs("}\n", file);
 }
 
 static void step(ls_sim *sim, uint32_t word, const ls_event *events, uint32_t count)
@@ -167,7 +145,8 @@ bool ls_bench_world(ls_bench *bench, ls_error *error)
 {
     const ls_game *game = ls_builtin_game();
     ls_buffer pack = {0};
-    void *opened = compile_worlds(&pack, error)
+    const ls_scratch_file files[] = {{"worlds.json", write_worlds}, {0}};
+    void *opened = ls_scratch_compile(files, &pack, NULL, error)
                        ? game->open_content(ls_buffer_bytes(&pack), ls_error_sink(error))
                        : NULL;
     ls_setup setup = {
