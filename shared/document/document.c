@@ -23,6 +23,13 @@ ls_document *ls_document_new(const char *path, ls_faults *faults)
     return document;
 }
 
+ls_document *ls_document_sheet(ls_document *whole, const char *name)
+{
+    ls_document *sheet = ls_document_alloc(whole, 1, sizeof *sheet);
+    *sheet = (ls_document){whole->root, whole->path, whole->faults, .sheet = name, .whole = whole};
+    return sheet;
+}
+
 void ls_document_free(ls_document *document)
 {
     while (document && document->memory) {
@@ -35,6 +42,7 @@ void ls_document_free(ls_document *document)
 
 void *ls_document_alloc(ls_document *document, size_t count, size_t item_size)
 {
+    document = document->whole ? document->whole : document;
     size_t words = (count * item_size + 7) / 8;
     struct ls_document_block *block = document->memory;
     if (!block || block->size - block->used < words) {
@@ -132,6 +140,8 @@ __attribute__((format(__printf__, 3, 0))) static void
 report(const ls_node *node, ls_severity severity, const char *format, va_list args)
 {
     ls_buffer text = {0};
+    if (node->document->sheet)
+        ls_print(&text, "sheet '%.80s'%s", node->document->sheet, node->column ? ", " : ": ");
     if (node->column)
         print_place_in_table(&text, node);
     ls_vprint(&text, format, args);

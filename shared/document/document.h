@@ -47,6 +47,8 @@ struct ls_document {
     bool foreign;        /* it may be meant for another program, so an unknown key is a warning */
     ls_column_caption *captions;
     size_t caption_count;
+    const char *sheet;         /* its name, if it is one of several that make a table */
+    struct ls_document *whole; /* that such a sheet is part of, and whose memory it uses */
     struct ls_document_block *memory;
 };
 
@@ -71,6 +73,9 @@ const ls_node *ls_merge(const ls_node *base, const ls_node *over);
 /* For making documents of other formats. */
 
 ls_document *ls_document_new(const char *path, ls_faults *faults);
+/* A part of `whole` that has captions of its own, and whose faults name it. It goes with `whole`.
+ */
+ls_document *ls_document_sheet(ls_document *whole, const char *name);
 /* Zeroed memory, and a terminated copy, that last as long as the document. */
 void *ls_document_alloc(ls_document *document, size_t count, size_t item_size);
 char *ls_document_text(ls_document *document, ls_bytes text);

@@ -112,6 +112,50 @@ uint32_t ls_count_items(const ls_node *node, ls_node_kind kind, uint32_t most)
     return 0;
 }
 
+/* The plain digit or sign that a character stands for, or 0. */
+static char plain_sign(uint32_t character)
+{
+    enum { FULL_WIDTH_SHIFT = 0xfee0, MINUS_SIGN = 0x2212, IDEOGRAPHIC_STOP = 0x3002 };
+    if (character == MINUS_SIGN || character == IDEOGRAPHIC_STOP)
+        return character == MINUS_SIGN ? '-' : '.';
+    if (character > FULL_WIDTH_SHIFT + ' ')
+        character -= FULL_WIDTH_SHIFT;
+    return character > 0 && character < 0x80 && strchr(DIGITS "+-.,%eE", (int)character)
+               ? (char)character
+               : '\0';
+}
+
+const char *ls_plain_digits(const ls_node *node)
+{
+    const char *wide = node->text;
+    while (*wide && (uint8_t)*wide < 0x80)
+        wide++;
+    if (!*wide || node->kind != LS_NODE_CELL)
+        return node->text;
+    char plain[32] = "";
+    ls_bytes rest = ls_bytes_of_text(node->text);
+    for (size_t size = 0; rest.size > 0; size++) {
+        uint32_t character;
+        size_t length = ls_utf8_decode(rest, &character);
+        if (length == 0 || size + 1 == sizeof plain || !(plain[size] = plain_sign(character)))
+            return node->text;
+        rest = (ls_bytes){rest.data + length, rest.size - length};
+    }
+    return strpbrk(plain, DIGITS)
+               ? ls_document_text((ls_document *)node->document, ls_bytes_of_text(plain))
+               : node->text;
+}
+
+/* `node` with plain digits, kept in `copy`; or NULL. */
+static const ls_node *in_plain_digits(const ls_node *node, ls_node *copy)
+{
+    if (!node)
+        return NULL;
+    *copy = *node;
+    copy->text = ls_plain_digits(node);
+    return copy;
+}
+
 /* Reads 12, -1.5, 1,5 or 1.001E3, whatever the locale. */
 static bool parse_number(const char *text, double *value)
 {
@@ -148,7 +192,8 @@ static bool may_be_thousands(const ls_node *cell)
 
 static bool read_number(const ls_node *node, double min, double max, bool whole, double *value)
 {
-    if (!node)
+    ls_node plain;
+    if (!(node = in_plain_digits(node, &plain)))
         return false;
     if (node->kind == LS_NODE_CELL && may_be_thousands(node)) {
         ls_fault(node,
@@ -188,6 +233,8 @@ int32_t ls_as_fixed(const ls_node *node, double min, double max, int32_t otherwi
 
 int32_t ls_as_percent(const ls_node *node, int32_t otherwise)
 {
+    ls_node plain;
+    node = in_plain_digits(node, &plain);
     size_t size = node ? strlen(node->text) : 0;
     if (size < 2 || node->text[size - 1] != '%')
         return ls_as_fixed(node, 0, 100, otherwise);
@@ -211,6 +258,8 @@ bool ls_as_bool(const ls_node *node, bool otherwise)
     if (!node || node->kind != LS_NODE_CELL)
         return is_kind(node, LS_NODE_BOOL, "true or false") ? node->text[0] == 't' : otherwise;
     double number;
+    ls_node plain;
+    node = in_plain_digits(node, &plain);
     if (parse_number(node->text, &number) && (number == 0 || number == 1) &&
         !may_be_thousands(node))
         return number == 1;
@@ -232,6 +281,8 @@ const char *ls_as_id(const ls_node *node, const char *otherwise)
     double number;
     if (!node || (node->kind != LS_NODE_NUMBER && node->kind != LS_NODE_CELL))
         return ls_as_text(node, otherwise);
+    ls_node copy;
+    node = in_plain_digits(node, &copy);
     bool plain = *node->text != '0' && node->text[strspn(node->text, DIGITS)] == '\0';
     if (plain || may_be_thousands(node) || !parse_number(node->text, &number) ||
         number != floor(number) || fabs(number) > 1e15)
@@ -243,6 +294,8 @@ const char *ls_as_id(const ls_node *node, const char *otherwise)
 
 const char *ls_as_name(const ls_node *node, const char *otherwise)
 {
+    ls_node plain;
+    node = in_plain_digits(node, &plain);
     bool numeric = node && (node->kind == LS_NODE_NUMBER || node->kind == LS_NODE_CELL);
     return numeric && !strpbrk(node->text, ".,") ? node->text : ls_as_id(node, otherwise);
 }

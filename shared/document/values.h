@@ -53,6 +53,10 @@ static inline uint32_t ls_as_map(const ls_node *node, uint32_t most)
 #define LS_EACH_ITEM(item, node) LS_EACH_OF(item, node, ls_as_array(node, UINT32_MAX))
 #define LS_EACH_MEMBER(item, node) LS_EACH_OF(item, node, ls_as_map(node, UINT32_MAX))
 
+/* The text of a cell that is a number in full-width digits and signs, as plain ones: "－５" gives
+ * "-5". Any other node's text, as it is. Whatever reads a number or an id goes through this. */
+const char *ls_plain_digits(const ls_node *node);
+
 /* Ranges include their ends, and are in the designer's units. */
 double ls_as_number(const ls_node *node, double min, double max, double otherwise);
 int32_t ls_as_int(const ls_node *node, int32_t min, int32_t max, int32_t otherwise);

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/memory.h"
@@ -83,11 +84,25 @@ void ls_each_file(ls_compiler *compiler, const char *subfolder, ls_file_visitor 
     free(entries);
 }
 
+/* A workbook with macros is often the source of the table that lies beside it. */
+static bool is_exported(const char *path)
+{
+    static const char *const extensions[] = {"xlsx", "csv", "tsv", "json"};
+    bool found = false;
+    for (size_t i = 0; i < LS_COUNT(extensions) && ls_has_extension(path, ".xlsm"); i++) {
+        ls_buffer other = {0};
+        ls_print(&other, "%.*s%s", (int)(strlen(path) - strlen("xlsm")), path, extensions[i]);
+        found |= access(ls_buffer_text(&other), F_OK) == 0;
+        ls_buffer_free(&other);
+    }
+    return found;
+}
+
 bool ls_file_is_called(ls_compiler *compiler, const char *path, const char *stem,
                        const char *wanted)
 {
     if (ls_text_same(stem, wanted))
-        return true;
+        return !is_exported(path);
     ls_nearest nearest = {.wanted = stem};
     ls_nearest_offer(&nearest, wanted);
     if ((nearest.best && nearest.distance <= LS_MAX(strlen(wanted) / 5, 1)) ||
@@ -164,11 +179,12 @@ static void number_table(ls_compiler *compiler, ls_pack_table table)
         bool repeated = i + 1 < all->count && by_name(now, next) == 0;
         if (repeated && next->folder != now->folder)
             continue;
+        const char *sheet = now->node->document->sheet;
         /* Both of a clashing pair are kept, so that their other faults are found too. */
         if (repeated)
-            ls_fault(next->node, "%s id %.80s is already used at %s:%u; give each its own",
+            ls_fault(next->node, "%s id %.80s is already used at %s:%u%s%.80s; give each its own",
                      ls_pack_layouts[table].name, now->name, now->node->document->path,
-                     (unsigned)now->node->line);
+                     (unsigned)now->node->line, sheet ? " of the sheet " : "", sheet ? sheet : "");
         now->row = ls_append(compiler, table, NULL);
         all->at[kept++] = *now;
     }

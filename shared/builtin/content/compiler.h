@@ -56,7 +56,8 @@ typedef void ls_file_visitor(ls_compiler *compiler, const char *path, const char
 void ls_each_file(ls_compiler *compiler, const char *subfolder, ls_file_visitor *visit,
                   void *context);
 
-/* Ignores letter case. A file whose stem is nearly `wanted` is warned of. */
+/* Ignores letter case. A file whose stem is nearly `wanted` is warned of. An .xlsm gives way to a
+ * table of the same stem. */
 bool ls_file_is_called(ls_compiler *compiler, const char *path, const char *stem,
                        const char *wanted);
 

@@ -11,6 +11,7 @@ typedef struct ls_grid_row {
      * is LS_NODE_NULL, and its text says what it is and the way out. */
     ls_node *cells;
     uint32_t count;
+    uint32_t line;  /* a cell that is merged with one above has that one's */
     uint32_t width; /* how many cells a CSV line has, empty ones too; 0 in a workbook */
 } ls_grid_row;
 
@@ -48,3 +49,12 @@ const char *ls_grid_text(ls_grid *grid, uint32_t line, ls_bytes text);
 void ls_grid_add_cell(ls_grid *grid, uint32_t line, uint32_t column, ls_node_kind kind,
                       const char *text);
 void ls_grid_end_row(ls_grid *grid, uint32_t width);
+
+/* Cells that are merged down one column. */
+typedef struct ls_merged_cells {
+    uint32_t column, first_line, last_line;
+} ls_merged_cells;
+
+/* Gives each one's value to the other rows of the last sheet that it covers, unless they are empty.
+ */
+void ls_grid_fill_merged(ls_grid *grid, const ls_merged_cells *merged, size_t count);

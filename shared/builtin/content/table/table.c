@@ -16,7 +16,7 @@ typedef struct table {
     ls_document *document;
     ls_columns columns;
     ls_node *rows;
-    uint32_t row_count;
+    uint32_t row_count, rows_before_sheet;
 
     /* By a cell's column in the sheet, or in JSON by the order in which keys first appear. */
     struct place {
@@ -30,6 +30,7 @@ typedef struct table {
 typedef struct header {
     const ls_grid_row *row; /* NULL if there is none */
     uint32_t known;         /* how many of its cells name a column */
+    bool names_more;        /* than the first column */
 } header;
 
 bool ls_has_extension(const char *path, const char *extension)
@@ -38,10 +39,15 @@ bool ls_has_extension(const char *path, const char *extension)
     return dot && ls_text_same(dot, extension);
 }
 
+static bool is_workbook(const char *path)
+{
+    return ls_has_extension(path, ".xlsx") || ls_has_extension(path, ".xlsm");
+}
+
 bool ls_is_table_file(const char *path)
 {
     return ls_has_extension(path, ".json") || ls_has_extension(path, ".csv") ||
-           ls_has_extension(path, ".tsv") || ls_has_extension(path, ".xlsx");
+           ls_has_extension(path, ".tsv") || is_workbook(path);
 }
 
 /* Luban marks its rows of names, types and comments with ## in the first cell. */
@@ -62,6 +68,7 @@ static header find_header(const ls_columns *columns, const ls_sheet *sheet)
         for (uint32_t i = 0; i < here.row->count; i++) {
             int column = ls_columns_find(columns, here.row->cells[i].text);
             here.known += column != LS_NO_COLUMN;
+            here.names_more |= column > 0;
             names_id |= column == 0;
         }
         if (names_id && ls_text_same(here.row->cells[0].text, "##var"))
@@ -139,10 +146,11 @@ static const char *id_text(const table *in, const ls_grid_row *row)
 
 static bool has_number(const ls_grid_row *row)
 {
-    for (const ls_node *cell = row->cells; cell < row->cells + row->count; cell++)
-        if (cell->text[strspn(cell->text, "0123456789+-.,")] == '\0' &&
-            strpbrk(cell->text, "0123456789"))
+    for (const ls_node *cell = row->cells; cell < row->cells + row->count; cell++) {
+        const char *text = ls_plain_digits(cell);
+        if (text[strspn(text, "0123456789+-.,")] == '\0' && strpbrk(text, "0123456789"))
             return true;
+    }
     return false;
 }
 
@@ -154,7 +162,7 @@ static bool describes_columns(table *in, const ls_grid_row *row)
     if (has_number(row))
         return false;
     const char *id = id_text(in, row);
-    bool first = in->row_count == 0;
+    bool first = in->row_count == in->rows_before_sheet;
     if (ls_columns_find(&in->columns, id) == 0 ||
         (first && row->count > 1 && ls_is_id_caption(id))) {
         take_header(in, row);
@@ -176,7 +184,8 @@ static void add_row(table *in, uint32_t line, uint32_t number, const ls_node *ce
 
 static void add_grid_row(table *in, const ls_grid_row *row)
 {
-    uint32_t kept = 0, line = row->cells[0].line;
+    uint32_t kept = 0;
+    bool has_own_value = false;
     for (uint32_t i = 0; i < row->count; i++) {
         ls_node cell = row->cells[i];
         struct place *place = &in->places[cell.column];
@@ -194,17 +203,21 @@ static void add_grid_row(table *in, const ls_grid_row *row)
         if (!place->header || place->column == LS_NO_COLUMN)
             continue;
         cell.key = in->columns.at[place->column].key;
+        has_own_value |= cell.line == row->line && strcmp(cell.key, "note") != 0;
         if (cell.kind == LS_NODE_CELL)
             row->cells[kept++] = cell;
         else if (strcmp(cell.key, "note") != 0)
             ls_fault(&cell, "%s is %s", cell.key, cell.text);
     }
-    add_row(in, line, 0, row->cells, kept);
+    /* With only what merged cells give it, a row is the lower part of the one above. */
+    if (has_own_value)
+        add_row(in, row->line, 0, row->cells, kept);
 }
 
 static void read_sheet(table *in, const ls_sheet *sheet, const ls_grid_row *head)
 {
-    in->rows = ls_document_alloc(in->document, sheet->count, sizeof *in->rows);
+    memset(in->places, 0, sizeof in->places);
+    in->rows_before_sheet = in->row_count;
     take_header(in, head);
     for (const ls_grid_row *row = head + 1; row < sheet->rows + sheet->count; row++)
         if (!describes_columns(in, row))
@@ -222,14 +235,36 @@ static bool is_named_as_file(const ls_sheet *sheet, const char *path)
     return ls_text_same(stem, sheet->name);
 }
 
-/* Of the sheets with a header: the one named as the file, a visible one, the one that fits best. */
+/* Only the sheets of the highest rank are read. */
+enum { NAMES_MORE = 1 << 1, VISIBLE = 1 << 2, NAMED_AS_FILE = 1 << 3 };
+
+/* 0 for a sheet with no header. */
 static uint32_t rank_of(const table *in, const ls_sheet *sheet)
 {
     header head = find_header(&in->columns, sheet);
     if (!head.row)
         return 0;
-    return (uint32_t)is_named_as_file(sheet, in->document->path) << 17 |
-           (uint32_t)!sheet->hidden << 16 | head.known;
+    return 1U | (head.names_more ? NAMES_MORE : 0U) | (sheet->hidden ? 0U : VISIBLE) |
+           (is_named_as_file(sheet, in->document->path) ? NAMED_AS_FILE : 0U);
+}
+
+static void warn_of_left_out(const table *in, const ls_sheet *sheet, uint32_t lacks)
+{
+    ls_warn(&(ls_node){.document = in->document}, "the sheet '%.80s' is ignored, since %s",
+            sheet->name,
+            lacks & NAMED_AS_FILE ? "another is named as the file; rename that one to read both"
+            : lacks & VISIBLE     ? "it is hidden; show it to have it read"
+                                  : "its header names only the first column; add the others");
+}
+
+/* Its faults then name it. */
+static ls_document *set_apart(ls_document *whole, const ls_sheet *sheet)
+{
+    ls_document *part = ls_document_sheet(whole, sheet->name);
+    for (size_t row = 0; row < sheet->count; row++)
+        for (uint32_t i = 0; i < sheet->rows[row].count; i++)
+            sheet->rows[row].cells[i].document = part;
+    return part;
 }
 
 static void report_no_header(const table *in, const ls_grid *grid)
@@ -247,31 +282,30 @@ static void report_no_header(const table *in, const ls_grid *grid)
 
 static bool read_grid(table *in, const ls_grid *grid)
 {
-    const ls_sheet *best = NULL;
-    uint32_t best_rank = 0;
+    uint32_t ranks[LS_MAX_SHEETS], best = 0;
+    size_t rows = 0, chosen = 0;
     for (size_t i = 0; i < grid->count; i++) {
-        uint32_t rank = rank_of(in, &grid->sheets[i]);
-        best = rank > best_rank ? &grid->sheets[i] : best;
-        best_rank = LS_MAX(rank, best_rank);
+        ranks[i] = rank_of(in, &grid->sheets[i]);
+        chosen = ranks[i] > best ? 1 : chosen + (ranks[i] == best);
+        best = LS_MAX(ranks[i], best);
+        rows += grid->sheets[i].count;
     }
-    const ls_grid_row *head = best ? find_header(&in->columns, best).row : NULL;
-    if (!head) {
+    if (best == 0) {
         report_no_header(in, grid);
         return false;
     }
-    const ls_node file = {.document = in->document};
-    for (const ls_sheet *other = grid->sheets; other < grid->sheets + grid->count; other++) {
-        uint32_t rank = other == best ? 0 : rank_of(in, other);
-        if (rank == best_rank)
-            ls_fault(&file,
-                     "the sheets '%s' and '%s' could both be the table; name one as the "
-                     "file is named, or hide the other",
-                     best->name, other->name);
-        else if (rank >> 16 == best_rank >> 16 && rank > 0)
-            ls_warn(&file, "the sheet '%s' is ignored, since '%s' has more of the columns",
-                    other->name, best->name);
+    ls_document *whole = in->document;
+    in->rows = ls_document_alloc(whole, rows, sizeof *in->rows);
+    for (size_t i = 0; i < grid->count; i++) {
+        const ls_sheet *sheet = &grid->sheets[i];
+        if (ranks[i] == best) {
+            in->document = chosen > 1 ? set_apart(whole, sheet) : whole;
+            read_sheet(in, sheet, find_header(&in->columns, sheet).row);
+            in->document = whole;
+        } else if (ranks[i]) {
+            warn_of_left_out(in, sheet, best & ~ranks[i]);
+        }
     }
-    read_sheet(in, best, head);
     return true;
 }
 
@@ -313,7 +347,7 @@ static bool read_csv(table *in, ls_grid *grid, ls_bytes bytes, const char *encod
 static bool read_cells(table *in, ls_bytes bytes, const char *encoding)
 {
     ls_grid grid = {in->document};
-    bool workbook = ls_has_extension(in->document->path, ".xlsx") ||
+    bool workbook = is_workbook(in->document->path) ||
                     (bytes.size >= 4 && memcmp(bytes.data, "PK\3\4", 4) == 0);
     bool read = workbook ? ls_grid_read_xlsx(&grid, bytes) : read_csv(in, &grid, bytes, encoding);
     read = read && read_grid(in, &grid);

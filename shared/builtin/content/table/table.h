@@ -12,7 +12,7 @@ typedef struct ls_column {
 
 /* `extension` begins with its dot. Letter case is ignored. */
 bool ls_has_extension(const char *path, const char *extension);
-/* True for the extensions that can be read: .json, .csv, .tsv and .xlsx, in any case. */
+/* True for the extensions that can be read: .json, .csv, .tsv, .xlsx and .xlsm, in any case. */
 bool ls_is_table_file(const char *path);
 
 /* Gives a document whose root is an array of rows, or NULL if no table could be made out. A row is

@@ -31,6 +31,8 @@ typedef struct workbook {
     uint8_t format_looks[MAX_FORMATS], style_looks[MAX_STYLES];
     size_t style_count;
     bool in_cell_styles;
+    ls_merged_cells *merged; /* of the sheet being read, which lists them last */
+    size_t merged_count, merged_capacity;
 
     /* The string or the cell being read. */
     ls_buffer text;
@@ -202,11 +204,36 @@ static bool strings_end(void *context, const char *name)
     return !book->grid->failed;
 }
 
+/* Reads a cell's name, such as AB12, and gives what follows it. What it lacks is 0. */
+static const char *read_reference(const char *at, uint32_t *column, uint32_t *row)
+{
+    for (*column = 0; *at >= 'A' && *at <= 'Z'; at++)
+        *column = LS_MIN(*column * 26 + (uint32_t)(*at - 'A' + 1), UINT16_MAX);
+    for (*row = 0; *at >= '0' && *at <= '9'; at++)
+        *row = LS_MIN(*row * 10 + (uint32_t)(*at - '0'), INT32_MAX / 10);
+    return at;
+}
+
+/* "C2:D5". Its value belongs to its first column. */
+static void add_merged(workbook *book, const char *range)
+{
+    ls_merged_cells cells = {0};
+    const char *rest = read_reference(range, &cells.column, &cells.first_line);
+    read_reference(rest + (*rest == ':'), &(uint32_t){0}, &cells.last_line);
+    if (cells.last_line <= cells.first_line)
+        return;
+    if (book->merged_count == LS_MAX_FILE_VALUES)
+        ls_grid_fail(book->grid, 0, "more merged cells than the limit of %d; split the file",
+                     LS_MAX_FILE_VALUES);
+    book->merged =
+        ls_grow(book->merged, &book->merged_capacity, book->merged_count + 1, sizeof cells);
+    book->merged[book->merged_count++] = cells;
+}
+
 static void start_cell(workbook *book, const char **attributes)
 {
-    uint32_t column = 0;
-    for (const char *at = ls_xml_attribute(attributes, "r"); *at >= 'A' && *at <= 'Z'; at++)
-        column = LS_MIN(column * 26 + (uint32_t)(*at - 'A' + 1), UINT16_MAX);
+    uint32_t column;
+    read_reference(ls_xml_attribute(attributes, "r"), &column, &(uint32_t){0});
     if (column && column <= book->column)
         ls_grid_fail(book->grid, book->row, "this row is damaged; save the workbook again");
     book->column = column ? column : book->column + 1;
@@ -229,6 +256,8 @@ static bool sheet_start(void *context, const char *name, const char **attributes
         size_t row = index_below(ls_xml_attribute(attributes, "r"), INT32_MAX);
         book->row = row < INT32_MAX ? (uint32_t)row : book->row + 1;
         book->column = 0;
+    } else if (is(name, "mergeCell")) {
+        add_merged(book, ls_xml_attribute(attributes, "ref"));
     }
     return !book->grid->failed;
 }
@@ -316,6 +345,8 @@ static void read_workbook(workbook *book)
         book->row = 0;
         ls_grid_add_sheet(book->grid, sheet->name, sheet->hidden);
         read_part(book, sheet->part, (ls_xml_handlers){sheet_start, sheet_end, gather_text});
+        ls_grid_fill_merged(book->grid, book->merged, book->merged_count);
+        book->merged_count = 0;
     }
 }
 
@@ -333,6 +364,7 @@ bool ls_grid_read_xlsx(ls_grid *grid, ls_bytes bytes)
     }
     ls_buffer_free(&book->text);
     free(book->strings);
+    free(book->merged);
     free(book);
     return !grid->failed;
 }

@@ -40,6 +40,7 @@ static const char *const same_table[] = {
     "\n,,,,,,\n,id,,name,radius,vanishes,\n\n,1001,,宝箱,1.5,no,\n,,,,,,\n,1002,,,,,\n\n",
     " ID ,\"Na me\",\xe3\x80\x80RADIUS,ｖａｎｉｓｈｅｓ\n 1001 ,\xc2\xa0宝箱 , \"1.5\",No\n1002, , "
     ",\n",
+    HEADER "１００１,宝箱,１．５,０\n＋１００２．０,,,１\n",
     HEADER "1001.0,宝箱,15e-1,0\n1.002E3,,,1\n",
     "id,note,name,radius,vanishes\n1001,\"two\nlines, \"\"quoted\"\"\",宝箱,1.5,no\n,a remark\n"
     "1002,5\" nail\n",
@@ -56,7 +57,14 @@ TEST_EACH(every_way_of_saving_reads_the_same, LS_COUNT(same_table))
     ck_assert_str_eq(table_of(same_table[_i]), VALUES);
 }
 
+TEST(full_width_digits_stay_as_they_are_in_text)
+{
+    ck_assert_str_eq(table_of(HEADER "７,１２３,０。５\n"), "7|１２３|0.5|1\n");
+}
+
 static const char *const faulty[][2] = {
+    {HEADER "1,a,－５\n", "t.csv:2: column C: radius is \"-5\"; use a number from 0"},
+    {HEADER "1,a,１，５００\n", "t.csv:2: column C: radius is 1,500, which could be thousands"},
     {"", "t.csv:1: the table is empty"},
     {"\xef\xbb\xbfid,name\n1,\xf4\x90\x80\x80\n", "t.csv:2: this is not text"},
     {"name,radius\nchest,1\n", "t.csv:1: no header names the column 'id' or '交互物ID'"},

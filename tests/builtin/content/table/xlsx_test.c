@@ -66,6 +66,11 @@ static const char *table_in(ls_buffer bytes)
 
 #define EIGHT SHEET(HEADER "<row><c><v>8</v></c></row>")
 
+#define MERGED(range, cells)                                                                      \
+    "<worksheet><sheetData>" HEADER "<row>" TEXT("7") TEXT("a") TEXT("5") "</row><row>" TEXT("8") \
+        cells "</row><row>" TEXT("9") "</row></sheetData><mergeCells><mergeCell ref='" range      \
+                                      "'/></mergeCells></worksheet>"
+
 static const book clean[] = {
     {ROW("<c t='s'><v>0</v></c>"), "7|plain & simple|2|1\n"},
     {ROW("<c t='s'><v>1</v></c>"), "7|宝箱|2|1\n"},
@@ -77,8 +82,21 @@ static const book clean[] = {
     {ROW("<c><v>1.1000000000000001</v></c><c s='0'><v>1.5E0</v></c>"), "7|1.1|1.5|1\n"},
     {ROW("<x:c r='C5'><x:v>4</x:v></x:c><c r='XFD5' s='1'/>"), "7|-|4|1\n"},
     {SHEET("<row>" TEXT("Read me") "</row>"), "8|-|2|1\n", EIGHT},
-    {ROW(""), "7|-|2|1\n", EIGHT, "name='Old' state='hidden'"},
-    {ROW(""), "8|-|2|1\n", EIGHT, "name='T'"},
+    {ROW(""), "7|-|2|1\n8|-|2|1\n", EIGHT},
+    {ROW(""), "7|-|2|1\n8|-|5|1\n",
+     SHEET("<row>" TEXT("交互半径") TEXT("id") "</row><row>" TEXT("int")
+               TEXT("int") "</row>"
+                           "<row><c><v>5</v></c><c><v>8</v></c></row>")},
+    {MERGED("C2:C3", ""), "7|a|5|1\n8|-|5|1\n9|-|2|1\n"},
+    {MERGED("B2:C9", ""), "7|a|5|1\n8|a|2|1\n9|a|2|1\n"},
+    {MERGED("C2:C3", "<c r='C3'><v>1</v></c><c><v>0</v></c>"), "7|a|5|1\n8|-|5|0\n9|-|2|1\n"},
+    {MERGED("D2:D4", ""), "7|a|5|1\n8|-|2|1\n9|-|2|1\n"},
+    {"<worksheet><sheetData><row>" TEXT("id") TEXT("name") TEXT("note") "</row><row>" TEXT("7")
+         TEXT("a") "</row><row><c r='C3'><v>1</v></c></row><row><c "
+                   "r='B4'><v>2</v></c></row></sheetData>"
+                   "<mergeCells><mergeCell ref='A2:A4'/><mergeCell "
+                   "ref='B2:B3'/></mergeCells></worksheet>",
+     "7|a|2|1\n7|2|2|1\n"},
 };
 
 TEST_EACH(a_workbook_reads_as_its_cells_are_shown, LS_COUNT(clean))
@@ -95,7 +113,12 @@ static const book faulty[] = {
     {ROW("<c t='s'><v>2</v></c>"), "name is a string that the workbook lacks"},
     {ROW("<c r='A5'><v>2</v></c>"), "t.xlsx:5: this row is damaged"},
     {ROW("<c r='XFD5'><v>2</v></c>"), "more columns than the limit"},
-    {ROW(""), "the sheets 'One' and 'Two' could both be the table", EIGHT},
+    {ROW(""), "7|-|2|1\nt.xlsx: warning: the sheet 'Old' is ignored, since it is hidden", EIGHT,
+     "name='Old' state='hidden'"},
+    {ROW(""), "8|-|2|1\nt.xlsx: warning: the sheet 'One' is ignored, since another is named as",
+     EIGHT, "name='T'"},
+    {ROW(""), "t.xlsx:2: sheet 'Two', column B (交互半径): radius is \"far\"",
+     SHEET("<row>" TEXT("id") TEXT("交互半径") "</row><row>" TEXT("8") TEXT("far") "</row>")},
     {ROW(""), "warning: the sheet 'Two' is ignored", SHEET("<row>" TEXT("id") "</row>")},
     {"<worksheet><row>", "xl/first.xml is damaged"},
     {"<!DOCTYPE a [<!ENTITY b 'c'>]>" ROW(""), "it has a DOCTYPE"},
@@ -134,6 +157,20 @@ TEST_EACH(endless_nesting_or_an_endless_tag_is_refused, 2)
         ls_print(&sheet, _i ? "1'><row r='" : "111");
     ck_assert_contains(table_in(zipped((book){ls_buffer_text(&sheet)})),
                        _i ? "nested too deeply" : "longer than the limit of 1 MiB");
+    ls_buffer_free(&sheet);
+}
+
+TEST(merged_cells_that_overlap_without_end_are_refused)
+{
+    ls_buffer sheet = {0};
+    ls_print(&sheet, "<worksheet><sheetData>" HEADER);
+    for (int i = 0; i < 3000; i++)
+        ls_print(&sheet, "<row><c><v>1</v></c></row>");
+    for (int i = 0; i < 3000; i++)
+        ls_print(&sheet, "<mergeCell ref='A2:A9999'/>");
+    ls_print(&sheet, "</sheetData></worksheet>");
+    ck_assert_contains(table_in(zipped((book){ls_buffer_text(&sheet)})),
+                       "more cells than the limit");
     ls_buffer_free(&sheet);
 }
 
