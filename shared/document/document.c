@@ -136,6 +136,26 @@ static void print_place_in_table(ls_buffer *out, const ls_node *node)
     ls_print(out, ": ");
 }
 
+void ls_blame(ls_faults *faults, const ls_node *overrides, unsigned layer)
+{
+    faults->overrides = overrides;
+    faults->layer = layer;
+}
+
+/* By place, since merging copies nodes. */
+static bool is_within(const ls_node *node, const ls_node *tree)
+{
+    bool found = node->document == tree->document && node->line == tree->line;
+    for (uint32_t i = 0; i < tree->count && !found; i++)
+        found = is_within(node, &tree->items[i]);
+    return found;
+}
+
+static ls_fault_line place_of(const ls_node *node)
+{
+    return (ls_fault_line){(char *)node->document->path, node->line};
+}
+
 __attribute__((format(__printf__, 3, 0))) static void
 report(const ls_node *node, ls_severity severity, const char *format, va_list args)
 {
@@ -145,8 +165,16 @@ report(const ls_node *node, ls_severity severity, const char *format, va_list ar
     if (node->column)
         print_place_in_table(&text, node);
     ls_vprint(&text, format, args);
-    ls_faults_add(node->document->faults, severity, node->document->path, node->line, "%s",
-                  ls_buffer_text(&text));
+    ls_faults *faults = node->document->faults;
+    if (faults->overrides && node->line && !is_within(node, faults->overrides)) {
+        ls_fault_line blamed = place_of(faults->overrides), found = place_of(node);
+        blamed.layer = faults->layer;
+        found.text = (char *)ls_buffer_text(&text);
+        ls_faults_add_blamed(faults, severity, &blamed, &found);
+    } else {
+        ls_faults_add(faults, severity, node->document->path, node->line, "%s",
+                      ls_buffer_text(&text));
+    }
     ls_buffer_free(&text);
 }
 

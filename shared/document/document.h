@@ -70,6 +70,11 @@ LS_PRINTF(2) void ls_warn(const ls_node *node, const char *format, ...);
  * long as both documents do. */
 const ls_node *ls_merge(const ls_node *base, const ls_node *over);
 
+/* For reading what ls_merge gave. Until the next call, a fault at a node that is not one of
+ * `overrides` is reported at them, since they broke what was sound; NULL ends that. It is dropped
+ * if the same fault is found without them, or with overrides of a lower `layer`, from 1. */
+void ls_blame(ls_faults *faults, const ls_node *overrides, unsigned layer);
+
 /* For making documents of other formats. */
 
 ls_document *ls_document_new(const char *path, ls_faults *faults);

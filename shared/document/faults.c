@@ -52,21 +52,75 @@ static int by_place_then_text(const void *left, const void *right)
     return texts ? texts : by_place_then_order(a, b);
 }
 
+static char *described(const ls_fault_line *fault)
+{
+    ls_buffer text = {0};
+    ls_print(&text, "%s:%" PRIu32 ": %s", fault->path, fault->line, fault->text);
+    char *copy = ls_strdup(ls_buffer_text(&text));
+    ls_buffer_free(&text);
+    return copy;
+}
+
+void ls_faults_add_blamed(ls_faults *faults, ls_severity severity, const ls_fault_line *overrides,
+                          const ls_fault_line *found)
+{
+    char *cause = described(found);
+    size_t count = faults->count;
+    ls_faults_add(faults, severity, overrides->path, overrides->line,
+                  "what is overridden here no longer fits %s", cause);
+    if (faults->count == count) {
+        free(cause);
+        return;
+    }
+    faults->at[count].cause = cause;
+    faults->at[count].layer = overrides->layer;
+}
+
+static void drop(ls_faults *faults, ls_fault_line *fault)
+{
+    --*tally(faults, fault->severity);
+    free(fault->path);
+    free(fault->text);
+    free(fault->cause);
+}
+
+static int by_cause_then_layer(const void *left, const void *right)
+{
+    const ls_fault_line *a = left, *b = right;
+    int causes = strcmp(a->cause, b->cause);
+    return causes ? causes : (a->layer > b->layer) - (a->layer < b->layer);
+}
+
+/* Overrides are not to blame for a fault that is there without them. */
+static void acquit_overrides(ls_faults *faults)
+{
+    for (ls_fault_line *fault = faults->at; fault < faults->at + faults->count; fault++)
+        fault->cause = fault->cause ? fault->cause : described(fault);
+    qsort(faults->at, faults->count, sizeof *faults->at, by_cause_then_layer);
+    size_t kept = 1;
+    for (size_t i = 1; i < faults->count; i++) {
+        ls_fault_line *last = &faults->at[kept - 1], *fault = &faults->at[i];
+        if (fault->layer > last->layer && strcmp(last->cause, fault->cause) == 0)
+            drop(faults, fault);
+        else
+            faults->at[kept++] = *fault;
+    }
+    faults->count = kept;
+}
+
 void ls_faults_sort(ls_faults *faults)
 {
     if (faults->count == 0)
         return;
+    acquit_overrides(faults);
     qsort(faults->at, faults->count, sizeof *faults->at, by_place_then_text);
     size_t kept = 1;
     for (size_t i = 1; i < faults->count; i++) {
         ls_fault_line *last = &faults->at[kept - 1], *fault = &faults->at[i];
-        if (compare_places(last, fault) || strcmp(last->text, fault->text) != 0) {
+        if (compare_places(last, fault) || strcmp(last->text, fault->text) != 0)
             faults->at[kept++] = *fault;
-            continue;
-        }
-        --*tally(faults, fault->severity);
-        free(fault->path);
-        free(fault->text);
+        else
+            drop(faults, fault);
     }
     faults->count = kept;
     qsort(faults->at, faults->count, sizeof *faults->at, by_place_then_order);
@@ -99,10 +153,8 @@ void ls_faults_complain(ls_faults *faults)
 
 void ls_faults_free(ls_faults *faults)
 {
-    for (size_t i = 0; i < faults->count; i++) {
-        free(faults->at[i].path);
-        free(faults->at[i].text);
-    }
+    for (size_t i = 0; i < faults->count; i++)
+        drop(faults, &faults->at[i]);
     free(faults->at);
     *faults = (ls_faults){0};
 }

@@ -14,6 +14,8 @@ typedef struct ls_fault_line {
     ls_severity severity;
     char *text;
     size_t order;
+    char *cause;    /* for one that is blamed on overrides, the fault in what they change; or NULL */
+    unsigned layer; /* of those overrides */
 } ls_fault_line;
 
 /* Zeroed, it is empty. */
@@ -21,12 +23,18 @@ typedef struct ls_faults {
     ls_fault_line *at;
     size_t count, capacity;
     size_t errors, warnings;
+    const struct ls_node *overrides; /* see ls_blame */
+    unsigned layer;
 } ls_faults;
 
 /* The text gives the cause and the way out: "radius is 900; use 0 to 100". */
 LS_PRINTF(5)
 void ls_faults_add(ls_faults *faults, ls_severity severity, const char *path, uint32_t line,
                    const char *format, ...);
+
+/* Adds a fault that was found at `path` and `line`, at the place of the overrides that caused it. */
+void ls_faults_add_blamed(ls_faults *faults, ls_severity severity, const ls_fault_line *overrides,
+                          const ls_fault_line *found);
 
 /* Sorts them by place and drops the repeats, as when a template is read once for each use. */
 void ls_faults_sort(ls_faults *faults);

@@ -116,6 +116,9 @@ static inline ls_span ls_span_since(const ls_compiler *compiler, ls_pack_table t
 /* ground.c. The stops of the route that a node names; a node that is no name, as it is. */
 const ls_node *ls_as_route(ls_compiler *compiler, const ls_node *node);
 
+/* For ls_blame: what may lie over a template, lowest first. */
+enum { LS_LAYER_EXTENDS = 1, LS_LAYER_WITH };
+
 /* Templates: templates.c. They are compiled before the worlds. */
 
 /* The row of the template that a node names, by name or by id; as ls_as_ref otherwise. */
