@@ -11,6 +11,7 @@ static ls_content *prepare(ls_content parts, ls_error *error)
     ls_content *content = ls_alloc(1, sizeof *content);
     *content = parts;
     content->references = 1;
+    content->rules = game->rules;
     if (!game->open_content)
         return content;
 

@@ -19,7 +19,7 @@ typedef struct ls_game_code {
 ls_game_code *ls_game_code_retain(ls_game_code *code);
 void ls_game_code_release(ls_game_code *code);
 
-/* Read-only, but that whoever opens it may give it a reference to `code`. */
+/* Read-only, but that whoever opens it may give it a reference to `code`, and lower `rules`. */
 typedef struct ls_content {
     const ls_game *game;
     ls_bytes bytes;
@@ -27,7 +27,8 @@ typedef struct ls_content {
     void *opened;       /* what the game's `open_content` made of the bytes, or NULL */
     ls_game_code *code; /* that `game` is part of, or NULL */
     atomic_size_t references;
-    bool borrowed; /* the bytes are not its own */
+    uint32_t rules; /* the version that new matches play by; at first the game's newest */
+    bool borrowed;  /* the bytes are not its own */
 } ls_content;
 
 /* Copies `bytes`, which may be empty, and gives the first reference, or NULL and the game's reason.

@@ -25,7 +25,7 @@ ls_header ls_match_header_for(const ls_content *content, ls_bytes progress)
 {
     const ls_game *game = content->game;
     ls_header header = {
-        .rules = game->rules,
+        .rules = content->rules,
         .tick_hz = game->tick_hz ? game->tick_hz : DEFAULT_TICK_HZ,
         .content = content->digest,
         .progress = ls_digest_of(progress),

@@ -6,7 +6,7 @@
 
 typedef struct ls_match ls_match;
 
-/* A header for a new match of this content's game, by its newest rules. The caller still sets
+/* A header for a new match of this content's game, by the content's rules. The caller still sets
  * `seats`, `seed` and `world`, and `tick_hz` if it wants other than the game's own rate or 30. */
 ls_header ls_match_header_for(const ls_content *content, ls_bytes progress);
 

@@ -46,6 +46,9 @@ static row next_row(walk *w)
 {
     for (; w->table != w->end; w->table++, w->entered = false) {
         bool sparse = w->table->rows == LS_TABLE_SPARSE;
+        /* A snapshot of older rules may lack the last tables, if those are sparse. */
+        if (!w->entered && sparse && w->in.left == 0)
+            continue;
         if (!w->entered) {
             w->entered = true;
             w->rows_left = sparse ? ls_read_u32(&w->in) : w->table->rows;
@@ -177,7 +180,8 @@ void ls_snapshot_compare(const ls_game *game, ls_bytes server, ls_bytes client,
                          ls_differences *differences)
 {
     *differences = (ls_differences){0};
-    if (compare_tables(walk_of(game, server), walk_of(game, client), differences))
+    if (compare_tables(walk_of(game, server), walk_of(game, client), differences) &&
+        (differences->total > 0 || server.size == client.size))
         return;
     bool named_a_field = differences->count > 0;
     if (server.size != client.size && count(differences)) {

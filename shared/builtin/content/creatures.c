@@ -1,5 +1,7 @@
 /* Factions, moves, and the components that make a template a creature. */
 #include "builtin/content/parts.h"
+#include "builtin/content/story.h"
+#include "builtin/content/world/level.h"
 #include "builtin/sim/creature/creature.h"
 
 enum { MOST_HANDLERS = 32, MOST_SUPPLIES = 64 };
@@ -60,6 +62,14 @@ static void read_hit(ls_compiler *compiler, const ls_node *node, ls_move_def *de
     def->pursuit = ls_as_bool(ls_get(&from, "pursuit"), false);
     def->throws = ls_as_bool(ls_get(&from, "throw"), false);
     ls_object_done(&from);
+    if (def->shape != LS_SHAPE_PROJECTILE)
+        ls_warn_of_idle_keys(node, "speed|pierces|model", "unless the shape is a projectile");
+    else
+        ls_warn_of_idle_keys(node, "reach_up", "on a projectile");
+    if (def->shape != LS_SHAPE_ARC)
+        ls_warn_of_idle_keys(node, "arc", "unless the shape is an arc");
+    else
+        ls_warn_of_idle_keys(node, "width", "on an arc");
 }
 
 static ls_move_def read_move(ls_compiler *compiler, const ls_definition *definition)
@@ -107,6 +117,7 @@ static void read_health(ls_compiler *compiler, const ls_node *node, ls_template_
     def->linger = ls_as_seconds(ls_get(&from, "linger_seconds"), LS_SECONDS(2));
     def->drop = ls_as_ref(compiler, ls_get(&from, "drop"), LS_PACK_drop);
     def->score = ls_as_int(ls_get(&from, "score"), 0, 1000000, 0);
+    def->experience = ls_as_int(ls_get(&from, "experience"), 0, LS_MAX_EXPERIENCE, 0);
     ls_object_done(&from);
 }
 
@@ -170,12 +181,16 @@ static void read_handler(ls_compiler *compiler, const ls_node *node, const ls_te
     LS_APPEND(compiler, handler, &def);
 }
 
-static void read_npc(const ls_node *node, ls_template_def *def)
+static void read_npc(ls_compiler *compiler, const ls_node *node, ls_template_def *def)
 {
     ls_object from = ls_object_of(node);
     def->talk_radius = ls_as_fixed(ls_get(&from, "radius"), 0.1, 1000, node ? LS_FIXED(3) : 0);
-    def->dialogue = ls_as_int(ls_get(&from, "dialogue"), 0, INT32_MAX, 0);
-    def->quest = ls_as_int(ls_get(&from, "quest"), 0, INT32_MAX, 0);
+    const ls_node *dialogue = ls_get(&from, "dialogue");
+    def->dialogue = ls_as_dialogue(compiler, dialogue, &def->conversation);
+    if (def->dialogue && !def->conversation)
+        ls_check_later(&(ls_scope){compiler},
+                       (ls_reference){LS_REFERS_TO_STRING, dialogue, LS_NAME_dialogue});
+    def->quest = ls_as_quest(compiler, ls_get(&from, "quest"), LS_GIVES_QUEST, true);
     ls_object_done(&from);
 }
 
@@ -185,7 +200,7 @@ void ls_read_creature(ls_compiler *compiler, ls_object *from, ls_template_def *d
     read_body(ls_get(from, "body"), def);
     read_locomotion(ls_get(from, "locomotion"), def);
     read_combat(compiler, ls_get(from, "combat"), def);
-    read_npc(ls_get(from, "npc"), def);
+    read_npc(compiler, ls_get(from, "npc"), def);
     def->level = ls_as_int(ls_get(from, "level"), 0, LS_MAX_LEVEL, 1);
     def->reach = ls_as_fixed(ls_get(from, "reach"), 0, 1000, LS_FIXED(5));
 

@@ -15,11 +15,19 @@ extern const ls_table_kind ls_table_kinds[]; /* ends with a zeroed one */
 /* NULL if there is none. Ignores letter case. */
 const ls_table_kind *ls_table_kind_named(const char *stem);
 
-/* Items, drops, animations, strings and interactables. */
+/* Items, drops, animations, strings, interactables, quests and levels. */
 void ls_define_tables(ls_compiler *compiler);
 void ls_compile_tables(ls_compiler *compiler);
 /* Appends a copy of a table's interactable with `overrides` laid on it, and gives the new row. */
 int32_t ls_override_interactable(ls_compiler *compiler, int32_t row, const ls_node *overrides);
+
+/* The number that is its name, or 0. */
+int32_t ls_id_of_definition(const ls_definition *definition);
+/* Words that players read, which stay as they are even if they look like a number. */
+ls_name ls_as_wording(ls_compiler *compiler, const ls_node *node, const char *otherwise);
+/* Warns of each of `keys`, which is "one|two", that the object sets to other than 0 or its default.
+ * `why` ends the sentence "KEY has no effect": "without an item". */
+void ls_warn_of_idle_keys(const ls_node *object, const char *keys, const char *why);
 
 void ls_compile_factions(ls_compiler *compiler);
 void ls_compile_moves(ls_compiler *compiler);

@@ -1,9 +1,10 @@
-/* The designers' tables: items, drops, animations, strings and interactables. */
+/* The designers' tables: items, drops, animations, strings, interactables, quests and levels. */
 #include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "builtin/content/parts.h"
+#include "builtin/content/story.h"
 #include "document/encoding.h"
 
 #define DEFAULT_NAME "可交互的物品"
@@ -20,7 +21,12 @@ enum {
 static const ls_column item_columns[] = {
     {"id", "物品ID|道具ID"}, {"name", "名字|名称|物品名字"}, {"note", "备注"}};
 static const ls_column drop_columns[] = {
-    {"id", "掉落ID"}, {"item", "物品ID"}, {"count", "数量"}, {"chance", "概率"}, {"note", "备注"}};
+    {"id", "掉落ID"},   {"item", "物品ID"},     {"count", "数量"}, {"max_count", "最大数量"},
+    {"chance", "概率"}, {"experience", "经验"}, {"note", "备注"}};
+static const ls_column quest_columns[] = {
+    {"id", "任务ID"}, {"name", "名字|名称|任务名字"}, {"goal", "目标|任务目标"}, {"note", "备注"}};
+static const ls_column level_columns[] = {
+    {"level", "等级"}, {"experience", "经验"}, {"note", "备注"}};
 static const ls_column animation_columns[] = {
     {"name", "动作|名字"}, {"ms", "毫秒"}, {"note", "备注"}};
 static const ls_column string_columns[] = {
@@ -76,6 +82,8 @@ const ls_table_kind ls_table_kinds[] = {
     {"animations", LS_PACK_animation, animation_columns, LS_COUNT(animation_columns)},
     {"strings", LS_PACK_phrase, string_columns, LS_COUNT(string_columns)},
     {"interactables", LS_PACK_interactable, interactable_columns, LS_COUNT(interactable_columns)},
+    {"quests", LS_PACK_quest, quest_columns, LS_COUNT(quest_columns)},
+    {"levels", LS_PACK_level, level_columns, LS_COUNT(level_columns)},
     {0},
 };
 
@@ -92,7 +100,7 @@ const ls_table_kind *ls_table_kind_named(const char *stem)
 static const char *name_of_row(ls_compiler *compiler, const ls_table_kind *kind, const ls_node *row)
 {
     const ls_node *cell = ls_member(row, kind->columns[0].key);
-    if (strcmp(cell->key, "id") != 0)
+    if (strcmp(cell->key, "id") != 0 && kind->table != LS_PACK_level)
         return ls_as_name(cell, "");
     char name[48];
     int32_t id = ls_as_int(cell, 1, INT32_MAX, 0);
@@ -167,6 +175,8 @@ static void read_settings(ls_compiler *compiler, const char *path, const char *s
         return;
     ls_object from = ls_object_of(ls_keep(compiler, ls_document_read(path, compiler->faults)));
     *(const char **)encoding = as_encoding(ls_get(&from, "encoding"));
+    uint32_t rules = (uint32_t)ls_as_int(ls_get(&from, "rules"), 1, LS_PACK_VERSION, 1);
+    compiler->pack.version = LS_MAX(compiler->pack.version, rules);
     const ls_node *ids = ls_get(&from, "interactable_ids");
     if (ls_as_array(ids, UINT32_MAX) == 2) {
         int32_t *range = compiler->interactable_ids;
@@ -192,10 +202,37 @@ void ls_define_tables(ls_compiler *compiler)
     ls_each_file(compiler, "", define_file, &encoding);
 }
 
-static int32_t id_of(const ls_definition *definition)
+int32_t ls_id_of_definition(const ls_definition *definition)
 {
     int64_t id = 0;
     return ls_parse_integer(definition->name, 1, INT32_MAX, &id) ? (int32_t)id : 0;
+}
+
+/* Splits "2-5" or "2~5" into its ends. False if the cell is no range. */
+static bool split_range(const ls_node *cell, ls_document *memory, ls_node ends[2])
+{
+    size_t digits = cell ? strspn(cell->text, "0123456789 ") : 0;
+    if (digits == 0 || (cell->text[digits] != '-' && cell->text[digits] != '~'))
+        return false;
+    ends[0] = ends[1] = *cell;
+    ends[0].text =
+        ls_document_text(memory, ls_trimmed((ls_bytes){(const uint8_t *)cell->text, digits}));
+    ends[1].text = ls_document_text(memory, ls_trimmed(ls_bytes_of_text(cell->text + digits + 1)));
+    return true;
+}
+
+static void read_count(ls_compiler *compiler, ls_object *from, ls_roll_def *roll)
+{
+    const ls_node *least = ls_get(from, "count"), *most = ls_get(from, "max_count");
+    ls_node ends[2];
+    if (split_range(least, compiler->documents[0], ends)) {
+        if (most)
+            ls_fault(most, "count is a range already; drop max_count");
+        least = &ends[0];
+        most = &ends[1];
+    }
+    roll->count = ls_as_int(least, 0, LS_MAX_STACK, 1);
+    roll->spread = ls_as_int(most, roll->count, LS_MAX_STACK, roll->count) - roll->count;
 }
 
 static void compile_drop(ls_compiler *compiler, const ls_definition *definition)
@@ -203,20 +240,45 @@ static void compile_drop(ls_compiler *compiler, const ls_definition *definition)
     int32_t first = compiler->pack.count[LS_PACK_roll];
     for (uint32_t i = 0, count = ls_as_array(definition->node, MOST_ROLLS); i < count; i++) {
         ls_object from = ls_object_of(&definition->node->items[i]);
-        ls_roll_def roll = {.item = ls_as_ref(compiler, ls_require(&from, "item"), LS_PACK_item)};
-        roll.count = ls_as_int(ls_get(&from, "count"), 0, LS_MAX_STACK, 1);
+        const ls_node *experience = ls_get(&from, "experience");
+        ls_roll_def roll = {.experience = ls_as_int(experience, 0, LS_MAX_EXPERIENCE, 0)};
+        roll.item =
+            ls_as_ref(compiler, (experience ? ls_get : ls_require)(&from, "item"), LS_PACK_item);
+        read_count(compiler, &from, &roll);
         roll.chance = ls_as_percent(ls_get(&from, "chance"), LS_FIXED(100));
         LS_APPEND(compiler, roll, &roll);
     }
-    compiler->pack.drop[definition->row] =
-        (ls_drop_def){id_of(definition), ls_span_since(compiler, LS_PACK_roll, first)};
+    compiler->pack.drop[definition->row] = (ls_drop_def){
+        ls_id_of_definition(definition), ls_span_since(compiler, LS_PACK_roll, first)};
 }
 
-static ls_name as_text(ls_compiler *compiler, const ls_node *cell, const char *otherwise)
+ls_name ls_as_wording(ls_compiler *compiler, const ls_node *cell, const char *otherwise)
 {
     if (cell && strlen(cell->text) > LS_MAX_NAME_BYTES)
         return ls_as_interned(compiler, cell, otherwise);
     return ls_intern(compiler, ls_as_text(cell, otherwise));
+}
+
+/* Designers fill a table's unused cells with 0, or with the default. */
+static bool says_nothing(const ls_node *member)
+{
+    static const char defaults[] =
+        "item_count=1|vanish_seconds=1|pierces=false|monster_radius=4|monster_seconds=1800|"
+        "monster_count=1|npc_radius=4|npc_seconds=1800|npc_count=1|summon_radius=4|"
+        "summon_seconds=1800|summon_count=1";
+    char setting[64];
+    snprintf(setting, sizeof setting, "%s=%s", member->key,
+             member->kind == LS_NODE_CELL ? ls_as_id(member, "") : member->text);
+    return !member->text[strspn(member->text, "0.")] || ls_find_word(defaults, setting, false) >= 0;
+}
+
+void ls_warn_of_idle_keys(const ls_node *object, const char *keys, const char *why)
+{
+    for (uint32_t i = 0; object && object->kind == LS_NODE_OBJECT && i < object->count; i++) {
+        const ls_node *member = &object->items[i];
+        if (ls_find_word(keys, member->key, false) >= 0 && !says_nothing(member))
+            ls_warn(member, "%s has no effect %s; change that, or drop it", member->key, why);
+    }
 }
 
 /* A look or an animation: a name or a number, with 0 for none. */
@@ -232,7 +294,7 @@ static ls_name read_name(ls_compiler *compiler, const ls_node *cell)
     for (const char *at = cell ? cell->text : ""; *at; at++)
         characters += (*at & 0xc0) != 0x80;
     if (characters <= NAME_CHARACTERS)
-        return as_text(compiler, cell, DEFAULT_NAME);
+        return ls_as_wording(compiler, cell, DEFAULT_NAME);
     ls_fault(cell, "name has %zu characters; use at most %d", characters, NAME_CHARACTERS);
     return 0;
 }
@@ -283,7 +345,7 @@ static void read_limits(ls_compiler *compiler, ls_object *from, ls_interactable_
     def->in_combat = ls_as_bool(ls_get(from, "in_combat"), false);
     def->item = ls_as_ref(compiler, ls_get(from, "item"), LS_PACK_item);
     def->item_count = ls_as_int(ls_get(from, "item_count"), 0, LS_MAX_STACK, 1);
-    def->item_hint = as_text(compiler, ls_get(from, "item_hint"), DEFAULT_HINT);
+    def->item_hint = ls_as_wording(compiler, ls_get(from, "item_hint"), DEFAULT_HINT);
     def->angle = read_angle(ls_get(from, "angle"));
     size_t errors = compiler->faults->errors;
     def->radius = ls_as_fixed(ls_get(from, "radius"), 0, 1000, LS_FIXED(2));
@@ -334,7 +396,7 @@ static void read_outcome(ls_compiler *compiler, ls_object *from, ls_interactable
         def->vanish_effect = as_look(compiler, effect, "");
         def->vanish_frames = ls_as_frames(seconds, LS_HZ, MOST_SECONDS, LS_HZ);
     }
-    def->dialogue = ls_as_int(ls_get(from, "dialogue"), 0, INT32_MAX, 0);
+    def->dialogue = ls_as_dialogue(compiler, ls_get(from, "dialogue"), &def->conversation);
     def->avg = ls_as_int(ls_get(from, "avg"), 0, INT32_MAX, 0);
     def->cg = ls_as_int(ls_get(from, "cg"), 0, INT32_MAX, 0);
     def->quest = ls_as_int(ls_get(from, "quest"), 0, INT32_MAX, 0);
@@ -353,14 +415,33 @@ static ls_interactable_def read_interactable(ls_compiler *compiler, ls_object *f
     return def;
 }
 
+/* `written` is what the designer wrote here: the row, or the overrides of it. */
+static void check_effect(const ls_node *written, const ls_node *whole,
+                         const ls_interactable_def *def)
+{
+    static const char *const summons[][3] = {
+        {"monster", "monster_radius|monster_seconds|monster_count", "without a monster"},
+        {"npc", "npc_radius|npc_seconds|npc_count", "without an npc"},
+        {"summon", "summon_radius|summon_seconds|summon_count", "without a summon"},
+    };
+    if (!def->vanishes)
+        ls_warn_of_idle_keys(written, "vanish_effect|vanish_seconds", "on what does not vanish");
+    if (!def->item)
+        ls_warn_of_idle_keys(written, "item_count|item_hint", "without an item");
+    for (size_t i = 0; i < LS_COUNT(summons); i++)
+        if (strcmp(ls_as_name(ls_member(whole, summons[i][0]), "0"), "0") == 0)
+            ls_warn_of_idle_keys(written, summons[i][1], summons[i][2]);
+}
+
 static void compile_interactable(ls_compiler *compiler, const ls_definition *definition)
 {
     ls_object from = ls_object_of(definition->node);
-    const int32_t *range = compiler->interactable_ids, id = id_of(definition);
+    const int32_t *range = compiler->interactable_ids, id = ls_id_of_definition(definition);
     if (id && (id < range[0] || id > range[1]))
         ls_fault(ls_get(&from, "id"), "id is %d, outside the interactables' range; use %d to %d",
                  (int)id, (int)range[0], (int)range[1]);
     compiler->pack.interactable[definition->row] = read_interactable(compiler, &from, id);
+    check_effect(from.node, from.node, &compiler->pack.interactable[definition->row]);
 }
 
 int32_t ls_override_interactable(ls_compiler *compiler, int32_t row, const ls_node *overrides)
@@ -372,8 +453,9 @@ int32_t ls_override_interactable(ls_compiler *compiler, int32_t row, const ls_no
     const ls_definition *definition = &compiler->definitions[LS_PACK_interactable].at[row - 1];
     ls_object from = ls_object_of(ls_merge(definition->node, overrides));
     ls_get(&from, "id");
-    ls_interactable_def def = read_interactable(compiler, &from, id_of(definition));
+    ls_interactable_def def = read_interactable(compiler, &from, ls_id_of_definition(definition));
     ls_object_done(&from);
+    check_effect(overrides, from.node, &def);
     return LS_APPEND(compiler, interactable, &def);
 }
 
@@ -381,8 +463,9 @@ void ls_compile_tables(ls_compiler *compiler)
 {
     ls_pack *pack = &compiler->pack;
     LS_EACH_DEFINITION(compiler, item, item) {
-        pack->item[item->row].id = id_of(item);
-        pack->item[item->row].name = as_text(compiler, ls_member(item->node, "name"), item->name);
+        pack->item[item->row].id = ls_id_of_definition(item);
+        pack->item[item->row].name =
+            ls_as_wording(compiler, ls_member(item->node, "name"), item->name);
     }
     LS_EACH_DEFINITION(compiler, drop, drop) {
         compile_drop(compiler, drop);
@@ -395,10 +478,11 @@ void ls_compile_tables(ls_compiler *compiler)
     LS_EACH_DEFINITION(compiler, phrase, phrase) {
         pack->phrase[phrase->row].name =
             ls_as_interned(compiler, ls_member(phrase->node, "key"), "");
-        pack->phrase[phrase->row].en = as_text(compiler, ls_member(phrase->node, "en"), "");
-        pack->phrase[phrase->row].zh = as_text(compiler, ls_member(phrase->node, "zh"), "");
+        pack->phrase[phrase->row].en = ls_as_wording(compiler, ls_member(phrase->node, "en"), "");
+        pack->phrase[phrase->row].zh = ls_as_wording(compiler, ls_member(phrase->node, "zh"), "");
     }
     LS_EACH_DEFINITION(compiler, interactable, interactable) {
         compile_interactable(compiler, interactable);
     }
+    ls_compile_quests(compiler);
 }

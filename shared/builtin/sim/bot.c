@@ -6,10 +6,13 @@
 #include "builtin/sim/brain/path.h"
 #include "builtin/sim/builtin.h"
 #include "builtin/sim/creature/creature.h"
+#include "builtin/sim/creature/sight.h"
 #include "builtin/sim/creature/walls.h"
 #include "builtin/sim/interact/interact.h"
 #include "builtin/sim/world/gadgets.h"
 #include "builtin/sim/world/goals.h"
+#include "builtin/sim/world/groups.h"
+#include "builtin/sim/world/ledger.h"
 
 #define FIGHT_RANGE LS_FIXED(10)
 #define USE_RANGE LS_FIXED(20)
@@ -117,7 +120,8 @@ static bool is_worth_going_to(const bot *me, const ls_entity *entity)
         return entity->kind == LS_LOOT || LS_PART(sim, offer, entity);
     const ls_interactable_def *def = &sim->pack->interactable[thing->interactable];
     return !ls_used_by(thing, me->seat) && sim->creature[me->seat].level >= def->level &&
-           (!def->item || ls_bag_count(sim, me->self, def->item) >= def->item_count);
+           (!def->item || ls_spendable(sim, (ls_ledger){ls_group_of(sim, entity), me->self},
+                                       def->item) >= def->item_count);
 }
 
 static const ls_entity *nearest_usable(const bot *me, ls_fixed range)
@@ -172,8 +176,9 @@ static uint32_t roam(bot *me, uint32_t thoughts)
 /* Follows the goal that the world gives its bots, round whatever is in the way. */
 static uint32_t pursue(bot *me, const ls_goal *goal)
 {
-    bool near = ls_within(me->self->at, goal->at, LS_FIXED(4));
-    if (goal->kind == LS_GOAL_USE && goal->entity && near)
+    bool near = goal->entity && ls_within(me->self->at, goal->at, LS_FIXED(4)) &&
+                ls_is_in_sight(me->sim, me->self->at, goal->entity);
+    if (goal->kind == LS_GOAL_USE && near)
         return go_and_use(me, goal->entity);
     if (goal->kind == LS_GOAL_FIGHT && near && ls_living(me->sim, goal->entity))
         return fight(me, goal->entity);
@@ -193,6 +198,8 @@ static uint32_t think(bot *me)
                    ls_within(state->was_at, me->self->at, LS_ONE / 4);
     state->stuck = blocked ? state->stuck + 1 : 0;
     const ls_entity *enemy = nearest_enemy(me, FIGHT_RANGE, true);
+    if (LS_ROW(me->sim, conversation, me->seat))
+        return LS_INPUT_INTERACT; /* hears it out, and takes the first choice */
     if (state->stuck > 4) {
         state->stuck = 0;
         return roam(me, 8);

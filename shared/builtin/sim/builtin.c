@@ -9,7 +9,7 @@
 #include "builtin/sim/view.h"
 #include "builtin/sim/world/save.h"
 
-enum { RULES = 1, CHEATED_HEALTH = 9999 };
+enum { RULES = 2, CHEATED_HEALTH = 9999 };
 
 // clang-format off
 #undef LS_ALIAS
@@ -73,12 +73,22 @@ static void destroy(void *match)
 static bool start(ls_sim *sim, const ls_setup *setup, ls_sink reason)
 {
     sim->seats = (int32_t)setup->seats;
+    sim->rules = setup->rules;
     sim->progress = setup->progress;
     sim->pack =
         setup->opened ? setup->opened : (sim->own_pack = open_content(setup->content, reason));
-    if (!sim->pack ||
-        !(sim->world = find_world(sim->pack, setup->world ? setup->world : "", reason)))
+    const ls_world_def *world =
+        sim->pack ? find_world(sim->pack, setup->world ? setup->world : "", reason) : NULL;
+    if (!world)
         return false;
+    if (sim->rules < sim->pack->version) {
+        ls_sink_print(
+            reason,
+            "the content needs rules version %u, and the match has %u; ask for that version",
+            (unsigned)sim->pack->version, (unsigned)sim->rules);
+        return false;
+    }
+    sim->world = world;
     ls_on_plan(sim);
     ls_state_open(sim);
     ls_cues_open(sim);
@@ -214,6 +224,11 @@ static void cheat(void *match, uint32_t seat)
         sim->player_state[seat].score = (sim->player_state[seat].score + 1000) % LS_MAX_SCORE;
 }
 
+uint32_t ls_builtin_rules_of(const void *opened_content)
+{
+    return ((const ls_pack *)opened_content)->version;
+}
+
 const ls_game *ls_builtin_game(void)
 {
     static const ls_game game = {
@@ -221,6 +236,7 @@ const ls_game *ls_builtin_game(void)
         .size = sizeof(ls_game),
         .name = "builtin",
         .rules = RULES,
+        .oldest_rules = 1,
         .create = create,
         .destroy = destroy,
         .step = step,

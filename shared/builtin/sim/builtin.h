@@ -5,6 +5,10 @@
 
 const ls_game *ls_builtin_game(void);
 
+/* The version of the rules that new matches of some content play by. Content that asks for nothing
+ * newer keeps to rules 1, and so to the clients that know only those. */
+uint32_t ls_builtin_rules_of(const void *opened_content);
+
 /* Its input word. */
 enum {
     LS_INPUT_DIRECTION = 15, /* steps of 22.5 degrees */

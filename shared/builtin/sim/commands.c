@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "builtin/sim/creature/creature.h"
 #include "builtin/sim/creature/walls.h"
+#include "builtin/sim/quest/quests.h"
 #include "builtin/sim/view.h"
 #include "builtin/sim/world/placements.h"
 #include "builtin/sim/world/world.h"
@@ -234,10 +235,7 @@ static void print_belongings(ls_console_query *query, const ls_entity *holder)
             ls_query_line(query, "item %d %s x%d", (int)item->id, ls_text(sim->pack, item->name),
                           (int)stack->count);
     }
-    LS_EACH(sim, quest, quest) {
-        if (quest->holder == holder->id)
-            ls_query_line(query, "quest %d", (int)quest->quest);
-    }
+    ls_print_quests(query, holder);
 }
 
 static bool describe(ls_console_query *query, const ls_entity *entity)

@@ -33,6 +33,8 @@ const ls_entity *ls_query_entity(ls_console_query *query, uint32_t index);
  * begins with `lacks`, and ends with `way_out` unless some name is close. */
 int32_t ls_query_named(ls_console_query *query, ls_pack_table table, ls_span rows,
                        const char *lacks, const char *way_out);
+/* For a command that the match's rules may be too old to have. */
+bool ls_query_needs_rules(ls_console_query *query, uint32_t rules);
 /* The selected player's creature. */
 const ls_entity *ls_query_player(ls_console_query *query);
 
@@ -48,7 +50,7 @@ bool ls_show_tree(ls_console_query *query);
     C(give, "give", NULL, "ITEM COUNT", "Put items in the player's bag")                         \
     C(set_level, "level", NULL, "N", "Set the player's level")                                   \
     C(spawn, "spawn", NULL, "TEMPLATE", "Spawn a template 2 m ahead of the player")              \
-    C(damage, "damage", NULL, "GUID N", "Take health from an entity")                            \
+    C(damage, "damage", NULL, "GUID N", "Take health from an entity, as the player")             \
     C(ls_set_time, "time", NULL, "HH:MM", "Set the world's clock")                               \
     C(ls_set_weather, "weather", NULL, "NAME", "Change the weather")                             \
     C(ls_control_group, "group", NULL, "NAME activate|deactivate|reset",                         \
@@ -58,7 +60,12 @@ bool ls_show_tree(ls_console_query *query);
     C(show_list, "show list", NULL, "", "Show what the player can use")                          \
     C(show_cues, "show cues", NULL, "", "Show the player's last 64 cues")                        \
     C(ls_show_tree, "show tree", NULL, "GUID", "Show what a creature is thinking")               \
-    C(show_entity, "show entity", NULL, "GUID", "Show an entity")
+    C(show_entity, "show entity", NULL, "GUID", "Show an entity")                                \
+    C(ls_control_quest, "quest", NULL, "ID [give|complete|forget]",                              \
+      "Give the player a quest, or end it")                                                      \
+    C(ls_give_experience, "experience", NULL, "N", "Give the player experience")                 \
+    C(ls_set_variable, "set", NULL, "VARIABLE N", "Set a variable; a group's is GROUP.NAME")     \
+    C(ls_show_dialogue, "show dialogue", NULL, "", "Show what is being said to the player")
 
 #define LS_ENUMERATE(function, name, alias, usage, help) LS_COMMAND_##function,
 enum { LS_COMMANDS(LS_ENUMERATE) LS_COMMAND_COUNT };

@@ -110,6 +110,15 @@ int32_t ls_query_named(ls_console_query *query, ls_pack_table table, ls_span row
     return 0;
 }
 
+bool ls_query_needs_rules(ls_console_query *query, uint32_t rules)
+{
+    return query->sim->rules >= rules ||
+           ls_query_fail(query,
+                         "this match plays by rules version %u, which has no such command; add "
+                         "\"rules\": %u to the content's settings.json",
+                         (unsigned)query->sim->rules, (unsigned)rules);
+}
+
 const ls_entity *ls_query_player(ls_console_query *query)
 {
     const ls_entity *player = ls_seated(query->sim, query->seat);

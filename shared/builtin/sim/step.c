@@ -6,6 +6,8 @@
 #include "builtin/sim/creature/systems.h"
 #include "builtin/sim/creature/walls.h"
 #include "builtin/sim/interact/systems.h"
+#include "builtin/sim/quest/dialogue.h"
+#include "builtin/sim/quest/quests.h"
 #include "builtin/sim/world/placements.h"
 #include "builtin/sim/world/save.h"
 #include "builtin/sim/world/world.h"
@@ -30,7 +32,10 @@ static void apply_input(ls_sim *sim, int32_t seat, uint32_t word, bool filled)
         return;
     uint32_t pressed = ls_take_presses(&sim->player_state[seat], word, filled);
     ls_control(sim, seat, word, pressed);
-    ls_choose(sim, seat, word, pressed);
+    if (LS_ROW(sim, conversation, seat))
+        ls_converse(sim, seat, word, pressed);
+    else
+        ls_choose(sim, seat, word, pressed);
 }
 
 void ls_step(ls_sim *sim, const ls_frame *frame)
@@ -52,6 +57,7 @@ void ls_step(ls_sim *sim, const ls_frame *frame)
     ls_resolve_hits(sim);
     ls_creatures_settle(sim);
     ls_uses_advance(sim);
+    ls_conversations_advance(sim);
     ls_players_respawn(sim);
     ls_world_advance(sim);
 
@@ -68,6 +74,7 @@ void ls_step(ls_sim *sim, const ls_frame *frame)
 
 bool ls_on_open(ls_pack *pack, ls_error *error)
 {
+    ls_quests_open(pack);
     return ls_walls_open(pack, error) && ls_brains_open(pack, error);
 }
 
@@ -82,6 +89,7 @@ void ls_on_plan(ls_sim *sim)
     ls_creatures_plan(sim);
     ls_interact_plan(sim);
     ls_brains_plan(sim);
+    ls_quests_plan(sim);
 }
 
 bool ls_on_start(ls_sim *sim, ls_error *error)
@@ -107,6 +115,7 @@ void ls_on_command(ls_sim *sim, const ls_admin_command *command)
     ls_creatures_on_command(sim, command);
     ls_interact_on_command(sim, command);
     ls_world_on_command(sim, command);
+    ls_quests_on_command(sim, command);
 }
 
 void ls_on_event(ls_sim *sim, const ls_sim_event *event)

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "builtin/sim/brain/brain.h"
 #include "builtin/sim/creature/action.h"
+#include "builtin/sim/quest/quests.h"
 #include "builtin/sim/world/world.h"
 
 enum { CUES_IN_VIEW = 16 };
@@ -18,7 +19,8 @@ static void look_at_creature(const ls_sim *sim, const ls_entity *entity,
                              const ls_creature *creature, ls_look *look)
 {
     int32_t seat = ls_seat_of(sim, entity), frame = 0;
-    ls_name using = seat >= 0 ? ls_use_animation(sim, seat, &frame) : 0;
+    ls_name using =
+        seat >= 0 ? ls_use_animation(sim, seat, &frame) : ls_brain_animation(sim, entity, &frame);
     look->animation = ls_text(sim->pack, using ? using : ls_animation_of(sim, entity, creature));
     look->animation_frame = using ? frame : creature->clock / 100;
 }
@@ -132,7 +134,7 @@ static void write_parts(const ls_sim *sim, int32_t seat, const ls_entity *entity
     const ls_interactable *thing = LS_PART(sim, interactable, entity);
     const ls_loot *loot = LS_PART(sim, loot, entity);
     const ls_barrier *barrier = LS_PART(sim, barrier, entity);
-    if (creature)
+    if (creature && (entity->kind != LS_GADGET || ls_template_of(sim, entity)->max_health))
         write_creature(sim, entity, creature, json);
     if (thing && seat >= 0)
         ls_json_bool(json, "used", ls_used_by(thing, seat));
@@ -146,6 +148,7 @@ void ls_write_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity, l
 {
     const ls_template_def *def = ls_template_of(sim, entity);
     ls_look look = ls_look_of(sim, seat, entity);
+    const ls_offer *offer = LS_PART(sim, offer, entity);
     int32_t driver = ls_seat_of(sim, entity);
     ls_json_integer(json, "guid", entity->guid);
     ls_json_string(json, "kind", driver >= 0 ? "player" : look.kind);
@@ -166,6 +169,7 @@ void ls_write_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity, l
     }
     write_if_named(json, "model", look.model);
     write_if_named(json, "effect", look.effect);
+    write_if_named(json, "icon", offer ? ls_text(sim->pack, offer->icon) : look.icon);
     if (*look.animation) {
         ls_json_string(json, "animation", look.animation);
         ls_json_integer(json, "animation_frame", look.animation_frame);
@@ -186,12 +190,7 @@ void ls_write_belongings(const ls_sim *sim, const ls_entity *holder, ls_buffer *
         ls_json_integer(json, id, stack->count);
     }
     ls_json_end_object(json);
-    ls_json_array(json, "quests");
-    LS_EACH(sim, quest, quest) {
-        if (quest->holder == holder->id)
-            ls_json_integer(json, NULL, quest->quest);
-    }
-    ls_json_end_array(json);
+    ls_write_quests(sim, holder, json);
 }
 
 ls_look ls_look_of_row(const ls_sim *sim, int32_t seat, const ls_entity *entity)
@@ -230,19 +229,39 @@ void ls_write_list(const ls_sim *sim, int32_t seat, const char *key, ls_buffer *
     ls_json_end_array(json);
 }
 
-/* The strings table is asked for "KIND.VALUE", then for a value that is text, then for "KIND". */
+static const ls_phrase_def *phrase_under(const ls_pack *pack, const char *key)
+{
+    ls_span all = {1, pack->count[LS_PACK_phrase] - 1};
+    return &pack->phrase[ls_pack_sorted(pack, LS_PACK_phrase, all, key, ls_name_order)];
+}
+
+ls_name ls_translated(const ls_pack *pack, ls_name text, bool chinese)
+{
+    const ls_phrase_def *phrase = phrase_under(pack, ls_text(pack, text));
+    return chinese && phrase->zh ? phrase->zh : phrase->en ? phrase->en : text;
+}
+
+/* The strings table is asked for "KIND.VALUE", then for an item's hint itself, then for "KIND". */
 static const ls_phrase_def *find_phrase(const ls_pack *pack, const ls_cue_note *cue,
                                         const char *value)
 {
     char key[128];
     snprintf(key, sizeof key, "%.60s.%.60s", ls_text(pack, cue->kind), value);
-    ls_span all = {1, pack->count[LS_PACK_phrase] - 1};
-    int32_t row = ls_pack_sorted(pack, LS_PACK_phrase, all, key, ls_name_order);
-    if (!row && cue->text && cue->kind == LS_NAME_item_missing)
-        row = ls_pack_sorted(pack, LS_PACK_phrase, all, value, ls_name_order);
-    if (!row)
-        row = ls_pack_sorted(pack, LS_PACK_phrase, all, ls_text(pack, cue->kind), ls_name_order);
-    return &pack->phrase[row];
+    const ls_phrase_def *phrase = phrase_under(pack, key);
+    if (!phrase->name && cue->text && cue->kind == LS_NAME_item_missing)
+        phrase = phrase_under(pack, value);
+    return phrase->name ? phrase : phrase_under(pack, ls_text(pack, cue->kind));
+}
+
+/* The name of the item or the quest whose id is the cue's value; else 0. */
+static ls_name name_of_value(const ls_sim *sim, const ls_cue_note *cue)
+{
+    const ls_pack *pack = sim->pack;
+    if (cue->kind == LS_NAME_item || cue->kind == LS_ADDED_NAME(sim, item_taken))
+        return pack->item[ls_pack_numbered(pack, LS_PACK_item, cue->number)].name;
+    if (cue->kind == LS_NAME_quest || cue->kind == LS_ADDED_NAME(sim, quest_completed))
+        return pack->quest[ls_pack_numbered(pack, LS_PACK_quest, cue->number)].name;
+    return 0;
 }
 
 void ls_print_phrase(const ls_sim *sim, const ls_cue_note *cue, bool chinese, ls_buffer *text)
@@ -252,8 +271,8 @@ void ls_print_phrase(const ls_sim *sim, const ls_cue_note *cue, bool chinese, ls
     snprintf(number, sizeof number, "%d", (int)cue->number);
     const char *value = cue->text ? ls_text(pack, cue->text) : number;
     const ls_phrase_def *phrase = find_phrase(pack, cue, value);
-    if (cue->kind == LS_NAME_item)
-        value = ls_text(pack, pack->item[ls_pack_numbered(pack, LS_PACK_item, cue->number)].name);
+    if (name_of_value(sim, cue))
+        value = ls_text(pack, ls_translated(pack, name_of_value(sim, cue), chinese));
     const char *rest =
         ls_text(pack, (chinese && phrase->zh) || !phrase->en ? phrase->zh : phrase->en);
     for (const char *gap; (gap = strstr(rest, "XX")); rest = gap + 2)
@@ -375,6 +394,7 @@ static void write_own(const ls_sim *sim, int32_t seat, const ls_entity *player, 
     ls_json_end_array(json);
     write_moves(sim, player, json);
     ls_write_list(sim, seat, "list", json);
+    ls_write_conversation(sim, seat, json);
     ls_write_cues(sim, seat, CUES_IN_VIEW, json);
     ls_json_end_object(json);
 }

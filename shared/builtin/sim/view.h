@@ -31,5 +31,7 @@ void ls_write_map(const ls_sim *sim, ls_buffer *json);
 void ls_write_view(const ls_sim *sim, int32_t seat, ls_buffer *json);
 void ls_write_result(const ls_sim *sim, ls_buffer *json);
 
+/* What the strings table has under a designer's text in one language, or else that text. */
+ls_name ls_translated(const ls_pack *pack, ls_name text, bool chinese);
 /* Appends what the strings table has for a cue in one language, or nothing. */
 void ls_print_phrase(const ls_sim *sim, const ls_cue_note *cue, bool chinese, ls_buffer *text);

@@ -53,7 +53,10 @@ TEST(chinese_and_english_headers_give_the_same_pack_and_every_column_but_the_not
         char table[2000];
         snprintf(table, sizeof table, KEYS "%.*s%s%s", (int)(cell - row), row,
                  column == 23 ? "no" : "", end);
-        ls_digest without = digest_of("interactables.csv", table);
+        write_file("interactables.csv", table);
+        compile(); /* may warn of the cells that depend on this one */
+        ck_assert_uint_gt(compiled_pack().size, 0);
+        ls_digest without = ls_digest_of(compiled_pack());
         ck_assert_msg(ls_digest_equal(&english, &without) == (column == 1), "column %d",
                       column + 1);
         cell = end + 1;
@@ -74,7 +77,7 @@ static const char *const equal_tables[][4] = {
      ";RADIUS;ID;model;vanishes\r\nint;float;int;int;bool\r\n3.0;;1.0E1;;否\r\n;1,5;9;1.001E3;"
      "\r\n"},
     {"interactables.json", "[{'id': 7, 'vanishes': false}]", "interactables.csv",
-     "id,vanishes,vanish_effect,vanish_seconds\n7,n,puff,9\n"},
+     "id,vanishes,vanish_effect,vanish_seconds\n7,n,0,1\n"},
     {"interactables.json", "[{'id': 7, 'angle': 0}]", "interactables.csv",
      "id,angle,model\n7,360,0\n"},
     {"interactables.json", "[{'id': 7, 'item': 1, 'reward': 2, 'summon': 7, 'npc': 1000002}]",

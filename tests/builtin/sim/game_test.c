@@ -268,8 +268,8 @@ TEST(a_match_that_cannot_start_says_why)
     ck_assert_contains(refusal((ls_setup){.seats = 1, .world = "empty", .content = cut}),
                        "cut short");
     ck_assert_contains(refusal((ls_setup){.seats = 1, .world = "empty"}), "not a content pack");
-    ck_assert_contains(refusal((ls_setup){.seats = 1, .content = ls_bytes_of_text("LSPK\x02")}),
-                       "has version 2");
+    ck_assert_contains(refusal((ls_setup){.seats = 1, .content = ls_bytes_of_text("LSPK\x03")}),
+                       "has version 3");
 }
 
 TEST(a_cheat_is_named_by_its_field)

@@ -10,3 +10,4 @@ endforeach
 scripts += [['sim', 'purity', files('purity_test.sh')]]
 subdir('world')
 subdir('brain')
+subdir('quest')

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "builtin/content/brain/brains.h"
+#include "builtin/content/story.h"
 #include "builtin/content/world/level.h"
 #include "builtin/sim/world/environment.h"
 
@@ -104,6 +105,11 @@ static ls_fixed read_number(const ls_node *node, ls_parameter_type type)
     }
 }
 
+static bool is_text(ls_parameter_type type)
+{
+    return type == LS_TAKES_TEXT || (type >= LS_TAKES_MOVE && type <= LS_TAKES_GROUP);
+}
+
 static ls_operand_def read_constant(ls_compiler *compiler, const ls_node *node,
                                     ls_parameter_type type)
 {
@@ -122,7 +128,9 @@ static ls_operand_def read_constant(ls_compiler *compiler, const ls_node *node,
         constant.row = ls_as_template(compiler, node);
     else if (type == LS_TAKES_MOVE)
         constant.text = compiler->pack.move[ls_as_ref(compiler, node, LS_PACK_move)].name;
-    else if (type == LS_TAKES_TEXT || type == LS_TAKES_WEATHER)
+    else if (type == LS_TAKES_QUEST)
+        constant.row = ls_as_quest(compiler, node, LS_NAMES_QUEST, false);
+    else if (is_text(type))
         constant.text = ls_as_interned(compiler, node, "");
     else
         constant.number = read_number(node, type);
@@ -131,9 +139,21 @@ static ls_operand_def read_constant(ls_compiler *compiler, const ls_node *node,
 
 static ls_key_type key_type_for(ls_parameter_type type)
 {
-    return type <= LS_TAKES_TEMPLATE                           ? (ls_key_type)type
-           : type == LS_TAKES_MOVE || type == LS_TAKES_WEATHER ? LS_KEY_TEXT
-                                                               : LS_KEY_NUMBER;
+    return type <= LS_TAKES_TEMPLATE ? (ls_key_type)type
+           : is_text(type)           ? LS_KEY_TEXT
+                                     : LS_KEY_NUMBER;
+}
+
+static void check_name_later(ls_compiler *compiler, const ls_node *node, ls_parameter_type type,
+                             ls_name name)
+{
+    const ls_scope scope = {compiler};
+    if (type == LS_TAKES_WEATHER)
+        ls_check_later(&scope, (ls_reference){LS_REFERS_TO_WEATHER, node, name});
+    else if (type == LS_TAKES_VARIABLE)
+        ls_check_later(&scope, (ls_reference){LS_REFERS_TO_VARIABLE, node, name});
+    else if (type == LS_TAKES_GROUP)
+        ls_check_later(&scope, (ls_reference){LS_REFERS_TO_GROUP, node, name});
 }
 
 /* A key is laid over the default, which stands in while the key is not set. "$$" is a dollar. */
@@ -143,10 +163,8 @@ static void read_operand(ls_compiler *compiler, const ls_node *node, ls_paramete
     ls_node constant = *node;
     constant.text += node->text[0] == '$' && node->text[1] == '$';
     if (node->text[0] != '$' || constant.text != node->text) {
-        *operand = read_constant(compiler, &constant, type);
-        if (type == LS_TAKES_WEATHER)
-            ls_check_later(&(ls_scope){compiler},
-                           (ls_reference){LS_REFERS_TO_WEATHER, node, operand->text});
+        *operand = read_constant(compiler, constant.text == node->text ? node : &constant, type);
+        check_name_later(compiler, node, type, operand->text);
         return;
     }
     int32_t found = find_key(compiler, node, operand), wanted = (int32_t)key_type_for(type);

@@ -1,4 +1,6 @@
 /* The actions of blueprints. Each is an object that begins with its kind: {"wait": 2}. */
+#include "builtin/content/parts.h"
+#include "builtin/content/story.h"
 #include "builtin/content/world/level.h"
 
 typedef struct reading {
@@ -56,8 +58,8 @@ static void read_add(reading *it)
     it->def.value = ls_as_int(ls_get(&it->from, "by"), INT32_MIN, INT32_MAX, 1);
 }
 
-/* Which entities it is for; `state` is one that they must be able to enter, or 0. */
-static void read_target(reading *it, ls_name state)
+/* Which entities it is for, which must be of that kind, with any `state` among theirs. */
+static void read_target(reading *it, ls_reference_kind kind, ls_name state)
 {
     const ls_scope *scope = it->scope;
     const ls_node *guid = ls_get(&it->from, "entity"), *tag = ls_get(&it->from, "tag");
@@ -66,11 +68,14 @@ static void read_target(reading *it, ls_name state)
     it->def.group = ls_as_group(scope, ls_get(&it->from, "group"));
     if (guid && tag)
         ls_fault(tag, "an action has one target; drop 'entity' or 'tag'");
+    if (!tag && (guid || it->def.kind != LS_ACTION_send))
+        ls_warn_of_idle_keys(it->from.node, "group", "without a tag");
     int32_t group = it->def.group ? it->def.group : scope->group;
     bool local = tag && group != ls_world_in(scope)->groups.first;
     if (guid || tag || (state && !scope->entity))
-        ls_check_later(scope, (ls_reference){LS_REFERS_TO_REACHABLE, it->what, state, it->def.tag,
-                                             it->def.guid, local ? group : 0});
+        ls_check_later(scope, (ls_reference){kind, it->what, state, it->def.tag, it->def.guid,
+                                             local ? group : 0,
+                                             kind == LS_REFERS_TO_REACHABLE ? 0 : scope->world});
     else if (state)
         ls_check_own_state(scope, it->what, true);
 }
@@ -78,20 +83,20 @@ static void read_target(reading *it, ls_name state)
 static void read_state(reading *it)
 {
     read_name(it);
-    read_target(it, it->def.name);
+    read_target(it, LS_REFERS_TO_REACHABLE, it->def.name);
 }
 
 static void read_destroy(reading *it)
 {
     if (!ls_as_bool(it->what, true))
         ls_fault(it->what, "destroy is false; use true, or drop this action");
-    read_target(it, 0);
+    read_target(it, LS_REFERS_TO_REACHABLE, 0);
 }
 
 static void read_send(reading *it)
 {
     read_name(it);
-    read_target(it, 0);
+    read_target(it, LS_REFERS_TO_REACHABLE, 0);
     it->def.value = ls_as_int(ls_get(&it->from, "value"), INT32_MIN, INT32_MAX, 0);
     it->def.all = ls_as_bool(ls_get(&it->from, "world"), false);
     if (it->def.all && (it->def.guid || it->def.tag || it->def.group))
@@ -145,14 +150,84 @@ static void read_reward(reading *it)
 
 static void read_quest(reading *it)
 {
-    it->def.value = ls_as_int(it->what, 1, INT32_MAX, 1);
+    it->def.value = ls_as_quest(it->compiler, it->what, LS_GIVES_QUEST, false);
+    it->def.again = ls_as_bool(ls_get(&it->from, "again"), false);
     read_receivers(it, false);
+}
+
+static void read_complete(reading *it)
+{
+    it->def.value = ls_as_quest(it->compiler, it->what, LS_COMPLETES_QUEST, false);
+    read_receivers(it, false);
+}
+
+static void read_give(reading *it)
+{
+    it->def.item = ls_as_ref(it->compiler, it->what, LS_PACK_item);
+    it->def.value = ls_as_int(ls_get(&it->from, "count"), 1, LS_MAX_STACK, 1);
+    read_receivers(it, false);
+}
+
+static void read_experience(reading *it)
+{
+    it->def.value = ls_as_int(it->what, 1, LS_MAX_EXPERIENCE, 1);
+    read_receivers(it, false);
+}
+
+static void read_level(reading *it)
+{
+    it->def.value = ls_as_int(it->what, 1, LS_MAX_LEVEL, 1);
+    read_receivers(it, false);
+}
+
+static void read_dialogue(reading *it)
+{
+    it->def.dialogue = ls_as_ref(it->compiler, it->what, LS_PACK_dialogue);
+    read_receivers(it, false);
+}
+
+static void read_receivers_or_target(reading *it, ls_reference_kind kind)
+{
+    enum { PLAYER, ALL, SUBJECT };
+    const ls_node *whom = ls_get(&it->from, "for");
+    int32_t choice = ls_as_choice(whom, "player|all|subject", PLAYER);
+    it->def.all = choice == ALL;
+    it->def.for_subject = choice == SUBJECT;
+    read_target(it, kind, 0);
+    if (whom && (it->def.guid || it->def.tag))
+        ls_fault(whom, "this action has a target already; drop 'for', or the target");
+}
+
+/* A point, or the middle of a region's bounds. */
+static void read_teleport(reading *it)
+{
+    const ls_node *facing = ls_get(&it->from, "facing");
+    if (it->what->kind == LS_NODE_ARRAY) {
+        it->def.at = ls_as_vec(it->what);
+    } else {
+        const ls_region_def *region = &it->compiler->pack.region[ls_as_region(it->scope, it->what)];
+        it->def.at = ls_vec_scale(ls_vec_add(region->low, region->high), 1, 2);
+    }
+    if (it->scope->world && it->what->kind == LS_NODE_ARRAY &&
+        !ls_is_within_bounds(ls_world_in(it->scope), it->def.at))
+        ls_fault(it->what, "this place is outside the world's bounds; move it inside");
+    it->def.value = facing ? ls_as_facing(facing) : -1;
+    read_receivers_or_target(it, LS_REFERS_TO_CREATURE);
+}
+
+static void read_damage(reading *it)
+{
+    it->def.value = ls_as_int(it->what, 1, LS_MAX_HEALTH, 1);
+    read_receivers_or_target(it, LS_REFERS_TO_MORTAL);
 }
 
 static void read_cue(reading *it)
 {
     read_name(it);
-    it->def.text = ls_as_interned(it->compiler, ls_get(&it->from, "value"), "");
+    const ls_node *value = ls_get(&it->from, "value");
+    it->def.text = ls_as_interned(it->compiler, value, "");
+    if (it->def.text)
+        ls_check_later(it->scope, (ls_reference){LS_REFERS_TO_STRING, value, it->def.name});
     read_receivers(it, true);
 }
 
@@ -192,6 +267,15 @@ static void (*const readers[LS_ACTION_COUNT])(reading *) = {
     [LS_ACTION_sound] = read_sound,
     [LS_ACTION_weather] = read_weather,
     [LS_ACTION_end] = read_name,
+    [LS_ACTION_give] = read_give,
+    [LS_ACTION_take] = read_give,
+    [LS_ACTION_complete] = read_complete,
+    [LS_ACTION_experience] = read_experience,
+    [LS_ACTION_level] = read_level,
+    [LS_ACTION_teleport] = read_teleport,
+    [LS_ACTION_damage] = read_damage,
+    [LS_ACTION_heal] = read_damage,
+    [LS_ACTION_dialogue] = read_dialogue,
 };
 
 static void read_action(const ls_scope *scope, const ls_node *node)

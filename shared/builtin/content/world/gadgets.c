@@ -1,6 +1,7 @@
 /* What a template says of its part in a world: tags, ranges, a gadget, and logic of its own. */
 #include "builtin/sim/world/gadgets.h"
 
+#include "builtin/content/parts.h"
 #include "builtin/content/world/level.h"
 #include "builtin/content/world/worlds.h"
 
@@ -132,6 +133,8 @@ static void read_option(reading *it)
     it->def.count = ls_as_int(ls_get(&it->from, "item_count"), 1, LS_MAX_STACK, 1);
     it->def.hint = ls_as_interned(compiler, ls_get(&it->from, "item_hint"),
                                   "You do not have the items that this needs.");
+    if (!ls_member(it->from.node, "item"))
+        ls_warn_of_idle_keys(it->from.node, "item_count|item_hint", "without an item");
     read_sector(it, 2);
     read_outcome(it);
 }
@@ -170,6 +173,9 @@ static void read_blocker(reading *it)
 
 static void read_mover(reading *it)
 {
+    if (it->gadget->push)
+        ls_fault(it->from.node,
+                 "a gadget that is pushed cannot move by itself; drop 'push', or this mover");
     it->def.offset = ls_as_vec(ls_require(&it->from, "offset"));
     read_timer(it);
 }
@@ -226,6 +232,7 @@ static void read_gadget(ls_compiler *compiler, const ls_node *node, ls_template_
         ls_fault(node, "a gadget does not walk; drop 'locomotion', and use a mover");
     def->kind = LS_GADGET;
     def->detail = ls_as_ref(compiler, ls_get(&from, "detail"), LS_PACK_detail);
+    def->push = ls_as_fixed(ls_get(&from, "push"), 0, 50, 0);
     read_states(compiler, ls_get(&from, "states"), def);
     int32_t first_state = as_state(compiler, ls_get(&from, "state"), def);
     def->first_state = LS_MAX(first_state, 0);

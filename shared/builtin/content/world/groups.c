@@ -76,8 +76,10 @@ static void read_placement(const ls_scope *scope, const ls_node *node)
     if (def.set && compiler->pack.variable[def.set].group != scope->group)
         ls_fault(set, "the set '%.80s' is another group's; declare it in this group's 'sets'",
                  set->text);
-    if (at && (def.at.x < world->low.x || def.at.x > world->high.x || def.at.y < world->low.y ||
-               def.at.y > world->high.y))
+    if (def.interactable && def.respawn)
+        ls_check_later(scope,
+                       (ls_reference){LS_REFERS_TO_REGROWTH, ls_member(node, "respawn_seconds")});
+    if (at && !ls_is_within_bounds(world, def.at))
         ls_fault(at, "this entity is outside the world's bounds; move it inside");
 
     ls_level_index *index = compiler->levels;

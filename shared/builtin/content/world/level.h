@@ -21,6 +21,12 @@ typedef enum ls_reference_kind {
     LS_REFERS_TO_TIMER,
     LS_REFERS_TO_SOUND,
     LS_REFERS_TO_PLUGIN,
+    LS_REFERS_TO_CREATURE, /* as an entity, and one of them is a creature */
+    LS_REFERS_TO_MORTAL,   /* the same, and one has health */
+    LS_REFERS_TO_VARIABLE, /* of any world */
+    LS_REFERS_TO_GROUP,
+    LS_REFERS_TO_STRING,   /* the words for a cue of the kind `name`, whose value is the node */
+    LS_REFERS_TO_REGROWTH, /* the node needs rules 2 */
 } ls_reference_kind;
 
 typedef struct ls_reference {
@@ -43,9 +49,11 @@ typedef struct ls_level_index {
     size_t reference_count, reference_capacity;
     ls_placed_guid *guids;
     size_t guid_count, guid_capacity;
+    struct ls_quest_mention *mentions;
+    size_t mention_count, mention_capacity;
 } ls_level_index;
 
-/* Whose definition is being read: a group's, or else a template's. */
+/* Whose definition is being read: a group's, a template's, or with neither a dialogue's. */
 typedef struct ls_scope {
     ls_compiler *compiler;
     int32_t world, group;
@@ -60,6 +68,12 @@ static inline ls_world_def *ls_world_in(const ls_scope *scope)
 static inline int32_t ls_rows_of(const ls_compiler *compiler, ls_pack_table table)
 {
     return compiler->pack.count[table];
+}
+
+static inline bool ls_is_within_bounds(const ls_world_def *world, ls_vec at)
+{
+    return at.x >= world->low.x && at.x <= world->high.x && at.y >= world->low.y &&
+           at.y <= world->high.y;
 }
 
 /* False for "note" and "$schema", which any object may have. */

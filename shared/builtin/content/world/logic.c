@@ -1,6 +1,7 @@
 /* Blueprints: their events, filters and conditions. */
 #include <string.h>
 
+#include "builtin/content/story.h"
 #include "builtin/content/world/level.h"
 
 enum { MOST_TESTS = 64 };
@@ -77,7 +78,8 @@ static void read_measure(const ls_scope *scope, ls_object *from, const ls_node *
             scope, (ls_reference){LS_REFERS_TO_WEATHER, node, def->name, .world = scope->world});
         return;
     case LS_CONDITION_quest:
-        def->number = ls_as_int(node, 1, INT32_MAX, 1);
+    case LS_CONDITION_completed:
+        def->number = ls_as_quest(compiler, node, LS_NAMES_QUEST, false);
         return;
     case LS_CONDITION_level:
         def->min = ls_as_int(node, 0, LS_MAX_LEVEL, 1);

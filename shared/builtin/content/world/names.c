@@ -31,7 +31,12 @@ static bool reaches_groups(const ls_scope *scope, const ls_node *node)
                  "an entity's logic cannot use '%s', which belongs to a group; send an event for "
                  "the group to act on",
                  node->key);
-    return !scope->entity;
+    else if (!scope->world)
+        ls_fault(node,
+                 "a dialogue cannot test '%s', which belongs to a group; test it in the group's "
+                 "logic, and begin a dialogue from there",
+                 node->key);
+    return scope->world;
 }
 
 /* The root comes first, and the others in order of name. */
@@ -111,7 +116,7 @@ static int32_t resolve(const ls_scope *scope, const ls_node *node, name_kind kin
 {
     static const char *const kinds[] = {"variable", "set", "region"};
     ls_nearest nearest = {.wanted = ls_as_name(node, NULL)};
-    if (!nearest.wanted || (kind != VARIABLE && !reaches_groups(scope, node)))
+    if (!nearest.wanted || ((kind != VARIABLE || !scope->entity) && !reaches_groups(scope, node)))
         return 0;
     int32_t row = scope->entity
                       ? search(&scope->compiler->pack, scope->entity->variables, kind, &nearest)

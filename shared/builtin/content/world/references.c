@@ -1,5 +1,7 @@
 /* The checks that must wait until every template and world is compiled. */
+#include <string.h>
 
+#include "builtin/content/story.h"
 #include "builtin/content/world/level.h"
 #include "builtin/sim/brain/leaves.h"
 #include "builtin/sim/world/gadgets.h"
@@ -38,7 +40,7 @@ static void make_guid_index(ls_compiler *compiler)
 
 /* What has been found among the entities that a reference is about. */
 typedef struct finding {
-    bool entity, state, entered;
+    bool entity, creature, mortal, state, entered;
     ls_nearest tag, nearest_state;
 } finding;
 
@@ -50,6 +52,8 @@ static void examine(const ls_pack *pack, const ls_reference *reference, int32_t 
         return;
     int32_t state_index = ls_gadget_state_named(pack, def, reference->name);
     found->entity = true;
+    found->creature |= template && def->kind == LS_CREATURE;
+    found->mortal |= def->max_health > 0;
     found->state |= state_index >= 0;
     found->entered |= state_index >= 0 && ls_state_is_entered(pack, def, state_index);
     for (int32_t i = 0; !found->state && i < def->states.count; i++)
@@ -102,6 +106,12 @@ static void check_entity(const ls_pack *pack, const ls_reference *reference)
         ls_fault(reference->node,
                  "no transition leads to the state '%.80s'; allow one in the gadget's states",
                  found.nearest_state.wanted);
+    else if (reference->kind == LS_REFERS_TO_CREATURE && !found.creature)
+        ls_warn(reference->node, "%s has no effect on this target; name a creature",
+                reference->node->key);
+    else if (reference->kind == LS_REFERS_TO_MORTAL && !found.mortal)
+        ls_warn(reference->node, "%s has no effect on this target; name one that has health",
+                reference->node->key);
 }
 
 /* Offers `name` as what the reference may have meant, and says whether it is. */
@@ -179,6 +189,11 @@ static bool *find_events(const ls_pack *pack)
     LS_EACH_DEF(pack, move, move) {
         events[move->event] = true;
     }
+    LS_EACH_DEF(pack, choice, choice) {
+        events[choice->event] = true;
+    }
+    for (ls_name name = LS_KNOWN_NAMES; name < pack->name_count; name++)
+        events[name] |= ls_find_word(LS_CHOICES(LS_ADDED_EVENTS), ls_text(pack, name), false) >= 0;
     find_events_of_trees(pack, events);
     return events;
 }
@@ -207,19 +222,91 @@ static void check_name(const ls_pack *pack, const ls_reference *reference)
     ls_fault_unknown(reference->node, kinds[reference->kind], &nearest);
 }
 
+/* For the tables whose first field is a name: groups and variables. */
+static void check_row(const ls_pack *pack, const ls_reference *reference, ls_pack_table table)
+{
+    ls_nearest nearest = {.wanted = ls_text(pack, reference->name)};
+    bool is_marked = *nearest.wanted == LS_SET_MARK || *nearest.wanted == LS_ONCE_MARK;
+    if (!is_marked && ls_pack_named(pack, table, nearest.wanted))
+        return;
+    for (int32_t row = 1; !is_marked && row < pack->count[table]; row++)
+        ls_nearest_offer(&nearest, ls_row_name(pack, table, row));
+    ls_fault_unknown(reference->node, ls_pack_layouts[table].name, &nearest);
+}
+
+/* A kind of cue that the strings table has no words for at all is taken to need none. */
+static bool has_words(const ls_compiler *compiler, ls_name kind)
+{
+    const char *text = ls_text(&compiler->pack, kind);
+    size_t length = strlen(text);
+    LS_EACH_DEFINITION(compiler, phrase, phrase) {
+        if (strncmp(phrase->name, text, length) == 0 && phrase->name[length] == '.')
+            return true;
+    }
+    return kind == LS_NAME_dialogue;
+}
+
+static void check_string(const ls_compiler *compiler, const ls_reference *reference)
+{
+    const char *kind = ls_text(&compiler->pack, reference->name);
+    ls_buffer key = {0};
+    ls_print(&key, "%.60s.%.60s", kind, ls_as_name(reference->node, ""));
+    if (!ls_defined(compiler, LS_PACK_phrase, ls_buffer_text(&key)) &&
+        !ls_defined(compiler, LS_PACK_phrase, kind) && has_words(compiler, reference->name))
+        ls_warn(reference->node,
+                "there is no string '%s', so nothing is shown; add it to the strings table",
+                ls_buffer_text(&key));
+    ls_buffer_free(&key);
+}
+
+/* Content of rules 1 was never held to what rules 2 warn of, and cannot complete a quest. */
+static void check_reference(const ls_compiler *compiler, const ls_reference *reference,
+                            const bool *events, uint32_t rules)
+{
+    const ls_pack *pack = &compiler->pack;
+    switch (reference->kind) {
+    case LS_REFERS_TO_ENTITY:
+    case LS_REFERS_TO_REACHABLE:
+    case LS_REFERS_TO_CREATURE:
+    case LS_REFERS_TO_MORTAL:
+        check_entity(pack, reference);
+        break;
+    case LS_REFERS_TO_EVENT:
+        check_event(pack, reference, events);
+        break;
+    case LS_REFERS_TO_WEATHER:
+    case LS_REFERS_TO_TIMER:
+    case LS_REFERS_TO_SOUND:
+    case LS_REFERS_TO_PLUGIN:
+        check_name(pack, reference);
+        break;
+    case LS_REFERS_TO_VARIABLE:
+        check_row(pack, reference, LS_PACK_variable);
+        break;
+    case LS_REFERS_TO_GROUP:
+        check_row(pack, reference, LS_PACK_group);
+        break;
+    case LS_REFERS_TO_STRING:
+        if (rules >= 2)
+            check_string(compiler, reference);
+        break;
+    case LS_REFERS_TO_REGROWTH:
+        if (rules < 2)
+            ls_warn(reference->node, "respawn_seconds does not renew a used interactable under "
+                                     "rules 1; add \"rules\": 2 to settings.json");
+        break;
+    }
+}
+
 void ls_check_references(ls_compiler *compiler)
 {
     const ls_level_index *index = compiler->levels;
     make_guid_index(compiler);
     bool *events = find_events(&compiler->pack);
-    for (size_t i = 0; i < index->reference_count; i++) {
-        const ls_reference *reference = &index->references[i];
-        if (reference->kind == LS_REFERS_TO_ENTITY || reference->kind == LS_REFERS_TO_REACHABLE)
-            check_entity(&compiler->pack, reference);
-        else if (reference->kind == LS_REFERS_TO_EVENT)
-            check_event(&compiler->pack, reference, events);
-        else
-            check_name(&compiler->pack, reference);
-    }
+    uint32_t rules = ls_pack_version(&compiler->pack);
+    for (size_t i = 0; i < index->reference_count; i++)
+        check_reference(compiler, &index->references[i], events, rules);
+    if (rules >= 2)
+        ls_check_quests(compiler);
     free(events);
 }

@@ -4,6 +4,7 @@
 
 #include "builtin/content/nodes.h"
 #include "builtin/content/parts.h"
+#include "builtin/content/story.h"
 #include "builtin/content/world/level.h"
 
 enum { MOST_WEATHERS = 64, MOST_GOALS = 1000, MINUTES_AN_HOUR = 60 };
@@ -13,6 +14,7 @@ void ls_define_worlds(ls_compiler *compiler)
     if (!compiler->levels)
         compiler->levels = ls_alloc(1, sizeof *compiler->levels);
     ls_define_members(compiler, LS_PACK_detail, "details");
+    ls_define_members(compiler, LS_PACK_dialogue, "dialogues");
     ls_define_members(compiler, LS_PACK_world, "worlds");
     ls_list_members(compiler, "groups", &compiler->levels->group_files);
     ls_list_members(compiler, "notes", &compiler->levels->notes);
@@ -26,6 +28,7 @@ void ls_free_worlds(ls_compiler *compiler)
     free(compiler->levels->notes.at);
     free(compiler->levels->references);
     free(compiler->levels->guids);
+    free(compiler->levels->mentions);
     free(compiler->levels);
 }
 
@@ -195,6 +198,7 @@ void ls_compile_worlds(ls_compiler *compiler)
         return;
     place_group_files(compiler);
     ls_check_notes(compiler);
+    ls_compile_dialogues(compiler);
     LS_EACH_DEFINITION(compiler, world, definition) {
         compile_world(compiler, definition);
     }

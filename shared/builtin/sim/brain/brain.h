@@ -19,5 +19,8 @@ void ls_brain_removed(ls_sim *sim, ls_entity *entity);
 /* Takes the health that it has now as long standing, so that no trigger fires for it. */
 void ls_brain_accept_health(ls_sim *sim, ls_entity *entity);
 
+/* The animation that its tree is playing, and how far into it; else 0. */
+ls_name ls_brain_animation(const ls_sim *sim, const ls_entity *entity, int32_t *frame);
+
 /* One who sees everything, with a `seat` of -1, also sees the running nodes. */
 void ls_brain_view(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json);

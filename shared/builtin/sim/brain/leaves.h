@@ -15,8 +15,10 @@ typedef enum ls_parameter_type {
     LS_TAKES_ENTITY,
     LS_TAKES_ITEM,
     LS_TAKES_TEMPLATE,
-    LS_TAKES_MOVE,    /* text */
-    LS_TAKES_WEATHER, /* text */
+    LS_TAKES_MOVE,     /* text */
+    LS_TAKES_WEATHER,  /* text */
+    LS_TAKES_VARIABLE, /* text */
+    LS_TAKES_GROUP,    /* text */
     LS_TAKES_KEY,
     LS_TAKES_OWN_KEY, /* one that a tree may change */
     LS_TAKES_VALUE,   /* of the type of the key before it */
@@ -30,6 +32,7 @@ typedef enum ls_parameter_type {
     LS_TAKES_CLOCK, /* "HH:MM", as minutes */
     LS_TAKES_ALERT,
     LS_TAKES_TASK,
+    LS_TAKES_QUEST, /* a constant is in `row`, since it may be too large for `number` */
 } ls_parameter_type;
 
 /* C(Name, function, parameters) is a condition, A(Name, function, exit, parameters) an action, and
@@ -84,7 +87,13 @@ typedef enum ls_parameter_type {
     A(MarkTarget, mark_target, NULL, P(target, ENTITY, "$contact")) \
     A(Regroup, regroup, NULL, ) \
     A(PostTask, post_task, NULL, P(kind, TASK, NULL) P(target, PLACE, NULL) P(priority, NUMBER, "0") P(seconds, SECONDS, "")) \
-    A(FinishTask, finish_task, NULL, )
+    A(FinishTask, finish_task, NULL, ) \
+    /* Since rules 2. */ \
+    C(VariableIs, variable_is, P(variable, VARIABLE, NULL) P(group, GROUP, "") P(value, NUMBER, NULL)) \
+    C(VariableAtLeast, variable_at_least, P(variable, VARIABLE, NULL) P(group, GROUP, "") P(value, NUMBER, "1")) \
+    C(HasQuest, has_quest, P(quest, QUEST, NULL) P(player, ENTITY, "$visitor")) \
+    C(HasCompleted, has_completed, P(quest, QUEST, NULL) P(player, ENTITY, "$visitor")) \
+    A(PlayAnimation, play_animation, NULL, P(animation, TEXT, NULL) P(seconds, SECONDS, ""))
 
 #define LS_NOTHING(...)
 #define LS_DECLARE_CONDITION(Name, function, parameters) ls_leaf_condition ls_leaf_##function;

@@ -1,4 +1,4 @@
-/* What entities carry: stacks of items, and quests. */
+/* What entities carry: stacks of items. */
 #include "base/memory.h"
 #include "builtin/sim/creature/systems.h"
 
@@ -42,29 +42,10 @@ bool ls_bag_take(ls_sim *sim, const ls_entity *holder, int32_t item, int32_t cou
     return true;
 }
 
-void ls_give_quest(ls_sim *sim, const ls_entity *holder, int32_t quest)
-{
-    if (quest <= 0)
-        return;
-    LS_EACH(sim, quest, held) {
-        if (held->holder == holder->id && held->quest == quest)
-            return;
-    }
-    ls_quest *added = LS_ADD(sim, quest);
-    if (!added)
-        return;
-    *added = (ls_quest){holder->id, quest};
-    ls_show_to(sim, holder, (ls_cue_note){.kind = LS_NAME_quest, .number = quest});
-}
-
 void ls_creature_removed(ls_sim *sim, const ls_entity *entity)
 {
     LS_EACH(sim, stack, stack) {
         if (stack->holder == entity->id)
             LS_DROP(sim, stack, stack);
-    }
-    LS_EACH(sim, quest, quest) {
-        if (quest->holder == entity->id)
-            LS_DROP(sim, quest, quest);
     }
 }

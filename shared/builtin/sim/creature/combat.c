@@ -3,8 +3,10 @@
 #include "base/memory.h"
 #include "builtin/sim/creature/action.h"
 #include "builtin/sim/creature/health.h"
+#include "builtin/sim/creature/sight.h"
 #include "builtin/sim/creature/systems.h"
 #include "builtin/sim/creature/walls.h"
+#include "builtin/sim/world/gadgets.h"
 
 /* How high above its shooter's feet a projectile flies, and what a hit in the air lifts by. */
 #define MUZZLE LS_ONE
@@ -168,13 +170,21 @@ static hit_result judge(const ls_sim *sim, const strike *attack, const ls_entity
     return victim->kind == LS_CREATURE ? LANDS : ARMOURED;
 }
 
+/* Under rules 1, a gadget's own blocker shields it. */
+static bool is_exposed(const ls_sim *sim, ls_vec from, const ls_entity *victim)
+{
+    return sim->rules >= 2 && LS_PART(sim, barrier, victim)
+               ? ls_is_in_sight(sim, from, victim)
+               : ls_line_is_clear(sim, from, victim->at);
+}
+
 static hit_result try_victim(const ls_sim *sim, const strike *attack, const ls_entity *victim)
 {
     const ls_template_def *body = ls_template_of(sim, victim);
     if (victim == attack->attacker ||
         !ls_faction_hurts(sim->pack, attack->faction, body->faction) ||
         !in_shape(attack, victim, body) || was_struck(sim, attack->carrier, victim) ||
-        !ls_line_is_clear(sim, attack->from, victim->at))
+        !is_exposed(sim, attack->from, victim))
         return MISSES;
     return judge(sim, attack, victim);
 }
@@ -185,7 +195,7 @@ static void list_targets(const ls_sim *sim)
     LS_EACH(sim, creature, creature) {
         const ls_entity *entity = LS_ENTITY_OF(sim, creature, creature);
         const ls_template_def *body = ls_template_of(sim, entity);
-        if (body->max_health && !entity->asleep && creature->action != LS_DEAD)
+        if ((body->max_health || body->push) && !entity->asleep && creature->action != LS_DEAD)
             *next++ = (target){entity->at, body->radius, LS_SLOT_OF(sim, creature, creature)};
     }
     sim->combat->target_count = (int32_t)(next - sim->combat->targets);
@@ -338,8 +348,11 @@ void ls_resolve_hits(ls_sim *sim)
         apply_damage(sim, hit);
     for (const ls_hit *hit = first; hit < end; hit++) {
         const ls_creature *victim = ls_living(sim, hit->victim);
-        if (victim && victim->health == 0 && hit->result != GUARDED)
+        const ls_template_def *body = ls_template_of(sim, hit->victim);
+        if (victim && victim->health == 0 && body->max_health && hit->result != GUARDED)
             finish_off(sim, hit, end);
+        else if (victim && body->push)
+            ls_gadget_push(sim, hit->victim, hit->direction, hit->attacker);
         else if (victim && hit->result == LANDS && !hit->move->launch)
             stagger(sim, hit);
     }

@@ -60,7 +60,6 @@ int32_t ls_bag_count(const ls_sim *sim, const ls_entity *holder, int32_t item);
 bool ls_bag_add(ls_sim *sim, const ls_entity *holder, int32_t item, int32_t count);
 /* All of them or none. */
 bool ls_bag_take(ls_sim *sim, const ls_entity *holder, int32_t item, int32_t count);
-void ls_give_quest(ls_sim *sim, const ls_entity *holder, int32_t quest);
 
 /* The name that the seat's player joined with. */
 typedef struct ls_player_name {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "builtin/sim/creature/action.h"
+#include "builtin/sim/quest/quests.h"
 
 void ls_wound(ls_sim *sim, const ls_entity *entity, const ls_entity *by, int32_t amount)
 {
@@ -32,6 +33,7 @@ void ls_credit_kill(ls_sim *sim, const ls_entity *entity, const ls_entity *by)
     if (seat < 0 || by == entity)
         return;
     ls_add_score(sim, by, ls_template_of(sim, entity)->score);
+    ls_gain_experience(sim, by, ls_template_of(sim, entity)->experience);
     if (entity->kind == LS_CREATURE)
         sim->player_state[seat].kills = LS_MIN(sim->player_state[seat].kills + 1, LS_MAX_SCORE);
 }

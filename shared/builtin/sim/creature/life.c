@@ -15,14 +15,13 @@ void ls_creatures_plan(ls_sim *sim)
     LS_CAPACITY(sim, player_state) = sim->seats;
     LS_CAPACITY(sim, struck) = 64 + 2 * entities;
     LS_CAPACITY(sim, stack) = sim->seats * LS_MIN(count[LS_PACK_item], 1024) + 2 * entities;
-    LS_CAPACITY(sim, quest) = sim->seats * LS_MIN(64 + count[LS_PACK_interactable], 1024);
 }
 
 void ls_creature_spawned(ls_sim *sim, ls_entity *entity)
 {
     const ls_template_def *def = ls_template_of(sim, entity);
     if (ls_seat_of(sim, entity) < 0 &&
-        (!entity->template || (def->kind == LS_GADGET && !def->max_health)))
+        (!entity->template || (def->kind == LS_GADGET && !def->max_health && !def->push)))
         return;
     *LS_ATTACH(sim, creature, entity) =
         (ls_creature){.health = def->max_health, .level = def->level, .heading = entity->facing};
@@ -116,11 +115,22 @@ static void run_player_command(ls_sim *sim, ls_entity *player, const ls_admin_co
     }
 }
 
+/* The player is credited with it, but is not drawn into combat, where their list would be empty. */
+static void damage_as(ls_sim *sim, const ls_entity *player, ls_entity *victim, int32_t amount)
+{
+    ls_creature *attacker = player != victim ? ls_living(sim, player) : NULL;
+    int32_t combat_until = attacker ? attacker->combat_until : 0;
+    ls_damage(sim, victim, player != victim ? player : NULL, amount);
+    if (attacker)
+        attacker->combat_until = combat_until;
+}
+
 void ls_creatures_on_command(ls_sim *sim, const ls_admin_command *command)
 {
     ls_entity *player = ls_seated(sim, command->seat);
     if (command->name == LS_NAME_damage)
-        ls_damage(sim, ls_entity_by_guid(sim, command->values[0]), NULL, command->values[1]);
+        damage_as(sim, sim->rules >= 2 ? player : NULL, ls_entity_by_guid(sim, command->values[0]),
+                  command->values[1]);
     else if (player)
         run_player_command(sim, player, command);
 }

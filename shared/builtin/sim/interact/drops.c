@@ -1,19 +1,26 @@
 /* Drop tables, and items on the ground. */
+#include "base/memory.h"
 #include "builtin/sim/creature/creature.h"
 #include "builtin/sim/creature/walls.h"
 #include "builtin/sim/interact/systems.h"
+#include "builtin/sim/quest/quests.h"
 
 #define SCATTER LS_MILLI(600)
 
 /* So that what no one wants does not fill the table. */
 enum { LOOT_FRAMES = LS_SECONDS(600) };
 
-static bool comes_up(ls_sim *sim, const ls_roll_def *roll)
+/* Pays the row's experience if it comes up, and gives how many items it comes to. */
+static int32_t roll_row(ls_sim *sim, const ls_roll_def *roll, const ls_entity *earner)
 {
-    return ls_draw(sim, LS_FIXED(100)) < roll->chance && roll->item && roll->count;
+    if (ls_draw(sim, LS_FIXED(100)) >= roll->chance)
+        return 0;
+    ls_gain_experience(sim, earner, roll->experience);
+    int32_t extra = roll->spread ? ls_draw(sim, roll->spread + 1) : 0;
+    return roll->item ? LS_MIN(roll->count + extra, LS_MAX_STACK) : 0;
 }
 
-static void let_fall(ls_sim *sim, const ls_roll_def *roll, ls_vec from, int32_t player)
+static void let_fall(ls_sim *sim, ls_loot items, ls_vec from, int32_t player)
 {
     ls_vec at = ls_free_spot(sim, from, SCATTER, 0);
     ls_entity *entity = ls_spawn(sim, (ls_entity){.kind = LS_LOOT,
@@ -21,7 +28,7 @@ static void let_fall(ls_sim *sim, const ls_roll_def *roll, ls_vec from, int32_t 
                                                   .only_for = player,
                                                   .expires = ls_now(sim) + LOOT_FRAMES});
     if (entity)
-        *LS_ATTACH(sim, loot, entity) = (ls_loot){roll->item, roll->count};
+        *LS_ATTACH(sim, loot, entity) = items;
 }
 
 static bool receive(ls_sim *sim, const ls_entity *holder, int32_t item, int32_t count)
@@ -33,19 +40,27 @@ static bool receive(ls_sim *sim, const ls_entity *holder, int32_t item, int32_t 
     return true;
 }
 
+void ls_hand_over(ls_sim *sim, const ls_entity *holder, int32_t item, int32_t count)
+{
+    if (count > 0 && !receive(sim, holder, item, count))
+        let_fall(sim, (ls_loot){item, LS_MIN(count, LS_MAX_STACK)}, holder->at,
+                 ls_seat_of(sim, holder) + 1);
+}
+
 void ls_drop_to_bag(ls_sim *sim, int32_t drop, const ls_entity *holder)
 {
     LS_EACH_IN(sim->pack, roll, sim->pack->drop[drop].rolls, roll) {
-        if (comes_up(sim, roll) && !receive(sim, holder, roll->item, roll->count))
-            let_fall(sim, roll, holder->at, ls_seat_of(sim, holder) + 1);
+        ls_hand_over(sim, holder, roll->item, roll_row(sim, roll, holder));
     }
 }
 
-void ls_drop_to_ground(ls_sim *sim, int32_t drop, ls_vec at, int32_t player)
+void ls_drop_to_ground(ls_sim *sim, int32_t drop, ls_vec at, int32_t player,
+                       const ls_entity *earner)
 {
     LS_EACH_IN(sim->pack, roll, sim->pack->drop[drop].rolls, roll) {
-        if (comes_up(sim, roll))
-            let_fall(sim, roll, at, player);
+        int32_t count = roll_row(sim, roll, earner);
+        if (count)
+            let_fall(sim, (ls_loot){roll->item, count}, at, player);
     }
 }
 
@@ -64,5 +79,6 @@ void ls_interact_on_event(ls_sim *sim, const ls_sim_event *event)
 {
     const ls_entity *dead = event->name == LS_NAME_died ? ls_entity_of(sim, event->source) : NULL;
     if (dead)
-        ls_drop_to_ground(sim, ls_template_of(sim, dead)->drop, event->at, 0);
+        ls_drop_to_ground(sim, ls_template_of(sim, dead)->drop, event->at, 0,
+                          ls_entity_of(sim, event->target));
 }

@@ -21,8 +21,12 @@ ls_name ls_use_animation(const ls_sim *sim, int32_t seat, int32_t *frame);
 
 /* Rolls a drop into a bag. What finds no room there falls to the ground. */
 void ls_drop_to_bag(ls_sim *sim, int32_t drop, const ls_entity *holder);
-/* Rolls it onto the ground, for one more than a seat, or for all if `player` is 0. */
-void ls_drop_to_ground(ls_sim *sim, int32_t drop, ls_vec at, int32_t player);
+/* Rolls it onto the ground, for one more than a seat, or for all if `player` is 0. Its experience
+ * goes to `earner`, which may be NULL. */
+void ls_drop_to_ground(ls_sim *sim, int32_t drop, ls_vec at, int32_t player,
+                       const ls_entity *earner);
+/* Puts items in a bag, with the cue that says so, or on the ground if there is no room. */
+void ls_hand_over(ls_sim *sim, const ls_entity *holder, int32_t item, int32_t count);
 /* Moves an entity's loot into a bag, from any distance. */
 bool ls_pick_up(ls_sim *sim, const ls_entity *holder, ls_entity *loot);
 

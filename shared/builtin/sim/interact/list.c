@@ -1,6 +1,7 @@
 /* Each player's list of what they can use, and its selection. */
 #include "base/memory.h"
 #include "builtin/sim/creature/creature.h"
+#include "builtin/sim/creature/sight.h"
 #include "builtin/sim/interact/systems.h"
 
 #define LOOT_RADIUS LS_FIXED(3)
@@ -24,6 +25,7 @@ static void insert(ls_list *list, ls_vec from, const ls_entity *entity)
 
 /* One player, looking round. */
 typedef struct search {
+    const ls_sim *sim;
     ls_list *list;
     ls_vec at;
     ls_fixed reach;
@@ -41,14 +43,19 @@ static void consider(const search *look, const ls_entity *entity, ls_fixed radiu
                      bool in_combat)
 {
     if ((in_combat || !look->in_combat) && ls_within(look->at, entity->at, radius) &&
-        ls_in_arc(entity->at, entity->facing, angle ? angle : LS_FULL_TURN, look->at))
+        ls_in_arc(entity->at, entity->facing, angle ? angle : LS_FULL_TURN, look->at) &&
+        (look->sim->rules < 2 || ls_is_in_sight(look->sim, look->at, entity)))
         insert(look->list, look->at, entity);
 }
 
 static void gather(const ls_sim *sim, const ls_entity *player, ls_list *list)
 {
-    const search look = {list, player->at, ls_template_of(sim, player)->reach,
-                         ls_seat_of(sim, player), ls_in_combat(sim, player)};
+    const search look = {sim,
+                         list,
+                         player->at,
+                         ls_template_of(sim, player)->reach,
+                         ls_seat_of(sim, player),
+                         ls_in_combat(sim, player)};
     LS_EACH(sim, interactable, thing) {
         const ls_entity *entity = LS_ENTITY_OF(sim, interactable, thing);
         const ls_interactable_def *def = &sim->pack->interactable[thing->interactable];
@@ -99,7 +106,7 @@ void ls_list_of(const ls_sim *sim, int32_t seat, ls_list *list)
     list->count = list->first_shown = 0;
     list->selected = -1;
     const ls_entity *player = ls_seated(sim, seat);
-    if (ls_living(sim, player))
+    if (ls_living(sim, player) && !LS_ROW(sim, conversation, seat))
         gather(sim, player, list);
     if (list->count == 0)
         return;

@@ -16,7 +16,12 @@ typedef enum ls_use_phase { LS_USE_NONE, LS_USE_APPROACH, LS_USE_PLAY } ls_use_p
 /* Items and drops are sorted by their ids. */
 #define LS_ITEM_FIELDS(X) X(INT, id, 0, INT32_MAX) X(NAME, name)
 #define LS_DROP_FIELDS(X) X(INT, id, 0, INT32_MAX) X(SPAN, rolls, roll)
-#define LS_ROLL_FIELDS(X) X(REF, item, item) X(INT, count, 0, LS_MAX_STACK) X(FIXED, chance, 0, 100)
+#define LS_ROLL_FIELDS(X)                                                 \
+    X(REF, item, item)                                                    \
+    X(INT, count, 0, LS_MAX_STACK)                                        \
+    X(FIXED, chance, 0, 100)        /* Since rules 2. */                  \
+    X(INT, spread, 0, LS_MAX_STACK) /* up to so many more than `count` */ \
+    X(INT, experience, 0, LS_MAX_EXPERIENCE)
 #define LS_ANIMATION_FIELDS(X) X(NAME, name) X(INT, ms, 0, 3600000)
 #define LS_PHRASE_FIELDS(X) X(NAME, name) X(NAME, en) X(NAME, zh)
 
@@ -58,7 +63,9 @@ typedef enum ls_use_phase { LS_USE_NONE, LS_USE_APPROACH, LS_USE_PLAY } ls_use_p
     X(INT, avg, 0, INT32_MAX)                                    \
     X(INT, cg, 0, INT32_MAX)                                     \
     X(INT, quest, 0, INT32_MAX)                                  \
-    X(SPAN, summons, summon)
+    X(SPAN, summons, summon)                                     \
+    /* Since rules 2. */                                         \
+    X(REF, conversation, dialogue)
 
 #define LS_INTERACT_TEMPLATE_FIELDS(X)                   \
     X(FIXED, reach, 0, 1000)                             \

@@ -6,7 +6,11 @@
 #include "builtin/sim/creature/action.h"
 #include "builtin/sim/creature/walls.h"
 #include "builtin/sim/interact/systems.h"
+#include "builtin/sim/quest/dialogue.h"
+#include "builtin/sim/quest/quests.h"
 #include "builtin/sim/world/groups.h"
+#include "builtin/sim/world/ledger.h"
+#include "builtin/sim/world/regrowth.h"
 
 #define CREATED_AHEAD LS_ONE
 #define THING_RADIUS LS_MILLI(300)
@@ -111,10 +115,15 @@ static void cancel(const use *it)
     enter(it, LS_USE_NONE);
 }
 
+static ls_ledger ledger_of(const use *it)
+{
+    return (ls_ledger){ls_group_of(it->sim, it->entity), it->player};
+}
+
 static bool has_items(const use *it)
 {
     const ls_interactable_def *def = it->def;
-    if (!def->item || ls_bag_count(it->sim, it->player, def->item) >= def->item_count)
+    if (!def->item || ls_spendable(it->sim, ledger_of(it), def->item) >= def->item_count)
         return true;
     show_cue(it, LS_NAME_item_missing, def->item_hint, 0);
     return false;
@@ -156,11 +165,20 @@ static void approach(const use *it)
     enter(it, LS_USE_PLAY);
 }
 
+/* A dialogue that the content spells out is played here. Any other is a client's to play. */
+static void begin_dialogue(const use *it, int32_t id, int32_t conversation)
+{
+    if (conversation)
+        ls_dialogue_begin(it->sim, it->seat, conversation, it->entity,
+                          ls_group_of(it->sim, it->entity));
+    else if (id)
+        show_cue(it, LS_NAME_dialogue, 0, id);
+}
+
 static void talk(const use *it)
 {
     const ls_template_def *npc = ls_template_of(it->sim, it->entity);
-    if (npc->dialogue)
-        show_cue(it, LS_NAME_dialogue, 0, npc->dialogue);
+    begin_dialogue(it, npc->dialogue, npc->conversation);
     ls_give_quest(it->sim, it->player, npc->quest);
     ls_raise(it->sim, LS_NAME_talked, it->player, it->entity, npc->dialogue);
 }
@@ -237,8 +255,8 @@ static void show_story_cue(const use *it)
         show_cue(it, LS_NAME_cg, 0, def->cg);
     else if (def->avg)
         show_cue(it, LS_NAME_avg, 0, def->avg);
-    else if (def->dialogue)
-        show_cue(it, LS_NAME_dialogue, 0, def->dialogue);
+    else
+        begin_dialogue(it, def->dialogue, def->conversation);
 }
 
 static void complete(const use *it)
@@ -248,16 +266,22 @@ static void complete(const use *it)
     enter(it, LS_USE_NONE);
     if (!has_items(it))
         return;
-    ls_bag_take(sim, it->player, def->item, def->item_count);
+    ls_spend(sim, ledger_of(it), def->item, def->item_count);
+    bool pays = ls_ledger_enter(sim, ledger_of(it), LS_ACCOUNT_USE, it->entity->guid, 1);
     it->thing->used[it->seat / 32] |= UINT32_C(1) << it->seat % 32;
+    ls_regrowth_begin(sim, it->entity->placement, it->seat, LS_MAX_FRAMES);
     show_cue_if_named(it, LS_NAME_animation, def->used_animation);
     show_cue_if_named(it, LS_NAME_effect, def->used_effect);
-    ls_drop_to_bag(sim, def->reward, it->player);
-    ls_drop_to_ground(sim, def->scene_drop, it->entity->at, it->seat + 1);
+    if (pays) {
+        ls_drop_to_bag(sim, def->reward, it->player);
+        ls_drop_to_ground(sim, def->scene_drop, it->entity->at, it->seat + 1, it->player);
+    }
     show_story_cue(it);
     ls_give_quest(sim, it->player, def->quest);
     LS_EACH_IN(sim->pack, summon, def->summons, summons) {
-        summon(it, summons);
+        /* A rollback removes the creatures, but leaves the interactables to their player. */
+        if (pays || summons->template)
+            summon(it, summons);
     }
     ls_raise(sim, LS_NAME_interacted, it->player, it->entity, def->id);
     if (!def->vanishes)
@@ -303,7 +327,7 @@ void ls_uses_advance(ls_sim *sim)
         if (fading->until > ls_now(sim))
             continue;
         use it = use_of(sim, LS_MAX(fading->player - 1, 0), fading->thing);
-        if (it.thing)
+        if (it.thing && (sim->rules < 2 || ls_used_by(it.thing, it.seat)))
             vanish(&it);
         LS_DROP(sim, fading, fading);
     }

@@ -5,13 +5,16 @@
  *     "LSPK", version, string count, strings, then each table's row count and rows
  *
  * Counts are varints, strings are blobs, and words are zigzag varints. The known names and the
- * zero rows are left out. */
+ * zero rows are left out.
+ *
+ * A pack's version is the rules that its content plays by. Version 1 lacks the tables and the
+ * fields that rules 2 added. */
 #pragma once
 
 #include "base/bytes.h"
 #include "builtin/sim/state/tables.h"
 
-enum { LS_PACK_VERSION = 1, LS_MAX_PACK_ROWS = 4000000, LS_MAX_NAME_BYTES = 4096 };
+enum { LS_PACK_VERSION = 2, LS_MAX_PACK_ROWS = 4000000, LS_MAX_NAME_BYTES = 4096 };
 
 typedef struct ls_pack {
     union {
@@ -23,20 +26,25 @@ typedef struct ls_pack {
         };
     };
     int32_t count[LS_PACK_TABLE_COUNT]; /* with row 0 */
+    uint32_t version;
 
     ls_buffer strings; /* each with its terminator */
     uint32_t *string_at;
     int32_t name_count;
+    ls_name added_names[LS_ADDED_NAME_COUNT]; /* found when it is read */
 
     /* Worked out from the tables by ls_on_open. */
     struct ls_wall_grid *wall_grids; /* one a world */
     int32_t tree_pages;              /* what the largest tree of any brain needs */
     int32_t keys_in[LS_KEY_SCOPE_COUNT];
     bool has_temporary_keys;
+    int32_t most_completed; /* quests, that the content can complete for one player */
 } ls_pack;
 
 extern const ls_layout ls_pack_layouts[LS_PACK_TABLE_COUNT];
 extern const char *const ls_known_names[LS_KNOWN_NAMES];
+
+#define LS_ADDED_NAME(sim, word) ((sim)->pack->added_names[LS_ADDED_##word])
 
 /* Loops `row` over a span of a table, or over all of it but row 0. */
 #define LS_EACH_IN(pack, table, span, row)                             \
@@ -70,6 +78,9 @@ int32_t ls_pack_sorted(const ls_pack *pack, ls_pack_table table, ls_span rows, c
                        int (*compare)(const char *a, const char *b));
 /* In a table that is sorted by its first field, an id. */
 int32_t ls_pack_numbered(const ls_pack *pack, ls_pack_table table, int32_t id);
+
+/* Its `version`, or the oldest that has all that its tables use if that is newer. */
+uint32_t ls_pack_version(const ls_pack *pack);
 
 void ls_pack_write(const ls_pack *pack, ls_buffer *out);
 

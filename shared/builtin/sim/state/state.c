@@ -18,6 +18,12 @@ const ls_storage ls_state_storage[] = {LS_STATE_TABLES(STORAGE)};
 
 #define EACH_TABLE(table) for (ls_state_table table = 0; (table) < LS_STATE_TABLE_COUNT; (table)++)
 
+/* A snapshot of rules 1 ends before the tables that rules 2 added. */
+static ls_state_table tables_in_snapshot(const ls_sim *sim)
+{
+    return sim->rules < 2 ? LS_STATE_completed_quest : LS_STATE_TABLE_COUNT;
+}
+
 static size_t row_size(ls_state_table table)
 {
     return (size_t)ls_state_layouts[table].words * sizeof(int32_t);
@@ -154,7 +160,7 @@ uint64_t ls_state_checksum(const ls_sim *sim)
 void ls_state_save(const ls_sim *sim, ls_sink snapshot)
 {
     ls_buffer out = {0};
-    EACH_TABLE(table) {
+    for (ls_state_table table = 0; table < tables_in_snapshot(sim); table++) {
         const ls_slots *slots = &sim->slots[table];
         bool sparse = ls_state_storage[table] != LS_STORE_ONE;
         if (sparse)
@@ -210,9 +216,8 @@ static bool read_table(ls_sim *sim, ls_state_table table, ls_reader *in)
 bool ls_state_load(ls_sim *sim, ls_bytes snapshot)
 {
     ls_reader in = ls_reader_of(snapshot);
-    EACH_TABLE(table) {
+    for (ls_state_table table = 0; table < tables_in_snapshot(sim); table++)
         if (!read_table(sim, table, &in))
             return false;
-    }
     return ls_reader_done(&in);
 }

@@ -34,6 +34,7 @@ typedef struct ls_sim {
     const ls_pack *pack;
     const ls_world_def *world;
     int32_t seats;
+    uint32_t rules; /* their version */
     ls_bytes progress;
 
     /* No part of the state: output, and room to work in that carries nothing between steps. */

@@ -1,25 +1,34 @@
-/* Every table of the pack and of the state, and every name that the code knows. */
+/* Every table of the pack and of the state, and every name that the code knows.
+ *
+ * The packs and snapshots of rules 1 must stay as they are, to the byte. So a later table comes
+ * after all the earlier ones, a later field of the pack ends its row, and a table of the state
+ * never gains a field. */
 #pragma once
 
 #include "base/random.h"
 #include "builtin/sim/brain/tables.h"
 #include "builtin/sim/creature/tables.h"
 #include "builtin/sim/interact/tables.h"
+#include "builtin/sim/quest/tables.h"
 #include "builtin/sim/state/fields.h"
 #include "builtin/sim/world/tables.h"
 
 typedef enum ls_kind { LS_CREATURE, LS_GADGET, LS_INTERACTABLE, LS_LOOT, LS_PROJECTILE } ls_kind;
 
-#define LS_TEMPLATE_FIELDS(X)                 \
-    X(NAME, name) /* what content calls it */ \
-    X(INT, id, 0, INT32_MAX)                  \
-    X(NAME, title) /* what players call it */ \
-    X(NAME, model)                            \
-    X(INT, kind, 0, LS_GADGET)                \
-    LS_CREATURE_TEMPLATE_FIELDS(X)            \
-    LS_INTERACT_TEMPLATE_FIELDS(X)            \
-    LS_BRAIN_TEMPLATE_FIELDS(X)               \
-    LS_WORLD_TEMPLATE_FIELDS(X)
+#define LS_TEMPLATE_FIELDS(X)                                     \
+    X(NAME, name) /* what content calls it */                     \
+    X(INT, id, 0, INT32_MAX)                                      \
+    X(NAME, title) /* what players call it */                     \
+    X(NAME, model)                                                \
+    X(INT, kind, 0, LS_GADGET)                                    \
+    LS_CREATURE_TEMPLATE_FIELDS(X)                                \
+    LS_INTERACT_TEMPLATE_FIELDS(X)                                \
+    LS_BRAIN_TEMPLATE_FIELDS(X)                                   \
+    LS_WORLD_TEMPLATE_FIELDS(X)                                   \
+    /* Since rules 2. */                                          \
+    X(INT, experience, 0, LS_MAX_EXPERIENCE) /* for killing it */ \
+    X(REF, conversation, dialogue)                                \
+    X(FIXED, push, 0, 50) /* how far a hit moves a gadget */
 
 #define LS_WALL_FIELDS(X) X(VEC, from) X(VEC, to)
 #define LS_START_FIELDS(X) X(VEC, at) X(ANGLE, facing)
@@ -44,7 +53,9 @@ typedef enum ls_kind { LS_CREATURE, LS_GADGET, LS_INTERACTABLE, LS_LOOT, LS_PROJ
     LS_CREATURE_PACK_TABLES(T)      \
     LS_INTERACT_PACK_TABLES(T)      \
     LS_BRAIN_PACK_TABLES(T)         \
-    LS_WORLD_PACK_TABLES(T)
+    LS_WORLD_PACK_TABLES(T)         \
+    /* Since rules 2. */            \
+    LS_QUEST_PACK_TABLES(T)
 
 #define LS_STATUS_FIELDS(X)                                 \
     X(INT, frame, 0, LS_LAST_FRAME)                         \
@@ -89,7 +100,10 @@ typedef enum ls_kind { LS_CREATURE, LS_GADGET, LS_INTERACTABLE, LS_LOOT, LS_PROJ
     LS_CREATURE_STATE_TABLES(T)                       \
     LS_INTERACT_STATE_TABLES(T)                       \
     LS_BRAIN_STATE_TABLES(T)                          \
-    LS_WORLD_STATE_TABLES(T)
+    LS_WORLD_STATE_TABLES(T)                          \
+    /* Since rules 2. */                              \
+    LS_QUEST_STATE_TABLES(T)                          \
+    LS_REPEAT_STATE_TABLES(T)
 
 /* N(word) gives LS_NAME_word, which is the name "word" in every pack. */
 // clang-format off
@@ -99,6 +113,21 @@ typedef enum ls_kind { LS_CREATURE, LS_GADGET, LS_INTERACTABLE, LS_LOOT, LS_PROJ
 
 #define LS_ENUMERATE(name) LS_NAME_##name,
 enum { LS_NO_NAME, LS_NAMES(LS_ENUMERATE) LS_KNOWN_NAMES };
+#undef LS_ENUMERATE
+
+/* N(word, text): the names that rules 2 added. A pack numbers its own strings straight after the
+ * known names, so these can have no fixed numbers: LS_ADDED_NAME gives a pack's. */
+#define LS_ADDED_NAMES(N)                 \
+    N(quest_completed, "quest_completed") \
+    N(level_up, "level_up")               \
+    N(experience, "experience")           \
+    N(item_taken, "item_taken")           \
+    N(line, "line")                       \
+    N(teleported, "teleported")           \
+    N(present, "#present")
+
+#define LS_ENUMERATE(word, text) LS_ADDED_##word,
+enum { LS_ADDED_NAMES(LS_ENUMERATE) LS_ADDED_NAME_COUNT };
 #undef LS_ENUMERATE
 
 #define LS_ENUMERATE(name, FIELDS) LS_PACK_##name,

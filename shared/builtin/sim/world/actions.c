@@ -2,7 +2,10 @@
  * it in content/world/actions.c. */
 #include "base/memory.h"
 #include "builtin/sim/creature/creature.h"
+#include "builtin/sim/creature/walls.h"
 #include "builtin/sim/interact/interact.h"
+#include "builtin/sim/quest/dialogue.h"
+#include "builtin/sim/quest/quests.h"
 #include "builtin/sim/world/environment.h"
 #include "builtin/sim/world/gadgets.h"
 #include "builtin/sim/world/groups.h"
@@ -93,9 +96,17 @@ void ls_deliver_message(ls_sim *sim, const ls_entity_message *message, ls_entity
         ls_raise_about(sim, message->name, entity, actor, 0, message->value);
 }
 
+/* What an action does to one of its targets. */
+typedef void effect(const action_call *it, ls_entity *target);
+
+static void apply(const action_call *it, effect *function, ls_entity *target)
+{
+    if (target)
+        function(it, target);
+}
+
 /* A tag reaches the group's own entities; from the world's logic, everything. */
-static void deliver_to_tag(const action_call *it, const ls_entity_message *message,
-                           const ls_entity *actor)
+static void apply_to_tag(const action_call *it, effect *function)
 {
     ls_sim *sim = it->sim;
     int32_t group = it->action->group ? it->action->group : it->run->group;
@@ -105,28 +116,61 @@ static void deliver_to_tag(const action_call *it, const ls_entity_message *messa
         if (ls_has_tag(sim->pack, sim->pack->placement[placement].template, placement,
                        it->action->tag) &&
             ls_placement_exists(sim, placement))
-            ls_deliver_message(sim, message, ls_placement_fetch(sim, placement), actor);
+            apply(it, function, ls_placement_fetch(sim, placement));
     }
     LS_EACH(sim, entity, entity) {
         if (!entity->placement && (everywhere || entity->summoned_by == group) &&
             ls_has_tag(sim->pack, entity->template, 0, it->action->tag))
-            ls_deliver_message(sim, message, entity, actor);
+            function(it, entity);
     }
+}
+
+/* To the entities of this world that the action names, or else to the subject. */
+static void apply_to_targets(const action_call *it, effect *function)
+{
+    ls_sim *sim = it->sim;
+    if (it->action->tag)
+        apply_to_tag(it, function);
+    else if (it->action->guid)
+        apply(it, function, ls_placement_fetch(sim, ls_placement_of(sim, it->action->guid)));
+    else
+        apply(it, function, ls_entity_of(sim, it->run->subject));
+}
+
+/* To the player who caused the event, or to all who are present. */
+static void apply_to_players(const action_call *it, effect *function)
+{
+    for (int32_t seat = 0; seat < it->sim->seats; seat++)
+        if (it->action->all || it->sim->entity[seat].id == it->run->actor)
+            apply(it, function, ls_seated(it->sim, seat));
+}
+
+static void apply_to_players_or_targets(const action_call *it, effect *function)
+{
+    if (it->action->guid || it->action->tag || it->action->for_subject)
+        apply_to_targets(it, function);
+    else
+        apply_to_players(it, function);
+}
+
+static ls_entity_message message_of(const ls_action_def *action)
+{
+    return (ls_entity_message){action->guid, action->kind, action->name, action->value};
+}
+
+static void deliver(const action_call *it, ls_entity *target)
+{
+    ls_entity_message message = message_of(it->action);
+    ls_deliver_message(it->sim, &message, target, ls_entity_of(it->sim, it->run->actor));
 }
 
 static void do_state(action_call *it)
 {
     ls_sim *sim = it->sim;
     const ls_action_def *action = it->action;
-    const ls_entity *actor = ls_entity_of(sim, it->run->actor);
-    ls_entity_message message = {action->guid, action->kind, action->name, action->value};
-    if (action->tag)
-        deliver_to_tag(it, &message, actor);
-    else if (!action->guid)
-        ls_deliver_message(sim, &message, ls_entity_of(sim, it->run->subject), actor);
-    else if (ls_placement_of(sim, action->guid))
-        ls_deliver_message(sim, &message,
-                           ls_placement_fetch(sim, ls_placement_of(sim, action->guid)), actor);
+    ls_entity_message message = message_of(action);
+    if (action->tag || !action->guid || ls_placement_of(sim, action->guid))
+        apply_to_targets(it, deliver);
     else if (LS_LIVE_ROWS(sim, entity_message) < LS_CAPACITY(sim, entity_message))
         LS_WRITE_COLD(sim, entity_message, LS_LIVE_ROWS(sim, entity_message), &message);
     else
@@ -186,25 +230,148 @@ static void do_reset(action_call *it)
     ls_group_reset(it->sim, it->action->group);
 }
 
-/* The player in that seat, if the action is for them. */
-static const ls_entity *receiver(const action_call *it, int32_t seat)
+/* How much of what the action pays was not paid before a rollback. */
+static int32_t unpaid(const action_call *it, const ls_entity *player, ls_account_kind kind,
+                      int32_t id, int32_t amount)
 {
-    const ls_entity *player = ls_seated(it->sim, seat);
-    return player && (it->action->all || player->id == it->run->actor) ? player : NULL;
+    return ls_ledger_enter(it->sim, ls_run_ledger(it->sim, it->run, player), kind, id, amount);
+}
+
+static void reward(const action_call *it, ls_entity *player)
+{
+    if (unpaid(it, player, LS_ACCOUNT_REWARD, it->sim->pack->drop[it->action->drop].id, 1))
+        ls_drop_to_bag(it->sim, it->action->drop, player);
 }
 
 static void do_reward(action_call *it)
 {
-    for (int32_t seat = 0; seat < it->sim->seats; seat++)
-        if (receiver(it, seat))
-            ls_drop_to_bag(it->sim, it->action->drop, receiver(it, seat));
+    apply_to_players(it, reward);
+}
+
+static void give(const action_call *it, ls_entity *player)
+{
+    int32_t item = it->action->item;
+    ls_hand_over(
+        it->sim, player, item,
+        unpaid(it, player, LS_ACCOUNT_GIVEN, it->sim->pack->item[item].id, it->action->value));
+}
+
+static void do_give(action_call *it)
+{
+    apply_to_players(it, give);
+}
+
+/* From one who has too few, it takes what there is. */
+static void take(const action_call *it, ls_entity *player)
+{
+    ls_sim *sim = it->sim;
+    ls_ledger ledger = ls_run_ledger(sim, it->run, player);
+    int32_t item = it->action->item, before = ls_bag_count(sim, player, item);
+    ls_spend(sim, ledger, item, LS_MIN(it->action->value, ls_spendable(sim, ledger, item)));
+    if (ls_bag_count(sim, player, item) < before)
+        ls_show_to(
+            sim, player,
+            (ls_cue_note){LS_ADDED_NAME(sim, item_taken), .number = sim->pack->item[item].id});
+}
+
+static void do_take(action_call *it)
+{
+    apply_to_players(it, take);
+}
+
+static void give_quest(const action_call *it, ls_entity *player)
+{
+    int32_t quest = LS_MAX(it->action->value, 1);
+    if (it->action->again && ls_has_completed(it->sim, player, quest))
+        ls_forget_quest(it->sim, player, quest);
+    ls_give_quest(it->sim, player, quest);
 }
 
 static void do_quest(action_call *it)
 {
-    for (int32_t seat = 0; seat < it->sim->seats; seat++)
-        if (receiver(it, seat))
-            ls_give_quest(it->sim, receiver(it, seat), LS_MAX(it->action->value, 1));
+    apply_to_players(it, give_quest);
+}
+
+static void complete(const action_call *it, ls_entity *player)
+{
+    ls_complete_quest(it->sim, player, it->action->value);
+}
+
+static void do_complete(action_call *it)
+{
+    apply_to_players(it, complete);
+}
+
+static void give_experience(const action_call *it, ls_entity *player)
+{
+    ls_gain_experience(it->sim, player,
+                       unpaid(it, player, LS_ACCOUNT_EXPERIENCE, 0, it->action->value));
+}
+
+static void do_experience(action_call *it)
+{
+    apply_to_players(it, give_experience);
+}
+
+static void raise_level(const action_call *it, ls_entity *player)
+{
+    ls_raise_level(it->sim, player, it->action->value);
+}
+
+static void do_level(action_call *it)
+{
+    apply_to_players(it, raise_level);
+}
+
+static void begin_dialogue(const action_call *it, ls_entity *player)
+{
+    ls_dialogue_begin(it->sim, ls_seat_of(it->sim, player), it->action->dialogue,
+                      ls_entity_of(it->sim, it->run->subject), it->run->group);
+}
+
+static void do_dialogue(action_call *it)
+{
+    apply_to_players(it, begin_dialogue);
+}
+
+/* The action's value is the new facing, or is negative. */
+static void teleport(const action_call *it, ls_entity *target)
+{
+    if (target->kind != LS_CREATURE)
+        return;
+    target->at = ls_on_ground(it->sim, it->action->at);
+    if (it->action->value >= 0)
+        target->facing = ls_angle_wrap(it->action->value);
+    ls_show_about(it->sim, target, (ls_cue_note){LS_ADDED_NAME(it->sim, teleported)});
+}
+
+static void do_teleport(action_call *it)
+{
+    apply_to_players_or_targets(it, teleport);
+}
+
+/* One who springs a trap is credited with what it kills, unless that is a player. A target that
+ * sleeps, as one does that was just fetched, is woken for it. */
+static void change_health(const action_call *it, ls_entity *target)
+{
+    ls_sim *sim = it->sim;
+    bool is_player = ls_seat_of(sim, target) >= 0;
+    const ls_entity *by = is_player ? NULL : ls_entity_of(sim, it->run->actor);
+    int32_t asleep = target->asleep;
+    target->asleep = asleep && is_player;
+    (it->action->kind == LS_ACTION_damage ? ls_damage : ls_heal)(sim, target, by,
+                                                                 it->action->value);
+    target->asleep = asleep;
+}
+
+static void do_damage(action_call *it)
+{
+    apply_to_players_or_targets(it, change_health);
+}
+
+static void do_heal(action_call *it)
+{
+    do_damage(it);
 }
 
 static void do_cue(action_call *it)

@@ -1,6 +1,7 @@
 /* Who hears an event. One about an entity is heard by its own logic, then by its group's, then by
  * the world's; one in a group, by that group's entities, the group and the world; any other, by
  * everything that is loaded and running. */
+#include "builtin/sim/world/environment.h"
 #include "builtin/sim/world/groups.h"
 #include "builtin/sim/world/logic.h"
 #include "builtin/sim/world/placements.h"
@@ -16,6 +17,7 @@ typedef struct delivery {
     int32_t guid, template, placement; /* the subject's, which a blueprint may unload */
     int32_t group;                     /* 0 if it is for all */
     bool addressed;                    /* to the subject */
+    bool confined; /* to the group's own logic: others who watch it do not hear */
 } delivery;
 
 static delivery delivery_of(const ls_sim *sim, const ls_sim_event *event)
@@ -45,11 +47,29 @@ static bool passes_filters(const ls_pack *pack, const ls_blueprint_def *def, con
            (!def->inside || ls_region_reaches(pack, def->inside, event->at, 0));
 }
 
+static bool is_waiting(const ls_sim *sim, ls_name name, int32_t group)
+{
+    LS_EACH(sim, sim_event, event) {
+        if (event->name == name && event->group == group && !event->target)
+            return true;
+    }
+    return false;
+}
+
+/* A group that is about to catch up would hear a change in the sky twice. */
+static bool will_catch_up(const ls_sim *sim, const delivery *about, int32_t group)
+{
+    ls_name name = about->event->name;
+    return (name == LS_NAME_day || name == LS_NAME_night || name == LS_NAME_weather) &&
+           !about->group && sim->rules >= 2 && is_waiting(sim, LS_ADDED_NAME(sim, present), group);
+}
+
 static void consider(ls_sim *sim, const delivery *about, const ls_blueprint_run *run)
 {
     const ls_blueprint_def *def = &sim->pack->blueprint[run->blueprint];
     if (about->event->depth == LS_MAX_CHAIN_DEPTH || !passes_filters(sim->pack, def, about) ||
         (def->fired && ls_run_read(sim, run, def->fired)) ||
+        will_catch_up(sim, about, run->group) ||
         !ls_conditions_hold(sim, def->conditions, run, &sim->status->random))
         return;
     if (def->fired)
@@ -122,17 +142,54 @@ static void deliver_to_groups(ls_sim *sim, const delivery *about, int32_t first,
         if (def->event != event->name || def->watch > last)
             return;
         bool is_own_deactivation = event->name == LS_NAME_deactivated && def->group == about->group;
-        if (is_own_deactivation || ls_group_runs(sim, def->group))
+        if ((is_own_deactivation || ls_group_runs(sim, def->group)) &&
+            (!about->confined || def->group == about->group))
             consider(sim, about,
                      &(ls_blueprint_run){row, def->group, false, about->subject, about->actor,
                                          about->placement, event->at});
     }
 }
 
+/* A match begins with the sky's own events. And an event is in the queue while it is handled, so a
+ * group that resets itself at night does not go round for ever. */
+void ls_logic_catch_up(ls_sim *sim, int32_t group)
+{
+    ls_name present = LS_ADDED_NAME(sim, present);
+    if (sim->rules >= 2 && ls_now(sim) > 0 && !is_waiting(sim, present, group))
+        ls_post(sim, (ls_sim_event){.name = present, .group = group});
+}
+
+/* Unless the same is on its way to everyone. */
+static void remind(ls_sim *sim, ls_sim_event event)
+{
+    delivery about = {.event = &event, .group = event.group, .confined = true};
+    if (is_waiting(sim, event.name, 0))
+        return;
+    deliver_to_entities(sim, &about);
+    deliver_to_groups(sim, &about, event.group, event.group);
+}
+
+static void deliver_the_present(ls_sim *sim, const ls_sim_event *event)
+{
+    const ls_weather_def *weather = &sim->pack->weather[sim->world_state->weather];
+    remind(sim, (ls_sim_event){.name = LS_NAME_weather,
+                               .value = weather->carry,
+                               .group = event->group,
+                               .which = weather->name,
+                               .depth = event->depth});
+    remind(sim, (ls_sim_event){.name = ls_is_night(sim) ? LS_NAME_night : LS_NAME_day,
+                               .group = event->group,
+                               .depth = event->depth});
+}
+
 void ls_logic_on_event(ls_sim *sim, const ls_sim_event *event)
 {
     if (!LS_LIVE_ROWS(sim, script) && !sim->world->blueprints.count)
         return;
+    if (event->name == LS_ADDED_NAME(sim, present) && sim->rules >= 2) {
+        deliver_the_present(sim, event);
+        return;
+    }
     delivery about = delivery_of(sim, event);
     deliver_to_entities(sim, &about);
     if (about.addressed && event->name == LS_NAME_variable_changed)

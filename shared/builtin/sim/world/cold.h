@@ -32,6 +32,11 @@ static inline bool ls_seat_is_in(const uint32_t seats[LS_SEAT_WORDS], int32_t se
     return seats[seat / 32] >> seat % 32 & 1;
 }
 
+static inline void ls_remove_seat(uint32_t seats[LS_SEAT_WORDS], int32_t seat)
+{
+    seats[seat / 32] &= ~(UINT32_C(1) << seat % 32);
+}
+
 static inline void ls_add_seat(uint32_t seats[LS_SEAT_WORDS], int32_t seat)
 {
     seats[seat / 32] |= UINT32_C(1) << seat % 32;

@@ -1,4 +1,5 @@
-/* The console's commands for the clock, the weather and groups. */
+/* The console's commands for the clock, the weather, groups and variables. */
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -57,6 +58,62 @@ bool ls_control_group(ls_console_query *query)
                          query->argv[1]);
 }
 
+static bool is_designers_variable(const ls_pack *pack, int32_t row)
+{
+    char mark = *ls_text(pack, pack->variable[row].name);
+    return mark != LS_SET_MARK && mark != LS_ONCE_MARK;
+}
+
+/* What follows "GROUP." in the text, or NULL. */
+static const char *after_group(const ls_pack *pack, int32_t group, const char *text)
+{
+    const char *name = ls_row_name(pack, LS_PACK_group, group);
+    size_t length = strlen(name);
+    return strlen(text) > length && memcmp(text, name, length) == 0 && text[length] == '.'
+               ? text + length + 1
+               : NULL;
+}
+
+/* The world's goes by its name, and a group's by GROUP.NAME. So does a group's by its name alone,
+ * if no other has that. */
+static int32_t find_variable(ls_console_query *query)
+{
+    const ls_pack *pack = query->sim->pack;
+    const char *wanted = query->argv[0];
+    ls_nearest nearest = {.wanted = wanted};
+    int32_t found = 0, count = 0;
+    LS_EACH_ROW(query->sim->world->variables, row) {
+        int32_t group = pack->variable[row].group;
+        const char *name = ls_variable_name(pack, row), *rest = after_group(pack, group, wanted);
+        if (!is_designers_variable(pack, row))
+            continue;
+        bool is_named = strcmp(name, wanted) == 0;
+        if ((is_named && group == ls_root_group(query->sim)) || (rest && strcmp(name, rest) == 0))
+            return row;
+        found = is_named ? row : found;
+        count += is_named;
+        ls_nearest_offer(&nearest, name);
+    }
+    if (count > 1)
+        ls_query_fail(query, "%d groups have a variable '%s'; write GROUP.%s", (int)count, wanted,
+                      wanted);
+    else if (count == 0 && nearest.best)
+        ls_query_fail(query, "this world has no variable '%s'; did you mean '%s'?", wanted,
+                      nearest.best);
+    else if (count == 0)
+        ls_query_fail(query, "this world has no variable '%s'; `show group` lists a group's",
+                      wanted);
+    return count == 1 ? found : 0;
+}
+
+bool ls_set_variable(ls_console_query *query)
+{
+    int32_t *values = query->command.values;
+    query->command.name = LS_NAME_variable_changed;
+    return ls_query_needs_rules(query, 2) && (values[0] = find_variable(query)) &&
+           ls_query_integer(query, 1, INT32_MIN, INT32_MAX, &values[1]);
+}
+
 void ls_world_on_command(ls_sim *sim, const ls_admin_command *command)
 {
     int32_t first = command->values[0];
@@ -68,6 +125,9 @@ void ls_world_on_command(ls_sim *sim, const ls_admin_command *command)
     else if (command->name == LS_NAME_group && ls_span_has(sim->world->groups, first) &&
              second < LS_COUNT(group_commands))
         group_commands[second].run(sim, first);
+    else if (command->name == LS_NAME_variable_changed && sim->rules >= 2 &&
+             ls_span_has(sim->world->variables, first))
+        ls_variable_set(sim, first, command->values[1], ls_seated(sim, command->seat));
 }
 
 static void show_variables(ls_console_query *query, ls_span variables, bool sets)
@@ -81,7 +141,7 @@ static void show_variables(ls_console_query *query, ls_span variables, bool sets
         if (sets && mark == LS_SET_MARK) {
             ls_print(&query->text, "  set %s: %s\n", name, value ? "spawned" : "absent");
             ls_json_bool(&query->json, name, value);
-        } else if (!sets && mark != LS_SET_MARK && mark != LS_ONCE_MARK) {
+        } else if (!sets && is_designers_variable(pack, row)) {
             ls_print(&query->text, "  %s = %d\n", name, (int)value);
             ls_json_integer(&query->json, name, value);
         }

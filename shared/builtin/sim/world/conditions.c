@@ -1,6 +1,6 @@
 /* The conditions of blueprints and of bots' goals. A new one is a word in LS_CONDITIONS, a case
  * here, and one that reads it in content/world/logic.c. */
-#include "builtin/sim/creature/creature.h"
+#include "builtin/sim/quest/quests.h"
 #include "builtin/sim/world/environment.h"
 #include "builtin/sim/world/gadgets.h"
 #include "builtin/sim/world/groups.h"
@@ -39,13 +39,11 @@ static ls_name state_of(const ls_sim *sim, const ls_blueprint_run *run, int32_t 
                                               record.kept ? record.state_index : def->first_state);
 }
 
-static bool has_quest(const ls_sim *sim, ls_id holder, int32_t number)
+ls_ledger ls_run_ledger(const ls_sim *sim, const ls_blueprint_run *run, const ls_entity *holder)
 {
-    LS_EACH(sim, quest, quest) {
-        if (quest->holder == holder && quest->quest == number)
-            return true;
-    }
-    return false;
+    const ls_pack *pack = sim->pack;
+    return (ls_ledger){
+        pack->group[run->group].area ? run->group : pack->placement[run->placement].group, holder};
 }
 
 static int32_t measure(const ls_sim *sim, const ls_condition_def *condition,
@@ -69,9 +67,11 @@ static int32_t measure(const ls_sim *sim, const ls_condition_def *condition,
     case LS_CONDITION_weather:
         return ls_weather_now(sim) == condition->name;
     case LS_CONDITION_item:
-        return actor ? ls_bag_count(sim, actor, condition->item) : 0;
+        return ls_spendable(sim, ls_run_ledger(sim, run, actor), condition->item);
     case LS_CONDITION_quest:
-        return has_quest(sim, run->actor, condition->number);
+        return ls_has_quest(sim, actor, condition->number);
+    case LS_CONDITION_completed:
+        return ls_has_completed(sim, actor, condition->number);
     case LS_CONDITION_level:
         return actor ? sim->creature[LS_SLOT_OF(sim, entity, actor)].level : 0;
     case LS_CONDITION_players_in:

@@ -21,9 +21,13 @@ static void announce_light(ls_sim *sim)
     ls_post(sim, (ls_sim_event){.name = ls_is_night(sim) ? LS_NAME_night : LS_NAME_day});
 }
 
-void ls_clock_start(ls_sim *sim)
+void ls_environment_start(ls_sim *sim, ls_environment first)
 {
-    sim->world_state->minute = sim->world->first_minute;
+    ls_world_state *world_state = sim->world_state;
+    ls_weather_set(sim, first.weather);
+    if (world_state->weather_until && first.weather_frames)
+        world_state->weather_until = ls_now(sim) + first.weather_frames;
+    world_state->minute = first.minute;
     announce_light(sim);
 }
 

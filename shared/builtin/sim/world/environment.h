@@ -32,7 +32,15 @@ void ls_make_sound(ls_sim *sim, ls_name which, const ls_entity *source, ls_vec a
 /* Reads "6:30" or "06:30", up to "24:00", as minutes. */
 bool ls_parse_minute(const char *text, int32_t *minute);
 
-void ls_clock_start(ls_sim *sim);
+/* The clock and the weather that a match begins with. */
+typedef struct ls_environment {
+    int32_t minute;
+    ls_name weather;
+    int32_t weather_frames; /* that are left of it; 0 to draw them */
+} ls_environment;
+
+void ls_environment_start(ls_sim *sim, ls_environment first);
+
 void ls_clock_advance(ls_sim *sim);
 void ls_clock_set(ls_sim *sim, int32_t minute);
 

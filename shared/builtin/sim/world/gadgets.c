@@ -2,9 +2,11 @@
 
 #include "base/memory.h"
 #include "builtin/sim/creature/creature.h"
+#include "builtin/sim/creature/walls.h"
 #include "builtin/sim/interact/interact.h"
 #include "builtin/sim/world/environment.h"
 #include "builtin/sim/world/groups.h"
+#include "builtin/sim/world/ledger.h"
 #include "builtin/sim/world/placements.h"
 
 /* One plugin of one gadget. */
@@ -173,7 +175,7 @@ static void switch_on(const gadget_plugin *it, const ls_entity *actor)
     if (def->kind != LS_PLUGIN_drop || !owes(it->sim, it->entity))
         return;
     if (def->to_ground || ls_seat_of(it->sim, actor) < 0)
-        ls_drop_to_ground(it->sim, def->drop, it->entity->at, 0);
+        ls_drop_to_ground(it->sim, def->drop, it->entity->at, 0, actor);
     else
         ls_drop_to_bag(it->sim, def->drop, actor);
 }
@@ -196,6 +198,18 @@ void ls_gadget_change(ls_sim *sim, ls_entity *entity, ls_name state, const ls_en
     ls_gadget_refresh(sim, entity);
     ls_show(sim, (ls_cue_note){.kind = LS_NAME_state, .text = state, .subject = entity->guid});
     ls_raise_about(sim, LS_NAME_state_changed, entity, actor, state, 0);
+}
+
+void ls_gadget_push(ls_sim *sim, ls_entity *entity, ls_angle direction, const ls_entity *actor)
+{
+    const ls_template_def *def = ls_template_of(sim, entity);
+    ls_gadget *gadget = LS_PART(sim, gadget, entity);
+    if (!gadget)
+        return;
+    ls_row_drop(sim, LS_STATE_barrier, LS_SLOT_OF(sim, entity, entity)); /* not in its own way */
+    gadget->home = ls_slide(sim, entity->at, ls_polar(direction, def->push), def->radius);
+    place(sim, entity, gadget);
+    ls_raise_about(sim, LS_NAME_arrived, entity, actor, 0, 0);
 }
 
 void ls_destroy(ls_sim *sim, ls_entity *entity, const ls_entity *actor)
@@ -322,7 +336,8 @@ static void choose(ls_sim *sim, ls_entity *entity, const ls_entity *actor)
     gadget_plugin it = plugin_of(sim, entity, def);
     /* A job takes its items when it is begun, and not again after an interruption. */
     bool paid = def->kind == LS_PLUGIN_progress && *it.memory > 0;
-    if (def->item && !paid && !ls_bag_take(sim, actor, def->item, def->count)) {
+    if (def->item && !paid &&
+        !ls_spend(sim, (ls_ledger){ls_group_of(sim, entity), actor}, def->item, def->count)) {
         ls_show_to(sim, actor,
                    (ls_cue_note){LS_NAME_item_missing, def->hint, .subject = entity->guid});
     } else if (def->kind == LS_PLUGIN_option) {

@@ -30,6 +30,9 @@ void ls_gadget_refresh(ls_sim *sim, ls_entity *entity);
 /* Does nothing unless it is a gadget whose state may be followed by that one. */
 void ls_gadget_change(ls_sim *sim, ls_entity *entity, ls_name state, const ls_entity *actor);
 
+/* Slides a gadget as far as its template says that a hit does, and raises `arrived`. */
+void ls_gadget_push(ls_sim *sim, ls_entity *entity, ls_angle direction, const ls_entity *actor);
+
 /* Removes any entity but a player's at the frame's end, and raises `destroyed`. */
 void ls_destroy(ls_sim *sim, ls_entity *entity, const ls_entity *actor);
 

@@ -1,7 +1,9 @@
 #include "builtin/sim/world/groups.h"
 
+#include "builtin/sim/world/ledger.h"
 #include "builtin/sim/world/logic.h"
 #include "builtin/sim/world/placements.h"
+#include "builtin/sim/world/regrowth.h"
 
 static void raise_in_group(ls_sim *sim, ls_name event, int32_t group)
 {
@@ -27,6 +29,20 @@ static void write_variable_state(ls_sim *sim, int32_t variable, int32_t value, i
 void ls_variable_write(ls_sim *sim, int32_t variable, int32_t value)
 {
     write_variable_state(sim, variable, value, variable_state_of(sim, variable).saved);
+}
+
+void ls_variable_set(ls_sim *sim, int32_t variable, int32_t value, const ls_entity *actor)
+{
+    const ls_variable_def *def = &sim->pack->variable[variable];
+    if (value == ls_variable_value(sim, variable))
+        return;
+    ls_variable_write(sim, variable, value);
+    ls_post(sim, (ls_sim_event){.name = LS_NAME_variable_changed,
+                                .source = ls_id_of(actor),
+                                .value = value,
+                                .at = actor ? actor->at : (ls_vec){0, 0},
+                                .group = def->group,
+                                .which = def->name});
 }
 
 const char *ls_group_status_name(const ls_sim *sim, int32_t group)
@@ -59,6 +75,8 @@ static void set_status(ls_sim *sim, int32_t group, ls_group_status status)
     LS_EACH_ROW(sim->pack->group[group].placements, placement) {
         ls_placement_sync(sim, placement);
     }
+    if (!ran)
+        ls_logic_catch_up(sim, group);
 }
 
 static bool competes(const ls_sim *sim, int32_t group, ls_name resource)
@@ -150,6 +168,7 @@ void ls_group_checkpoint(ls_sim *sim, int32_t group)
     ls_group_state state = ls_group_state_of(sim, group);
     state.checkpoint_at = ls_now(sim);
     write_group_state(sim, group, state);
+    ls_ledgers_checkpoint(sim, group);
     sim->world_state->checkpoints++;
 }
 
@@ -160,6 +179,7 @@ void ls_group_finish(ls_sim *sim, int32_t group)
         return;
     state.finished = true;
     write_group_state(sim, group, state);
+    ls_ledgers_checkpoint(sim, group);
     sim->world_state->checkpoints++;
     raise_in_group(sim, LS_NAME_finished, group);
     arbitrate(sim, group);
@@ -186,6 +206,15 @@ void ls_group_set_occupied(ls_sim *sim, int32_t group, bool occupied)
         ls_group_roll_back(sim, group);
 }
 
+static void undo_uses(ls_sim *sim, int32_t placement)
+{
+    if (sim->rules < 2 || !sim->pack->placement[placement].interactable)
+        return;
+    for (int32_t seat = 0; seat < sim->seats; seat++)
+        if (ls_placement_is_newly_used(sim, placement, seat))
+            ls_placement_set_used(sim, placement, seat, false);
+}
+
 void ls_group_roll_back(ls_sim *sim, int32_t group)
 {
     const ls_group_def *def = &sim->pack->group[group];
@@ -199,11 +228,14 @@ void ls_group_roll_back(ls_sim *sim, int32_t group)
     }
     LS_EACH_ROW(def->placements, placement) {
         ls_placement_restore(sim, placement, ls_checkpoint_record(sim, placement));
+        undo_uses(sim, placement);
         ls_payout payout = ls_payout_of(sim, placement);
         ls_payout_write(sim, placement, (ls_payout){payout.saved, payout.saved, payout.paid});
     }
+    ls_ledgers_roll_back(sim, group);
     ls_waits_resume(sim, (ls_span){group, 1});
     raise_in_group(sim, LS_NAME_rolled_back, group);
+    ls_logic_catch_up(sim, group);
 }
 
 void ls_group_reset(ls_sim *sim, int32_t group)
@@ -217,6 +249,8 @@ void ls_group_reset(ls_sim *sim, int32_t group)
                       &(ls_entity_record){0});
         ls_payout_write(sim, placement, (ls_payout){0});
     }
+    ls_ledgers_clear(sim, group);
+    ls_regrowth_cancel(sim, group);
     ls_group_state state = ls_group_state_of(sim, group);
     /* A finished group that runs does not hold its resource, and must compete again. */
     if (state.finished && state.status == LS_GROUP_RUNNING && def->resource)

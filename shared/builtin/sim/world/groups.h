@@ -63,6 +63,9 @@ void ls_group_roll_back(ls_sim *sim, int32_t group);
 /* Raises nothing. */
 void ls_variable_write(ls_sim *sim, int32_t variable, int32_t value);
 
+/* Raises `variable_changed` if it does. `actor` may be NULL. */
+void ls_variable_set(ls_sim *sim, int32_t variable, int32_t value, const ls_entity *actor);
+
 /* Spawning a set brings back those of it that are gone; removing it forgets their state. */
 void ls_set_switch(ls_sim *sim, int32_t set, bool on);
 int32_t ls_set_alive(const ls_sim *sim, int32_t set);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "builtin/sim/state/events.h"
+#include "builtin/sim/world/ledger.h"
 
 /* One run of a blueprint. It holds handles, since its own actions may unload the entities. */
 typedef struct ls_blueprint_run {
@@ -19,6 +20,8 @@ bool ls_conditions_hold(const ls_sim *sim, ls_span conditions, const ls_blueprin
 int32_t ls_run_read(const ls_sim *sim, const ls_blueprint_run *run, int32_t variable);
 /* The place of one of the subject's own variables, or NULL. */
 int32_t *ls_own_variable(const ls_sim *sim, const ls_blueprint_run *run, int32_t variable);
+/* The holder's accounts with the run's group, or with its subject's if only that can roll back. */
+ls_ledger ls_run_ledger(const ls_sim *sim, const ls_blueprint_run *run, const ls_entity *holder);
 
 /* actions.c. Performs the blueprint's actions from the one numbered `next`, to its end or a wait.
  */
@@ -31,6 +34,9 @@ void ls_deliver_message(ls_sim *sim, const ls_entity_message *message, ls_entity
 
 /* blueprints.c. */
 void ls_logic_on_event(ls_sim *sim, const ls_sim_event *event);
+/* Has a group that has begun to run, or has rolled back, hear the present `day` or `night` and
+ * `weather`. Nothing else hears those again. */
+void ls_logic_catch_up(ls_sim *sim, int32_t group);
 /* Notes that `cause` led to the events from slot `first` on, and cuts off a runaway loop. */
 void ls_logic_trace(ls_sim *sim, const ls_sim_event *cause, int32_t first);
 void ls_logic_report_loop(ls_sim *sim, int32_t blueprint);

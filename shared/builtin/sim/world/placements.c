@@ -245,15 +245,27 @@ void ls_placement_restore(ls_sim *sim, int32_t placement, ls_entity_record recor
     ls_placement_sync(sim, placement);
 }
 
-void ls_placement_mark_used(ls_sim *sim, int32_t placement, int32_t seat)
+void ls_placement_set_used(ls_sim *sim, int32_t placement, int32_t seat, bool used)
 {
+    void (*change)(uint32_t *, int32_t) = used ? ls_add_seat : ls_remove_seat;
     ls_entity_record record = stored(sim, placement);
     const ls_entity *entity = ls_entity_of(sim, record.entity);
     ls_interactable *thing = entity ? LS_PART(sim, interactable, entity) : NULL;
     if (thing)
-        ls_add_seat(thing->used, seat);
-    ls_add_seat(record.used, seat);
+        change(thing->used, seat);
+    change(record.used, seat);
     store(sim, placement, record);
+    if (sim->rules < 2)
+        return;
+    ls_saved_record saved = LS_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement));
+    change(saved.used, seat);
+    LS_WRITE_COLD(sim, saved_record, LS_SLOT_IN(sim, placements, placement), &saved);
+}
+
+bool ls_placement_is_newly_used(const ls_sim *sim, int32_t placement, int32_t seat)
+{
+    return ls_seat_is_in(ls_placement_record(sim, placement).used, seat) &&
+           !ls_seat_is_in(ls_checkpoint_record(sim, placement).used, seat);
 }
 
 void ls_placement_mark_dead(ls_sim *sim, const ls_entity *entity)

@@ -21,7 +21,10 @@ ls_entity_record ls_placement_record(const ls_sim *sim, int32_t placement);
 ls_entity_record ls_checkpoint_record(const ls_sim *sim, int32_t placement);
 /* Replaces its state, but for who has used it, and loads it afresh if it should be there. */
 void ls_placement_restore(ls_sim *sim, int32_t placement, ls_entity_record record);
-void ls_placement_mark_used(ls_sim *sim, int32_t placement, int32_t seat);
+/* Under rules 2 this also holds for its group's last checkpoint, so no rollback undoes it. */
+void ls_placement_set_used(ls_sim *sim, int32_t placement, int32_t seat, bool used);
+/* True if the seat has used it, but had not at its group's last checkpoint. */
+bool ls_placement_is_newly_used(const ls_sim *sim, int32_t placement, int32_t seat);
 
 /* True if its group runs and its set exists. */
 bool ls_placement_belongs(const ls_sim *sim, int32_t placement);

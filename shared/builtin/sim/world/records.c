@@ -119,6 +119,8 @@ void ls_record_apply(ls_sim *sim, ls_entity *entity, const ls_entity_record *rec
     if (script)
         memcpy(script->values, record->values, sizeof script->values);
     if (gadget) {
+        if (ls_template_of(sim, entity)->push)
+            gadget->home = record->at;
         gadget->state_index = record->state_index;
         memcpy(gadget->memory, record->memory, sizeof gadget->memory);
         ls_gadget_refresh(sim, entity);

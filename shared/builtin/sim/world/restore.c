@@ -1,10 +1,14 @@
 /* Starting from a save. */
 #include "base/memory.h"
 #include "builtin/sim/creature/creature.h"
+#include "builtin/sim/creature/walls.h"
+#include "builtin/sim/quest/quests.h"
+#include "builtin/sim/world/environment.h"
 #include "builtin/sim/world/gadgets.h"
 #include "builtin/sim/world/groups.h"
 #include "builtin/sim/world/logic.h"
 #include "builtin/sim/world/placements.h"
+#include "builtin/sim/world/regrowth.h"
 #include "builtin/sim/world/save.h"
 #include "builtin/sim/world/save_format.h"
 
@@ -28,6 +32,10 @@ static void restore_entity(ls_sim *sim, int32_t placement, const ls_entry *entry
         const char *name = ls_text(pack, pack->variable[def->variables.first + i].name);
         record.values[i] = ls_named_value(entry->variables, name, record.values[i]);
     }
+    if (def->push)
+        record.at =
+            ls_on_ground(sim, (ls_vec){ls_named_value(entry->variables, LS_X_NAME, record.at.x),
+                                       ls_named_value(entry->variables, LS_Y_NAME, record.at.y)});
     if (entry->gone)
         record = (ls_entity_record){.gone = true, .returns = entry->returns_in};
     LS_WRITE_COLD(sim, entity_record, LS_SLOT_IN(sim, placements, placement), &record);
@@ -61,6 +69,24 @@ bool ls_save_restore(ls_sim *sim, ls_error *error)
             restore_group(sim, ls_saved_group(sim, &entry), &entry);
     }
     return true;
+}
+
+void ls_save_restore_environment(ls_sim *sim)
+{
+    const ls_pack *pack = sim->pack;
+    ls_environment first = {sim->world->first_minute,
+                            pack->weather[sim->world->first_weather].name};
+    ls_reader in = ls_entries_of(sim->progress);
+    for (ls_entry entry; sim->rules >= 2 && ls_entry_read(&in, &entry);) {
+        if (entry.kind != LS_SAVED_ENVIRONMENT || !ls_entry_is_of_this_world(sim, &entry))
+            continue;
+        first.minute = entry.minute;
+        LS_EACH_IN(pack, weather, sim->world->weathers, weather) {
+            if (ls_bytes_spell(entry.name, ls_text(pack, weather->name)))
+                first = (ls_environment){entry.minute, weather->name, entry.frames};
+        }
+    }
+    ls_environment_start(sim, first);
 }
 
 static void deliver(ls_sim *sim, int32_t placement, const ls_entry *entry)
@@ -100,10 +126,38 @@ static void restore_player(ls_sim *sim, int32_t seat, const ls_entry *entry)
     }
     in = ls_reader_of(entry->quests);
     for (int32_t quest; (quest = ls_next_number(&in));)
-        ls_give_quest(sim, player, quest);
+        ls_restore_quest(sim, player, quest, false);
     in = ls_reader_of(entry->used);
-    for (int32_t guid; (guid = ls_next_number(&in));)
-        ls_placement_mark_used(sim, ls_placement_of(sim, guid), seat);
+    for (int32_t guid; (guid = ls_next_number(&in));) {
+        ls_placement_set_used(sim, ls_placement_of(sim, guid), seat, true);
+        ls_regrowth_begin(sim, ls_placement_of(sim, guid), seat, LS_MAX_FRAMES);
+    }
+}
+
+static void restore_career(ls_sim *sim, int32_t seat, const ls_entry *entry)
+{
+    if (entry->experience)
+        LS_PUT(sim, experience, seat)->points = entry->experience;
+    ls_reader in = ls_reader_of(entry->quests);
+    for (int32_t quest; (quest = ls_next_number(&in));)
+        ls_restore_quest(sim, &sim->entity[seat], quest, true);
+}
+
+/* One of the entries that version 2 adds to a player's. */
+static void restore_addition(ls_sim *sim, int32_t seat, const ls_entry *entry)
+{
+    ls_entity *player = &sim->entity[seat];
+    if (entry->kind == LS_SAVED_CAREER) {
+        restore_career(sim, seat, entry);
+    } else if (entry->kind == LS_SAVED_PLACE && ls_entry_is_of_this_world(sim, entry)) {
+        player->at = ls_on_ground(sim, entry->at);
+        player->facing = sim->creature[seat].heading = ls_angle_wrap(entry->facing);
+    } else if (entry->kind == LS_SAVED_REGROWTH) {
+        ls_regrowth_begin(sim, ls_placement_of(sim, entry->guid), seat, entry->frames);
+    } else if (entry->kind == LS_SAVED_CREDIT) {
+        ls_ledger_set_credit(sim, (ls_ledger){ls_saved_group(sim, entry), player},
+                             (ls_account_kind)entry->account, entry->id, entry->value);
+    }
 }
 
 void ls_save_restore_player(ls_sim *sim, int32_t seat)
@@ -115,4 +169,8 @@ void ls_save_restore_player(ls_sim *sim, int32_t seat)
     ls_entry entry;
     if (ls_find_player(sim->progress, ls_bytes_of_text(name.text), &entry))
         restore_player(sim, seat, &entry);
+    for (ls_reader in = ls_entries_of(sim->progress);
+         sim->rules >= 2 && ls_entry_read(&in, &entry);)
+        if (ls_bytes_spell(entry.player, name.text))
+            restore_addition(sim, seat, &entry);
 }

@@ -3,8 +3,10 @@
 
 #include "base/memory.h"
 #include "builtin/sim/creature/creature.h"
+#include "builtin/sim/world/environment.h"
 #include "builtin/sim/world/gadgets.h"
 #include "builtin/sim/world/groups.h"
+#include "builtin/sim/world/ledger.h"
 #include "builtin/sim/world/placements.h"
 #include "builtin/sim/world/save_format.h"
 
@@ -51,6 +53,10 @@ static void write_entity(const ls_sim *sim, int32_t placement, bool rolled_back,
             if (record.values[i] != variable->initial)
                 ls_named_value_write(&variables, ls_text(pack, variable->name), record.values[i]);
         }
+    }
+    if (record.kept && def->push && !ls_within(record.at, pack->placement[placement].at, 0)) {
+        ls_named_value_write(&variables, LS_X_NAME, record.at.x);
+        ls_named_value_write(&variables, LS_Y_NAME, record.at.y);
     }
     if (prepaid > 0)
         ls_named_value_write(&variables, LS_PREPAID_NAME, prepaid);
@@ -120,6 +126,15 @@ static void carry_over(const ls_sim *sim, ls_bytes name, ls_buffer *bag, ls_buff
             ls_write_varint(used, (uint32_t)guid);
 }
 
+static bool is_saved_as_used(const ls_sim *sim, int32_t placement, int32_t seat)
+{
+    const ls_placement_def *def = &sim->pack->placement[placement];
+    if (!def->interactable || !ls_seat_is_in(ls_placement_record(sim, placement).used, seat))
+        return false;
+    return sim->rules < 2 || !ls_group_is_unsettled(sim, def->group) ||
+           !ls_placement_is_newly_used(sim, placement, seat);
+}
+
 static void write_player(const ls_sim *sim, int32_t seat, ls_bytes name, ls_buffer *save)
 {
     ls_buffer bag = {0}, quests = {0}, used = {0};
@@ -135,9 +150,8 @@ static void write_player(const ls_sim *sim, int32_t seat, ls_bytes name, ls_buff
             ls_write_varint(&quests, (uint32_t)quest->quest);
     }
     LS_EACH_ROW(sim->world->placements, placement) {
-        const ls_placement_def *def = &sim->pack->placement[placement];
-        if (def->interactable && ls_seat_is_in(ls_placement_record(sim, placement).used, seat))
-            ls_write_varint(&used, (uint32_t)def->guid);
+        if (is_saved_as_used(sim, placement, seat))
+            ls_write_varint(&used, (uint32_t)sim->pack->placement[placement].guid);
     }
     ls_entry_write(save, &(ls_entry){.kind = LS_SAVED_PLAYER,
                                      .name = name,
@@ -150,19 +164,110 @@ static void write_player(const ls_sim *sim, int32_t seat, ls_bytes name, ls_buff
     ls_buffer_free(&used);
 }
 
+static void write_career(const ls_sim *sim, int32_t seat, ls_bytes name, ls_buffer *save)
+{
+    const ls_experience *gained = LS_ROW(sim, experience, seat);
+    ls_buffer quests = {0};
+    LS_EACH(sim, completed_quest, done) {
+        if (done->holder == sim->entity[seat].id)
+            ls_write_varint(&quests, (uint32_t)done->quest);
+    }
+    if (gained || quests.size)
+        ls_entry_write(save, &(ls_entry){.kind = LS_SAVED_CAREER,
+                                         .player = name,
+                                         .experience = gained ? gained->points : 0,
+                                         .quests = ls_buffer_bytes(&quests)});
+    ls_buffer_free(&quests);
+}
+
+/* One who is dead has no place, and begins at a start. */
+static void write_player_in_world(const ls_sim *sim, int32_t seat, ls_bytes name, ls_buffer *save)
+{
+    const ls_pack *pack = sim->pack;
+    const ls_entity *player = &sim->entity[seat];
+    ls_bytes world = bytes_of_name(sim, sim->world->name);
+    if (sim->creature[seat].action != LS_DEAD)
+        ls_entry_write(save, &(ls_entry){.kind = LS_SAVED_PLACE,
+                                         .player = name,
+                                         .world = world,
+                                         .at = player->at,
+                                         .facing = player->facing});
+    LS_EACH(sim, regrowth, regrowth) {
+        if (regrowth->player == seat + 1)
+            ls_entry_write(save, &(ls_entry){.kind = LS_SAVED_REGROWTH,
+                                             .player = name,
+                                             .guid = pack->placement[regrowth->placement].guid,
+                                             .frames = LS_CLAMP(regrowth->due - ls_now(sim), 0,
+                                                                LS_MAX_FRAMES)});
+    }
+    LS_EACH(sim, account, account) {
+        if (account->player == seat + 1)
+            ls_entry_write(save,
+                           &(ls_entry){.kind = LS_SAVED_CREDIT,
+                                       .player = name,
+                                       .world = world,
+                                       .name = bytes_of_name(sim, pack->group[account->group].name),
+                                       .account = account->kind,
+                                       .id = account->id,
+                                       .value = ls_credit_after_rollback(account)});
+    }
+}
+
+static void write_environment(const ls_sim *sim, ls_buffer *save)
+{
+    int32_t until = sim->world_state->weather_until;
+    ls_entry_write(
+        save, &(ls_entry){.kind = LS_SAVED_ENVIRONMENT,
+                          .world = bytes_of_name(sim, sim->world->name),
+                          .minute = ls_minute_of_day(sim),
+                          .name = bytes_of_name(sim, ls_weather_now(sim)),
+                          .frames = until ? LS_CLAMP(until - ls_now(sim), 1, LS_MAX_FRAMES) : 0});
+}
+
 static bool is_superseded(const ls_sim *sim, const ls_entry *entry)
 {
-    if (entry->kind == LS_SAVED_GROUP)
+    if (sim->rules < 2 && entry->kind >= LS_SAVED_ENVIRONMENT)
+        return false;
+    bool is_seated = seat_named(sim, entry->player) >= 0;
+    switch (entry->kind) {
+    case LS_SAVED_GROUP:
         return ls_saved_group(sim, entry);
-    if (entry->kind == LS_SAVED_PLAYER)
+    case LS_SAVED_PLAYER:
         return seat_named(sim, entry->name) >= 0;
-    return entry->guid && ls_placement_of(sim, entry->guid);
+    case LS_SAVED_ENVIRONMENT:
+        return ls_entry_is_of_this_world(sim, entry);
+    case LS_SAVED_CAREER:
+        return is_seated;
+    case LS_SAVED_PLACE:
+        return is_seated && ls_entry_is_of_this_world(sim, entry);
+    case LS_SAVED_REGROWTH:
+        return is_seated && ls_placement_of(sim, entry->guid);
+    case LS_SAVED_CREDIT:
+        return is_seated && ls_saved_group(sim, entry);
+    default:
+        return entry->guid && ls_placement_of(sim, entry->guid);
+    }
+}
+
+static void write_players(const ls_sim *sim, ls_buffer *save)
+{
+    for (int32_t seat = 0; seat < sim->seats; seat++) {
+        ls_player_name text = ls_name_of_player(sim, seat);
+        ls_bytes name = ls_bytes_of_text(text.text);
+        if (seat_named(sim, name) != seat)
+            continue;
+        write_player(sim, seat, name, save);
+        if (sim->rules < 2)
+            continue;
+        write_career(sim, seat, name, save);
+        write_player_in_world(sim, seat, name, save);
+    }
 }
 
 void ls_save_write(const ls_sim *sim, ls_sink out)
 {
     ls_buffer save = {0};
-    ls_entries_begin(&save);
+    ls_entries_begin(&save, sim->rules < 2 ? 1 : LS_SAVE_VERSION);
     ls_reader old = ls_entries_of(sim->progress);
     for (ls_entry entry; ls_entry_read(&old, &entry);)
         if (!is_superseded(sim, &entry))
@@ -171,11 +276,9 @@ void ls_save_write(const ls_sim *sim, ls_sink out)
     LS_EACH_ROW(sim->world->groups, group) {
         write_group(sim, group, &save);
     }
-    for (int32_t seat = 0; seat < sim->seats; seat++) {
-        ls_player_name name = ls_name_of_player(sim, seat);
-        if (seat_named(sim, ls_bytes_of_text(name.text)) == seat)
-            write_player(sim, seat, ls_bytes_of_text(name.text), &save);
-    }
+    write_players(sim, &save);
+    if (sim->rules >= 2)
+        write_environment(sim, &save);
     LS_EACH(sim, entity_message, message) {
         ls_entry_write(&save,
                        &(ls_entry){.kind = LS_SAVED_MESSAGE,

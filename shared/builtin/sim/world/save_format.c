@@ -40,6 +40,27 @@ static const field fields_of[][8] = {
                           {BLOB, AT(action)},
                           {BLOB, AT(name)},
                           {WORD, AT(value)}},
+    [LS_SAVED_ENVIRONMENT] = {{BLOB, AT(world)},
+                              {NUMBER, AT(minute), LS_DAY_MINUTES - 1},
+                              {BLOB, AT(name)},
+                              {NUMBER, AT(frames), LS_MAX_FRAMES}},
+    [LS_SAVED_CAREER] = {{BLOB, AT(player)},
+                         {NUMBER, AT(experience), LS_MAX_EXPERIENCE},
+                         {BLOB, AT(quests)}},
+    [LS_SAVED_PLACE] = {{BLOB, AT(player)},
+                        {BLOB, AT(world)},
+                        {WORD, AT(at.x)},
+                        {WORD, AT(at.y)},
+                        {NUMBER, AT(facing), LS_FULL_TURN}},
+    [LS_SAVED_REGROWTH] = {{BLOB, AT(player)},
+                           {NUMBER, AT(guid), INT32_MAX},
+                           {NUMBER, AT(frames), LS_MAX_FRAMES}},
+    [LS_SAVED_CREDIT] = {{BLOB, AT(player)},
+                         {BLOB, AT(world)},
+                         {BLOB, AT(name)},
+                         {NUMBER, AT(account), LS_ACCOUNT_USE},
+                         {NUMBER, AT(id), INT32_MAX},
+                         {NUMBER, AT(value), INT32_MAX}},
 };
 
 static bool read_fields(ls_reader in, ls_entry *entry)
@@ -96,10 +117,10 @@ void ls_entry_write(ls_buffer *save, const ls_entry *entry)
     ls_buffer_free(&body);
 }
 
-void ls_entries_begin(ls_buffer *save)
+void ls_entries_begin(ls_buffer *save, uint32_t version)
 {
     ls_write(save, LS_SAVE_MAGIC, strlen(LS_SAVE_MAGIC));
-    ls_write_u32(save, LS_SAVE_VERSION);
+    ls_write_u32(save, version);
 }
 
 void ls_entries_end(ls_buffer *save)
@@ -145,9 +166,28 @@ bool ls_find_player(ls_bytes save, ls_bytes name, ls_entry *entry)
     return false;
 }
 
+int32_t ls_save_most_completed(ls_bytes save)
+{
+    int32_t most = 0;
+    ls_reader in = ls_entries_of(save);
+    for (ls_entry entry; ls_entry_read(&in, &entry);) {
+        int32_t count = 0;
+        for (ls_reader list = ls_reader_of(entry.quests);
+             entry.kind == LS_SAVED_CAREER && ls_next_number(&list);)
+            count++;
+        most = LS_MAX(most, count);
+    }
+    return most;
+}
+
+bool ls_entry_is_of_this_world(const ls_sim *sim, const ls_entry *entry)
+{
+    return ls_bytes_spell(entry->world, ls_text(sim->pack, sim->world->name));
+}
+
 int32_t ls_saved_group(const ls_sim *sim, const ls_entry *entry)
 {
-    if (!ls_bytes_spell(entry->world, ls_text(sim->pack, sim->world->name)))
+    if (!ls_entry_is_of_this_world(sim, entry))
         return 0;
     LS_EACH_IN(sim->pack, group, sim->world->groups, group) {
         if (ls_bytes_spell(entry->name, ls_text(sim->pack, group->name)))

@@ -26,11 +26,15 @@ typedef enum ls_tier { LS_UNLOADED, LS_VISIBLE, LS_ACTIVE } ls_tier;
     X(sensor) X(option) X(timer) X(progress) X(health) X(drop) X(blocker) X(mover) X(sound)
 #define LS_CONDITIONS(X) \
     X(variable) X(state) X(active) X(finished) X(time) X(weather) X(item) X(quest) X(level) \
-    X(players_in) X(alive) X(chance)
+    X(players_in) X(alive) X(chance) \
+    /* Since rules 2. */ \
+    X(completed)
 #define LS_ACTIONS(X) \
     X(if) X(wait) X(set) X(add) X(state) X(destroy) X(spawn) X(remove) X(activate) X(deactivate) \
     X(finish) X(checkpoint) X(reset) X(timer) X(stop_timer) X(reward) X(quest) X(cue) X(send) \
-    X(sound) X(weather) X(end)
+    X(sound) X(weather) X(end) \
+    /* Since rules 2. */ \
+    X(give) X(take) X(complete) X(experience) X(level) X(teleport) X(damage) X(heal) X(dialogue)
 
 #define LS_ENUMERATE(word) LS_PLUGIN_##word,
 typedef enum ls_plugin_kind { LS_PLUGINS(LS_ENUMERATE) LS_PLUGIN_COUNT } ls_plugin_kind;
@@ -192,7 +196,13 @@ typedef enum ls_timer_kind { LS_TIMER_WAIT, LS_TIMER_NAMED, LS_TIMER_ABANDON } l
     X(REF, variable, variable)                                                       \
     X(REF, drop, drop)                                                               \
     X(SPAN, conditions, condition)                                                   \
-    X(INT, skip, 0, LS_MAX_ACTIONS)
+    X(INT, skip, 0, LS_MAX_ACTIONS)                                                  \
+    /* Since rules 2. */                                                             \
+    X(BOOL, again)       /* a quest is given even if it was completed */             \
+    X(BOOL, for_subject) /* and not for the player */                                \
+    X(REF, item, item)                                                               \
+    X(REF, dialogue, dialogue)                                                       \
+    X(VEC, at)
 
 #define LS_WEATHER_FIELDS(X)                                         \
     X(NAME, name)                                                    \
@@ -360,6 +370,32 @@ typedef enum ls_timer_kind { LS_TIMER_WAIT, LS_TIMER_NAMED, LS_TIMER_ABANDON } l
     T(variable_state, LS_VARIABLE_STATE_FIELDS, COLD, "counter")                                 \
     T(entity_message, LS_ENTITY_MESSAGE_FIELDS, COLD, "letter")
 
+/* A placed interactable that will be usable again for a player. */
+#define LS_REGROWTH_FIELDS(X) X(REF, placement, placement) X(PLAYER, player) X(FRAME, due)
+
+/* What an account counts, and its `id`. Saves store these numbers. */
+typedef enum ls_account_kind {
+    LS_ACCOUNT_SPENT,      /* items; their id */
+    LS_ACCOUNT_GIVEN,      /* the same */
+    LS_ACCOUNT_REWARD,     /* rolls of a drop; its id */
+    LS_ACCOUNT_EXPERIENCE, /* points; 0 */
+    LS_ACCOUNT_USE,        /* uses of an interactable; its GUID */
+} ls_account_kind;
+
+/* What a player was paid or has spent in a group that can roll back: see ledger.h. */
+#define LS_ACCOUNT_FIELDS(X)                                     \
+    X(REF, group, group)                                         \
+    X(PLAYER, player)                                            \
+    X(INT, kind, 0, LS_ACCOUNT_USE)                              \
+    X(INT, id, 0, INT32_MAX)                                     \
+    X(INT, recent, 0, INT32_MAX) /* since the last checkpoint */ \
+    X(INT, credit, 0, INT32_MAX) /* from before a rollback, and not come due again yet */
+
+/* For what can be done a second time. */
+#define LS_REPEAT_STATE_TABLES(T)                     \
+    T(regrowth, LS_REGROWTH_FIELDS, POOL, "regrowth") \
+    T(account, LS_ACCOUNT_FIELDS, POOL, "account")
+
 #define LS_WORLD_ENTITY_FIELDS(X) \
     X(REF, placement, placement)  \
     X(REF, summoned_by, group) /* it goes when that stops or rolls back */
@@ -383,6 +419,9 @@ typedef enum ls_timer_kind { LS_TIMER_WAIT, LS_TIMER_NAMED, LS_TIMER_ABANDON } l
 #define LS_OTHER_EVENTS(N) \
     N(hit) N(guarded) N(died) N(healed) N(move_ended) N(joined) N(left) N(respawned) N(interacted) \
     N(chosen) N(talked) N(picked_up) N(alerted) N(phase) N(promoted) N(item_used)
+
+/* Those of LS_ADDED_NAMES. */
+#define LS_ADDED_EVENTS(N) N(quest_completed) N(level_up)
 // clang-format on
 
 #define LS_WORLD_NAMES(N) LS_WORLD_EVENTS(N) N(warning) N(state) N(group)

@@ -8,6 +8,7 @@
 #include "builtin/sim/world/logic.h"
 #include "builtin/sim/world/placements.h"
 #include "builtin/sim/world/regions.h"
+#include "builtin/sim/world/regrowth.h"
 #include "builtin/sim/world/save.h"
 
 /* Of the placed entities. More wait until others are unloaded. */
@@ -27,6 +28,8 @@ void ls_world_plan(ls_sim *sim)
     LS_CAPACITY(sim, group_state) = world->groups.count;
     LS_CAPACITY(sim, variable_state) = world->variables.count;
     LS_CAPACITY(sim, entity_message) = LS_MAX_MESSAGES;
+    ls_regrowth_plan(sim);
+    ls_ledgers_plan(sim);
 }
 
 bool ls_world_start(ls_sim *sim, ls_error *error)
@@ -34,8 +37,7 @@ bool ls_world_start(ls_sim *sim, ls_error *error)
     ls_groups_prepare(sim);
     if (!ls_save_restore(sim, error))
         return false;
-    ls_weather_set(sim, sim->pack->weather[sim->world->first_weather].name);
-    ls_clock_start(sim);
+    ls_save_restore_environment(sim);
     ls_groups_begin(sim);
     ls_waits_resume(sim, sim->world->groups);
     if (sim->world->blocks.count)
@@ -51,6 +53,7 @@ void ls_world_advance(ls_sim *sim)
     ls_regions_update(sim);
     ls_gadgets_advance(sim);
     ls_timers_advance(sim);
+    ls_regrowth_advance(sim);
     sim->world_state->effort = 0;
 }
 

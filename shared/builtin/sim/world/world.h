@@ -25,6 +25,7 @@ void ls_world_view_entity(const ls_sim *sim, int32_t seat, const ls_entity *enti
 bool ls_set_time(ls_console_query *query);
 bool ls_set_weather(ls_console_query *query);
 bool ls_control_group(ls_console_query *query);
+bool ls_set_variable(ls_console_query *query);
 bool ls_show_group(ls_console_query *query);
 /* Answers for a placed entity that exists but is not loaded; for any other, does nothing and gives
  * false. */

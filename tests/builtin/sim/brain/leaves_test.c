@@ -136,7 +136,7 @@ TEST(an_item_is_fetched_and_then_used_up)
                                           "UseItem", ", 'item': 5, 'heal': 20, 'move': 'drink'")),
                                       NULL, NULL);
     ls_drop_to_ground(sim, ls_pack_numbered(sim->pack, LS_PACK_drop, 3), (ls_vec){LS_FIXED(12), 0},
-                      0);
+                      0, NULL);
     set_health(subject, 50);
     ck_assert_str_eq(result_of(subject), "success");
     ck_assert(distance_to(subject, 12, 0) < 2.1 && LS_LIVE_ROWS(sim, loot) == 0);

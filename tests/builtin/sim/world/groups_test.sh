@@ -65,15 +65,6 @@ END
     expect '.variables.kills == 0 and [.entities[].status] == ["active", "active"]'
 }
 
-test_a_rollback_gives_no_interactable_a_second_use() {
-    content worlds.json <<'END'
-{"empty": {"groups": {"bed": {"area": "a", "regions": {"a": {"at": [0, 0], "radius": 10}},
-  "entities": [{"guid": 1, "interactable": 1002, "at": [1, 0]}]}}}}
-END
-    run 'press interact' 'step 60' 'tp 50 0' 'tp 0 0' 'show list'
-    expect '.rows == []'
-}
-
 test_what_a_group_summons_is_the_groups_and_goes_when_that_rolls_back_or_stops() {
     content worlds.json <<'END'
 {"empty": {"groups": {"den": {"area": "a", "regions": {"a": {"at": [0, 0], "radius": 10}}, "variables": {"deaths": 0},

@@ -95,7 +95,7 @@ TEST(a_loop_that_works_on_many_entities_is_cut_off_after_a_few_turns)
     start("w", 1);
     run("time 21:00");
     step(2);
-    ck_assert_int_eq(number_at(run("show group world"), "variables.turns"), 9);
+    ck_assert_int_eq(number_at(run("show group world"), "variables.turns"), 7);
     ck_assert_contains(column_of(run("show cues"), "cues", "value"),
                        "runaway loop cut off in group g");
 }

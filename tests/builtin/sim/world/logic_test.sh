@@ -147,14 +147,14 @@ test_rewards_quests_and_cues_go_to_the_player_who_caused_them_or_to_all() {
     options --players 2
     content worlds.json <<'END'
 {"empty": {"entities": [{"guid": 1, "interactable": 1002, "at": [1, 0]}], "logic": [{"on": "interacted", "entity": 1,
-  "do": [{"reward": 1}, {"quest": 7, "for": "all"}, {"cue": "t", "value": "yours", "for": "player"}]}]}}
+  "do": [{"reward": 1}, {"quest": 1, "for": "all"}, {"cue": "t", "value": "yours", "for": "player"}]}]}}
 END
     run 'use 1' 'press interact' 'step 30' 'show player'
-    expect '.bag["1"] == 3 and .quests == [7]'
+    expect '.bag["1"] == 3 and .quests == [1]'
     run 'show cues'
     expect 'cues("t") == ["yours"]'
     run 'use 0' 'show player'
-    expect '.bag == {} and .quests == [7]'
+    expect '.bag == {} and .quests == [1]'
     run 'show cues'
     expect 'cues("t") == []'
 }
@@ -163,7 +163,7 @@ test_each_condition_holds_only_when_it_should() {
     content worlds.json <<'END'
 {"empty": {"regions": {"here": {"at": [9, 0], "radius": 1}}, "groups": {"g": {"active": false}},
   "entities": [{"guid": 1, "template": "chest", "at": [5, 5]}], "logic": [
-  {"on": "time", "at": "23:00", "do": [{"activate": "g"}, {"finish": "g"}, {"state": "closed", "entity": 1}, {"quest": 4, "for": "all"}]},
+  {"on": "time", "at": "23:00", "do": [{"activate": "g"}, {"finish": "g"}, {"state": "closed", "entity": 1}, {"quest": 1, "for": "all"}]},
   {"on": "hit", "do": {"cue": "t", "value": "|"}},
   {"on": "joined", "do": {"send": "test"}}, {"on": "entered", "do": {"send": "test"}},
   {"on": "test", "if": {"active": "g"}, "do": {"cue": "t", "value": "active"}},
@@ -172,7 +172,7 @@ test_each_condition_holds_only_when_it_should() {
   {"on": "test", "if": [{"time": ["22:30", "01:00"]}, {"time": "night"}], "do": {"cue": "t", "value": "time"}},
   {"on": "test", "if": {"weather": "clear", "not": true}, "do": {"cue": "t", "value": "weather"}},
   {"on": "test", "if": {"item": 1, "min": 2}, "do": {"cue": "t", "value": "item"}},
-  {"on": "test", "if": {"quest": 4}, "do": {"cue": "t", "value": "quest"}},
+  {"on": "test", "if": {"quest": 1}, "do": {"cue": "t", "value": "quest"}},
   {"on": "test", "if": {"level": 3}, "do": {"cue": "t", "value": "level"}},
   {"on": "test", "if": {"players_in": "here"}, "do": {"cue": "t", "value": "players_in"}},
   {"on": "test", "in": "here", "do": {"cue": "t", "value": "in"}},

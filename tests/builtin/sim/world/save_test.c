@@ -9,7 +9,7 @@
     "   {'guid': 3, 'template': 'dummy', 'at': [9, 3]},"                               \
     "   {'guid': 4, 'interactable': 1002, 'at': [-5, 0]}],"                            \
     " 'groups': {'g': {'variables': {'n': 0}, 'logic': [{'on': 'night', 'once': true," \
-    "   'do': [{'add': 'n', 'by': 5}, {'quest': 9, 'for': 'all'}, {'finish': 'g'}]}]}}}}"
+    "   'do': [{'add': 'n', 'by': 5}, {'quest': 1, 'for': 'all'}, {'finish': 'g'}]}]}}}}"
 
 static ls_buffer saved;
 
@@ -25,7 +25,7 @@ static void save(void)
 static bool create_from_save(const char *world, ls_error *error)
 {
     ck_assert_str_eq(compile(), "");
-    ls_setup setup = {1, 2, LS_HZ, 1, world, compiled_pack(), NULL, ls_buffer_bytes(&saved)};
+    ls_setup setup = {1, 2, LS_HZ, 2, world, compiled_pack(), NULL, ls_buffer_bytes(&saved)};
     sim = ls_builtin_game()->create(&setup, ls_error_sink(error));
     return sim != NULL;
 }
@@ -50,6 +50,7 @@ static void play_and_save(void)
     resume("w", "ann");
     run("give 3 2");
     run("level 7");
+    run("quest 5 complete");
     press(0, LS_INPUT_INTERACT);
     run("tp -4 0");
     press(0, LS_INPUT_INTERACT);
@@ -72,7 +73,7 @@ static void expect_all_progress(void)
     ck_assert_int_eq(number_at(player, "level"), 7);
     ck_assert_int_eq(number_at(player, "bag.3"), 1);
     ck_assert_int_eq(number_at(player, "bag.5"), 1);
-    ck_assert_int_eq(number_at(player, "quests.0"), 9);
+    ck_assert_int_eq(number_at(player, "quests.0"), 1);
     ck_assert_str_eq(column_of(run("sia 50"), "rows", "id"), "");
     run("time 21:00");
     ck_assert_str_eq(text_at(run("show group g"), "status"), "finished");
@@ -234,6 +235,128 @@ TEST(an_event_for_another_world_waits_in_the_save_and_arrives_once)
     }
 }
 
+TEST(the_clock_the_weather_and_each_players_place_are_saved_for_each_world)
+{
+    write_file("worlds.json",
+               "{'w': {'weather': {'kinds': {'sun': {'seconds': 99}, 'fog': {'seconds': 2}}}}}");
+    resume("w", "ann");
+    run("time 21:30");
+    run("tp 7 -3 90");
+    run("weather fog");
+    step(20);
+    save();
+    resume("empty", "ann");
+    ck_assert_int_eq(number_at(view_of(0), "minute"), 720);
+    ck_assert_int_eq(number_at(run("show player"), "x"), 0);
+    save();
+    resume("w", "bob");
+    join_as(1, "ann");
+    ck_assert_int_eq(number_at(run_as(0, "show player"), "x"), 0);
+    ck_assert_contains(text_at(run_as(1, "show player"), "text"), "at 7 -3 facing 90");
+    ck_assert_int_eq(number_at(view_of(0), "minute"), 21 * 60 + 30);
+    step(37);
+    ck_assert_str_eq(text_at(view_of(0), "weather"), "fog");
+    step(1);
+    ck_assert_str_eq(text_at(view_of(0), "weather"), "sun");
+}
+
+TEST(a_place_or_a_weather_that_is_no_more_gives_way_and_the_dead_begin_at_a_start)
+{
+    write_file("worlds.json", "{'w': {'weather': {'kinds': {'fog': {}}}}}");
+    resume("w", "ann");
+    run("tp 70 0");
+    save();
+    write_file("worlds.json", "{'w': {'bounds': [[-9, -9], [9, 9]]}}");
+    resume("w", "ann");
+    ck_assert_int_eq(number_at(run("show player"), "x"), 9);
+    ck_assert_str_eq(text_at(view_of(0), "weather"), "clear");
+    run("damage 1000000000 100");
+    save();
+    resume("w", "ann");
+    ck_assert_int_eq(number_at(run("show player"), "x"), 0);
+}
+
+TEST(experience_and_completed_quests_are_saved_even_if_the_content_forgets_them)
+{
+    for (int visit = 0; visit < 8; visit++) {
+        resume("empty", "ann");
+        run("experience 20");
+        for (int quest = 1; quest <= 8; quest++)
+            run("quest %d complete", 8 * visit + quest);
+        save();
+    }
+    resume("empty", "ann");
+    ck_assert_int_eq(cJSON_GetArraySize(json_at(run("show player"), "completed")), 64);
+    ck_assert_int_eq(number_at(run("show player"), "experience"), 160);
+    ck_assert_int_eq(number_at(run("show player"), "level"), 2);
+    ck_assert_str_eq(cues_of(0), "");
+}
+
+TEST(a_flower_grows_back_in_the_time_that_it_had_left)
+{
+    write_file("worlds.json", "{'w': {'entities': [{'guid': 1, 'interactable': 1002, 'at': [1, 0], "
+                              "'respawn_seconds': 5}]}}");
+    resume("w", "ann");
+    press(0, LS_INPUT_INTERACT);
+    step(111); /* 12 frames to pick it */
+    save();
+    resume("w", "ann");
+    step(49);
+    ck_assert_str_eq(column_of(run("show list"), "rows", "id"), "");
+    step(1);
+    ck_assert_str_eq(column_of(run("show list"), "rows", "id"), "1002");
+}
+
+TEST(what_an_unfinished_group_took_and_paid_is_not_taken_or_paid_in_the_next_match)
+{
+    write_file(
+        "worlds.json",
+        "{'w': {'groups': {'job': {'area': 'a', 'regions': {'a': {'at': [0, 0], 'radius': 9}},"
+        " 'entities': [{'guid': 1, 'interactable': 1002, 'at': [1, 0], 'with': {'item': 3}}],"
+        " 'logic': [{'on': 'interacted', 'do': {'reward': 1}}]}}}}");
+    for (int visit = 0; visit < 3; visit++) {
+        resume("w", "ann");
+        if (visit == 0)
+            run("give key 1");
+        ck_assert_str_eq(column_of(run("show list"), "rows", "id"), "1002");
+        press(0, LS_INPUT_INTERACT);
+        step(20);
+        ck_assert_str_eq(column_of(run("show list"), "rows", "id"), "");
+        ck_assert_str_eq(column_of(view_of(0), "you.items", "count"), "1 3");
+        save();
+    }
+}
+
+TEST(what_was_used_before_a_checkpoint_stays_used_through_a_save_and_a_rollback)
+{
+    write_file(
+        "worlds.json",
+        "{'w': {'groups': {'job': {'area': 'a', 'regions': {'a': {'at': [0, 0], 'radius': 9}},"
+        " 'entities': [{'guid': 1, 'interactable': 1002, 'at': [1, 0]}],"
+        " 'logic': [{'on': 'interacted', 'do': {'checkpoint': 'job'}}]}}}}");
+    resume("w", "ann");
+    press(0, LS_INPUT_INTERACT);
+    step(20);
+    save();
+    resume("w", "ann");
+    run("tp 50 0");
+    run("tp 0 0");
+    ck_assert_str_eq(column_of(run("show list"), "rows", "id"), "");
+}
+
+TEST(a_pushed_gadget_is_saved_where_it_stands)
+{
+    write_file("templates.json", "{'crate': {'gadget': {'push': 2}}}");
+    write_file("worlds.json",
+               "{'w': {'entities': [{'guid': 1, 'template': 'crate', 'at': [1, 0]}]}}");
+    resume("w", "ann");
+    press(0, LS_INPUT_ATTACK);
+    step(20);
+    save();
+    resume("w", "ann");
+    ck_assert_int_eq(number_at(run("show entity 1"), "x"), 3);
+}
+
 TEST(a_newer_save_is_refused_by_its_version)
 {
     play_and_save();
@@ -241,13 +364,13 @@ TEST(a_newer_save_is_refused_by_its_version)
     ls_error error;
     ck_assert(!create_from_save("w", &error));
     ck_assert_contains(error.text,
-                       "the save has version 2, and this release reads up to version 1");
+                       "the save has version 3, and this release reads up to version 2");
 }
 
 static bool opens(ls_bytes progress, const void *opened)
 {
     ls_error error;
-    ls_setup setup = {1, 2, LS_HZ, 1, "w", compiled_pack(), opened, progress};
+    ls_setup setup = {1, 2, LS_HZ, 2, "w", compiled_pack(), opened, progress};
     sim = ls_builtin_game()->create(&setup, ls_error_sink(&error));
     if (!sim)
         return false;

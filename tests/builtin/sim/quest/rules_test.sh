@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# What a wall hides, and which version of the rules some content plays by.
+# shellcheck source=tests/support/sandbox.sh
+source "$LOCKSTEP_SOURCE/tests/support/sandbox.sh"
+
+test_a_wall_keeps_every_kind_of_thing_off_the_list() {
+    content worlds.json <<'END'
+{"empty": {"walls": [[[1, -2], [5, -2], [5, 2], [1, 2], [1, -2]]], "entities": [
+  {"guid": 1, "interactable": 1001, "at": [2.2, 0], "facing": 180}, {"guid": 2, "template": "hermit", "at": [2, 1]},
+  {"guid": 3, "template": "stall", "at": [2, -1]}, {"guid": 4, "template": "dummy", "at": [2, 0]}]}}
+END
+    run 'damage 4 999' 'tp 0.5 0' 'show list'
+    expect '.rows == []'
+    run 'tp 1.5 0' 'show list'
+    expect '[.rows[].kind] | sort == ["drop", "gadget", "interactable", "npc"]'
+}
+
+test_a_closed_door_hides_what_is_behind_it_but_not_itself() {
+    content worlds.json <<<'{"empty": {"entities": [{"guid": 1, "template": "locked_door", "at": [1, 0]},
+        {"guid": 2, "interactable": 1002, "at": [1.8, 0]}]}}'
+    local place
+    for place in '1 2.45' '1 0.5' '0.6 1.9' '0 0'; do
+        run "tp $place" 'show list'
+        expect '[.rows[].guid] == [1]'
+    done
+    run 'give key 1' 'press interact' 'show list'
+    expect '[.rows[].guid] == [2]'
+}
+
+test_what_hangs_on_a_wall_is_listed() {
+    content worlds.json <<<'{"empty": {"walls": [[[-4, -5], [6, 5]]], "entities": [{"guid": 1, "interactable": 1002, "at": [1, 0]}]}}'
+    run 'show list'
+    expect '[.rows[].guid] == [1]'
+}
+
+test_a_snapshot_of_rules_1_is_still_shown_by_field() {
+    expect_status 0 lockstep replay dump "$LOCKSTEP_SOURCE/tests/golden/rules1-arena.lsr"
+    expect_text out 'status.frame 1800'
+}
+
+run_tests "$@"
