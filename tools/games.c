@@ -101,7 +101,8 @@ static bool complain(ls_buffer *report, const ls_error *error)
     return false;
 }
 
-static bool compile_folders(const ls_words *paths, ls_buffer *pack, ls_buffer *report)
+static bool compile_folders(const ls_words *paths, ls_buffer *pack, ls_buffer *report,
+                            ls_sources *sources)
 {
     /* Not ls_shipped_resolve_content, whose storage is shared between threads. */
     ls_path shipped = ls_shipped_path("configs/content");
@@ -111,7 +112,7 @@ static bool compile_folders(const ls_words *paths, ls_buffer *pack, ls_buffer *r
     if (folders.count == 0)
         ls_words_add(&folders, shipped.text);
     ls_faults faults = {0};
-    bool ok = ls_content_compile(&folders, pack, &faults);
+    bool ok = ls_content_compile_noting(&folders, pack, &faults, sources);
     ls_faults_print(&faults, report);
     ls_faults_free(&faults);
     ls_words_free(&folders);
@@ -119,11 +120,12 @@ static bool compile_folders(const ls_words *paths, ls_buffer *pack, ls_buffer *r
 }
 
 static bool read_one_file(const ls_game *game, const ls_words *paths, ls_buffer *bytes,
-                          ls_buffer *report)
+                          ls_buffer *report, ls_sources *sources)
 {
     if (paths->count == 0 || (paths->count == 1 && strcmp(paths->at[0], "builtin") == 0))
         return true;
     ls_error error;
+    ls_sources_add(sources, paths->at[0]);
     if (paths->count > 1)
         ls_error_set(&error, "--content is given %zu times", paths->count);
     else if (ls_file_read(paths->at[0], LS_MAX_CONTENT_BYTES, bytes, &error))
@@ -134,12 +136,18 @@ static bool read_one_file(const ls_game *game, const ls_words *paths, ls_buffer 
 
 ls_content *ls_game_content(const ls_game *game, const ls_words *paths, ls_buffer *report)
 {
+    return ls_game_content_noting(game, paths, report, NULL);
+}
+
+ls_content *ls_game_content_noting(const ls_game *game, const ls_words *paths, ls_buffer *report,
+                                   ls_sources *sources)
+{
     ls_buffer bytes = {0};
     bool read = true;
     if (game == ls_builtin_game())
-        read = compile_folders(paths, &bytes, report);
+        read = compile_folders(paths, &bytes, report, sources);
     else if (game != ls_relay_game())
-        read = read_one_file(game, paths, &bytes, report);
+        read = read_one_file(game, paths, &bytes, report, sources);
 
     ls_error error;
     ls_content *content = read ? ls_content_open(game, ls_buffer_bytes(&bytes), &error) : NULL;

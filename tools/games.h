@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/options.h"
+#include "document/sources.h"
 #include "game/content.h"
 #include "game/loader.h"
 #include "worker/remote.h"
@@ -67,5 +68,8 @@ void ls_chosen_game_close(ls_chosen_game *chosen);
  * Appends every error and warning to `report`, one a line, safe for a terminal. Gives NULL if
  * there was an error. */
 ls_content *ls_game_content(const ls_game *game, const ls_words *paths, ls_buffer *report);
-/* The same, with the report written to stderr. */
+/* The same, and adds what it was read from to `sources`. */
+ls_content *ls_game_content_noting(const ls_game *game, const ls_words *paths, ls_buffer *report,
+                                   ls_sources *sources);
+/* As ls_game_content, with the report written to stderr. */
 ls_content *ls_game_content_aloud(const ls_game *game, const ls_words *paths);

@@ -40,6 +40,15 @@ void ls_feed_close(ls_feed *feed)
     ls_buffer_free(&feed->json);
 }
 
+void ls_feed_leave(ls_feed *feed)
+{
+    ls_feed fresh = {.scene.chinese = feed->scene.chinese,
+                     .before_update = feed->before_update,
+                     .context = feed->context};
+    ls_feed_close(feed);
+    *feed = fresh;
+}
+
 bool ls_feed_has_seat(const ls_feed *feed)
 {
     return feed->status.seat != LS_NO_SEAT;
@@ -129,6 +138,8 @@ static void update_scene(ls_feed *feed, const ls_match *match)
 
 void ls_feed_update(ls_feed *feed, uint32_t buttons, double elapsed_s)
 {
+    if (feed->before_update)
+        feed->before_update(feed->context);
     const ls_match *match = NULL;
     if (feed->client) {
         ls_client_update(feed->client, buttons);

@@ -21,12 +21,18 @@ typedef struct ls_feed {
     double speed;
     double owed_frames;
     ls_buffer json;
+
+    /* Called before each update, unless it is NULL. It may have the feed leave and join again. */
+    void (*before_update)(void *context);
+    void *context;
 } ls_feed;
 
 /* Takes over the config's callbacks. `content` may be NULL. */
 bool ls_feed_join(ls_feed *feed, ls_client_config config, ls_content *content, ls_error *error);
 /* `playback` stays the caller's. */
 void ls_feed_replay(ls_feed *feed, ls_playback *playback);
+/* Leaves the match and forgets it, so that the feed can be started again. */
+void ls_feed_leave(ls_feed *feed);
 void ls_feed_close(ls_feed *feed);
 
 /* Once for each frame that is drawn. */

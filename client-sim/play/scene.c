@@ -117,6 +117,15 @@ static void add_caption(ls_scene *scene, const cJSON *cue)
                      ls_get_string(speaker->json, "name"));
 }
 
+void ls_scene_warn(ls_scene *scene, const char *text)
+{
+    ls_caption *caption = scene->captions, *last = caption + LS_MAX_CAPTIONS - 1;
+    while (caption < last && caption->text[0] && strcmp(caption->text, text) != 0)
+        caption++;
+    *caption = (ls_caption){"warning", .born_s = scene->time_s};
+    ls_text_copy(caption->text, sizeof caption->text, text);
+}
+
 void ls_scene_add_view(ls_scene *scene, uint32_t frame, ls_bytes json, bool cut)
 {
     uint32_t last = scene->frames[0];

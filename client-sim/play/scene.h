@@ -63,6 +63,8 @@ void ls_scene_set_map(ls_scene *scene, ls_bytes json);
 /* With `cut`, or after a jump in `frame`, nothing glides from where it was. */
 void ls_scene_add_view(ls_scene *scene, uint32_t frame, ls_bytes json, bool cut);
 void ls_scene_add_cue(ls_scene *scene, const ls_cue *cue);
+/* Words of the program's own, which stay on show for as long as they are given again. */
+void ls_scene_warn(ls_scene *scene, const char *text);
 
 /* Moves everything on. `frames_per_s` is the pace at which views come, and `own` may be NULL. */
 void ls_scene_advance(ls_scene *scene, double elapsed_s, double frames_per_s, const ls_pose *own);

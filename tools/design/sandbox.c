@@ -294,13 +294,15 @@ bool ls_sandbox_run(ls_sandbox *sandbox, ls_bytes line, ls_answer *answer)
 
 /* A studio's game gets no frame that a server could not send. Scripts for the built-in game count
  * on starting at frame 1. */
-static void seat_everyone(ls_sandbox *sandbox)
+static void seat_players(ls_sandbox *sandbox)
 {
     bool at_once = ls_match_game(sandbox->match) == ls_builtin_game();
     ls_event joins[LS_MAX_SEATS];
     uint32_t count = 0;
     size_t bytes = 0;
     for (uint32_t seat = 0; seat < sandbox->seats; seat++) {
+        if (!sandbox->players[seat].present)
+            continue;
         ls_event event = arrive(sandbox, seat);
         if (!at_once && bytes + ls_event_size(&event) > LS_MAX_FRAME_EVENT_BYTES) {
             advance(sandbox, joins, count);
@@ -321,9 +323,26 @@ ls_sandbox *ls_sandbox_create(ls_match *match)
     for (uint32_t seat = 0; seat < sandbox->seats; seat++) {
         player *one = &sandbox->players[seat];
         snprintf(one->name, sizeof one->name, "player%u", (uint8_t)seat);
+        one->present = true;
     }
-    seat_everyone(sandbox);
+    seat_players(sandbox);
     return sandbox;
+}
+
+const ls_match *ls_sandbox_match(const ls_sandbox *sandbox)
+{
+    return sandbox->match;
+}
+
+void ls_sandbox_replace_match(ls_sandbox *sandbox, ls_match *match)
+{
+    uint32_t held[LS_MAX_SEATS];
+    memcpy(held, sandbox->held, sizeof held);
+    memset(sandbox->held, 0, sizeof held); /* so that nobody moves in the first frame */
+    ls_match_destroy(sandbox->match);
+    sandbox->match = match;
+    seat_players(sandbox);
+    memcpy(sandbox->held, held, sizeof held);
 }
 
 void ls_sandbox_destroy(ls_sandbox *sandbox)

@@ -1,3 +1,5 @@
+#include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,6 +11,7 @@
 #include "document/document.h"
 #include "document/encoding.h"
 #include "games.h"
+#include "playtest.h"
 #include "subcommand.h"
 
 enum { MAX_SCRIPT_BYTES = 16 << 20 };
@@ -16,7 +19,7 @@ enum { MAX_SCRIPT_BYTES = 16 << 20 };
 typedef struct settings {
     ls_game_choice choice;
     ls_words content;
-    const char *world;
+    const char *world, *save;
     uint32_t players;
     uint64_t seed;
     bool json;
@@ -30,6 +33,7 @@ static const ls_option options[] = {
     {"players", "N", LS_OPTION_NUMBER, offsetof(settings, players), "1", "How many players join", 1,
      LS_MAX_SEATS},
     {"seed", "S", LS_OPTION_U64, offsetof(settings, seed), "1", "The seed of the random numbers"},
+    LS_SAVE_OPTION(offsetof(settings, save)),
     {"json", NULL, LS_OPTION_SWITCH, offsetof(settings, json), NULL,
      "Answer each command with a line of JSON"},
     {0},
@@ -37,11 +41,17 @@ static const ls_option options[] = {
 
 typedef struct interpreter {
     const ls_chosen_game *chosen;
+    ls_playtest *playtest;
     ls_sandbox *sandbox;
     const char *script; /* its name in errors, or NULL for a person at a terminal */
     size_t line;
     bool json, failed;
+    bool save_fails; /* and has said so */
     ls_answer answer;
+
+    uint8_t input[4096]; /* stdin is read without stdio, so that it can be polled */
+    size_t input_at, input_size;
+    bool input_ended, input_failed;
 } interpreter;
 
 static bool tell_fault(const ls_call *call)
@@ -90,6 +100,55 @@ static void run_file(interpreter *self, const char *path, ls_faults *faults)
     ls_buffer_free(&script);
 }
 
+static void take_up_edits(interpreter *self)
+{
+    ls_match *next = ls_playtest_next(self->playtest, ls_sandbox_match(self->sandbox));
+    if (next)
+        ls_sandbox_replace_match(self->sandbox, next);
+}
+
+/* Nothing that a failed worker has said is kept. */
+static void save(interpreter *self)
+{
+    ls_error error;
+    bool failed = !self->chosen->failed &&
+                  !ls_playtest_save(self->playtest, ls_sandbox_match(self->sandbox), &error);
+    if (failed && !self->save_fails)
+        ls_complain("lockstep sandbox: %s", error.text);
+    self->save_fails = failed;
+}
+
+static bool input_comes_within(int milliseconds)
+{
+    return poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, milliseconds) > 0;
+}
+
+/* Saves before it waits, so that Ctrl-C loses nothing, and looks for edits meanwhile. */
+static int peek_byte(interpreter *self)
+{
+    while (self->input_at == self->input_size && !self->input_ended) {
+        if (!input_comes_within(0))
+            save(self);
+        while (!input_comes_within(LS_PLAYTEST_POLL_MS))
+            take_up_edits(self);
+        ssize_t size = read(STDIN_FILENO, self->input, sizeof self->input);
+        self->input_at = 0;
+        self->input_size = size > 0 ? (size_t)size : 0;
+        self->input_failed = size < 0 && errno != EINTR && errno != EAGAIN;
+        self->input_ended = size == 0 || self->input_failed;
+        if (size > 0)
+            take_up_edits(self);
+    }
+    return self->input_ended ? EOF : self->input[self->input_at];
+}
+
+static int next_byte(interpreter *self)
+{
+    int byte = peek_byte(self);
+    self->input_at += byte != EOF;
+    return byte;
+}
+
 /* Answers each line as it arrives. It ends at CR, LF or both. */
 static void run_lines(interpreter *self)
 {
@@ -99,10 +158,10 @@ static void run_lines(interpreter *self)
         uint8_t line[LS_MAX_LINE_BYTES + 1]; /* with room to be too long */
         size_t size = 0;
         bool after_return = byte == '\r';
-        byte = getchar();
+        byte = next_byte(self);
         if (after_return && byte == '\n')
-            byte = getchar();
-        for (; byte != EOF && byte != '\n' && byte != '\r'; byte = getchar())
+            byte = next_byte(self);
+        for (; byte != EOF && byte != '\n' && byte != '\r'; byte = next_byte(self))
             if (size < sizeof line)
                 line[size++] = (uint8_t)byte;
         run_line(self, (ls_bytes){line, size});
@@ -112,18 +171,18 @@ static void run_lines(interpreter *self)
 }
 
 /* UTF-16, which Windows PowerShell writes, cannot be split into lines before it is decoded. */
-static bool stdin_is_utf16(void)
+static bool stdin_is_utf16(interpreter *self)
 {
-    int first = ungetc(getchar(), stdin);
+    int first = peek_byte(self);
     return first == 0xff || first == 0xfe;
 }
 
 static void run_stdin(interpreter *self, ls_faults *faults)
 {
     self->script = isatty(STDIN_FILENO) ? NULL : "stdin";
-    if (self->script && stdin_is_utf16()) {
+    if (self->script && stdin_is_utf16(self)) {
         ls_buffer script = {0};
-        for (int byte; script.size <= MAX_SCRIPT_BYTES && (byte = getchar()) != EOF;)
+        for (int byte; script.size <= MAX_SCRIPT_BYTES && (byte = next_byte(self)) != EOF;)
             ls_write_u8(&script, (uint8_t)byte);
         if (script.size > MAX_SCRIPT_BYTES)
             ls_faults_add(faults, LS_ERROR, "stdin", 0,
@@ -134,27 +193,9 @@ static void run_stdin(interpreter *self, ls_faults *faults)
     } else {
         run_lines(self);
     }
-    if (ferror(stdin))
+    if (self->input_failed)
         ls_faults_add(faults, LS_ERROR, "stdin", 0,
                       "cannot read it; give a script, or type commands");
-}
-
-static ls_match *start_match(const ls_chosen_game *chosen, const settings *given)
-{
-    ls_content *content = ls_game_content_aloud(chosen->game, &given->content);
-    if (!content)
-        return NULL;
-
-    ls_header header = ls_match_header_for(content, (ls_bytes){0});
-    header.seats = given->players;
-    header.seed = given->seed;
-    ls_text_copy(header.world, sizeof header.world, given->world);
-    ls_error error;
-    ls_match *match = ls_match_create(content, &header, (ls_bytes){0}, &error);
-    if (!match)
-        ls_complain("lockstep sandbox: %s", error.text);
-    ls_content_release(content);
-    return match;
 }
 
 static bool interpret(interpreter *self, const char *script)
@@ -169,7 +210,8 @@ static bool interpret(interpreter *self, const char *script)
         run_stdin(self, &faults);
     else
         run_file(self, script, &faults);
-    self->failed |= faults.errors > 0;
+    save(self);
+    self->failed |= faults.errors > 0 || self->save_fails;
     ls_faults_complain(&faults);
     ls_faults_free(&faults);
     ls_answer_free(&self->answer);
@@ -184,13 +226,18 @@ static bool play(const settings *given, const char *script)
         ls_complain("lockstep sandbox: %s", error.text);
         return false;
     }
-    ls_match *match = start_match(&chosen, given);
+    ls_playtest playtest = {chosen.game,    &given->content, given->world,
+                            given->players, given->seed,     given->save};
+    ls_match *match = ls_playtest_start(&playtest, &error);
     bool played = false;
     if (match) {
-        interpreter self = {&chosen, ls_sandbox_create(match), .json = given->json};
+        interpreter self = {&chosen, &playtest, ls_sandbox_create(match), .json = given->json};
         played = interpret(&self, script);
         ls_sandbox_destroy(self.sandbox);
+    } else if (error.text[0]) {
+        ls_complain("lockstep sandbox: %s", error.text);
     }
+    ls_playtest_free(&playtest);
     ls_chosen_game_close(&chosen);
     return played;
 }

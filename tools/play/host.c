@@ -1,6 +1,5 @@
 #include "host.h"
 
-#include <sodium.h>
 #include <time.h>
 
 #include "base/memory.h"
@@ -13,6 +12,7 @@ enum { DEFAULT_PORT = 7777, SPARE_CONNECTIONS = 16, FAREWELL_POLL_MS = 20, FAREW
 
 struct ls_host {
     ls_room_plan plan;
+    ls_buffer progress;
     bool started; /* its one room */
     ls_address address;
 
@@ -66,28 +66,25 @@ static void ignore_notice(void *context, const ls_notice *notice)
     (void)context, (void)notice;
 }
 
-/* Tries the world now, so that a wrong name is an error before any window opens. */
-static bool make_plan(ls_room_plan *plan, const ls_host_config *config, ls_error *error)
+/* The content is opened again, as this thread's own. */
+static bool make_plan(ls_host *host, const ls_match *trial, ls_error *error)
 {
-    plan->content = ls_content_open(config->content->game, config->content->bytes, error);
-    if (!plan->content)
-        return false;
+    ls_room_plan *plan = &host->plan;
+    const ls_content *content = ls_match_content(trial);
+    ls_bytes progress = ls_match_progress(trial);
+    ls_write(&host->progress, progress.data, progress.size);
+    plan->progress = ls_buffer_bytes(&host->progress);
     plan->settings = ls_room_settings_default();
     plan->settings.late = LS_LATE_WAIT;
-    plan->header = ls_match_header_for(plan->content, (ls_bytes){0});
-    plan->header.seats = config->room_size;
-    randombytes_buf(&plan->header.seed, sizeof plan->header.seed);
-    ls_text_copy(plan->header.world, sizeof plan->header.world, config->world);
+    plan->header = *ls_match_header(trial);
     ls_text_copy(plan->id, sizeof plan->id, ls_hex64(plan->header.seed).text);
-    ls_match *trial = ls_match_create(plan->content, &plan->header, (ls_bytes){0}, error);
-    bool playable = trial != NULL;
-    ls_match_destroy(trial);
-    return playable;
+    plan->content = ls_content_open(content->game, content->bytes, error);
+    return plan->content != NULL;
 }
 
 static bool open_lobby(ls_host *host, const ls_host_config *config, ls_error *error)
 {
-    uint32_t players = config->room_size + LS_MAX_SPECTATORS;
+    uint32_t room_size = host->plan.header.seats, players = room_size + LS_MAX_SPECTATORS;
     ls_identity identity = ls_identity_random();
     ls_address wanted;
     if (ls_address_resolve(config->listen, DEFAULT_PORT, &wanted, error))
@@ -102,8 +99,8 @@ static bool open_lobby(ls_host *host, const ls_host_config *config, ls_error *er
         .guests = true,
         .connections = players + SPARE_CONNECTIONS,
         .max_players = players,
-        .world = config->world,
-        .queue = {.room_size = config->room_size, .capacity = players},
+        .world = host->plan.header.world,
+        .queue = {.room_size = room_size, .capacity = players},
     };
     const ls_lobby_host hooks = {
         .transport = ls_link_transport(host->ticker.link),
@@ -154,6 +151,7 @@ static void free_host(ls_host *host)
         ls_lobby_destroy(host->ticker.lobby);
     ls_link_close(host->ticker.link);
     ls_content_release(host->plan.content);
+    ls_buffer_free(&host->progress);
     free(host);
 }
 
@@ -161,7 +159,7 @@ ls_host *ls_host_start(const ls_host_config *config, ls_error *error)
 {
     ls_host *host = ls_alloc(1, sizeof *host);
     uv_loop_init(&host->loop);
-    if (make_plan(&host->plan, config, error) && open_lobby(host, config, error)) {
+    if (make_plan(host, config->trial, error) && open_lobby(host, config, error)) {
         uv_async_init(&host->loop, &host->stop, on_stop);
         int status = uv_thread_create(&host->thread, serve, host);
         if (status == 0)

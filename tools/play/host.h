@@ -3,19 +3,17 @@
  * on disk. */
 #pragma once
 
-#include "game/content.h"
+#include "game/match.h"
 #include "link/address.h"
 
 typedef struct ls_host ls_host;
 
 typedef struct ls_host_config {
-    const ls_content *content; /* the host opens a copy */
-    const char *listen;        /* ADDR:PORT */
-    const char *world;
-    uint32_t room_size; /* the match starts when this many have come */
+    const ls_match *trial; /* at frame 0; the room's match is made of the same things */
+    const char *listen;    /* ADDR:PORT */
 } ls_host_config;
 
-/* `world` must outlive the host. */
+/* The match starts when each of the trial's seats has a player. */
 ls_host *ls_host_start(const ls_host_config *config, ls_error *error);
 ls_address ls_host_address(const ls_host *host);
 /* Ends the match, and gives the guests a moment to hear of it. Accepts NULL. */

@@ -8,13 +8,14 @@
 #include "games.h"
 #include "host.h"
 #include "play/window.h"
+#include "playtest.h"
 #include "replay/file.h"
 #include "streams.h"
 
 typedef struct program {
     const char *server, *server_key, *ticket, *name, *watch;
     bool hosts;
-    const char *listen, *world;
+    const char *listen, *world, *save;
     uint32_t room_size;
     ls_game_choice choice;
     ls_words content_paths, operands;
@@ -22,6 +23,8 @@ typedef struct program {
     ls_chosen_game chosen;
     ls_content *content;
     ls_host *host;
+    ls_playtest playtest;
+    uint64_t looked_us, saved_us;
     ls_buffer hosting;
     ls_recording_file replay;
     ls_playback playback;
@@ -46,6 +49,7 @@ static const ls_option options[] = {
     {"room-size", "N", LS_OPTION_NUMBER, AT(room_size), "1",
      "The players that the host waits for, itself included", 1, LS_MAX_SEATS},
     {"world", "NAME", LS_OPTION_TEXT, AT(world), "valley", "The host's world"},
+    LS_SAVE_OPTION(AT(save)),
     LS_GAME_OPTIONS(AT(choice)),
     {"content", "DIR", LS_OPTION_LIST, AT(content_paths), NULL,
      "Repeatable; for hosting and for relayed matches (default builtin)"},
@@ -65,6 +69,8 @@ static bool check_choice(program *play)
     bool joins = play->server || play->ticket || play->watch || play->server_key;
     if (joins + play->hosts + (play->operands.count > 0) > 1)
         return LS_FAIL(&play->error, "choose one of a server to join, --host and a replay");
+    if (play->save && !play->hosts)
+        return LS_FAIL(&play->error, "--save is for --host; a server keeps its own saves");
     if (play->ticket && (play->name || play->watch || play->server_key))
         return LS_FAIL(&play->error, "--name, --watch and --server-key are for guests; a ticket "
                                      "says all that itself");
@@ -91,11 +97,71 @@ static bool join(program *play, const char *server)
     return ls_feed_join(&play->feed, config, play->content, &play->error);
 }
 
+/* Hosts a match like `trial`, which it destroys, and joins it. */
+static bool host_match(program *play, ls_match *trial, const char *listen)
+{
+    ls_content_release(play->content);
+    play->content = ls_content_retain(ls_match_content(trial));
+    play->host = ls_host_start(&(ls_host_config){trial, listen}, &play->error);
+    ls_match_destroy(trial);
+    return play->host && join(play, ls_address_text(ls_host_address(play->host)).text);
+}
+
+/* The window's own copy of the match has all that the host's has. NULL until it has started. */
+static const ls_match *hosted_match(const program *play)
+{
+    return play->feed.client ? ls_client_confirmed(play->feed.client) : NULL;
+}
+
+static void take_up_edits(program *play)
+{
+    ls_match *next = ls_playtest_next(&play->playtest, hosted_match(play));
+    if (!next)
+        return;
+    ls_address address = ls_host_address(play->host);
+    ls_feed_leave(&play->feed);
+    ls_host_stop(play->host);
+    if (host_match(play, next, ls_address_text(address).text))
+        return;
+    ls_client_status *status = &play->feed.status;
+    *status = (ls_client_status){.state = LS_CLIENT_FAILED, .seat = LS_NO_SEAT};
+    ls_text_copy(status->message, sizeof status->message, play->error.text);
+}
+
+/* A new match would turn any guests out, so edits are taken up only for a host who plays alone. */
+static void follow_playtest(void *context)
+{
+    enum { SAVE_EVERY_US = 2000000 };
+    program *play = context;
+    uint64_t now_us = ls_client_now_us();
+    if (!play->host || now_us - play->looked_us < LS_PLAYTEST_POLL_MS * UINT64_C(1000))
+        return;
+    play->looked_us = now_us;
+    if (play->room_size == 1)
+        take_up_edits(play);
+    if (play->playtest.problem[0])
+        ls_scene_warn(&play->feed.scene, play->playtest.problem);
+    if (now_us - play->saved_us < SAVE_EVERY_US)
+        return;
+    play->saved_us = now_us;
+    ls_error error;
+    if (!ls_playtest_save(&play->playtest, hosted_match(play), &error))
+        ls_scene_warn(&play->feed.scene, error.text);
+}
+
 static bool start_hosting(program *play)
 {
-    const ls_host_config config = {play->content, play->listen, play->world, play->room_size};
-    play->host = ls_host_start(&config, &play->error);
-    if (!play->host)
+    play->playtest = (ls_playtest){play->chosen.game, &play->content_paths, play->world,
+                                   play->room_size, .save_path = play->save};
+    randombytes_buf(&play->playtest.seed, sizeof play->playtest.seed);
+    /* Progress is kept by name. This is the name of the sandbox's first player too. */
+    play->name = play->name ? play->name : "player0";
+    play->feed.before_update = follow_playtest;
+    play->feed.context = play;
+    ls_match *trial = ls_playtest_start(&play->playtest, &play->error);
+    if (!trial && !play->error.text[0])
+        return LS_FAIL(&play->error, "the content does not load");
+    if (!trial || !host_match(play, trial, play->listen))
         return false;
     ls_address address = ls_host_address(play->host);
     ls_print(&play->hosting, "Hosting %s on %s, for %u.%s", play->world,
@@ -104,7 +170,7 @@ static bool start_hosting(program *play)
                  ? " Only this machine can join; --listen 0.0.0.0:7777 lets the LAN in."
                  : "");
     fprintf(stderr, "%s\n", ls_buffer_text(&play->hosting));
-    return join(play, ls_address_text(address).text);
+    return true;
 }
 
 /* Which code runs is the user's choice alone, never the file's. */
@@ -137,12 +203,11 @@ static bool start(program *play)
         return false;
     if (play->operands.count > 0)
         return start_replay(play, play->operands.at[0]);
+    if (play->hosts)
+        return start_hosting(play);
     /* A studio's game may be unable to open "no content", and a server will send its own. */
-    bool needed =
-        play->hosts || play->content_paths.count > 0 || play->chosen.game == ls_builtin_game();
-    if (needed && !load_content(play))
-        return false;
-    return play->hosts ? start_hosting(play) : join(play, play->server);
+    bool needed = play->content_paths.count > 0 || play->chosen.game == ls_builtin_game();
+    return (!needed || load_content(play)) && join(play, play->server);
 }
 
 static void finish(program *play)
@@ -154,6 +219,7 @@ static void finish(program *play)
     ls_recording_file_close(&play->replay);
     ls_content_release(play->content);
     ls_chosen_game_close(&play->chosen);
+    ls_playtest_free(&play->playtest);
     ls_buffer_free(&play->hosting);
     ls_words_free(&play->operands);
     ls_options_free(options, play);
@@ -166,6 +232,9 @@ static int run(program *play)
         bool played = start(play) &&
                       ls_window_run(&play->feed, play->host ? ls_buffer_text(&play->hosting) : NULL,
                                     &play->error);
+        ls_error unsaved;
+        if (!ls_playtest_save(&play->playtest, hosted_match(play), &unsaved))
+            played = LS_FAIL(&play->error, "%s", unsaved.text);
         status = played ? LS_EXIT_OK : LS_EXIT_FAILED;
     }
     if (status != LS_EXIT_OK)

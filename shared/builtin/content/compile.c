@@ -29,9 +29,16 @@ static void compile_all(ls_compiler *compiler)
 
 bool ls_content_compile(const ls_words *folders, ls_buffer *pack, ls_faults *faults)
 {
+    return ls_content_compile_noting(folders, pack, faults, NULL);
+}
+
+bool ls_content_compile_noting(const ls_words *folders, ls_buffer *pack, ls_faults *faults,
+                               ls_sources *sources)
+{
     size_t errors_before = faults->errors;
     ls_compiler compiler;
     ls_compiler_open(&compiler, folders, faults);
+    compiler.sources = sources;
     for (; (size_t)compiler.folder < folders->count; compiler.folder++)
         define_all(&compiler);
     ls_number_definitions(&compiler);

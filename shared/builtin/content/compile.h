@@ -3,8 +3,12 @@
 
 #include "base/options.h"
 #include "document/faults.h"
+#include "document/sources.h"
 
 /* Reads the folders in order, a later definition replacing an earlier one of the same name or id.
  * Reports every fault, and appends the pack only if none is an error. Equal content gives equal
  * bytes, whatever files it came in. */
 bool ls_content_compile(const ls_words *folders, ls_buffer *pack, ls_faults *faults);
+/* The same, and adds to `sources` every file and folder that the result depends on. */
+bool ls_content_compile_noting(const ls_words *folders, ls_buffer *pack, ls_faults *faults,
+                               ls_sources *sources);

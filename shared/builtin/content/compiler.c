@@ -70,6 +70,7 @@ void ls_each_file(ls_compiler *compiler, const char *subfolder, ls_file_visitor 
 {
     const char *folder = join(compiler, compiler->folders->at[compiler->folder], subfolder);
     struct dirent **entries = NULL;
+    ls_sources_add(compiler->sources, folder);
     int count = scandir(folder, &entries, is_content, by_file_name);
     if (count < 0 && (!*subfolder || (errno != ENOENT && errno != ENOTDIR)))
         ls_faults_add(compiler->faults, LS_ERROR, folder, 0,
@@ -77,8 +78,9 @@ void ls_each_file(ls_compiler *compiler, const char *subfolder, ls_file_visitor 
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name, *dot = strrchr(name, '.');
         ls_bytes stem = {(const uint8_t *)name, dot ? (size_t)(dot - name) : strlen(name)};
-        visit(compiler, join(compiler, folder, name),
-              ls_document_text(compiler->documents[0], stem), context);
+        const char *path = join(compiler, folder, name);
+        ls_sources_add(compiler->sources, path);
+        visit(compiler, path, ls_document_text(compiler->documents[0], stem), context);
         free(entries[i]);
     }
     free(entries);

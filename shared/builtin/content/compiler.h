@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "builtin/content/table/table.h"
 #include "builtin/sim/state/pack.h"
+#include "document/sources.h"
 #include "document/values.h"
 
 enum { LS_MOST_SECONDS = 1000000 };
@@ -26,6 +27,7 @@ typedef struct ls_definitions {
 typedef struct ls_compiler {
     ls_pack pack; /* a table's rows move when it is appended to */
     ls_faults *faults;
+    ls_sources *sources; /* or NULL */
     const ls_words *folders;
     int32_t folder; /* in the first pass, the one being read */
     ls_definitions definitions[LS_PACK_TABLE_COUNT];

@@ -92,12 +92,12 @@ static const ls_node *read_named(ls_tiled_map *map, const ls_node *name, const c
                                  ls_severity if_missing)
 {
     struct stat file;
+    ls_sources_add(map->compiler->sources, path);
     const char *cause = stat(path, &file) != 0   ? strerror(errno)
                         : !S_ISREG(file.st_mode) ? "it is not a file"
                                                  : NULL;
     if (!cause)
         return read_document(map->compiler, path);
-    ls_keep(map->compiler, ls_document_new(path, map->compiler->faults)); /* it is a source still */
     if (if_missing == LS_ERROR)
         ls_fault(name, "cannot read %s: %s; put it there, or correct the path", path, cause);
     else
