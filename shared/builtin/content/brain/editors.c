@@ -13,6 +13,7 @@ typedef struct meaning {
     const char *otherwise;     /* its value if they give none */
     double divisor;            /* from their unit to ours */
     bool inverted;
+    int first; /* the count that stands for no time at all */
 } meaning;
 
 static const meaning behavior3[] = {
@@ -45,12 +46,12 @@ static const meaning kunpocc[] = {
     {"WeightDecorator", "sequence", "_weight", "weight"},
     {"Inverter", "inverter"},
     {"LimitTime", "timeout", "_max", "seconds", "1"},
-    {"LimitTicks", "limit", "_max", "times", "1"},
+    {"LimitTicks", "timeout", "_max", "seconds", "1", LS_HZ},
     {"Repeat", "repeat", "_max", "times", "1"},
     {"RepeatUntilFailure", "until_failure", "_max", "times", "1", .inverted = true},
     {"RepeatUntilSuccess", "until_success", "_max", "times", "1"},
     {"WaitTime", "wait", "_max", "seconds", "0"},
-    {"WaitTicks", "wait", "_max", "seconds", "0", LS_HZ},
+    {"WaitTicks", "wait", "_max", "seconds", "0", LS_HZ, .first = 1},
     {0},
 };
 
@@ -103,16 +104,16 @@ static void add_meaning(ls_node *ours, const meaning *known, const ls_node *para
 {
     add_text(ours, "type", known->type);
     const ls_node *given = known->theirs ? ls_member(parameters, known->theirs) : NULL;
-    if (!given) {
-        if (known->otherwise)
-            add_text(ours, known->ours, known->otherwise);
+    if (!given && known->otherwise)
+        given = ls_node_kept(ls_node_from(ours, LS_NODE_CELL, known->otherwise));
+    if (!given)
         return;
-    }
     ls_node value = *given;
     value.kind = given->count ? given->kind : LS_NODE_CELL;
     if (known->divisor > 0) {
         char seconds[32];
-        int64_t micros = (int64_t)(ls_as_number(&value, 0, 1e9, 0) * 1e6 / known->divisor);
+        double count = ls_as_number(&value, 0, 1e9, 0) - known->first;
+        int64_t micros = count > 0 ? (int64_t)(count * 1e6 / known->divisor) : 0;
         snprintf(seconds, sizeof seconds, "%.10g", (double)micros / 1e6);
         value.text = ls_node_from(given, LS_NODE_CELL, seconds).text;
     }

@@ -132,13 +132,26 @@ test_a_kunpocc_export_is_translated_and_its_json_reads_back() {
     cat >tree.json <<'END'
 {"main": [
   {"id": "a", "className": "RandomSelector", "parameters": {}, "children": ["b", "d"]},
-  {"id": "c", "className": "WaitTicks", "parameters": {"_max": 2}, "children": []},
+  {"id": "c", "className": "WaitTicks", "parameters": {"_max": 3}, "children": []},
   {"id": "b", "className": "LimitTime", "parameters": {"_max": 2}, "children": ["c"]},
   {"id": "d", "className": "WeightDecorator", "parameters": {"_weight": 0}, "children": ["e"]},
   {"id": "e", "className": "Flee", "parameters": {"_distance": 3}, "children": []}]}
 END
     expect_trace "$(<tree.json)" "R R S R R S"
     expect_trace "$(lockstep tree show --json tree.json)" "R R S R R S"
+}
+
+# limit_ticks PARAMETERS WAIT: a kunpocc tree, whose child succeeds on its tick number WAIT.
+limit_ticks() {
+    echo '{"main": [{"id": "a", "className": "LimitTicks", "parameters": '"$1"', "children": ["b"]},
+        {"id": "b", "className": "WaitTicks", "parameters": {"_max": '"$2"'}}]}'
+}
+
+test_kunpoccs_limit_counts_ticks_afresh_at_each_entry() {
+    expect_trace "$(limit_ticks '{"_max": 2}' 2)" "R S R S R S"
+    expect_trace "$(limit_ticks '{"_max": 2}' 3)" "R R F R R F"
+    expect_trace "$(limit_ticks '{}' 1)" "S S S"
+    expect_trace "$(limit_ticks '{}' 2)" "R F R F"
 }
 
 test_real_exports_are_shown_and_their_own_leaves_named() {
