@@ -32,16 +32,20 @@ once() {
     expect_status 0 lockstep sandbox --json "${level[@]}" "$@"
 }
 
-test_an_edit_is_taken_up_and_the_players_keep_their_progress() {
+test_an_edit_is_taken_up_and_the_players_keep_their_place_and_progress() {
     write_world Old
     start_sandbox --players 2
     ask 'give 5 3' .ok
+    ask 'tp 4 -2' .ok
     ask 'use 1' .ok
     ask leave .ok
     ask 'use 0' .ok
+    ask 'hold dir0' .ok
     write_world New
     ask 'show entity 1' '.name == "New"'
-    ask 'show player' '.bag["5"] == 3'
+    ask 'show player' '[.x, .y, .bag["5"]] == [4, -2, 3]'
+    ask 'step 9' .ok
+    ask 'show player' '.x > 5'
     ask players '[.players[].present] == [true, false]'
     expect_text complaints 'The edit is taken up.'
 }
@@ -111,7 +115,7 @@ test_a_save_that_cannot_be_read_is_left_alone() {
 test_the_window_takes_up_edits_and_keeps_a_save() {
     [[ -x $LOCKSTEP_BIN/lockstep-play ]] || skip "lockstep-play needs SDL2 to be built"
     write_world Old
-    once --save slot <<<'give 5 3'
+    once --save slot <<<$'give 5 3\ntp 4 -2'
     SDL_VIDEODRIVER=dummy lockstep-play --host --listen 127.0.0.1:0 "${level[@]}" --save slot 2>complaints &
     local window=$!
     eventually grep -q Hosting complaints
@@ -121,6 +125,8 @@ test_the_window_takes_up_edits_and_keeps_a_save() {
     eventually has_saved '.quests == [7] and .bag["5"] == 3'
     kill "$window"
     wait "$window"
+    once --save slot <<<'show player'
+    expect_json out '.[0] | [.x, .y] == [4, -2]'
     expect_status 2 lockstep-play --save slot
     expect_text err '--save is for --host'
 }
