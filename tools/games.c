@@ -153,6 +153,8 @@ ls_content *ls_game_content_noting(const ls_game *game, const ls_words *paths, l
     ls_content *content = read ? ls_content_open(game, ls_buffer_bytes(&bytes), &error) : NULL;
     if (read && !content)
         complain(report, &error);
+    if (content && game == ls_builtin_game())
+        content->rules = ls_builtin_rules_of(content->opened);
     ls_buffer_free(&bytes);
     return content;
 }

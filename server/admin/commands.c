@@ -201,7 +201,7 @@ static bool status(const ls_call *call)
     ls_print(call->text, "lockstep %s at %s, %s, up %lld:%02lld:%02lld\n", LS_VERSION, own.address,
              now.draining ? "draining" : state, up_s / 3600, up_s / 60 % 60, up_s % 60);
     ls_print(call->text, "game %s, rules %u, content %.16s, world %s\n", newest->game->name,
-             newest->game->rules, ls_hex256(newest->digest.bytes).text, settings->world);
+             newest->rules, ls_hex256(newest->digest.bytes).text, settings->world);
     ls_print(call->text, "rooms %zu, players %u of %u, spectators %u, queued %u\n",
              ls_lobby_room_count(lobby_of(call)), now.players, settings->max_players,
              now.spectators, now.queued);
@@ -353,9 +353,9 @@ static bool tell_reloaded(const ls_call *call)
     const ls_content *newest = ls_daemon_builds(task->daemon)->at[0];
     ls_hex digest = ls_hex256(newest->digest.bytes);
     ls_print(call->text, "new rooms use content %.16s and rules version %u", digest.text,
-             newest->game->rules);
+             newest->rules);
     ls_json_string(call->json, "content", digest.text);
-    ls_json_integer(call->json, "rules", newest->game->rules);
+    ls_json_integer(call->json, "rules", newest->rules);
     return true;
 }
 

@@ -11,10 +11,10 @@ void ls_describe_server(ls_buffer *json, const ls_daemon *daemon)
     ls_lobby_status status = ls_lobby_status_of(ls_daemon_lobby(daemon));
     ls_json_string(json, "version", LS_VERSION);
     ls_json_string(json, "game", newest->game->name);
-    ls_json_integer(json, "rules", newest->game->rules);
+    ls_json_integer(json, "rules", newest->rules);
     ls_json_array(json, "builds");
     for (size_t i = 0; i < builds->count; i++)
-        ls_json_integer(json, NULL, builds->at[i]->game->rules);
+        ls_json_integer(json, NULL, builds->at[i]->rules);
     ls_json_end_array(json);
     ls_json_string(json, "content", ls_hex256(newest->digest.bytes).text);
     ls_json_string(json, "world", ls_daemon_settings(daemon)->world);

@@ -133,10 +133,11 @@ void ls_daemon_log_load_warnings(ls_buffer *report)
 
 void ls_daemon_offer_builds(ls_daemon *daemon)
 {
-    const ls_game *games[LS_MAX_BUILDS];
-    for (size_t i = 0; i < daemon->builds.count; i++)
-        games[i] = daemon->builds.at[i]->game;
-    ls_lobby_set_builds(daemon->lobby, games, daemon->builds.count);
+    const ls_builds *builds = &daemon->builds;
+    uint32_t rules[LS_MAX_BUILDS];
+    for (size_t i = 0; i < builds->count; i++)
+        rules[i] = builds->at[i]->rules;
+    ls_lobby_set_builds(daemon->lobby, builds->at[0]->game->name, rules, builds->count);
 }
 
 typedef struct reload {
@@ -181,9 +182,9 @@ static void adopt(ls_daemon *daemon, reload *fresh)
     const ls_content *newest = daemon->builds.at[0];
     ls_hex digest = ls_hex256(newest->digest.bytes);
     ls_json_string(ls_log_fields(), "content", digest.text);
-    ls_json_integer(ls_log_fields(), "rules", newest->game->rules);
+    ls_json_integer(ls_log_fields(), "rules", newest->rules);
     ls_log(LS_LOG_INFO, "reloaded", "new rooms use content %.16s and rules version %u", digest.text,
-           newest->game->rules);
+           newest->rules);
 }
 
 static void finish(ls_job *job)

@@ -105,7 +105,7 @@ static ls_order_verdict open_room(pending_order *pending, ls_bytes progress)
 
     ls_player players[LS_MAX_SEATS] = {0};
     ls_room_plan plan = {.players = players, .player_count = order->player_count};
-    uint32_t rules = order->has_rules ? order->rules : daemon->builds.at[0]->game->rules;
+    uint32_t rules = order->has_rules ? order->rules : daemon->builds.at[0]->rules;
     if (!plan_room(daemon, order->world, rules, progress, &plan, &receipt->error))
         return LS_ORDER_INVALID;
     plan.user = pending->hosted;

@@ -68,9 +68,9 @@ struct ls_recording;
 ls_room *ls_lobby_resume(ls_lobby *lobby, const struct ls_recording *recording, ls_content *content,
                          void *user, uint64_t now_us, ls_error *error);
 
-/* The builds of one game that the queue may use, with the newest rules first. Nothing of them is
- * kept. Those who wait for a build that is gone are told to come again. */
-void ls_lobby_set_builds(ls_lobby *lobby, const ls_game *const *builds, size_t count);
+/* The builds of one game that the queue may use, by their rules, the newest first. Both are
+ * copied. Those who wait for a build that is gone are told to come again. */
+void ls_lobby_set_builds(ls_lobby *lobby, const char *game, const uint32_t *rules, size_t count);
 /* Has every room let go of its game, for a shell that is stopping. Only destroy it afterwards. */
 void ls_lobby_halt(ls_lobby *lobby);
 

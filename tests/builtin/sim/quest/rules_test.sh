@@ -33,6 +33,41 @@ test_what_hangs_on_a_wall_is_listed() {
     expect '[.rows[].guid] == [1]'
 }
 
+# A folder that stands alone, with a chest behind a wall.
+write_alone() {
+    content templates.json <<<'{"hero": {}}'
+    content interactables.csv <<<$'id,angle\n7,360'
+    content worlds.json <<<'{"w": {"walls": [[[1, -2], [1, 2]]], "entities": [{"guid": 1, "interactable": 7, "at": [1.5, 0]}]}}'
+}
+
+play_alone() {
+    expect_status "$1" lockstep sandbox --json --content content --world w <<<"$2"
+}
+
+test_content_of_rules_1_keeps_its_hash_and_its_rules() {
+    write_alone
+    expect_status 0 lockstep check --content content
+    expect_text out "content 5cc651fa6244055ccc61a9e0cbb69650e5a1ce68ca75007bf433e5c0b810f250"
+    play_alone 0 'show list'
+    expect_json out '.[0].rows | length == 1'
+    play_alone 1 'quest 1'
+    expect_text out 'this match plays by rules version 1'
+}
+
+test_content_asks_for_rules_2_by_its_settings_or_by_using_them() {
+    write_alone
+    local file
+    for file in 'settings.json:{"rules": 2}' 'levels.json:[{"level": 2, "experience": 5}]' \
+        'templates/a.json:{"a": {"health": {"experience": 1}}}' \
+        'templates/a.json:{"a": {"logic": [{"on": "hit", "do": {"heal": 1}}]}}' \
+        'templates/a.json:{"a": {"health": {}, "brain": {"tree": {"type": "action", "class": "PlayAnimation", "animation": "x"}}}}'; do
+        content "${file%%:*}" <<<"${file#*:}"
+        play_alone 0 'show list'
+        expect_json out '.[0].rows == []'
+        rm "content/${file%%:*}"
+    done
+}
+
 test_a_snapshot_of_rules_1_is_still_shown_by_field() {
     expect_status 0 lockstep replay dump "$LOCKSTEP_SOURCE/tests/golden/rules1-arena.lsr"
     expect_text out 'status.frame 1800'
