@@ -291,8 +291,11 @@ static ls_name as_look(ls_compiler *compiler, const ls_node *cell, const char *o
 static ls_name read_name(ls_compiler *compiler, const ls_node *cell)
 {
     size_t characters = 0;
-    for (const char *at = cell ? cell->text : ""; *at; at++)
-        characters += (*at & 0xc0) != 0x80;
+    for (const uint8_t *at = (const uint8_t *)(cell ? cell->text : ""); *at; at++) {
+        /* U+0300 to U+036F, in which macOS writes a letter's accent apart from it. */
+        bool is_accent = at[0] == 0xcc || (at[0] == 0xcd && at[1] < 0xb0);
+        characters += (*at & 0xc0) != 0x80 && !is_accent;
+    }
     if (characters <= NAME_CHARACTERS)
         return ls_as_wording(compiler, cell, DEFAULT_NAME);
     ls_fault(cell, "name has %zu characters; use at most %d", characters, NAME_CHARACTERS);

@@ -145,7 +145,9 @@ static ls_template_def read_template(ls_compiler *compiler, int32_t row, const l
 void ls_compile_templates(ls_compiler *compiler)
 {
     LS_EACH_DEFINITION(compiler, template, definition) {
+        ls_blame(compiler->faults, definition->node, LS_LAYER_EXTENDS);
         ls_template_def def = read_template(compiler, definition->row, NULL);
+        ls_blame(compiler->faults, NULL, 0);
         compiler->pack.template[definition->row] = def;
     }
 }

@@ -77,4 +77,42 @@ test_full_width_digits_are_ids_references_and_percentages() {
     expect '.bag["5"] == 3'
 }
 
+test_an_accent_is_part_of_its_letter_however_it_is_written() {
+    content interactables.csv <<<$'id,name\n7,Coffre du cafe\xcc\x81 ferme\xcc\x81'
+    check 0
+}
+
+test_a_fault_that_an_override_causes_is_at_the_override() {
+    content templates.json <<'END'
+{"stuck": {
+  "extends": "chest", "gadget": {"states": {"open": null}}}}
+END
+    content worlds.json <<'END'
+{"w": {"entities": [
+  {"guid": 1, "interactable": 1001, "at": [0, 0], "with": {"radius": 0.1}},
+  {"guid": 2, "template": "gate", "at": [0, 0],
+   "with": {"gadget": {"states": {"open": null}}}}]}}
+END
+    check 1
+    expect_text out 'content/templates.json:1: what is overridden here no longer fits '
+    expect_text out 'content/worlds.json:2: what is overridden here no longer fits '
+    expect_text out 'approach_cm is'
+    expect_text out 'content/worlds.json:4: what is overridden here no longer fits '
+    [[ $(grep -vc '^content/' out) == 1 ]] || fail "a fault is in the shipped content: $(cat out)"
+}
+
+test_an_override_is_not_blamed_for_a_fault_that_is_there_without_it() {
+    content templates.json <<'END'
+{"child": {"extends": "parent"},
+ "parent": {"health": {"max": -1}},
+ "stuck": {"extends": "chest", "gadget": {"state": "ajar"}}}
+END
+    content worlds.json <<'END'
+{"w": {"entities": [{"guid": 1, "template": "child", "at": [0, 0], "with": {"name": "Ann"}},
+  {"guid": 2, "template": "stuck", "at": [0, 0], "with": {"name": "Box"}}]}}
+END
+    check 1
+    [[ $(cut -d ' ' -f 1 out) == $'content/templates.json:2:\ncontent/templates.json:3:\n2' ]] || fail "$(cat out)"
+}
+
 run_tests "$@"

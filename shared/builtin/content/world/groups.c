@@ -51,8 +51,10 @@ static void read_what_it_is(ls_compiler *compiler, ls_object *from, ls_placement
     def->interactable = ls_as_ref(compiler, interactable, LS_PACK_interactable);
     if (!ls_as_map(overrides, LS_MOST_OF_A_KIND))
         return;
+    ls_blame(compiler->faults, overrides, LS_LAYER_WITH);
     def->template = ls_override_template(compiler, def->template, overrides);
     def->interactable = ls_override_interactable(compiler, def->interactable, overrides);
+    ls_blame(compiler->faults, NULL, 0);
 }
 
 static void read_placement(const ls_scope *scope, const ls_node *node)
