@@ -42,6 +42,8 @@ struct ls_http_server {
 void ls_http_connection_enter(ls_http_connection *connection, ls_http_state state);
 void ls_http_connection_suspend(ls_http_connection *connection);
 void ls_http_connection_resume(ls_http_connection *connection);
+/* The server no longer counts it, or holds it to a deadline. */
+void ls_http_connection_forget(ls_http_connection *connection);
 /* Discards what the client goes on sending, for a while. To close a socket with unread input
  * resets it, and a client that is refused halfway through its request would never learn why. */
 void ls_http_connection_drain(ls_http_connection *connection);

@@ -3,6 +3,7 @@
  * resumes it, and that brings one more call. */
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/tcp.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,6 +18,7 @@ enum { PIECE_BYTES = 64 * 1024 };
 typedef struct request_state {
     ls_http_request request;
     ls_http_connection *connection; /* NULL once libmicrohttpd is done with the request */
+    ls_http_server *server;         /* good for as long as that */
     uv_loop_t *loop;
     uint32_t references; /* the connection, the handler until it answers, and a read of the file */
     ls_tcp_name source;
@@ -28,6 +30,8 @@ typedef struct request_state {
     uint64_t size;     /* of the answer's body */
     ls_buffer piece;   /* what is at hand of that body */
     uint64_t piece_at;
+    ls_http_upgraded *upgraded; /* in place of a body */
+    void *upgrade_context;
 
     /* During a read, these, `size` and the piece belong to the thread pool. */
     uv_work_t read;
@@ -65,6 +69,28 @@ static void resume_and_release(request_state *state)
 const char *ls_http_header(ls_http_request *request, const char *name)
 {
     return MHD_lookup_connection_value(state_of(request)->connection->mhd, MHD_HEADER_KIND, name);
+}
+
+typedef struct header_search {
+    const char *name, *value;
+} header_search;
+
+static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const char *name,
+                                   const char *value)
+{
+    (void)kind;
+    header_search *search = context;
+    if (ls_text_same(name, search->name))
+        search->value = value;
+    return MHD_YES;
+}
+
+const char *ls_http_last_header(ls_http_request *request, const char *name)
+{
+    header_search search = {name};
+    MHD_get_connection_values(state_of(request)->connection->mhd, MHD_HEADER_KIND, note_header,
+                              &search);
+    return search.value;
 }
 
 const char *ls_http_query(ls_http_request *request, const char *name)
@@ -182,10 +208,33 @@ static ssize_t give_body(void *context, uint64_t at, char *to, size_t capacity)
     return (ssize_t)size;
 }
 
+void ls_http_upgrade(ls_http_request *request, ls_http_upgraded *upgraded, void *context)
+{
+    state_of(request)->upgraded = upgraded;
+    state_of(request)->upgrade_context = context;
+    ls_http_answer(request, MHD_HTTP_SWITCHING_PROTOCOLS, NULL, (ls_bytes){0});
+}
+
+static void on_upgraded(void *context, struct MHD_Connection *mhd, void *slot, const char *early,
+                        size_t early_size, MHD_socket descriptor,
+                        struct MHD_UpgradeResponseHandle *handle)
+{
+    (void)mhd, (void)slot, (void)early;
+    request_state *state = context;
+    ls_http_stream stream = {descriptor, early_size > 0, state->server, handle};
+    ls_http_connection_forget(state->connection);
+    setsockopt(state->connection->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    state->upgraded(state->upgrade_context, &state->request, &stream);
+}
+
 static enum MHD_Result send_answer(request_state *state)
 {
-    struct MHD_Response *response = MHD_create_response_from_callback(
-        state->size, (size_t)LS_CLAMP(state->size, 1, PIECE_BYTES), give_body, state, NULL);
+    struct MHD_Response *response =
+        state->upgraded
+            ? MHD_create_response_for_upgrade(on_upgraded, state)
+            : MHD_create_response_from_callback(state->size,
+                                                (size_t)LS_CLAMP(state->size, 1, PIECE_BYTES),
+                                                give_body, state, NULL);
     if (!response)
         return MHD_NO;
     for (size_t at = 0; at < state->headers.size;) {
@@ -248,14 +297,15 @@ static enum MHD_Result check_head(request_state *state)
 
 static request_state *begin(ls_http_connection *connection, const char *method, const char *path)
 {
+    const struct sockaddr *address =
+        MHD_get_connection_info(connection->mhd, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
     request_state *state = ls_alloc(1, sizeof *state);
     *state = (request_state){
         .connection = connection,
+        .server = connection->server,
         .loop = connection->server->loop,
         .references = 1,
-        .source = ls_tcp_name_of(
-            MHD_get_connection_info(connection->mhd, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
-                ->client_addr),
+        .source = ls_tcp_name_of(address),
         .file = -1,
     };
     ls_print(&state->method, "%s", strcmp(method, "HEAD") == 0 ? "GET" : method);
@@ -264,7 +314,7 @@ static request_state *begin(ls_http_connection *connection, const char *method, 
         if (path[0] != '/' || path[1] != '/')
             ls_write_u8(&state->path, (uint8_t)*path);
     state->request = (ls_http_request){ls_buffer_text(&state->method), ls_buffer_text(&state->path),
-                                       state->source.text};
+                                       state->source.text, .address = address};
     if (connection->state == LS_HTTP_IDLE)
         ls_http_connection_enter(connection, LS_HTTP_RECEIVING);
     return state;

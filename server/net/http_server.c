@@ -4,6 +4,7 @@
 #include <gnutls/abstract.h>
 #include <netinet/tcp.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "net/http_connection.h"
@@ -60,7 +61,14 @@ void ls_http_connection_resume(ls_http_connection *connection)
         uv_idle_start(&connection->server->idle, run);
 }
 
-static void forget(ls_http_connection *connection)
+void ls_http_stream_close(const ls_http_stream *stream)
+{
+    MHD_upgrade_action(stream->handle, MHD_UPGRADE_ACTION_CLOSE);
+    if (stream->server->listener)
+        uv_idle_start(&stream->server->idle, run);
+}
+
+void ls_http_connection_forget(ls_http_connection *connection)
 {
     ls_http_server *server = connection->server;
     if (!server)
@@ -79,7 +87,7 @@ static void drop(ls_http_connection *connection)
     connection->server->refusals += connection->state < LS_HTTP_IDLE;
     shutdown(connection->socket, SHUT_RDWR);
     ls_http_connection_resume(connection);
-    forget(connection);
+    ls_http_connection_forget(connection);
 }
 
 static void on_sweep(uv_timer_t *timer)
@@ -142,7 +150,7 @@ static void on_drained(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer
     (void)buffer;
     if (size >= 0)
         return;
-    forget(&LS_OWNER(stream, drain, stream)->connection);
+    ls_http_connection_forget(&LS_OWNER(stream, drain, stream)->connection);
     uv_close((uv_handle_t *)stream, on_drain_closed);
 }
 
@@ -167,7 +175,7 @@ static void on_connection(void *context, struct MHD_Connection *mhd, void **slot
     ls_http_connection *connection = *slot;
     if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
         server->refusals += connection->server && connection->state == LS_HTTP_RECEIVING;
-        forget(connection);
+        ls_http_connection_forget(connection);
         ls_certificate_release(connection->certificate);
         free(connection);
         return;
@@ -187,6 +195,10 @@ static void on_connection(void *context, struct MHD_Connection *mhd, void **slot
 static void on_accepted(void *context, int descriptor, const struct sockaddr *from, socklen_t size)
 {
     ls_http_server *server = context;
+    if (server->config.admit && !server->config.admit(server->config.context, from)) {
+        close(descriptor);
+        return;
+    }
     /* Or the kernel would take megabytes of answers for a client that asks and does not read. */
     setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){MAX_UNSENT_BYTES}, sizeof(int));
     server->refusals += MHD_add_connection(server->mhd, descriptor, from, size) == MHD_NO;
@@ -214,14 +226,16 @@ static int find_no_certificate(gnutls_session_t session, const gnutls_datum_t *i
 static struct MHD_Daemon *start_mhd(ls_http_server *server)
 {
     bool tls = server->config.certificate != NULL;
+    uint32_t streams = server->config.max_streams;
     /* clang-format off */
     return MHD_start_daemon(
-        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME | (tls ? MHD_USE_TLS : 0),
+        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME |
+            (streams > 0 ? MHD_ALLOW_UPGRADE : 0) | (tls ? MHD_USE_TLS : 0),
         0, NULL, NULL, ls_http_on_request, server,
         MHD_OPTION_NOTIFY_COMPLETED, ls_http_on_completed, server,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
         MHD_OPTION_UNESCAPE_CALLBACK, unescape, server,
-        MHD_OPTION_CONNECTION_LIMIT, 2u * LS_HTTP_MAX_CONNECTIONS, /* it counts the dropped too */
+        MHD_OPTION_CONNECTION_LIMIT, 2u * LS_HTTP_MAX_CONNECTIONS + streams, /* with the dropped */
         MHD_OPTION_STRICT_FOR_CLIENT, -1, /* a request need not name its Host */
         tls ? MHD_OPTION_HTTPS_CERT_CALLBACK : MHD_OPTION_END, find_no_certificate,
         MHD_OPTION_HTTPS_PRIORITIES, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1",

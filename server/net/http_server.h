@@ -22,6 +22,7 @@ typedef struct ls_http_request {
     const char *path;   /* decoded, with no query; any bytes but NUL */
     const char *source; /* "127.0.0.1:50000" */
     ls_bytes body;      /* followed by a NUL */
+    const struct sockaddr *address; /* the source; good for as long as the headers */
 } ls_http_request;
 
 typedef struct ls_http_config {
@@ -30,6 +31,9 @@ typedef struct ls_http_config {
     ls_certificate *certificate; /* retained; NULL for plain HTTP */
     void (*handle)(void *context, ls_http_request *request);
     void *context;
+    /* Whether to take a connection at all; NULL takes every one. */
+    bool (*admit)(void *context, const struct sockaddr *from);
+    uint32_t max_streams; /* how many upgraded connections the owner may keep */
 } ls_http_config;
 
 ls_http_server *ls_http_server_start(uv_loop_t *loop, const ls_http_config *config,
@@ -42,8 +46,9 @@ uint16_t ls_http_server_port(const ls_http_server *server);
 /* Clients turned away as too slow, too large or malformed. */
 uint64_t ls_http_server_refusals(const ls_http_server *server);
 
-/* These two, and what they give, are good only until the handler returns. NULL if absent. */
+/* These three, and what they give, are good only until the handler returns. NULL if absent. */
 const char *ls_http_header(ls_http_request *request, const char *name);
+const char *ls_http_last_header(ls_http_request *request, const char *name);
 const char *ls_http_query(ls_http_request *request, const char *name);
 
 /* Adds to the answer to come, unless `value` has a line break. */
@@ -54,3 +59,20 @@ void ls_http_answer(ls_http_request *request, int status, const char *type, ls_b
 LS_PRINTF(3) void ls_http_fail(ls_http_request *request, int status, const char *format, ...);
 /* Answers with a file, read piece by piece off the loop; or with 404. */
 void ls_http_answer_file(ls_http_request *request, const char *type, const char *path);
+
+/* A connection that has left HTTP, and the server's limits and deadlines with it. */
+typedef struct ls_http_stream {
+    int descriptor;   /* plain bytes, with or without TLS */
+    bool spoke_early; /* it sent more before the answer, which is lost */
+    ls_http_server *server;
+    struct MHD_UpgradeResponseHandle *handle;
+} ls_http_stream;
+
+/* The request's headers can be read once more. */
+typedef void ls_http_upgraded(void *context, ls_http_request *request,
+                              const ls_http_stream *stream);
+
+/* Answers 101, and calls back once that is sent, unless the client has gone. */
+void ls_http_upgrade(ls_http_request *request, ls_http_upgraded *upgraded, void *context);
+/* Close every stream before its server. */
+void ls_http_stream_close(const ls_http_stream *stream);

@@ -3,6 +3,7 @@ link_lib = static_library(
   files(
     'address.c',
     'enet_wire.c',
+    'handshake_limits.c',
     'impair.c',
     'link.c',
     'protocol1/cipher.c',
@@ -11,6 +12,7 @@ link_lib = static_library(
     'protocol2/accept.c',
     'protocol2/dial.c',
     'protocol2/packets.c',
+    'records.c',
     'tunnel.c',
     'udp.c',
   ),

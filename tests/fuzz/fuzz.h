@@ -7,7 +7,7 @@
 
 #define NETWORK_TARGETS(X) X(link) X(packets) X(handshake) X(packing) X(server) X(client) X(ticket)
 #define FILE_TARGETS(X) X(snapshot) X(pack) X(recording) X(content) X(table) X(workbook) X(map)
-#define FUZZ_TARGETS(X) NETWORK_TARGETS(X) FILE_TARGETS(X) X(rcon) X(console) X(worker)
+#define FUZZ_TARGETS(X) NETWORK_TARGETS(X) FILE_TARGETS(X) X(rcon) X(websocket) X(console) X(worker)
 
 #define X(name) void fuzz_##name(ls_reader in);
 FUZZ_TARGETS(X)

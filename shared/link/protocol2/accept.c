@@ -4,26 +4,16 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/rate.h"
+#include "link/handshake_limits.h"
 #include "link/internal.h"
 
-enum {
-    /* A cookie is good for the rest of its period, and the next. */
-    COOKIE_PERIOD_US = 10000000,
-    /* A hello costs about 0.15 ms of key exchange and a proof 0.05 ms, so that a burst delays a
-     * frame by 5 ms at most. The rest are ignored, and come again. */
-    EXCHANGES_PER_SECOND = 3000,
-    EXCHANGE_BURST = 32,
-    HELLOS_PER_SECOND_PER_SOURCE = 40,
-    HELLO_BURST_PER_SOURCE = 64,
-    SOURCE_BUCKETS = 1024,
-};
+/* A cookie is good for the rest of its period, and the next. */
+enum { COOKIE_PERIOD_US = 10000000 };
 
 struct ls_protocol2_listener {
     ls_identity identity;
     uint8_t cookie_key[crypto_shorthash_KEYBYTES];
-    ls_rate answers, proofs;
-    ls_rate sources[SOURCE_BUCKETS]; /* by a hash that no one can aim at */
+    ls_handshake_limits limits;
 };
 
 typedef struct ls_pending {
@@ -37,6 +27,7 @@ ls_protocol2_listener *ls_protocol2_listen(const ls_identity *identity)
     ls_protocol2_listener *listener = ls_alloc(1, sizeof *listener);
     listener->identity = *identity;
     randombytes_buf(listener->cookie_key, sizeof listener->cookie_key);
+    ls_handshake_limits_init(&listener->limits);
     return listener;
 }
 
@@ -96,17 +87,6 @@ static bool check_cookie(ls_link *link, const ls_udp_path *path, ls_bytes cookie
     return false;
 }
 
-static bool is_within_its_rate(ls_link *link, const ls_address *from)
-{
-    ls_protocol2_listener *listener = link->listener2;
-    uint64_t source = ls_address_source(*from);
-    uint8_t hash[crypto_shorthash_BYTES];
-    crypto_shorthash(hash, (const uint8_t *)&source, sizeof source, listener->cookie_key);
-    return source == 0 ||
-           ls_rate_take(&listener->sources[ls_load_u32(hash) % SOURCE_BUCKETS], link->now_us,
-                        HELLOS_PER_SECOND_PER_SOURCE, HELLO_BURST_PER_SOURCE);
-}
-
 static const ls_pending *find_pending(const ls_link *link, const ls_udp_path *path,
                                       ls_bytes greeting)
 {
@@ -150,9 +130,9 @@ static bool take_hello(ls_link *link, const ls_udp_path *path, ls_reader *in)
         return false;
     if (!check_cookie(link, path, cookie, greeting))
         return true;
-    if (is_within_its_rate(link, &path->remote) &&
-        ls_rate_take(&link->listener2->answers, link->now_us, EXCHANGES_PER_SECOND,
-                     EXCHANGE_BURST)) {
+    ls_handshake_limits *limits = &link->listener2->limits;
+    if (ls_handshake_allow_source(limits, ls_address_source(path->remote), link->now_us) &&
+        ls_handshake_allow_answer(limits, link->now_us)) {
         const ls_pending *earlier = find_pending(link, path, greeting);
         if (earlier) {
             ls_link_send_datagram(link, path, ls_buffer_bytes(&earlier->answer));
@@ -171,9 +151,7 @@ static bool take_proof(ls_link *link, ls_link_connection *connection, ls_bytes p
     ls_pending *pending = connection->v2.pending;
     if (!pending)
         return true; /* a repeat */
-    /* Twice the burst of answers, so that those who were answered together get in together. */
-    if (!ls_rate_take(&link->listener2->proofs, link->now_us, 2 * EXCHANGES_PER_SECOND,
-                      2 * EXCHANGE_BURST)) {
+    if (!ls_handshake_allow_proof(&link->listener2->limits, link->now_us)) {
         link->totals.handshakes_refused++;
         return true;
     }
