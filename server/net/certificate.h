@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#define LS_TLS_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
+
 typedef struct ls_certificate ls_certificate;
 struct gnutls_session_int;
 

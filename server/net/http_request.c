@@ -223,7 +223,7 @@ static void on_upgraded(void *context, struct MHD_Connection *mhd, void *slot, c
     request_state *state = context;
     ls_http_stream stream = {descriptor, early_size > 0, state->server, handle};
     ls_http_connection_forget(state->connection);
-    setsockopt(state->connection->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     state->upgraded(state->upgrade_context, &state->request, &stream);
 }
 

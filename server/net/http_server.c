@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "net/http_connection.h"
+#include "net/tls_relay.h"
 
 enum { SWEEP_MS = 250, MAX_UNSENT_BYTES = 4096 };
 
@@ -168,6 +169,12 @@ void ls_http_connection_drain(ls_http_connection *connection)
     uv_read_start((uv_stream_t *)&rest->stream, lend_scrap, on_drained);
 }
 
+/* As opposed to none, or a relay's. */
+static bool speaks_tls(const ls_http_server *server)
+{
+    return server->config.certificate && server->config.max_streams == 0;
+}
+
 static void on_connection(void *context, struct MHD_Connection *mhd, void **slot,
                           enum MHD_ConnectionNotificationCode code)
 {
@@ -185,7 +192,7 @@ static void on_connection(void *context, struct MHD_Connection *mhd, void **slot
     connection->socket =
         MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     connection->certificate = ls_certificate_retain(server->config.certificate);
-    if (connection->certificate)
+    if (speaks_tls(server))
         ls_certificate_present(
             connection->certificate,
             MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
@@ -201,7 +208,12 @@ static void on_accepted(void *context, int descriptor, const struct sockaddr *fr
     }
     /* Or the kernel would take megabytes of answers for a client that asks and does not read. */
     setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){MAX_UNSENT_BYTES}, sizeof(int));
-    server->refusals += MHD_add_connection(server->mhd, descriptor, from, size) == MHD_NO;
+    if (server->config.certificate && !speaks_tls(server)) {
+        setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+        descriptor = ls_tls_relay_start(server->loop, descriptor, server->config.certificate);
+    }
+    server->refusals +=
+        descriptor < 0 || MHD_add_connection(server->mhd, descriptor, from, size) == MHD_NO;
 }
 
 /* A NUL would cut a path or a value short, so text that has one stays as it came. */
@@ -225,7 +237,7 @@ static int find_no_certificate(gnutls_session_t session, const gnutls_datum_t *i
 
 static struct MHD_Daemon *start_mhd(ls_http_server *server)
 {
-    bool tls = server->config.certificate != NULL;
+    bool tls = speaks_tls(server);
     uint32_t streams = server->config.max_streams;
     /* clang-format off */
     return MHD_start_daemon(
@@ -238,7 +250,7 @@ static struct MHD_Daemon *start_mhd(ls_http_server *server)
         MHD_OPTION_CONNECTION_LIMIT, 2u * LS_HTTP_MAX_CONNECTIONS + streams, /* with the dropped */
         MHD_OPTION_STRICT_FOR_CLIENT, -1, /* a request need not name its Host */
         tls ? MHD_OPTION_HTTPS_CERT_CALLBACK : MHD_OPTION_END, find_no_certificate,
-        MHD_OPTION_HTTPS_PRIORITIES, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1",
+        MHD_OPTION_HTTPS_PRIORITIES, LS_TLS_PRIORITIES,
         MHD_OPTION_END);
     /* clang-format on */
 }

@@ -4,6 +4,7 @@ net = declare_dependency(
   link_with: static_library(
     'net',
     files('certificate.c', 'http_client.c', 'http_request.c', 'http_server.c', 'listener.c', 'rcon.c'),
+    files('tls_relay.c'),
     include_directories: server_include,
     dependencies: [
       base,
