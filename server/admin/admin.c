@@ -132,10 +132,13 @@ static void log_listening(const ls_admin *admin)
         bound_name(&admin->settings->http, admin->http ? ls_http_server_port(admin->http) : 0);
     ls_address_name rcon =
         bound_name(&admin->settings->rcon, admin->rcon ? ls_rcon_port(admin->rcon) : 0);
+    ls_address_name websocket =
+        bound_name(&admin->settings->websocket, status.websockets.address.port);
     bool tls = admin->http && admin->settings->http_cert;
     bool guests = ls_settings_admit_guests(admin->settings);
     ls_buffer *fields = ls_log_fields();
     ls_json_string(fields, "udp", udp.text);
+    ls_json_string(fields, "websocket", websocket.text);
     ls_json_string(fields, "http", http.text);
     ls_json_bool(fields, "tls", tls);
     ls_json_string(fields, "rcon", rcon.text);
@@ -143,8 +146,9 @@ static void log_listening(const ls_admin *admin)
     ls_json_string(fields, "data", folder->path);
     ls_json_string(fields, "server_key", status.server_key.text);
     ls_json_string(fields, "public_key", status.public_key.text);
-    ls_log(LS_LOG_INFO, "listening", "listening on udp %s, %s %s, rcon %s; guests %s; data in %s",
-           udp.text, tls ? "https" : "http", http.text, rcon.text, guests ? "on" : "off",
+    ls_log(LS_LOG_INFO, "listening",
+           "listening on udp %s, %s %s, rcon %s, websocket %s; guests %s; data in %s", udp.text,
+           tls ? "https" : "http", http.text, rcon.text, websocket.text, guests ? "on" : "off",
            folder->path);
 }
 

@@ -37,6 +37,7 @@ static void write_gauges(ls_buffer *text, const ls_daemon *daemon, const ls_lobb
         {"lockstep_rooms_unrecorded", "Rooms that would not outlive a crash.", unrecorded},
         {"lockstep_players", "Players connected to a seat.", status->players},
         {"lockstep_spectators", "Spectators connected.", status->spectators},
+        {"lockstep_websockets", "Sessions over WebSocket.", own.websockets.connections},
         {"lockstep_queue_players", "Players waiting for a room.", status->queued},
         {"lockstep_seats_held", "Seats taken, or kept for absent players.", status->seats_held},
         {"lockstep_max_players", "The capacity.", ls_daemon_settings(daemon)->max_players},
@@ -93,9 +94,10 @@ static void write_refusal(ls_buffer *text, const char *reason, uint64_t count)
     ls_print(text, "lockstep_refusals_total{reason=\"%s\"} %" PRIu64 "\n", reason, count);
 }
 
-static void write_refusals(ls_buffer *text, const ls_link_totals *link, const ls_totals *totals,
+static void write_refusals(ls_buffer *text, const ls_daemon_status *own, const ls_totals *totals,
                            const ls_admin_totals *admin)
 {
+    const ls_link_totals *link = &own->link;
     write_head(text, "lockstep_refusals_total", "counter", "Peers and requests turned away.");
     for (ls_reason reason = 0; reason < LS_REASON_COUNT; reason++)
         if (reason != LS_REASON_OVER)
@@ -103,8 +105,12 @@ static void write_refusals(ls_buffer *text, const ls_link_totals *link, const ls
                           totals->farewells[reason] +
                               (reason == LS_REASON_TAMPERED ? link->datagrams_tampered : 0));
     write_refusal(text, "bad_datagram", link->datagrams_refused);
-    write_refusal(text, "handshake_limit", link->handshakes_refused);
-    write_refusal(text, "handshake_expired", link->handshakes_expired);
+    write_refusal(text, "handshake_limit",
+                  link->handshakes_refused + own->websockets.handshakes_refused);
+    write_refusal(text, "handshake_expired",
+                  link->handshakes_expired + own->websockets.handshakes_expired);
+    write_refusal(text, "websocket_client", own->websockets.malformed);
+    write_refusal(text, "slow_reader", own->websockets.slow_readers);
     write_refusal(text, "http_token", admin->token_refusals);
     write_refusal(text, "http_client", admin->http_refusals);
     write_refusal(text, "rcon_client", admin->rcon_refusals);
@@ -146,7 +152,7 @@ void ls_metrics_write(ls_buffer *text, const ls_daemon *daemon, const ls_admin_t
     ls_lobby_status status = ls_lobby_status_of(ls_daemon_lobby(daemon));
     write_gauges(text, daemon, &status);
     write_counters(text, daemon, &status.totals, admin);
-    write_refusals(text, &own.link, &status.totals, admin);
+    write_refusals(text, &own, &status.totals, admin);
     write_histogram(text, "lockstep_tick_lateness_seconds", "How long after its time a tick began.",
                     &own.tick_lateness);
     write_histogram(text, "lockstep_tick_duration_seconds", "How long a tick took, with sending.",

@@ -117,11 +117,14 @@ static void on_answer_stored(void *context, const ls_row *row)
     send_answer(posted, ls_buffer_bytes(&posted->answer));
 }
 
-static void write_receipt(ls_buffer *answer, const ls_order *order, const ls_receipt *receipt)
+static void write_receipt(ls_buffer *answer, const ls_order *order, const ls_receipt *receipt,
+                          const char *websocket)
 {
     ls_buffer json = {0};
     ls_json_object(&json, NULL);
     ls_json_string(&json, "room", receipt->room);
+    if (websocket)
+        ls_json_string(&json, "websocket", websocket);
     ls_json_object(&json, "tickets");
     for (uint32_t i = 0; i < order->player_count; i++)
         ls_json_text(&json, order->players[i], ls_buffer_bytes(&receipt->tickets[i]));
@@ -145,7 +148,8 @@ static void on_ordered(void *context, const ls_receipt *receipt)
     ls_json_string(ls_log_fields(), "source", posted->request->source);
     ls_log(LS_LOG_INFO, "room_ordered", "room %s was ordered by %s", receipt->room,
            posted->request->source);
-    write_receipt(&posted->answer, &posted->order, receipt);
+    write_receipt(&posted->answer, &posted->order, receipt,
+                  ls_daemon_settings(posted->api->daemon)->websocket_url);
     if (posted->order.match[0])
         ls_database_put_answer(ls_daemon_database(posted->api->daemon), posted->order.match,
                                ls_buffer_bytes(&posted->answer), on_answer_stored, posted);

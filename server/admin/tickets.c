@@ -36,6 +36,8 @@ static void issue(const ls_daemon *daemon, ls_http_request *request, ls_claims *
     }
     ls_json_object(&json, NULL);
     ls_json_text(&json, "ticket", ls_buffer_bytes(&ticket));
+    if (ls_daemon_settings(daemon)->websocket_url)
+        ls_json_string(&json, "websocket", ls_daemon_settings(daemon)->websocket_url);
     ls_json_integer(&json, "expires_s", (int64_t)claims->expires_s);
     ls_api_answer(request, 201, &json);
     ls_buffer_free(&ticket);

@@ -90,7 +90,7 @@ static bool open_store(ls_daemon *daemon, ls_error *error)
     return true;
 }
 
-static void open_lobby(ls_daemon *daemon, uint32_t connections)
+static void open_lobby(ls_daemon *daemon, ls_transport transport, uint32_t connections)
 {
     ls_lobby_settings settings = {
         .game = daemon->builds.at[0]->game,
@@ -104,7 +104,7 @@ static void open_lobby(ls_daemon *daemon, uint32_t connections)
     };
     settings.queue.capacity = settings.max_players;
     ls_lobby_host host = {
-        .transport = ls_link_transport(daemon->link),
+        .transport = transport,
         .rooms = ls_daemon_room_host(daemon),
         .plan = ls_daemon_plan_for_queue,
         .expects = ls_resume_expects,
@@ -126,7 +126,10 @@ static bool open_network(ls_daemon *daemon, ls_error *error)
     ls_address_name bound = ls_address_text(ls_link_bound_address(daemon->link));
     ls_text_copy(daemon->status.address, sizeof daemon->status.address,
                  settings->advertise ? settings->advertise : bound.text);
-    open_lobby(daemon, connections);
+    ls_transport transport = ls_link_transport(daemon->link);
+    if (!ls_daemon_open_websockets(daemon, &transport, &connections, error))
+        return false;
+    open_lobby(daemon, transport, connections);
     daemon->ticker = (ls_ticker){daemon->link, daemon->lobby, &daemon->status.tick_lateness,
                                  &daemon->status.tick_duration};
     return ls_ticker_open(&daemon->ticker, daemon->loop, error);
@@ -138,6 +141,8 @@ static void allow_descriptors(const ls_settings *settings)
     struct rlimit limit;
     rlim_t wanted = (rlim_t)settings->max_players * DESCRIPTORS_A_ROOM + LS_LINK_MAX_DESCRIPTORS +
                     SPARE_DESCRIPTORS;
+    if (settings->websocket.on)
+        wanted += (rlim_t)(settings->max_players + SPARE_CONNECTIONS) * LS_WEBSOCKET_DESCRIPTORS;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted)
         return;
     limit.rlim_cur = LS_MIN(wanted, limit.rlim_max);
@@ -251,6 +256,7 @@ static void stop(ls_daemon *daemon, bool drained)
     ls_daemon_release_waiters(daemon);
     daemon->host.stopping(daemon->host.context, drained);
     ls_ticker_close(&daemon->ticker);
+    ls_websocket_link_close(daemon->websockets);
     ls_workers_close(daemon->workers);
     uv_close((uv_handle_t *)&daemon->before_waiting, NULL);
     uv_close((uv_handle_t *)&daemon->housekeeping, NULL);
@@ -340,6 +346,9 @@ void ls_daemon_start(ls_daemon *daemon)
     ls_load_start(daemon);
     ls_resume_start(daemon);
     ls_daemon_watch_crashes(daemon);
+    ls_transport_events events = ls_lobby_events(daemon->lobby);
+    if (daemon->websockets)
+        ls_websocket_link_start(daemon->websockets, &events);
     uv_prepare_start(&daemon->before_waiting, settle);
     uv_timer_start(&daemon->housekeeping, keep_house, HOUSEKEEPING_EVERY_MS, HOUSEKEEPING_EVERY_MS);
     ls_daemon_wake(daemon);
@@ -371,6 +380,7 @@ void ls_daemon_free(ls_daemon *daemon)
     if (daemon->lobby)
         ls_lobby_destroy(daemon->lobby);
     ls_link_close(daemon->link);
+    ls_websocket_link_free(daemon->websockets);
     while (daemon->hosted_rooms)
         ls_hosted_room_remove(daemon->hosted_rooms);
     ls_archive_free(daemon->archive);
@@ -418,6 +428,8 @@ ls_daemon_status ls_daemon_status_of(const ls_daemon *daemon)
     status.load_percent = daemon->load.percent;
     status.overloaded = daemon->load.overloaded;
     status.link = ls_link_totals_of(daemon->link);
+    if (daemon->websockets)
+        status.websockets = ls_websocket_link_status_of(daemon->websockets);
     if (!daemon->stopped) {
         status.journal_errors = ls_journals_errors(daemon->journals);
         status.workers = ls_workers_status_of(daemon->workers);

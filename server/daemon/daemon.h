@@ -7,6 +7,7 @@
 #include "daemon/builds.h"
 #include "daemon/histogram.h"
 #include "link/link.h"
+#include "net/websocket_link.h"
 #include "settings/settings.h"
 #include "store/database.h"
 #include "store/folder.h"
@@ -75,6 +76,7 @@ typedef struct ls_daemon_status {
     uint64_t rooms_started, rooms_resumed, rooms_ended, rooms_failed;
     uint64_t journal_errors;
     ls_link_totals link;
+    ls_websocket_link_status websockets;
     ls_workers_status workers;
 } ls_daemon_status;
 

@@ -14,9 +14,10 @@ daemon = declare_dependency(
       'resume.c',
       'rooms.c',
       'ticker.c',
+      'websockets.c',
       'worlds.c',
     ),
-    dependencies: [link, lobby, settings, store, workers],
+    dependencies: [link, lobby, settings, store, websocket, workers],
   ),
-  dependencies: [link, lobby, settings, store, workers],
+  dependencies: [link, lobby, settings, store, websocket, workers],
 )

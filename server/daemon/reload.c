@@ -149,6 +149,7 @@ typedef struct reload {
     ls_builds builds;
     ls_room_cost cost;
     ls_key_ring trusted;
+    ls_certificate *certificate;
     ls_buffer report;
 } reload;
 
@@ -159,6 +160,7 @@ static void read_all(ls_job *job)
     const ls_daemon_host *host = &daemon->host;
     ls_error error;
     if (!ls_daemon_read_keys(daemon, &fresh->trusted, &error) ||
+        !ls_daemon_read_certificate(daemon->settings, &fresh->certificate, &error) ||
         (host->prepare_reload && !host->prepare_reload(host->context, &error)))
         add_fault(&fresh->report, "", &error);
     else if (ls_daemon_read_builds(daemon, &fresh->builds, &fresh->report) &&
@@ -175,6 +177,8 @@ static void adopt(ls_daemon *daemon, reload *fresh)
     fresh->builds = old;
     daemon->load.room_cost = fresh->cost;
     daemon->trusted = fresh->trusted;
+    if (fresh->certificate)
+        ls_websocket_link_set_certificate(daemon->websockets, fresh->certificate);
     ls_daemon_offer_builds(daemon);
     ls_daemon_forget_worlds(daemon);
     ls_daemon_log_load_warnings(&fresh->report);
@@ -201,6 +205,7 @@ static void finish(ls_job *job)
     if (fresh->done)
         fresh->done(fresh->context, faults);
     ls_builds_release(&fresh->builds);
+    ls_certificate_release(fresh->certificate);
     ls_buffer_free(&fresh->report);
     free(fresh);
 }

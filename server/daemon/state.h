@@ -78,6 +78,7 @@ struct ls_daemon {
     ls_key_ring trusted;
 
     ls_link *link;
+    ls_websocket_link *websockets; /* NULL without --websocket */
     ls_lobby *lobby;
     ls_ticker ticker;
     ls_workers *workers;
@@ -115,6 +116,14 @@ bool ls_daemon_store_content(const ls_daemon *daemon, const ls_builds *builds, l
 /* Logs and empties a report that holds no fault. */
 void ls_daemon_log_load_warnings(ls_buffer *report);
 void ls_daemon_offer_builds(ls_daemon *daemon);
+
+/* websockets.c */
+/* It blocks, and leaves `*certificate` alone if there is to be no TLS. */
+bool ls_daemon_read_certificate(const ls_settings *settings, ls_certificate **certificate,
+                                ls_error *error);
+/* With --websocket, adds that listener's connections to the link's. */
+bool ls_daemon_open_websockets(ls_daemon *daemon, ls_transport *transport, uint32_t *connections,
+                               ls_error *error);
 
 /* worlds.c */
 /* It blocks. For a game in workers it sets `cost` too, unless that is NULL. */

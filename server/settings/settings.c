@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "document/values.h"
+#include "wire/transport.h"
 
 static const char summary[] =
     "Run rooms of a lockstep game, and referee them.\n"
@@ -40,7 +41,7 @@ static ls_endpoint *endpoint_of(const ls_option *option, ls_settings *settings)
 {
     void *value = (char *)settings + option->offset;
     bool is_endpoint = value == &settings->listen.text || value == &settings->http.text ||
-                       value == &settings->rcon.text;
+                       value == &settings->rcon.text || value == &settings->websocket.text;
     return is_endpoint ? LS_OWNER(value, ls_endpoint, text) : NULL;
 }
 
@@ -56,6 +57,14 @@ static bool check_host_and_port(const char *text, int64_t min_port, ls_error *er
         !ls_text_is_plain(text) || !ls_parse_integer(colon + 1, min_port, UINT16_MAX, &port))
         return LS_FAIL(error, "'%s' is not an address and a port, such as 127.0.0.1:7777", text);
     return true;
+}
+
+static bool check_websocket_url(const char *text, ls_error *error)
+{
+    return ((strncmp(text, "ws://", 5) == 0 || strncmp(text, "wss://", 6) == 0) &&
+            strlen(text) < sizeof((ls_place){0}).websocket && ls_text_is_plain(text)) ||
+           LS_FAIL(error, "'%s' is not a URL of up to 261 bytes, such as wss://example.com/play",
+                   text);
 }
 
 /* What the table cannot say about a value that it has taken. */
@@ -76,6 +85,8 @@ static bool check(const ls_option *option, ls_settings *settings, ls_error *erro
     }
     if (value == &settings->advertise)
         return check_host_and_port(*value, 1, error);
+    if (value == &settings->websocket_url)
+        return check_websocket_url(*value, error);
     if (value == &settings->world && strlen(*value) >= sizeof((ls_header){0}).world)
         return LS_FAIL(error, "is too long for a world's name");
     return true;
@@ -192,6 +203,10 @@ static bool check_flags(ls_settings *settings)
             valid = false;
         }
     }
+    if (!settings->websocket_cert != !settings->websocket_key) {
+        ls_complain("--websocket-cert and --websocket-key go together; give both, or neither");
+        valid = false;
+    }
     if (!settings->http_cert != !settings->http_key) {
         ls_complain("--http-cert and --http-key go together; give both, or neither");
         valid = false;
@@ -230,6 +245,9 @@ void ls_settings_free(ls_settings *settings)
 bool ls_settings_admit_guests(const ls_settings *settings)
 {
     if (settings->guests == LS_GUESTS_AUTO)
-        return ls_address_is_loopback(settings->listen.address);
+        return ls_address_is_loopback(settings->listen.address) &&
+               (!settings->websocket.on ||
+                (ls_address_is_loopback(settings->websocket.address) &&
+                 !settings->websocket_proxy && !settings->websocket_url));
     return settings->guests == LS_GUESTS_ON;
 }

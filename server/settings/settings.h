@@ -21,8 +21,10 @@ typedef struct ls_endpoint {
 /* Text that has no default may be NULL. */
 typedef struct ls_settings {
     const char *config;
-    ls_endpoint listen, http, rcon;
+    ls_endpoint listen, websocket, http, rcon;
     const char *http_cert, *http_key; /* both or neither */
+    const char *websocket_url, *websocket_cert, *websocket_key;
+    uint32_t websocket_proxy;
     const char *advertise;
     const char *data;
     uint32_t log; /* an ls_log_format */

@@ -72,6 +72,12 @@ TEST(by_default_nothing_is_open_beyond_loopback)
     ck_assert(ls_settings_admit_guests(&settings));
     load("{}", "--listen 0.0.0.0:7777");
     ck_assert(!ls_settings_admit_guests(&settings));
+    load("{}", "--websocket 127.0.0.1:7777");
+    ck_assert(ls_settings_admit_guests(&settings));
+    load("{}", "--websocket 0.0.0.0:7777");
+    ck_assert(!ls_settings_admit_guests(&settings));
+    load("{}", "--websocket 127.0.0.1:7777 --websocket-proxy on");
+    ck_assert(!ls_settings_admit_guests(&settings));
     load("{}", "--listen 0.0.0.0:7777 --guests on");
     ck_assert(ls_settings_admit_guests(&settings));
 }

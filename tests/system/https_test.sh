@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The API over TLS, with curl and OpenSSL for its clients.
+# The API and the WebSocket port over TLS, with curl and OpenSSL for its clients.
 # shellcheck source=tests/system/daemon.sh
 source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
 export LOCKSTEP_WORLD=empty
@@ -52,6 +52,39 @@ test_a_reload_takes_a_new_pair_and_keeps_the_old_after_a_bad_one() {
     await reloaded
     presents second
     ! presents first || fail "the old certificate is still in use"
+    stop_daemon
+}
+
+# closes_cleanly NAME ADDRESS: under that certificate, a WebSocket opens, and text closes it with 1003.
+# shellcheck disable=SC2094
+closes_cleanly() {
+    : >said
+    {
+        printf 'GET / HTTP/1.1\r\nHost: h\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n'
+        printf 'Connection: Upgrade\r\nSec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n\r\n'
+        eventually grep -q "^HTTP/1.1 101" said
+        printf '\x81\x81\0\0\0\0x'
+    } | timeout 100 openssl s_client -quiet -verify_return_error -CAfile "$1.crt" -connect "$2" >>said 2>/dev/null
+    [[ $(tail -c 4 said | od -An -tx1) == " 88 02 03 eb" ]]
+}
+
+test_the_websocket_port_has_a_certificate_of_its_own_which_a_reload_renews() {
+    has openssl
+    make_pair live
+    start_daemon --websocket 127.0.0.1:0 --websocket-cert live.crt --websocket-key live.key \
+        --websocket-url wss://example.com/play
+    api 201 POST /v1/rooms '{"players": ["ann"]}'
+    expect_json reply '.[0].websocket == "wss://example.com/play"'
+    api 201 POST /v1/tickets '{"player": "bob"}'
+    expect_json reply '.[0].websocket == "wss://example.com/play"'
+    local websocket
+    websocket=$(events listening | jq -r .websocket)
+    closes_cleanly live "$websocket"
+    make_pair live
+    kill -HUP "$daemon"
+    await reloaded
+    closes_cleanly live "$websocket"
+    metric_is 'lockstep_refusals_total{reason="websocket_client"}' '. == 2'
     stop_daemon
 }
 
