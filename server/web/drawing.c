@@ -1,6 +1,5 @@
 /* The requests that run a game, to ask it what to draw. */
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/json.h"
@@ -75,10 +74,6 @@ static bool open_cursor(ls_page_request *request)
     ls_replay_cursor *cursor = request->cursor;
     ls_error *error = &request->error;
     ls_file_name name = ls_folder_file(request->folder, "replays/%s.lsr", request->room);
-    if (access(name.text, F_OK) != 0) {
-        request->status = 404;
-        return LS_FAIL(error, "no replay of room %s is stored", request->room);
-    }
     if (strcmp(cursor->room, request->room) == 0 && !ls_remote_fault(cursor->playback.match))
         return true;
     ls_replay_cursor_close(cursor);

@@ -1,7 +1,7 @@
 web = declare_dependency(
   link_with: static_library(
     'web',
-    files('drawing.c', 'listing.c', 'planning.c', 'web.c'),
+    files('desyncs.c', 'drawing.c', 'planning.c', 'web.c'),
     dependencies: [admin, cjson],
   ),
   dependencies: admin,

@@ -65,8 +65,6 @@ bool ls_draw_replay_map(ls_page_request *request);
 bool ls_draw_replay_views(ls_page_request *request);
 void ls_replay_cursor_close(ls_replay_cursor *cursor);
 
-/* The newest `count` replays, among those older than `room` if that is set. */
-bool ls_list_replays(ls_page_request *request);
 /* The newest `count` reports, among those that are of `room`, older than `before` and mention
  * `search`, where these are set. */
 bool ls_list_desyncs(ls_page_request *request);

@@ -19,18 +19,25 @@ interface Room {
   recorded: boolean; seats: number; spectators: number; players: Player[];
 }
 
-interface Result { world: string; frames: number; ending: string; checksum: string; players: Audit[] }
-interface StoredReplay { room: string; bytes: number; ended_s: number }
+interface Member {
+  member: string; self: boolean; state: string; address: string; version: string; builds: number[];
+  players: number; free_seats: number; silent_ms: number; rooms: string[];
+}
+
+interface GameWorker { pid: number; state: string; cpu_ms: number; bytes: number; rooms: string[] }
+
+interface Result {
+  room: string; world: string; frames: number; ending: string; started_s?: number; ended_s?: number;
+  players: Audit[]; result: unknown; suspect?: boolean; fault?: { cause: string };
+}
 
 interface Desync {
-  room: string; player: string; seat: number; frame: number; note: string;
+  room: string; player: string; seat: number; frame: number; time_s?: number; note: string;
   fields: { name: string; server: unknown; client: unknown }[];
 }
 
-interface Answer {
-  ok: boolean; text?: string; error?: string;
-  commands?: { name: string; alias?: string; usage: string; help: string }[];
-}
+interface Command { name: string; alias?: string; usage: string; help: string }
+interface Answer { text?: string; rows?: unknown[]; commands?: Command[] }
 
 type Point = [number, number];
 type Segment = [number, number, number, number];
@@ -44,13 +51,14 @@ interface TreeNode { depth: number; type: string; class?: string; name?: string 
 interface Entity {
   guid: number; kind?: string; name?: string; template?: string; model?: string; id?: number;
   x: number; y: number; facing?: number; radius?: number; seat?: number; faction?: string;
-  group?: string; tag?: string; state?: string; health?: number; max_health?: number;
+  group?: string; block?: string; set?: string; tag?: string; state?: string; health?: number; max_health?: number;
   target?: number; barrier?: Segment; tree?: { name: string; running: TreeNode[] };
   strike?: { active: boolean; range: number; arc?: number; width?: number };
 }
 
 interface GameMap {
-  world?: string; worlds?: string[]; bounds?: Segment; walls?: Segment[]; starts?: Point[];
+  world?: string; worlds?: string[]; free_guid?: number;
+  bounds?: Segment; walls?: Segment[]; starts?: Point[];
   blocks?: Block[]; regions?: Region[]; groups?: { name: string }[]; entities?: Entity[];
 }
 
@@ -62,10 +70,16 @@ interface View {
 
 interface MapAnswer {
   world: string; tick_hz: number; map?: GameMap;
-  notes?: Note[]; notes_error?: string; frames?: number; damage?: string;
+  report?: string; stale?: boolean; frames?: number; damage?: string;
 }
 
 interface Moment { frame: number; view?: View }
 
-/** What a page is given. Its timers and requests end with `signal`, when the user leaves it. */
-interface Visit { main: HTMLElement; id: string; query: URLSearchParams; signal: AbortSignal }
+interface NotesAnswer {
+  world: string; stamp: string;
+  notes?: Note[]; fault?: string; worlds?: string[]; writable?: boolean;
+}
+
+/** The members of an address's query. One with no value is left out. */
+type Query = Record<string, string | number | false | null | undefined>;
+type Visit = import('./pages/visit.js').Visit;

@@ -12,7 +12,6 @@
 enum {
     MAX_QUEUED_REQUESTS = 16,
     CURSOR_IDLE_MS = 60 * 1000,
-    REPLAYS_A_PAGE = 25,
     REPORTS_A_PAGE = 20,
     MAX_REPORTS = 256,
     MAX_VIEWS = 60,
@@ -115,8 +114,8 @@ static void queue_request(const ls_api_call *call, ls_page_request wanted, const
                           ls_bytes data)
 {
     ls_web *web = call->context;
-    bool files_only = wanted.run == ls_list_replays || wanted.run == ls_list_desyncs ||
-                      wanted.run == ls_plan_notes || wanted.run == ls_plan_edit_note;
+    bool files_only = wanted.run == ls_list_desyncs || wanted.run == ls_plan_notes ||
+                      wanted.run == ls_plan_edit_note;
     ls_work_queue *queue = files_only ? &web->listings : &web->queue;
     if (queue->count >= MAX_QUEUED_REQUESTS) {
         ls_http_fail(call->request, 503, "too many maps and replays are being read; try again");
@@ -282,17 +281,38 @@ static void get_room_view(const ls_api_call *call)
     free(view);
 }
 
-static void get_replays(const ls_api_call *call)
+typedef struct replay_search {
+    ls_api_call call;
+    ls_page_request wanted;
+} replay_search;
+
+static void on_replay_fetched(void *context, const ls_row *row)
 {
-    const char *before = "";
-    ls_page_request request = {.run = ls_list_replays, .count = REPLAYS_A_PAGE};
-    if (query_room(call, "before", &before))
-        queue_request(call, request, before, (ls_bytes){0});
+    replay_search *search = context;
+    const char *room = search->wanted.room;
+    if (row->error)
+        ls_http_fail(search->call.request, 503, "%s", row->error);
+    else if (!row->found)
+        ls_http_fail(search->call.request, 404, "no replay of room %s is stored", room);
+    else
+        queue_request(&search->call, search->wanted, room, (ls_bytes){0});
+    free(search);
+}
+
+/* In a fleet, the match may have ended on another member. */
+static void queue_for_replay(const ls_api_call *call, ls_page_request wanted)
+{
+    if (!ls_api_may_query(call))
+        return;
+    replay_search *search = ls_alloc(1, sizeof *search);
+    *search = (replay_search){*call, wanted};
+    ls_text_copy(search->wanted.room, sizeof search->wanted.room, call->id);
+    ls_daemon_fetch_replay(call->daemon, call->id, on_replay_fetched, search);
 }
 
 static void get_replay_map(const ls_api_call *call)
 {
-    queue_request(call, (ls_page_request){.run = ls_draw_replay_map}, call->id, (ls_bytes){0});
+    queue_for_replay(call, (ls_page_request){.run = ls_draw_replay_map});
 }
 
 static void get_replay_views(const ls_api_call *call)
@@ -301,7 +321,7 @@ static void get_replay_views(const ls_api_call *call)
     if (query_number(call, "frame", 0, LS_MAX_RECORDED_FRAMES, &request.frame) &&
         query_number(call, "count", 1, MAX_VIEWS, &request.count) &&
         query_number(call, "step", 1, MAX_STEP, &request.step))
-        queue_request(call, request, call->id, (ls_bytes){0});
+        queue_for_replay(call, request);
 }
 
 static void get_desyncs(const ls_api_call *call)
@@ -326,7 +346,6 @@ static const ls_api_route routes[] = {
     {"POST", "/pages/notes", LS_ACCESS_ADMIN, post_note},
     {"GET", "/pages/rooms/{id}/map", LS_ACCESS_ADMIN, get_room_map},
     {"GET", "/pages/rooms/{id}/view", LS_ACCESS_ADMIN, get_room_view},
-    {"GET", "/pages/replays", LS_ACCESS_ADMIN, get_replays},
     {"GET", "/pages/replays/{id}/map", LS_ACCESS_ADMIN, get_replay_map},
     {"GET", "/pages/replays/{id}/views", LS_ACCESS_ADMIN, get_replay_views},
     {"GET", "/pages/desyncs", LS_ACCESS_ADMIN, get_desyncs},

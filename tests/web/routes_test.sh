@@ -37,7 +37,7 @@ test_the_pages_need_no_token_and_nothing_else_is_served() {
 test_the_backends_token_sees_nothing_of_a_match() {
     LOCKSTEP_BACKEND_TOKEN=for-backends start_daemon
     local path token=for-backends
-    for path in ping map notes rooms/r/{map,view} replays replays/r/{map,views} desyncs; do
+    for path in ping map notes rooms/r/{map,view} replays/r/{map,views} desyncs; do
         get 403 "/pages/$path"
         token=wrong get 401 "/pages/$path"
     done
@@ -177,17 +177,10 @@ test_a_replay_shows_what_the_room_showed() {
     stop_daemon
 }
 
-test_replays_are_listed_by_the_page_and_a_broken_one_is_refused() {
+test_a_broken_replay_is_refused() {
     start_daemon
-    local name
-    for name in r{10..39}; do
-        echo nonsense >"data/replays/$name.lsr"
-    done
-    get 200 /pages/replays
-    expect_json reply '.[0] | .more and [.replays[].room] == [range(39; 14; -1) | "r\(.)"]'
-    get 200 /pages/replays before=r15
-    expect_json reply '.[0] | (.more | not) and (.replays | length) == 5 and .replays[0].bytes == 9'
-    get 422 /pages/replays/r10/views
+    echo nonsense >data/replays/broken.lsr
+    get 422 /pages/replays/broken/views
     stop_daemon
 }
 
@@ -195,22 +188,23 @@ test_a_stalled_disk_holds_up_no_frame_and_its_queue_is_bounded() {
     start_daemon --room-size 1 --silence 2m
     lockstep bots --server "$udp" --count 1 >/dev/null &
     await room_started
+    touch data/replays/empty.lsr
     mkfifo data/replays/stalled.lsr
     call GET /pages/replays/stalled/map >stalled &
     local callers=($!) i frame
     exec 7>data/replays/stalled.lsr # returns once the daemon is reading it
     for i in {1..16}; do
-        (exec 7>&- && call GET /pages/replays/none/map >"status$i") &
+        (exec 7>&- && call GET /pages/replays/empty/map >"status$i") &
         callers+=($!)
     done
     eventually grep -q 503 status{1..16}
-    get 200 /pages/replays
+    get 200 /pages/desyncs
     console_says rooms .ok
     frame=$(jq '.rooms[0].frame' reply)
     eventually console_says rooms ".rooms[0].frame > $frame"
     exec 7>&-
     wait "${callers[@]}"
-    [[ $(<stalled) == 422 && $(grep -l 404 status* | wc -l) == 15 ]]
+    [[ $(<stalled) == 422 && $(grep -l 422 status* | wc -l) == 15 ]]
     stop_daemon
 }
 

@@ -1,49 +1,53 @@
-// Calls the daemon. The token lives for as long as the tab, and is sent only as a header.
+// One call to the daemon. The token lives for as long as the tab, and is sent only as a header.
 
 const KEY = 'lockstep.token';
 
 export const token = {
   get: () => sessionStorage.getItem(KEY),
-  /** @param {string} value */
-  set: (value) => sessionStorage.setItem(KEY, value.trim()),
+  /** @param {string} value one that the server has accepted */
+  set: (value) => sessionStorage.setItem(KEY, value),
   forget: () => sessionStorage.removeItem(KEY),
+  /** Called when the server no longer accepts it. */
+  onrefused: (/** @type {Refusal} */ _refusal) => {},
 };
 
-/** Raises `refused` when the token is, and `trouble` or `calm` after each turn of a poll. */
-export const events = new EventTarget();
+/** How long to wait for a whole answer: to a ping, to most calls, and to one that runs the game. */
+export const LIMIT_MS = { ping: 3000, usual: 10_000, long: 300_000 };
 
+/** The server has answered that the request is at fault, so asking again will not help. */
 export class Refusal extends Error {
-  /** @param {number} status @param {string} message */
-  constructor(status, message) {
-    super(message);
+  /** @param {number} status @param {{error: string, code?: string}} body */
+  constructor(status, { error, code = '' }) {
+    super(error);
     this.status = status;
+    this.code = code;
   }
 }
 
-/** @param {unknown} error @param {number} status */
-export const isRefusal = (error, status) => error instanceof Refusal && error.status === status;
+/** The server has not answered, or cannot for now. */
+export class Outage extends Error {}
 
 /** @param {unknown} error */
-export function explain(error) {
-  if (error instanceof TypeError && /fetch|load failed/i.test(error.message))
-    return 'The server does not answer.';
-  return error instanceof Error ? error.message : String(error);
+export const explain = (error) => (error instanceof Error ? error.message : String(error));
+
+/**
+ * For `catch`: makes a refusal a value, and throws anything else on.
+ * @param {unknown} error
+ */
+export function refusal(error) {
+  if (error instanceof Refusal) return error;
+  throw error;
 }
 
-/** @param {string} path from the page @param {AbortSignal} signal @param {object} [body] */
-export async function request(path, signal, body) {
-  const response = await fetch(path, {
-    method: body ? 'POST' : 'GET',
-    headers: { Authorization: `Bearer ${encodeHeader(token.get() ?? '')}` },
-    body: body && JSON.stringify(body),
-    cache: 'no-store',
-    signal,
-  });
-  if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({ error: response.statusText }));
-  if (response.status === 401 || response.status === 403)
-    events.dispatchEvent(new CustomEvent('refused', { detail: response.status }));
-  throw new Refusal(response.status, error);
+/**
+ * A controller that is aborted along with `signal`.
+ * @param {AbortSignal} [signal]
+ */
+export function within(signal) {
+  const inner = new AbortController();
+  if (signal?.aborted) inner.abort();
+  signal?.addEventListener('abort', () => inner.abort(), { signal: inner.signal });
+  return inner;
 }
 
 /**
@@ -53,33 +57,61 @@ export async function request(path, signal, body) {
 const encodeHeader = (text) => String.fromCharCode(...new TextEncoder().encode(text));
 
 /**
- * @param {string} path
- * @param {AbortSignal} signal
- * @param {object} [body]
- * @returns {Promise<any>}
+ * Sets the members that have a value, and deletes the others.
+ * @param {URLSearchParams} query
+ * @param {Query} changes
  */
-export const call = async (path, signal, body) => (await request(path, signal, body)).json();
+export function amend(query, changes) {
+  for (const [name, value] of Object.entries(changes)) {
+    if (value || value === 0) query.set(name, String(value));
+    else query.delete(name);
+  }
+  return query;
+}
 
-/** @param {number} ms */
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+/** @param {string} path @param {URLSearchParams} query */
+export const withQuery = (path, query) => (String(query) ? `${path}?${query}` : path);
 
 /**
- * Runs `turn` now and then after each pause, while the tab is on show, until it gives false. A
- * failure is reported, and tried again.
- * @param {AbortSignal} signal
- * @param {number} pauseMs
- * @param {() => Promise<boolean | void>} turn
+ * @typedef {object} Call
+ * @property {Query} [query]
+ * @property {object} [body] makes it a POST
+ * @property {number} [limitMs]
+ * @property {boolean} [blob] whether the answer is a file, and not JSON
+ * @property {string} [bearer] a token to try
+ * @property {AbortSignal} [signal]
  */
-export async function poll(signal, pauseMs, turn) {
-  while (!signal.aborted) {
-    try {
-      if (!document.hidden && (await turn()) === false) return;
-      events.dispatchEvent(new Event('calm'));
-      await sleep(pauseMs);
-    } catch (error) {
-      if (signal.aborted) return;
-      events.dispatchEvent(new CustomEvent('trouble', { detail: explain(error) }));
-      await sleep(Math.max(pauseMs, 1000));
-    }
+
+/**
+ * Fails with a Refusal or an Outage, unless `signal` ends it.
+ * @param {string} path from the page
+ * @param {Call} how
+ * @returns {Promise<any>}
+ */
+export async function call(path, { query = {}, body, limitMs, blob, bearer, signal }) {
+  const limit = within(signal);
+  const timer = setTimeout(() => limit.abort(), limitMs ?? LIMIT_MS.usual);
+  let response, answer;
+  try {
+    response = await fetch(withQuery(path, amend(new URLSearchParams(), query)), {
+      method: body ? 'POST' : 'GET',
+      headers: { Authorization: `Bearer ${encodeHeader(bearer ?? token.get() ?? '')}` },
+      body: body && JSON.stringify(body),
+      cache: 'no-store',
+      signal: limit.signal,
+    });
+    answer = await (response.ok && blob ? response.blob() : response.json());
+  } catch {
+    // What is no JSON comes from a proxy, or was cut short.
+    throw new Outage('The server does not answer.');
+  } finally {
+    clearTimeout(timer);
+    limit.abort();
   }
+  if (signal?.aborted) throw new Outage('The answer is no longer wanted.');
+  if (response.ok) return answer;
+  if (response.status >= 500) throw new Outage(`The server says: ${answer.error}.`);
+  const refused = new Refusal(response.status, answer);
+  if ([401, 403].includes(response.status) && bearer === undefined) token.onrefused(refused);
+  throw refused;
 }

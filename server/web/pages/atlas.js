@@ -16,6 +16,7 @@ import { listOf } from './dom.js';
  * @property {Entity} [entity]
  * @property {Shape} [shape]
  * @property {Block} [block]
+ * @property {boolean} [absent] the map places it, and the view does not have it
  */
 
 /**
@@ -68,12 +69,12 @@ export function entityFeatures(entities) {
 }
 
 /**
- * @param {Note[]} notes
+ * @param {Map<string, Note>} notes by key
  * @returns {Feature[]}
  */
 export function noteFeatures(notes) {
-  return notes.map((note, i) => ({
-    key: `note ${i}`,
+  return [...notes].map(([key, note]) => ({
+    key,
     layer: 'notes',
     kind: 'note',
     label: note.text,
@@ -92,7 +93,7 @@ export function noteFeatures(notes) {
  * @returns {Feature}
  */
 const areaFeature = (layer, label, index, shape, facts) => ({
-  key: `${layer} ${index}`,
+  key: `${layer.slice(0, -1)} ${(layer !== 'regions' && label) || index}`, // regions share names
   layer,
   kind: layer.slice(0, -1),
   label,
@@ -142,14 +143,42 @@ export function areaFeatures(map) {
 }
 
 /**
- * Whether every word is in something that the game said of it.
- * @param {Feature} feature
- * @param {string[]} words
+ * Whether the text has the word. A number must stand alone, so that 500 does not find 1500.
+ * @param {string} text
+ * @param {string} word
  */
-export function matches(feature, words) {
-  const facts = Object.entries(feature.facts).filter(
-    ([key, value]) => typeof value === 'string' || key === 'guid' || key === 'id',
-  );
-  const text = [feature.kind, ...facts.map(([, value]) => value)].join(' ').toLowerCase();
-  return words.every((word) => text.includes(word));
+const mentions = (text, word) =>
+  /^\d+$/.test(word) ? text.split(/\D+/).includes(word) : text.includes(word);
+
+/**
+ * Those that have every word in something that the game said of them. What has just that GUID or
+ * name comes first.
+ * @param {Feature[]} features
+ * @param {string[]} words in lower case
+ */
+export function search(features, words) {
+  const whole = words.join(' ');
+  const rankOf = (/** @type {Feature} */ { entity, label }) =>
+    String(entity?.guid) === whole ? 0 : label.toLowerCase() === whole ? 1 : 2;
+  const found = features.filter(({ kind, facts }) => {
+    const said = Object.entries(facts)
+      .filter(([key, value]) => typeof value === 'string' || key === 'guid' || key === 'id')
+      .map(([, value]) => value);
+    const text = [kind, ...said].join(' ').toLowerCase();
+    return words.every((word) => mentions(text, word));
+  });
+  return found.sort((a, b) => rankOf(a) - rankOf(b));
+}
+
+/**
+ * Why a view lacks an entity that the map places, as far as the view tells.
+ * @param {Entity} entity
+ * @param {View} view
+ */
+export function absenceOf({ block, group, set }, { blocks, groups }) {
+  if (block && blocks && !blocks[block])
+    return `Its block, ${block}, is unloaded: no player is near.`;
+  if (group && groups && !['active', 'finished'].includes(groups[group]))
+    return `Its group, ${group}, is ${groups[group] ?? 'inactive'}.`;
+  return `It is dead or used up${set ? `, or its set, ${set}, is not spawned` : ''}.`;
 }

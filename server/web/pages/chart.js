@@ -1,37 +1,49 @@
 // A map that pans, zooms and selects. It draws only when something has changed or is moving.
 
-import { areaFeatures, around, entityFeatures, holds, matches, noteFeatures } from './atlas.js';
+import { areaFeatures, around, entityFeatures, holds, noteFeatures, search } from './atlas.js';
 import { LAYERS } from './colors.js';
 import { button, listOf, make } from './dom.js';
+import { listen } from './gestures.js';
 import { paint } from './paint.js';
 
 /** @typedef {import('./atlas.js').Feature} Feature */
 
 const PICK_PX = 14,
-  DRAG_PX = 4,
+  PIN_PX = 6, // from a note's point up to the middle of its pin
   TELEPORT_M = 12,
   VAST_M = 400;
 
 export class Chart {
-  /** @param {GameMap} map @param {Note[]} notes @param {AbortSignal} signal */
-  constructor(map, notes, signal) {
-    this.map = map;
-    /**
-     * Until there is one, the map's own entities are shown.
-     * @type {View | null}
-     */
-    this.view = null;
-    this.fixed = [...areaFeatures(map), ...noteFeatures(notes)];
-    this.features = [...this.fixed, ...entityFeatures(map.entities)];
-    this.layers = new Set(Object.keys(LAYERS));
-    /** @type {Set<Feature> | null} */
-    this.found = null;
-    /** @type {string[]} */
-    this.words = [];
-    this.selected = '';
-    this.hovered = '';
-    this.following = false;
-    this.onchange = () => {};
+  /** @type {GameMap} */
+  map = {};
+  /** @type {View | null} Until there is one, the map's own entities are shown. */
+  view = null;
+  /** @type {Record<'areas' | 'placed' | 'notes' | 'seen', Feature[]>} */
+  sources = { areas: [], placed: [], notes: [], seen: [] };
+  /** @type {Feature[]} */
+  features = [];
+  /** @type {Set<Feature> | null} */
+  found = null;
+  /** @type {Feature | undefined} */
+  selection = undefined;
+  hovered = '';
+  following = false;
+  /** Whether to go to the selection once it is there. */
+  revealing = true;
+  /** @type {Point | null} */
+  pointer = null;
+
+  onchange = () => {};
+  onselect = () => {};
+  /** Gives what moves the feature as it is dragged, or null to pan instead. */
+  ongrab = (/** @type {Feature} */ _feature) =>
+    /** @type {{move: (by: Point) => void, drop: () => void} | null} */ (null);
+
+  /** @param {Visit} visit its address holds the selection, the search and the hidden layers */
+  constructor(visit) {
+    this.visit = visit;
+    const hidden = visit.chosen('hide').split(' ');
+    this.layers = new Set(Object.keys(LAYERS).filter((it) => !hidden.includes(it)));
 
     /** Metres, at the middle. */
     this.x = 0;
@@ -42,7 +54,7 @@ export class Chart {
      * What to fit once the size is known.
      * @type {Segment | null}
      */
-    this.wanted = this.extent();
+    this.wanted = null;
     /**
      * Where each entity was when the view came.
      * @type {Map<string, Point>}
@@ -51,8 +63,10 @@ export class Chart {
     this.glide = { since: 0, ms: 0, share: 1 };
     this.pending = false;
 
-    this.canvas = make('canvas', { tabIndex: 0 });
-    this.canvas.setAttribute('aria-label', 'Map. Arrows pan it; plus and minus zoom.');
+    this.canvas = make('canvas', {
+      tabIndex: 0,
+      label: 'Map. Arrows pan it, plus and minus zoom, and Enter selects what is in the middle.',
+    });
     this.readout = make('div', 'readout');
     this.element = make(
       'div',
@@ -62,15 +76,35 @@ export class Chart {
       make(
         'div',
         'zoom',
-        button({ key: 'in', title: 'Zoom in' }, () => this.zoom(1.5), '+'),
-        button({ key: 'out', title: 'Zoom out' }, () => this.zoom(1 / 1.5), '−'),
-        button({ key: 'fit', title: 'Show everything' }, () => this.fit(this.extent()), 'Fit'),
+        button({ title: 'Zoom in' }, () => this.zoom(1.5), '+'),
+        button({ title: 'Zoom out' }, () => this.zoom(1 / 1.5), '−'),
+        button({ title: 'Show everything' }, () => this.fit(this.extent()), 'Fit'),
       ),
     );
-    this.listen();
+    listen(this);
     const observer = new ResizeObserver(() => this.draw());
     observer.observe(this.canvas);
-    signal.addEventListener('abort', () => observer.disconnect());
+    visit.signal.addEventListener('abort', () => observer.disconnect());
+  }
+
+  /** A feature's key, or `seat N` for that player's entity. */
+  get selected() {
+    return this.visit.chosen('select');
+  }
+
+  /** @param {GameMap} map @param {boolean} fit whether to show all of it */
+  setMap(map, fit) {
+    this.map = map;
+    this.sources.areas = areaFeatures(map);
+    this.sources.placed = entityFeatures(map.entities);
+    this.changed();
+    if (fit && !this.selection) this.fit(this.extent());
+  }
+
+  /** @param {Map<string, Note>} notes by key */
+  setNotes(notes) {
+    this.sources.notes = noteFeatures(notes);
+    this.changed();
   }
 
   /**
@@ -94,15 +128,14 @@ export class Chart {
    * @param {number} glideMs how long entities take to get there
    */
   show(view, glideMs) {
-    const moving = this.view ? this.features.filter((feature) => feature.entity) : [];
-    this.before = new Map(moving.map((feature) => [feature.key, this.placeOf(feature)]));
+    this.before = new Map(this.sources.seen.map((it) => [it.key, this.placeOf(it)]));
     this.glide = { since: performance.now(), ms: glideMs, share: glideMs > 0 ? 0 : 1 };
     const first = !this.view;
     this.view = view ?? {};
-    const entities = entityFeatures(this.view.entities);
-    this.features = [...this.fixed, ...entities];
-    if (first && this.isVast()) this.fit(around(entities.map((feature) => feature.box)));
-    this.search(this.words);
+    this.sources.seen = entityFeatures(this.view.entities);
+    this.changed();
+    if (first && !this.selection && this.isVast())
+      this.fit(around(this.sources.seen.map((it) => it.box)));
   }
 
   /** Too large, or too bare, to start with all of it on show. */
@@ -111,11 +144,20 @@ export class Chart {
     return right - left > VAST_M || listOf(this.map.walls).length === 0;
   }
 
-  /** @param {string[]} words in lower case */
-  search(words) {
-    this.words = words;
-    this.found = words.length ? new Set(this.features.filter((it) => matches(it, words))) : null;
-    this.changed();
+  /** @param {string} text */
+  search(text) {
+    this.visit.choose({ search: text });
+    this.select('', false);
+  }
+
+  /** @param {string} layer @param {boolean} shown */
+  setLayer(layer, shown) {
+    this.layers[shown ? 'add' : 'delete'](layer);
+    this.visit.choose({
+      hide: Object.keys(LAYERS)
+        .filter((it) => !this.layers.has(it))
+        .join(' '),
+    });
   }
 
   /** @param {Feature} feature */
@@ -125,22 +167,46 @@ export class Chart {
 
   /** @param {string} key */
   find(key) {
-    return this.features.find((feature) => feature.key === key);
+    return this.features.find((it) => it.key === key || key === `seat ${it.entity?.seat}`);
   }
 
   /** @param {string} key @param {boolean} reveal whether to go there, and follow it */
   select(key, reveal) {
-    this.selected = key;
-    const feature = this.find(key);
-    if (feature && reveal) {
-      this.layers.add(feature.layer);
-      this.fit(feature.box);
-    }
-    this.following = reveal && !feature?.shape;
+    this.visit.choose({ select: key });
+    this.revealing = reveal;
+    this.following = false;
     this.changed();
+    this.onselect();
   }
 
+  /**
+   * What the map places and the view lacks, if it is selected or fits the search.
+   * @param {string[]} words
+   */
+  absentees(words) {
+    const { placed, seen } = this.sources;
+    if (!this.view || (!this.selected && words.length === 0)) return [];
+    const present = new Set(seen.map((it) => it.key));
+    const absent = placed.filter((it) => !present.has(it.key));
+    const wanted = new Set(words.length > 0 ? search(absent, words) : []);
+    return absent
+      .filter((it) => wanted.has(it) || it.key === this.selected)
+      .map((it) => ({ ...it, absent: true }));
+  }
+
+  /** Works out again all that follows from the sources and the address. */
   changed() {
+    const { areas, notes, placed, seen } = this.sources;
+    const words = this.visit.chosen('search').toLowerCase().split(/\s+/).filter(Boolean);
+    this.features = [...areas, ...notes, ...(this.view ? seen : placed), ...this.absentees(words)];
+    this.found = words.length > 0 ? new Set(search(this.features, words)) : null;
+    this.selection = this.selected ? this.find(this.selected) : undefined;
+    if (this.selection && this.revealing) {
+      this.setLayer(this.selection.layer, true);
+      this.fit(this.selection.box);
+      this.following = Boolean(this.selection.entity);
+      this.revealing = false;
+    }
     this.onchange();
     this.redraw();
   }
@@ -198,7 +264,7 @@ export class Chart {
       margin = 40 / this.metre;
     return this.features.filter(
       ({ layer, box, key }) =>
-        key === this.selected ||
+        key === this.selection?.key ||
         (this.layers.has(layer) &&
           box[0] < right + margin &&
           box[2] > left - margin &&
@@ -244,62 +310,19 @@ export class Chart {
    */
   pick(pixel) {
     const [x, y] = this.unproject(...pixel);
-    let best = { key: '', cost: Infinity };
+    let best,
+      least = Infinity;
     for (const feature of this.featuresInSight()) {
       const { shape, box } = feature,
         [atX, atY] = this.placeOf(feature);
+      const lift = feature.layer === 'notes' ? PIN_PX / this.metre : 0;
       const cost = shape
         ? PICK_PX + box[2] - box[0] + box[3] - box[1]
-        : Math.hypot(atX - x, atY - y) * this.metre;
-      if (cost < best.cost && (shape ? holds(shape, x, y) : cost < PICK_PX))
-        best = { key: feature.key, cost };
+        : Math.hypot(atX - x, atY + lift - y) * this.metre;
+      if (cost < least && (shape ? holds(shape, x, y) : cost < PICK_PX))
+        [best, least] = [feature, cost];
     }
-    return best.key;
-  }
-
-  listen() {
-    const { canvas } = this;
-    /** @type {{at: Point, dragged: boolean} | null} */
-    let press = null;
-    canvas.onpointerdown = (event) => {
-      canvas.setPointerCapture(event.pointerId);
-      press = { at: [event.offsetX, event.offsetY], dragged: false };
-    };
-    canvas.onpointermove = ({ offsetX: x, offsetY: y }) => {
-      if (press && (press.dragged || Math.hypot(x - press.at[0], y - press.at[1]) > DRAG_PX)) {
-        this.pan(press.at[0] - x, press.at[1] - y);
-        press = { at: [x, y], dragged: true };
-      }
-      this.pointer = /** @type {Point} */ ([x, y]);
-      this.hovered = press ? '' : this.pick(this.pointer);
-      this.redraw();
-    };
-    canvas.onpointerup = (event) => {
-      if (press && !press.dragged) this.select(this.pick([event.offsetX, event.offsetY]), false);
-      press = null;
-    };
-    canvas.onpointercancel = () => (press = null);
-    canvas.addEventListener(
-      'wheel',
-      (event) => {
-        event.preventDefault();
-        this.zoom(Math.exp(event.deltaY * (event.deltaMode ? -0.05 : -0.0015)), [
-          event.offsetX,
-          event.offsetY,
-        ]);
-      },
-      { passive: false },
-    );
-    canvas.onkeydown = (event) => {
-      const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[
-        event.key
-      ];
-      if (way) this.pan(way[0] * 80, way[1] * 80);
-      else if ('+=-'.includes(event.key) && !event.ctrlKey)
-        this.zoom(event.key === '-' ? 1 / 1.5 : 1.5);
-      else return;
-      event.preventDefault();
-    };
+    return best;
   }
 
   redraw() {
@@ -321,7 +344,7 @@ export class Chart {
       [this.x, this.y] = [(left + right) / 2, (low + high) / 2];
       this.wanted = null;
     }
-    const followed = this.following && this.find(this.selected);
+    const followed = this.following && this.selection;
     if (followed) [this.x, this.y] = this.placeOf(followed);
   }
 

@@ -10,54 +10,123 @@ function nodesOf(children) {
 }
 
 /**
+ * @typedef {object} Attributes
+ * @property {string} [key] tells it from its siblings, for `fill`
+ * @property {string} [role]
+ * @property {string} [label] its name for a screen reader
+ */
+
+/**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {string | Partial<HTMLElementTagNameMap[Tag]>} properties a string is its classes
+ * @param {string | (Partial<HTMLElementTagNameMap[Tag]> & Attributes)} how a string is its classes
  * @param {Child[]} children
  */
-export function make(tag, properties = '', ...children) {
+export function make(tag, how = '', ...children) {
   const element = document.createElement(tag);
-  if (typeof properties !== 'string') Object.assign(element, properties);
-  else if (properties) element.className = properties;
+  if (typeof how !== 'string') {
+    const { key, role, label, ...properties } = how;
+    Object.assign(element, properties);
+    for (const [attribute, value] of Object.entries({ 'data-key': key, role, 'aria-label': label }))
+      if (value !== undefined) element.setAttribute(attribute, value);
+  } else if (how) element.className = how;
   element.append(...nodesOf(children));
   return element;
 }
 
 /**
- * Gives `parent` these children, keeping each node that has not changed, so that a refresh takes
- * away no selection, focus or click. A kept node keeps its handlers.
+ * Makes the children of `parent` like these, which must be new. It keeps each node that has the
+ * same tag and key, so that a refresh takes away no selection, focus or click.
  * @param {Element} parent
  * @param {Child[]} children
  */
 export function fill(parent, ...children) {
-  const fresh = make('div', '', ...children);
-  patch(parent, fresh);
+  patchChildren(parent, nodesOf(children));
+}
+
+/** @param {Node} node */
+const identityOf = (node) =>
+  `${node.nodeName} ${node instanceof HTMLElement ? (node.dataset.key ?? '') : ''}`;
+
+/** @param {Node} parent @param {(Node | string)[]} wanted */
+function patchChildren(parent, wanted) {
+  /** @type {Map<string, ChildNode[]>} */
+  const spare = new Map();
+  for (const old of parent.childNodes) {
+    const alike = spare.get(identityOf(old));
+    if (alike) alike.push(old);
+    else spare.set(identityOf(old), [old]);
+  }
+  const nodes = wanted.map((child) => {
+    const fresh = child instanceof Node ? child : new Text(child);
+    const old = spare.get(identityOf(fresh))?.shift();
+    return old ? patch(old, fresh) : fresh;
+  });
+  for (const old of [...spare.values()].flat()) old.remove();
+  // A node loses the focus when it is moved, so the others move around the one that has it.
+  /** @type {Node | null} */
+  let next = null;
+  for (const node of nodes.reverse()) {
+    const placed = node.parentNode === parent && node.nextSibling === next;
+    if (!placed && !node.contains(document.activeElement)) parent.insertBefore(node, next);
+    next = node;
+  }
 }
 
 /** @param {Node} old @param {Node} fresh */
 function patch(old, fresh) {
-  const wanted = [...fresh.childNodes];
-  while (old.childNodes.length > wanted.length) old.lastChild?.remove();
-  wanted.forEach((node, i) => {
-    const present = old.childNodes[i];
-    if (!present) old.appendChild(node);
-    else if (present.cloneNode().isEqualNode(node.cloneNode())) patch(present, node);
-    else present.replaceWith(node);
-  });
+  if (!(old instanceof HTMLElement && fresh instanceof HTMLElement)) {
+    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+    return old;
+  }
+  for (const attribute of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(attribute);
+    if (value === old.getAttribute(attribute) || attribute === 'open') continue; // the user's
+    if (value === null) old.removeAttribute(attribute);
+    else if (attribute === 'style')
+      old.style.cssText = value; // the policy forbids the attribute
+    else old.setAttribute(attribute, value);
+  }
+  old.onclick = fresh.onclick;
+  patchChildren(old, [...fresh.childNodes]);
+  return old;
 }
 
 /**
- * `key` tells apart buttons that do different things, for `fill`.
- * @param {{key: string, className?: string, title?: string}} how
+ * @param {Partial<HTMLButtonElement> & Attributes} how
  * @param {() => void} onclick
  * @param {Child[]} children
  */
-export function button({ key, ...rest }, onclick, ...children) {
-  return make('button', { type: 'button', value: key, onclick, ...rest }, ...children);
+export function button(how, onclick, ...children) {
+  return make('button', { type: 'button', onclick, label: how.title, ...how }, ...children);
 }
 
+/** @param {string} words @param {HTMLElement} control */
+export const field = (words, control) => make('label', 'field', make('span', '', words), control);
+
+/** @param {[string, string][]} choices values and their words */
+export const options = (choices) =>
+  choices.map(([value, words]) => make('option', { key: value, value }, words));
+
+export const brand = () =>
+  make('span', 'brand', make('img', { src: 'icon.svg', alt: '' }), 'Lockstep');
+
+/** @param {string} color */
+export function dot(color) {
+  const element = make('span', 'dot');
+  element.style.background = color;
+  return element;
+}
+
+/**
+ * Each stays on one line, and a line may end between two.
+ * @param {Child[]} all
+ */
+export const facts = (...all) =>
+  make('span', 'facts', ...nodesOf(all).map((it) => make('span', '', it)));
+
 /** @param {string} hash @param {Child[]} children */
-export const link = (hash, ...children) => make('a', { href: `#${hash}` }, ...children);
+export const link = (hash, ...children) => make('a', { key: hash, href: `#${hash}` }, ...children);
 
 /** @param {string} text @param {'good' | 'warn' | 'bad' | ''} tone */
 export const badge = (text, tone = '') => make('span', `badge ${tone}`, text);
@@ -76,18 +145,49 @@ export const empty = (title, ...words) =>
   make('div', 'empty', make('h2', '', title), make('p', '', ...words));
 
 /**
+ * On a phone the cells of a row flow, and each number gets its heading beside it.
+ * @template T
  * @param {string[]} headings one that starts with # is a column of numbers
- * @param {Child[][]} rows
+ * @param {T[]} items
+ * @param {(item: T) => Child[]} cellsOf
+ * @param {(item: T) => string} [keyOf]
  */
-export function table(headings, rows) {
+export function table(headings, items, cellsOf, keyOf) {
   const kind = (/** @type {number} */ i) => (headings[i].startsWith('#') ? 'number' : '');
-  const head = headings.map((text, i) => make('th', kind(i), text.replace('#', '')));
-  const body = rows.map((row) => make('tr', '', ...row.map((it, i) => make('td', kind(i), it))));
-  return make('table', '', make('thead', '', make('tr', '', ...head)), make('tbody', '', ...body));
+  const words = headings.map((text) => text.replace('#', ''));
+  const cell = (/** @type {Child} */ child, /** @type {number} */ i) => {
+    const element = make('td', kind(i), child);
+    element.dataset.heading = words[i];
+    return element;
+  };
+  return make(
+    'table',
+    '',
+    make('thead', '', make('tr', '', ...words.map((text, i) => make('th', kind(i), text)))),
+    make(
+      'tbody',
+      '',
+      ...items.map((it) => make('tr', { key: keyOf?.(it) }, ...cellsOf(it).map(cell))),
+    ),
+  );
+}
+
+/**
+ * In the browser's own zone.
+ * @param {number} seconds since 1970
+ */
+export function time(seconds) {
+  const date = new Date(seconds * 1000);
+  const text = date.toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+  return make('time', { dateTime: date.toJSON(), title: date.toUTCString() }, text);
 }
 
 /** @param {number} value */
 export const count = (value) => value.toLocaleString('en');
+
+/** @param {number} value @param {string} one @param {string} many */
+export const counted = (value, one, many = `${one}s`) =>
+  `${count(value)} ${value === 1 ? one : many}`;
 
 /**
  * As M:SS.

@@ -81,7 +81,7 @@ function paintGround(pen, chart) {
     fill(pen, '#151d22');
     stroke(pen, '#2a3641', 1);
   }
-  for (const region of listOf(chart.map.regions)) {
+  for (const region of chart.layers.has('regions') ? listOf(chart.map.regions) : []) {
     const terrain = terrainOf(region);
     if (!terrain) continue;
     outline(pen, chart, region);
@@ -100,7 +100,7 @@ function paintGround(pen, chart) {
 /** @param {Pen} pen @param {Chart} chart @param {Feature} feature */
 function paintArea(pen, chart, feature) {
   const { shape = {}, block, color, layer, label } = feature;
-  const selected = feature.key === chart.selected;
+  const selected = feature === chart.selection;
   for (const [ring, dashes] of /** @type {const} */ ([
     [block?.active, [8, 5]],
     [block?.visible, [2, 5]],
@@ -183,7 +183,7 @@ function paintMark(pen, chart, feature) {
   pen.closePath();
   stroke(pen, DARK, 3);
   fill(pen, entity?.health === 0 && entity.max_health ? '#59636d' : color);
-  if (feature.key === chart.selected) {
+  if (feature === chart.selection) {
     circle(pen, at, size + 8);
     stroke(pen, GOLD, 2);
   }
@@ -204,7 +204,7 @@ export function activityOf(entity) {
  * @param {Feature} feature
  */
 function rankOf(chart, feature) {
-  if (feature.key === chart.selected || feature.key === chart.hovered) return 0;
+  if (feature === chart.selection || feature.key === chart.hovered) return 0;
   const order = [
     'player',
     'block',
@@ -265,7 +265,7 @@ function paintLabels(pen, chart, features) {
 
 /** @param {Pen} pen @param {Chart} chart */
 function paintTarget(pen, chart) {
-  const from = chart.find(chart.selected),
+  const from = chart.selection,
     to = chart.find(`entity ${from?.entity?.target}`);
   if (!from || !to) return;
   lines(pen, chart, [[...chart.placeOf(from), ...chart.placeOf(to)]]);
@@ -288,7 +288,7 @@ export function paint(pen, chart) {
   }
   paintTarget(pen, chart);
   for (const feature of features) {
-    pen.globalAlpha = chart.isFound(feature) ? 1 : 0.2;
+    pen.globalAlpha = !chart.isFound(feature) ? 0.2 : feature.absent ? 0.5 : 1;
     if (!feature.shape) paintMark(pen, chart, feature);
   }
   pen.globalAlpha = 1;

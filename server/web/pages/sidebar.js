@@ -1,38 +1,38 @@
 // What stands beside a chart: search, layers, and all that is known of the selection.
 
+import { absenceOf } from './atlas.js';
 import { LAYERS } from './colors.js';
-import { badge, button, count, fill, listOf, make, name } from './dom.js';
+import { badge, button, count, counted, dot, fill, listOf, make, name } from './dom.js';
 import { activityOf } from './paint.js';
-import { seatDot } from './rooms.js';
+import { seatDot, stateBadge } from './players.js';
 
 /** @typedef {import('./atlas.js').Feature} Feature */
 /** @typedef {import('./chart.js').Chart} Chart */
 /** @typedef {import('./dom.js').Child} Child */
 
+/**
+ * @typedef {object} Extras what a page adds
+ * @property {Node} [top] stays above the rest
+ * @property {() => Child} [overview] is shown while nothing is selected or searched for
+ * @property {(seat: number) => Child} [ofSeat] is shown while that player is selected
+ * @property {(seat: number, present: boolean) => string | false | undefined} [stateOf] if known
+ * @property {(feature: Feature) => boolean} [isEdited] whether `top` shows it instead
+ */
+
 const MOST_ROWS = 60;
 
 /** @param {string} title @param {Child[]} children */
-const part = (title, ...children) => make('section', '', make('h3', 'label', title), ...children);
-
-/** @param {string} color */
-function dot(color) {
-  const element = make('span', 'dot');
-  element.style.background = color;
-  return element;
-}
+const part = (title, ...children) =>
+  make('section', { key: title.split(' · ')[0] }, make('h3', 'label', title), ...children);
 
 /** @param {Chart} chart */
 function layersOf(chart) {
   const toggles = Object.entries(LAYERS).map(([layer, color]) => {
-    const toggle = button(
-      { key: layer, className: 'chip' },
-      () => {
-        if (!chart.layers.delete(layer)) chart.layers.add(layer);
-        chart.changed();
-      },
-      dot(color),
-      layer,
-    );
+    const flip = () => {
+      chart.setLayer(layer, !chart.layers.has(layer));
+      chart.changed();
+    };
+    const toggle = button({ className: 'chip' }, flip, dot(color), layer);
     toggle.setAttribute('aria-pressed', String(chart.layers.has(layer)));
     return toggle;
   });
@@ -44,16 +44,15 @@ function layersOf(chart) {
  * @param {string} key
  * @param {Child} mark
  * @param {string} label
- * @param {Child} detail
+ * @param {Child[]} details
  */
-function row(chart, key, mark, label, detail) {
-  const className = key === chart.selected ? 'row selected' : 'row';
+function row(chart, key, mark, label, ...details) {
   return button(
-    { key, className },
+    { key, className: 'row' },
     () => chart.select(key, true),
     mark,
     make('span', 'grow', name(label)),
-    make('span', 'dim', detail),
+    make('span', 'dim', ...details),
   );
 }
 
@@ -76,42 +75,39 @@ function listing(chart, title, features, detail) {
   );
 }
 
-/** @param {Chart} chart */
-function playersOf(chart) {
-  const players = listOf(chart.view?.players);
-  return (
-    players.length > 0 &&
-    part(
-      'Players',
-      ...players.map(({ seat, name: label, score, present }) => {
-        const key = chart.features.find((it) => it.entity?.seat === seat)?.key ?? `seat ${seat}`;
-        return row(
-          chart,
-          key,
-          seatDot(seat),
-          label,
-          present === false ? 'away' : `${score ?? 0} points`,
-        );
-      }),
-    )
-  );
+/** @param {Chart} chart @param {Extras} extras */
+function playersOf(chart, { stateOf }) {
+  const rows = listOf(chart.view?.players).map(({ seat, name: label, score, present = true }) => {
+    const state = stateOf?.(seat, present) || (present ? 'playing' : 'away');
+    const points = score !== undefined && ` ${counted(score, 'point')}`;
+    return row(
+      chart,
+      `seat ${seat}`,
+      seatDot(seat),
+      label,
+      state !== 'playing' && stateBadge(state),
+      points,
+    );
+  });
+  return rows.length > 0 && part('Players in this frame', ...rows);
 }
 
-/** @param {Chart} chart */
-function overviewOf(chart) {
+/** @param {Chart} chart @param {Extras} extras */
+function overviewOf(chart, extras) {
   const of = (/** @type {string} */ kind) => chart.features.filter((it) => it.kind === kind);
   if (!chart.view) {
-    const members = (/** @type {Feature} */ group) =>
-      chart.features.filter((it) => it.entity?.group === group.label).length;
+    const placed = new Map();
+    for (const { entity } of chart.sources.placed)
+      placed.set(entity?.group, (placed.get(entity?.group) ?? 0) + 1);
     return [
-      listing(chart, 'Groups', of('group'), (it) => `${members(it)} placed`),
+      listing(chart, 'Notes', of('note'), (it) => /** @type {Note} */ (it.facts).layer),
+      listing(chart, 'Groups', of('group'), (it) => `${placed.get(it.label) ?? 0} placed`),
       listing(chart, 'Blocks', of('block'), () => ''),
-      listing(chart, 'Notes', of('note'), () => ''),
     ];
   }
   const { groups, blocks } = chart.view;
   return [
-    playersOf(chart),
+    playersOf(chart, extras),
     listing(
       chart,
       'Running trees',
@@ -151,6 +147,23 @@ function treeOf(tree) {
   );
 }
 
+/** @param {Chart} chart @param {string} title @param {string} kind @param {Child} words */
+function headOf(chart, title, kind, words) {
+  const close = () => chart.select('', false);
+  return make(
+    'section',
+    { key: 'details', className: 'details' },
+    make(
+      'div',
+      'card-head',
+      make('h2', 'grow', name(title)),
+      badge(kind),
+      button({ className: 'quiet', title: 'Select nothing' }, close, '×'),
+    ),
+    words && make('p', 'dim', words),
+  );
+}
+
 /** @param {Chart} chart @param {Feature} feature */
 function detailsOf(chart, feature) {
   const { entity, facts, block } = feature;
@@ -175,67 +188,72 @@ function detailsOf(chart, feature) {
       : chart.features.filter(
           (it) => /** @type {{group?: string}} */ (it.facts).group === feature.label,
         );
+  const words = block
+    ? 'It is active while a player is inside the dashes, and visible inside the dots.'
+    : feature.absent && entity && `Not in this frame. ${absenceOf(entity, chart.view ?? {})}`;
   return [
-    make(
-      'section',
-      'details',
-      make(
-        'div',
-        'card-head',
-        make('h2', 'grow', name(feature.label)),
-        badge(feature.kind),
-        button(
-          { key: 'close', className: 'quiet', title: 'Select nothing' },
-          () => chart.select('', false),
-          '×',
-        ),
-      ),
-      block &&
-        make(
-          'p',
-          'dim',
-          'It is active while a player is inside the dashes, and visible inside the dots.',
-        ),
-    ),
+    headOf(chart, feature.label, feature.kind, words),
     entity?.tree && treeOf(entity.tree),
     pairs.length > 0 && make('section', '', make('dl', '', ...pairs)),
     listing(chart, 'Members', members, (it) => it.kind),
   ];
 }
 
+/** @param {Chart} chart @param {Extras} extras */
+function selectionOf(chart, extras) {
+  const { selection, selected } = chart;
+  const seat = selection ? selection.entity?.seat : Number(/^seat (\d+)$/.exec(selected)?.[1]);
+  const player = listOf(chart.view?.players).find((it) => it.seat === seat);
+  const [head, ...rest] = selection
+    ? detailsOf(chart, selection)
+    : [headOf(chart, player?.name ?? selected, 'absent', 'It is not on the map now.')];
+  return [head, seat !== undefined && extras.ofSeat?.(seat), ...rest];
+}
+
+/** @param {Chart} chart @param {Extras} extras */
+function partsOf(chart, extras) {
+  const edited = chart.selection && extras.isEdited?.(chart.selection);
+  if (chart.selected && !edited) return selectionOf(chart, extras);
+  if (!chart.found) return [extras.overview?.(), ...overviewOf(chart, extras)];
+  return [
+    listing(chart, 'Found', [...chart.found], (it) =>
+      it.absent ? 'not in this frame' : it.kind,
+    ) || part('Found', make('p', 'dim', 'Nothing matches.')),
+  ];
+}
+
 /**
  * Keeps itself up to date with the chart.
  * @param {Chart} chart
+ * @param {Extras} extras
  */
-export function makeSidebar(chart) {
+function makeSidebar(chart, extras) {
   const search = make('input', {
     type: 'search',
+    label: 'Search the map',
     placeholder: 'Name, template, tag, group or GUID',
+    value: chart.visit.chosen('search'),
   });
-  search.setAttribute('aria-label', 'Search the map');
-  const body = make('div', 'scroll');
-  search.oninput = () => {
-    chart.selected = '';
-    chart.search(search.value.toLowerCase().split(/\s+/).filter(Boolean));
-  };
-  search.onkeydown = ({ key }) => {
+  search.oninput = () => chart.search(search.value);
+  search.onkeydown = ({ key, isComposing }) => {
     const [first] = chart.found ?? [];
-    if (key === 'Enter' && first) chart.select(first.key, true);
+    if (key === 'Enter' && !isComposing && first) chart.select(first.key, true);
   };
+  const body = make('div', { className: 'parts', tabIndex: -1 });
+  const scroll = make('div', 'scroll', extras.top, body);
+  let shown = chart.selected;
   chart.onchange = () => {
-    const selected = chart.find(chart.selected);
-    const found =
-      chart.found &&
-      (listing(chart, 'Found', [...chart.found], (it) => it.kind) ||
-        part('Found', make('p', 'dim', 'Nothing matches.')));
-    fill(
-      body,
-      layersOf(chart),
-      ...(selected ? detailsOf(chart, selected) : found ? [found] : overviewOf(chart)),
-    );
+    const focused = body.contains(document.activeElement);
+    fill(body, layersOf(chart), ...partsOf(chart, extras));
+    if (shown !== chart.selected) scroll.scrollTop = 0;
+    // What had the focus is gone: give it to the way back, or to the row that led here.
+    if (focused && !body.contains(document.activeElement)) {
+      const onward = body.querySelector(`.details button, [data-key="${CSS.escape(shown)}"]`);
+      (onward instanceof HTMLElement ? onward : body).focus();
+    }
+    shown = chart.selected;
   };
-  chart.onchange();
-  return make('aside', '', search, body);
+  return make('aside', '', search, scroll);
 }
 
 /**
@@ -254,12 +272,11 @@ export function conditionsOf(view) {
 
 /**
  * Lays out a page that is mostly a chart.
- * @param {HTMLElement} main
  * @param {Chart} chart
- * @param {Node} head
- * @param {Node} [foot]
+ * @param {{head: Node, foot?: Node} & Extras} parts
  */
-export function layOut(main, chart, head, foot) {
+export function layOut(chart, { head, foot, ...extras }) {
+  const { main } = chart.visit;
   main.className = 'wide';
-  main.append(make('div', 'stage', head, chart.element, foot), makeSidebar(chart));
+  main.replaceChildren(make('div', 'stage', head, chart.element, foot), makeSidebar(chart, extras));
 }

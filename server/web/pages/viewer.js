@@ -1,142 +1,73 @@
-// Plays a replay. The daemon runs the game and sends views; this fetches them a little ahead.
+// An ended match: its signed result, and its replay.
 
-import { call, events, explain, sleep } from './api.js';
+import { explain, LIMIT_MS, refusal, Refusal } from './api.js';
 import { Chart } from './chart.js';
-import { button, clock, code, count, fill, make } from './dom.js';
+import { desyncPart, desyncsOf } from './desyncs.js';
+import { button, clock, code, count, empty, facts, fill, link, make, options } from './dom.js';
 import { undrawable } from './live.js';
-import { downloadButton } from './replays.js';
+import { Projector } from './projector.js';
+import { resultPart } from './result.js';
 import { conditionsOf, layOut } from './sidebar.js';
 
-const VIEWS_A_SECOND = 15,
-  VIEWS_A_REQUEST = 20;
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16];
 
-/** Shows the frame that is wanted, with one request under way at a time however fast that changes. */
-class Projector {
-  /**
-   * @param {string} id
-   * @param {MapAnswer} replay
-   * @param {AbortSignal} signal
-   * @param {(moment: Moment, glideMs: number) => void} show
-   */
-  constructor(id, replay, signal, show) {
-    this.id = id;
-    this.last = replay.frames ?? 0;
-    this.hz = replay.tick_hz;
-    this.signal = signal;
-    this.show = show;
-    this.frame = 0;
-    this.speed = 1;
-    this.playing = false;
-    /** @type {number | null} */
-    this.wanted = null;
-    this.busy = false;
-  }
-
-  /** @param {number} frame */
-  seek(frame) {
-    this.frame = this.wanted = Math.min(Math.max(Math.round(frame) || 0, 0), this.last);
-    this.run();
-  }
-
-  /** @param {boolean} playing */
-  play(playing) {
-    this.playing = playing;
-    this.seek(playing && this.frame === this.last ? 0 : this.frame);
-  }
-
-  /**
-   * @param {number} frame
-   * @param {number} most
-   * @param {number} step
-   * @returns {Promise<Moment[]>}
-   */
-  async fetch(frame, most, step) {
-    if (frame > this.last && frame - step >= this.last) return [];
-    const query = `frame=${Math.min(frame, this.last)}&count=${most}&step=${step}`;
-    return (await call(`pages/replays/${this.id}/views?${query}`, this.signal)).views;
-  }
-
-  /** Until the end, a pause or a seek. */
-  async roll() {
-    const step = Math.max(1, Math.round((this.hz * this.speed) / VIEWS_A_SECOND));
-    const periodMs = (1000 * step) / (this.hz * this.speed);
-    let moments = await this.fetch(this.frame + step, VIEWS_A_REQUEST, step);
-    let dueMs = performance.now();
-    while (moments.length > 0) {
-      const next = this.fetch(moments[moments.length - 1].frame + step, VIEWS_A_REQUEST, step);
-      next.catch(() => {}); // It is thrown below, unless a seek has made it moot.
-      for (const moment of moments) {
-        if (this.wanted !== null || this.signal.aborted) return;
-        this.frame = moment.frame;
-        this.playing = moment.frame < this.last;
-        this.show(moment, periodMs);
-        dueMs = Math.max(dueMs + periodMs, performance.now());
-        await sleep(dueMs - performance.now());
-      }
-      moments = await next;
-    }
-  }
-
-  async run() {
-    if (this.busy) return;
-    this.busy = true;
+/**
+ * A link cannot carry the token, so the file comes through the page.
+ * @param {Visit} visit
+ * @param {(why: string) => void} complain
+ */
+function downloadButton(visit, complain) {
+  let busy = false;
+  const download = async () => {
+    if (busy) return;
+    busy = true;
+    complain('');
+    element.textContent = 'Downloading…';
     try {
-      while (this.wanted !== null) {
-        const frame = this.wanted;
-        this.wanted = null;
-        this.playing &&= frame < this.last;
-        this.show((await this.fetch(frame, 1, 1))[0], 0);
-        events.dispatchEvent(new Event('calm'));
-        if (this.playing && this.wanted === null) await this.roll();
-      }
+      const file = await visit.get(`v1/replays/${visit.id}`, {
+        blob: true,
+        limitMs: LIMIT_MS.long,
+      });
+      const href = URL.createObjectURL(file);
+      make('a', { href, download: `${visit.id}.lsr` }).click();
+      URL.revokeObjectURL(href);
     } catch (error) {
-      if (this.signal.aborted) return;
-      events.dispatchEvent(new CustomEvent('trouble', { detail: explain(error) }));
-      setTimeout(() => this.seek(this.frame), 2000);
-    } finally {
-      this.busy = false;
+      complain(explain(error));
     }
-  }
+    element.textContent = 'Download';
+    busy = false;
+  };
+  const element = button({ className: 'quiet' }, download, 'Download');
+  return element;
 }
 
-/** @param {Projector} projector @param {Desync[]} desyncs */
-function makeControls(projector, desyncs) {
-  const toggle = button(
-    { key: 'play', className: 'primary' },
-    () => projector.play(!projector.playing),
-    'Play',
-  );
-  const stepper = (
-    /** @type {number} */ by,
-    /** @type {string} */ title,
-    /** @type {string} */ sign,
-  ) =>
-    button(
-      { key: `step${by}`, title },
-      () => {
-        projector.playing = false;
-        projector.seek(projector.frame + by);
-      },
-      sign,
-    );
-  const slider = make('input', { type: 'range', max: String(projector.last), value: '0' });
-  slider.setAttribute('aria-label', 'Frame');
-  slider.oninput = () => projector.seek(slider.valueAsNumber);
-  const marks = desyncs.map(({ frame, player }) => {
-    const title = `${player} was out of sync at frame ${frame}`;
-    const mark = button({ key: `desync ${frame}`, className: 'mark', title }, () =>
-      projector.seek(frame),
-    );
-    mark.style.left = `${(100 * frame) / Math.max(projector.last, 1)}%`;
-    return mark;
+/** @param {Projector} projector @param {Chart} chart @param {Desync} desync */
+function markOf(projector, chart, { frame, player, seat }) {
+  const title = `${player} was out of sync at frame ${frame}`;
+  const mark = button({ className: 'mark', title }, () => {
+    projector.playing = false;
+    projector.seek(frame);
+    chart.select(`seat ${seat}`, true);
   });
+  mark.style.left = `${(100 * frame) / Math.max(projector.last, 1)}%`;
+  return mark;
+}
+
+/** @param {Projector} projector @param {Node[]} marks */
+function makeControls(projector, marks) {
+  const toggle = button({ className: 'primary' }, () => projector.play(!projector.playing), 'Play');
+  const step = (/** @type {number} */ by) => () => {
+    projector.playing = false;
+    projector.seek(projector.frame + by);
+  };
+  const slider = make('input', { type: 'range', label: 'Frame', max: String(projector.last) });
+  slider.oninput = () => projector.seek(slider.valueAsNumber);
   const speed = make(
     'select',
-    '',
-    ...SPEEDS.map((it) => make('option', { value: `${it}`, selected: it === 1 }, `${it}×`)),
+    { label: 'Speed' },
+    ...options(SPEEDS.map((it) => [`${it}`, `${it}×`])),
   );
-  speed.setAttribute('aria-label', 'Speed');
+  speed.value = '1';
   speed.onchange = () => {
     projector.speed = Number(speed.value);
     projector.seek(projector.frame);
@@ -146,64 +77,115 @@ function makeControls(projector, desyncs) {
     'div',
     'bar controls',
     toggle,
-    stepper(-1, 'One frame back', '‹'),
-    stepper(1, 'One frame on', '›'),
-    make('div', 'timeline grow', slider, make('div', 'marks', ...marks)),
+    button({ title: 'One frame back' }, step(-1), '‹'),
+    button({ title: 'One frame on' }, step(1), '›'),
+    make('div', 'timeline', slider, make('div', 'marks', ...marks)),
     time,
     speed,
   );
   const update = () => {
-    toggle.textContent = projector.playing ? 'Pause' : 'Play';
+    fill(toggle, projector.playing ? 'Pause' : 'Play');
     slider.valueAsNumber = projector.frame;
     time.textContent = `${clock(projector.frame / projector.hz)} / ${clock(projector.last / projector.hz)}`;
   };
   return { element, update };
 }
 
-/** @param {Visit} visit */
-export async function showViewer({ main, id, query, signal }) {
-  /** @type {[MapAnswer, {desyncs: Desync[]}, {views: Moment[]}]} */
-  const [replay, { desyncs }, { views }] = await Promise.all([
-    call(`pages/replays/${id}/map`, signal),
-    call(`pages/desyncs?room=${id}`, signal),
-    call(`pages/replays/${id}/views`, signal),
-  ]);
-  if (!replay.map && !views[0].view) return main.append(undrawable());
+/** @param {Visit} visit @param {Projector} projector @param {Chart} chart */
+function playOnSpace(visit, projector, chart) {
+  visit.main.onkeydown = (event) => {
+    if (event.key !== ' ' || (event.target !== visit.main && event.target !== chart.canvas)) return;
+    event.preventDefault();
+    projector.play(!projector.playing);
+  };
+}
 
-  const chart = new Chart(replay.map ?? {}, [], signal);
-  const facts = make('span', 'dim grow');
-  const projector = new Projector(id, replay, signal, ({ frame, view }, glideMs) => {
+/** @param {Visit} visit @param {MapAnswer} replay @param {Result | null} result */
+async function showReplay(visit, replay, result) {
+  const desyncs = await desyncsOf(visit, visit.id);
+  const chart = new Chart(visit);
+  const said = make('span', 'grow');
+  const complaint = make('span', 'error', replay.damage);
+  const complain = (/** @type {string} */ why) => fill(complaint, why || replay.damage);
+  const projector = new Projector(visit, replay, ({ frame, view }, glideMs) => {
     chart.show(view, glideMs);
     controls.update();
-    fill(
-      facts,
-      [
-        replay.world,
-        `frame ${count(frame)} of ${count(projector.last)}`,
-        ...conditionsOf(view),
-      ].join(' · '),
-    );
+    complain('');
+    const place = `frame ${count(frame)} of ${count(projector.last)}`;
+    fill(said, facts(replay.world, place, ...conditionsOf(view)));
   });
-  const controls = makeControls(projector, desyncs);
-  const head = make(
-    'div',
-    'bar',
-    make('h1', '', code(id)),
-    facts,
-    replay.damage && make('span', 'error', replay.damage),
-    downloadButton(id, signal),
+  projector.onrefused = (why) => {
+    complain(why);
+    controls.update();
+  };
+  const controls = makeControls(
+    projector,
+    desyncs.map((it) => markOf(projector, chart, it)),
   );
-  layOut(main, chart, head, controls.element);
-  addEventListener(
-    'keydown',
-    (event) => {
-      if (event.key !== ' ' || (event.target !== document.body && event.target !== chart.canvas))
-        return;
-      event.preventDefault();
-      projector.play(!projector.playing);
-    },
-    { signal },
-  );
+  const title = make('h1', '', code(visit.id));
+  layOut(chart, {
+    head: make('div', 'bar', title, said, complaint, downloadButton(visit, complain)),
+    foot: controls.element,
+    overview: () => result && resultPart(result),
+    ofSeat: (seat) => desyncPart(desyncs, seat, projector.frame),
+    stateOf: (seat, present) =>
+      !present &&
+      result?.players.some((it) => it.seat === seat && it.state === 'barred') &&
+      'barred',
+  });
+  chart.setMap(replay.map ?? {}, true);
+  playOnSpace(visit, projector, chart);
   // No one has joined at frame 0.
-  projector.seek(Number(query.get('frame') ?? 1));
+  projector.seek(Number(visit.chosen('frame') || 1));
+}
+
+/**
+ * Waits for the match to end. Gives null for a room that is unknown.
+ * @param {Visit} visit
+ * @returns {Promise<Result | null>}
+ */
+function resultOf(visit) {
+  const { id, main } = visit;
+  return new Promise((resolve) =>
+    visit.poll(1000, async (requests) => {
+      const answer = await requests.get(`v1/results/${id}`).catch(refusal);
+      if (answer.code !== 'no_result_yet') {
+        resolve(answer instanceof Refusal ? null : JSON.parse(answer.result));
+        return false;
+      }
+      const here = !((await requests.get(`v1/rooms/${id}`).catch(refusal)) instanceof Refusal);
+      const way = here ? link(`/rooms/${id}`, 'Watch it live') : 'Its replay will be shown here.';
+      fill(main, empty('This match has no result yet', way));
+      return true;
+    }),
+  );
+}
+
+/** @param {Visit} visit */
+export async function showViewer(visit) {
+  const { id, main } = visit;
+  const result = await resultOf(visit);
+  fill(main, make('p', 'dim', 'Loading the replay…'));
+  const get = (/** @type {string} */ what) =>
+    visit.get(`pages/replays/${id}/${what}`, { limitMs: LIMIT_MS.long }).catch(refusal);
+  /** @type {MapAnswer | Refusal} */
+  const replay = await get('map');
+  const refused = replay instanceof Refusal;
+  if (!refused && (replay.map || (await get('views')).views?.[0].view))
+    return showReplay(visit, replay, result);
+
+  const stored = !refused || replay.status !== 404;
+  if (!stored && !result)
+    return fill(main, empty('This room is unknown', `No match has the id ${id}.`));
+  const complaint = make('span', 'error');
+  const download = stored && downloadButton(visit, (why) => fill(complaint, why));
+  main.replaceChildren(
+    make('div', 'title', make('h1', '', code(id)), complaint, download),
+    make(
+      'div',
+      'stack',
+      result && make('div', 'card', resultPart(result)),
+      refused ? empty('There is no replay to watch', replay.message) : undrawable(),
+    ),
+  );
 }

@@ -1,8 +1,7 @@
-/* The requests that read the data folder. Room ids sort by age, so the newest is the last. */
+/* Lists the reports of desyncs. Room ids sort by age, so the newest is the last. */
 #include <cJSON.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/json.h"
@@ -13,7 +12,6 @@
 enum { MAX_REPORT_FILE_BYTES = 16 << 20, MAX_SEARCHED_ROOMS = 2000 };
 
 typedef struct room_list {
-    const char *before; /* or "" */
     char (*ids)[LS_ROOM_ID_BYTES];
     size_t count, capacity;
 } room_list;
@@ -21,34 +19,8 @@ typedef struct room_list {
 static void add_room(void *context, const char *room)
 {
     room_list *rooms = context;
-    if (rooms->before[0] && strcmp(room, rooms->before) >= 0)
-        return;
     rooms->ids = ls_grow(rooms->ids, &rooms->capacity, rooms->count + 1, sizeof *rooms->ids);
     ls_text_copy(rooms->ids[rooms->count++], LS_ROOM_ID_BYTES, room);
-}
-
-bool ls_list_replays(ls_page_request *request)
-{
-    room_list rooms = {request->room};
-    ls_folder_each_room(request->folder, "replays", ".lsr", add_room, &rooms);
-    ls_buffer *json = &request->json;
-    ls_json_array(json, "replays");
-    for (uint32_t listed = 0; rooms.count > 0 && listed < request->count;) {
-        const char *room = rooms.ids[--rooms.count];
-        struct stat status;
-        if (stat(ls_folder_file(request->folder, "replays/%s.lsr", room).text, &status) != 0)
-            continue; /* pruned just now */
-        ls_json_object(json, NULL);
-        ls_json_string(json, "room", room);
-        ls_json_integer(json, "bytes", status.st_size);
-        ls_json_integer(json, "ended_s", status.st_mtime);
-        ls_json_end_object(json);
-        listed++;
-    }
-    ls_json_end_array(json);
-    ls_json_bool(json, "more", rooms.count > 0);
-    free(rooms.ids);
-    return true;
 }
 
 static bool mentions(const cJSON *object, const char *key, const char *search)
@@ -109,7 +81,7 @@ static uint32_t write_reports(ls_page_request *request, const char *room, uint32
 
 bool ls_list_desyncs(ls_page_request *request)
 {
-    room_list rooms = {""};
+    room_list rooms = {0};
     if (request->room[0])
         add_room(&rooms, request->room);
     else
