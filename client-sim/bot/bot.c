@@ -11,14 +11,15 @@
 
 enum {
     CHEAT_AFTER_FRAMES = 20, /* early enough for the shortest match that is worth refereeing */
-    RETURN_US = 5000000,     /* ample for finding a connection dead, and making another */
+    DROP_OUT_AFTER_FRAMES = 30,
+    RETURN_US = 5000000, /* ample for finding a connection dead, and making another */
 };
 
 static void update(ls_bot *bot);
 
-static uint32_t sample(void *context, const ls_match *match, uint32_t seat)
+static void sample(void *context, const ls_match *match, uint32_t seat, uint32_t *words)
 {
-    return ls_match_bot_input(match, seat, &((ls_bot *)context)->memory);
+    ls_match_bot_input(match, seat, &((ls_bot *)context)->memory, words);
 }
 
 static void start_countdown(ls_bot *bot)
@@ -147,10 +148,10 @@ static bool slept_through_the_end(const ls_bot *bot)
 static ls_bot_outcome outcome_of(ls_bot *bot)
 {
     ls_client_status *status = &bot->status;
-    if (bot->command.size > LS_MAX_EVENT_BYTES) {
+    uint32_t limit = ls_game_limits(bot->plan.content->game).command_bytes;
+    if (bot->command.size > limit) {
         snprintf(status->message, sizeof status->message,
-                 "bot_command wrote %zu bytes, and the limit is %d", bot->command.size,
-                 LS_MAX_EVENT_BYTES);
+                 "bot_command wrote %zu bytes, and the limit is %u", bot->command.size, limit);
         return LS_BOT_LOST;
     }
     if (status->state == LS_CLIENT_ENDED)
@@ -184,6 +185,8 @@ static void update(ls_bot *bot)
     uint64_t due_us = ls_client_due_us(bot->client);
     wake_at(bot, LS_MIN(due_us, leave_due_us(bot)));
     bot->events.changed(bot->events.context, bot, &before);
+    if (bot->plan.away_ms > 0 && !bot->has_dropped_out && bot->frames_run >= DROP_OUT_AFTER_FRAMES)
+        ls_bot_drop_out(bot, bot->plan.away_ms);
 }
 
 ls_bot *ls_bot_start(uv_loop_t *loop, const ls_bot_plan *plan, const ls_bot_events *events,
@@ -235,6 +238,13 @@ void ls_bot_freeze(ls_bot *bot, uint32_t time_ms)
     forget_socket(bot);
     bot->thawed_us = ls_client_now_us() + time_ms * 1000ULL;
     wake_at(bot, bot->thawed_us);
+}
+
+void ls_bot_drop_out(ls_bot *bot, uint32_t time_ms)
+{
+    bot->has_dropped_out = true;
+    ls_client_drop_out(bot->client);
+    ls_bot_freeze(bot, time_ms);
 }
 
 void ls_bot_change_address(ls_bot *bot)

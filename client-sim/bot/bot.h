@@ -25,7 +25,8 @@ typedef struct ls_bot_plan {
     ls_impairment impairment; /* all zero for a clean link */
     int32_t buffer_frames;
     uint64_t seed;
-    bool cheats; /* soon after it starts to play, until it is caught */
+    bool cheats;      /* soon after it starts to play, until it is caught */
+    uint32_t away_ms; /* if set, it soon drops out for this long */
     /* If set, it leaves after playing this long, and waits no longer than this for a room. */
     uint32_t stay_ms;
 } ls_bot_plan;
@@ -54,6 +55,7 @@ struct ls_bot {
     ls_buffer command; /* that the client has yet to accept */
     uint64_t leave_us, thawed_us;
     uint32_t cheated_connections;
+    bool has_dropped_out;
     uv_timer_t timer;
     uv_poll_t *poll; /* NULL while frozen */
 };
@@ -72,11 +74,13 @@ static inline bool ls_bot_has_room(const ls_bot *bot)
     return bot->status.room[0] != '\0';
 }
 
-/* None of these three may be called from the bot's own events. */
+/* None of these may be called from the bot's own events. */
 
 /* It leaves the match now. */
 void ls_bot_leave(ls_bot *bot);
 /* It neither reads nor sends for that long, like a process that is stopped. */
 void ls_bot_freeze(ls_bot *bot, uint32_t time_ms);
+/* The same, and it then comes back with no state, like a process that has crashed. */
+void ls_bot_drop_out(ls_bot *bot, uint32_t time_ms);
 /* Its datagrams come from another port from now on, and the client is not told: what a NAT does. */
 void ls_bot_change_address(ls_bot *bot);

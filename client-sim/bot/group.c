@@ -121,6 +121,8 @@ static bool start_bot(ls_bot_group *group, uv_loop_t *loop, uint32_t number, ls_
     ls_bot_plan plan = config->plan;
     plan.number = number;
     plan.cheats = number < config->cheats;
+    if (number < config->count - config->drops)
+        plan.away_ms = 0;
     plan.seed = ls_random_u64(&own->random);
     plan.impairment.seed = ls_random_u64(&own->random);
     if (config->tickets.count > 0)

@@ -12,6 +12,7 @@ typedef struct ls_bot_group_config {
     ls_bot_plan plan; /* every bot's, but for its number, seeds, ticket and honesty */
     uint32_t count;
     uint32_t cheats;  /* the first so many */
+    uint32_t drops;   /* only the last so many keep the plan's `away_ms` */
     ls_words tickets; /* one for each bot, or none */
     bool light;       /* see light.h */
     bool again;       /* after each match a bot queues for another, until the group is stopped */

@@ -91,15 +91,9 @@ static void close_content(void *content)
 static void *create(const ls_setup *setup, ls_sink error)
 {
     ls_content *content = (ls_content *)setup->opened;
-    ls_header header = ls_match_header_for(content, setup->progress);
-    header.rules = setup->rules;
-    header.seats = setup->seats;
-    header.tick_hz = setup->tick_hz;
-    header.seed = setup->seed;
-    strncat(header.world, setup->world, sizeof header.world - 1);
-
     ls_error why;
-    simulation *shared = simulate(content, &header, setup->progress, &why);
+    simulation *shared =
+        simulate(content, ls_match_header(ls_match_of_setup(setup)), setup->progress, &why);
     if (!shared) {
         ls_sink_print(error, "%s", why.text);
         return NULL;
@@ -183,9 +177,9 @@ static bool load(void *state, ls_bytes snapshot)
     return ls_match_load(own->real, match->frame, snapshot);
 }
 
-static uint32_t bot_input(const void *match, uint32_t seat, ls_bot_memory *memory)
+static void bot_words(const void *match, uint32_t seat, ls_bot_memory *memory, uint32_t *words)
 {
-    return ls_match_bot_input(((const light_match *)match)->shared->real, seat, memory);
+    ls_match_bot_input(((const light_match *)match)->shared->real, seat, memory, words);
 }
 
 static void bot_command(const void *match, uint32_t seat, ls_bot_memory *memory, ls_sink command)
@@ -205,6 +199,10 @@ const ls_game *ls_light_game(const ls_game *real)
         .tick_hz = real->tick_hz,
         .legal_bits = real->legal_bits,
         .press_bits = real->press_bits,
+        .input_words = real->input_words,
+        .input_bits = real->input_bits,
+        .max_command_bytes = real->max_command_bytes,
+        .command_bytes_per_second = real->command_bytes_per_second,
         .create = create,
         .destroy = destroy,
         .step = step,
@@ -213,7 +211,7 @@ const ls_game *ls_light_game(const ls_game *real)
         .open_content = open_content,
         .close_content = close_content,
         .checksum = checksum,
-        .bot_input = bot_input,
+        .bot_words = bot_words,
         .bot_command = bot_command,
     };
     return &light_game;

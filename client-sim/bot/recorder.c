@@ -17,7 +17,7 @@ struct ls_bot_recorder {
     char name[48];
     ls_opening opening;
     ls_content *content;
-    ls_buffer progress;
+    ls_buffer progress, options;
     ls_baseline baseline;
     uint32_t checked_frame;
     ls_buffer records; /* a journal's, between its start and its end */
@@ -36,10 +36,12 @@ ls_bot_recorder *ls_bot_recorder_new(const ls_bot *bot)
     memcpy(opening->room, bot->status.room, sizeof opening->room);
     opening->started_unix_s = (uint64_t)time(NULL);
     opening->header = *ls_match_header(match);
+    ls_write(&recorder->options, opening->header.options.data, opening->header.options.size);
+    opening->header.options = ls_buffer_bytes(&recorder->options);
     opening->progress = ls_buffer_bytes(&recorder->progress);
     if (!ls_header_is_relay(&opening->header))
         opening->content = recorder->content->bytes;
-    recorder->baseline.seats = opening->header.seats;
+    recorder->baseline = ls_baseline_of(&opening->header);
 
     /* The server chose the id, and must not choose the folder. */
     snprintf(recorder->name, sizeof recorder->name, "desync-%s", opening->room);
@@ -53,6 +55,7 @@ void ls_bot_recorder_free(ls_bot_recorder *recorder)
 {
     ls_content_release(recorder->content);
     ls_buffer_free(&recorder->progress);
+    ls_buffer_free(&recorder->options);
     ls_buffer_free(&recorder->records);
     ls_buffer_free(&recorder->report);
     free(recorder);

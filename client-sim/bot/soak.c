@@ -103,10 +103,12 @@ static void inject_fault(ls_soak *soak, ls_bot *bot, uint64_t now_ms)
         return;
     soak->faults++;
     own->no_fault_until_ms = now_ms + 2ULL * LONG_FREEZE_MS;
-    uint32_t kind = ls_random_below(&soak->random, 8);
+    uint32_t kind = ls_random_below(&soak->random, 9);
     if (kind == 0)
         ls_bot_freeze(bot, LONG_FREEZE_MS);
-    else if (kind <= 3)
+    else if (kind == 1)
+        ls_bot_drop_out(bot, LONG_FREEZE_MS);
+    else if (kind <= 4)
         ls_bot_change_address(bot);
     else
         ls_bot_freeze(bot, ls_random_below(&soak->random, MAX_SHORT_FREEZE_MS));

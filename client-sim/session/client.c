@@ -180,10 +180,15 @@ void ls_client_close(ls_client *client)
 
 uint32_t ls_client_update(ls_client *client, uint32_t buttons)
 {
+    return ls_client_update_words(client, (const uint32_t[LS_MAX_INPUT_WORDS]){buttons});
+}
+
+uint32_t ls_client_update_words(ls_client *client, const uint32_t *words)
+{
     uint64_t now_us = ls_client_now_us();
     ls_transport_events events = ls_client_session_events(client->session);
     ls_link_receive(client->link, now_us, &events);
-    ls_client_session_update(client->session, buttons, now_us);
+    ls_client_session_update(client->session, words, now_us);
     ls_link_flush(client->link, now_us);
     return ls_client_session_state(client->session);
 }
@@ -224,4 +229,9 @@ intptr_t ls_client_descriptor(const ls_client *client)
 ls_match *ls_client_confirmed(const ls_client *client)
 {
     return ls_client_session_match(client->session);
+}
+
+void ls_client_drop_out(ls_client *client)
+{
+    ls_client_session_drop_out(client->session);
 }

@@ -13,7 +13,7 @@ typedef struct ls_client_extras {
     const ls_impairment *impairment;
     /* In place of the buttons given to ls_client_update: asked once for each input, with the
      * config's context. */
-    uint32_t (*sample)(void *context, const ls_match *match, uint32_t seat);
+    void (*sample)(void *context, const ls_match *match, uint32_t seat, uint32_t *words);
 } ls_client_extras;
 
 ls_client *ls_client_open_with(const ls_client_config *config, const ls_client_extras *extras,
@@ -26,6 +26,9 @@ uint64_t ls_client_due_us(const ls_client *client);
 
 /* The socket, to wait on. */
 intptr_t ls_client_descriptor(const ls_client *client);
+
+/* See ls_client_session_drop_out. */
+void ls_client_drop_out(ls_client *client);
 
 /* The confirmed match, or NULL. Whoever changes it is a cheat. */
 ls_match *ls_client_confirmed(const ls_client *client);

@@ -1,12 +1,10 @@
+#include <string.h>
+
 #include "base/memory.h"
-#include "game/interface.h"
 #include "session/internal.h"
 
 /* With no word from the server for this long, it may have stopped: send nothing further ahead. */
 enum { MAX_GUESS_US = 500000 };
-
-/* Uplinks thin out to this while cut off, so that a stalled server wakes to no heap of them. */
-enum { CUT_OFF_HEARTBEAT_US = 100000 };
 
 const ls_input *ls_inputs_find(const ls_client_session *session, uint32_t frame)
 {
@@ -32,16 +30,19 @@ static uint64_t next_due_us(const ls_client_session *session, uint32_t limit)
 }
 
 /* An input that is sampled while the room stands still runs much later, so it has no new press. */
-static uint32_t word_of(const ls_client_session *session, uint32_t buttons)
+void ls_inputs_peek(const ls_client_session *session, uint32_t *words)
 {
-    const ls_game *game = session->config.game;
-    const ls_input *last = ls_inputs_find(session, session->inputs.next - 1);
-    uint32_t barred = session->playout.held ? game->press_bits & ~(last ? last->word : 0) : 0;
-    return (buttons | session->inputs.pressed) & ls_game_legal_bits(game) & ~barred;
+    const ls_inputs *inputs = &session->inputs;
+    const ls_input *last = ls_inputs_find(session, inputs->next - 1);
+    for (uint32_t i = 0; i < session->welcome.header.limits.input_words; i++) {
+        ls_input_bits bits = ls_game_input_bits(session->config.game, i);
+        uint32_t barred = session->playout.held ? bits.press & ~(last ? last->words[i] : 0) : 0;
+        words[i] = (inputs->held[i] | inputs->pressed[i]) & bits.legal & ~barred;
+    }
 }
 
 /* Samples every input that is due, and gives whether there was any. */
-static bool sample(ls_client_session *session, uint32_t buttons, uint32_t limit, uint64_t now_us)
+static bool sample(ls_client_session *session, uint32_t limit, uint64_t now_us)
 {
     const ls_client_session_config *config = &session->config;
     ls_inputs *inputs = &session->inputs;
@@ -52,59 +53,34 @@ static bool sample(ls_client_session *session, uint32_t buttons, uint32_t limit,
     inputs->next = LS_MAX(inputs->next, inputs->unacknowledged);
     uint32_t first = inputs->next;
     while ((inputs->due_us = next_due_us(session, limit)) <= now_us) {
-        uint32_t word = config->sample
-                            ? config->sample(config->context, session->match, session->welcome.seat)
-                            : word_of(session, buttons);
-        inputs->ring[inputs->next % LS_INPUT_REACH] = (ls_input){inputs->next, word, now_us};
-        inputs->next++;
-        inputs->pressed = 0;
+        ls_input input = {inputs->next, .sampled_us = now_us};
+        if (config->sample)
+            config->sample(config->context, session->match, session->welcome.seat, input.words);
+        else
+            ls_inputs_peek(session, input.words);
+        inputs->ring[inputs->next++ % LS_INPUT_REACH] = input;
+        memset(inputs->pressed, 0, sizeof inputs->pressed);
     }
     return inputs->next != first;
 }
 
-/* With no input to carry it, an uplink still goes about once a frame. The extra half keeps it from
- * going just ahead of one that has. */
-static uint64_t heartbeat_us(const ls_client_session *session)
-{
-    if (ls_client_session_is_cut_off(session))
-        return session->sent_us + CUT_OFF_HEARTBEAT_US;
-    uint64_t period_us = (uint64_t)session->clock.period_us;
-    return session->sent_us + period_us +
-           (session->inputs.due_us != UINT64_MAX ? period_us / 2 : 0);
-}
-
-void ls_inputs_update(ls_client_session *session, uint32_t buttons, uint64_t now_us)
+void ls_inputs_update(ls_client_session *session, const uint32_t *words, uint64_t now_us)
 {
     ls_inputs *inputs = &session->inputs;
-    inputs->pressed |= buttons & ~inputs->buttons & session->config.game->press_bits;
-    inputs->buttons = buttons;
-    if (session->playout.held)
-        inputs->pressed = 0;
-
-    ls_uplink uplink;
-    uint32_t limit =
-        input_limit(session, ls_checked_states_report(&session->checked, &uplink.reports));
-    if (!sample(session, buttons, limit, now_us) && now_us < heartbeat_us(session))
-        return;
-
-    uplink.generation = session->generation;
-    uplink.settled = ls_clock_is_settled(&session->clock);
-    uplink.stamp_ms = (uint16_t)(now_us / 1000);
-    uplink.received = session->playout.received;
-    uplink.first_input = inputs->unacknowledged;
-    uplink.input_count = 0;
-    for (uint32_t frame = uplink.first_input; frame < LS_MIN(inputs->next, limit); frame++)
-        uplink.inputs[uplink.input_count++] = inputs->ring[frame % LS_INPUT_REACH].word;
-
-    uint8_t storage[LS_MAX_MESSAGE];
-    ls_buffer out = ls_buffer_over(storage, sizeof storage);
-    ls_uplink_write(&out, &uplink);
-    ls_netchan_send(&session->netchan, LS_CHANNEL_FRAMES, ls_buffer_bytes(&out));
-    ls_netchan_pump(&session->netchan, &session->packing, now_us);
-    session->sent_us = now_us;
+    for (uint32_t i = 0; i < session->welcome.header.limits.input_words; i++) {
+        uint32_t presses = ls_game_input_bits(session->config.game, i).press;
+        inputs->pressed[i] |= words[i] & ~inputs->held[i] & presses;
+        inputs->held[i] = words[i];
+        if (session->playout.held)
+            inputs->pressed[i] = 0;
+    }
+    ls_reports reports;
+    uint32_t limit = input_limit(session, ls_checked_states_report(&session->checked, &reports));
+    if (sample(session, limit, now_us) || now_us >= ls_uplink_due_us(session))
+        ls_uplink_send(session, &reports, limit, now_us);
 }
 
 uint64_t ls_inputs_due_us(const ls_client_session *session)
 {
-    return LS_MIN(session->inputs.due_us, heartbeat_us(session));
+    return LS_MIN(session->inputs.due_us, ls_uplink_due_us(session));
 }

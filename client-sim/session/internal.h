@@ -3,7 +3,8 @@
  *   session.c   the connection: getting in, and getting back in
  *   loading.c   the welcome, content and snapshots
  *   playout.c   frames, from the downlink to the step
- *   inputs.c    inputs and reports, from the buttons to the uplink
+ *   inputs.c    when the buttons are sampled
+ *   uplink.c    what the server is sent
  *   predict.c   where to draw the player */
 #pragma once
 
@@ -12,6 +13,7 @@
 #include "game/frame.h"
 #include "session/checked_states.h"
 #include "session/clock.h"
+#include "session/commands.h"
 #include "session/session.h"
 
 typedef enum ls_client_stage {
@@ -30,8 +32,9 @@ typedef enum ls_client_stage {
 typedef struct ls_playout {
     ls_buffer queue;
     uint32_t received;
-    int64_t play_us; /* of that one */
-    uint32_t end;    /* the match's last frame, once known */
+    ls_reassembly pieces; /* of the frames after that one */
+    int64_t play_us;      /* of that one */
+    uint32_t end;         /* the match's last frame, once known */
     bool held;
     ls_baseline baseline;
     uint64_t trail;   /* of the frames that were run */
@@ -40,30 +43,18 @@ typedef struct ls_playout {
 
 typedef struct ls_input {
     uint32_t frame;
-    uint32_t word;
+    uint32_t words[LS_MAX_INPUT_WORDS];
     uint64_t sampled_us;
 } ls_input;
 
 typedef struct ls_inputs {
     uint32_t unacknowledged; /* the first that the server may lack */
     uint32_t next;
-    uint32_t buttons; /* at the last update */
-    uint32_t pressed; /* since the last was sampled */
-    uint64_t due_us;  /* of the next; UINT64_MAX while there can be none */
+    uint32_t held[LS_MAX_INPUT_WORDS];    /* at the last update */
+    uint32_t pressed[LS_MAX_INPUT_WORDS]; /* since the last was sampled */
+    uint64_t due_us;                      /* of the next; UINT64_MAX while there can be none */
     ls_input ring[LS_INPUT_REACH];
 } ls_inputs;
-
-typedef struct ls_kept_command {
-    uint8_t size;
-    uint8_t message[1 + LS_MAX_EVENT_BYTES];
-} ls_kept_command;
-
-typedef struct ls_commands {
-    ls_rate rate;
-    uint32_t first; /* how many of the seat's came before those that are kept */
-    uint32_t count;
-    ls_kept_command kept[LS_COMMAND_BURST];
-} ls_commands;
 
 typedef struct ls_prediction {
     bool known;
@@ -85,14 +76,14 @@ struct ls_client_session {
     uint64_t heard_us;    /* when the queue or a room last spoke, or the first update */
     uint32_t patience_ms; /* how long after that it gives up */
     uint64_t sent_us;
-    ls_rate packing;
+    ls_rate packing, extra_uplinks;
     ls_commands commands;
 
     bool welcomed; /* ever */
     ls_welcome welcome;
     uint8_t needs;
     ls_content *content;
-    ls_buffer progress;
+    ls_buffer progress, options;
     ls_unpacker interrupted; /* what had come of a transfer when its connection was lost */
     ls_match *match;
     bool has_run; /* it is at a frame of the match, and not only created */
@@ -129,6 +120,7 @@ bool ls_loading_take_resume(ls_client_session *session, ls_reader *in);
 bool ls_loading_take_bulk(ls_client_session *session, ls_message_kind kind, ls_reader *in);
 /* Answers the offer in `inbox` with what the client has already. */
 ls_arrival ls_loading_accept(ls_client_session *session, ls_inbox *inbox);
+void ls_loading_forget_match(ls_client_session *session);
 /* Call it before the netchan is closed, so that a transfer need not begin again. */
 void ls_loading_interrupt(ls_client_session *session);
 
@@ -138,15 +130,19 @@ void ls_playout_run(ls_client_session *session, uint64_t now_us);
 uint64_t ls_playout_due_us(const ls_client_session *session);
 
 /* inputs.c */
-void ls_inputs_update(ls_client_session *session, uint32_t buttons, uint64_t now_us);
+/* Takes what is held now, samples what is due, and has it sent. */
+void ls_inputs_update(ls_client_session *session, const uint32_t *words, uint64_t now_us);
 uint64_t ls_inputs_due_us(const ls_client_session *session);
 /* What was sampled for that frame, or NULL. */
 const ls_input *ls_inputs_find(const ls_client_session *session, uint32_t frame);
+/* What would be, if the next were sampled now. */
+void ls_inputs_peek(const ls_client_session *session, uint32_t *words);
 
-/* commands.c */
-bool ls_commands_take_ack(ls_client_session *session, ls_reader *in);
-/* For a new session, whose server has taken that many of the seat's commands. */
-void ls_commands_resend(ls_client_session *session, uint32_t taken);
+/* uplink.c */
+/* It has no input for `input_limit` or later. */
+void ls_uplink_send(ls_client_session *session, const ls_reports *reports, uint32_t input_limit,
+                    uint64_t now_us);
+uint64_t ls_uplink_due_us(const ls_client_session *session);
 
 /* predict.c */
-void ls_predict_update(ls_client_session *session, uint32_t buttons, uint64_t now_us);
+void ls_predict_update(ls_client_session *session, uint64_t now_us);

@@ -56,7 +56,8 @@ static bool open_content(ls_client_session *session, ls_bytes bytes)
 static bool is_same_match(const ls_welcome *a, const ls_welcome *b)
 {
     return strcmp(a->room, b->room) == 0 && a->seat == b->seat &&
-           a->header.seats == b->header.seats && a->header.seed == b->header.seed;
+           a->header.seats == b->header.seats && a->header.seed == b->header.seed &&
+           ls_limits_equal(a->header.limits, b->header.limits);
 }
 
 bool ls_loading_take_welcome(ls_client_session *session, ls_reader *in)
@@ -81,13 +82,15 @@ bool ls_loading_take_welcome(ls_client_session *session, ls_reader *in)
     session->patience_ms =
         LS_CLAMP(grace_ms, (uint32_t)LEAST_GRACE_MS, UINT32_MAX - LAST_TRY_MS) + LAST_TRY_MS;
     session->welcome = welcome;
+    session->welcome.header.options = ls_buffer_bytes(&session->options);
     session->stage = LS_CLIENT_STAGE_LOADING;
     session->generation = 0;
     session->playout.end = 0;
     session->playout.held = true;
     session->inputs = (ls_inputs){.due_us = UINT64_MAX};
     ls_clock_init(&session->clock, header->tick_hz);
-    ls_commands_resend(session, welcome.commands);
+    ls_reassembly_reset(&session->playout.pieces, 0);
+    ls_commands_restart(&session->commands, header->limits, welcome.commands);
 
     session->needs = 0;
     if (ls_header_is_relay(header)) {
@@ -98,17 +101,28 @@ bool ls_loading_take_welcome(ls_client_session *session, ls_reader *in)
     }
     if (!is_digest_of(&header->progress, ls_buffer_bytes(&session->progress)))
         session->needs |= LS_NEED_PROGRESS;
+    if (welcome.has_options && session->options.size == 0)
+        session->needs |= LS_NEED_OPTIONS;
     send_needs(session);
     return true;
 }
 
+static bool is_sound_part(const ls_header *header, uint8_t part, ls_bytes bytes)
+{
+    if (part == LS_NEED_OPTIONS)
+        return bytes.size <= LS_MAX_OPTIONS_BYTES;
+    return is_digest_of(part == LS_NEED_CONTENT ? &header->content : &header->progress, bytes);
+}
+
 static bool take_part(ls_client_session *session, uint8_t part, ls_bytes bytes)
 {
-    const ls_header *header = &session->welcome.header;
-    if (!(session->needs & part) ||
-        !is_digest_of(part == LS_NEED_CONTENT ? &header->content : &header->progress, bytes))
+    ls_header *header = &session->welcome.header;
+    if (!(session->needs & part) || !is_sound_part(header, part, bytes))
         return false;
-    if (part == LS_NEED_PROGRESS) {
+    if (part == LS_NEED_OPTIONS) {
+        ls_write(&session->options, bytes.data, bytes.size);
+        header->options = ls_buffer_bytes(&session->options);
+    } else if (part == LS_NEED_PROGRESS) {
         ls_buffer_clear(&session->progress);
         ls_write(&session->progress, bytes.data, bytes.size);
     } else if (!open_content(session, bytes)) {
@@ -120,11 +134,17 @@ static bool take_part(ls_client_session *session, uint8_t part, ls_bytes bytes)
     return true;
 }
 
+void ls_loading_forget_match(ls_client_session *session)
+{
+    ls_match_destroy(session->match);
+    session->match = NULL;
+    session->has_run = false;
+}
+
 /* The old match goes first, since a game may have room for only one. */
 static bool create_match(ls_client_session *session, ls_error *why)
 {
-    ls_match_destroy(session->match);
-    session->has_run = false;
+    ls_loading_forget_match(session);
     session->match = ls_match_create(session->content, &session->welcome.header,
                                      ls_buffer_bytes(&session->progress), why);
     return session->match != NULL;
@@ -138,15 +158,19 @@ static bool load(ls_client_session *session, uint32_t frame, ls_bytes state, ls_
         return true;
     if (ls_match_load(session->match, frame, state))
         return true;
-    session->has_run = false;
-    ls_match_destroy(session->match);
-    session->match = NULL;
+    ls_loading_forget_match(session);
     return LS_FAIL(why, "the game refuses the server's snapshot of frame %u", frame);
 }
 
-/* The frames that come from now on follow the playout's baseline. */
-static void start_running(ls_client_session *session, uint8_t generation)
+static uint64_t read_offset(const ls_client_session *session, ls_reader *in)
 {
+    return session->netchan.features & LS_FEATURE_PIECES ? ls_read_offset(in) : 0;
+}
+
+/* The frames that come from now on follow the playout's baseline, and their pieces `offset`. */
+static void start_running(ls_client_session *session, uint8_t generation, uint64_t offset)
+{
+    ls_reassembly_reset(&session->playout.pieces, offset);
     session->stage = LS_CLIENT_STAGE_RUNNING;
     session->has_run = true;
     session->tries = 0;
@@ -160,9 +184,10 @@ static bool take_snapshot(ls_client_session *session, ls_reader *in)
 {
     uint8_t generation = ls_read_u8(in);
     bool repairs = ls_read_upto(in, 1);
-    ls_baseline baseline;
-    ls_baseline_read(in, session->welcome.header.seats, &baseline);
+    ls_baseline baseline = ls_baseline_of(&session->welcome.header);
+    ls_baseline_read(in, &baseline);
     uint64_t trail = session->netchan.features & LS_FEATURE_RESUME ? ls_read_u64(in) : 0;
+    uint64_t offset = read_offset(session, in);
     if (in->failed || generation == 0 || baseline.number > INT32_MAX || session->needs != 0)
         return false;
     ls_error why;
@@ -174,16 +199,17 @@ static bool take_snapshot(ls_client_session *session, ls_reader *in)
     session->playout.trail = trail;
     session->playout.checked = 0;
     ls_checked_states_reset(&session->checked, baseline.number);
-    start_running(session, generation);
+    start_running(session, generation, offset);
     return true;
 }
 
 bool ls_loading_take_resume(ls_client_session *session, ls_reader *in)
 {
     uint8_t generation = ls_read_u8(in);
+    uint64_t offset = read_offset(session, in);
     if (!ls_members_skip(in) || generation == 0 || !can_resume(session))
         return false;
-    start_running(session, generation);
+    start_running(session, generation, offset);
     return true;
 }
 
@@ -243,6 +269,8 @@ bool ls_loading_take_bulk(ls_client_session *session, ls_message_kind kind, ls_r
         return take_part(session, LS_NEED_CONTENT, ls_read_bytes(in, in->left));
     case LS_MESSAGE_PROGRESS:
         return take_part(session, LS_NEED_PROGRESS, ls_read_bytes(in, in->left));
+    case LS_MESSAGE_OPTIONS:
+        return take_part(session, LS_NEED_OPTIONS, ls_read_bytes(in, in->left));
     case LS_MESSAGE_SNAPSHOT:
         return take_snapshot(session, in);
     case LS_MESSAGE_FETCH:

@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "game/interface.h"
 #include "session/internal.h"
 
 enum {
@@ -37,37 +38,70 @@ static void take_news(ls_client_session *session, const ls_downlink *downlink, u
     }
 }
 
+/* Queues the next frame, unless there is no room for it. */
+static bool enqueue(ls_client_session *session, ls_bytes frame)
+{
+    ls_playout *playout = &session->playout;
+    bool tail = playout->end != 0 && !ls_client_session_has_seat(session);
+    uint32_t number = playout->received + 1;
+    if (number - playout->baseline.number > (tail ? MAX_TAIL_FRAMES : MAX_BUFFERED_FRAMES))
+        return false;
+    int64_t play_us = ls_clock_play_us(&session->clock, number, session->config.buffer_frames);
+    playout->play_us =
+        tail ? LS_MAX(play_us, playout->play_us + session->clock.period_us) : play_us;
+    ls_write_u64(&playout->queue, (uint64_t)LS_MAX(playout->play_us - EARLY_US, 0));
+    ls_write(&playout->queue, frame.data, frame.size);
+    playout->received = number;
+    return true;
+}
+
+static bool take_whole_frames(ls_client_session *session, const ls_downlink *downlink)
+{
+    ls_playout *playout = &session->playout;
+    ls_reader in = ls_reader_of(downlink->frames);
+    for (uint32_t number = downlink->first; in.left > 0 && number <= playout->received + 1;
+         number++) {
+        ls_bytes frame = ls_frame_skip(&in, &playout->baseline);
+        if (in.failed || number > downlink->head)
+            return false;
+        if (number > playout->received && enqueue(session, frame))
+            ls_reassembly_consume(&playout->pieces, frame.size);
+    }
+    return true;
+}
+
+/* A frame that does not read is taken to be cut short, until it is longer than any can be. */
+static bool take_piece(ls_client_session *session, const ls_piece *piece)
+{
+    ls_playout *playout = &session->playout;
+    ls_reassembly_put(&playout->pieces, piece);
+    ls_bytes ready = ls_reassembly_ready(&playout->pieces);
+    ls_reader in = ls_reader_of(ready);
+    size_t used = 0;
+    while (in.left > 0 && playout->received < session->clock.head) {
+        ls_bytes frame = ls_frame_skip(&in, &playout->baseline);
+        if (in.failed || !enqueue(session, frame))
+            break;
+        used += frame.size;
+    }
+    ls_reassembly_consume(&playout->pieces, used);
+    return !in.failed || ready.size - used < LS_MAX_FRAME_BYTES;
+}
+
 bool ls_playout_take(ls_client_session *session, ls_bytes datagram, bool newest, uint64_t now_us)
 {
     ls_downlink downlink;
     if (!ls_downlink_read(datagram, &downlink))
         return false;
-    if (newest && downlink.head < session->clock.head)
+    if (newest && (downlink.head < session->clock.head ||
+                   (downlink.has_ack && !ls_commands_take_ack(&session->commands, &downlink))))
         return false;
     if (newest)
         take_news(session, &downlink, now_us);
     if (session->stage != LS_CLIENT_STAGE_RUNNING || !session->clock.heard)
         return true;
-
-    ls_playout *playout = &session->playout;
-    bool tail = playout->end != 0 && !ls_client_session_has_seat(session);
-    uint32_t limit = tail ? MAX_TAIL_FRAMES : MAX_BUFFERED_FRAMES;
-    ls_reader in = ls_reader_of(downlink.frames);
-    for (uint32_t number = downlink.first; in.left > 0 && number <= playout->received + 1;
-         number++) {
-        ls_bytes frame = ls_frame_skip(&in, playout->baseline.seats);
-        if (in.failed || number > downlink.head)
-            return false;
-        if (number <= playout->received || number - playout->baseline.number > limit)
-            continue;
-        int64_t play_us = ls_clock_play_us(&session->clock, number, session->config.buffer_frames);
-        playout->play_us =
-            tail ? LS_MAX(play_us, playout->play_us + session->clock.period_us) : play_us;
-        ls_write_u64(&playout->queue, (uint64_t)LS_MAX(playout->play_us - EARLY_US, 0));
-        ls_write(&playout->queue, frame.data, frame.size);
-        playout->received = number;
-    }
-    return true;
+    return downlink.has_piece ? take_piece(session, &downlink.piece)
+                              : take_whole_frames(session, &downlink);
 }
 
 static void give_cues(ls_client_session *session, uint32_t frame)
@@ -91,6 +125,11 @@ static void note_own_input(ls_client_session *session, const ls_frame *frame, ui
     if (input)
         session->status.latency_ms = (uint32_t)((now_us - input->sampled_us + 500) / 1000);
     session->was_filled = filled;
+
+    uint32_t commands = 0;
+    for (const ls_event *event = frame->events; event < frame->events + frame->event_count; event++)
+        commands += event->kind == LS_EVENT_COMMAND && event->seat == session->welcome.seat;
+    ls_commands_confirm(&session->commands, frame->number, commands);
 }
 
 static void step(ls_client_session *session, const ls_frame *frame, uint64_t now_us)
@@ -106,8 +145,11 @@ static void step(ls_client_session *session, const ls_frame *frame, uint64_t now
     if (ls_client_session_has_seat(session))
         note_own_input(session, frame, now_us);
     give_cues(session, frame->number);
-    if (session->config.on_frame)
-        session->config.on_frame(session->config.context, frame);
+    if (!session->config.on_frame)
+        return;
+    ls_frame_events storage;
+    ls_frame view = ls_game_view_of_frame(session->config.game, frame, &storage);
+    session->config.on_frame(session->config.context, &view);
 }
 
 static bool may_step(const ls_client_session *session)

@@ -2,7 +2,6 @@
  * held now. What is shown moves at the speed between those two, so it answers at once, and is drawn
  * gently towards the point between them, so a wrong guess never makes it jump. */
 #include "base/memory.h"
-#include "game/interface.h"
 #include "session/internal.h"
 
 enum {
@@ -33,16 +32,18 @@ static bool is_far(const ls_pose *a, const ls_pose *b)
 }
 
 /* The poses before and after the input that is next to be sampled. */
-static bool guess(const ls_client_session *session, uint32_t buttons, ls_pose *from, ls_pose *to)
+static bool guess(const ls_client_session *session, ls_pose *from, ls_pose *to)
 {
     const ls_game *game = session->config.game;
-    uint32_t words[LS_INPUT_REACH + 1], count = 0;
+    uint32_t stride = session->welcome.header.limits.input_words;
+    uint32_t words[(LS_INPUT_REACH + 1) * LS_MAX_INPUT_WORDS], count = 0;
     for (uint32_t frame = ls_match_frame(session->match) + 1;
-         frame < session->inputs.next && count < LS_INPUT_REACH; frame++) {
+         frame < session->inputs.next && count < LS_INPUT_REACH; frame++, count++) {
         const ls_input *input = ls_inputs_find(session, frame);
-        words[count++] = input ? input->word : 0;
+        for (uint32_t i = 0; i < stride; i++)
+            words[count * stride + i] = input ? input->words[i] : 0;
     }
-    words[count] = (buttons | session->inputs.pressed) & ls_game_legal_bits(game);
+    ls_inputs_peek(session, words + count * stride);
 
     bool moving = session->stage == LS_CLIENT_STAGE_RUNNING && !session->playout.held &&
                   session->inputs.due_us != UINT64_MAX;
@@ -51,14 +52,14 @@ static bool guess(const ls_client_session *session, uint32_t buttons, ls_pose *f
            game->predict(state, session->welcome.seat, words, count + moving, to);
 }
 
-void ls_predict_update(ls_client_session *session, uint32_t buttons, uint64_t now_us)
+void ls_predict_update(ls_client_session *session, uint64_t now_us)
 {
     ls_prediction *prediction = &session->prediction;
     ls_pose from = {0}, to = {0};
     bool was_known = prediction->known;
     prediction->known = session->has_run && session->config.game->predict &&
                         !session->config.sample && ls_client_session_has_seat(session) &&
-                        guess(session, buttons, &from, &to);
+                        guess(session, &from, &to);
     if (!prediction->known)
         return;
 

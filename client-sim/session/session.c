@@ -36,8 +36,25 @@ static void send_kind(ls_client_session *session, uint8_t kind)
     ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, (ls_bytes){&kind, 1});
 }
 
+/* So that a player can resign, and quit at once. */
+static void send_last_commands(ls_client_session *session)
+{
+    ls_round round = ls_commands_last_round(&session->commands, session->updated_us);
+    while (!ls_round_is_over(&round)) {
+        uint8_t storage[LS_MAX_MESSAGE];
+        ls_buffer out = ls_buffer_over(storage, sizeof storage);
+        ls_piece piece =
+            ls_commands_piece(&session->commands, &round, sizeof storage - 1 - LS_PIECE_OVERHEAD);
+        ls_write_u8(&out, LS_MESSAGE_PIECE);
+        ls_piece_write(&out, &piece);
+        ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, ls_buffer_bytes(&out));
+    }
+}
+
 void ls_client_session_leave(ls_client_session *session)
 {
+    if (session->stage == LS_CLIENT_STAGE_RUNNING)
+        send_last_commands(session);
     if (ls_netchan_is_open(&session->netchan) && session->stage >= LS_CLIENT_STAGE_QUEUED)
         send_kind(session, LS_MESSAGE_GOODBYE);
     if (session->stage < LS_CLIENT_STAGE_ENDED)
@@ -49,7 +66,10 @@ void ls_client_session_destroy(ls_client_session *session)
     ls_netchan_forget(&session->netchan);
     ls_checked_states_reset(&session->checked, 0);
     ls_buffer_free(&session->playout.queue);
+    ls_reassembly_reset(&session->playout.pieces, 0);
+    ls_commands_free(&session->commands);
     ls_buffer_free(&session->progress);
+    ls_buffer_free(&session->options);
     ls_unpacker_free(&session->interrupted);
     ls_match_destroy(session->match);
     ls_content_release(session->content);
@@ -83,6 +103,12 @@ static bool has_every_frame(const ls_client_session *session)
            playout->received == playout->end;
 }
 
+static bool is_in_the_match(const ls_client_session *session)
+{
+    return session->stage == LS_CLIENT_STAGE_RUNNING && ls_client_session_has_seat(session) &&
+           session->playout.end == 0;
+}
+
 /* Closes the connection, and tries again in a moment if the match still needs one. */
 static void lose_connection(ls_client_session *session, const char *why, uint64_t now_us)
 {
@@ -100,6 +126,14 @@ static void lose_connection(ls_client_session *session, const char *why, uint64_
     session->stage = LS_CLIENT_STAGE_RESTING;
 }
 
+void ls_client_session_drop_out(ls_client_session *session)
+{
+    if (!is_in_the_match(session))
+        return;
+    lose_connection(session, "dropped out", session->updated_us);
+    ls_loading_forget_match(session);
+}
+
 static void on_disconnected(void *context, uint32_t connection, const char *refusal,
                             uint64_t now_us)
 {
@@ -114,6 +148,21 @@ static void on_disconnected(void *context, uint32_t connection, const char *refu
         lose_connection(session, refusal ? refusal : no_answer, now_us);
 }
 
+/* Gives the part of the ticket that is left for the JOIN. */
+static ls_bytes send_start_of_ticket(ls_client_session *session)
+{
+    const ls_client_session_config *config = &session->config;
+    size_t start = config->ticket_size - LS_MIN(config->ticket_size, LS_JOIN_TICKET_BYTES);
+    if (start > 0) {
+        uint8_t storage[LS_MAX_MESSAGE];
+        ls_buffer out = ls_buffer_over(storage, sizeof storage);
+        ls_write_u8(&out, LS_MESSAGE_TICKET);
+        ls_write(&out, config->ticket, start);
+        ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, ls_buffer_bytes(&out));
+    }
+    return (ls_bytes){config->ticket + start, config->ticket_size - start};
+}
+
 static void send_join(ls_client_session *session)
 {
     const ls_client_session_config *config = &session->config;
@@ -122,7 +171,8 @@ static void send_join(ls_client_session *session)
         .oldest_rules = game->oldest_rules ? game->oldest_rules : game->rules,
         .rules = game->rules,
         .spectator = config->spectator,
-        .ticket = {config->ticket, config->ticket_size},
+        .ticket = send_start_of_ticket(session),
+        .limits = ls_game_limits(game),
     };
     ls_text_copy(join.game, sizeof join.game, game->name);
     ls_text_copy(join.name, sizeof join.name, config->name);
@@ -180,8 +230,6 @@ static bool take_control(ls_client_session *session, ls_reader *in, uint64_t now
                ls_loading_take_welcome(session, in);
     case LS_MESSAGE_RESUME:
         return stage == LS_CLIENT_STAGE_LOADING && ls_loading_take_resume(session, in);
-    case LS_MESSAGE_COMMAND_ACK:
-        return stage >= LS_CLIENT_STAGE_LOADING && ls_commands_take_ack(session, in);
     default:
         return false;
     }
@@ -250,7 +298,7 @@ static void stay_connected(ls_client_session *session, uint64_t now_us)
     }
 }
 
-void ls_client_session_update(ls_client_session *session, uint32_t buttons, uint64_t now_us)
+void ls_client_session_update(ls_client_session *session, const uint32_t *words, uint64_t now_us)
 {
     /* Time for which the engine did not call is not time spent trying. */
     uint64_t gap_us = now_us - session->updated_us;
@@ -268,8 +316,8 @@ void ls_client_session_update(ls_client_session *session, uint32_t buttons, uint
         session->status.checksum = ls_match_checksum(session->match);
     }
     if (session->stage == LS_CLIENT_STAGE_LOADING || session->stage == LS_CLIENT_STAGE_RUNNING)
-        ls_inputs_update(session, buttons, now_us);
-    ls_predict_update(session, buttons, now_us);
+        ls_inputs_update(session, words, now_us);
+    ls_predict_update(session, now_us);
 }
 
 uint64_t ls_client_session_due_us(const ls_client_session *session)
@@ -315,6 +363,12 @@ ls_client_state ls_client_session_state(const ls_client_session *session)
     }
 }
 
+bool ls_client_session_command(ls_client_session *session, ls_bytes command, uint64_t now_us)
+{
+    return is_in_the_match(session) &&
+           ls_commands_add(&session->commands, command, session->inputs.next, now_us);
+}
+
 ls_client_status ls_client_session_status(const ls_client_session *session)
 {
     const ls_welcome *welcome = &session->welcome;
@@ -332,6 +386,8 @@ ls_client_status ls_client_session_status(const ls_client_session *session)
     ls_progress download = ls_netchan_progress(&session->netchan);
     status.download_bytes = (uint32_t)download.done;
     status.download_total_bytes = (uint32_t)download.total;
+    if (is_in_the_match(session))
+        status.command_bytes = ls_commands_space(&session->commands, session->updated_us);
     memcpy(status.room, welcome->room, sizeof status.room);
     return status;
 }

@@ -27,7 +27,7 @@ typedef struct ls_client_session_config {
 
     void (*on_frame)(void *context, const ls_frame *frame);
     void (*on_cue)(void *context, const ls_cue *cue);
-    uint32_t (*sample)(void *context, const ls_match *match, uint32_t seat);
+    void (*sample)(void *context, const ls_match *match, uint32_t seat, uint32_t *words);
     void *context;
 } ls_client_session_config;
 
@@ -36,13 +36,15 @@ ls_client_session *ls_client_session_create(const ls_client_session_config *conf
                                             const ls_transport *transport);
 /* Gives up the seat, if there is a connection to say so on. */
 void ls_client_session_leave(ls_client_session *session);
+/* Loses the connection and the state, as a crash would. Its next updates get both back. */
+void ls_client_session_drop_out(ls_client_session *session);
 void ls_client_session_destroy(ls_client_session *session);
 
 /* For the transport to call. */
 ls_transport_events ls_client_session_events(ls_client_session *session);
 
-/* Give it what has arrived first. */
-void ls_client_session_update(ls_client_session *session, uint32_t buttons, uint64_t now_us);
+/* Give it what has arrived first. `words` are the game's `input_words`. */
+void ls_client_session_update(ls_client_session *session, const uint32_t *words, uint64_t now_us);
 /* When the next update has work even if nothing arrives; UINT64_MAX once it has ended or failed. */
 uint64_t ls_client_session_due_us(const ls_client_session *session);
 

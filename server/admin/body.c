@@ -1,5 +1,7 @@
 #include "admin/body.h"
 
+#include <string.h>
+
 #include "wire/ticket.h"
 
 enum { MAX_FAULTS_TOLD = 8 };
@@ -31,6 +33,19 @@ void ls_body_text(const ls_node *node, char *text, size_t capacity)
         ls_text_copy(text, capacity, value);
     else
         ls_fault(node, "%s: '%s'%s", node->key, start, error.text);
+}
+
+void ls_body_data(const ls_node *node, const char *what, char *text, size_t capacity)
+{
+    if (!node)
+        return;
+    if (node->kind != LS_NODE_STRING)
+        ls_fault(node, "%s must be a string; to give JSON, encode it as one", what);
+    else if (strlen(node->text) >= capacity)
+        ls_fault(node, "%s is too long: %zu bytes of UTF-8, and the limit is %zu", what,
+                 strlen(node->text), capacity - 1);
+    else
+        ls_text_copy(text, capacity, node->text);
 }
 
 bool ls_body_close(ls_body *body, ls_http_request *request)

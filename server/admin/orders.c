@@ -28,6 +28,27 @@ static void read_players(const ls_node *players, ls_order *order)
     }
 }
 
+static void read_player_data(const ls_node *data, ls_order *order)
+{
+    if (data && data->kind != LS_NODE_OBJECT) {
+        ls_fault(data, "player_data must be an object, with a string for each player's name");
+        return;
+    }
+    for (uint32_t i = 0; data && i < data->count; i++) {
+        const ls_node *item = &data->items[i];
+        uint32_t seat = 0;
+        while (seat < order->player_count && strcmp(order->players[seat], item->key) != 0)
+            seat++;
+        ls_error what;
+        ls_error_set(&what, "player_data of '%.48s'", item->key);
+        if (seat == order->player_count)
+            ls_fault(item, "%s: that is none of the players", what.text);
+        else
+            ls_body_data(item, what.text, order->player_data[seat],
+                         sizeof order->player_data[seat]);
+    }
+}
+
 static void read_seed(const ls_node *seed, ls_order *order)
 {
     order->seeded = seed != NULL;
@@ -56,6 +77,8 @@ static bool read_order(ls_http_request *request, ls_order *order)
     ls_body_open(&body, request);
     ls_object *object = &body.object;
     read_players(ls_require(object, "players"), order);
+    read_player_data(ls_get(object, "player_data"), order);
+    ls_body_data(ls_get(object, "options"), "options", order->options, sizeof order->options);
     ls_body_text(ls_get(object, "world"), order->world, sizeof order->world);
     ls_body_text(ls_get(object, "save"), order->save, sizeof order->save);
     ls_body_text(ls_get(object, "idempotency_key"), order->match, sizeof order->match);
@@ -68,6 +91,16 @@ static bool read_order(ls_http_request *request, ls_order *order)
     read_seed(ls_get(object, "seed"), order);
     read_key_header(request, &body, order);
     return ls_body_close(&body, request);
+}
+
+/* After all that the first release wrote, and behind a mark that is no player's name. */
+static void write_extra(ls_buffer *out, uint32_t tag, const char *text)
+{
+    if (!text[0])
+        return;
+    ls_write_string(out, "\n");
+    ls_write_u32(out, tag);
+    ls_write_string(out, text);
 }
 
 /* Of what was asked for, however the JSON was laid out. */
@@ -86,6 +119,9 @@ static ls_digest digest_of_order(const ls_order *order)
         ls_write_string(&bytes, ""); /* which is no player's name */
         ls_write_u32(&bytes, order->rules);
     }
+    for (uint32_t i = 0; i < order->player_count; i++)
+        write_extra(&bytes, i, order->player_data[i]);
+    write_extra(&bytes, LS_NO_SEAT, order->options);
     ls_digest digest = ls_digest_of(ls_buffer_bytes(&bytes));
     ls_buffer_free(&bytes);
     return digest;

@@ -19,6 +19,7 @@ static bool read_claims(const ls_api_call *call, ls_claims *claims)
     ls_body_text(ls_get(object, "room"), claims->room, sizeof claims->room);
     ls_body_text(ls_get(object, "world"), claims->world, sizeof claims->world);
     ls_body_text(ls_get(object, "party"), claims->party, sizeof claims->party);
+    ls_body_data(ls_get(object, "data"), "data", claims->data, sizeof claims->data);
     claims->role = (ls_ticket_role)ls_as_choice(ls_get(object, "role"), "player|spectator", 0);
     claims->rating = ls_as_int(ls_get(object, "rating"), INT32_MIN, INT32_MAX, 0);
     claims->party_size =

@@ -136,6 +136,8 @@ typedef struct ls_order {
     uint64_t seed;
     uint32_t player_count;
     char players[LS_MAX_SEATS][LS_NAME_BYTES];
+    char player_data[LS_MAX_SEATS][LS_MAX_PLAYER_DATA_BYTES + 1];
+    char options[LS_MAX_OPTIONS_BYTES + 1];
 } ls_order;
 
 typedef enum ls_order_verdict {

@@ -99,6 +99,7 @@ static void end(ls_hosted_room *hosted, const ls_room *room)
     hosted->outcome.header = info->header;
     hosted->outcome.started_s = ls_room_id_time_s(info->id);
     hosted->outcome.ended_s = time(NULL);
+    hosted->outcome.header.options = (ls_bytes){0}; /* they go with the room */
     hosted->outcome.frames = info->frame;
     hosted->outcome.checksum = info->checksum;
     hosted->outcome.report = ls_buffer_bytes(&hosted->report);

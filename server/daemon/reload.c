@@ -134,10 +134,10 @@ void ls_daemon_log_load_warnings(ls_buffer *report)
 void ls_daemon_offer_builds(ls_daemon *daemon)
 {
     const ls_builds *builds = &daemon->builds;
-    uint32_t rules[LS_MAX_BUILDS];
+    ls_lobby_build offered[LS_MAX_BUILDS];
     for (size_t i = 0; i < builds->count; i++)
-        rules[i] = builds->at[i]->rules;
-    ls_lobby_set_builds(daemon->lobby, builds->at[0]->game->name, rules, builds->count);
+        offered[i] = (ls_lobby_build){builds->at[i]->rules, ls_game_limits(builds->at[i]->game)};
+    ls_lobby_set_builds(daemon->lobby, builds->at[0]->game->name, offered, builds->count);
 }
 
 typedef struct reload {

@@ -112,6 +112,7 @@ static ls_order_verdict open_room(pending_order *pending, ls_bytes progress)
     memcpy(plan.id, pending->hosted->outcome.room, sizeof plan.id);
     memcpy(plan.save, order->save, sizeof plan.save);
     plan.header.seats = LS_MAX(order->seats ? order->seats : plan.header.seats, plan.player_count);
+    plan.header.options = ls_bytes_of_text(order->options);
     if (order->seeded)
         plan.header.seed = order->seed;
     if (order->frames)
@@ -125,6 +126,7 @@ static ls_order_verdict open_room(pending_order *pending, ls_bytes progress)
             return LS_ORDER_INVALID;
         memcpy(players[i].name, claims.player, sizeof players[i].name);
         memcpy(players[i].key, claims.client_key, sizeof players[i].key);
+        players[i].data = order->player_data[i][0] ? order->player_data[i] : NULL;
     }
     if (!ls_lobby_open(daemon->lobby, &plan, ls_now_us(), &receipt->error))
         return LS_ORDER_INVALID;

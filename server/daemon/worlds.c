@@ -11,12 +11,10 @@ enum { TIMED_STEPS = 4, MAX_CHECKS = 256 };
 /* The first step may do things once, and is left out. A game that fails here fails its rooms. */
 static ls_room_cost measure(ls_match *trial)
 {
-    static const uint32_t inputs[LS_MAX_SEATS];
-    static const bool filled[LS_MAX_SEATS];
     const ls_header *header = ls_match_header(trial);
     ls_process_usage before = {0};
     for (uint32_t frame = 1; frame <= 1 + TIMED_STEPS; frame++) {
-        ls_match_step(trial, &(ls_frame){frame, header->seats, inputs, filled});
+        ls_match_step_idle(trial);
         if (frame == 1)
             before = ls_remote_usage(trial);
     }

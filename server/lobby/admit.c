@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "game/interface.h"
 #include "lobby/internal.h"
@@ -84,16 +85,29 @@ static bool believe_guest(ls_lobby *lobby, join_request *request)
     return true;
 }
 
+/* If it does not, it is refused. */
+static bool suits(ls_lobby *lobby, ls_connection *connection, const ls_room *room)
+{
+    ls_error why;
+    if (ls_room_accepts(room, &connection->session, connection->limits, connection->player.data,
+                        &why))
+        return true;
+    ls_connection_refuse(lobby, connection, LS_REASON_VERSION, why.text);
+    return false;
+}
+
 static bool plays_in(ls_lobby *lobby, const join_request *request, const ls_room *room)
 {
     const ls_header *header = &ls_room_info_of(room)->header;
-    return plays(lobby, request, header->game, header->rules);
+    return plays(lobby, request, header->game, header->rules) &&
+           suits(lobby, request->connection, room);
 }
 
 static void seat_in(ls_lobby *lobby, ls_connection *connection, ls_room *room, uint32_t seat)
 {
-    ls_connection_set_state(lobby, connection, LS_CONNECTION_IN_ROOM);
+    ls_room_learn_limits(room, connection->limits);
     ls_room_admit(room, &connection->session, seat, &connection->player);
+    ls_connection_set_state(lobby, connection, LS_CONNECTION_IN_ROOM);
 }
 
 /* A seat belongs to a key, so its owner needs nothing else: not even a ticket that is still good.
@@ -109,6 +123,7 @@ static bool return_to_seat(ls_lobby *lobby, const join_request *request)
         if (held.state != LS_SEAT_HELD && held.state != LS_SEAT_PLAYING)
             continue;
         request->connection->player = held.player;
+        request->connection->player.data = NULL;
         if (plays_in(lobby, request, room))
             seat_in(lobby, request->connection, room, seat);
         return true;
@@ -136,6 +151,7 @@ static bool enter_room(ls_lobby *lobby, const join_request *request, ls_room *ro
 
     ls_connection *connection = request->connection;
     if (request->claims.role == LS_TICKET_SPECTATOR) {
+        ls_room_learn_limits(room, connection->limits);
         if (is_full(lobby) ||
             !ls_room_admit_spectator(room, &connection->session, connection->player.key))
             return refuse(lobby, request, LS_REASON_FULL);
@@ -156,28 +172,40 @@ static bool enter_room(ls_lobby *lobby, const join_request *request, ls_room *ro
     return true;
 }
 
+static bool is_relay(const ls_lobby *lobby)
+{
+    return strcmp(lobby->game, ls_relay_game()->name) == 0;
+}
+
 /* A relay takes clients of any game and rules. In one room, the fewer would be taken for cheats. */
 static uint64_t version_of(const ls_lobby *lobby, uint32_t rules, const ls_join *join)
 {
-    bool relayed = strcmp(lobby->game, ls_relay_game()->name) == 0;
-    return relayed ? ls_hash(ls_bytes_of_text(join->game), join->rules) : rules;
+    if (!is_relay(lobby))
+        return rules;
+    uint64_t game = ls_hash(ls_bytes_of_text(join->game), join->rules);
+    return ls_hash((ls_bytes){(const uint8_t *)&join->limits, sizeof join->limits}, game);
 }
 
 /* The newest build that the client can play; or just the newest, to name in a refusal. */
-static uint32_t rules_for(const ls_lobby *lobby, const ls_join *join)
+static ls_lobby_build build_for(const ls_lobby *lobby, const ls_join *join)
 {
     for (size_t i = 0; i < lobby->build_count; i++)
-        if (can_play(join, lobby->rules[i]))
-            return lobby->rules[i];
-    return lobby->rules[0];
+        if (can_play(join, lobby->builds[i].rules))
+            return lobby->builds[i];
+    return lobby->builds[0];
 }
 
 static bool enter_queue(ls_lobby *lobby, const join_request *request, uint64_t now_us)
 {
     const ls_lobby_settings *settings = &lobby->settings;
-    uint32_t rules = rules_for(lobby, request->join);
+    ls_lobby_build build = build_for(lobby, request->join);
+    uint32_t rules = build.rules;
     if (!plays(lobby, request, lobby->game, rules))
         return false;
+    ls_error why;
+    if (!is_relay(lobby) &&
+        !ls_limits_suit(build.limits, request->join->limits, "the client's game", &why))
+        return refuse_with(lobby, request, LS_REASON_VERSION, &why);
     if (lobby->draining)
         return refuse(lobby, request, LS_REASON_DRAINING);
     ls_connection *connection = request->connection;
@@ -200,7 +228,6 @@ static bool enter_queue(ls_lobby *lobby, const join_request *request, uint64_t n
     if (verdict == LS_QUEUE_FULL)
         return refuse(lobby, request, LS_REASON_FULL);
     if (verdict == LS_QUEUE_PARTY_TOO_LARGE) {
-        ls_error why;
         ls_error_set(&why, "a party of %u does not fit in a room of %u", claims->party_size,
                      settings->queue.room_size);
         return refuse_with(lobby, request, LS_REASON_NO_SEAT, &why);
@@ -216,12 +243,14 @@ static bool enter_queue(ls_lobby *lobby, const join_request *request, uint64_t n
 void ls_admit(ls_lobby *lobby, ls_connection *connection, const ls_join *join, uint64_t now_us)
 {
     join_request request = {connection, join};
+    connection->limits = join->limits;
     if (!join->spectator && return_to_seat(lobby, &request))
         return;
     if (!(join->ticket.size == 0 ? believe_guest(lobby, &request) : check_ticket(lobby, &request)))
         return;
     memcpy(connection->player.name, request.claims.player, sizeof connection->player.name);
     memcpy(connection->player.key, connection->remote.key, LS_KEY_BYTES);
+    connection->player.data = request.claims.data[0] ? ls_strdup(request.claims.data) : NULL;
 
     const char *id = request.claims.room[0] ? request.claims.room : join->room;
     bool watches = request.claims.role == LS_TICKET_SPECTATOR;
@@ -253,10 +282,10 @@ static void start_group(ls_lobby *lobby, const ls_queue_group *group, uint64_t n
     }
     for (uint32_t i = 0; i < group->count; i++) {
         ls_connection *connection = &lobby->connections[group->ids[i]];
-        if (room)
-            seat_in(lobby, connection, room, i);
-        else
+        if (!room)
             ls_connection_refuse(lobby, connection, LS_REASON_NO_ROOM, why.text);
+        else if (suits(lobby, connection, room))
+            seat_in(lobby, connection, room, i);
     }
 }
 

@@ -31,6 +31,11 @@ void ls_connection_set_state(ls_lobby *lobby, ls_connection *connection, ls_conn
         ls_queue_remove(lobby->queue, connection->session.netchan.connection);
     connection->state = state;
     ls_buffer_free(&connection->join);
+    if (state != LS_CONNECTION_IN_ROOM)
+        return;
+    ls_buffer_free(&connection->ticket);
+    free((void *)connection->player.data);
+    connection->player.data = NULL;
 }
 
 void ls_connection_refuse(ls_lobby *lobby, ls_connection *connection, ls_reason reason,
@@ -84,14 +89,18 @@ static void hold_join(ls_lobby *lobby, ls_connection *connection, ls_bytes join,
 static void verify_join(ls_lobby *lobby, ls_connection *connection, uint64_t now_us)
 {
     /* Taken from the connection, which frees what it holds when it moves on. */
-    ls_buffer message = connection->join;
-    connection->join = (ls_buffer){0};
+    ls_buffer message = connection->join, ticket = connection->ticket;
+    connection->join = connection->ticket = (ls_buffer){0};
     ls_reader in = ls_reader_of(ls_buffer_bytes(&message));
     ls_join join;
-    if (ls_read_u8(&in) == LS_MESSAGE_JOIN && ls_join_read(&in, &join))
+    if (ls_read_u8(&in) == LS_MESSAGE_JOIN && ls_join_read(&in, &join)) {
+        ls_write(&ticket, join.ticket.data, join.ticket.size);
+        join.ticket = ls_buffer_bytes(&ticket);
         ls_admit(lobby, connection, &join, now_us);
-    else
+    } else {
         ls_connection_refuse(lobby, connection, LS_REASON_MALFORMED, NULL);
+    }
+    ls_buffer_free(&ticket);
     ls_buffer_free(&message);
 }
 
@@ -139,7 +148,10 @@ static bool hear(ls_lobby *lobby, ls_connection *connection, uint32_t channel, l
             return message.size == 0;
         if (connection->state != LS_CONNECTION_JOINING)
             return false;
-        hold_join(lobby, connection, message, now_us);
+        if (message.data[0] == LS_MESSAGE_TICKET && connection->ticket.size == 0)
+            ls_write(&connection->ticket, message.data + 1, message.size - 1);
+        else
+            hold_join(lobby, connection, message, now_us);
         return true;
     }
 }
@@ -154,9 +166,12 @@ static void on_message(void *context, uint32_t id, const ls_message *message, ui
         ls_connection_refuse(lobby, connection, LS_REASON_FLOOD, NULL);
         return;
     }
-    /* An overtaken datagram says nothing that the one which overtook it did not. */
-    if (message->overtaken)
+    if (message->overtaken) {
+        if (connection->state == LS_CONNECTION_IN_ROOM &&
+            !ls_session_receive_overtaken(&connection->session, message->bytes, now_us))
+            ls_connection_refuse(lobby, connection, LS_REASON_MALFORMED, NULL);
         return;
+    }
 
     ls_inbox inbox;
     ls_arrival arrival = ls_netchan_receive(&connection->session.netchan, message, &inbox);

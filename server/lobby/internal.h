@@ -19,9 +19,10 @@ typedef struct ls_connection {
     ls_connection_state state;
     ls_rate messages;
     ls_remote remote;
-    uint32_t quiet_sweeps; /* since it connected; or, in the queue, since it was heard */
-    ls_buffer join;
-    ls_player player;
+    uint32_t quiet_sweeps;  /* since it connected; or, in the queue, since it was heard */
+    ls_buffer ticket, join; /* as they came */
+    ls_player player;       /* its data is the connection's own, until it is in a room */
+    ls_limits limits;
     bool is_guest;
     uint32_t rules; /* of the build that it waits for, in the queue */
 } ls_connection;
@@ -40,7 +41,7 @@ struct ls_lobby {
     ls_buffer withdrawn; /* the client keys of the latest such tickets */
     bool draining, overloaded;
     char game[32];
-    uint32_t rules[LS_MAX_BUILDS];
+    ls_lobby_build builds[LS_MAX_BUILDS];
     size_t build_count;
 
     ls_connection *connections;

@@ -18,16 +18,17 @@ ls_lobby *ls_lobby_create(const ls_lobby_settings *settings, const ls_lobby_host
     lobby->queue = ls_queue_create(&settings->queue);
     lobby->connections = ls_alloc(settings->connections, sizeof *lobby->connections);
     lobby->verify_due_us = UINT64_MAX;
-    ls_lobby_set_builds(lobby, settings->game->name, &settings->game->rules, 1);
+    ls_lobby_build build = {settings->game->rules, ls_game_limits(settings->game)};
+    ls_lobby_set_builds(lobby, settings->game->name, &build, 1);
     return lobby;
 }
 
-void ls_lobby_set_builds(ls_lobby *lobby, const char *game, const uint32_t *rules, size_t count)
+void ls_lobby_set_builds(ls_lobby *lobby, const char *game, const ls_lobby_build *builds,
+                         size_t count)
 {
     ls_text_copy(lobby->game, sizeof lobby->game, game);
     lobby->build_count = count;
-    for (size_t i = 0; i < count; i++)
-        lobby->rules[i] = rules[i];
+    memcpy(lobby->builds, builds, count * sizeof *builds);
     ls_waiting_check_builds(lobby);
 }
 

@@ -68,9 +68,15 @@ struct ls_recording;
 ls_room *ls_lobby_resume(ls_lobby *lobby, const struct ls_recording *recording, ls_content *content,
                          void *user, uint64_t now_us, ls_error *error);
 
-/* The builds of one game that the queue may use, by their rules, the newest first. Both are
+typedef struct ls_lobby_build {
+    uint32_t rules;
+    ls_limits limits;
+} ls_lobby_build;
+
+/* The builds of one game that the queue may use, the newest rules first. Both are
  * copied. Those who wait for a build that is gone are told to come again. */
-void ls_lobby_set_builds(ls_lobby *lobby, const char *game, const uint32_t *rules, size_t count);
+void ls_lobby_set_builds(ls_lobby *lobby, const char *game, const ls_lobby_build *builds,
+                         size_t count);
 /* Has every room let go of its game, for a shell that is stopping. Only destroy it afterwards. */
 void ls_lobby_halt(ls_lobby *lobby);
 

@@ -46,7 +46,7 @@ void ls_waiting_check_builds(ls_lobby *lobby)
     for (ls_connection *waiting; (waiting = next_waiting(lobby, &at));) {
         bool has_build = false;
         for (size_t build = 0; build < lobby->build_count; build++)
-            has_build |= lobby->rules[build] == waiting->rules;
+            has_build |= lobby->builds[build].rules == waiting->rules;
         if (!has_build)
             ls_connection_refuse(lobby, waiting, LS_REASON_BUSY,
                                  "the server's builds have changed");

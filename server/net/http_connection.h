@@ -36,6 +36,7 @@ struct ls_http_server {
     ls_http_connection *connections[LS_HTTP_MAX_CONNECTIONS]; /* the oldest first */
     size_t count;
     uint64_t refusals;
+    size_t body_bytes; /* of all its requests */
 };
 
 /* http_server.c */

@@ -13,7 +13,11 @@
 #include "base/text.h"
 #include "net/http_connection.h"
 
-enum { PIECE_BYTES = 64 * 1024 };
+enum {
+    PIECE_BYTES = 64 * 1024,
+    /* A body is kept before its token is looked at. */
+    MAX_BYTES_OF_ALL_BODIES = 32 << 20,
+};
 
 typedef struct request_state {
     ls_http_request request;
@@ -23,7 +27,7 @@ typedef struct request_state {
     uint32_t references; /* the connection, the handler until it answers, and a read of the file */
     ls_tcp_name source;
     ls_buffer method, path, body;
-    bool too_large, handled;
+    bool too_large, crowded_out, handled;
 
     int status;        /* 0 until there is an answer */
     ls_buffer headers; /* names and values, each with its NUL */
@@ -262,7 +266,7 @@ static enum MHD_Result refuse(request_state *state, int status, const char *why)
 
 static enum MHD_Result refuse_large_body(request_state *state)
 {
-    return refuse(state, 413, "the body is beyond the limit of 65536 bytes");
+    return refuse(state, 413, "the body is beyond the limit of 1 MiB");
 }
 
 static enum MHD_Result count_framing(void *count, enum MHD_ValueKind kind, const char *name,
@@ -335,7 +339,7 @@ enum MHD_Result ls_http_on_request(void *context, struct MHD_Connection *mhd, co
                                    size_t *upload_size, void **slot)
 {
     (void)version;
-    const ls_http_server *server = context;
+    ls_http_server *server = context;
     ls_http_connection *connection =
         MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     request_state *state = *slot;
@@ -348,13 +352,18 @@ enum MHD_Result ls_http_on_request(void *context, struct MHD_Connection *mhd, co
     if (*upload_size > 0) {
         /* No answer can be given halfway through a body, so one in chunks is read to its end. */
         state->too_large |= state->body.size + *upload_size > LS_HTTP_MAX_BODY;
-        if (!state->too_large)
+        state->crowded_out |= server->body_bytes + *upload_size > MAX_BYTES_OF_ALL_BODIES;
+        if (!state->too_large && !state->crowded_out) {
             ls_write(&state->body, upload, *upload_size);
+            server->body_bytes += *upload_size;
+        }
         *upload_size = 0;
         return MHD_YES;
     }
     if (state->too_large)
         return refuse_large_body(state);
+    if (state->crowded_out)
+        return refuse(state, 503, "too many large requests are under way; try again");
     if (!state->handled)
         handle(state, &server->config);
     if (state->status != 0)
@@ -366,12 +375,13 @@ enum MHD_Result ls_http_on_request(void *context, struct MHD_Connection *mhd, co
 void ls_http_on_completed(void *server, struct MHD_Connection *mhd, void **slot,
                           enum MHD_RequestTerminationCode code)
 {
-    (void)server, (void)mhd, (void)code;
+    (void)mhd, (void)code;
     request_state *state = *slot;
     if (!state)
         return;
     if (state->connection->state == LS_HTTP_SENDING)
         ls_http_connection_enter(state->connection, LS_HTTP_IDLE);
+    ((ls_http_server *)server)->body_bytes -= state->body.size;
     state->connection = NULL;
     release(state);
 }

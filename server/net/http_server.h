@@ -11,7 +11,9 @@
 #include "base/bytes.h"
 #include "net/certificate.h"
 
-enum { LS_HTTP_MAX_CONNECTIONS = 512, LS_HTTP_MAX_HEAD = 8192, LS_HTTP_MAX_BODY = 64 * 1024 };
+enum { LS_HTTP_MAX_CONNECTIONS = 512, LS_HTTP_MAX_HEAD = 8192 };
+/* Room for the options and 128 players' data, even with every character escaped. */
+enum { LS_HTTP_MAX_BODY = 1024 * 1024 };
 
 typedef struct ls_http_server ls_http_server;
 

@@ -36,7 +36,7 @@ bool ls_catch_up_allows(const ls_session *session, const ls_resume_point *point)
                                 ls_history_agrees(history, point->checked, point->checksum));
     /* A spectator who is held behind would be no nearer with a snapshot. */
     bool is_near = point->frame >= history->snapshots[0].frame;
-    return point->frame >= history->base.number && point->frame <= ls_feed_head(session) &&
+    return point->frame >= history->base->number && point->frame <= ls_feed_head(session) &&
            point->agreed <= room->decided && checksum_is_good &&
            (is_near || are_frames_quicker(room, point->frame)) &&
            point->trail == ls_history_trail(history, point->frame);
@@ -47,7 +47,7 @@ static uint32_t keep(const ls_room *room, uint32_t after, bool for_a_download)
 {
     size_t bytes = ls_history_bytes_after(&room->history, after) +
                    (room->info.frame - after) * sizeof(ls_history_entry);
-    return after >= room->history.base.number && bytes <= MAX_WAITING_BYTES &&
+    return after >= room->history.base->number && bytes <= MAX_WAITING_BYTES &&
                    (for_a_download || are_frames_quicker(room, after))
                ? after
                : UINT32_MAX;
@@ -74,7 +74,7 @@ static uint32_t oldest_needed_at(const ls_room *room, const ls_seat *seat)
         return keep(room, seat->download.frame, true);
     /* Its player will come back from the last frame that they ran, not the last that they got. */
     uint32_t ran = seat->acked - LS_MIN(seat->acked, (uint32_t)LS_INPUT_REACH);
-    return keep(room, LS_MAX(ran, room->history.base.number), false);
+    return keep(room, LS_MAX(ran, room->history.base->number), false);
 }
 
 uint32_t ls_catch_up_oldest_needed(const ls_room *room)

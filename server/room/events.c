@@ -4,26 +4,46 @@
 
 enum { MAX_ADMIN_BYTES = 8 * 1024 };
 
-bool ls_events_queue(ls_room *room, ls_event_kind kind, uint32_t seat, ls_bytes data)
+static void push(ls_event_queue *queue, uint32_t frame, uint32_t seat, ls_bytes data)
 {
-    bool admin = kind == LS_EVENT_ADMIN;
-    ls_event_queue *queue = admin ? &room->admin_commands : &room->seats[seat].commands;
-    /* Twice what a client would send, since an earlier process's may still be waiting. */
-    if (admin ? queue->bytes.size >= MAX_ADMIN_BYTES : queue->count >= 2 * LS_COMMAND_BURST)
-        return false;
+    ls_write_u32(&queue->bytes, frame);
     ls_write_u8(&queue->bytes, (uint8_t)(seat + 1));
     ls_write_blob(&queue->bytes, data);
     queue->count++;
+}
+
+bool ls_events_queue_admin(ls_room *room, uint32_t seat, ls_bytes data)
+{
+    if (room->admin_commands.bytes.size >= MAX_ADMIN_BYTES)
+        return false;
+    push(&room->admin_commands, 0, seat, data);
     return true;
+}
+
+bool ls_events_queue_command(ls_room *room, uint32_t seat, uint32_t frame, ls_bytes data)
+{
+    ls_event_queue *queue = &room->seats[seat].commands;
+    ls_limits limits = room->info.header.limits;
+    uint64_t cost_us = queue->cost_us + ls_command_cost_us(limits, data.size);
+    /* Twice what a client would send, since an earlier process's may still be waiting. */
+    if (cost_us > 2 * ls_command_window_us(limits))
+        return false;
+    queue->cost_us = cost_us;
+    push(queue, frame, seat, data);
+    return true;
+}
+
+static bool has_space(const ls_event_draft *draft, uint32_t count, size_t bytes)
+{
+    return draft->count + count <= LS_MAX_FRAME_EVENTS && draft->bytes + bytes <= draft->max_bytes;
 }
 
 /* False if the frame is full. */
 static bool add(ls_event_draft *draft, ls_event event)
 {
-    size_t bytes = draft->bytes + ls_event_size(&event);
-    if (bytes > LS_MAX_FRAME_EVENT_BYTES || draft->count == LS_MAX_FRAME_EVENTS)
+    if (!has_space(draft, 1, ls_event_size(&event)))
         return false;
-    draft->bytes = bytes;
+    draft->bytes += ls_event_size(&event);
     draft->events.at[draft->count++] = event;
     return true;
 }
@@ -32,6 +52,7 @@ static bool add_next(ls_event_draft *draft, ls_event_kind kind, ls_event_queue *
 {
     ls_reader in =
         ls_reader_of((ls_bytes){queue->bytes.data + queue->used, queue->bytes.size - queue->used});
+    ls_read_u32(&in);
     ls_event event = {kind, ls_read_u8(&in) - 1u};
     event.data = ls_read_blob(&in);
     if (!add(draft, event))
@@ -50,6 +71,16 @@ static bool add_all(ls_event_draft *draft, ls_event_kind kind, ls_event_queue *q
     return true;
 }
 
+static bool add_join(ls_event_draft *draft, const ls_seat *seat, uint32_t number)
+{
+    ls_event join = {LS_EVENT_JOIN, number, ls_bytes_of_text(seat->player.name)};
+    if (seat->has_joined || !seat->player.data)
+        return add(draft, join);
+    ls_event data = {LS_EVENT_PLAYER_DATA, number, ls_bytes_of_text(seat->player.data)};
+    return has_space(draft, 2, ls_event_size(&join) + ls_event_size(&data)) && add(draft, join) &&
+           add(draft, data);
+}
+
 /* A player's last words go ahead of their leave. */
 static bool add_leave(ls_event_draft *draft, ls_seat *seat, uint32_t number)
 {
@@ -66,21 +97,29 @@ static bool add_joins_and_leaves(ls_room *room, ls_event_draft *draft)
         bool joins = !seat->present && ls_seat_is_ready(room, seat);
         if (!joins && !ls_seat_is_leaving(room, seat))
             continue;
-        if (!(joins ? add(draft, (ls_event){LS_EVENT_JOIN, i, ls_bytes_of_text(seat->player.name)})
-                    : add_leave(draft, seat, i)))
+        if (!(joins ? add_join(draft, seat, i) : add_leave(draft, seat, i)))
             return false;
-        seat->turning = true;
+        seat->turning = seat->has_joined = true;
         seat->dropped = false;
     }
     return true;
 }
 
-/* Whoever finds the frame full goes first in the next. Those who are not in the match wait. */
+/* Those who are not in the match wait, and so does a command for the input that it was sent with.
+ */
+static bool has_command_for(const ls_seat *seat, uint32_t frame)
+{
+    const ls_event_queue *queue = &seat->commands;
+    return queue->count > 0 && seat->present != seat->turning &&
+           ls_load_u32(queue->bytes.data + queue->used) <= frame;
+}
+
+/* Whoever finds the frame full goes first in the next. */
 static void add_commands(ls_room *room, ls_event_draft *draft)
 {
     for (uint32_t passed = 0; passed < room->seat_count;) {
         ls_seat *seat = &room->seats[room->command_turn];
-        bool speaks = seat->commands.count > 0 && seat->present != seat->turning;
+        bool speaks = has_command_for(seat, room->info.frame + 1);
         if (speaks && !add_next(draft, LS_EVENT_COMMAND, &seat->commands))
             return;
         passed = speaks ? 0 : passed + 1;
@@ -92,6 +131,8 @@ static void add_commands(ls_room *room, ls_event_draft *draft)
 void ls_events_choose(ls_room *room, ls_event_draft *draft)
 {
     draft->bytes = draft->count = 0;
+    draft->max_bytes =
+        ls_room_is_basic(room) ? LS_BASIC_FRAME_EVENT_BYTES : LS_MAX_FRAME_EVENT_BYTES;
     if (!add_joins_and_leaves(room, draft))
         return;
     add_all(draft, LS_EVENT_ADMIN, &room->admin_commands);
@@ -106,11 +147,16 @@ static void release(ls_event_queue *queue)
 
 void ls_events_release(ls_room *room, const ls_event_draft *draft)
 {
-    for (const ls_event *event = draft->events.at; event < draft->events.at + draft->count; event++)
-        if (event->kind == LS_EVENT_COMMAND)
-            release(&room->seats[event->seat].commands);
-        else if (event->kind == LS_EVENT_ADMIN)
+    for (const ls_event *event = draft->events.at; event < draft->events.at + draft->count;
+         event++) {
+        if (event->kind == LS_EVENT_ADMIN)
             release(&room->admin_commands);
+        if (event->kind != LS_EVENT_COMMAND)
+            continue;
+        ls_event_queue *queue = &room->seats[event->seat].commands;
+        queue->cost_us -= ls_command_cost_us(room->info.header.limits, event->data.size);
+        release(queue);
+    }
 }
 
 void ls_events_discard(ls_event_queue *queue)

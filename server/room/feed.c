@@ -10,7 +10,8 @@ enum {
     STATE_OVERHEAD_BYTES = 7,
 };
 
-_Static_assert((int)LS_MAX_FRAME_BYTES <= (int)MAX_FRAME_BYTES, "any frame fits in one datagram");
+_Static_assert((int)LS_BASIC_FRAME_BYTES <= (int)MAX_FRAME_BYTES,
+               "a basic frame fits in a datagram");
 
 uint32_t ls_feed_head(const ls_session *session)
 {
@@ -30,8 +31,8 @@ static const ls_snapshot *interrupted_download(const ls_session *session)
         !(session->netchan.features & LS_FEATURE_PACKED))
         return NULL;
     const ls_snapshot *download = &session->room->seats[session->seat].download;
-    return download->state && download->frame >= session->room->history.base.number ? download
-                                                                                    : NULL;
+    return download->state && download->frame >= session->room->history.base->number ? download
+                                                                                     : NULL;
 }
 
 void ls_feed_restart(ls_session *session, bool repairs)
@@ -57,14 +58,25 @@ static void start_generation(ls_session *session, uint32_t frame)
     ls_seat_forget_download(seat);
 }
 
+/* Where the pieces of the frames after that one start. */
+static void write_offset(ls_buffer *out, const ls_session *session, uint32_t frame)
+{
+    if (session->netchan.features & LS_FEATURE_PIECES)
+        ls_write_varint(out, ls_history_offset(&session->room->history, frame));
+}
+
 void ls_feed_resume(ls_session *session, uint32_t frame)
 {
     start_generation(session, frame);
     /* The frames need not wait for its next uplink. */
     session->acked = frame;
     session->streaming = true;
-    const uint8_t message[] = {LS_MESSAGE_RESUME, session->generation};
-    ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, (ls_bytes){message, sizeof message});
+    uint8_t storage[16];
+    ls_buffer out = ls_buffer_over(storage, sizeof storage);
+    ls_write_u8(&out, LS_MESSAGE_RESUME);
+    ls_write_u8(&out, session->generation);
+    write_offset(&out, session, frame);
+    ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, ls_buffer_bytes(&out));
 }
 
 static void send_snapshot(ls_session *session)
@@ -87,6 +99,7 @@ static void send_snapshot(ls_session *session)
     ls_baseline_write(&head, &baseline);
     if (session->netchan.features & LS_FEATURE_RESUME)
         ls_write_u64(&head, ls_history_trail(&room->history, snapshot.frame));
+    write_offset(&head, session, snapshot.frame);
     ls_netchan_post_blob(&session->netchan, &head, snapshot.state);
 
     if (session->seat == LS_NO_SEAT) {
@@ -129,21 +142,71 @@ static ls_downlink downlink_for(const ls_session *session)
         downlink.judged = session->synced && (session->reported || downlink.ended);
         downlink.agreed = seat->agreed;
         downlink.filled = seat->audit.filled;
+        downlink.has_ack = session->awaits_commands;
+        downlink.commands_run = seat->commands_run;
+        downlink.ack = ls_reassembly_ack(&session->commands);
     }
     return downlink;
 }
 
-static void acknowledge_commands(ls_session *session)
+static void send_downlink(ls_session *session, const ls_downlink *downlink)
 {
-    uint32_t run = session->room->seats[session->seat].commands_run;
-    if (run == session->commands_acked || !(session->netchan.features & LS_FEATURE_COMMAND_ACK))
-        return;
-    session->commands_acked = run;
-    uint8_t storage[8];
+    uint8_t storage[LS_MAX_MESSAGE];
     ls_buffer out = ls_buffer_over(storage, sizeof storage);
-    ls_write_u8(&out, LS_MESSAGE_COMMAND_ACK);
-    ls_write_varint(&out, run);
-    ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, ls_buffer_bytes(&out));
+    ls_downlink_write(&out, downlink);
+    ls_netchan_send(&session->netchan, LS_CHANNEL_FRAMES, ls_buffer_bytes(&out));
+}
+
+static size_t space_in(const ls_downlink *downlink)
+{
+    return MAX_FRAME_BYTES - (downlink->has_ack ? LS_DOWNLINK_ACK_BYTES : 0);
+}
+
+/* Every frame from `next` on, or as many as `count` datagrams hold. */
+static void send_whole_frames(ls_session *session, ls_downlink *downlink, uint32_t next, int count)
+{
+    const ls_history *history = &session->room->history;
+    bool has_ack = downlink->has_ack;
+    do {
+        /* The largest basic frame leaves no room for an ack, which the next downlink repeats. */
+        uint32_t first = downlink->first = next;
+        downlink->has_ack = has_ack;
+        downlink->frames = ls_history_span(history, &next, downlink->head, space_in(downlink));
+        if (next == first && next <= downlink->head) {
+            downlink->has_ack = false;
+            downlink->frames = ls_history_span(history, &next, downlink->head, MAX_FRAME_BYTES);
+        }
+        send_downlink(session, downlink);
+    } while (next <= downlink->head && --count > 0);
+    session->in_pieces = false;
+}
+
+static void send_pieces(ls_session *session, ls_downlink *downlink, bool quiet)
+{
+    const ls_history *history = &session->room->history;
+    uint64_t acked = ls_history_offset(history, session->acked);
+    uint64_t end = ls_history_offset(history, downlink->head);
+    ls_resender *resender = &session->resender;
+    if (!session->in_pieces)
+        *resender = (ls_resender){.repeat = acked, .next = acked, .end = acked};
+    session->in_pieces = downlink->has_piece = true;
+    resender->ack.received = LS_CLAMP(resender->ack.received, acked, end);
+
+    ls_round round = quiet ? (ls_round){resender->next} : ls_resender_round(resender, end);
+    do {
+        ls_range range = ls_round_next(&round, space_in(downlink));
+        downlink->piece =
+            (ls_piece){round.due, range.start, ls_history_bytes(history, range.start, range.end)};
+        send_downlink(session, downlink);
+    } while (!ls_round_is_over(&round));
+}
+
+static bool needs_pieces(const ls_session *session, const ls_downlink *downlink)
+{
+    const ls_history *history = &session->room->history;
+    return !ls_room_is_basic(session->room) &&
+           ls_history_offset(history, downlink->head) >
+               ls_history_offset(history, session->acked) + space_in(downlink);
 }
 
 void ls_feed_frames(ls_session *session)
@@ -151,26 +214,19 @@ void ls_feed_frames(ls_session *session)
     const ls_room *room = session->room;
     if (session->absent)
         return;
-    bool reachable = session->streaming && session->acked >= room->history.base.number;
+    bool reachable = session->streaming && session->acked >= room->history.base->number;
     if (session->synced && !reachable)
         ls_feed_restart(session, false);
     if (session->awaits_snapshot && !room->snapshot_wanted)
         send_snapshot(session);
 
-    if (session->seat != LS_NO_SEAT)
-        acknowledge_commands(session);
-
     ls_downlink downlink = downlink_for(session);
-    uint32_t next = reachable ? session->acked + 1 : downlink.head + 1;
-    int count = ls_room_has_passed(room, session->heard_tick, QUIET_MS) ? 1 : MAX_DATAGRAMS_A_TICK;
-    do {
-        downlink.first = next;
-        downlink.frames = ls_history_span(&room->history, &next, downlink.head, MAX_FRAME_BYTES);
-        uint8_t storage[LS_MAX_MESSAGE];
-        ls_buffer out = ls_buffer_over(storage, sizeof storage);
-        ls_downlink_write(&out, &downlink);
-        ls_netchan_send(&session->netchan, LS_CHANNEL_FRAMES, ls_buffer_bytes(&out));
-    } while (next <= downlink.head && --count > 0);
+    bool quiet = ls_room_has_passed(room, session->heard_tick, QUIET_MS);
+    if (reachable && needs_pieces(session, &downlink))
+        send_pieces(session, &downlink, quiet);
+    else
+        send_whole_frames(session, &downlink, reachable ? session->acked + 1 : downlink.head + 1,
+                          quiet ? 1 : MAX_DATAGRAMS_A_TICK);
 
     session->timed = session->reported = false;
     ls_netchan_pump(&session->netchan, &room->services->packing, ls_room_due_us(room));

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "room/internal.h"
 
 /* A relay whose players give it no snapshot for this long can no longer admit anyone. */
@@ -9,11 +11,13 @@ static void take_inputs(ls_room *room, uint32_t frame, uint32_t *inputs, bool *f
     bool repeat = room->info.settings.late == LS_LATE_REPEAT;
     for (uint32_t i = 0; i < room->seat_count; i++) {
         ls_seat *seat = &room->seats[i];
-        ls_taken taken = ls_input_buffer_take(&seat->inputs, frame, repeat);
+        uint32_t *words = inputs + i * seat->inputs.track_count;
+        ls_taken taken = ls_input_buffer_take(&seat->inputs, frame, repeat, words);
         bool present = seat->present != seat->turning;
-        if (!present)
+        if (!present) {
             taken = (ls_taken){0};
-        inputs[i] = taken.word;
+            memset(words, 0, seat->inputs.track_count * sizeof *words);
+        }
         filled[i] = taken.filled;
         seat->audit.filled += taken.missing;
         totals->filled += taken.missing;
@@ -72,7 +76,7 @@ bool ls_frames_make(ls_room *room)
     room->burst--;
     room->made_tick = room->tick;
 
-    uint32_t number = room->info.frame + 1, inputs[LS_MAX_SEATS];
+    uint32_t number = room->info.frame + 1, inputs[LS_MAX_FRAME_WORDS];
     bool filled[LS_MAX_SEATS];
     ls_event_draft draft;
     ls_events_choose(room, &draft);

@@ -14,7 +14,7 @@ void ls_history_add_snapshot(ls_history *history, uint32_t frame, ls_buffer *sta
 
 void ls_history_init(ls_history *history, const ls_baseline *base, uint64_t trail, ls_buffer *state)
 {
-    *history = (ls_history){.base = *base, .head = *base, .trail = trail};
+    *history = (ls_history){ls_baseline_clone(base), ls_baseline_clone(base), trail};
     ls_history_add_snapshot(history, base->number, state);
 }
 
@@ -24,14 +24,16 @@ void ls_history_free(ls_history *history)
         ls_blob_release(history->snapshots[i].state);
     free(history->snapshots);
     free(history->entries);
+    free(history->base);
+    free(history->head);
     ls_buffer_free(&history->bytes);
 }
 
 void ls_history_append(ls_history *history, const ls_frame *frame)
 {
-    ls_frame_write(&history->bytes, &history->head, frame);
+    ls_frame_write(&history->bytes, history->head, frame);
 
-    size_t count = history->head.number - history->base.number;
+    size_t count = history->head->number - history->base->number;
     history->entries =
         ls_grow(history->entries, &history->entry_capacity, count, sizeof *history->entries);
     history->entries[count - 1] = (ls_history_entry){.end = (uint32_t)history->bytes.size};
@@ -39,9 +41,9 @@ void ls_history_append(ls_history *history, const ls_frame *frame)
 
 ls_history_entry *ls_history_entry_of(const ls_history *history, uint32_t frame)
 {
-    if (frame <= history->base.number || frame > history->head.number)
+    if (frame <= history->base->number || frame > history->head->number)
         return NULL;
-    return &history->entries[frame - history->base.number - 1];
+    return &history->entries[frame - history->base->number - 1];
 }
 
 bool ls_history_agrees(const ls_history *history, uint32_t frame, uint64_t checksum)
@@ -66,6 +68,18 @@ ls_bytes ls_history_span(const ls_history *history, uint32_t *first, uint32_t la
     return (ls_bytes){history->bytes.data + start, end - start};
 }
 
+uint64_t ls_history_offset(const ls_history *history, uint32_t frame)
+{
+    return history->offset + end_of(history, frame);
+}
+
+ls_bytes ls_history_bytes(const ls_history *history, uint64_t start, uint64_t end)
+{
+    if (start == end)
+        return (ls_bytes){0};
+    return (ls_bytes){history->bytes.data + (start - history->offset), (size_t)(end - start)};
+}
+
 size_t ls_history_bytes_after(const ls_history *history, uint32_t frame)
 {
     return history->bytes.size - end_of(history, frame);
@@ -74,21 +88,22 @@ size_t ls_history_bytes_after(const ls_history *history, uint32_t frame)
 uint64_t ls_history_trail(const ls_history *history, uint32_t frame)
 {
     uint64_t trail = history->trail;
-    for (uint32_t next = history->base.number + 1; next <= frame;)
+    for (uint32_t next = history->base->number + 1; next <= frame;)
         trail = ls_trail_after(trail, ls_history_span(history, &next, next, SIZE_MAX));
     return trail;
 }
 
 static void forget_frames_up_to(ls_history *history, uint32_t frame)
 {
-    uint32_t bytes = end_of(history, frame), frames = frame - history->base.number;
+    uint32_t bytes = end_of(history, frame), frames = frame - history->base->number;
     ls_baseline base;
     ls_history_seek(history, frame, &base);
     history->trail = ls_history_trail(history, frame);
-    history->base = base;
+    history->offset += bytes;
+    ls_baseline_copy(history->base, &base);
 
     ls_buffer_consume(&history->bytes, bytes);
-    for (uint32_t i = 0; i < history->head.number - frame; i++) {
+    for (uint32_t i = 0; i < history->head->number - frame; i++) {
         history->entries[i] = history->entries[i + frames];
         history->entries[i].end -= bytes;
     }
@@ -102,7 +117,7 @@ void ls_history_forget(ls_history *history, uint32_t oldest_state, uint32_t olde
                 --history->snapshot_count * sizeof *history->snapshots);
     }
     uint32_t frame = LS_MIN(history->snapshots[0].frame, oldest_sent);
-    if (frame > history->base.number)
+    if (frame > history->base->number)
         forget_frames_up_to(history, frame);
 }
 
@@ -127,7 +142,7 @@ ls_reader ls_history_seek(const ls_history *history, uint32_t frame, ls_baseline
     ls_reader in = ls_reader_of(ls_buffer_bytes(&history->bytes));
     ls_frame_events events;
     ls_frame skipped;
-    *baseline = history->base;
+    ls_baseline_copy(baseline, history->base);
     while (baseline->number < frame && ls_frame_read(&in, baseline, &events, &skipped))
         continue;
     return in;

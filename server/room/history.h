@@ -25,10 +25,11 @@ typedef struct ls_snapshot {
     ls_blob *state;
 } ls_snapshot;
 
-/* Holds the frames after `base.number`, up to `head.number`. */
+/* Holds the frames after that of `base`, up to that of `head`. */
 typedef struct ls_history {
-    ls_baseline base, head;
-    uint64_t trail; /* at the base; see wire/messages.h */
+    ls_baseline *base, *head;
+    uint64_t trail;  /* at the base; see wire/messages.h */
+    uint64_t offset; /* of `bytes`, among all that it ever held */
     ls_buffer bytes;
     ls_history_entry *entries;
     size_t entry_capacity;
@@ -61,6 +62,10 @@ void ls_history_forget(ls_history *history, uint32_t oldest_state, uint32_t olde
 
 /* Of a frame from the base to the head. */
 uint64_t ls_history_trail(const ls_history *history, uint32_t frame);
+/* Where that frame ends, among all the bytes that the history ever held. */
+uint64_t ls_history_offset(const ls_history *history, uint32_t frame);
+/* The bytes between two such offsets. */
+ls_bytes ls_history_bytes(const ls_history *history, uint64_t start, uint64_t end);
 /* What the frames after that one take, as they are sent. */
 size_t ls_history_bytes_after(const ls_history *history, uint32_t frame);
 

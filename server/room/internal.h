@@ -2,6 +2,7 @@
  *
  *   room.c         its life, and the order of a tick
  *   seats.c        who holds a seat, and who is in the match
+ *   terms.c        what a client must agree to, and what a backend says of a player
  *   frames.c       makes a frame, and commits it once the game has run it
  *   events.c       chooses its events
  *   live.c         what the game is asked, and what happens when it fails
@@ -25,9 +26,10 @@
 /* Events for the coming frames. */
 typedef struct ls_event_queue {
     uint32_t count;
-    uint32_t placed; /* how many have gone into frames, since the match began */
-    size_t used;     /* of `bytes`, by the frame that is being made */
-    ls_buffer bytes; /* each is u8 seat + 1, and a blob */
+    uint32_t placed;  /* how many have gone into frames, since the match began */
+    size_t used;      /* of `bytes`, by the frame that is being made */
+    uint64_t cost_us; /* of a player's commands, by their budget */
+    ls_buffer bytes;  /* each is the u32 first frame that may have it, u8 seat + 1, and a blob */
 } ls_event_queue;
 
 typedef struct ls_seat {
@@ -36,6 +38,7 @@ typedef struct ls_seat {
     bool turning;        /* the frame that the game is running says otherwise */
     bool dropped;        /* waited for too long: it leaves in the next frame */
     bool visited;
+    bool has_joined; /* ever, as far as the frames say */
     ls_session *session;
     uint32_t heard_tick;
     uint32_t waited_ticks; /* for its next input, under LS_LATE_WAIT */
@@ -50,7 +53,7 @@ typedef struct ls_seat {
     ls_input_buffer inputs;
     ls_reports reports; /* its latest */
     ls_mismatch mismatch;
-    ls_player player;
+    ls_player player; /* its data is the seat's own */
 } ls_seat;
 
 /* A relay's vote. */
@@ -95,6 +98,7 @@ struct ls_room {
     uint32_t end;               /* the last frame, once the game has run it */
     const char *planned_ending; /* if the newest frame is the last, whatever the game says */
     bool closing;
+    bool has_player_data;
 
     /* Its head is past `info.frame` while the game runs that frame, which no one else may see. */
     ls_history history;
@@ -157,6 +161,12 @@ static inline bool ls_room_is_checked(const ls_room *room, uint32_t frame)
     return frame > 0 && ls_room_check_after(room, frame - 1) == frame;
 }
 
+/* Whether a client of protocol 1 can follow it. */
+static inline bool ls_room_is_basic(const ls_room *room)
+{
+    return !room->has_player_data && ls_header_is_basic(&room->info.header);
+}
+
 static inline bool ls_room_keeps_progress(const ls_room *room)
 {
     return room->info.save[0] && room->game->persist;
@@ -165,7 +175,7 @@ static inline bool ls_room_keeps_progress(const ls_room *room)
 /* Whether a frame is made that the game has yet to run. */
 static inline bool ls_room_is_stepping(const ls_room *room)
 {
-    return room->history.head.number > room->info.frame;
+    return room->history.head->number > room->info.frame;
 }
 
 static inline bool ls_seat_is_synced(const ls_seat *seat)
@@ -177,6 +187,8 @@ static inline bool ls_seat_is_synced(const ls_seat *seat)
 /* The caller starts the history. */
 ls_room *ls_room_alloc(ls_room_services *services, ls_content *content, const ls_header *header,
                        ls_bytes progress, ls_schedule schedule);
+/* Starts it at frame 0. */
+void ls_room_begin_history(ls_room *room);
 /* Fills in the room, and the text if it is NULL. */
 void ls_room_notify(ls_room *room, ls_notice notice);
 /* The frame just run is the last. */
@@ -185,6 +197,8 @@ void ls_room_begin_ending(ls_room *room, const char *ending);
 void ls_room_refuse(ls_room *room, const char *why);
 
 /* seats.c */
+/* Holds it for that name and key. */
+void ls_seat_assign(ls_room *room, uint32_t number, const ls_player *player);
 void ls_seats_watch(ls_room *room);
 bool ls_seat_is_ready(const ls_room *room, const ls_seat *seat);
 bool ls_seat_is_leaving(const ls_room *room, const ls_seat *seat);
@@ -193,6 +207,11 @@ void ls_seat_give_up(ls_room *room, uint32_t number);
 void ls_seat_bar(ls_room *room, uint32_t number, ls_reason reason);
 /* Calls `visit` for each session, which it may dismiss. */
 void ls_room_each_session(ls_room *room, void (*visit)(ls_session *session));
+
+/* terms.c */
+void ls_seat_keep_data(ls_room *room, uint32_t number, ls_bytes data);
+/* Keeps and records it, unless it is NULL or comes after the seat's first join. */
+void ls_seat_offer_data(ls_room *room, uint32_t number, const char *data);
 
 /* frames.c */
 /* Adds the next frame to the history. False if none is due, or it waits for a player's input. */
@@ -207,12 +226,13 @@ bool ls_frames_end_at(const ls_room *room, uint32_t frame);
 /* events.c */
 typedef struct ls_event_draft {
     uint32_t count;
-    size_t bytes;
+    size_t bytes, max_bytes;
     ls_frame_events events;
 } ls_event_draft;
 
-/* Takes an LS_EVENT_ADMIN or an LS_EVENT_COMMAND. False if too many of that sender's wait. */
-bool ls_events_queue(ls_room *room, ls_event_kind kind, uint32_t seat, ls_bytes data);
+/* Both are false if too many of that sender's wait. A command does not run before `frame`. */
+bool ls_events_queue_admin(ls_room *room, uint32_t seat, ls_bytes data);
+bool ls_events_queue_command(ls_room *room, uint32_t seat, uint32_t frame, ls_bytes data);
 /* Fills in the next frame's, which point into the queues until they are released. */
 void ls_events_choose(ls_room *room, ls_event_draft *draft);
 void ls_events_release(ls_room *room, const ls_event_draft *draft);

@@ -109,7 +109,7 @@ static void take_step(ls_room *room, ls_response *response)
             pass_on_warning(room, &response->data);
     }
     bool is_last = response->over || room->planned_ending;
-    if (is_last && frame > 0 && frame == room->history.head.number && !info->ending)
+    if (is_last && frame > 0 && frame == room->history.head->number && !info->ending)
         ls_room_begin_ending(room, ending_of(room, response->over));
 
     const uint64_t *checksum = ls_room_is_checked(room, frame) ? &response->checksum : NULL;

@@ -20,6 +20,7 @@ room = declare_dependency(
       'session.c',
       'simulation.c',
       'snapshots.c',
+      'terms.c',
       'vote.c',
     ),
     include_directories: server_include,

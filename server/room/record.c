@@ -165,5 +165,4 @@ void ls_record_start(ls_room *room, uint64_t unix_s)
         room->first_build = room->info.content->code->digest;
     ls_journal_start(&room->records, &opening);
     room->note_due = true;
-    ls_record_flush(room);
 }

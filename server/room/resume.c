@@ -49,6 +49,7 @@ static void restore_seats(ls_room *room, const ls_frame *frame)
          event++) {
         if (event->kind == LS_EVENT_JOIN || event->kind == LS_EVENT_LEAVE) {
             room->seats[event->seat].present = event->kind == LS_EVENT_JOIN;
+            room->seats[event->seat].has_joined = true;
         } else if (event->kind == LS_EVENT_COMMAND) {
             ls_seat *seat = &room->seats[event->seat];
             seat->commands_run = ++seat->commands.placed;
@@ -123,6 +124,9 @@ ls_room *ls_room_resume(ls_room_services *services, const ls_recording *recordin
     }
     ls_room_info *info = &room->info;
     ls_text_copy(info->id, sizeof info->id, opening->room);
+    for (uint32_t i = 0; i < room->seat_count; i++)
+        if (recording->player_data[i].size > 0)
+            ls_seat_keep_data(room, i, recording->player_data[i]);
     info->user = user;
     info->epoch++;
     room->resuming = true;

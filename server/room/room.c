@@ -52,15 +52,21 @@ uint64_t ls_room_due_us(const ls_room *room)
     return room->phase_us + room->grid * 1000000 / room->tick_hz;
 }
 
+static ls_bytes copy_of(ls_bytes bytes)
+{
+    ls_buffer copy = {0};
+    ls_write(&copy, bytes.data, bytes.size);
+    return ls_buffer_bytes(&copy);
+}
+
 ls_room *ls_room_alloc(ls_room_services *services, ls_content *content, const ls_header *header,
                        ls_bytes progress, ls_schedule schedule)
 {
     ls_room *room = ls_alloc(1, sizeof *room + header->seats * sizeof room->seats[0]);
-    ls_buffer own_progress = {0};
-    ls_write(&own_progress, progress.data, progress.size);
-    room->info.progress = ls_buffer_bytes(&own_progress);
+    room->info.progress = copy_of(progress);
     room->info.content = ls_content_retain(content);
     room->info.header = *header;
+    room->info.header.options = copy_of(header->options);
     room->info.loading = true;
     room->services = services;
     room->judge = ls_header_is_relay(header) ? &ls_vote_judge : &ls_referee_judge;
@@ -70,8 +76,16 @@ ls_room *ls_room_alloc(ls_room_services *services, ls_content *content, const ls
     room->phase_us = schedule.phase_us;
     room->grid = grid_after(room, schedule.now_us);
     room->tick = 1;
+    for (uint32_t i = 0; i < room->seat_count; i++)
+        ls_input_buffer_init(&room->seats[i].inputs, room->game, header->limits.input_words);
     ls_room_wake(room);
     return room;
+}
+
+void ls_room_begin_history(ls_room *room)
+{
+    ls_baseline start = ls_baseline_of(&room->info.header);
+    ls_history_init(&room->history, &start, 0, &(ls_buffer){0});
 }
 
 ls_room *ls_room_create(ls_room_services *services, const ls_room_plan *plan, uint64_t unix_s,
@@ -90,14 +104,15 @@ ls_room *ls_room_create(ls_room_services *services, const ls_room_plan *plan, ui
     ls_text_copy(room->info.save, sizeof room->info.save, plan->save);
     room->info.settings = plan->settings;
     room->info.user = plan->user;
-    for (uint32_t i = 0; i < plan->player_count; i++) {
-        room->seats[i].state = LS_SEAT_HELD;
-        room->seats[i].player = plan->players[i];
-    }
-    ls_history_init(&room->history, &(ls_baseline){.seats = room->seat_count}, 0, &(ls_buffer){0});
+    for (uint32_t i = 0; i < plan->player_count; i++)
+        ls_seat_assign(room, i, &plan->players[i]);
+    ls_room_begin_history(room);
 
     ls_room_notify(room, (ls_notice){LS_NOTICE_OPENED});
     ls_record_start(room, unix_s);
+    for (uint32_t i = 0; i < plan->player_count; i++)
+        ls_seat_offer_data(room, i, plan->players[i].data);
+    ls_record_flush(room);
     return room;
 }
 
@@ -144,6 +159,8 @@ void ls_room_destroy(ls_room *room)
         ls_buffer_free(&room->seats[i].mismatch.truth);
         ls_seat_forget_download(&room->seats[i]);
         ls_events_discard(&room->seats[i].commands);
+        ls_input_buffer_free(&room->seats[i].inputs);
+        free((void *)room->seats[i].player.data);
     }
     ls_history_free(&room->history);
     ls_events_discard(&room->admin_commands);
@@ -151,6 +168,7 @@ void ls_room_destroy(ls_room *room)
     ls_buffer_free(&room->result);
     ls_content_release(room->info.content);
     free((void *)room->info.progress.data);
+    free((void *)room->info.header.options.data);
     ls_buffer_free(&room->spectator_keys);
     free(room->spectators);
     free(room);
@@ -264,7 +282,7 @@ static void change_phase(ls_room *room)
     ls_room_info *info = &room->info;
     if (info->phase >= LS_ROOM_ENDING)
         return;
-    if (ls_frames_are_over(room) && room->history.head.number == 0) {
+    if (ls_frames_are_over(room) && room->history.head->number == 0) {
         ls_room_begin_ending(room, room->closing ? "closed" : "abandoned");
     } else if (ls_frames_are_over(room)) {
         info->phase = LS_ROOM_PLAYING; /* for the one frame that tells everyone */
@@ -335,7 +353,7 @@ bool ls_room_command(ls_room *room, uint32_t seat, ls_bytes event, ls_error *err
                        event.size, LS_MAX_EVENT_BYTES);
     if (seat >= room->seat_count && seat != LS_NO_SEAT)
         return LS_FAIL(error, "room %s has no seat %u", room->info.id, seat);
-    return ls_events_queue(room, LS_EVENT_ADMIN, seat, event) ||
+    return ls_events_queue_admin(room, seat, event) ||
            LS_FAIL(error, "too many commands wait for a frame in room %s; try again",
                    room->info.id);
 }

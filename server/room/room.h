@@ -34,6 +34,7 @@ ls_room_settings ls_room_settings_default(void);
 typedef struct ls_player {
     char name[LS_NAME_BYTES];
     uint8_t key[LS_KEY_BYTES];
+    const char *data; /* for LS_EVENT_PLAYER_DATA, or NULL */
 } ls_player;
 
 /* What a room starts from. All of it is copied or retained. */

@@ -75,8 +75,10 @@ static void welcome(ls_room *room, ls_session *session, uint32_t seat)
         .seat = seat,
         .checksum_every = settings->checksum_every,
         .header = room->info.header,
+        .has_options = room->info.header.options.size > 0,
         .grace_ms = LS_MAX(LS_MAX(settings->grace_ms, settings->silence_ms), 1),
     };
+    message.header.options = (ls_bytes){0};
     if (seat != LS_NO_SEAT)
         message.commands = room->seats[seat].commands.placed + room->seats[seat].commands.count;
     memcpy(message.room, room->info.id, sizeof message.room);
@@ -87,6 +89,14 @@ static void welcome(ls_room *room, ls_session *session, uint32_t seat)
     ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, ls_buffer_bytes(&out));
 }
 
+void ls_seat_assign(ls_room *room, uint32_t number, const ls_player *player)
+{
+    ls_seat *seat = &room->seats[number];
+    seat->state = LS_SEAT_HELD;
+    memmove(seat->player.name, player->name, sizeof player->name);
+    memmove(seat->player.key, player->key, sizeof player->key);
+}
+
 void ls_room_admit(ls_room *room, ls_session *session, uint32_t number, const ls_player *player)
 {
     ls_seat *seat = &room->seats[number];
@@ -94,8 +104,8 @@ void ls_room_admit(ls_room *room, ls_session *session, uint32_t number, const ls
         ls_session_dismiss(seat->session, room->services, LS_REASON_REPLACED, NULL);
     seat->audit.reconnects += seat->visited;
     seat->visited = true;
-    seat->state = LS_SEAT_HELD;
-    seat->player = *player;
+    ls_seat_assign(room, number, player);
+    ls_seat_offer_data(room, number, player->data);
     seat->session = session;
     seat->heard_tick = room->tick;
 

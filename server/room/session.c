@@ -1,6 +1,5 @@
 #include "base/memory.h"
 #include "base/text.h"
-#include "game/interface.h"
 #include "room/internal.h"
 
 static void leave_room(ls_session *session)
@@ -9,6 +8,7 @@ static void leave_room(ls_session *session)
     if (!room)
         return;
     session->room = NULL;
+    ls_reassembly_reset(&session->commands, 0);
     if (session->seat != LS_NO_SEAT) {
         ls_seat *seat = &room->seats[session->seat];
         seat->session = NULL;
@@ -54,7 +54,7 @@ static bool take_inputs(ls_session *session, const ls_uplink *uplink)
 {
     ls_room *room = session->room;
     ls_seat *seat = &room->seats[session->seat];
-    uint32_t head = room->history.head.number, legal_bits = ls_game_legal_bits(room->game);
+    uint32_t head = room->history.head->number;
     uint32_t end = uplink->first_input + uplink->input_count;
     if (end > head + 1 + LS_INPUT_WINDOW)
         return false;
@@ -64,13 +64,51 @@ static bool take_inputs(ls_session *session, const ls_uplink *uplink)
 
     for (uint32_t frame = LS_MAX(uplink->first_input, seat->inputs.newest + 1); frame < end;
          frame++) {
-        uint32_t word = uplink->inputs[frame - uplink->first_input];
-        if (word & ~legal_bits) {
-            seat->audit.illegal_bits++;
-            room->services->totals.illegal_bits++;
-        }
-        ls_input_buffer_put(&seat->inputs, frame, word & legal_bits, head, room->game->press_bits);
+        if (ls_input_buffer_put(&seat->inputs, uplink, frame, head))
+            continue;
+        seat->audit.illegal_bits++;
+        room->services->totals.illegal_bits++;
     }
+    return true;
+}
+
+/* Allows more than the client does itself: a network bunches what was sent apart, and clocks drift.
+ */
+static void take_command(ls_session *session, uint32_t frame, ls_bytes data, uint64_t now_us)
+{
+    ls_room *room = session->room;
+    ls_limits limits = room->info.header.limits;
+    uint64_t cost_us = ls_command_cost_us(limits, data.size) * 4 / 5;
+    frame = LS_MIN(frame, room->info.frame + 1 + LS_INPUT_WINDOW);
+    if (!ls_rate_spend(&session->command_budget, now_us, cost_us,
+                       2 * ls_command_window_us(limits) * 4 / 5) ||
+        !ls_events_queue_command(room, session->seat, frame, data))
+        ls_session_count_flood(session);
+}
+
+static bool is_command_size(const ls_session *session, uint64_t size)
+{
+    return size > 0 && size <= session->room->info.header.limits.command_bytes;
+}
+
+/* Takes each command that the piece makes whole. */
+static bool take_commands(ls_session *session, const ls_piece *piece, uint64_t now_us)
+{
+    if (session->seat == LS_NO_SEAT)
+        return false;
+    ls_reassembly_put(&session->commands, piece);
+    ls_bytes ready = ls_reassembly_ready(&session->commands);
+    size_t used = 0;
+    for (ls_reader in = ls_reader_of(ready); in.left > 0; used = ready.size - in.left) {
+        uint32_t frame = ls_read_upto(&in, UINT32_MAX);
+        uint64_t size = ls_read_varint(&in);
+        if (in.failed ? ready.size - used >= LS_COMMAND_OVERHEAD : !is_command_size(session, size))
+            return false;
+        if (in.failed || size > in.left)
+            break;
+        take_command(session, frame, ls_read_bytes(&in, (size_t)size), now_us);
+    }
+    ls_reassembly_consume(&session->commands, used);
     return true;
 }
 
@@ -85,8 +123,10 @@ static void become_synced(ls_session *session)
 static bool take_uplink(ls_session *session, ls_bytes message, uint64_t now_us)
 {
     ls_uplink uplink;
-    if (!ls_uplink_read(message, &uplink))
+    if (!ls_uplink_read(message, session->room->info.header.limits.input_words, &uplink) ||
+        (uplink.has_piece && !take_commands(session, &uplink.piece, now_us)))
         return false;
+    session->awaits_commands = uplink.has_piece;
     session->timed = true;
     session->transit_ms = (uint16_t)(now_us / 1000 - uplink.stamp_ms);
     if (uplink.generation == 0)
@@ -98,6 +138,7 @@ static bool take_uplink(ls_session *session, ls_bytes message, uint64_t now_us)
 
     /* This may go back, when a snapshot is older than what the client had. */
     session->acked = uplink.received;
+    session->resender.ack = uplink.has_ack ? uplink.ack : (ls_ack){0};
     session->streaming = true;
     /* Its word alone is not taken, or it could have snapshots queued without end. */
     if (!session->synced && current && !session->awaits_snapshot &&
@@ -125,6 +166,8 @@ static bool take_need(ls_session *session, ls_reader *in)
         return false;
     /* The content goes last, since opening it may keep a client from acknowledging anything. */
     const ls_room_info *info = &session->room->info;
+    if (need.parts & LS_NEED_OPTIONS)
+        post_part(session, LS_MESSAGE_OPTIONS, info->header.options);
     if (need.parts & LS_NEED_PROGRESS)
         post_part(session, LS_MESSAGE_PROGRESS, info->progress);
     if (need.parts & LS_NEED_CONTENT)
@@ -135,20 +178,6 @@ static bool take_need(ls_session *session, ls_reader *in)
         ls_feed_resume(session, need.point.frame);
     else if (session->loaded)
         ls_feed_restart(session, false);
-    return true;
-}
-
-static bool take_command(ls_session *session, ls_reader *in, uint64_t now_us)
-{
-    if (session->seat == LS_NO_SEAT || in->left == 0 || in->left > LS_MAX_EVENT_BYTES)
-        return false;
-    /* More than the client allows itself: a network bunches what was sent apart, and clocks drift.
-     */
-    if (!ls_rate_take(&session->commands, now_us, LS_COMMANDS_PER_SECOND + 1,
-                      2 * LS_COMMAND_BURST) ||
-        !ls_events_queue(session->room, LS_EVENT_COMMAND, session->seat,
-                         ls_read_bytes(in, in->left)))
-        ls_session_count_flood(session);
     return true;
 }
 
@@ -193,11 +222,27 @@ bool ls_session_receive(ls_session *session, uint32_t channel, ls_bytes message,
     case LS_MESSAGE_NEED:
         return take_need(session, &in);
     case LS_MESSAGE_COMMAND:
-        return take_command(session, &in, now_us);
+        if (session->seat == LS_NO_SEAT || !is_command_size(session, in.left))
+            return false;
+        take_command(session, 0, ls_read_bytes(&in, in.left), now_us);
+        return true;
+    case LS_MESSAGE_PIECE: {
+        ls_piece piece = ls_piece_read(&in);
+        return !in.failed && take_commands(session, &piece, now_us);
+    }
     case LS_MESSAGE_GOODBYE:
         take_goodbye(session);
         return true;
     default:
         return false;
     }
+}
+
+/* It says nothing that the one which overtook it did not, but for its piece. */
+bool ls_session_receive_overtaken(ls_session *session, ls_bytes datagram, uint64_t now_us)
+{
+    ls_uplink uplink;
+    return datagram.size == 0 ||
+           (ls_uplink_read(datagram, session->room->info.header.limits.input_words, &uplink) &&
+            (!uplink.has_piece || take_commands(session, &uplink.piece, now_us)));
 }

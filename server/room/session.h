@@ -5,6 +5,7 @@
 #include "replay/recording.h"
 #include "room/room.h"
 #include "wire/netchan.h"
+#include "wire/resend.h"
 
 /* What all the rooms of a server share. It outlives them. */
 typedef struct ls_room_services {
@@ -35,8 +36,11 @@ typedef struct ls_session {
     bool settled;
     bool timed, reported; /* what the next downlink answers */
     uint16_t transit_ms;
-    ls_rate commands;
-    uint32_t commands_acked;
+    ls_resender resender; /* of frames, while they do not fit in a datagram */
+    bool in_pieces;
+    bool awaits_commands; /* to hear that its own have run */
+    ls_rate command_budget;
+    ls_reassembly commands;
 } ls_session;
 
 /* Says why, counts it, and closes the netchan. `text` may be NULL for the reason's own. */
@@ -47,6 +51,8 @@ void ls_session_lose(ls_session *session);
 void ls_session_count_flood(ls_session *session);
 /* Takes a message from a session of a room. False if it is malformed. */
 bool ls_session_receive(ls_session *session, uint32_t channel, ls_bytes message, uint64_t now_us);
+/* The same, for a datagram that a later one has overtaken. */
+bool ls_session_receive_overtaken(ls_session *session, ls_bytes datagram, uint64_t now_us);
 
 /* A room ticks `phase_us` after each multiple of its period, from the first that is to come. */
 typedef struct ls_schedule {
@@ -75,6 +81,13 @@ void ls_room_poll(ls_room *room);
 /* The seat that is this key's, in whatever state, or LS_NO_SEAT. */
 uint32_t ls_room_seat_of_key(const ls_room *room, const uint8_t key[LS_KEY_BYTES]);
 uint32_t ls_room_seats_held(const ls_room *room);
+
+/* Whether a client whose game has those limits may come in, with that player's data or NULL. */
+bool ls_room_accepts(const ls_room *room, const ls_session *session, ls_limits limits,
+                     const char *data, ls_error *why);
+/* Call it with those of a client that is about to be admitted. Only a relay has anything to learn.
+ */
+void ls_room_learn_limits(ls_room *room, ls_limits limits);
 
 /* Gives that seat, which is not barred, to `player` on this connection, in place of any other. */
 void ls_room_admit(ls_room *room, ls_session *session, uint32_t number, const ls_player *player);

@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "room/internal.h"
 
+/* Of the frames in one request. */
+enum { MAX_STEP_BYTES = 1 << 20 };
+
 bool ls_simulation_open(ls_simulation *simulation, ls_room *room, uint32_t start, bool alone)
 {
     const ls_room_host *host = &room->services->host;
@@ -37,11 +40,12 @@ static void load(ls_simulation *simulation, const ls_history *history)
 
 static void step(ls_simulation *simulation, const ls_room *room, uint32_t target, uint32_t tell)
 {
-    uint32_t first = simulation->frame + 1, checked = ls_room_check_after(room, simulation->frame);
-    simulation->frame = LS_MIN(target, checked);
+    uint32_t next = simulation->frame + 1, checked = ls_room_check_after(room, simulation->frame);
+    ls_bytes frames =
+        ls_history_span(&room->history, &next, LS_MIN(target, checked), MAX_STEP_BYTES);
+    simulation->frame = LS_MIN(target, next - 1);
     tell = simulation->frame == target ? tell : 0;
     tell |= ls_room_is_checked(room, simulation->frame) ? LS_TELL_CHECKSUM : 0;
-    ls_bytes frames = ls_history_span(&room->history, &first, simulation->frame, SIZE_MAX);
     ls_simulation_ask(simulation, (ls_request){LS_HOOK_STEP, tell, frames});
 }
 

@@ -44,7 +44,8 @@ typedef struct ls_page_request {
     char search[64];
     ls_content *content; /* for a map, as is the header */
     ls_header header;
-    ls_buffer data; /* a map's progress, or an edit of the notes */
+    ls_buffer options; /* the header's */
+    ls_buffer data;    /* a map's progress, or an edit of the notes */
 
     int status;
     ls_buffer json;

@@ -104,6 +104,7 @@ static void finish_request(ls_job *job)
         uv_timer_start(&request->web->idle, on_idle, CURSOR_IDLE_MS, 0);
     ls_content_release(request->content);
     ls_builds_release(&request->builds);
+    ls_buffer_free(&request->options);
     ls_buffer_free(&request->data);
     ls_buffer_free(&request->json);
     free(request);
@@ -133,6 +134,8 @@ static void queue_request(const ls_api_call *call, ls_page_request wanted, const
     request->draft = &web->draft;
     request->status = 422;
     ls_text_copy(request->room, sizeof request->room, room);
+    ls_write(&request->options, wanted.header.options.data, wanted.header.options.size);
+    request->header.options = ls_buffer_bytes(&request->options);
     ls_write(&request->data, data.data, data.size);
     if (request->content)
         ls_content_retain(request->content);

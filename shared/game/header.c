@@ -1,3 +1,6 @@
+/*   header = game | rules | layout | seats | tick_hz | u64 seed | world | content | progress |
+ *            [limits | options]                                         if the layout is EXTENDED
+ */
 #include "game/header.h"
 
 #include <string.h>
@@ -5,17 +8,29 @@
 #include "base/text.h"
 #include "game/interface.h"
 
+/* The first release wrote an input's size in bytes here, and refuses any other number. */
+enum { BASIC = 4, EXTENDED = 0 };
+
+bool ls_header_is_basic(const ls_header *header)
+{
+    return ls_limits_equal(header->limits, LS_DEFAULT_LIMITS) && header->options.size == 0;
+}
+
 void ls_header_write(ls_buffer *out, const ls_header *header)
 {
     ls_write_string(out, header->game);
     ls_write_varint(out, header->rules);
-    ls_write_varint(out, LS_INPUT_BYTES);
+    ls_write_varint(out, ls_header_is_basic(header) ? BASIC : EXTENDED);
     ls_write_varint(out, header->seats);
     ls_write_varint(out, header->tick_hz);
     ls_write_u64(out, header->seed);
     ls_write_string(out, header->world);
     ls_write(out, header->content.bytes, sizeof header->content.bytes);
     ls_write(out, header->progress.bytes, sizeof header->progress.bytes);
+    if (ls_header_is_basic(header))
+        return;
+    ls_limits_write(out, header->limits);
+    ls_write_blob(out, header->options);
 }
 
 static bool in_range(const ls_header *header)
@@ -29,22 +44,22 @@ bool ls_header_read(ls_reader *in, ls_header *header, ls_error *error)
     *header = (ls_header){0};
     ls_read_string(in, header->game, sizeof header->game);
     header->rules = ls_read_upto(in, UINT32_MAX);
-    uint32_t input_bytes = ls_read_upto(in, UINT32_MAX);
+    uint32_t layout = ls_read_upto(in, UINT32_MAX);
     header->seats = ls_read_upto(in, UINT32_MAX);
     header->tick_hz = ls_read_upto(in, UINT32_MAX);
     header->seed = ls_read_u64(in);
     ls_read_string(in, header->world, sizeof header->world);
     ls_read(in, header->content.bytes, sizeof header->content.bytes);
     ls_read(in, header->progress.bytes, sizeof header->progress.bytes);
+    header->limits = layout == EXTENDED ? ls_limits_read(in) : LS_DEFAULT_LIMITS;
+    if (layout == EXTENDED)
+        header->options = ls_read_bytes(in, ls_read_upto(in, LS_MAX_OPTIONS_BYTES));
 
     if (in->failed || !in_range(header) || !ls_text_is_plain(header->game) ||
         !ls_text_is_plain(header->world))
         ls_error_set(error, "the match's header is malformed");
-    else if (input_bytes != LS_INPUT_BYTES)
-        ls_error_set(
-            error,
-            "the match has inputs of %u bytes, and this release only of %d; upgrade Lockstep",
-            input_bytes, LS_INPUT_BYTES);
+    else if (layout != BASIC && layout != EXTENDED)
+        ls_error_set(error, "the match's header is of a later release; upgrade Lockstep");
     else
         return true;
     ls_reader_fail(in);
@@ -77,5 +92,7 @@ bool ls_header_suits(const ls_header *header, const ls_game *game, ls_error *err
     if (game->tick_hz != 0 && game->tick_hz != header->tick_hz)
         return LS_FAIL(error, "the match runs at %u Hz, but game '%s' runs only at %u Hz",
                        header->tick_hz, game->name, game->tick_hz);
-    return true;
+    /* A relay carries whatever its clients' game sends. */
+    return game == ls_relay_game() ||
+           ls_limits_suit(header->limits, ls_game_limits(game), "this game", error);
 }

@@ -28,6 +28,22 @@ static bool check_required(const ls_game *game, ls_error *error)
     return true;
 }
 
+static bool check_limit(const ls_game *game, const char *member, uint32_t value, uint32_t most,
+                        ls_error *error)
+{
+    return value <= most ||
+           LS_FAIL(error, "game '%s' has %s %u; use at most %u", game->name, member, value, most);
+}
+
+static bool check_limits(const ls_game *game, ls_error *error)
+{
+    return check_limit(game, "input_words", game->input_words, LS_MAX_INPUT_WORDS, error) &&
+           check_limit(game, "max_command_bytes", game->max_command_bytes, LS_MAX_COMMAND_BYTES,
+                       error) &&
+           check_limit(game, "command_bytes_per_second", game->command_bytes_per_second,
+                       LS_MAX_COMMAND_BYTES_PER_SECOND, error);
+}
+
 static bool table_is_sound(const ls_table *table)
 {
     if (!table->name || !table->fields || table->field_count == 0)
@@ -73,7 +89,20 @@ bool ls_game_adopt(const ls_game *offered, ls_game *game, ls_error *error)
     *game = (ls_game){0};
     memcpy(game, offered, LS_MIN(offered->size, known));
     game->size = sizeof *game;
-    return check_required(game, error) && check_lists(game, error);
+    return check_required(game, error) && check_limits(game, error) && check_lists(game, error);
+}
+
+ls_frame ls_game_view_of_frame(const ls_game *game, const ls_frame *frame, ls_frame_events *storage)
+{
+    ls_frame view = *frame;
+    if (game->interface_version > 1)
+        return view;
+    view.events = storage->at;
+    view.event_count = 0;
+    for (uint32_t i = 0; i < frame->event_count; i++)
+        if (frame->events[i].kind != LS_EVENT_PLAYER_DATA)
+            storage->at[view.event_count++] = frame->events[i];
+    return view;
 }
 
 static void *relay_create(const ls_setup *setup, ls_sink error)

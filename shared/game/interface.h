@@ -1,7 +1,7 @@
 /* Takes in an `ls_game` that was compiled elsewhere, perhaps against another release of game.h. */
 #pragma once
 
-#include "base/error.h"
+#include "game/frame.h"
 
 /* Copies as much of `offered` as both sides know, and zeroes the rest. Refuses a later interface
  * version, naming both, and a game that lacks a required part or whose schema is unsound. */
@@ -11,7 +11,6 @@ bool ls_game_adopt(const ls_game *offered, ls_game *game, ls_error *error);
  * clients run the real game, and the room votes on their checksums. */
 const ls_game *ls_relay_game(void);
 
-static inline uint32_t ls_game_legal_bits(const ls_game *game)
-{
-    return game->legal_bits ? game->legal_bits : UINT32_MAX;
-}
+/* `frame`, without what the game's interface did not promise. `storage` is for its events. */
+ls_frame ls_game_view_of_frame(const ls_game *game, const ls_frame *frame,
+                               ls_frame_events *storage);

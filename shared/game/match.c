@@ -1,6 +1,7 @@
 #include "game/match.h"
 
 #include <assert.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/random.h"
@@ -16,7 +17,7 @@ struct ls_match {
     bool checks_itself; /* the checksum is the game's own */
     ls_content *content;
     ls_header header;
-    ls_buffer progress;
+    ls_buffer progress, options;
     ls_setup setup;
     ls_buffer scratch; /* for the default checksum, kept so that it is allocated once */
 };
@@ -29,6 +30,7 @@ ls_header ls_match_header_for(const ls_content *content, ls_bytes progress)
         .tick_hz = game->tick_hz ? game->tick_hz : DEFAULT_TICK_HZ,
         .content = content->digest,
         .progress = ls_digest_of(progress),
+        .limits = ls_game_limits(game),
     };
     ls_text_copy(header.game, sizeof header.game, game->name);
     return header;
@@ -60,6 +62,9 @@ ls_match *ls_match_create(ls_content *content, const ls_header *header, ls_bytes
     match->checks_itself = match->game->checksum && !ls_header_is_relay(header);
     match->header = *header;
     ls_write(&match->progress, progress.data, progress.size);
+    ls_write(&match->options, header->options.data, header->options.size);
+    const char *options = header->options.size > 0 ? ls_buffer_text(&match->options) : "";
+    match->header.options = ls_buffer_bytes(&match->options);
     match->setup = (ls_setup){
         .seed = header->seed,
         .seats = header->seats,
@@ -69,6 +74,7 @@ ls_match *ls_match_create(ls_content *content, const ls_header *header, ls_bytes
         .content = content->bytes,
         .opened = content->opened,
         .progress = ls_buffer_bytes(&match->progress),
+        .options = options,
     };
     match->state = match->game->create(&match->setup, ls_error_sink(error));
     if (match->state)
@@ -87,6 +93,7 @@ void ls_match_destroy(ls_match *match)
         match->game->destroy(match->state);
     ls_content_release(match->content);
     ls_buffer_free(&match->progress);
+    ls_buffer_free(&match->options);
     ls_buffer_free(&match->scratch);
     free(match);
 }
@@ -94,8 +101,17 @@ void ls_match_destroy(ls_match *match)
 void ls_match_step(ls_match *match, const ls_frame *frame)
 {
     assert(frame->number == match->frame + 1 && frame->seats == match->header.seats);
-    match->game->step(match->state, frame);
+    ls_frame_events storage;
+    ls_frame view = ls_game_view_of_frame(match->game, frame, &storage);
+    view.input_words = match->header.limits.input_words;
+    match->game->step(match->state, &view);
     match->frame = frame->number;
+}
+
+void ls_match_step_idle(ls_match *match)
+{
+    ls_baseline idle = ls_baseline_of(&match->header);
+    ls_match_step(match, &(ls_frame){match->frame + 1, idle.seats, idle.inputs, idle.filled});
 }
 
 uint32_t ls_match_frame(const ls_match *match)
@@ -167,26 +183,34 @@ void ls_command_output_free(ls_command_output *output)
     ls_buffer_free(&output->event);
 }
 
-/* Holds each word for a few frames, as a person would. */
-static uint32_t random_input(ls_bot_memory *memory)
+/* Holds each input for a few frames, as a person would. */
+static void draw_input(ls_bot_memory *memory, uint32_t *words, uint32_t count)
 {
-    enum { WORD, FRAMES_LEFT, DRAWS, LONGEST_HOLD_FRAMES = 15 };
-    uint32_t *words = memory->words;
-    if (words[FRAMES_LEFT] == 0) {
-        ls_random random = ls_random_seeded(memory->seed ^ (uint64_t)++words[DRAWS] << 32);
-        words[WORD] = ls_random_u32(&random);
-        words[FRAMES_LEFT] = 1 + ls_random_below(&random, LONGEST_HOLD_FRAMES);
-    }
-    words[FRAMES_LEFT]--;
-    return words[WORD];
+    enum { FRAMES_LEFT, DRAWS, LONGEST_HOLD_FRAMES = 15 };
+    uint32_t *kept = memory->words;
+    kept[DRAWS] += kept[FRAMES_LEFT] == 0;
+    ls_random random = ls_random_seeded(memory->seed ^ (uint64_t)kept[DRAWS] << 32);
+    for (uint32_t i = 0; i < count; i++)
+        words[i] = ls_random_u32(&random);
+    if (kept[FRAMES_LEFT] == 0)
+        kept[FRAMES_LEFT] = 1 + ls_random_below(&random, LONGEST_HOLD_FRAMES);
+    kept[FRAMES_LEFT]--;
 }
 
-uint32_t ls_match_bot_input(const ls_match *match, uint32_t seat, ls_bot_memory *memory)
+void ls_match_bot_input(const ls_match *match, uint32_t seat, ls_bot_memory *memory,
+                        uint32_t *words)
 {
     const ls_game *game = match->game;
-    uint32_t word =
-        game->bot_input ? game->bot_input(match->state, seat, memory) : random_input(memory);
-    return word & ls_game_legal_bits(game);
+    uint32_t count = match->header.limits.input_words;
+    memset(words, 0, count * sizeof *words);
+    if (game->bot_words)
+        game->bot_words(match->state, seat, memory, words);
+    else if (game->bot_input)
+        words[0] = game->bot_input(match->state, seat, memory);
+    else
+        draw_input(memory, words, count);
+    for (uint32_t i = 0; i < count; i++)
+        words[i] &= ls_game_input_bits(game, i).legal;
 }
 
 void ls_match_bot_command(const ls_match *match, uint32_t seat, ls_bot_memory *memory,
@@ -199,12 +223,10 @@ void ls_match_bot_command(const ls_match *match, uint32_t seat, ls_bot_memory *m
 /* Loads `state` and gives the checksum one idle frame later. */
 static bool look_ahead(ls_match *match, ls_bytes state, uint64_t *checksum)
 {
-    static const uint32_t inputs[LS_MAX_SEATS];
-    static const bool filled[LS_MAX_SEATS];
     if (!match->game->load(match->state, state))
         return false;
-    match->game->step(match->state,
-                      &(ls_frame){match->frame + 1, match->header.seats, inputs, filled});
+    ls_match_step_idle(match);
+    match->frame--;
     *checksum = ls_match_checksum(match);
     return true;
 }

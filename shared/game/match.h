@@ -20,6 +20,8 @@ void ls_match_destroy(ls_match *match);
 
 /* `frame` must be the next one, with the header's count of seats. */
 void ls_match_step(ls_match *match, const ls_frame *frame);
+/* Runs a frame with no input and no event. */
+void ls_match_step_idle(ls_match *match);
 uint32_t ls_match_frame(const ls_match *match);
 /* In a relayed room it is always `ls_hash(snapshot, 0)`, which a server with no game can check. */
 uint64_t ls_match_checksum(ls_match *match);
@@ -53,8 +55,9 @@ typedef struct ls_command_output {
 bool ls_match_command(const ls_match *match, ls_command_use use, ls_command_output *output);
 void ls_command_output_free(ls_command_output *output);
 
-/* Has only legal bits. */
-uint32_t ls_match_bot_input(const ls_match *match, uint32_t seat, ls_bot_memory *memory);
+/* Sets a seat's words, with only legal bits. */
+void ls_match_bot_input(const ls_match *match, uint32_t seat, ls_bot_memory *memory,
+                        uint32_t *words);
 /* Appends nothing if the bot has no command. */
 void ls_match_bot_command(const ls_match *match, uint32_t seat, ls_bot_memory *memory,
                           ls_sink command);

@@ -1,5 +1,7 @@
 #include "replay/block.h"
 
+#include "base/memory.h"
+
 typedef struct track_writer {
     ls_buffer bytes;
     uint32_t last; /* the frame of its last entry, from 1 within the block */
@@ -14,18 +16,19 @@ static uint32_t frames_since_last(track_writer *track, uint32_t now)
 
 void ls_block_write(ls_buffer *out, ls_cursor *cursor, uint32_t count)
 {
-    track_writer seats[LS_MAX_SEATS] = {0}, events = {0};
     ls_baseline before = cursor->baseline;
+    uint32_t words = before.limits.input_words, track_count = before.seats * words;
+    track_writer *tracks = ls_alloc(track_count, sizeof *tracks), events = {0};
     ls_frame frame;
     for (uint32_t now = 1; now <= count && ls_cursor_next(cursor, &frame); now++) {
-        for (uint32_t seat = 0; seat < frame.seats; seat++) {
-            uint32_t flipped_bits = frame.inputs[seat] ^ before.inputs[seat];
+        for (uint32_t at = 0; at < track_count; at++) {
+            uint32_t seat = at / words, flipped_bits = frame.inputs[at] ^ before.inputs[at];
             bool flips = frame.filled[seat] != before.filled[seat];
             if (flipped_bits == 0 && !flips)
                 continue;
-            ls_write_varint(&seats[seat].bytes, frames_since_last(&seats[seat], now) << 1 | flips);
-            ls_write_varint(&seats[seat].bytes, flipped_bits);
-            before.inputs[seat] = frame.inputs[seat];
+            ls_write_varint(&tracks[at].bytes, frames_since_last(&tracks[at], now) << 1 | flips);
+            ls_write_varint(&tracks[at].bytes, flipped_bits);
+            before.inputs[at] = frame.inputs[at];
             before.filled[seat] = frame.filled[seat];
         }
         if (frame.event_count > 0) {
@@ -34,10 +37,11 @@ void ls_block_write(ls_buffer *out, ls_cursor *cursor, uint32_t count)
             ls_frame_write(&events.bytes, &before, &frame);
         }
     }
-    for (uint32_t seat = 0; seat < before.seats; seat++) {
-        ls_write_blob(out, ls_buffer_bytes(&seats[seat].bytes));
-        ls_buffer_free(&seats[seat].bytes);
+    for (uint32_t at = 0; at < track_count; at++) {
+        ls_write_blob(out, ls_buffer_bytes(&tracks[at].bytes));
+        ls_buffer_free(&tracks[at].bytes);
     }
+    free(tracks);
     ls_write(out, events.bytes.data, events.bytes.size);
     ls_buffer_free(&events.bytes);
 }
@@ -69,22 +73,23 @@ static bool is_spent(const track_reader *track)
 
 bool ls_block_read(ls_bytes block, uint32_t count, ls_baseline *baseline, ls_buffer *frames)
 {
-    track_reader seats[LS_MAX_SEATS] = {0}, events = {ls_reader_of(block)};
     ls_baseline next = *baseline, ignored = *baseline;
-    for (uint32_t seat = 0; seat < next.seats; seat++) {
-        seats[seat].in = ls_reader_of(ls_read_blob(&events.in));
-        look_ahead(&seats[seat], 1);
+    uint32_t words = next.limits.input_words, track_count = next.seats * words;
+    track_reader *tracks = ls_alloc(track_count, sizeof *tracks), events = {ls_reader_of(block)};
+    for (uint32_t at = 0; at < track_count; at++) {
+        tracks[at].in = ls_reader_of(ls_read_blob(&events.in));
+        look_ahead(&tracks[at], 1);
     }
     look_ahead(&events, 0);
 
     ls_frame_events storage;
     for (uint32_t now = 1; now <= count; now++) {
-        for (uint32_t seat = 0; seat < next.seats; seat++) {
-            if (seats[seat].due != now)
+        for (uint32_t at = 0; at < track_count; at++) {
+            if (tracks[at].due != now)
                 continue;
-            next.inputs[seat] ^= ls_read_upto(&seats[seat].in, UINT32_MAX);
-            next.filled[seat] ^= seats[seat].flips;
-            look_ahead(&seats[seat], 1);
+            next.inputs[at] ^= ls_read_upto(&tracks[at].in, UINT32_MAX);
+            next.filled[at / words] ^= tracks[at].flips;
+            look_ahead(&tracks[at], 1);
         }
         ls_frame carrier = {0};
         if (events.due == now && ls_frame_read(&events.in, &ignored, &storage, &carrier))
@@ -95,7 +100,8 @@ bool ls_block_read(ls_bytes block, uint32_t count, ls_baseline *baseline, ls_buf
     }
 
     bool whole = is_spent(&events);
-    for (uint32_t seat = 0; seat < next.seats; seat++)
-        whole = whole && is_spent(&seats[seat]);
+    for (uint32_t at = 0; at < track_count; at++)
+        whole = whole && is_spent(&tracks[at]);
+    free(tracks);
     return whole;
 }

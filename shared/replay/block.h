@@ -1,8 +1,8 @@
-/* A run of frames as a replay stores it: seat by seat, not frame by frame. One player's presses
+/* A run of frames as a replay stores it: word by word, not frame by frame. One player's presses
  * and releases then lie side by side, where zstd finds their patterns and saves a third.
  *
- *   block = for each seat: varint size, change...;  then events...
- *   change  = varint(frames since its last << 1 | `filled` flips)  varint(input XOR the last input)
+ *   block = for each word of each seat: varint size, change...;  then events...
+ *   change  = varint(frames since its last << 1 | `filled` flips)  varint(word XOR its last value)
  *   events  = varint(frames since the last)  a frame of game/frame.h with only the events */
 #pragma once
 

@@ -31,6 +31,22 @@ void ls_journal_start(ls_buffer *out, const ls_opening *opening)
     ls_record_write(out, LS_RECORD_PROGRESS, opening->progress, 0);
 }
 
+void ls_journal_limits(ls_buffer *out, ls_limits limits)
+{
+    uint8_t storage[16];
+    ls_buffer payload = ls_buffer_over(storage, sizeof storage);
+    ls_limits_write(&payload, limits);
+    ls_record_write(out, LS_RECORD_LIMITS, ls_buffer_bytes(&payload), 0);
+}
+
+void ls_journal_player_data(ls_buffer *out, uint32_t seat, ls_bytes data)
+{
+    size_t start = ls_record_begin(out, LS_RECORD_PLAYER_DATA, 1 + data.size);
+    ls_write_u8(out, (uint8_t)seat);
+    ls_write(out, data.data, data.size);
+    ls_record_end(out, start, 0);
+}
+
 void ls_journal_frame(ls_buffer *out, uint32_t number, ls_bytes encoded)
 {
     ls_record_write(out, LS_RECORD_FRAMES, encoded, number);
@@ -115,6 +131,24 @@ static bool read_checksum(ls_bytes payload, ls_recorded_checksum *checksum)
     return ls_reader_done(&in);
 }
 
+static bool take_limits(ls_recording *recording, ls_reader in)
+{
+    ls_limits limits = ls_limits_read(&in);
+    if (!ls_reader_done(&in) || recording->bookmark_count > 0)
+        return false;
+    recording->opening.header.limits = limits;
+    return true;
+}
+
+static bool take_player_data(ls_recording *recording, ls_reader in)
+{
+    uint32_t seat = ls_read_upto(&in, recording->opening.header.seats - 1);
+    if (in.failed || in.left > LS_MAX_PLAYER_DATA_BYTES)
+        return false;
+    recording->player_data[seat] = ls_read_bytes(&in, in.left);
+    return true;
+}
+
 static bool take_plain_snapshot(ls_recording *recording, ls_reader in)
 {
     ls_recorded_snapshot snapshot = {.frame = ls_read_u32(&in), .storage = LS_SNAPSHOT_PLAIN};
@@ -193,6 +227,10 @@ static bool take(ls_recording *recording, const ls_record *record, ls_recorded_s
         return take_plain_snapshot(recording, ls_reader_of(record->payload));
     case LS_RECORD_SNAPSHOT_PIECE:
         return take_piece(recording, record, partial);
+    case LS_RECORD_LIMITS:
+        return take_limits(recording, ls_reader_of(record->payload));
+    case LS_RECORD_PLAYER_DATA:
+        return take_player_data(recording, ls_reader_of(record->payload));
     case LS_RECORD_NOTE:
         recording->note = record->payload;
         return true;

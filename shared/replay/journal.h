@@ -6,11 +6,17 @@
 
 #include "replay/recording.h"
 
-/* Format 2 only adds kinds of record, so a journal of format 1 becomes one by its number alone. */
+/* Format 2 only allows more, so a journal of format 1 becomes one by its number alone. */
 enum { LS_JOURNAL_FORMAT = 2, LS_JOURNAL_FORMAT_OFFSET = 4 };
 
 /* First, and once. */
 void ls_journal_start(ls_buffer *out, const ls_opening *opening);
+
+/* In place of the header's, for a relay, which learns them from its players. Only before frame 1.
+ */
+void ls_journal_limits(ls_buffer *out, ls_limits limits);
+/* What a seat's first join is to be followed by. Only the seat's last counts. */
+void ls_journal_player_data(ls_buffer *out, uint32_t seat, ls_bytes data);
 
 /* `encoded` is what `ls_frame_write` gave. Reading stops at a gap in the numbers. */
 void ls_journal_frame(ls_buffer *out, uint32_t number, ls_bytes encoded);
@@ -33,7 +39,7 @@ void ls_journal_note(ls_buffer *out, ls_bytes note);
 void ls_journal_end(ls_buffer *out, ls_bytes ending);
 
 /* The opening, and which kind of content follows it, are within this much of a journal's start. */
-enum { LS_JOURNAL_OPENING_BYTES = 8192 };
+enum { LS_JOURNAL_OPENING_BYTES = 8192 + LS_MAX_OPTIONS_BYTES };
 
 /* Whether the journal that starts so needs that content, or might, being of a newer format. */
 bool ls_journal_needs_content(ls_bytes start, const ls_digest *content);

@@ -26,6 +26,8 @@ typedef enum ls_record_kind {
     /* Since format 2 of journals. */
     LS_RECORD_CONTENT_BY_HASH = 9,
     LS_RECORD_SNAPSHOT_PIECE = 10,
+    LS_RECORD_PLAYER_DATA = 11,
+    LS_RECORD_LIMITS = 12,
 } ls_record_kind;
 
 typedef struct ls_record {

@@ -56,6 +56,8 @@ void ls_recording_free(ls_recording *recording)
     ls_buffer_free(&recording->frames);
     ls_buffer_free(&recording->unpacked_content);
     ls_buffer_free(&recording->unpacked_progress);
+    for (size_t i = 0; i < recording->bookmark_count; i++)
+        free(recording->bookmarks[i].baseline);
     free(recording->bookmarks);
     free(recording->checksums);
     free(recording->snapshots);
@@ -74,18 +76,25 @@ bool ls_recording_is_whole(const ls_recording *recording, ls_error *error)
                    recording->frame_count);
 }
 
+static void add_bookmark(ls_recording *recording, size_t offset, const ls_baseline *baseline)
+{
+    recording->bookmarks = ls_grow(recording->bookmarks, &recording->bookmark_capacity,
+                                   recording->bookmark_count + 1, sizeof(ls_bookmark));
+    recording->bookmarks[recording->bookmark_count++] =
+        (ls_bookmark){offset, ls_baseline_clone(baseline)};
+}
+
 /* The bookmark that moves on with the next frame, leaving one behind at every interval. */
 static ls_bookmark *last_bookmark(ls_recording *recording)
 {
     size_t last = recording->frame_count / BOOKMARK_FRAMES + 1;
-    if (recording->frame_count % BOOKMARK_FRAMES == 0) {
-        ls_bookmark *all =
-            ls_grow(recording->bookmarks, &recording->bookmark_capacity, last + 1, sizeof *all);
-        if (last == 1)
-            all[0] = (ls_bookmark){.baseline.seats = recording->opening.header.seats};
-        all[last] = all[last - 1];
-        recording->bookmarks = all;
+    if (recording->bookmark_count == 0) {
+        ls_baseline start = ls_baseline_of(&recording->opening.header);
+        add_bookmark(recording, 0, &start);
     }
+    if (recording->bookmark_count == last)
+        add_bookmark(recording, recording->bookmarks[last - 1].offset,
+                     recording->bookmarks[last - 1].baseline);
     return &recording->bookmarks[last];
 }
 
@@ -101,8 +110,7 @@ bool ls_recording_add_frames(ls_recording *recording, ls_bytes encoded, uint32_t
     for (; count > 0; count--) {
         ls_bookmark *bookmark = last_bookmark(recording);
         /* Bytes left over spoil the last frame, lest a journal count one that it then cuts off. */
-        if (!ls_frame_read(&in, &bookmark->baseline, &events, &frame) ||
-            (count == 1 && in.left > 0))
+        if (!ls_frame_read(&in, bookmark->baseline, &events, &frame) || (count == 1 && in.left > 0))
             break;
         size = encoded.size - in.left;
         bookmark->offset = recording->frames.size + size;
@@ -175,11 +183,11 @@ bool ls_recording_snapshot(const ls_recorded_snapshot *snapshot, ls_buffer *stat
 void ls_cursor_open(ls_cursor *cursor, const ls_recording *recording, uint32_t after)
 {
     cursor->rest = ls_reader_of(ls_buffer_bytes(&recording->frames));
-    cursor->baseline = (ls_baseline){.seats = recording->opening.header.seats};
+    cursor->baseline = ls_baseline_of(&recording->opening.header);
     if (recording->frame_count > 0) {
         size_t nearest = LS_MIN(after, recording->frame_count) / BOOKMARK_FRAMES;
         ls_read_bytes(&cursor->rest, recording->bookmarks[nearest].offset);
-        cursor->baseline = recording->bookmarks[nearest].baseline;
+        ls_baseline_copy(&cursor->baseline, recording->bookmarks[nearest].baseline);
     }
     ls_frame frame;
     while (cursor->baseline.number < after && ls_cursor_next(cursor, &frame))

@@ -46,7 +46,7 @@ typedef struct ls_recorded_snapshot {
 /* Somewhere that a cursor can start from. */
 typedef struct ls_bookmark {
     size_t offset; /* of the next frame in `frames` */
-    ls_baseline baseline;
+    ls_baseline *baseline;
 } ls_bookmark;
 
 /* Read-only. It points into the file's bytes, which must outlive it. */
@@ -58,7 +58,7 @@ typedef struct ls_recording {
     uint32_t frame_count;
     ls_buffer frames;       /* all of them from the first, checked, as game/frame.h encodes them */
     ls_bookmark *bookmarks; /* evenly spaced from frame 0, then one in the making */
-    size_t bookmark_capacity;
+    size_t bookmark_count, bookmark_capacity;
 
     /* Both by rising frame, and none beyond `frame_count`. */
     ls_recorded_checksum *checksums;
@@ -66,7 +66,8 @@ typedef struct ls_recording {
     ls_recorded_snapshot *snapshots;
     size_t snapshot_count, snapshot_capacity;
 
-    ls_bytes note; /* a journal's last, or empty */
+    ls_bytes note;                      /* a journal's last, or empty */
+    ls_bytes player_data[LS_MAX_SEATS]; /* a journal's, whether or not a frame has it yet */
     bool ended;
     ls_bytes ending; /* what the room said at the end */
     /* Beyond `frame_count` only in an ended journal with more frames than can be kept. */

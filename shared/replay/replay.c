@@ -238,7 +238,7 @@ bool ls_replay_read(ls_recording *recording, ls_bytes file, ls_reader in, ls_err
     reader r = {recording, file, in};
     if (!read_opening(&r, error))
         return false;
-    r.baseline.seats = recording->opening.header.seats;
+    r.baseline = ls_baseline_of(&recording->opening.header);
     r.frames = ls_stream_decompressor();
     do
         recording->valid_size = file.size - r.in.left;

@@ -3,7 +3,8 @@
 
 #include "replay/recording.h"
 
-enum { LS_REPLAY_FORMAT = 1 };
+/* Format 2 only allows more: limits and options in the header, and larger frames. */
+enum { LS_REPLAY_FORMAT = 2 };
 
 /* Writes the replay of a journal, which need not have ended, a record at a time. If it names its
  * content by hash, the caller has put that in. It may take long, and shares nothing. */

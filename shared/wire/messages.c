@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 #include "wire/members.h"
-#include "wire/ticket.h"
 
 /* The tags of members. */
-enum { WELCOME_GRACE = 1, WELCOME_COMMANDS = 2, NEED_RESUME_POINT = 1 };
+enum { JOIN_LIMITS = 1, NEED_RESUME_POINT = 1 };
+enum { WELCOME_GRACE = 1, WELCOME_COMMANDS = 2, WELCOME_OPTIONS = 3 };
 
 static const struct {
     const char *name;
@@ -63,6 +63,12 @@ void ls_join_write(ls_buffer *out, const ls_join *join)
     ls_write_string(out, join->room);
     ls_write_u8(out, join->spectator);
     ls_write_blob(out, join->ticket);
+    if (ls_limits_equal(join->limits, LS_DEFAULT_LIMITS))
+        return;
+    uint8_t storage[16];
+    ls_buffer value = ls_buffer_over(storage, sizeof storage);
+    ls_limits_write(&value, join->limits);
+    ls_member_write(out, JOIN_LIMITS, ls_buffer_bytes(&value));
 }
 
 bool ls_join_read(ls_reader *in, ls_join *join)
@@ -74,7 +80,14 @@ bool ls_join_read(ls_reader *in, ls_join *join)
     read_plain(in, join->room, sizeof join->room);
     join->spectator = ls_read_upto(in, 1);
     join->ticket = ls_read_blob(in);
-    return ls_members_skip(in) && join->ticket.size <= LS_TICKET_MAX_SIGNED_BYTES;
+    join->limits = LS_DEFAULT_LIMITS;
+    for (ls_member member; ls_member_read(in, &member);) {
+        if (member.tag == JOIN_LIMITS)
+            join->limits = ls_limits_read(&member.value);
+        if (member.value.failed)
+            return false;
+    }
+    return ls_reader_done(in) && join->ticket.size <= LS_JOIN_TICKET_BYTES;
 }
 
 static void write_unless_zero(ls_buffer *out, uint32_t tag, uint32_t value)
@@ -95,6 +108,7 @@ void ls_welcome_write(ls_buffer *out, const ls_welcome *welcome)
     ls_header_write(out, &welcome->header);
     write_unless_zero(out, WELCOME_GRACE, welcome->grace_ms);
     write_unless_zero(out, WELCOME_COMMANDS, welcome->commands);
+    write_unless_zero(out, WELCOME_OPTIONS, welcome->has_options);
 }
 
 bool ls_welcome_read(ls_reader *in, ls_welcome *welcome)
@@ -108,13 +122,16 @@ bool ls_welcome_read(ls_reader *in, ls_welcome *welcome)
     if (!ls_header_read(in, &welcome->header, &ignored))
         return false;
     welcome->grace_ms = welcome->commands = 0;
+    welcome->has_options = false;
     for (ls_member member; ls_member_read(in, &member);)
         if (member.tag == WELCOME_GRACE)
             welcome->grace_ms = ls_read_u32(&member.value);
         else if (member.tag == WELCOME_COMMANDS)
             welcome->commands = ls_read_u32(&member.value);
+        else if (member.tag == WELCOME_OPTIONS)
+            welcome->has_options = ls_read_u32(&member.value) != 0;
     return ls_reader_done(in) && seat_from_1 <= welcome->header.seats &&
-           welcome->checksum_every > 0;
+           welcome->checksum_every > 0 && welcome->header.options.size == 0;
 }
 
 void ls_need_write(ls_buffer *out, const ls_need *need)
@@ -135,7 +152,7 @@ void ls_need_write(ls_buffer *out, const ls_need *need)
 
 bool ls_need_read(ls_reader *in, ls_need *need)
 {
-    *need = (ls_need){ls_read_upto(in, LS_NEED_CONTENT | LS_NEED_PROGRESS)};
+    *need = (ls_need){ls_read_upto(in, LS_NEED_ALL)};
     for (ls_member member; ls_member_read(in, &member);) {
         if (member.tag != NEED_RESUME_POINT)
             continue;

@@ -1,22 +1,23 @@
 /* The reliable messages of a session, in the order of its life. Each starts with its kind.
  *
  *   client                              server
+ *   [TICKET]  ------------------------->
  *   JOIN      ------------------------->
  *             <------------------------ QUEUED, and in time WELCOME
  *   NEED some ------------------------->
- *             <--------------- bulk --- CONTENT, PROGRESS
+ *             <--------------- bulk --- CONTENT, PROGRESS, OPTIONS
  *   NEED none ------------------------->
  *             <--------------- bulk --- SNAPSHOT, and frames from then on
  *             <------------------------ or RESUME, to a client that still has its state
  *             <--------------- bulk --- FETCH
  *   STATE     --- bulk ---------------->
- *   COMMAND   ------------------------->
- *             <------------------------ COMMAND_ACK
+ *   COMMAND   -------------------------> only without LS_FEATURE_PIECES
+ *   [PIECE]   ------------------------->
  *   GOODBYE   ------------------------->
  *             <------------------------ FAREWELL
  *
  * A reader is given what follows the kind, and is false unless that is all good. A control message
- * may end with members, but for COMMAND. */
+ * may end with members, but for TICKET, COMMAND and PIECE. */
 #pragma once
 
 #include "game/header.h"
@@ -32,21 +33,24 @@ typedef enum ls_message_kind {
     LS_MESSAGE_NEED,
     LS_MESSAGE_CONTENT,  /* the bytes */
     LS_MESSAGE_PROGRESS, /* the bytes */
-    LS_MESSAGE_SNAPSHOT, /* u8 generation, u8 whether it repairs, baseline, [u64 trail], state */
+    LS_MESSAGE_SNAPSHOT, /* u8 generation, u8 whether it repairs, baseline, [u64 trail], [varint
+                            offset], state */
     LS_MESSAGE_FETCH,    /* varint frame */
     LS_MESSAGE_STATE,    /* varint frame, u8 whether it is still kept, the state */
     LS_MESSAGE_COMMAND,  /* the bytes */
     LS_MESSAGE_GOODBYE,  /* nothing follows */
-    LS_MESSAGE_RESUME,   /* u8 generation */
+    LS_MESSAGE_RESUME,   /* u8 generation, [varint offset] */
     LS_MESSAGE_OFFER,    /* these three are packing.h's */
     LS_MESSAGE_WANT,
     LS_MESSAGE_BLOCK,
-    LS_MESSAGE_COMMAND_ACK, /* varint how many of the seat's commands are in frames */
+    LS_MESSAGE_TICKET,  /* the start of a signed part that is too long for a JOIN */
+    LS_MESSAGE_PIECE,   /* of commands, as in an uplink, from a client that is leaving */
+    LS_MESSAGE_OPTIONS, /* the bytes */
 } ls_message_kind;
 
-enum { LS_NEED_CONTENT = 1, LS_NEED_PROGRESS = 2 };
+enum { LS_NEED_CONTENT = 1, LS_NEED_PROGRESS = 2, LS_NEED_OPTIONS = 4, LS_NEED_ALL = 7 };
 
-enum { LS_COMMANDS_PER_SECOND = 4, LS_COMMAND_BURST = 8, LS_MAX_CHECKSUM_EVERY = 600 };
+enum { LS_MAX_CHECKSUM_EVERY = 600, LS_JOIN_TICKET_BYTES = 320 };
 
 /* Why a server ends a session: its name in metrics, whether the client tries again, and its words.
  * A row's place is its number on the wire. */
@@ -95,7 +99,8 @@ typedef struct ls_join {
     char name[LS_NAME_BYTES];    /* a guest's */
     char room[LS_ROOM_ID_BYTES]; /* to return to, or for a guest to watch; or empty */
     bool spectator;
-    ls_bytes ticket; /* its signed part; empty for a guest */
+    ls_bytes ticket; /* its signed part, or the end of that; empty for a guest */
+    ls_limits limits;
 } ls_join;
 
 void ls_join_write(ls_buffer *out, const ls_join *join);
@@ -106,7 +111,8 @@ typedef struct ls_welcome {
     uint32_t epoch; /* how often the room has been resumed from its journal */
     uint32_t seat;  /* LS_NO_SEAT for a spectator */
     uint32_t checksum_every;
-    ls_header header;
+    ls_header header; /* without its options, which may not fit */
+    bool has_options;
     uint32_t grace_ms; /* how long a seat is kept for a player who is away; 0 if not told */
     uint32_t commands; /* how many of the seat's the server has taken, in the whole match */
 } ls_welcome;

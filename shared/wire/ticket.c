@@ -5,12 +5,16 @@
 
 #include "base/text.h"
 
-#define PREFIX "lst1."
+#define PREFIX "lst"
 #define MAGIC "LST"
 #define BASE64 sodium_base64_VARIANT_URLSAFE_NO_PADDING
 #define WHITE_SPACE " \t\r\n"
 
-enum { PREFIX_BYTES = sizeof PREFIX - 1, MAGIC_BYTES = sizeof MAGIC - 1, MAX_TICKET_BYTES = 704 };
+enum {
+    PREFIX_BYTES = sizeof PREFIX - 1,
+    MAGIC_BYTES = sizeof MAGIC - 1,
+    MAX_TICKET_BYTES = 384 + LS_TICKET_MAX_SIGNED_BYTES
+};
 
 ls_signer ls_signer_of_seed(const uint8_t seed[LS_TICKET_KEY_BYTES])
 {
@@ -61,6 +65,8 @@ bool ls_claims_check(const ls_claims *claims, ls_error *error)
         return false;
     if (claims->role == LS_TICKET_SPECTATOR && !claims->room[0])
         return LS_FAIL(error, "a spectator needs a room to watch");
+    if (claims->role == LS_TICKET_SPECTATOR && claims->data[0])
+        return LS_FAIL(error, "a spectator has no seat, and so can have no data");
     if (claims->party[0] && (claims->party_size < 1 || claims->party_size > LS_MAX_SEATS))
         return LS_FAIL(error, "a party needs its size, from 1 to %d", LS_MAX_SEATS);
     if (!claims->party[0] && claims->party_size)
@@ -68,10 +74,15 @@ bool ls_claims_check(const ls_claims *claims, ls_error *error)
     return true;
 }
 
+static uint8_t version_of(const ls_claims *claims)
+{
+    return claims->data[0] ? 2 : 1;
+}
+
 static void write_claims(ls_buffer *out, const ls_claims *claims)
 {
     ls_write(out, MAGIC, MAGIC_BYTES);
-    ls_write_u8(out, LS_TICKET_VERSION);
+    ls_write_u8(out, version_of(claims));
     ls_write(out, claims->key_id, sizeof claims->key_id);
     ls_write(out, claims->server_key, sizeof claims->server_key);
     ls_write(out, claims->client_key, sizeof claims->client_key);
@@ -83,10 +94,12 @@ static void write_claims(ls_buffer *out, const ls_claims *claims)
     ls_write_string(out, claims->party);
     ls_write_u8(out, (uint8_t)claims->party_size);
     ls_write_u32(out, (uint32_t)claims->rating);
+    if (version_of(claims) >= 2)
+        ls_write_string(out, claims->data);
 }
 
 /* Reads what follows the version. */
-static void read_claims(ls_reader *in, ls_claims *claims)
+static void read_claims(ls_reader *in, uint32_t version, ls_claims *claims)
 {
     ls_read(in, claims->key_id, sizeof claims->key_id);
     ls_read(in, claims->server_key, sizeof claims->server_key);
@@ -99,6 +112,8 @@ static void read_claims(ls_reader *in, ls_claims *claims)
     ls_read_string(in, claims->party, sizeof claims->party);
     claims->party_size = ls_read_u8(in);
     claims->rating = (int32_t)ls_read_u32(in);
+    if (version >= 2)
+        ls_read_string(in, claims->data, sizeof claims->data);
 }
 
 bool ls_ticket_make(ls_claims *claims, const char *address, const ls_signer *signer,
@@ -125,7 +140,7 @@ bool ls_ticket_make(ls_claims *claims, const char *address, const ls_signer *sig
     ls_write(&out, signature, sizeof signature);
 
     char encoded[sodium_base64_ENCODED_LEN(MAX_TICKET_BYTES, BASE64)];
-    ls_print(text, PREFIX "%s",
+    ls_print(text, PREFIX "%d.%s", version_of(claims),
              sodium_bin2base64(encoded, sizeof encoded, storage, out.size, BASE64));
     return true;
 }
@@ -142,14 +157,16 @@ bool ls_ticket_open(const char *text, ls_ticket *ticket, ls_error *error)
 {
     *ticket = (ls_ticket){0};
     text += strspn(text, WHITE_SPACE);
-    if (strncmp(text, PREFIX, PREFIX_BYTES) != 0) {
-        size_t digits = strncmp(text, "lst", 3) == 0 ? strspn(text + 3, "0123456789") : 0;
-        if (digits > 0 && digits < 10 && text[3 + digits] == '.')
-            return LS_FAIL(error, "the ticket has version %.*s, and this release reads version %d",
-                           (int)digits, text + 3, LS_TICKET_VERSION);
-        return LS_FAIL(error, "that is not a ticket: one starts with \"" PREFIX "\"");
-    }
+    size_t digits =
+        strncmp(text, PREFIX, PREFIX_BYTES) == 0 ? strspn(text + PREFIX_BYTES, "0123456789") : 0;
+    if (digits == 0 || digits >= 10 || text[PREFIX_BYTES + digits] != '.')
+        return LS_FAIL(error, "that is not a ticket: one starts with \"lst1.\" or \"lst2.\"");
     text += PREFIX_BYTES;
+    if (digits > 1 || text[0] == '0' || text[0] > '0' + LS_TICKET_VERSION)
+        return LS_FAIL(error,
+                       "the ticket has version %.*s, and this release reads up to version %d",
+                       (int)digits, text, LS_TICKET_VERSION);
+    text += digits + 1;
 
     uint8_t storage[MAX_TICKET_BYTES];
     size_t size = 0;
@@ -186,12 +203,12 @@ ls_ticket_verdict ls_ticket_verify(ls_bytes signed_part, const ls_key_ring *ring
     uint8_t version = ls_read_u8(&in);
     if (in.failed || !ls_bytes_equal(magic, ls_bytes_of_text(MAGIC)))
         return LS_TICKET_MALFORMED;
-    if (version != LS_TICKET_VERSION)
+    if (version < 1 || version > LS_TICKET_VERSION)
         return LS_TICKET_WRONG_VERSION;
 
     ls_claims read = {0};
     ls_error ignored;
-    read_claims(&in, &read);
+    read_claims(&in, version, &read);
     ls_bytes signature = ls_read_bytes(&in, crypto_sign_BYTES);
     if (!ls_reader_done(&in) || !ls_claims_check(&read, &ignored))
         return LS_TICKET_MALFORMED;

@@ -6,19 +6,22 @@
  *            address (string) | server key (32) | client's secret key (32) | signed part
  *   signed   "LST" | version (1) | key id (8) | server key (32) | client key (32) | expiry (8) |
  *            role (1) | player, room, world, party (strings) | party size (1) | rating (4) |
- *            Ed25519 signature of all that comes before it (64)
+ *            data (a string, in version 2) | Ed25519 signature of all that comes before it (64)
  *
  * Only the signed part crosses the game's socket. A key id is the first 8 bytes of the Ed25519
- * public key. The server's and the client's keys are those of crypto_kx. */
+ * public key. The server's and the client's keys are those of crypto_kx.
+ *
+ * A ticket with no data is made in version 1, so that the first release's clients can use it. One
+ * of version 2 starts with "lst2.". */
 #pragma once
 
 #include "base/bytes.h"
 
 enum {
-    LS_TICKET_VERSION = 1,
+    LS_TICKET_VERSION = 2,
     LS_TICKET_KEY_BYTES = 32,
     LS_TICKET_KEY_ID_BYTES = 8,
-    LS_TICKET_MAX_SIGNED_BYTES = 320,
+    LS_TICKET_MAX_SIGNED_BYTES = 320 + 2 + LS_MAX_PLAYER_DATA_BYTES,
     LS_TICKET_MAX_TRUSTED_KEYS = 16,
 };
 
@@ -37,6 +40,7 @@ typedef struct ls_claims {
     char party[33];
     uint32_t party_size; /* up to LS_MAX_SEATS; 0 with no party */
     int32_t rating;
+    char data[LS_MAX_PLAYER_DATA_BYTES + 1]; /* for LS_EVENT_PLAYER_DATA; any text */
 } ls_claims;
 
 /* A ticket as its holder sees it. */

@@ -22,9 +22,10 @@ enum {
 
 /* What the two ends may agree on, beyond the messages that every client knows. */
 enum {
-    LS_FEATURE_PACKED = 1,      /* transfers are compressed, and skip what the receiver has */
-    LS_FEATURE_RESUME = 2,      /* a client that has its state can come back without a snapshot */
-    LS_FEATURE_COMMAND_ACK = 4, /* a client is told which of its commands have run */
+    LS_FEATURE_PACKED = 1, /* transfers are compressed, and skip what the receiver has */
+    LS_FEATURE_RESUME = 2, /* a client that has its state can come back without a snapshot */
+    LS_FEATURE_PIECES =
+        4, /* commands and large frames go as resend.h has it, so any match will do */
     LS_ALL_FEATURES = 7,
 };
 

@@ -18,6 +18,17 @@ static uint32_t optional_hooks_of(const ls_game *game)
     return hooks;
 }
 
+static void write_limits(ls_buffer *out, const ls_game *game)
+{
+    ls_limits limits = ls_game_limits(game);
+    ls_limits_write(out, limits);
+    for (uint32_t i = 0; i < limits.input_words; i++) {
+        ls_input_bits bits = ls_game_input_bits(game, i);
+        ls_write_varint(out, bits.legal);
+        ls_write_varint(out, bits.press);
+    }
+}
+
 static void write_table(ls_buffer *out, const ls_table *table)
 {
     ls_write_terminated(out, table->name);
@@ -47,8 +58,7 @@ void ls_description_write(ls_buffer *out, const ls_game *game)
     ls_write_varint(out, game->rules);
     ls_write_varint(out, game->oldest_rules);
     ls_write_varint(out, game->tick_hz);
-    ls_write_varint(out, game->legal_bits);
-    ls_write_varint(out, game->press_bits);
+    write_limits(out, game);
     ls_write_varint(out, game->uses_globals);
     ls_write_varint(out, optional_hooks_of(game));
     ls_write_varint(out, game->table_count);
@@ -64,6 +74,21 @@ void ls_description_write(ls_buffer *out, const ls_game *game)
 static uint32_t read_count(ls_reader *in, uint32_t max)
 {
     return ls_read_upto(in, (uint32_t)LS_MIN(in->left, max));
+}
+
+static void read_limits(ls_reader *in, ls_description *description)
+{
+    ls_game *game = &description->game;
+    ls_limits limits = ls_limits_read(in);
+    game->input_words = limits.input_words;
+    game->max_command_bytes = limits.command_bytes;
+    game->command_bytes_per_second = limits.command_bytes_per_second;
+    game->input_bits = description->input_bits =
+        ls_alloc(LS_MAX_INPUT_WORDS, sizeof(ls_input_bits));
+    for (uint32_t i = 0; i < limits.input_words; i++) {
+        description->input_bits[i].legal = ls_read_upto(in, UINT32_MAX);
+        description->input_bits[i].press = ls_read_upto(in, UINT32_MAX);
+    }
 }
 
 static void read_table(ls_reader *in, ls_table *table)
@@ -96,8 +121,7 @@ static void read_game(ls_reader *in, ls_description *description)
     game->rules = ls_read_upto(in, UINT32_MAX);
     game->oldest_rules = ls_read_upto(in, UINT32_MAX);
     game->tick_hz = ls_read_upto(in, UINT32_MAX);
-    game->legal_bits = ls_read_upto(in, UINT32_MAX);
-    game->press_bits = ls_read_upto(in, UINT32_MAX);
+    read_limits(in, description);
     game->uses_globals = ls_read_upto(in, 1);
     description->hooks = ls_read_upto(in, UINT32_MAX);
 
@@ -131,6 +155,7 @@ void ls_description_free(ls_description *description)
 {
     for (uint32_t i = 0; i < description->game.table_count; i++)
         free((void *)description->tables[i].fields);
+    free(description->input_bits);
     free(description->tables);
     free(description->commands);
     ls_buffer_free(&description->greeting);

@@ -1,7 +1,7 @@
 /* All of an `ls_game` but its code: what a worker greets its parent with. Numbers are varints, and
  * strings end with a zero.
  *
- *   game    = name | rules | oldest_rules | tick_hz | legal_bits | press_bits | uses_globals |
+ *   game    = name | rules | oldest_rules | tick_hz | limits | (legal, press)... | uses_globals |
  *             a bit for each ls_hook that it has | count, table... | count, command...
  *   table   = name | rows | count, (name, type, length)...
  *   command = name | alias | usage | help
@@ -18,6 +18,7 @@ typedef struct ls_description {
     ls_game game;       /* with no hooks; its strings point into `greeting` */
     uint32_t hooks;     /* a bit for each ls_hook */
     ls_buffer greeting; /* as it came */
+    ls_input_bits *input_bits;
     ls_table *tables;
     ls_game_command *commands;
 } ls_description;

@@ -10,25 +10,29 @@ enum { MAX_CUES = 1 << 16 };
 
 static void enter(const ls_executor *executor, ls_hook hook)
 {
-    ls_activity_enter(executor->activity, hook, executor->baseline.number);
+    ls_activity_enter(executor->activity, hook, ls_executor_frame(executor));
 }
 
 static bool create(ls_executor *executor, const ls_request *request, ls_buffer *out)
 {
     ls_error error;
-    executor->baseline = (ls_baseline){.seats = request->header->seats};
     executor->match = ls_match_create(executor->content, request->header, request->data, &error);
-    if (!executor->match)
+    if (!executor->match) {
         ls_print(out, "%s", error.text);
-    return executor->match != NULL;
+        return false;
+    }
+    ls_baseline start = ls_baseline_of(request->header);
+    executor->baseline = ls_baseline_clone(&start);
+    return true;
 }
 
 static bool load(ls_executor *executor, const ls_request *request)
 {
-    executor->baseline = *request->baseline;
+    free(executor->baseline);
+    executor->baseline = ls_baseline_clone(request->baseline);
     executor->hashed = false;
     enter(executor, LS_HOOK_LOAD);
-    return ls_match_load(executor->match, executor->baseline.number, request->data);
+    return ls_match_load(executor->match, executor->baseline->number, request->data);
 }
 
 static bool cue_at(const ls_match *match, uint32_t index, ls_cue *cue)
@@ -51,7 +55,7 @@ static bool step(ls_executor *executor, const ls_request *request, ls_response *
     ls_reader in = ls_reader_of(request->data);
     ls_frame_events events;
     ls_frame frame;
-    while (in.left > 0 && ls_frame_read(&in, &executor->baseline, &events, &frame)) {
+    while (in.left > 0 && ls_frame_read(&in, executor->baseline, &events, &frame)) {
         enter(executor, LS_HOOK_STEP);
         ls_match_step(match, &frame);
         executor->hashed = false;
@@ -121,8 +125,8 @@ static bool predict(const ls_match *match, const ls_request *request, ls_buffer 
     for (uint32_t i = 0; i < count; i++)
         inputs[i] = ls_load_u32(request->data.data + 4 * i);
     ls_pose pose = {.animation = ""};
-    bool known = game->predict &&
-                 game->predict(ls_match_state(match), request->number, inputs, count, &pose);
+    bool known = game->predict && game->predict(ls_match_state(match), request->number, inputs,
+                                                count / ls_game_limits(game).input_words, &pose);
     free(inputs);
 
     const int32_t values[] = {pose.x, pose.y, pose.z, pose.facing, (int32_t)pose.animation_frame};
@@ -132,19 +136,28 @@ static bool predict(const ls_match *match, const ls_request *request, ls_buffer 
     return known;
 }
 
+static void write_bot_input(const ls_match *match, uint32_t seat, ls_bot_memory *memory,
+                            ls_buffer *out)
+{
+    uint32_t words[LS_MAX_INPUT_WORDS];
+    ls_match_bot_input(match, seat, memory, words);
+    for (uint32_t i = 0; i < ls_match_header(match)->limits.input_words; i++)
+        ls_write_u32(out, words[i]);
+}
+
 static void play_bot(const ls_match *match, const ls_request *request, ls_buffer *out)
 {
     ls_bot_memory memory;
     ls_reader in = ls_reader_of(request->data);
     ls_read(&in, &memory, sizeof memory);
-    ls_buffer command = {0};
+    ls_buffer played = {0};
     if (request->hook == LS_HOOK_BOT_INPUT)
-        ls_write_u32(out, ls_match_bot_input(match, request->number, &memory));
+        write_bot_input(match, request->number, &memory, &played);
     else
-        ls_match_bot_command(match, request->number, &memory, ls_buffer_sink(&command));
+        ls_match_bot_command(match, request->number, &memory, ls_buffer_sink(&played));
     ls_write(out, &memory, sizeof memory);
-    ls_write(out, command.data, command.size);
-    ls_buffer_free(&command);
+    ls_write(out, played.data, played.size);
+    ls_buffer_free(&played);
 }
 
 static void draw(const ls_match *match, const ls_request *request, ls_buffer *out)
@@ -195,12 +208,19 @@ static bool dispatch(ls_executor *executor, const ls_request *request, ls_respon
         ls_match_cheat(match, request->number);
         return true;
     case LS_HOOK_DESTROY:
-        ls_match_destroy(match);
-        executor->match = NULL;
+        ls_executor_clear(executor);
         return true;
     default:
         return false;
     }
+}
+
+void ls_executor_clear(ls_executor *executor)
+{
+    ls_match_destroy(executor->match);
+    free(executor->baseline);
+    executor->match = NULL;
+    executor->baseline = NULL;
 }
 
 void ls_execute(ls_executor *executor, const ls_request *request, ls_response *response)

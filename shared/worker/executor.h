@@ -24,9 +24,17 @@ typedef struct ls_executor {
     ls_content *content;
     volatile ls_activity *activity;
     ls_match *match;
-    bool hashed; /* the state has not changed since a checksum saved it */
-    ls_baseline baseline;
+    bool hashed;           /* the state has not changed since a checksum saved it */
+    ls_baseline *baseline; /* for as long as the match */
 } ls_executor;
 
 /* The first request is CREATE. After that is refused, or after DESTROY, none follows. */
 void ls_execute(ls_executor *executor, const ls_request *request, ls_response *response);
+/* Destroys the match, if there is one. */
+void ls_executor_clear(ls_executor *executor);
+
+/* The frame that it is running, or is at. */
+static inline uint32_t ls_executor_frame(const ls_executor *executor)
+{
+    return executor->baseline ? executor->baseline->number : 0;
+}

@@ -111,7 +111,7 @@ static void *create(const ls_setup *setup, ls_sink error)
 {
     remote_match *remote = ls_alloc(1, sizeof *remote);
     remote->match = ls_match_of_setup(setup);
-    remote->baseline.seats = setup->seats;
+    remote->baseline = ls_baseline_of(ls_match_header(remote->match));
     ls_request request = {LS_HOOK_CREATE, 0, setup->progress, ls_match_header(remote->match)};
     if (start_worker(remote) && ask(remote, request)->ok)
         return remote;
@@ -218,7 +218,7 @@ static bool predict(const void *state, uint32_t seat, const uint32_t *inputs, ui
                     ls_pose *pose)
 {
     ls_buffer words = {0};
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count * remote_of(state)->baseline.limits.input_words; i++)
         ls_write_u32(&words, inputs[i]);
     const ls_response *response =
         ask(state, (ls_request){LS_HOOK_PREDICT, seat, ls_buffer_bytes(&words)});
@@ -234,13 +234,13 @@ static bool predict(const void *state, uint32_t seat, const uint32_t *inputs, ui
     return response->ok;
 }
 
-static uint32_t bot_input(const void *state, uint32_t seat, ls_bot_memory *memory)
+static void bot_words(const void *state, uint32_t seat, ls_bot_memory *memory, uint32_t *words)
 {
     ls_request request = {LS_HOOK_BOT_INPUT, seat, {(const uint8_t *)memory, sizeof *memory}};
     ls_reader in = ls_reader_of(ls_buffer_bytes(&ask(state, request)->data));
-    uint32_t input = ls_read_u32(&in);
     ls_read(&in, memory, sizeof *memory);
-    return input;
+    for (uint32_t i = 0; i < remote_of(state)->baseline.limits.input_words; i++)
+        words[i] = ls_read_u32(&in);
 }
 
 static void bot_command(const void *state, uint32_t seat, ls_bot_memory *memory, ls_sink command)
@@ -290,7 +290,7 @@ void ls_remote_hooks_install(ls_description *description)
     game->over = over;
     game->checkpoints = checkpoints;
     game->result = result;
-    game->bot_input = bot_input;
+    game->bot_words = bot_words;
     game->cheat = cheat;
 
     game->persist = has >> LS_HOOK_PERSIST & 1 ? persist : NULL;

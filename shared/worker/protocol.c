@@ -1,6 +1,6 @@
 #include "worker/protocol.h"
 
-enum { SIZE_BYTES = 4, MAX_MESSAGE_BYTES = LS_MAX_RESPONSE_BYTES + 4096 };
+enum { SIZE_BYTES = 4, MAX_MESSAGE_BYTES = LS_MAX_RESPONSE_BYTES + 2 * LS_MAX_OPTIONS_BYTES };
 
 size_t ls_message_begin(ls_buffer *out)
 {
@@ -37,6 +37,7 @@ void ls_request_write(ls_buffer *out, uint32_t match, const ls_request *request)
         ls_header_write(out, request->header);
     if (request->hook == LS_HOOK_LOAD) {
         ls_write_varint(out, request->baseline->seats);
+        ls_limits_write(out, request->baseline->limits);
         ls_baseline_write(out, request->baseline);
     }
     ls_write(out, request->data.data, request->data.size);
@@ -53,8 +54,11 @@ bool ls_request_read(ls_bytes message, ls_received_request *received)
     request->number = ls_read_upto(&in, UINT32_MAX);
     if (request->hook == LS_HOOK_CREATE)
         ls_header_read(&in, &received->header, &(ls_error){0});
-    if (request->hook == LS_HOOK_LOAD)
-        ls_baseline_read(&in, ls_read_upto(&in, LS_MAX_SEATS), &received->baseline);
+    if (request->hook == LS_HOOK_LOAD) {
+        received->baseline.seats = ls_read_upto(&in, LS_MAX_SEATS);
+        received->baseline.limits = ls_limits_read(&in);
+        ls_baseline_read(&in, &received->baseline);
+    }
     request->data = ls_read_bytes(&in, in.left);
     return !in.failed;
 }

@@ -6,7 +6,7 @@
  *
  *   message  = u32 size | that many bytes
  *   greeting = "LSWK" | varint version | the game, as description.h has it
- *   request  = varint match | u8 hook | varint number | [header] | [varint seats, baseline] | data
+ *   request  = varint match | u8 hook | varint number | [header] | [seats, limits, baseline] | data
  *   response = varint match | u8 (ok | over << 1) | varint checkpoints | u64 checksum | data
  *
  * The parent numbers a worker's matches from 1, as it creates them. */

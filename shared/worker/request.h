@@ -54,8 +54,8 @@ enum { LS_TELL_CHECKSUM = 1, LS_TELL_CHECKPOINTS = 2, LS_TELL_WARNING = 4 };
  *   VIEW       the seat                             the same
  *   COMMAND    the seat   ls_command_use_write's    ls_command_output_read's
  *   CUE                                             (u32 frame, u32 seat, three C strings)...
- *   PREDICT    the seat   u32 input...              five u32s and the animation, as in ls_pose
- *   BOT_INPUT  the seat   ls_bot_memory             u32 input, ls_bot_memory
+ *   PREDICT    the seat   u32 word...               five u32s and the animation, as in ls_pose
+ *   BOT_INPUT  the seat   ls_bot_memory             ls_bot_memory, u32 word...
  *   BOT_COMMAND           the same                  ls_bot_memory, what the hook wrote
  *   CHEAT      the seat
  *   DESTROY                                         there is no response

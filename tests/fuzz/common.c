@@ -87,7 +87,7 @@ void fuzz_play(ls_match *match, uint32_t frames)
     for (uint32_t i = 0; i < frames; i++) {
         uint32_t inputs[SEATS];
         for (uint32_t seat = 0; seat < SEATS; seat++)
-            inputs[seat] = ls_match_bot_input(match, seat, &memories[seat]);
+            ls_match_bot_input(match, seat, &memories[seat], &inputs[seat]);
         ls_match_step(match, &(ls_frame){ls_match_frame(match) + 1, SEATS, inputs, (bool[SEATS]){0},
                                          joins, i == 0 ? SEATS : 0});
     }

@@ -64,14 +64,14 @@ static const struct {
     const char *reason;
 } bad_headers[] = {
     {1, 0x1b, "malformed"},
-    {7, 8, "inputs of 8 bytes, and this release only of 4"},
+    {7, 8, "of a later release"},
     {8, 0, "malformed"},
     {9, 61, "malformed"},
 };
 
 TEST_EACH(a_bad_header_is_refused, LS_COUNT(bad_headers))
 {
-    ls_header header = {"coins", 1, 2, 30};
+    ls_header header = {"coins", 1, 2, 30, .limits = LS_DEFAULT_LIMITS};
     uint8_t storage[200];
     ls_buffer out = ls_buffer_over(storage, sizeof storage);
     ls_header_write(&out, &header);
@@ -161,8 +161,11 @@ TEST(a_game_with_only_the_required_hooks_gets_defaults)
 
     ls_bot_memory memory = {.seed = 5};
     uint32_t seen = 0;
-    for (int i = 0; i < 200; i++)
-        seen |= ls_match_bot_input(honest, 0, &memory);
+    for (int i = 0; i < 200; i++) {
+        uint32_t word;
+        ls_match_bot_input(honest, 0, &memory, &word);
+        seen |= word;
+    }
     ck_assert_uint_eq(seen, 0x0f0);
 
     ls_match_cheat(cheat, 0);

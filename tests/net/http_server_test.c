@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "net/http_connection.h"
 #include "net/rig.h"
 
 static ls_http_server *server;
@@ -103,7 +104,7 @@ static const struct {
      "HTTP2-Settings: AAEAAEAAAAIAAAAB\r\nContent-Length: 1\r\n\r\nx",
      "body=x."},
     {"GET /r HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n", "GET /r q"},
-    {"POST /r HTTP/1.1\r\nContent-Length: 65537\r\n\r\n", "HTTP/1.1 413"},
+    {"POST /r HTTP/1.1\r\nContent-Length: 1048577\r\n\r\n", "HTTP/1.1 413"},
     {"POST /r HTTP/1.1\r\nContent-Length: -1\r\n\r\n", "HTTP/1.1 400"},
     {"POST /r HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\nxx", "HTTP/1.1 400"},
     {CHUNKED "1\r\nx\r\nA\r\n0123\r\n6789\r\n0\r\n\r\n", "body=x0123\r\n6789."},
@@ -182,7 +183,7 @@ TEST(the_largest_body_is_invited_and_taken)
 {
     static uint8_t body[LS_HTTP_MAX_BODY];
     wire client = ask("POST / HTTP/1.1\r\nConnection: close\r\nExpect: "
-                      "100-continue\r\nContent-Length: 65536\r\n\r\n");
+                      "100-continue\r\nContent-Length: 1048576\r\n\r\n");
     RUN_UNTIL(hear(&client));
     ck_assert_contains(ls_buffer_text(&client.in), "100 Continue");
     say(&client, (ls_bytes){memset(body, 'x', sizeof body), sizeof body});
@@ -194,14 +195,31 @@ TEST(the_largest_body_may_come_in_the_smallest_chunks_but_not_a_byte_more)
 {
     ls_buffer request = {0};
     ls_print(&request, CHUNKED);
-    for (int i = 0; i < LS_HTTP_MAX_BODY; i++)
+    ls_print(&request, "f0000\r\n%0983040d\r\n", 0);
+    for (int i = 0; i < LS_HTTP_MAX_BODY - 0xf0000; i++)
         ls_print(&request, "1\r\nx\r\n");
     ls_print(&request, "0\r\n\r\n");
     expect(ls_buffer_text(&request), "xxx.");
     ls_buffer_clear(&request);
-    ls_print(&request, CHUNKED "1\r\nx\r\n10000\r\n%065536d\r\n0\r\n\r\n", 0);
+    ls_print(&request, CHUNKED "1\r\nx\r\n100000\r\n%01048576d\r\n0\r\n\r\n", 0);
     expect(ls_buffer_text(&request), "HTTP/1.1 413");
     ls_buffer_free(&request);
+}
+
+TEST(bodies_that_are_never_finished_hold_only_so_much_memory)
+{
+    static uint8_t body[LS_HTTP_MAX_BODY];
+    wire clients[34];
+    for (size_t i = 0; i < LS_COUNT(clients); i++) {
+        clients[i] = ask("POST / HTTP/1.1\r\nConnection: close\r\nContent-Length: 1048576\r\n\r\n");
+        say(&clients[i], (ls_bytes){body, sizeof body - (i < 33)});
+        if (i == 32)
+            RUN_UNTIL(server->body_bytes > (31 << 20) + (1 << 19));
+    }
+    ck_assert_contains(hear_out(&clients[33]), "HTTP/1.1 503");
+    for (size_t i = 0; i < LS_COUNT(clients); i++)
+        hang_up(&clients[i]);
+    RUN_UNTIL(server->body_bytes == 0);
 }
 
 TEST(a_client_that_sends_all_of_a_huge_body_still_reads_its_refusal)

@@ -33,7 +33,8 @@ static ls_recording must_read(const ls_buffer *file)
 
 static void start_journal(uint32_t idle_frames)
 {
-    ls_opening opening = {"r1", 1700000000, {"coins", 1, 2, 30, 77}, {"Ann", "李"}};
+    ls_opening opening = {
+        "r1", 1700000000, {"coins", 1, 2, 30, 77, .limits = LS_DEFAULT_LIMITS}, {"Ann", "李"}};
     opening.content = ls_bytes_of_text("content");
     opening.progress = ls_bytes_of_text("progress");
     ls_journal_start(&journal, &opening);
@@ -81,7 +82,7 @@ TEST_EACH(all_that_is_journalled_is_read_back_and_what_lasts_is_in_the_replay, 2
 TEST_EACH(a_cursor_starts_anywhere, 3)
 {
     start_journal(0);
-    ls_baseline baseline = {.seats = 2};
+    ls_baseline baseline = {.seats = 2, LS_DEFAULT_LIMITS};
     uint32_t count = 2047 + _i;
     for (uint32_t number = 1; number <= count; number++) {
         uint8_t storage[LS_MAX_FRAME_BYTES];
@@ -193,7 +194,7 @@ TEST_EACH(a_newer_format_is_refused_by_its_version, 2)
     ls_recording r;
     ck_assert(!ls_recording_read(&r, ls_buffer_bytes(file), &error));
     ck_assert_contains(error.text, "format version 7, but this release reads up to version ");
-    ck_assert_contains(error.text, _i ? "version 1;" : "version 2;");
+    ck_assert_contains(error.text, "version 2;");
 }
 
 TEST(what_would_unpack_beyond_its_limit_is_refused)
@@ -265,7 +266,7 @@ static const struct {
 
 TEST_EACH(a_block_is_read_strictly, LS_COUNT(blocks))
 {
-    ls_baseline baseline = {.seats = 1};
+    ls_baseline baseline = {.seats = 1, LS_DEFAULT_LIMITS};
     ls_buffer frames = {0};
     ls_bytes block = {blocks[_i].bytes, blocks[_i].size};
     ck_assert(ls_block_read(block, 2, &baseline, &frames) == (_i == 0));
@@ -359,12 +360,14 @@ TEST_EACH(a_piece_out_of_turn_is_damage, 3)
 TEST(a_journal_that_names_its_content_is_no_replay_without_it)
 {
     ls_digest named = ls_digest_of(ls_bytes_of_text("content")), other = {{1}};
-    ls_opening opening = {"r1", 1, {"coins", 1, LS_MAX_SEATS, 30, .content = named}};
+    ls_opening opening = {
+        "r1", 1, {"coins", 1, LS_MAX_SEATS, 30, .content = named, .limits = LS_DEFAULT_LIMITS}};
     memset(opening.roster, 'x', sizeof opening.roster);
     for (uint32_t seat = 0; seat < LS_MAX_SEATS; seat++)
         opening.roster[seat][sizeof opening.roster[seat] - 1] = '\0';
     opening.content_by_hash = true;
     opening.progress = state_at(0, 0, LS_JOURNAL_OPENING_BYTES);
+    opening.header.options = (ls_bytes){opening.progress.data, LS_MAX_OPTIONS_BYTES};
     ls_journal_start(&journal, &opening);
     ck_assert(!ls_replay_from_journal(ls_buffer_bytes(&journal), &replay, &error));
 

@@ -32,11 +32,13 @@ static uint32_t next_event(const stage *s, uint32_t number, ls_event *event)
 
 static void play_frame(stage *s, ls_buffer *journal)
 {
-    uint32_t inputs[LS_MAX_SEATS] = {0}, number = s->baseline.number + 1;
+    uint32_t inputs[LS_MAX_FRAME_WORDS] = {0}, number = s->baseline.number + 1;
     bool filled[LS_MAX_SEATS] = {0};
     for (uint32_t seat = 0; seat < s->plan->seats && !s->plan->idle; seat++) {
         filled[seat] = ls_random_below(&s->random, LATE_ONE_IN) == 0;
-        inputs[seat] = filled[seat] ? 0 : ls_match_bot_input(s->match, seat, &s->bots[seat]);
+        if (!filled[seat])
+            ls_match_bot_input(s->match, seat, &s->bots[seat],
+                               &inputs[seat * s->baseline.limits.input_words]);
     }
     ls_event event;
     ls_frame frame = {number, s->plan->seats, inputs,
@@ -61,7 +63,8 @@ static void set_stage(stage *s, ls_content *content)
 {
     ls_header *header = &s->opening.header;
     *header = ls_match_header_for(content, (ls_bytes){0});
-    header->seats = s->baseline.seats = s->plan->seats;
+    header->seats = s->plan->seats;
+    s->baseline = ls_baseline_of(header);
     header->seed = s->plan->seed;
     ls_text_copy(header->world, sizeof header->world, s->plan->world);
     if (s->plan->relayed)

@@ -219,7 +219,7 @@ TEST(claiming_snapshots_that_never_came_piles_none_up)
         ls_uplink uplink = {session->generation, .received = bed_frame(bed),
                             .reports = {bed_frame(bed) / 15 * 15, 1}};
         ls_buffer out = {0};
-        ls_uplink_write(&out, &uplink);
+        ls_uplink_write(&out, &uplink, 1);
         ls_netchan_send(&bed->clients[0].session->netchan, LS_CHANNEL_FRAMES,
                         ls_buffer_bytes(&out));
         ls_buffer_free(&out);

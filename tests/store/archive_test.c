@@ -229,7 +229,7 @@ TEST(a_replay_takes_in_the_content_which_then_goes)
     ls_error error;
     ck_assert(ls_recording_file_open(&replay, ls_folder_file(&site.folder, "replays/r1.lsr").text,
                                      &error));
-    ck_assert(replay.recording.format == 1 &&
+    ck_assert(replay.recording.format == 2 &&
               ls_bytes_equal(replay.recording.opening.content, ls_bytes_of_text("a map")));
     ls_recording_file_close(&replay);
     end();

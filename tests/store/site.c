@@ -73,7 +73,7 @@ void ls_sample_opening(ls_buffer *out, const char *room, ls_bytes content)
 {
     ls_opening opening = {
         .header = {"sample", 1, 1, 30, 5, "field", ls_digest_of(content),
-                   ls_digest_of((ls_bytes){0})},
+                   ls_digest_of((ls_bytes){0}), LS_DEFAULT_LIMITS},
         .content_by_hash = content.size > 0,
     };
     ls_text_copy(opening.room, sizeof opening.room, room);
@@ -84,7 +84,8 @@ void ls_sample_frame(ls_buffer *out, uint32_t number)
 {
     uint8_t storage[LS_MAX_FRAME_BYTES];
     ls_buffer encoded = ls_buffer_over(storage, sizeof storage);
-    ls_baseline baseline = {.number = number - 1, .seats = 1, .inputs = {number - 1}};
+    ls_baseline baseline = {
+        .number = number - 1, .seats = 1, LS_DEFAULT_LIMITS, .inputs = {number - 1}};
     ls_frame_write(&encoded, &baseline, &(ls_frame){number, 1, &number, &(bool){false}});
     ls_journal_frame(out, number, ls_buffer_bytes(&encoded));
 }

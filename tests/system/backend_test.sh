@@ -242,7 +242,7 @@ test_a_match_goes_on_among_clients_that_misbehave() {
     printf '\xff\xff\xff\x7f........' >&"$slow"
     eventually overrun_handshakes
     echo "no packet of ours" >"/dev/udp/${udp/://}"
-    head -c 100000 /dev/zero >large
+    head -c 1100000 /dev/zero >large
     [[ $(call POST /v1/rooms @large) == 413 ]]
 
     local reason

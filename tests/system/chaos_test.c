@@ -4,6 +4,7 @@
  * alone, and LOCKSTEP_SEEDS=N runs the first N. */
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "game/interface.h"
 #include "support/test.h"
 #include "testbed/testbed.h"
@@ -14,8 +15,9 @@ typedef struct story {
     testbed *bed;
     uint32_t players; /* the first clients; the first of them may be a cheat */
     bool relay, has_cheat;
+    ls_game *strategy; /* if it is played: wide inputs, large commands, options and data */
     uint32_t killed_frame;
-    bool lost_frames; /* to a power cut or a full disk */
+    bool lost_frames; /* to a full disk */
     /* By client: how many commands were accepted, and how many of those before its last restart. */
     uint32_t said[BED_MAX_CLIENTS], said_earlier[BED_MAX_CLIENTS];
 } story;
@@ -38,7 +40,8 @@ static bed_client *add_client(story *s)
     client->skew_ppm = (int32_t)below(s, 10001) - 5000;
     client->every_us = below(s, 3) == 0 ? 7000 + below(s, 40000) : 0;
     client->config.buffer_frames = (int32_t[]){LS_BUFFER_ADAPTIVE, LS_BUFFER_OFF, 5}[below(s, 3)];
-    client->speaks_protocol1 = below(s, 3) == 0;
+    client->speaks_protocol1 = below(s, 3) == 0 && !s->strategy;
+    client->data = s->strategy && below(s, 2) ? "an army" : NULL;
     client->buttons = below(s, 2) ? 0xff : TOY_LEGAL;
     return client;
 }
@@ -58,6 +61,12 @@ static story begin(uint64_t seed)
     settings->strikes = below(&s, 2) * 3;
     s.bed->tick_hz = (uint32_t[]){10, 30, 30, 30, 60}[below(&s, 5)];
     s.bed->workers.jitter_us = s.relay ? 0 : (uint32_t[]){0, 300, 8000}[below(&s, 3)];
+    if (below(&s, 3) == 0) {
+        s.strategy = ls_alloc(1, sizeof *s.strategy);
+        *s.strategy = toy_game_with(1 + below(&s, LS_MAX_INPUT_WORDS), 4096, 8192);
+        s.bed->server_game = s.bed->client_game = s.strategy;
+        s.bed->options = "teams";
+    }
     if (s.relay) {
         s.bed->server_game = ls_relay_game();
     } else {
@@ -106,16 +115,32 @@ static void restart(story *s, bed_client *client)
     bed_restart_client(client);
 }
 
-/* Each command is its own number. */
-static void give_commands(story *s)
+/* Each command starts with its own number. A client of protocol 1 just sends it. */
+static bool give_command(story *s, bed_client *client, size_t size)
 {
-    for (uint32_t i = 0; i < s->bed->client_count; i++) {
-        bed_client *client = &s->bed->clients[i];
-        uint8_t number[4];
-        ls_store_u32(number, s->said[i]);
-        if (client->session && below(s, 2))
-            s->said[i] += ls_client_session_command(
-                client->session, (ls_bytes){number, sizeof number}, bed_client_now_us(client));
+    static uint8_t message[1 + 4096] = {LS_MESSAGE_COMMAND};
+    ls_store_u32(message + 1, s->said[client - s->bed->clients]);
+    if (!client->speaks_protocol1)
+        return ls_client_session_command(client->session, (ls_bytes){message + 1, size},
+                                         bed_client_now_us(client));
+    if (bed_status(client).command_bytes == 0)
+        return false;
+    bed_inject(client, LS_CHANNEL_CONTROL, (ls_bytes){message, 1 + size});
+    return true;
+}
+
+/* In the strategy game, each player gives ten orders a second of 600 bytes, or now and then more.
+ */
+static void run_with_commands(story *s, uint32_t ms)
+{
+    for (uint32_t step_ms; ms > 0; ms -= step_ms) {
+        for (uint32_t i = 0; i < s->bed->client_count; i++) {
+            size_t size = !s->strategy ? 4 : below(s, 30) ? 600 : 4096;
+            if (s->bed->clients[i].session && (s->strategy || below(s, 2)))
+                s->said[i] += give_command(s, &s->bed->clients[i], size);
+        }
+        step_ms = s->strategy ? LS_MIN(ms, 100) : ms;
+        bed_run(s->bed, step_ms);
     }
 }
 
@@ -169,7 +194,6 @@ static void harm_server(story *s)
         break;
     case 2:
         bed_crash_server(bed, true);
-        s->lost_frames = true;
         break;
     case 3:
         bed->dies_in_write = true;
@@ -218,8 +242,7 @@ static void storm(story *s)
             cheat(s);
         else
             harm_client(s);
-        give_commands(s);
-        bed_run(s->bed, below(s, 900));
+        run_with_commands(s, below(s, 900));
     }
 }
 
@@ -273,7 +296,7 @@ static void expect_fair_blame(story *s, uint32_t cheat_seat)
     ck_assert_uint_eq(room->notices[LS_NOTICE_SUSPECT], 0);
 }
 
-/* Only a client's own restart, protocol 1 or the loss of frames may lose a command. */
+/* Only a client's own restart, protocol 1 or a full disk may lose a command. */
 static void expect_commands_once(const story *s, const ls_recording *recording, uint32_t client)
 {
     uint32_t seat = bed_status(&s->bed->clients[client]).seat, next = 0;
@@ -283,7 +306,7 @@ static void expect_commands_once(const story *s, const ls_recording *recording, 
     for (ls_frame frame; ls_cursor_next(&cursor, &frame);) {
         for (const ls_event *event = frame.events; event < frame.events + frame.event_count;
              event++) {
-            if (event->seat != seat || event->kind == LS_EVENT_ADMIN)
+            if (event->seat != seat || event->kind >= LS_EVENT_ADMIN)
                 continue;
             if (event->kind != LS_EVENT_COMMAND) {
                 present = event->kind == LS_EVENT_JOIN;
@@ -352,6 +375,7 @@ static uint64_t run(uint64_t seed)
     }
     uint64_t digest = ls_hash(ls_buffer_bytes(&room->journal), bed->traffic);
     bed_destroy(bed);
+    free(s.strategy);
     return digest;
 }
 

@@ -125,7 +125,8 @@ test_a_deleted_data_folder_is_reported_and_its_match_has_a_result() {
     local bots=$!
     await player_joined
     metric_is lockstep_data_folder_lost '. == 0'
-    rm -r data
+    mv data gone # all at once, which `rm -r` is not
+    rm -r gone
     await data_folder_lost
     api 503 GET /healthz
     expect_text reply "the data folder was deleted"

@@ -121,7 +121,8 @@ void bed_update_client(bed_client *client)
         ls_link_receive(client->link, now_us, &events);
     else
         bed_old_link_receive(client->old_link, now_us, &events);
-    ls_client_session_update(client->session, client->buttons, now_us);
+    ls_client_session_update(client->session, (uint32_t[LS_MAX_INPUT_WORDS]){client->buttons},
+                             now_us);
     if (client->link)
         ls_link_flush(client->link, now_us);
 }

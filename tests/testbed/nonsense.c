@@ -15,6 +15,28 @@ static uint32_t some_frame(testbed *bed)
     return choices[below(bed, 6)];
 }
 
+static uint64_t some_offset(testbed *bed)
+{
+    return below(bed, 2) ? below(bed, 40) : some_frame(bed);
+}
+
+static ls_ack some_ack(testbed *bed)
+{
+    ls_ack ack = {some_offset(bed), below(bed, 2)};
+    ack.gaps[0].start = ack.received + below(bed, 9);
+    ack.gaps[0].end = ack.gaps[0].start + below(bed, LS_RESEND_WINDOW_BYTES);
+    return ack;
+}
+
+static ls_piece some_piece(testbed *bed)
+{
+    static const uint8_t bytes[40] = {0, 3, 1, 2, 3, 0xff, 0xff, 0xff, 0xff};
+    ls_piece piece = {some_offset(bed)};
+    piece.offset = some_offset(bed);
+    piece.bytes = (ls_bytes){bytes, below(bed, sizeof bytes)};
+    return piece;
+}
+
 static void write_uplink(testbed *bed, ls_buffer *out)
 {
     ls_uplink uplink = {.generation = below(bed, 4), .settled = true};
@@ -23,7 +45,14 @@ static void write_uplink(testbed *bed, ls_buffer *out)
     uplink.input_count = below(bed, 2) * below(bed, LS_INPUT_WINDOW + 1);
     uplink.reports.first = some_frame(bed);
     uplink.reports.count = below(bed, 2) ? below(bed, 2) : LS_MAX_REPORTS;
-    ls_uplink_write(out, &uplink);
+    uplink.word_mask = 1;
+    uplink.has_ack = below(bed, 2);
+    uplink.ack = some_ack(bed);
+    ls_uplink_write(out, &uplink, 1);
+    if (below(bed, 2)) {
+        ls_piece piece = some_piece(bed);
+        ls_uplink_add_piece(out, &piece);
+    }
 }
 
 static void write_downlink(testbed *bed, ls_buffer *out)
@@ -39,6 +68,10 @@ static void write_downlink(testbed *bed, ls_buffer *out)
     downlink.agreed = below(bed, 2) * downlink.head;
     downlink.frames = (ls_bytes){idle_frames, below(bed, sizeof idle_frames)};
     downlink.first = downlink.head + 1 - downlink.frames.size;
+    downlink.has_ack = below(bed, 4) == 0;
+    downlink.ack = some_ack(bed);
+    downlink.has_piece = below(bed, 4) == 0;
+    downlink.piece = some_piece(bed);
     ls_downlink_write(out, &downlink);
 }
 
@@ -51,7 +84,7 @@ void bed_send_nonsense(testbed *bed, ls_netchan *netchan, bool from_client)
     if (channel == LS_CHANNEL_FRAMES) {
         (from_client ? write_uplink : write_downlink)(bed, &out);
     } else {
-        uint8_t kind = below(bed, LS_MESSAGE_BLOCK + 1);
+        uint8_t kind = below(bed, LS_MESSAGE_OPTIONS + 1);
         ls_write_u8(&out, kind == LS_MESSAGE_GOODBYE ? 0 : kind); /* that would end the test */
         ls_write_varint(&out, below(bed, 2) ? below(bed, 4) : some_frame(bed));
         for (uint32_t count = below(bed, 2) * below(bed, 200); count > 0; count--)

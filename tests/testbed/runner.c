@@ -21,7 +21,7 @@ static void ask(ls_runner *runner, const ls_request *request)
     ls_execute(&own->executor, request, &runner->response);
     workers->asked[request->hook]++;
 
-    uint32_t frame = own->executor.baseline.number;
+    uint32_t frame = ls_executor_frame(&own->executor);
     bool fatal = request->hook == workers->fatal_hook && frame >= workers->fatal_frame;
     own->outcome = fatal ? LS_RUNNER_FAILED : LS_RUNNER_ANSWERED;
     runner->fault = (ls_game_fault){request->hook, frame, "died of SIGSEGV"};
@@ -79,7 +79,7 @@ void bed_kill_workers(testbed *bed, ls_runner_state how)
     for (bed_runner *each = bed->workers.runners; each; each = each->next) {
         each->runner.state = how;
         each->runner.fault =
-            (ls_game_fault){LS_HOOK_NONE, each->executor.baseline.number, "died of SIGKILL"};
+            (ls_game_fault){LS_HOOK_NONE, ls_executor_frame(&each->executor), "died of SIGKILL"};
         ls_room_wake(each->room);
     }
 }

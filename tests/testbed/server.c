@@ -274,7 +274,9 @@ ls_room *bed_open_room(testbed *bed, uint32_t count)
         bed_give_ticket(client, bed_claims(client, plan.id), &bed->signer);
         memcpy(players[i].name, client->config.name, sizeof players[i].name);
         memcpy(players[i].key, client->config.credentials.identity.public_key, LS_KEY_BYTES);
+        players[i].data = client->data;
     }
+    plan.header.options = ls_bytes_of_text(bed->options ? bed->options : "");
     ls_room *room = ls_lobby_open(bed->lobby, &plan, bed->now_us, &error);
     ck_assert_msg(room, "%s", error.text);
     return room;
@@ -309,7 +311,9 @@ void bed_check_replay(const bed_room *room)
         if (frame.number < count && seen[frame.number] && seen[frame.number] != frame_hash(&frame))
             ck_abort_msg("frame %u of the replay is not the one that was seen", frame.number);
 
-    ls_content *content = ls_content_open(&toy_game, replay.opening.content, &error);
+    ls_limits limits = replay.opening.header.limits;
+    ls_game game = toy_game_with(limits.input_words, limits.command_bytes, 0);
+    ls_content *content = ls_content_open(&game, replay.opening.content, &error);
     ls_playback playback;
     ls_verification verdict;
     ck_assert_msg(ls_playback_open(&playback, &replay, content, &error), "%s", error.text);

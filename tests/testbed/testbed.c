@@ -59,14 +59,17 @@ void bed_destroy(testbed *bed)
     free(bed);
 }
 
-static uint32_t sample(void *context, const ls_match *match, uint32_t seat)
+static void sample(void *context, const ls_match *match, uint32_t seat, uint32_t *words)
 {
     (void)match;
     (void)seat;
     bed_client *client = context;
+    uint32_t count = ls_game_limits(client->config.game).input_words;
     if (client->restless || ls_random_below(&client->bed->random, 5) == 0)
-        client->word = ls_random_u32(&client->bed->random) & client->buttons;
-    return client->word;
+        for (uint32_t i = 0; i < count; i++)
+            if (!(client->still >> i & 1) || client->words[i] == 0)
+                client->words[i] = ls_random_u32(&client->bed->random) & client->buttons;
+    memcpy(words, client->words, count * sizeof *words);
 }
 
 static void on_frame(void *context, const ls_frame *frame)
@@ -90,8 +93,9 @@ bed_client *bed_add_client(testbed *bed)
     bed_client *client = &bed->clients[bed->client_count++];
     *client = (bed_client){
         .bed = bed,
-        .config = {&toy_game, .credentials = {random_identity(bed)}, .on_frame = on_frame,
-                   .on_cue = on_cue, .sample = sample, .context = client},
+        .config = {bed->client_game ? bed->client_game : &toy_game,
+                   .credentials = {random_identity(bed)}, .on_frame = on_frame, .on_cue = on_cue,
+                   .sample = sample, .context = client},
         .path = {.delay_us = 500},
         .buttons = 0xff,
         .epoch_us = ls_random_below(&bed->random, 1000000000),

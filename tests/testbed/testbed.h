@@ -42,6 +42,7 @@ typedef struct bed_client {
     int32_t skew_ppm;  /* of its clock */
     uint32_t every_us; /* how often its engine calls; 0 for whenever there is work */
     uint32_t buttons;  /* what it picks from; or holds, once `config.sample` is cleared */
+    uint32_t still;    /* a bit for each word that it picks only once */
     bool restless;     /* it picks anew for every frame */
     uint64_t frozen_until_us;
     bool tampers; /* the path flips a bit of the next datagram that it sends */
@@ -49,7 +50,8 @@ typedef struct bed_client {
     uint32_t frames_run, cues;
     uint32_t latencies_ms[1024]; /* how many inputs took that long */
     uint64_t datagrams_down, datagrams_up, bytes_down, bytes_up;
-    ls_buffer said; /* its first datagrams, as blobs */
+    const char *data; /* for its seat, in a room that is opened for it */
+    ls_buffer said;   /* its first datagrams, as blobs */
 
     ls_link *link;
     struct bed_old_link *old_link;
@@ -59,7 +61,7 @@ typedef struct bed_client {
     uint64_t bottleneck_free_us[2];
     bed_queue arrived;
     uint64_t epoch_us, called_us;
-    uint32_t word;
+    uint32_t words[LS_MAX_INPUT_WORDS];
 } bed_client;
 
 typedef struct bed_room {
@@ -102,7 +104,8 @@ struct testbed {
     const ls_game *server_game;
     ls_buffer content, progress;
     uint32_t tick_hz;
-    const char *save;
+    const char *save, *options;
+    const ls_game *client_game; /* of clients that are added; default the toy */
     bool real_enet; /* its clock is then set to the bed's, and a run repeats only nearly */
 
     ls_lobby *lobby; /* NULL while the server is down */

@@ -37,6 +37,8 @@ static void *create(const ls_setup *setup, ls_sink error)
     toy *match = ls_alloc(1, sizeof *match + setup->seats * sizeof(toy_player) + sizeof(output));
     match->seats = setup->seats;
     match->digest = (uint32_t)ls_hash(setup->progress, ls_hash(setup->content, setup->seed));
+    if (setup->options[0])
+        match->digest = (uint32_t)ls_hash(ls_bytes_of_text(setup->options), match->digest);
     return match;
 }
 
@@ -56,7 +58,10 @@ static void step(void *state, const ls_frame *frame)
     *out = (output){frame->number};
     for (uint32_t seat = 0; seat < frame->seats; seat++) {
         toy_player *player = &match->players[seat];
-        uint32_t word = frame->inputs[seat];
+        const uint32_t *words = frame->inputs + seat * frame->input_words;
+        uint32_t word = words[0];
+        for (uint32_t i = 1; i < frame->input_words; i++)
+            match->digest = match->digest * 31 + words[i];
         match->digest = match->digest * 31 + word * 2 + frame->filled[seat];
         player->x += word & TOY_RIGHT ? TOY_STRIDE : 0;
         if (frame->filled[seat])
@@ -156,3 +161,13 @@ const ls_game toy_game = {
     .predict = predict,
     .cheat = cheat,
 };
+
+ls_game toy_game_with(uint32_t input_words, uint32_t max_command_bytes, uint32_t bytes_per_second)
+{
+    ls_game game = toy_game;
+    game.input_words = input_words;
+    game.max_command_bytes = max_command_bytes;
+    game.command_bytes_per_second = bytes_per_second;
+    game.predict = input_words > 1 ? NULL : predict;
+    return game;
+}

@@ -20,5 +20,8 @@ typedef struct toy {
  */
 extern const ls_game toy_game;
 
+/* The same, with other limits. */
+ls_game toy_game_with(uint32_t input_words, uint32_t max_command_bytes, uint32_t bytes_per_second);
+
 /* The same, but for a fault in frame 100, as if it had been built by another compiler. */
 void toy_step_astray(void *match, const ls_frame *frame);

@@ -98,7 +98,11 @@ TEST(a_client_names_both_protocols_when_the_server_has_another)
 
 TEST(a_message_may_gain_members_but_not_stray_bytes)
 {
-    ls_welcome sent = {"room", .checksum_every = 15, {"toy", 1, 2, 30}, .grace_ms = 4500}, read;
+    ls_welcome sent = {"room",
+                       .checksum_every = 15,
+                       {"toy", 1, 2, 30, .limits = LS_DEFAULT_LIMITS},
+                       .grace_ms = 4500},
+               read;
     ls_buffer out = {0};
     ls_welcome_write(&out, &sent);
     ls_member_write(&out, 300, ls_bytes_of_text("from a later release"));

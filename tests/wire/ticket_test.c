@@ -1,6 +1,7 @@
 #include <sodium.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "support/test.h"
 #include "wire/ticket.h"
 
@@ -126,13 +127,26 @@ TEST(a_newer_version_is_named)
     ls_error error;
     ticket.signed_part[3] = LS_TICKET_VERSION + 1;
     ck_assert_int_eq(verify(&ticket, 0, &claims), LS_TICKET_WRONG_VERSION);
-    ck_assert(!ls_ticket_open("lst2.AAAA", &ticket, &error));
-    ck_assert_contains(error.text, "version 2");
+    ck_assert(!ls_ticket_open("lst3.AAAA", &ticket, &error));
+    ck_assert_contains(error.text, "version 3");
+}
+
+TEST_EACH(only_a_ticket_with_data_is_of_version_2, 2)
+{
+    ls_claims claims = usual_claims(), read;
+    ls_text_copy(claims.data, sizeof claims.data, _i ? "{\"deck\":\n[1]}" : "");
+    ls_ticket ticket = ticket_of(claims, 1);
+    ck_assert_uint_eq(ticket.signed_part[3], 1 + _i);
+    ck_assert_int_eq(verify(&ticket, 0, &read), LS_TICKET_VALID);
+    ck_assert_str_eq(read.data, claims.data);
+    ticket.signed_part[ticket.signed_size - 65] ^= 1;
+    ck_assert_int_eq(verify(&ticket, 0, &read), LS_TICKET_FORGED);
 }
 
 TEST(the_longest_of_everything_fits)
 {
     ls_claims claims = usual_claims();
+    memset(claims.data, 'd', LS_MAX_PLAYER_DATA_BYTES);
     ls_ticket ticket;
     char address[sizeof ticket.address] = "";
     memset(address, 'a', sizeof address - 1);

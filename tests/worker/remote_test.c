@@ -71,7 +71,9 @@ static void describe(ls_match *match, ls_bot_memory *memory, ls_buffer *out)
     ls_write_u64(out, ls_match_checksum(match));
     ls_write_u32(out, ls_match_checkpoints(match));
     ls_match_persist(match, out);
-    ls_write_u32(out, ls_match_bot_input(match, 1, memory));
+    uint32_t word;
+    ls_match_bot_input(match, 1, memory, &word);
+    ls_write_u32(out, word);
     ls_cue cue = {0};
     for (uint32_t i = 0; game->cue(ls_match_state(match), i, &cue); i++)
         ls_print(out, "%u %u %s %s", cue.frame, cue.seat, cue.kind, cue.value);
@@ -84,7 +86,7 @@ TEST(a_game_in_a_worker_answers_as_it_does_in_this_process)
 {
     ls_remote_game *remote = open_game(built("../tests/worker/toy-program"), (ls_worker_limits){0});
     ck_assert_str_eq(remote->game.tables[1].fields[4].name, "score");
-    ck_assert(remote->game.press_bits == TOY_PRESS && !remote->game.view);
+    ck_assert(ls_game_input_bits(&remote->game, 0).press == TOY_PRESS && !remote->game.view);
     ls_buffer told[2] = {0};
     for (int side = 0; side < 2; side++) {
         ls_match *match = start(side ? &remote->game : &toy_game, "content", "");

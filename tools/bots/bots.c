@@ -16,7 +16,7 @@ typedef struct options {
     ls_game_choice choice;
     const char *server, *loss;
     ls_words tickets, content;
-    uint32_t count, cheats, stay_ms, delay_ms, jitter_ms, soak_ms;
+    uint32_t count, cheats, drops, away_ms, stay_ms, delay_ms, jitter_ms, soak_ms;
     uint64_t seed;
     bool light, json;
 } options;
@@ -36,6 +36,9 @@ static const ls_option table[] = {
      "Leave after playing this long, or waiting this long for a room", 1, DAY_MS},
     {"cheat", "K", LS_OPTION_NUMBER, AT(cheats), "0", "K bots edit their own state mid-match", 0,
      MAX_COUNT},
+    {"drop", "K", LS_OPTION_NUMBER, AT(drops), "0",
+     "K bots drop out mid-match, and come back with no state", 0, MAX_COUNT},
+    {"away", "TIME", LS_OPTION_DURATION, AT(away_ms), "6s", "How long those are gone", 1, DAY_MS},
     {"loss", "PERCENT", LS_OPTION_TEXT, AT(loss), "0", "Lose this share of datagrams, each way"},
     {"delay", "MS", LS_OPTION_NUMBER, AT(delay_ms), "0", "Delay datagrams, each way", 0, 5000},
     {"jitter", "MS", LS_OPTION_NUMBER, AT(jitter_ms), "0", "Vary that delay by up to this much", 0,
@@ -73,8 +76,10 @@ static bool configure(const options *given, ls_bot_group_config *config, ls_erro
         .plan.impairment = {.delay_ms = given->delay_ms, .jitter_ms = given->jitter_ms},
         .plan.seed = given->seed,
         .plan.stay_ms = given->stay_ms,
+        .plan.away_ms = given->away_ms,
         .count = given->count ? given->count : DEFAULT_COUNT,
         .cheats = given->cheats,
+        .drops = given->drops,
         .tickets = given->tickets,
         .light = given->light,
         .again = given->soak_ms > 0,
@@ -86,6 +91,9 @@ static bool configure(const options *given, ls_bot_group_config *config, ls_erro
                        given->count, tickets);
     if (config->cheats > config->count)
         return LS_FAIL(error, "--cheat is %u, but there are only %u bots", config->cheats,
+                       config->count);
+    if (config->drops > config->count)
+        return LS_FAIL(error, "--drop is %u, but there are only %u bots", config->drops,
                        config->count);
     if (tickets > 0 && config->again)
         return LS_FAIL(error, "a ticket is for one match; give --soak a --server with guests on");

@@ -72,10 +72,10 @@ static bool press_bits(const ls_game *game, const char *text, uint32_t *word, ls
         return LS_FAIL(error,
                        "no button '%.80s'; give the input's 32 bits as a number, such as 5 or 0x10",
                        text);
-    if (bits & ~ls_game_legal_bits(game))
+    if (bits & ~ls_game_input_bits(game, 0).legal)
         return LS_FAIL(
             error, "%.80s has bits that a server would clear; the game's legal_bits are 0x%" PRIx32,
-            text, ls_game_legal_bits(game));
+            text, ls_game_input_bits(game, 0).legal);
     *word |= (uint32_t)bits;
     return true;
 }

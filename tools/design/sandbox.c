@@ -45,12 +45,14 @@ static void gather_warnings(ls_sandbox *sandbox)
 
 static void advance(ls_sandbox *sandbox, const ls_event *events, uint32_t event_count)
 {
-    static const bool filled[LS_MAX_SEATS];
+    ls_baseline input = ls_baseline_of(ls_match_header(sandbox->match));
+    for (uint32_t seat = 0; seat < sandbox->seats; seat++)
+        input.inputs[seat * input.limits.input_words] = sandbox->held[seat];
     ls_frame frame = {
         .number = ls_match_frame(sandbox->match) + 1,
         .seats = sandbox->seats,
-        .inputs = sandbox->held,
-        .filled = filled,
+        .inputs = input.inputs,
+        .filled = input.filled,
         .events = events,
         .event_count = event_count,
     };

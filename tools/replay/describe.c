@@ -38,14 +38,15 @@ static void summarise(const ls_recording *recording, summary *s)
     time_t started = (time_t)LS_MIN(recording->opening.started_unix_s, UINT32_MAX);
     strftime(s->started, sizeof s->started, "%Y-%m-%dT%H:%M:%SZ", gmtime(&started));
 
-    uint32_t last[LS_MAX_SEATS] = {0};
+    uint32_t last[LS_MAX_FRAME_WORDS] = {0};
     ls_cursor cursor;
     ls_cursor_open(&cursor, recording, 0);
     for (ls_frame frame; ls_cursor_next(&cursor, &frame);) {
         for (uint32_t seat = 0; seat < frame.seats; seat++) {
-            s->input_changes += frame.inputs[seat] != last[seat];
+            size_t at = seat * frame.input_words, size = frame.input_words * sizeof *last;
+            s->input_changes += memcmp(frame.inputs + at, last + at, size) != 0;
             s->filled_inputs += frame.filled[seat];
-            last[seat] = frame.inputs[seat];
+            memcpy(last + at, frame.inputs + at, size);
         }
         s->events += frame.event_count;
         take_names(s, &frame);
@@ -78,6 +79,8 @@ void ls_describe_recording(ls_buffer *out, const ls_recording *recording, size_t
              opening->content.size);
     if (opening->progress.size > 0)
         ls_print(out, "progress   %zu bytes from an earlier match\n", opening->progress.size);
+    if (header->options.size > 0)
+        print_text(out, "options", header->options);
     ls_print(out, "frames     %u at %u Hz (%u:%02u)%s\n", recording->frame_count, header->tick_hz,
              seconds / 60, seconds % 60, recording->ended ? "" : ", unfinished");
     ls_print(out, "inputs     %" PRId64 " changes, %" PRId64 " filled in, %" PRId64 " events\n",
@@ -133,6 +136,8 @@ void ls_describe_recording_json(ls_buffer *out, const ls_recording *recording, s
     ls_json_integer(out, "rules", header->rules);
     ls_json_string(out, "world", header->world);
     ls_json_string(out, "seed", s.seed);
+    ls_json_text(out, "options", header->options);
+    ls_json_integer(out, "input_words", header->limits.input_words);
     ls_json_string(out, "started", s.started);
     ls_json_string(out, "content", ls_hex256(header->content.bytes).text);
     ls_json_integer(out, "tick_hz", header->tick_hz);
@@ -163,6 +168,7 @@ static void json_event(ls_buffer *out, const ls_event *event)
         [LS_EVENT_LEAVE] = "leave",
         [LS_EVENT_COMMAND] = "command",
         [LS_EVENT_ADMIN] = "admin",
+        [LS_EVENT_PLAYER_DATA] = "player_data",
     };
     ls_json_object(out, NULL);
     if (event->kind < LS_COUNT(kinds) && kinds[event->kind])
@@ -173,6 +179,8 @@ static void json_event(ls_buffer *out, const ls_event *event)
         ls_json_integer(out, "seat", event->seat);
     if (event->kind == LS_EVENT_JOIN)
         ls_json_text(out, "name", event->data);
+    else if (event->kind == LS_EVENT_PLAYER_DATA)
+        ls_json_text(out, "data", event->data);
     else if (event->data.size > 0)
         ls_json_hex(out, "hex", event->data);
     ls_json_end_object(out);
@@ -183,8 +191,8 @@ void ls_describe_frame_json(ls_buffer *out, const ls_frame *frame)
     ls_json_object(out, NULL);
     ls_json_integer(out, "frame", frame->number);
     ls_json_array(out, "inputs");
-    for (uint32_t seat = 0; seat < frame->seats; seat++)
-        ls_json_integer(out, NULL, frame->inputs[seat]);
+    for (uint32_t i = 0; i < frame->seats * frame->input_words; i++)
+        ls_json_integer(out, NULL, frame->inputs[i]);
     ls_json_end_array(out);
     ls_json_array(out, "filled");
     for (uint32_t seat = 0; seat < frame->seats; seat++)

@@ -1,5 +1,6 @@
 /* `lockstep ticket`: what a backend that signs its own tickets does, by hand. */
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,7 +14,7 @@
 
 typedef struct arguments {
     const char *key, *server, *server_key;
-    const char *player, *room, *world, *party, *rating;
+    const char *player, *room, *world, *party, *rating, *data;
     uint32_t party_size, life_ms;
     bool spectator;
     const char *trust;
@@ -104,6 +105,10 @@ static bool gather_claims(const arguments *given, ls_claims *claims, ls_error *e
         .party_size = given->party_size,
         .rating = (int32_t)rating,
     };
+    if (strlen(given->data) > LS_MAX_PLAYER_DATA_BYTES)
+        return LS_FAIL(error, "--data is too long: %zu bytes, and the limit is %d",
+                       strlen(given->data), LS_MAX_PLAYER_DATA_BYTES);
+    ls_text_copy(claims->data, sizeof claims->data, given->data);
     if (!ls_key_parse(given->server_key, claims->server_key, error))
         return LS_FAIL(error, "--server-key: %s", error->text);
     return copy_claim(claims->player, sizeof claims->player, "--player", given->player, error) &&
@@ -144,6 +149,8 @@ static int sign(int argc, char **argv)
         {"spectator", NULL, LS_OPTION_SWITCH, AT(spectator), NULL, "Only to watch that room"},
         {"world", "NAME", LS_OPTION_TEXT, AT(world), NULL, "The world to queue for"},
         {"rating", "N", LS_OPTION_TEXT, AT(rating), "0", "The player's rating"},
+        {"data", "TEXT", LS_OPTION_TEXT, AT(data), "",
+         "For the game: the player's deck or loadout"},
         {"party", "NAME", LS_OPTION_TEXT, AT(party), NULL, "Keeps its members in one room"},
         {"party-size", "N", LS_OPTION_NUMBER, AT(party_size), NULL, "How many they are", 1,
          LS_MAX_SEATS},
@@ -187,6 +194,8 @@ static void describe(const arguments *given, const ls_ticket *ticket, const ls_c
     add_number(given, out, "rating", claims->rating);
     add_text(given, out, "party", claims->party);
     add_number(given, out, "party_size", claims->party_size);
+    if (claims->data[0])
+        add_text(given, out, "data", claims->data);
     add_text(given, out, "server", ticket->address);
     add_text(given, out, "server_key", ls_hex256(claims->server_key).text);
     add_text(given, out, "client_key", ls_hex256(claims->client_key).text);

@@ -123,7 +123,7 @@ typedef struct ls_client_status {
     uint32_t desyncs;
 
     /* How often it has needed a new session to get back into its room. A changed address
-     * needs none, and nor does an outage unless it holds up a command or a download for seconds. */
+     * needs none, and nor does an outage unless it holds up a download for seconds. */
     uint32_t reconnects;
 
     /* Rises each time that the server resumes the room after a crash; `frame` may then go back. */
@@ -142,6 +142,9 @@ typedef struct ls_client_status {
      * size. They count it unpacked, with what the client had already. Otherwise both are 0. */
     uint32_t download_bytes;
     uint32_t download_total_bytes;
+
+    /* The size of the largest command that `ls_client_command` would take now; 0 if none. */
+    uint32_t command_bytes;
 } ls_client_status;
 
 /* Starts to connect. It blocks only to look up a host's name. Gives NULL and a reason, if
@@ -156,6 +159,10 @@ LS_EXPORT void ls_client_close(ls_client *client);
  * ls_client_state. Not from a callback. */
 LS_EXPORT uint32_t ls_client_update(ls_client *client, uint32_t buttons);
 
+/* The same, with all of the game's `input_words`. `ls_client_update` leaves all but the first zero.
+ */
+LS_EXPORT uint32_t ls_client_update_words(ls_client *client, const uint32_t *words);
+
 /* Fills in as much of `status` as its `size` has room for. */
 LS_EXPORT void ls_client_get_status(const ls_client *client, ls_client_status *status);
 
@@ -167,10 +174,10 @@ LS_EXPORT const void *ls_client_match(const ls_client *client);
  * way, and eased when that guess was wrong. False if the game has no `predict`, or no character. */
 LS_EXPORT bool ls_client_pose(const ls_client *client, ls_pose *pose);
 
-/* Sends 1 to LS_MAX_EVENT_BYTES that reach every `step` as an LS_EVENT_COMMAND. They do so once and
- * in order, through reconnects and a crash of the server, unless the seat is lost, the match ends
- * first or a power cut takes their frame. False, to try again later, if there is no seat just now,
- * if 8 are still on their way, or beyond an average of 4 a second. */
+/* Sends 1 to the game's `max_command_bytes` that reach every `step` as an LS_EVENT_COMMAND. They do
+ * so once and in order, through reconnects and a crash of the server, unless the seat is lost or
+ * the match ends first. False, to try again later, if there is no seat just now, beyond the game's
+ * budget, or while two seconds of that are still on their way: see the status's `command_bytes`. */
 LS_EXPORT bool ls_client_command(ls_client *client, const void *data, size_t size);
 
 #ifdef __cplusplus

@@ -26,6 +26,11 @@ extern "C" {
 #define LS_MAX_SEATS 128      /* players in one match */
 #define LS_NO_SEAT UINT32_MAX /* in place of a seat: no one, or everyone */
 
+#define LS_MAX_INPUT_WORDS 16         /* the most that `input_words` may be */
+#define LS_MAX_COMMAND_BYTES 16384    /* the most that `max_command_bytes` may be */
+#define LS_MAX_OPTIONS_BYTES 16384    /* of `ls_setup.options` */
+#define LS_MAX_PLAYER_DATA_BYTES 1024 /* of an LS_EVENT_PLAYER_DATA */
+
 #ifdef _WIN32
 #define LS_EXPORT __declspec(dllexport)
 #else
@@ -54,6 +59,10 @@ typedef struct ls_setup {
     ls_bytes content;   /* the server's --content, the same for everyone; may be empty */
     const void *opened; /* what `open_content` made of `content`, or NULL; only read it */
     ls_bytes progress;  /* what `persist` wrote in an earlier match; empty for a fresh start */
+
+    /* Since interface 2. What the backend ordered: the mode, the map's settings, the teams. UTF-8,
+     * and "" if it gave none. */
+    const char *options;
 } ls_setup;
 
 typedef enum ls_event_kind {
@@ -61,27 +70,38 @@ typedef enum ls_event_kind {
     LS_EVENT_LEAVE = 2,   /* they are gone from it */
     LS_EVENT_COMMAND = 3, /* bytes from that player, unchecked: chat, a build order */
     LS_EVENT_ADMIN = 4,   /* what an `ls_game_command` wrote to `event` */
+    /* Since interface 2. What the backend vouches for about a player, such as their deck, as UTF-8.
+     * It comes once, straight after their first LS_EVENT_JOIN, and only if there is any. */
+    LS_EVENT_PLAYER_DATA = 5,
 } ls_event_kind;
 
+/* The size of an event's data, but for player data and a game that sets `max_command_bytes`. */
 #define LS_MAX_EVENT_BYTES 128
 
 /* Something that happens in a frame, besides the inputs. */
 typedef struct ls_event {
     uint32_t kind; /* an ls_event_kind; ignore those that you do not know */
     uint32_t seat; /* whose it is; an LS_EVENT_ADMIN may have LS_NO_SEAT */
-    ls_bytes data; /* up to LS_MAX_EVENT_BYTES; text has no terminator */
+    ls_bytes data; /* text has no terminator */
 } ls_event;
 
 /* One step's worth of everything that changes a match. Apply the events first, in order.
  * The first frame is number 1, and "the state at frame N" is the state after N steps. */
 typedef struct ls_frame {
     uint32_t number;        /* one more than the last */
-    uint32_t seats;         /* the length of the next two arrays, as in the setup */
-    const uint32_t *inputs; /* one word a seat; zero is no input */
-    const bool *filled;     /* the player's word was late, and the server made this one up */
+    uint32_t seats;         /* as in the setup */
+    const uint32_t *inputs; /* a seat's word `i` is at `seat * input_words + i`; zero is no input */
+    const bool *filled;     /* for each seat: its input was late, and the server made this one up */
     const ls_event *events; /* in the order in which to apply them */
     uint32_t event_count;   /* mostly 0 */
+    uint32_t input_words;   /* since interface 2: the game's, so at least 1 */
 } ls_frame;
+
+/* What one word of a seat's input may hold. */
+typedef struct ls_input_bits {
+    uint32_t legal; /* other bits are cleared and counted; 0 means all */
+    uint32_t press; /* a late press of one of these is carried into the next frame */
+} ls_input_bits;
 
 /* A schema describes what `save` writes, so that a desync is reported by field. A snapshot is its
  * tables in order, and every value in it is 32 bits, little-endian. */
@@ -213,8 +233,9 @@ typedef struct ls_game {
     /* What `seat` sees now; everything, for LS_NO_SEAT. */
     void (*view)(const void *match, uint32_t seat, ls_sink json);
 
-    /* Guesses where `seat`'s character will be after these further inputs, one a frame. With none
-     * it gives the confirmed pose. False if the seat has no character. */
+    /* Guesses where `seat`'s character will be after `count` more frames, with `input_words` of
+     * `inputs` for each. With none it gives the confirmed pose. False if the seat has no character.
+     */
     bool (*predict)(const void *match, uint32_t seat, const uint32_t *inputs, uint32_t count,
                     ls_pose *pose);
 
@@ -232,6 +253,27 @@ typedef struct ls_game {
     /* Called after a bot's frames. What it writes, if anything, is sent as that player's command.
      * It is not called again until the client library has accepted that. */
     void (*bot_command)(const void *match, uint32_t seat, ls_bot_memory *memory, ls_sink command);
+
+    /* The words in a seat's input, up to LS_MAX_INPUT_WORDS; default 1. They arrive together, or
+     * are filled in together. A word that stays the same costs next to nothing. */
+    uint32_t input_words;
+    /* One for each word. Default: `legal_bits` and `press_bits` for the first, and for the others
+     * any bits and no presses. */
+    const ls_input_bits *input_bits;
+    /* In place of `bot_input`: sets a bot's `input_words` words, which start as zero. */
+    void (*bot_words)(const void *match, uint32_t seat, ls_bot_memory *memory, uint32_t *words);
+
+    /* The size of a player's command, up to LS_MAX_COMMAND_BYTES; default LS_MAX_EVENT_BYTES. */
+    uint32_t max_command_bytes;
+    /* Each player's budget for commands, up to 65,536. A second's worth, or one command of any
+     * size, can be spent at once, and a command costs at least 16. Default: 4 commands a second, of
+     * any size.
+     */
+    uint32_t command_bytes_per_second;
+
+    /* Gives `to` the state of `from`, a match of the same setup. It makes a rollback quicker than
+     * the default, which is `save` and then `load`. Not used with `uses_globals`. */
+    void (*copy)(void *to, const void *from);
 } ls_game;
 
 /* The one function that a game's shared library exports. It always gives the same game. */
