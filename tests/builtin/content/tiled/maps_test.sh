@@ -113,8 +113,8 @@ test_every_encoding_of_a_layer_gives_the_same_walls() {
     local wanted compression
     wanted=$(hash)
     { head -c 16 /dev/zero && printf '\2\0\0\200' && head -c 12 /dev/zero; } >plain
-    gzip <plain >gzip
-    zstd <plain >zstd
+    gzip <plain >./gzip
+    zstd <plain >./zstd
     python3 -c 'import sys, zlib; sys.stdout.buffer.write(zlib.compress(sys.stdin.buffer.read()))' <plain >zlib
     for compression in plain gzip zlib zstd; do
         make_map "$wall_tile" "$(cells "\"encoding\": \"base64\", \"compression\": \"${compression#plain}\",
@@ -153,6 +153,7 @@ test_a_patrol_walks_an_open_route_there_and_back() {
     local steps=() i
     for ((i = 0; i < 40; i++)); do steps+=('step 15' 'show entity 106'); done
     play 'tp -60 60' "${steps[@]}"
+    # shellcheck disable=SC2016
     expect_json out 'map(select(.guid == 106)) | all(.x > 45 or .y > -11) and
         (map(.y < -13) | index(true)) as $far | $far and any(.[$far:][]; .x < 43)'
 }
