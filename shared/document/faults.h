@@ -14,7 +14,7 @@ typedef struct ls_fault_line {
     ls_severity severity;
     char *text;
     size_t order;
-    char *cause;    /* for one that is blamed on overrides, the fault in what they change; or NULL */
+    char *cause; /* for one that is blamed on overrides, the fault in what they change; or NULL */
     unsigned layer; /* of those overrides */
 } ls_fault_line;
 
@@ -32,7 +32,8 @@ LS_PRINTF(5)
 void ls_faults_add(ls_faults *faults, ls_severity severity, const char *path, uint32_t line,
                    const char *format, ...);
 
-/* Adds a fault that was found at `path` and `line`, at the place of the overrides that caused it. */
+/* Adds a fault that was found at `path` and `line`, at the place of the overrides that caused it.
+ */
 void ls_faults_add_blamed(ls_faults *faults, ls_severity severity, const ls_fault_line *overrides,
                           const ls_fault_line *found);
 
