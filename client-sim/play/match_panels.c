@@ -80,7 +80,9 @@ static void draw_small_map(const ls_screen *screen, SDL_FRect box)
     ls_paint_box(canvas, box, 0, LS_RGB(0x64a059));
     ls_draw_terrain(canvas, scene->map, to);
     ls_paint_box(canvas, box, 0, ls_faded(LS_DARK, 0.5f));
-    for (const cJSON *wall = ls_get_first(scene->map, "walls"); wall; wall = wall->next)
+    float x = screen->camera.x, y = screen->camera.y, reach = fmaxf(box.w, box.h) / 2 / metre + 1;
+    ls_wall_cursor near = {scene, {x - reach, y - reach, x + reach, y + reach}};
+    for (const cJSON *wall; (wall = ls_next_wall(&near));)
         ls_paint_line(canvas, on_small_map(to, ls_get_float_at(wall, 0), ls_get_float_at(wall, 1)),
                       on_small_map(to, ls_get_float_at(wall, 2), ls_get_float_at(wall, 3)), 1.5f,
                       LS_DIM);

@@ -8,19 +8,69 @@
 static const double LAG_FRAMES = 1.1;
 static const double STEERING_PER_S = 2;
 static const float TELEPORT_M = 8;
-enum { JUMP_FRAMES = 64 };
+enum { JUMP_FRAMES = 64, WALLS_A_RUN = 32 };
 
 void ls_scene_free(ls_scene *scene)
 {
     cJSON_Delete(scene->map);
     cJSON_Delete(scene->view);
     free(scene->sprites);
+    free(scene->wall_runs);
+}
+
+static ls_area area_of(const cJSON *wall)
+{
+    float x0 = ls_get_float_at(wall, 0), y0 = ls_get_float_at(wall, 1),
+          x1 = ls_get_float_at(wall, 2), y1 = ls_get_float_at(wall, 3);
+    return (ls_area){fminf(x0, x1), fminf(y0, y1), fmaxf(x0, x1), fmaxf(y0, y1)};
+}
+
+static bool overlap(ls_area a, ls_area b)
+{
+    return a.low_x <= b.high_x && b.low_x <= a.high_x && a.low_y <= b.high_y && b.low_y <= a.high_y;
+}
+
+static void gather_wall_runs(ls_scene *scene)
+{
+    size_t count = 0, capacity = 0;
+    scene->wall_run_count = 0;
+    for (const cJSON *wall = ls_get_first(scene->map, "walls"); wall; wall = wall->next) {
+        ls_area own = area_of(wall);
+        if (count++ % WALLS_A_RUN == 0) {
+            scene->wall_runs = ls_grow(scene->wall_runs, &capacity, scene->wall_run_count + 1,
+                                       sizeof(ls_wall_run));
+            scene->wall_runs[scene->wall_run_count++] = (ls_wall_run){own, wall};
+        }
+        ls_area *all = &scene->wall_runs[scene->wall_run_count - 1].area;
+        *all = (ls_area){fminf(all->low_x, own.low_x), fminf(all->low_y, own.low_y),
+                         fmaxf(all->high_x, own.high_x), fmaxf(all->high_y, own.high_y)};
+    }
+}
+
+const cJSON *ls_next_wall(ls_wall_cursor *cursor)
+{
+    const ls_wall_run *runs = cursor->scene->wall_runs;
+    for (size_t count = cursor->scene->wall_run_count;; cursor->run++) {
+        while (cursor->next != cursor->end) {
+            const cJSON *wall = cursor->next;
+            cursor->next = wall->next;
+            if (overlap(area_of(wall), cursor->area))
+                return wall;
+        }
+        if (cursor->run == count)
+            return NULL;
+        if (overlap(runs[cursor->run].area, cursor->area)) {
+            cursor->next = runs[cursor->run].first;
+            cursor->end = cursor->run + 1 < count ? runs[cursor->run + 1].first : NULL;
+        }
+    }
 }
 
 void ls_scene_set_map(ls_scene *scene, ls_bytes json)
 {
     cJSON_Delete(scene->map);
     scene->map = cJSON_ParseWithLength((const char *)json.data, json.size);
+    gather_wall_runs(scene);
 }
 
 static int by_guid(const void *left, const void *right)

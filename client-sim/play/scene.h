@@ -40,12 +40,26 @@ typedef struct ls_caption {
     double born_s;
 } ls_caption;
 
+/* An upright rectangle on the ground, in metres. */
+typedef struct ls_area {
+    float low_x, low_y, high_x, high_y;
+} ls_area;
+
+/* Walls that follow one another in the map. They mostly lie together, so one test skips them all.
+ */
+typedef struct ls_wall_run {
+    ls_area area;
+    const cJSON *first;
+} ls_wall_run;
+
 /* Start from zero, but for `chinese`. Read-only. */
 typedef struct ls_scene {
     bool chinese;
     cJSON *map, *view;
     ls_sprite *sprites; /* by rising GUID */
     size_t sprite_count;
+    ls_wall_run *wall_runs;
+    size_t wall_run_count;
 
     uint32_t frames[LS_HISTORY]; /* of the last views, newest first */
     double playhead;             /* the frame that is on show */
@@ -68,6 +82,17 @@ void ls_scene_warn(ls_scene *scene, const char *text);
 
 /* Moves everything on. `frames_per_s` is the pace at which views come, and `own` may be NULL. */
 void ls_scene_advance(ls_scene *scene, double elapsed_s, double frames_per_s, const ls_pose *own);
+
+/* Goes through the map's walls that may reach into an area, in order. Set the first two. */
+typedef struct ls_wall_cursor {
+    const ls_scene *scene;
+    ls_area area;
+    size_t run;
+    const cJSON *next, *end;
+} ls_wall_cursor;
+
+/* NULL after the last. */
+const cJSON *ls_next_wall(ls_wall_cursor *cursor);
 
 /* Each gives NULL if there is none. */
 const ls_sprite *ls_scene_find(const ls_scene *scene, int guid);

@@ -9,17 +9,17 @@ static ls_point end_of(const ls_screen *screen, const cJSON *wall, int end)
     return ls_project(screen, ls_get_float_at(wall, 2 * end), ls_get_float_at(wall, 2 * end + 1));
 }
 
-/* Gives the last of the house's walls, or NULL if `wall` starts none. */
-static const cJSON *read_house(const ls_screen *screen, const cJSON *wall, SDL_FRect *plot)
+/* False if `wall` starts none. */
+static bool read_house(const ls_screen *screen, const cJSON *wall, SDL_FRect *plot)
 {
     ls_point corners[4], at = end_of(screen, wall, 0);
-    const cJSON *first = wall, *last = NULL;
-    for (int i = 0; i < 4; i++, last = wall, wall = wall->next) {
+    const cJSON *first = wall;
+    for (int i = 0; i < 4; i++, wall = wall->next) {
         if (!wall)
-            return NULL;
+            return false;
         ls_point from = end_of(screen, wall, 0), to = end_of(screen, wall, 1);
         if (from.x != at.x || from.y != at.y || (from.x == to.x) == (from.y == to.y))
-            return NULL;
+            return false;
         corners[i] = at = to;
     }
     ls_point a = corners[3], b = corners[1];
@@ -28,7 +28,7 @@ static const cJSON *read_house(const ls_screen *screen, const cJSON *wall, SDL_F
     ls_point start = end_of(screen, first, 0);
     bool closed = at.x == start.x && at.y == start.y;
     bool fits = fminf(plot->w, plot->h) >= 3 * m && fmaxf(plot->w, plot->h) <= LARGEST_HOUSE_M * m;
-    return closed && fits ? last : NULL;
+    return closed && fits;
 }
 
 static void draw_roof(const ls_canvas *canvas, SDL_FRect roof, float m, SDL_Color tiles)
@@ -67,6 +67,27 @@ static void draw_house(const ls_screen *screen, SDL_FRect plot, SDL_Color tiles)
               m, tiles);
 }
 
+static bool is_of_house(const cJSON *wall, const cJSON *first)
+{
+    return first &&
+           (wall == first->next || wall == first->next->next || wall == first->next->next->next);
+}
+
+static SDL_Color tiles_of(const cJSON *first)
+{
+    float noise = ls_noise((int)ls_get_float_at(first, 0), (int)ls_get_float_at(first, 1), 0);
+    return noise < 0.5f ? LS_RGB(0x5d7f99) : LS_RGB(0xbb5f48);
+}
+
+/* Wide enough that a house in sight has all its walls in it. */
+static ls_area area_in_sight(const ls_screen *screen)
+{
+    const ls_camera *camera = &screen->camera;
+    float across = screen->canvas.width / 2 / camera->metre + LARGEST_HOUSE_M + 2,
+          down = screen->canvas.height / 2 / camera->metre + LARGEST_HOUSE_M + 2;
+    return (ls_area){camera->x - across, camera->y - down, camera->x + across, camera->y + down};
+}
+
 void ls_draw_walls(const ls_screen *screen)
 {
     static const struct {
@@ -81,18 +102,18 @@ void ls_draw_walls(const ls_screen *screen)
     float m = screen->camera.metre;
     for (size_t i = 0; i < LS_COUNT(coats); i++) {
         float right = coats[i].right * m, down = coats[i].down * m;
-        int houses = 0;
-        for (const cJSON *wall = ls_get_first(screen->scene->map, "walls"); wall;
-             wall = wall->next) {
+        ls_wall_cursor near = {screen->scene, area_in_sight(screen)};
+        for (const cJSON *wall, *house = NULL; (wall = ls_next_wall(&near));) {
             SDL_FRect plot;
-            const cJSON *last = read_house(screen, wall, &plot);
-            if (!last)
+            if (is_of_house(wall, house))
+                continue;
+            house = read_house(screen, wall, &plot) ? wall : NULL;
+            if (!house)
                 ls_paint_line(&screen->canvas, ls_shifted(end_of(screen, wall, 0), right, down),
                               ls_shifted(end_of(screen, wall, 1), right, down), coats[i].width * m,
                               coats[i].color);
             else if (i == 0)
-                draw_house(screen, plot, houses++ % 2 ? LS_RGB(0x5d7f99) : LS_RGB(0xbb5f48));
-            wall = last ? last : wall;
+                draw_house(screen, plot, tiles_of(house));
         }
     }
 }

@@ -89,3 +89,22 @@ TEST_EACH(a_cue_is_captioned_once_in_the_players_language, 2)
     ck_assert_str_eq(scene.captions[1].text, "");
     ls_scene_free(&scene);
 }
+
+TEST(only_the_walls_that_reach_into_an_area_are_given)
+{
+    ls_buffer map = {0};
+    ls_print(&map, "{\"walls\": [[1000, 50, -1000, 50]");
+    for (int y = 0; y < 200; y++)
+        ls_print(&map, ", [0, %d, 1, %d]", y, y);
+    ls_print(&map, ", [90, 50, 91, 50], [3, -999, 3, 999]]}");
+    ls_scene walled = {0};
+    ls_scene_set_map(&walled, ls_buffer_bytes(&map));
+    ls_wall_cursor near = {&walled, {-5, 29.5f, 5, 70.5f}};
+    ck_assert_float_eq(ls_get_float_at(ls_next_wall(&near), 0), 1000);
+    for (int y = 30; y <= 70; y++)
+        ck_assert_float_eq(ls_get_float_at(ls_next_wall(&near), 1), y);
+    ck_assert_float_eq(ls_get_float_at(ls_next_wall(&near), 1), -999);
+    ck_assert_ptr_null(ls_next_wall(&near));
+    ls_scene_free(&walled);
+    ls_buffer_free(&map);
+}
