@@ -120,9 +120,9 @@ static char plain_sign(uint32_t character)
         return character == MINUS_SIGN ? '-' : '.';
     if (character > FULL_WIDTH_SHIFT + ' ')
         character -= FULL_WIDTH_SHIFT;
-    return character > 0 && character < 0x80 && strchr(DIGITS "+-.,%eE", (int)character)
-               ? (char)character
-               : '\0';
+    if (character == 0 || character >= 0x80 || !strchr(DIGITS "+-.,%eE", (int)character))
+        return '\0';
+    return (char)character;
 }
 
 const char *ls_plain_digits(const ls_node *node)

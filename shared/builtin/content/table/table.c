@@ -298,11 +298,12 @@ static bool read_grid(table *in, const ls_grid *grid)
     in->rows = ls_document_alloc(whole, rows, sizeof *in->rows);
     for (size_t i = 0; i < grid->count; i++) {
         const ls_sheet *sheet = &grid->sheets[i];
-        if (ranks[i] == best) {
+        const ls_grid_row *head = find_header(&in->columns, sheet).row;
+        if (head && ranks[i] == best) {
             in->document = chosen > 1 ? set_apart(whole, sheet) : whole;
-            read_sheet(in, sheet, find_header(&in->columns, sheet).row);
+            read_sheet(in, sheet, head);
             in->document = whole;
-        } else if (ranks[i]) {
+        } else if (head) {
             warn_of_left_out(in, sheet, best & ~ranks[i]);
         }
     }

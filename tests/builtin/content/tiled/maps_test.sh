@@ -217,6 +217,12 @@ test_what_is_hidden_or_becomes_nothing_is_a_warning() {
     expect_text out "0 errors, 1 warning;"
 }
 
+test_a_painted_chest_is_a_warning() {
+    make_map '"tiles": [{"id": 0, "type": "chest"}]' "$(cells '"data": [0, 1, 1, 0, 0, 0, 0, 0]')"
+    check 0
+    expect_text out "level/m.tmj:3: warning: a tile of the class 'chest' is painted here"
+}
+
 test_a_missing_tileset_is_a_warning() {
     make_map '"source": "gone.tsx"' "$(objects '{"id": 1, "gid": 1, "type": "chest"}')"
     check 0

@@ -29,11 +29,11 @@ static void start_map(const char *layers)
 }
 
 /* Undoes the flips, last first, to find the quarter of the tile's own image. */
-static bool quarter_is_solid(uint32_t gid, int x, int y)
+static bool quarter_is_solid(uint32_t gid, uint32_t x, uint32_t y)
 {
     x ^= gid >> 31;
     y ^= gid >> 30 & 1;
-    int own_x = gid >> 29 & 1 ? y : x, own_y = gid >> 29 & 1 ? x : y, tile = gid & 0xff;
+    uint32_t own_x = gid >> 29 & 1 ? y : x, own_y = gid >> 29 & 1 ? x : y, tile = gid & 0xff;
     return tile == WALL || (tile == CORNER && own_x == 1 && own_y == 0) ||
            (tile == HALF && own_x == 0);
 }

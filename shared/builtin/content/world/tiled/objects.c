@@ -105,8 +105,7 @@ static void add_start(layer *in, const ls_tiled_object *it)
     add_to_list(in->world, "starts", start);
 }
 
-/* "template" or "interactable" if the class names one; else NULL. */
-static const char *key_for_class(const ls_compiler *compiler, const char *class)
+const char *ls_tiled_key_for_class(const ls_compiler *compiler, const char *class)
 {
     int64_t id = 0;
     if (ls_defined(compiler, LS_PACK_interactable, class))
@@ -144,17 +143,20 @@ static void add_wall(layer *in, const ls_tiled_object *it, ls_outline outline)
         warn(in, it, "this wall has fewer than two points, so it becomes nothing; delete it");
 }
 
-/* False if its tile has no collision shapes. */
-static bool add_collision(layer *in, const ls_tiled_object *it)
+/* A tile object blocks by its collision shapes, or else wholly if it is a wall. False if neither.
+ */
+static bool add_as_obstacle(layer *in, const ls_tiled_object *it)
 {
-    if (!it->tile.node || !in->map->orthogonal)
+    if (!it->tile.gid || !in->map->orthogonal)
         return false;
     ls_collision collision = ls_tile_collision(in->map, it->tile);
+    bool shaped = collision.count > 0, is_wall = ls_text_same(it->class, "wall");
     for (size_t i = 0; i < collision.count; i++)
         add_wall(in, it, ls_tiled_collision_outline(it, &collision, i));
-    bool any = collision.count > 0;
+    if (!shaped && is_wall)
+        add_wall(in, it, ls_tiled_outline(it));
     ls_collision_free(&collision);
-    return any;
+    return shaped || is_wall;
 }
 
 static void add_named(layer *in, const ls_tiled_object *it, ls_node *owner, const char *kind,
@@ -257,7 +259,7 @@ static void add_line(layer *in, const ls_tiled_object *it)
 
 static void add_object(layer *in, const ls_tiled_object *it)
 {
-    const char *class = it->class, *key = key_for_class(in->map->compiler, class);
+    const char *class = it->class, *key = ls_tiled_key_for_class(in->map->compiler, class);
     bool polygon = ls_tiled_is(it, "polygon"), line = ls_tiled_is(it, "polyline");
     bool is_wall = ls_text_same(class, "wall"), is_block = ls_text_same(class, "block");
     bool shape =
@@ -275,11 +277,7 @@ static void add_object(layer *in, const ls_tiled_object *it)
         add_start(in, it);
     else if (!polygon && (key || ls_tiled_properties_name_entity(it)))
         add_entity(in, it, key);
-    else if (add_collision(in, it))
-        return;
-    else if (is_wall && it->tile.gid)
-        add_line(in, it);
-    else
+    else if (!add_as_obstacle(in, it))
         warn_of_nothing(in, it, has_area);
 }
 

@@ -13,6 +13,7 @@ typedef struct brush {
     bool fills_cell;
     ls_collision collision; /* if it does not */
     ls_vec size, offset;    /* at which it is drawn */
+    const char *entity;     /* that its class names, until that has been warned of; or NULL */
 } brush;
 
 struct ls_painted_walls {
@@ -65,6 +66,8 @@ static brush brush_of(const ls_painted_walls *walls, ls_tile tile)
     it.offset = in_subpixels(ls_member(tile.tileset, "tileoffset"), "x", "y");
     it.fills_cell = it.collision.count ? is_whole_cell(&it, walls->cell)
                                        : ls_text_same(ls_tiled_class(tile.node), "wall");
+    if (!it.fills_cell && ls_tiled_key_for_class(walls->map->compiler, ls_tiled_class(tile.node)))
+        it.entity = ls_tiled_class(tile.node);
     return it;
 }
 
@@ -117,7 +120,7 @@ static bool has_room_for(ls_painted_walls *walls, size_t edges)
 }
 
 /* NULL for an empty cell, for art, and beyond the patch. */
-static const brush *brush_at(const ls_painted_walls *walls, const patch *in, int32_t x, int32_t y)
+static brush *brush_at(const ls_painted_walls *walls, const patch *in, int32_t x, int32_t y)
 {
     if (x < 0 || y < 0 || x >= in->width || y >= in->height)
         return NULL;
@@ -171,7 +174,14 @@ static void paint(ls_painted_walls *walls, const patch *in)
 {
     for (int32_t y = 0; y < in->height && !walls->failed; y++) {
         for (int32_t x = 0; x < in->width; x++) {
-            const brush *it = brush_at(walls, in, x, y);
+            brush *it = brush_at(walls, in, x, y);
+            if (it && it->entity) {
+                ls_warn(walls->layer,
+                        "a tile of the class '%.80s' is painted here, which makes no entity; "
+                        "insert it on an object layer",
+                        it->entity);
+                it->entity = NULL;
+            }
             if (it && it->fills_cell)
                 fill_cell(walls, in, x, y);
             else if (it)
@@ -211,7 +221,7 @@ static void add_chunk(ls_painted_walls *walls, const ls_node *chunk, ls_vec offs
             "this layer's data is not %d by %d tiles in CSV or Base64, plain or with zlib, gzip or "
             "zstd; save the map again from Tiled",
             (int)in.width, (int)in.height);
-    else if (walls->has_walls && count > 0)
+    else if (count > 0)
         paint(walls, &in);
     free(cells);
 }

@@ -144,8 +144,10 @@ bool ls_tiled_properties_name_entity(const ls_tiled_object *object);
 
 /* objects.c. Adds what a layer's objects become to a world and to a group, which may be the world.
  * Gives how many of them are entities. */
-size_t ls_tiled_add_objects(ls_tiled_map *map, const ls_node *layer, ls_vec offset, ls_node *world,
+size_t ls_tiled_add_objects(ls_tiled_map *map, const ls_node *node, ls_vec offset, ls_node *world,
                             ls_node *group);
+/* "template" or "interactable" if the class names one; else NULL. */
+const char *ls_tiled_key_for_class(const ls_compiler *compiler, const char *class);
 
 /* cells.c. Fills in the `count` global ids of a tile layer, or of one of its chunks. */
 typedef enum ls_cells_result { LS_CELLS_READ, LS_CELLS_DAMAGED, LS_CELLS_TOO_MANY } ls_cells_result;

@@ -70,9 +70,11 @@ static void add_layers(reading *in, const ls_node *owner, setting above, bool sk
     LS_EACH_ITEM(layer, layers) {
         const char *type = ls_as_text(ls_member(layer, "type"), "");
         bool skip = is_skipped(in, layer) || skipping;
+        const ls_node *visible = ls_member(layer, "visible");
         setting at = {shifted(above.metres, layer, in->map.pixels_per_metre),
                       shifted(above.subpixels, layer, LS_SUBPIXEL_SCALE),
-                      above.hidden || !ls_as_bool(ls_member(layer, "visible"), true)};
+                      above.hidden ||
+                          (visible && ls_find_word("false|0", visible->text, false) >= 0)};
         if (ls_text_same(type, "group"))
             add_layers(in, layer, at, skip);
         else if (!skip && ls_text_same(type, "objectgroup"))
@@ -82,9 +84,9 @@ static void add_layers(reading *in, const ls_node *owner, setting above, bool sk
     }
 }
 
-static void add_map(reading *in)
+static void add_map(reading *in, const ls_node *root)
 {
-    const ls_node *root = in->map.file->root, *properties = ls_member(root, "properties");
+    const ls_node *properties = ls_member(root, "properties");
     if (!in->map.orthogonal)
         ls_warn(root,
                 "this map is %.80s, so only its objects are read; to paint walls, make it "
@@ -124,7 +126,7 @@ static void read_map(ls_compiler *compiler, const ls_node *node, draft *objects,
     in.skip = ls_as_array(skip, MOST_SKIPPED) ? skip : NULL;
     ls_object_done(&from);
     if (*orientation)
-        add_map(&in);
+        add_map(&in, root);
     else if (root)
         ls_fault(root, "this is not a map of Tiled's; make one with File, New Map");
     ls_tiled_close_files(map);
