@@ -20,6 +20,7 @@ export class SteadyOrder {
   /** The next order is taken as it comes. */
   release() {
     this.shown = [];
+    this.behind = false;
   }
 
   /**
@@ -56,7 +57,11 @@ export class List {
     this.pager = make('div', 'pager');
     /** @type {SteadyOrder<T>} */
     this.order = new SteadyOrder(this.body, keyOf);
-    this.update = button({ className: 'quiet update' }, () => this.change({}), 'Show changes');
+    const catchUp = () => {
+      visit.main.focus();
+      this.change({});
+    };
+    this.update = button({ className: 'quiet update' }, catchUp, 'Show changes');
     visit.main.append(
       make('div', 'title', make('h1', '', title), this.update),
       this.filters,

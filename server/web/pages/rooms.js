@@ -142,7 +142,7 @@ export function showRooms(visit) {
   const list = new List(visit, 'Open rooms', (it) => `${it.room} ${it.players.length}`, {
     page: '',
   });
-  list.search('search', 'Search', 'Room, world, player or state');
+  list.search('search', 'Search', 'Room, world, player, state');
   list.filter(
     'lag',
     'Lag of at least',

@@ -101,10 +101,16 @@ browserTest('every page works with the keyboard alone', async (user, server) => 
   await user.tabTo('#command');
   await user.keys('show{Tab}');
   await user.sees('.hint', 'show player');
+  // A second Tab is left to the browser. It is stopped here, or the focus would leave the page.
+  await user.page.evaluate(() => {
+    const note = (event) => ((window.free = !event.defaultPrevented), event.preventDefault());
+    addEventListener('keydown', note, { once: true });
+  });
   await user.keys('{Tab}');
-  await user.until(() => !document.hasFocus() || document.activeElement.id !== 'command');
+  await user.until(() => window.free);
 
-  await user.visit('/servers');
+  await press('nav a', 'Servers');
+  await user.sees('h1', 'Workers');
   await press('nav a', 'Desyncs');
   await press('a', 'Replay at this frame');
   await user.sees('aside .desync');
