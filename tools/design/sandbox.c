@@ -306,7 +306,7 @@ static void seat_players(ls_sandbox *sandbox)
         if (!sandbox->players[seat].present)
             continue;
         ls_event event = arrive(sandbox, seat);
-        if (!at_once && bytes + ls_event_size(&event) > LS_MAX_FRAME_EVENT_BYTES) {
+        if (!at_once && bytes + ls_event_size(&event) > LS_BASIC_FRAME_EVENT_BYTES) {
             advance(sandbox, joins, count);
             count = 0;
             bytes = 0;
