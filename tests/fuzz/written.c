@@ -22,12 +22,12 @@ static void finish_faults(ls_faults *faults)
 }
 
 /* Content that compiles must also open and play. */
-static void compile_over_shipped(const char *folder)
+static bool compile_and_play(ls_words folders)
 {
-    const char *folders[] = {LS_SHIPPED_CONTENT, folder};
     ls_buffer pack = {0};
     ls_faults faults = {0};
-    if (ls_content_compile(&(ls_words){folders, 2}, &pack, &faults)) {
+    bool compiled = ls_content_compile(&folders, &pack, &faults);
+    if (compiled) {
         ls_error error;
         ls_content *content = ls_content_open(ls_builtin_game(), ls_buffer_bytes(&pack), &error);
         ck_assert_msg(content, "%s", error.text);
@@ -39,6 +39,7 @@ static void compile_over_shipped(const char *folder)
     }
     finish_faults(&faults);
     ls_buffer_free(&pack);
+    return compiled;
 }
 
 static void write_bytes(const char *path, ls_bytes bytes)
@@ -71,43 +72,50 @@ void fuzz_content(ls_reader in)
         mkdir(path, 0700);
     }
     write_bytes(path, ls_buffer_bytes(&edited));
-    compile_over_shipped(folder);
+    compile_and_play((ls_words){(const char *[]){LS_SHIPPED_CONTENT, folder}, 2});
     unlink(path);
     ls_buffer_free(&sound);
     ls_buffer_free(&edited);
 }
 
-/* A world of two maps, in which one of the maps, the tileset or the template is edited. */
+/* A world of two maps, in which one of the maps, the tileset or the template is edited. It stands
+ * without the shipped content, which would take most of the time. */
 void fuzz_map(ls_reader in)
 {
-    static const char *const files[][2] = {{"tiled/crypt/crypt.tmx", "crypt.tmx"},
-                                           {"tiled/crypt/parts/props.tsx", "parts/props.tsx"},
-                                           {"tiled/crypt/parts/statue.tx", "parts/statue.tx"},
-                                           {"tiled/crypt/parts/caves.tmj", "parts/caves.tmj"}};
+    static const char *const files[] = {"crypt.tmx", "parts/props.tsx", "parts/statue.tx",
+                                        "parts/caves.tmj"};
+    static const char *const others[][2] = {
+        {"worlds.json", "{\"valley\": {\"tiled\": [{\"map\": \"crypt.tmx\"},"
+                        "{\"map\": \"parts/caves.tmj\", \"guid_base\": 100}]}}"},
+        {"templates.json",
+         "{\"hero\": {\"health\": {}, \"locomotion\": {}},"
+         "\"dummy\": {\"health\": {}}, \"guard\": {\"locomotion\": {},"
+         "\"brain\": {\"tree\": {\"type\": \"action\", \"class\": \"Patrol\"}}}}"},
+        {"interactables.csv", "id\n1001"},
+    };
     static const char *folder;
     char path[4096];
-    if (!folder) {
-        folder = ls_test_folder();
-        snprintf(path, sizeof path, "%s/parts", folder);
-        mkdir(path, 0700);
-        snprintf(path, sizeof path, "%s/worlds.json", folder);
-        write_bytes(
-            path, ls_bytes_of_text("{\"valley\": {\"tiled\": [{\"map\": \"crypt.tmx\"}, {\"map\": "
-                                   "\"parts/caves.tmj\", \"guid_base\": 100}]}}"));
+    folder = folder ? folder : ls_test_folder();
+    for (size_t i = 0; i < LS_COUNT(others); i++) {
+        snprintf(path, sizeof path, "%s/%s", folder, others[i][0]);
+        write_bytes(path, ls_bytes_of_text(others[i][1]));
     }
+    snprintf(path, sizeof path, "%s/parts", folder);
+    mkdir(path, 0700);
     size_t chosen = ls_read_u8(&in) % LS_COUNT(files);
+    bool is_edited = in.left > 0;
     for (size_t i = 0; i < LS_COUNT(files); i++) {
         ls_buffer sound = {0}, edited = {0};
         ls_error error;
-        snprintf(path, sizeof path, LS_TEST_CONTENT "/%s", files[i][0]);
+        snprintf(path, sizeof path, LS_TEST_CONTENT "/tiled/crypt/%s", files[i]);
         ck_assert(ls_file_read(path, SIZE_MAX, &sound, &error));
         fuzz_edit(ls_buffer_bytes(&sound), i == chosen ? &in : &(ls_reader){0}, &edited);
-        snprintf(path, sizeof path, "%s/%s", folder, files[i][1]);
+        snprintf(path, sizeof path, "%s/%s", folder, files[i]);
         write_bytes(path, ls_buffer_bytes(&edited));
         ls_buffer_free(&sound);
         ls_buffer_free(&edited);
     }
-    compile_over_shipped(folder);
+    ck_assert(compile_and_play((ls_words){&folder, 1}) || is_edited);
 }
 
 static void read_table(const char *name, ls_bytes bytes)
