@@ -84,6 +84,12 @@ static bool is_playing(void *daemon, const char *match)
     return ls_daemon_is_playing(daemon, match);
 }
 
+static void each_moved_room(void *daemon, void (*visit)(void *visitor, const char *room),
+                            void *visitor)
+{
+    ls_daemon_each_moved_room(daemon, visit, visitor);
+}
+
 static void on_located(void *daemon, const char *host, uint16_t port)
 {
     if (!ls_daemon_settings(daemon)->advertise)
@@ -112,6 +118,7 @@ static bool start_agones(program *server, ls_error *error)
         .located = on_located,
         .drain = on_told_to_drain,
         .context = server->daemon,
+        .each_moved_room = ls_daemon_member_id(server->daemon) ? each_moved_room : NULL,
     };
     server->agones = ls_agones_start(&server->loop, &config, error);
     return server->agones != NULL;
@@ -124,6 +131,7 @@ static bool start_delivery(program *server, ls_error *error)
     ls_delivery_config config = {
         .url = server->settings.result_url,
         .database = ls_daemon_database(server->daemon),
+        .member = ls_daemon_member_id(server->daemon),
     };
     server->delivery = ls_delivery_start(&server->loop, &config, error);
     return server->delivery || LS_FAIL(error, "--result-url: %s", error->text);

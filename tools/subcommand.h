@@ -22,6 +22,7 @@ int ls_subcommand_run(const char *program, const ls_subcommand *table, size_t co
     X(replay, "Describe, verify, dump or export a replay")        \
     X(tree, "Trace or show a behaviour tree")                     \
     X(ticket, "Make a signing key, and sign or inspect a ticket") \
+    X(import, "Copy a data folder into a fleet's database")       \
     X(bench, "Run the benchmarks")
 
 #define X(name, help) int ls_##name##_main(int argc, char **argv);

@@ -63,6 +63,7 @@ static void on_frame(void *context, const ls_frame *frame)
         start_countdown(bot);
     }
     bot->events.frame(bot->events.context, bot, frame);
+    bot->stepped_us = ls_client_now_us();
     give_command(bot);
     if (bot->plan.cheats && bot->frames_run >= CHEAT_AFTER_FRAMES)
         cheat(bot);

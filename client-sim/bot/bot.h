@@ -48,6 +48,7 @@ struct ls_bot {
     ls_bot_outcome outcome;
     uint32_t frames_run;
     uint64_t began_us;      /* when it ran the first of those */
+    uint64_t stepped_us;    /* and the last */
     uint32_t checked_frame; /* the one that `status.checksum` is of */
 
     ls_bot_events events;

@@ -12,6 +12,8 @@ void ls_bot_stats_free(ls_bot_stats *stats)
 void ls_bot_stats_frame(ls_bot_stats *stats, const ls_bot *bot, const ls_frame *frame)
 {
     const ls_client_status *status = &bot->status;
+    uint64_t stall_us = bot->frames_run > 1 ? ls_client_now_us() - bot->stepped_us : 0;
+    stats->longest_stall_us = LS_MAX(stats->longest_stall_us, stall_us);
     if (status->seat == LS_NO_SEAT || frame->filled[status->seat])
         return;
     /* An input from before the first frame waited for the room to start, which is not latency. */

@@ -18,7 +18,8 @@ typedef struct ls_bot_room_stats {
 typedef struct ls_bot_stats {
     uint64_t outcomes[LS_BOT_OUTCOMES];
     uint64_t frames, filled, desyncs, reconnects;
-    uint64_t failures; /* honest bots that went out of sync, were lost or never got in */
+    uint64_t longest_stall_us; /* that any bot went between two frames */
+    uint64_t failures;         /* honest bots that went out of sync, were lost or never got in */
     ls_error last_failure;
     uint64_t latencies[LS_LATENCY_BUCKETS]; /* by millisecond; the last takes all beyond */
     ls_bot_room_stats *rooms;               /* those that a bot has played in and left */

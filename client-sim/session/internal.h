@@ -14,6 +14,7 @@
 #include "session/checked_states.h"
 #include "session/clock.h"
 #include "session/commands.h"
+#include "session/follow.h"
 #include "session/session.h"
 
 typedef enum ls_client_stage {
@@ -72,6 +73,8 @@ struct ls_client_session {
     ls_random backoff;
     uint32_t tries; /* since it last had a stream of frames */
     uint64_t rested_us;
+    uint64_t tried_us; /* when the last try began */
+    ls_follower follower;
     uint64_t updated_us;  /* 0 before the first update */
     uint64_t heard_us;    /* when the queue or a room last spoke, or the first update */
     uint32_t patience_ms; /* how long after that it gives up */

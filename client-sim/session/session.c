@@ -14,6 +14,13 @@ enum {
     /* A room says its own. */
     FIRST_PATIENCE_MS = 10000,
     QUEUE_PATIENCE_MS = 30000,
+    /* In a fleet, how long a server may be silent before another is tried: in a room, before it has
+     * answered, and while it looks for the room. */
+    ROOM_SILENCE_US = 2000000,
+    CONNECT_SILENCE_US = 1500000,
+    JOIN_SILENCE_US = 5500000,
+    /* Servers that send a client round in a circle do not get it at once. */
+    PROMPT_REDIRECTS = 4,
 };
 
 static const char no_answer[] = "the server does not answer";
@@ -120,10 +127,47 @@ static void lose_connection(ls_client_session *session, const char *why, uint64_
     }
     ls_text_copy(session->status.message, sizeof session->status.message, why);
     /* Those who lost the same server at the same moment should not all return in the same one. */
-    uint32_t limit_us = (uint32_t)FIRST_REST_US << LS_MIN(session->tries, MAX_REST_DOUBLINGS);
+    uint32_t doublings = session->follower.others.count > 0 ? 1 : MAX_REST_DOUBLINGS;
+    uint32_t limit_us = (uint32_t)FIRST_REST_US << LS_MIN(session->tries, doublings);
     session->rested_us = now_us + ls_random_below(&session->backoff, limit_us);
     session->tries++;
     session->stage = LS_CLIENT_STAGE_RESTING;
+    if (session->follower.is_away || session->tries > 1)
+        ls_follower_move_on(&session->follower, &session->transport, true);
+}
+
+/* Goes to where the follower has aimed. */
+static void go_elsewhere(ls_client_session *session, uint64_t at_us)
+{
+    if (session->stage == LS_CLIENT_STAGE_CONNECTING)
+        session->transport.disconnect(session->transport.context, LS_SERVER_CONNECTION);
+    ls_loading_interrupt(session);
+    ls_netchan_close(&session->netchan);
+    session->stage = LS_CLIENT_STAGE_RESTING;
+    session->rested_us = at_us;
+}
+
+static bool take_redirect(ls_client_session *session, ls_reader *in, uint64_t now_us)
+{
+    ls_place place;
+    if (!ls_redirect_read(in, &place))
+        return false;
+    if (!ls_follower_redirect(&session->follower, &session->transport, &place))
+        return ls_client_session_fail(session, "the match is at %s, which this client cannot reach",
+                                      place.address);
+    session->tries = 0;
+    go_elsewhere(session,
+                 now_us + (session->follower.redirects > PROMPT_REDIRECTS ? FIRST_REST_US : 0));
+    return true;
+}
+
+static bool take_others(ls_client_session *session, ls_reader *in)
+{
+    ls_places others;
+    if (!ls_others_read(in, &others))
+        return false;
+    session->follower.others = others;
+    return true;
 }
 
 void ls_client_session_drop_out(ls_client_session *session)
@@ -225,7 +269,12 @@ static bool take_control(ls_client_session *session, ls_reader *in, uint64_t now
         if (!session->welcomed)
             session->patience_ms = QUEUE_PATIENCE_MS;
         return true;
+    case LS_MESSAGE_REDIRECT:
+        return take_redirect(session, in, now_us);
+    case LS_MESSAGE_OTHERS:
+        return stage >= LS_CLIENT_STAGE_LOADING && take_others(session, in);
     case LS_MESSAGE_WELCOME:
+        ls_follower_arrive(&session->follower);
         return (stage == LS_CLIENT_STAGE_JOINING || stage == LS_CLIENT_STAGE_QUEUED) &&
                ls_loading_take_welcome(session, in);
     case LS_MESSAGE_RESUME:
@@ -279,8 +328,18 @@ static bool waits_outside_a_room(const ls_client_session *session)
     return session->stage == LS_CLIENT_STAGE_JOINING || session->stage == LS_CLIENT_STAGE_QUEUED;
 }
 
-/* Silence starts no new session: the one that there is goes on when the path is back, and a server
- * that has lost it says so. */
+static bool should_try_another(const ls_client_session *session, uint64_t now_us)
+{
+    uint64_t silent_us = now_us - LS_MAX(session->heard_us, session->tried_us);
+    if (session->follower.others.count == 0 || session->stage == LS_CLIENT_STAGE_RESTING)
+        return false;
+    if (session->stage == LS_CLIENT_STAGE_CONNECTING)
+        return silent_us >= CONNECT_SILENCE_US;
+    return silent_us >= (waits_outside_a_room(session) ? JOIN_SILENCE_US : ROOM_SILENCE_US);
+}
+
+/* With a lone server, silence starts no new session: the one that there is goes on when the path is
+ * back, and a server that has lost it says so. */
 static void stay_connected(ls_client_session *session, uint64_t now_us)
 {
     if (ls_client_session_is_cut_off(session) && has_every_frame(session)) {
@@ -289,7 +348,12 @@ static void stay_connected(ls_client_session *session, uint64_t now_us)
         ls_client_session_fail(session, "%s: %s",
                                session->welcomed ? "lost the match" : "could not get in",
                                session->status.message[0] ? session->status.message : no_answer);
+    } else if (should_try_another(session, now_us)) {
+        ls_follower_move_on(&session->follower, &session->transport, false);
+        session->tries = 0;
+        go_elsewhere(session, now_us);
     } else if (session->stage == LS_CLIENT_STAGE_RESTING && now_us >= session->rested_us) {
+        session->tried_us = now_us;
         session->stage = LS_CLIENT_STAGE_CONNECTING;
         session->transport.connect(session->transport.context, &session->config.credentials);
     } else if (waits_outside_a_room(session) && now_us >= session->sent_us + HEARTBEAT_US) {

@@ -1,4 +1,5 @@
-# Keeps places for 150 more rooms than are in use, on 2 to 50 daemons.
+# Keeps two empty daemons, among up to 50. A Counter policy would take the places on a draining
+# daemon for free ones, and start too few during an update.
 apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler
 metadata:
@@ -6,12 +7,11 @@ metadata:
 spec:
   fleetName: lockstep
   policy:
-    type: Counter
-    counter:
-      key: rooms
-      bufferSize: 150
-      minCapacity: 200
-      maxCapacity: 5000
+    type: Buffer
+    buffer:
+      bufferSize: 2
+      minReplicas: 2
+      maxReplicas: 50
   sync:
     type: FixedInterval
     fixedInterval:

@@ -4,9 +4,9 @@ kind: Fleet
 metadata:
   name: lockstep
 spec:
-  replicas: 2
+  # No replicas: the autoscaler sets that, and each `kubectl apply` would put it back.
   scheduling: Packed
-  # After an update or a scaling down, the allocated servers in excess finish their matches and go.
+  # After an update or a scaling down, the allocated servers in excess move their matches and go.
   allocationOverflow:
     labels:
       lockstep-drain: "true"
@@ -17,6 +17,9 @@ spec:
           portPolicy: Dynamic
           containerPort: 7777
           protocol: UDP
+      # Agones's default keeps a node from ever being drained. An evicted daemon moves its matches.
+      eviction:
+        safe: OnUpgrade
       health:
         initialDelaySeconds: 10
         periodSeconds: 5
@@ -30,7 +33,7 @@ spec:
           capacity: 100
       template:
         spec:
-          # Longer than LOCKSTEP_DRAIN_LIMIT, so that the last results are stored and posted.
+          # Longer than LOCKSTEP_DRAIN_LIMIT, for the matches that no other daemon can take.
           terminationGracePeriodSeconds: 1860
           securityContext:
             fsGroup: 10001
@@ -44,7 +47,7 @@ spec:
                   value: 30m
                 - name: LOCKSTEP_REPLAY_MEGABYTES
                   value: "1000"
-              # LOCKSTEP_BACKEND_TOKEN and LOCKSTEP_RESULT_URL.
+              # LOCKSTEP_DATABASE_URL, LOCKSTEP_BACKEND_TOKEN, LOCKSTEP_ADMIN_TOKEN and LOCKSTEP_RESULT_URL.
               envFrom:
                 - secretRef:
                     name: lockstep

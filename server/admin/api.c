@@ -154,13 +154,20 @@ void ls_api_answer(ls_http_request *request, int status, ls_buffer *json)
 ls_room *ls_api_room(const ls_api_call *call, const char *id)
 {
     ls_room *room = ls_lobby_find(ls_daemon_lobby(call->daemon), id);
-    if (!room)
+    if (!room && ls_daemon_member_id(call->daemon))
+        ls_http_fail(call->request, 404,
+                     "no room '%s' is open here; see /v1/members and /v1/results", id);
+    else if (!room)
         ls_http_fail(call->request, 404, "no room '%s' is open; see /v1/rooms and /v1/results", id);
     return room;
 }
 
 bool ls_api_may_query(const ls_api_call *call)
 {
+    if (ls_daemon_is_cut_off(call->daemon)) {
+        ls_http_fail(call->request, 503, "the fleet's database does not answer; try again");
+        return false;
+    }
     if (ls_database_backlog(ls_daemon_database(call->daemon)) < MAX_DATABASE_BACKLOG)
         return true;
     ls_http_fail(call->request, 503, "the database is too far behind; try again");

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "admin/describe.h"
+#include "admin/members.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "log/log.h"
@@ -28,6 +29,8 @@ typedef struct pending_command {
     ls_buffer use;
     ls_room *room;
     const ls_response *response;
+    const ls_member_list *members;
+    char moving[LS_ROOM_ID_BYTES];
 } pending_command;
 
 static ls_daemon *daemon_of(const ls_call *call)
@@ -328,12 +331,75 @@ static bool resume_room(const ls_call *call)
 static bool close_room(const ls_call *call)
 {
     ls_room *room = room_of_argument(call);
+    ls_error error;
     if (!room)
         return false;
+    if (!ls_room_is_here(room, &error))
+        return ls_call_fail(call, "%s", error.text);
     ls_print(call->text, "closed room %s", ls_room_info_of(room)->id);
     ls_room_close(room);
     ((pending_command *)call->host)->closing = room;
     return true;
+}
+
+static bool tell_members(const ls_call *call)
+{
+    const ls_member_list *list = ((pending_command *)call->host)->members;
+    if (list->error)
+        return ls_call_fail(call, "%s", list->error);
+    ls_write(call->text, list->text.data, list->text.size);
+    if (list->text.size == 0)
+        ls_print(call->text, "this server is in no fleet");
+    ls_json_raw(call->json, "members", list->json);
+    return true;
+}
+
+static void on_members_listed(void *context, const ls_member_list *list)
+{
+    pending_command *task = context;
+    task->members = list;
+    ls_answer_with(&task->answer, tell_members, task);
+    conclude(task);
+}
+
+static bool members(const ls_call *call)
+{
+    pending_command *task = call->host;
+    if (ls_daemon_is_cut_off(task->daemon))
+        return ls_call_fail(call, "the fleet's database does not answer; try again");
+    ls_admin_list_members(task->daemon, on_members_listed, task);
+    return task->deferred = true;
+}
+
+static bool tell_moved(const ls_call *call)
+{
+    const char *id = ((pending_command *)call->host)->moving;
+    if (ls_lobby_find(lobby_of(call), id))
+        return ls_call_fail(call, "room %s is still here; the log says why", id);
+    ls_print(call->text, "room %s has left; `members` shows where it is", id);
+    ls_json_string(call->json, "room", id);
+    return true;
+}
+
+static void on_moved(void *context)
+{
+    pending_command *task = context;
+    ls_answer_with(&task->answer, tell_moved, task);
+    conclude(task);
+}
+
+static bool move(const ls_call *call)
+{
+    pending_command *task = call->host;
+    const ls_room *room = room_of_argument(call);
+    ls_error error;
+    if (!room)
+        return false;
+    memcpy(task->moving, ls_room_info_of(room)->id, sizeof task->moving);
+    if (!ls_daemon_move(task->daemon, task->moving, call->argc > 1 ? call->argv[1] : "", &error))
+        return ls_call_fail(call, "room %s cannot move: %s", task->moving, error.text);
+    ls_daemon_await_move(task->daemon, task->moving, on_moved, task);
+    return task->deferred = true;
 }
 
 static bool drain(const ls_call *call)
@@ -383,7 +449,9 @@ static const ls_command commands[] = {
     {"pause", NULL, "[ROOM]", "Hold a room's frames", pause_room},
     {"resume", NULL, "[ROOM]", "Let a paused room go on", resume_room},
     {"close", NULL, "[ROOM]", "End a match now, with its replay and its result", close_room},
-    {"drain", NULL, "", "Open no more rooms, and stop when the matches have ended", drain},
+    {"members", NULL, "", "List the members of the fleet", members},
+    {"move", NULL, "[ROOM] [MEMBER]", "Move a match to that member of the fleet, or to any", move},
+    {"drain", NULL, "", "Open no more rooms, and stop when the matches have ended or moved", drain},
     {"reload", NULL, "", "Read the game, the content, the keys and the certificate again", reload},
 };
 

@@ -19,6 +19,8 @@ void ls_describe_server(ls_buffer *json, const ls_daemon *daemon)
     ls_json_string(json, "content", ls_hex256(newest->digest.bytes).text);
     ls_json_string(json, "world", ls_daemon_settings(daemon)->world);
     ls_json_string(json, "address", own.address);
+    if (ls_daemon_member_id(daemon))
+        ls_json_string(json, "member", ls_daemon_member_id(daemon));
     ls_json_string(json, "server_key", own.server_key.text);
     ls_json_string(json, "public_key", own.public_key.text);
     ls_json_integer(json, "started_s", (int64_t)own.started_s);

@@ -64,6 +64,28 @@ static void issue_if_world_exists(const ls_api_call *call, const ls_claims *clai
     free(posted);
 }
 
+static void on_room_sought(void *context, const ls_row *row)
+{
+    posted_ticket *posted = context;
+    if (row->error)
+        ls_http_fail(posted->request, 503, "%s", row->error);
+    else if (!row->awaited)
+        ls_http_fail(posted->request, 404, "no room '%s' is open in the fleet", row->key);
+    else
+        issue(posted->daemon, posted->request, &posted->claims);
+    free(posted);
+}
+
+/* The player is sent on to its holder, which alone knows whether there is a seat. */
+static void issue_for_room_elsewhere(const ls_api_call *call, const ls_claims *claims)
+{
+    if (!ls_api_may_query(call))
+        return;
+    posted_ticket *posted = ls_alloc(1, sizeof *posted);
+    *posted = (posted_ticket){call->daemon, call->request, *claims};
+    ls_database_get_result(ls_daemon_database(call->daemon), claims->room, on_room_sought, posted);
+}
+
 /* If it has none, this answers. */
 static bool has_place_in_room(const ls_api_call *call, const ls_claims *claims)
 {
@@ -83,7 +105,14 @@ static bool has_place_in_room(const ls_api_call *call, const ls_claims *claims)
 void ls_post_ticket(const ls_api_call *call)
 {
     ls_claims claims = {0};
-    if (!read_claims(call, &claims) || (claims.room[0] && !has_place_in_room(call, &claims)))
+    if (!read_claims(call, &claims))
+        return;
+    if (claims.room[0] && ls_daemon_member_id(call->daemon) &&
+        !ls_lobby_find(ls_daemon_lobby(call->daemon), claims.room)) {
+        issue_for_room_elsewhere(call, &claims);
+        return;
+    }
+    if (claims.room[0] && !has_place_in_room(call, &claims))
         return;
     if (!claims.room[0] && ls_lobby_status_of(ls_daemon_lobby(call->daemon)).draining)
         ls_http_fail(call->request, 503, "%s", ls_reason_text(LS_REASON_DRAINING));

@@ -1,4 +1,5 @@
-/* Calls back those who wait for a room's next frame, for its result, or for the journals. */
+/* Calls back those who wait for a room's next frame, its move or its result, or for the journals.
+ */
 #include <string.h>
 
 #include "base/memory.h"
@@ -12,7 +13,7 @@ enum {
 
 typedef struct ls_waiter {
     char room[LS_ROOM_ID_BYTES];
-    enum { FOR_FRAME, FOR_END, FOR_JOURNALS } kind;
+    enum { FOR_FRAME, FOR_END, FOR_MOVE, FOR_JOURNALS } kind;
     uint32_t frame;
     uint64_t until_ms;
     void (*done)(void *context);
@@ -35,6 +36,8 @@ static bool still_waits(const ls_daemon *daemon, const waiter *who)
         return ls_daemon_is_reading_journals(daemon);
     if (daemon->stopped || uv_now(daemon->loop) >= who->until_ms)
         return false;
+    if (who->kind == FOR_MOVE)
+        return ls_member_is_moving(daemon->fleet.member, who->room);
     const ls_room *room = ls_lobby_find(daemon->lobby, who->room);
     if (who->kind == FOR_END)
         return room || is_being_filed(daemon, who->room);
@@ -80,6 +83,13 @@ void ls_daemon_await_end(ls_daemon *daemon, const char *room, void (*done)(void 
                          void *context)
 {
     add(daemon, room, END_PATIENCE_MS, (waiter){.kind = FOR_END, .done = done, .context = context});
+}
+
+void ls_daemon_await_move(ls_daemon *daemon, const char *room, void (*done)(void *context),
+                          void *context)
+{
+    add(daemon, room, END_PATIENCE_MS,
+        (waiter){.kind = FOR_MOVE, .done = done, .context = context});
 }
 
 void ls_daemon_await_journals(ls_daemon *daemon, void (*done)(void *context), void *context)

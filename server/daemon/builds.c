@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/memory.h"
+
 ls_builds ls_builds_retain(const ls_builds *builds)
 {
     for (size_t i = 0; i < builds->count; i++)
@@ -48,4 +50,33 @@ ls_content *ls_builds_open_content(const ls_builds *builds, const ls_header *hea
     if (content)
         content->code = ls_game_code_retain(build->code);
     return content;
+}
+
+ls_content *ls_content_cache_open(ls_content_cache *cache, const ls_builds *builds,
+                                  const ls_opening *opening, ls_error *error)
+{
+    const ls_content *build = ls_builds_find(builds, opening->header.rules, error);
+    for (size_t i = cache->count; i-- > 0;) {
+        ls_content *cached = cache->at[i];
+        if (build && cached->game == build->game &&
+            ls_digest_equal(&cached->digest, &opening->header.content))
+            return ls_content_retain(cached);
+        if (cached->references == 1) {
+            ls_content_release(cached);
+            cache->at[i] = cache->at[--cache->count];
+        }
+    }
+    ls_content *content = ls_builds_open_content(builds, &opening->header, opening->content, error);
+    if (content && content != build) {
+        cache->at = ls_grow(cache->at, &cache->capacity, cache->count + 1, sizeof(ls_content *));
+        cache->at[cache->count++] = ls_content_retain(content);
+    }
+    return content;
+}
+
+void ls_content_cache_free(ls_content_cache *cache)
+{
+    while (cache->count > 0)
+        ls_content_release(cache->at[--cache->count]);
+    free(cache->at);
 }

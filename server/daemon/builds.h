@@ -24,3 +24,15 @@ ls_content *ls_builds_find(const ls_builds *builds, uint32_t rules, ls_error *er
  * new reference. `bytes` is read only if no build has that content. */
 ls_content *ls_builds_open_content(const ls_builds *builds, const ls_header *header, ls_bytes bytes,
                                    ls_error *error);
+
+/* The content that resumed rooms have needed and no build has, so that they share it again. Zeroed,
+ * it is empty. One thread uses it at a time. */
+typedef struct ls_content_cache {
+    ls_content **at;
+    size_t count, capacity;
+} ls_content_cache;
+
+/* ls_builds_open_content, by way of the cache. */
+ls_content *ls_content_cache_open(ls_content_cache *cache, const ls_builds *builds,
+                                  const ls_opening *opening, ls_error *error);
+void ls_content_cache_free(ls_content_cache *cache);

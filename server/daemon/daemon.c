@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "daemon/state.h"
 #include "log/log.h"
+#include "store/membership.h"
 #include "store/secrets.h"
 
 enum {
@@ -20,7 +21,8 @@ enum {
     WATCH_FOLDER_EVERY_MS = 1000,
     /* After the last result, for farewells to arrive and for a backend to fetch the replay. */
     LINGER_MS = 2000,
-    SPARE_CONNECTIONS = 95, /* for handshakes, and for telling people that the server is full */
+    LAST_RESULTS_MS = 45000, /* after the drain's limit */
+    SPARE_CONNECTIONS = 95,  /* for handshakes, and for telling people that the server is full */
     SPARE_DESCRIPTORS = 1024,
     DESCRIPTORS_A_ROOM = 5, /* its journal, and four for its worker */
 };
@@ -33,19 +35,31 @@ static uint64_t wall_s(void *context)
 
 static void on_archived(void *context, const char *room, bool stored)
 {
-    (void)room;
     ls_daemon *daemon = context;
+    if (daemon->fleet.member)
+        ls_member_release(daemon->fleet.member, room);
+    if (!stored) {
+        ls_json_string(ls_log_fields(), "room", room);
+        ls_log(LS_LOG_WARNING, "room_lost", "room %s ended here, but another member had taken it",
+               room);
+    }
     daemon->status.rooms_ended += stored;
     daemon->linger_ms = uv_now(daemon->loop) + LINGER_MS;
     if (!daemon->stopped)
         daemon->host.result_stored(daemon->host.context);
 }
 
-static bool load_keys(ls_daemon *daemon, ls_error *error)
+static bool open_database(ls_daemon *daemon, ls_error *error)
 {
+    const ls_folder *folder = &daemon->folder;
     uint8_t session[LS_KEY_BYTES], signing[LS_TICKET_KEY_BYTES];
-    if (!ls_key_file_ensure(ls_folder_file(&daemon->folder, "session.key").text, session, error) ||
-        !ls_key_file_ensure(ls_folder_file(&daemon->folder, "signing.key").text, signing, error))
+    if (!ls_database_url())
+        daemon->database = ls_database_open(
+            daemon->loop, ls_sql_open_sqlite(ls_folder_file(folder, "lockstep.db").text, error));
+    if ((!ls_database_url() && !daemon->database) ||
+        !ls_key_file_ensure(ls_folder_file(folder, "session.key").text, session, error) ||
+        !ls_key_file_ensure(ls_folder_file(folder, "signing.key").text, signing, error) ||
+        (ls_database_url() && !ls_fleet_open(daemon, session, signing, error)))
         return false;
     daemon->identity = ls_identity_of_secret(session);
     daemon->signer = ls_signer_of_seed(signing);
@@ -60,10 +74,7 @@ static bool open_store(ls_daemon *daemon, ls_error *error)
         return LS_FAIL(error, "--data is needed, since there is no home folder to keep data in");
     if (!ls_folder_open(&daemon->folder, settings->data ? settings->data : usual.text, error))
         return LS_FAIL(error, "--data: %s", error->text);
-    daemon->database = ls_database_open(
-        daemon->loop,
-        ls_sql_open_sqlite(ls_folder_file(&daemon->folder, "lockstep.db").text, error));
-    if (!daemon->database || !load_keys(daemon, error))
+    if (!open_database(daemon, error))
         return false;
     daemon->contents = ls_content_store_open(&daemon->folder);
     if (!ls_daemon_store_content(daemon, &daemon->builds, error))
@@ -83,6 +94,7 @@ static bool open_store(ls_daemon *daemon, ls_error *error)
         .replay_patience_ms = REPLAY_PATIENCE_MS,
         .max_age_s = (uint64_t)settings->replay_days * 86400,
         .max_bytes = (uint64_t)settings->replay_megabytes * 1000000,
+        .lease_of = ls_database_url() ? ls_fleet_lease_of : NULL,
         .done = on_archived,
         .context = daemon,
     };
@@ -110,6 +122,7 @@ static void open_lobby(ls_daemon *daemon, ls_transport transport, uint32_t conne
         .expects = ls_resume_expects,
         .wall_s = wall_s,
         .context = daemon,
+        .locate = ls_database_url() ? ls_fleet_locate : NULL,
     };
     daemon->lobby = ls_lobby_create(&settings, &host);
     ls_daemon_offer_builds(daemon);
@@ -226,7 +239,10 @@ bool ls_daemon_open(ls_daemon **daemon, uv_loop_t *loop, const ls_settings *sett
         ls_print(faults, "%s\n", error.text);
         return false;
     }
-    ls_resume_find(opened);
+    if (ls_database_url())
+        ls_fleet_join(opened);
+    else
+        ls_resume_find(opened);
     if (!try_builds(opened, faults))
         return false;
     watch_signals(opened); /* until now, a signal ends the process, whatever the game is doing */
@@ -246,12 +262,16 @@ static void stop(ls_daemon *daemon, bool drained)
     }
     if (daemon->lobby)
         ls_lobby_halt(daemon->lobby);
-    for (ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next) {
+    ls_fleet_stop(daemon);
+    for (ls_hosted_room *hosted = daemon->hosted_rooms, *next; hosted; hosted = next) {
+        next = hosted->next;
         if (hosted->order) { /* no one has its tickets, so it is not to be resumed */
             ls_journal_file_discard(hosted->journal);
             hosted->journal = NULL;
         }
         ls_daemon_answer_order(hosted, LS_ORDER_UNAVAILABLE, "the server is stopping");
+        if (hosted->claim)
+            ls_daemon_go_on_ordering(hosted, LS_CLAIM_UNAVAILABLE, "the server is stopping");
     }
     ls_daemon_release_waiters(daemon);
     daemon->host.stopping(daemon->host.context, drained);
@@ -275,13 +295,23 @@ void ls_daemon_stop(ls_daemon *daemon)
     stop(daemon, false);
 }
 
-static bool has_work(const ls_daemon *daemon)
+/* A member's folder may not outlive it, so it waits for a database that is away. */
+static bool has_rooms(const ls_daemon *daemon)
 {
+    if (daemon->fleet.member)
+        return ls_member_status_of(daemon->fleet.member).busy &&
+               uv_now(daemon->loop) < daemon->give_up_ms;
     for (const ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next)
         if (!hosted->ended || !hosted->save_failed)
             return true;
-    return ls_daemon_is_reading_journals(daemon) || ls_archive_is_busy(daemon->archive) ||
-           uv_now(daemon->loop) < daemon->linger_ms || daemon->host.is_busy(daemon->host.context);
+    return false;
+}
+
+static bool has_work(const ls_daemon *daemon)
+{
+    return has_rooms(daemon) || ls_daemon_is_reading_journals(daemon) ||
+           ls_archive_is_busy(daemon->archive) || uv_now(daemon->loop) < daemon->linger_ms ||
+           daemon->host.is_busy(daemon->host.context);
 }
 
 static void go_on_draining(ls_daemon *daemon)
@@ -323,13 +353,20 @@ static void settle(uv_prepare_t *handle)
     ls_workers_flush(daemon->workers);
 }
 
+bool ls_daemon_is_reachable(const ls_daemon *daemon)
+{
+    const ls_settings *settings = daemon->settings;
+    return settings->advertise || daemon->located ||
+           !ls_address_is_wildcard(settings->listen.address);
+}
+
 static void log_warnings(const ls_daemon *daemon)
 {
     const ls_settings *settings = daemon->settings;
     const char *warning = ls_link_warning(daemon->link);
     if (warning)
         ls_log(LS_LOG_WARNING, "small_buffers", "%s", warning);
-    if (!settings->advertise && ls_address_is_wildcard(settings->listen.address))
+    if (!ls_daemon_is_reachable(daemon))
         ls_log(LS_LOG_WARNING, "not_advertised",
                "tickets say %s, which is no use on another machine; set --advertise",
                daemon->status.address);
@@ -344,7 +381,10 @@ void ls_daemon_start(ls_daemon *daemon)
     daemon->running = true;
     log_warnings(daemon);
     ls_load_start(daemon);
-    ls_resume_start(daemon);
+    if (daemon->fleet.member)
+        ls_fleet_start(daemon);
+    else
+        ls_resume_start(daemon);
     ls_daemon_watch_crashes(daemon);
     ls_transport_events events = ls_lobby_events(daemon->lobby);
     if (daemon->websockets)
@@ -362,6 +402,9 @@ void ls_daemon_drain(ls_daemon *daemon)
     size_t rooms = ls_lobby_room_count(lobby);
     daemon->draining = true;
     daemon->close_rooms_ms = uv_now(daemon->loop) + daemon->settings->drain_ms;
+    daemon->give_up_ms = daemon->close_rooms_ms + LAST_RESULTS_MS;
+    if (daemon->fleet.member)
+        ls_member_drain(daemon->fleet.member);
     if (ls_lobby_status_of(lobby).queued > 0)
         daemon->linger_ms = uv_now(daemon->loop) + LINGER_MS;
     ls_lobby_drain(lobby);
@@ -386,6 +429,7 @@ void ls_daemon_free(ls_daemon *daemon)
     ls_archive_free(daemon->archive);
     ls_folder_watch_free(daemon->folder_watch);
     ls_content_store_free(daemon->contents);
+    ls_fleet_free(&daemon->fleet);
     ls_database_close(daemon->database);
     ls_folder_close(&daemon->folder);
     ls_builds_release(&daemon->builds);
@@ -430,6 +474,8 @@ ls_daemon_status ls_daemon_status_of(const ls_daemon *daemon)
     status.link = ls_link_totals_of(daemon->link);
     if (daemon->websockets)
         status.websockets = ls_websocket_link_status_of(daemon->websockets);
+    if (daemon->fleet.member)
+        status.fleet = ls_member_status_of(daemon->fleet.member);
     if (!daemon->stopped) {
         status.journal_errors = ls_journals_errors(daemon->journals);
         status.workers = ls_workers_status_of(daemon->workers);
@@ -467,6 +513,7 @@ void ls_daemon_wake(ls_daemon *daemon)
 
 void ls_daemon_advertise(ls_daemon *daemon, const char *host, uint16_t port)
 {
+    daemon->located = true;
     snprintf(daemon->status.address, sizeof daemon->status.address,
              strchr(host, ':') ? "[%s]:%u" : "%s:%u", host, port);
 }

@@ -6,6 +6,7 @@
 
 #include "daemon/builds.h"
 #include "daemon/histogram.h"
+#include "fleet/member.h"
 #include "link/link.h"
 #include "net/websocket_link.h"
 #include "settings/settings.h"
@@ -42,7 +43,8 @@ bool ls_daemon_open(ls_daemon **daemon, uv_loop_t *loop, const ls_settings *sett
                     const ls_daemon_host *host, ls_buffer *faults);
 /* Starts to tick, and to resume the matches that an earlier daemon left. */
 void ls_daemon_start(ls_daemon *daemon);
-/* Takes no new rooms, and stops once the matches have ended or, at the limit, been closed. */
+/* Takes no new rooms, and stops once the matches have moved, ended or, at the limit, been closed.
+ */
 void ls_daemon_drain(ls_daemon *daemon);
 /* At once, leaving the matches to be resumed. Whoever waits for a callback still gets it. */
 void ls_daemon_stop(ls_daemon *daemon);
@@ -78,6 +80,7 @@ typedef struct ls_daemon_status {
     ls_link_totals link;
     ls_websocket_link_status websockets;
     ls_workers_status workers;
+    ls_member_status fleet; /* zeroed on a lone daemon */
 } ls_daemon_status;
 
 ls_daemon_status ls_daemon_status_of(const ls_daemon *daemon);
@@ -95,6 +98,19 @@ bool ls_daemon_awaits_result(const ls_daemon *daemon, const char *room);
 void ls_daemon_fetch_replay(ls_daemon *daemon, const char *room, ls_reply *reply, void *context);
 /* Shows each of the workers. */
 void ls_daemon_each_worker(const ls_daemon *daemon, ls_worker_visitor *visit, void *context);
+
+/* NULL on a lone daemon. */
+const char *ls_daemon_member_id(const ls_daemon *daemon);
+/* Whether it is in a fleet whose database does not answer. */
+bool ls_daemon_is_cut_off(const ls_daemon *daemon);
+/* See ls_member_move. */
+bool ls_daemon_move(ls_daemon *daemon, const char *room, const char *to, ls_error *error);
+/* Calls back from the loop once that has succeeded or failed. */
+void ls_daemon_await_move(ls_daemon *daemon, const char *room, void (*done)(void *context),
+                          void *context);
+/* Shows the rooms that have come from other members, or are coming. */
+void ls_daemon_each_moved_room(const ls_daemon *daemon,
+                               void (*visit)(void *context, const char *room), void *context);
 
 /* Call it after changing a room, so that what the room has to say leaves now. */
 void ls_daemon_wake(ls_daemon *daemon);

@@ -1,5 +1,6 @@
 /* Gives a room its runners, and keeps what it gives to be kept: its journal, its save, and at last
  * its result. */
+#include <string.h>
 #include <time.h>
 
 #include "base/memory.h"
@@ -20,6 +21,14 @@ ls_hosted_room *ls_hosted_room_add(ls_daemon *daemon, const char *room, const ch
     return hosted;
 }
 
+ls_hosted_room *ls_hosted_room_named(ls_daemon *daemon, const char *room)
+{
+    for (ls_hosted_room *hosted = daemon->hosted_rooms; hosted; hosted = hosted->next)
+        if (strcmp(hosted->outcome.room, room) == 0)
+            return hosted;
+    return ls_hosted_room_add(daemon, room, "");
+}
+
 void ls_hosted_room_remove(ls_hosted_room *hosted)
 {
     ls_hosted_room **link = &hosted->daemon->hosted_rooms;
@@ -29,12 +38,18 @@ void ls_hosted_room_remove(ls_hosted_room *hosted)
     ls_buffer_free(&hosted->progress);
     ls_buffer_free(&hosted->end);
     ls_buffer_free(&hosted->report);
+    ls_buffer_free(&hosted->prepared);
     free(hosted);
 }
 
 static void on_journal_closed(void *context, ls_buffer unwritten)
 {
     ls_hosted_room *hosted = context;
+    if (hosted->dropped) {
+        ls_buffer_free(&unwritten);
+        ls_fleet_clear_away(hosted);
+        return;
+    }
     ls_archive_add(hosted->daemon->archive, &hosted->outcome, unwritten);
     ls_hosted_room_remove(hosted);
 }
@@ -43,8 +58,19 @@ static void leave_if_done(ls_hosted_room *hosted)
 {
     if (!hosted->ended || hosted->saving || hosted->unsaved || hosted->daemon->stopped)
         return;
-    ls_journal_file_close(hosted->journal, ls_buffer_bytes(&hosted->end), on_journal_closed,
-                          hosted);
+    if (hosted->journal)
+        ls_journal_file_close(hosted->journal, ls_buffer_bytes(&hosted->end), on_journal_closed,
+                              hosted);
+    else
+        on_journal_closed(hosted, (ls_buffer){0});
+}
+
+void ls_hosted_room_drop(ls_hosted_room *hosted)
+{
+    hosted->dropped = hosted->ended = true;
+    hosted->unsaved = false;
+    ls_daemon_answer_order(hosted, LS_ORDER_UNAVAILABLE, "another member has taken the room");
+    leave_if_done(hosted);
 }
 
 static void save(ls_hosted_room *hosted);
@@ -53,7 +79,13 @@ static void on_saved(void *context, const ls_row *row)
 {
     ls_hosted_room *hosted = context;
     hosted->saving = false;
-    if (!row->error) {
+    if (row->fenced) {
+        ls_json_string(ls_log_fields(), "room", hosted->outcome.room);
+        ls_json_string(ls_log_fields(), "save", hosted->save);
+        ls_log(LS_LOG_WARNING, "save_refused", "room %s no longer holds the save '%s' here",
+               hosted->outcome.room, hosted->save);
+    }
+    if (!row->error || hosted->dropped) {
         hosted->save_failed = false;
         save(hosted);
         leave_if_done(hosted);
@@ -75,7 +107,8 @@ static void save(ls_hosted_room *hosted)
         return;
     hosted->saving = true;
     hosted->unsaved = false;
-    ls_database_put_save(hosted->daemon->database, &(ls_lease){0}, hosted->save,
+    ls_lease lease = ls_fleet_lease_of(hosted->daemon, hosted->outcome.room);
+    ls_database_put_save(hosted->daemon->database, &lease, hosted->save,
                          ls_buffer_bytes(&hosted->progress), on_saved, hosted);
 }
 
@@ -114,13 +147,16 @@ static void refuse(ls_hosted_room *hosted, const char *why)
 {
     const char *room = hosted->outcome.room;
     if (hosted->journal) {
-        ls_journal_file_discard(hosted->journal);
         ls_json_string(ls_log_fields(), "room", room);
         ls_log(LS_LOG_WARNING, "room_refused", "the game will not create room %s: %s", room, why);
-    } else {
-        ls_resume_give_up(hosted->daemon, room, why);
     }
     ls_daemon_answer_order(hosted, LS_ORDER_INVALID, why);
+    if (hosted->daemon->fleet.member)
+        return; /* which says what becomes of it */
+    if (hosted->journal)
+        ls_journal_file_discard(hosted->journal);
+    else
+        ls_resume_give_up(hosted->daemon, room, why);
     ls_hosted_room_remove(hosted);
 }
 
@@ -133,7 +169,12 @@ static void on_notice(void *context, const ls_notice *notice)
     switch (notice->kind) {
     case LS_NOTICE_OPENED:
         hosted->journal = ls_journal_file_open(daemon->journals, info->id, &info->header.content);
+        memcpy(hosted->save, info->save, sizeof hosted->save);
+        hosted->started = info->frame > 0;
         ls_load_judge(daemon);
+        break;
+    case LS_NOTICE_PRELOADED:
+        hosted->loaded = true;
         break;
     case LS_NOTICE_LOADED:
         daemon->status.rooms_resumed += info->epoch > 0;
@@ -156,6 +197,8 @@ static void on_notice(void *context, const ls_notice *notice)
     default:
         break;
     }
+    if (daemon->fleet.member)
+        ls_member_hear(daemon->fleet.member, notice);
 }
 
 static ls_runner *open_runner(void *context, ls_room *room, bool alone)

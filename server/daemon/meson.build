@@ -6,6 +6,8 @@ daemon = declare_dependency(
       'builds.c',
       'crash.c',
       'daemon.c',
+      'fleet.c',
+      'fleet_load.c',
       'hosted_room.c',
       'load.c',
       'notices.c',
@@ -17,7 +19,7 @@ daemon = declare_dependency(
       'websockets.c',
       'worlds.c',
     ),
-    dependencies: [link, lobby, settings, store, websocket, workers],
+    dependencies: [link, lobby, member, settings, store, websocket, workers],
   ),
-  dependencies: [link, lobby, settings, store, websocket, workers],
+  dependencies: [link, lobby, member, settings, store, websocket, workers],
 )

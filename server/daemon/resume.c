@@ -22,31 +22,11 @@ typedef struct journal_job {
     ls_job job;
     ls_daemon *daemon;
     ls_builds builds;
-    /* Other content that rooms have needed, so that they share it again. */
-    ls_content **earlier;
-    size_t earlier_count, earlier_capacity;
+    ls_content_cache contents;
 
     ls_recovered found;
     ls_content *content; /* for that room; NULL after a failure */
 } journal_job;
-
-static ls_content *content_for(journal_job *job, const ls_opening *opening, ls_error *error)
-{
-    const ls_content *build = ls_builds_find(&job->builds, opening->header.rules, error);
-    for (size_t i = 0; build && i < job->earlier_count; i++)
-        if (job->earlier[i]->game == build->game &&
-            ls_digest_equal(&job->earlier[i]->digest, &opening->header.content))
-            return ls_content_retain(job->earlier[i]);
-
-    ls_content *content =
-        ls_builds_open_content(&job->builds, &opening->header, opening->content, error);
-    if (content && content != build) {
-        job->earlier = ls_grow(job->earlier, &job->earlier_capacity, job->earlier_count + 1,
-                               sizeof(ls_content *));
-        job->earlier[job->earlier_count++] = ls_content_retain(content);
-    }
-    return content;
-}
 
 static void read_journal(ls_job *base)
 {
@@ -55,7 +35,8 @@ static void read_journal(ls_job *base)
     ls_recovery_read(&job->daemon->folder, &job->builds.at[0]->digest, found);
     const ls_recording *recording = &found->file.recording;
     if (found->status == LS_RECOVERY_READ && !recording->ended)
-        job->content = content_for(job, &recording->opening, &found->error);
+        job->content =
+            ls_content_cache_open(&job->contents, &job->builds, &recording->opening, &found->error);
 }
 
 static bool resume_room(ls_daemon *daemon, const ls_recording *recording, ls_content *content,
@@ -68,9 +49,7 @@ static bool resume_room(ls_daemon *daemon, const ls_recording *recording, ls_con
         ls_hosted_room_remove(hosted);
         return false;
     }
-    const ls_room_info *info = ls_room_info_of(room);
-    memcpy(hosted->save, info->save, sizeof hosted->save);
-    hosted->started = info->frame > 0;
+    memcpy(hosted->save, ls_room_info_of(room)->save, sizeof hosted->save);
     ls_daemon_wake(daemon);
     return true;
 }
@@ -101,10 +80,8 @@ static void read_next(journal_job *job)
         ls_work_queue_add(&resuming->queue, &job->job);
         return;
     }
-    for (size_t i = 0; i < job->earlier_count; i++)
-        ls_content_release(job->earlier[i]);
+    ls_content_cache_free(&job->contents);
     ls_builds_release(&job->builds);
-    free(job->earlier);
     free(job);
 }
 

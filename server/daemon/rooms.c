@@ -158,15 +158,33 @@ void ls_daemon_answer_order(ls_hosted_room *hosted, ls_order_verdict verdict, co
 static void on_save_loaded(void *context, const ls_row *row)
 {
     pending_order *pending = context;
+    ls_hosted_room *hosted = pending->hosted;
     if (row->error)
         ls_error_set(&pending->receipt.error, "the save cannot be read: %s", row->error);
     ls_order_verdict verdict = row->error ? LS_ORDER_UNAVAILABLE : open_room(pending, row->value);
     if (verdict == LS_ORDER_FILLED) {
-        pending->hosted->order = pending;
+        hosted->order = pending;
         return;
     }
-    ls_hosted_room_remove(pending->hosted);
+    if (hosted->daemon->fleet.member)
+        ls_member_release(hosted->daemon->fleet.member, hosted->outcome.room);
+    ls_hosted_room_remove(hosted);
     answer(pending, verdict);
+}
+
+void ls_daemon_go_on_ordering(ls_hosted_room *hosted, ls_claim_verdict verdict, const char *why)
+{
+    pending_order *pending = hosted->claim;
+    hosted->claim = NULL;
+    if (verdict != LS_CLAIM_GRANTED) {
+        ls_error_set(&pending->receipt.error, "%s", why);
+        ls_hosted_room_remove(hosted);
+        answer(pending, verdict == LS_CLAIM_CONFLICT ? LS_ORDER_CONFLICT : LS_ORDER_UNAVAILABLE);
+    } else if (hosted->save[0]) {
+        ls_database_get_save(hosted->daemon->database, hosted->save, on_save_loaded, pending);
+    } else {
+        on_save_loaded(pending, &(ls_row){0});
+    }
 }
 
 static bool is_free(const ls_daemon *daemon, const ls_order *order, ls_error *error)
@@ -192,8 +210,13 @@ void ls_daemon_order(ls_daemon *daemon, const ls_order *order, ls_ordered *done,
     ls_room_id_make(id, order->match, time(NULL));
     pending_order *pending = ls_alloc(1, sizeof *pending);
     *pending = (pending_order){ls_hosted_room_add(daemon, id, order->save), order, done, context};
-    if (order->save[0])
-        ls_database_get_save(daemon->database, order->save, on_save_loaded, pending);
+    pending->hosted->claim = pending;
+    if (!daemon->fleet.member)
+        ls_daemon_go_on_ordering(pending->hosted, LS_CLAIM_GRANTED, "");
+    else if (daemon->stopped ||
+             !ls_member_claim(daemon->fleet.member, id, order->save, order->match))
+        ls_daemon_go_on_ordering(pending->hosted, LS_CLAIM_UNAVAILABLE,
+                                 "the server is busy; try again");
     else
-        on_save_loaded(pending, &(ls_row){0});
+        ls_fleet_update(daemon);
 }

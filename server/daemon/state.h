@@ -15,6 +15,7 @@ typedef struct ls_hosted_room {
     ls_outcome outcome; /* only `room` until it ends */
     char save[65];
     ls_journal_file *journal;
+    struct ls_pending_order *claim; /* that waits for the fleet's database */
     struct ls_pending_order *order; /* that waits for the game to create the match */
     uint64_t resuming_since_ms;     /* when its turn came to have its game loaded, or 0 */
     bool loaded, started;
@@ -31,6 +32,10 @@ typedef struct ls_hosted_room {
      * the other. */
     ls_buffer end, report;
     bool ended;
+
+    bool fetched;       /* it has come from another member of the fleet */
+    ls_buffer prepared; /* its journal so far, while that one still holds it */
+    bool dropped;       /* it is no longer this member's */
 
     struct ls_hosted_room *next;
 } ls_hosted_room;
@@ -65,6 +70,17 @@ typedef struct ls_resuming {
     ls_work_queue queue;
 } ls_resuming;
 
+/* Zeroed on a lone daemon. A member has three connections, so that neither a replay nor a journal
+ * on its way holds up a sync. The third is the daemon's `database`. */
+typedef struct ls_fleet {
+    char id[LS_MEMBER_ID_BYTES];
+    ls_fleet_member *member;
+    ls_database *syncs, *loads;
+    ls_sync *sync;             /* that is under way */
+    ls_content_cache contents; /* the loads' */
+    uv_timer_t timer;
+} ls_fleet;
+
 enum { LS_DAEMON_SIGNALS = 3 };
 
 struct ls_daemon {
@@ -91,6 +107,8 @@ struct ls_daemon {
     ls_journals *journals;
     ls_archive *archive;
 
+    ls_fleet fleet;
+
     ls_load load;
     ls_worlds worlds;
     ls_resuming resuming;
@@ -101,11 +119,35 @@ struct ls_daemon {
     uv_timer_t housekeeping;
     uv_prepare_t before_waiting;
 
-    bool running, signalled, draining;
+    bool running, signalled, draining, located;
     atomic_bool stopped;     /* which also ends the waits of the thread pool for workers */
     uint64_t close_rooms_ms; /* when a drain runs out of patience */
+    uint64_t give_up_ms;     /* and when it stops waiting for a fleet's database */
     uint64_t linger_ms;      /* until when a drained server stays */
 };
+
+/* daemon.c */
+/* Whether the address in its tickets is of any use. */
+bool ls_daemon_is_reachable(const ls_daemon *daemon);
+
+/* fleet.c */
+/* Connects, and replaces the seeds of the daemon's own keys by the fleet's. It blocks. */
+bool ls_fleet_open(ls_daemon *daemon, uint8_t *session_seed, uint8_t *signing_seed,
+                   ls_error *error);
+/* Once there is a lobby. */
+void ls_fleet_join(ls_daemon *daemon);
+void ls_fleet_start(ls_daemon *daemon);
+void ls_fleet_update(ls_daemon *daemon);
+/* These three take a lone daemon too. */
+void ls_fleet_stop(ls_daemon *daemon);
+void ls_fleet_free(ls_fleet *fleet);
+ls_lease ls_fleet_lease_of(void *context, const char *room);
+bool ls_fleet_locate(void *context, const char *room, const uint8_t *player_key);
+/* Removes a dropped room, and its files. */
+void ls_fleet_clear_away(ls_hosted_room *hosted);
+
+/* fleet_load.c */
+void ls_fleet_load(void *context, const char *room, ls_load_purpose purpose);
 
 /* reload.c. The first four block, and may run on the thread pool. Release the builds either way. */
 bool ls_daemon_read_keys(const ls_daemon *daemon, ls_key_ring *ring, ls_error *error);
@@ -152,12 +194,18 @@ bool ls_daemon_plan_for_queue(void *context, const char *world, uint32_t rules, 
                               ls_error *error);
 /* Answers the order that the room was opened for, if one waits. `why` is for a failure. */
 void ls_daemon_answer_order(ls_hosted_room *hosted, ls_order_verdict verdict, const char *why);
+/* The fleet has answered the claim of an order. */
+void ls_daemon_go_on_ordering(ls_hosted_room *hosted, ls_claim_verdict verdict, const char *why);
 ls_header ls_daemon_header(const ls_settings *settings, const ls_content *content,
                            const char *world, ls_bytes progress);
 
 /* hosted_room.c */
 ls_hosted_room *ls_hosted_room_add(ls_daemon *daemon, const char *room, const char *save);
+/* Adds it if there is none. */
+ls_hosted_room *ls_hosted_room_named(ls_daemon *daemon, const char *room);
 void ls_hosted_room_remove(ls_hosted_room *hosted);
+/* For one that is out of the lobby and will have no result here, in a fleet. */
+void ls_hosted_room_drop(ls_hosted_room *hosted);
 /* Tries again to store a save that the database refused. */
 void ls_hosted_room_retry(ls_hosted_room *hosted);
 ls_room_host ls_daemon_room_host(ls_daemon *daemon);

@@ -2,8 +2,8 @@
  * a time, and each is chosen from what is still undone, so a failed one is simply chosen again.
  *
  * In a cluster a write is queued, and its 200 does not mean that it has been applied. So the
- * counter is judged only from a GET, and after a subtraction nothing more is taken until one shows
- * it. */
+ * counter is judged only from a GET, and after a change to it nothing more is done until one shows
+ * that. */
 #include "fleet/agones.h"
 
 #include <inttypes.h>
@@ -15,6 +15,7 @@
 #include "fleet/game_server.h"
 #include "log/log.h"
 #include "net/http_client.h"
+#include "store/room_id.h"
 
 enum {
     BEAT_MS = 2000,
@@ -32,14 +33,17 @@ typedef enum request_kind {
     ANNOTATE,
     LABEL,
     READY,
+    ALLOCATE,
+    ADD,
     REMOVE,
-    SUBTRACT,
+    COUNT,
     SHUT_DOWN
 } request_kind;
 
 typedef struct match {
     char *name;
     uint64_t due_beat; /* when to take it off the list, unless it is playing */
+    bool is_awaited;   /* it was added from here, and no GET has shown it */
 } match;
 
 struct ls_agones {
@@ -53,9 +57,11 @@ struct ls_agones {
     request_kind in_flight;
     bool accepting, shutting_down;   /* what is wanted */
     bool annotated, labelled, ready; /* what is done */
-    bool label_sent;                 /* the value last sent for `accepting` */
-    bool stale;                      /* it is time for another GET */
-    const char *drain_reason;        /* or NULL */
+    bool allocated;
+    uint64_t allocate_beat;   /* until then, a request for that may still be on its way */
+    bool label_sent;          /* the value last sent for `accepting` */
+    bool stale;               /* it is time for another GET */
+    const char *drain_reason; /* or NULL */
     bool drain_asked;
     uint32_t shutdown_tries;
 
@@ -64,8 +70,9 @@ struct ls_agones {
     uint64_t used_beat;
     match *matches;
     size_t match_count, removing;
-    int64_t surplus;       /* of the counter over the list */
-    uint64_t settled_beat; /* until then, a subtraction may still be on its way */
+    const char *unlisted;     /* a room that has moved here, while a request is chosen */
+    int64_t surplus, counted; /* of the counter over the list: now, and when it was last changed */
+    uint64_t settled_beat;    /* until then, a change to the counter may still be on its way */
 };
 
 static void send_next_request(ls_agones *agones);
@@ -99,18 +106,35 @@ static void free_matches(ls_agones *agones)
     free(agones->matches);
 }
 
+static bool is_listed(const ls_game_server *server, const char *name)
+{
+    for (size_t i = 0; i < server->matches.count; i++)
+        if (strcmp(server->matches.at[i], name) == 0)
+            return true;
+    return false;
+}
+
 static void adopt_list(ls_agones *agones, const ls_game_server *server)
 {
     size_t count = server->matches.count;
-    match *matches = ls_alloc(count, sizeof *matches);
+    match *matches = ls_alloc(count + agones->match_count, sizeof *matches);
     for (size_t i = 0; i < count; i++) {
         matches[i].due_beat = agones->beat + CLAIM_BEATS;
         for (size_t known = 0; known < agones->match_count; known++)
             if (strcmp(agones->matches[known].name, server->matches.at[i]) == 0)
                 matches[i] = agones->matches[known];
+        matches[i].is_awaited = false;
         matches[i].name = ls_strdup(server->matches.at[i]);
         if (agones->config.playing(agones->config.context, matches[i].name))
             matches[i].due_beat = agones->beat + 1;
+    }
+    for (size_t known = 0; known < agones->match_count; known++) {
+        match *added = &agones->matches[known];
+        if (added->is_awaited && agones->beat < added->due_beat &&
+            !is_listed(server, added->name)) {
+            matches[count++] = *added;
+            added->name = NULL;
+        }
     }
     free_matches(agones);
     agones->matches = matches;
@@ -118,7 +142,8 @@ static void adopt_list(ls_agones *agones, const ls_game_server *server)
 
     /* An allocation adds to both at once, so only our own writes change this. */
     agones->surplus = server->rooms - (int64_t)count;
-    if (agones->surplus <= 0)
+    agones->allocated = server->allocated;
+    if (agones->counted > 0 ? agones->surplus <= 0 : agones->surplus >= 0)
         agones->settled_beat = 0;
     if (!server->allocated || count > 0)
         agones->used_beat = agones->beat;
@@ -167,7 +192,9 @@ static void on_request_done(void *context, const ls_http_reply *reply)
     agones->stale &= done != GET;
     agones->annotated |= done == ANNOTATE;
     agones->labelled |= done == LABEL && agones->label_sent == agones->accepting;
-    agones->ready |= done == READY;
+    agones->ready |= done == READY || done == ALLOCATE;
+    if (done == ALLOCATE)
+        agones->allocate_beat = agones->beat + APPLY_BEATS;
     if (done == READY)
         ls_log(LS_LOG_INFO, "agones_ready", "Ready in Agones, at %s:%u", agones->host,
                agones->port);
@@ -193,6 +220,16 @@ static bool find_ended_match(ls_agones *agones)
     return false;
 }
 
+static void find_unlisted(void *visitor, const char *room)
+{
+    ls_agones *agones = visitor;
+    for (const match *known = agones->matches; known < agones->matches + agones->match_count;
+         known++)
+        if (strcmp(known->name, room) == 0 || ls_room_id_is_for(room, known->name))
+            return;
+    agones->unlisted = room;
+}
+
 static request_kind choose_request(ls_agones *agones)
 {
     if (agones->shutting_down)
@@ -203,6 +240,11 @@ static request_kind choose_request(ls_agones *agones)
         return ANNOTATE;
     if (!agones->labelled)
         return LABEL;
+    agones->unlisted = NULL;
+    if (agones->config.each_moved_room)
+        agones->config.each_moved_room(agones->config.context, find_unlisted, agones);
+    if (agones->unlisted && !agones->allocated && agones->beat >= agones->allocate_beat)
+        return ALLOCATE;
     if (!agones->ready && agones->port != 0 && agones->accepting &&
         agones->config.healthy(agones->config.context))
         return READY;
@@ -210,7 +252,10 @@ static request_kind choose_request(ls_agones *agones)
         return NONE;
     if (find_ended_match(agones))
         return REMOVE;
-    return agones->surplus > 0 ? SUBTRACT : NONE;
+    if (agones->unlisted)
+        return ADD;
+    return agones->surplus > 0 || (agones->surplus < 0 && agones->config.each_moved_room) ? COUNT
+                                                                                          : NONE;
 }
 
 /* Writes the members of the request's body, and takes note that it has been sent. */
@@ -227,10 +272,18 @@ static void prepare_request(ls_agones *agones, ls_buffer *json)
         ls_json_string(json, "key", "accepting");
         ls_json_string(json, "value", agones->accepting ? "true" : "false");
         break;
+    case ADD:
+        ls_json_string(json, "value", agones->unlisted);
+        agones->matches = ls_realloc(agones->matches, agones->match_count + 1, sizeof(match));
+        agones->matches[agones->match_count++] =
+            (match){ls_strdup(agones->unlisted), agones->beat + APPLY_BEATS, true};
+        agones->surplus--;
+        break;
     case REMOVE:
         ls_json_string(json, "value", agones->matches[agones->removing].name);
         break;
-    case SUBTRACT:
+    case COUNT:
+        agones->counted = agones->surplus;
         /* Even one that gets no answer may have been queued. */
         agones->settled_beat = agones->beat + APPLY_BEATS;
         snprintf(difference, sizeof difference, "%" PRId64, -agones->surplus);
@@ -250,8 +303,10 @@ static void send_next_request(ls_agones *agones)
         [ANNOTATE] = {"PUT", "/metadata/annotation"},
         [LABEL] = {"PUT", "/metadata/label"},
         [READY] = {"POST", "/ready"},
+        [ALLOCATE] = {"POST", "/allocate"},
+        [ADD] = {"POST", "/v1beta1/lists/matches:addValue"},
         [REMOVE] = {"POST", "/v1beta1/lists/matches:removeValue"},
-        [SUBTRACT] = {"PATCH", "/v1beta1/counters/rooms"},
+        [COUNT] = {"PATCH", "/v1beta1/counters/rooms"},
         [SHUT_DOWN] = {"POST", "/shutdown"},
     };
     if (agones->in_flight != NONE)

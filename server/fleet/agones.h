@@ -1,8 +1,9 @@
 /* Talks to the Agones sidecar on loopback.
  *
  * An allocation adds 1 to the counter `rooms` and a match's name to the list `matches`. This side
- * only takes away: a name whose match has ended or never came, and then whatever the counter holds
- * beyond the list. So it keeps nothing that a restart could lose. */
+ * takes a name away when its match has ended, moved or never come; adds the id of a room that has
+ * moved here; and then makes the counter the length of the list. So it keeps nothing that a restart
+ * could lose. */
 #pragma once
 
 #include <uv.h>
@@ -25,6 +26,9 @@ typedef struct ls_agones_config {
     /* It has been labelled to drain, or has been allocated and empty for long. Called once. */
     void (*drain)(void *context);
     void *context;
+    /* Shows the rooms that no allocation brought. May be NULL. */
+    void (*each_moved_room)(void *context, void (*visit)(void *visitor, const char *room),
+                            void *visitor);
 } ls_agones_config;
 
 ls_agones *ls_agones_start(uv_loop_t *loop, const ls_agones_config *config, ls_error *error);

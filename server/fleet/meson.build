@@ -1,3 +1,12 @@
+member = declare_dependency(
+  link_with: static_library(
+    'member',
+    files('guiding.c', 'holding.c', 'import.c', 'member.c', 'moving.c'),
+    dependencies: [lobby, store],
+  ),
+  dependencies: [lobby, store],
+)
+
 fleet = declare_dependency(
   link_with: static_library(
     'fleet',

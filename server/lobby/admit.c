@@ -256,8 +256,12 @@ void ls_admit(ls_lobby *lobby, ls_connection *connection, const ls_join *join, u
     bool watches = request.claims.role == LS_TICKET_SPECTATOR;
     ls_room *room = !id[0] && watches && lobby->room_count > 0 ? lobby->rooms[0].room
                                                                : ls_lobby_find(lobby, id);
-    if (request.expired &&
-        !(watches && room && ls_room_knows_spectator(room, connection->player.key)))
+    ls_reason if_nowhere = join->room[0] && !join->spectator ? LS_REASON_OVER : LS_REASON_NO_ROOM;
+    if (!room && id[0] && lobby->host.locate)
+        ls_connection_locate(lobby, connection, id, !watches,
+                             request.expired ? LS_REASON_EXPIRED : if_nowhere);
+    else if (request.expired &&
+             !(watches && room && ls_room_knows_spectator(room, connection->player.key)))
         refuse(lobby, &request, LS_REASON_EXPIRED);
     else if (id[0] || watches)
         enter_room(lobby, &request, room);

@@ -90,6 +90,7 @@ static void verify_join(ls_lobby *lobby, ls_connection *connection, uint64_t now
 {
     /* Taken from the connection, which frees what it holds when it moves on. */
     ls_buffer message = connection->join, ticket = connection->ticket;
+    size_t ticket_start = ticket.size;
     connection->join = connection->ticket = (ls_buffer){0};
     ls_reader in = ls_reader_of(ls_buffer_bytes(&message));
     ls_join join;
@@ -99,6 +100,12 @@ static void verify_join(ls_lobby *lobby, ls_connection *connection, uint64_t now
         ls_admit(lobby, connection, &join, now_us);
     } else {
         ls_connection_refuse(lobby, connection, LS_REASON_MALFORMED, NULL);
+    }
+    if (ls_connection_is(connection, LS_CONNECTION_LOCATING)) { /* to be verified again */
+        connection->join = message;
+        connection->ticket = ticket;
+        connection->ticket.size = ticket_start;
+        return;
     }
     ls_buffer_free(&ticket);
     ls_buffer_free(&message);

@@ -1,6 +1,6 @@
 /* What the files of the lobby share: lobby.c keeps the rooms and the time, handshake.c takes a
- * connection through its handshake, admit.c decides where it goes, and waiting.c takes it out of
- * the queue early. */
+ * connection through its handshake, admit.c decides where it goes, waiting.c takes it out of
+ * the queue early, and elsewhere.c sends it to another member of a fleet. */
 #pragma once
 
 #include "lobby/lobby.h"
@@ -9,6 +9,7 @@
 typedef enum ls_connection_state {
     LS_CONNECTION_JOINING,   /* waiting for their JOIN */
     LS_CONNECTION_VERIFYING, /* it has come, and waits its turn to be checked */
+    LS_CONNECTION_LOCATING,  /* it names a room that is not here */
     LS_CONNECTION_QUEUED,
     LS_CONNECTION_IN_ROOM,
 } ls_connection_state;
@@ -25,6 +26,8 @@ typedef struct ls_connection {
     ls_limits limits;
     bool is_guest;
     uint32_t rules; /* of the build that it waits for, in the queue */
+    char sought[LS_ROOM_ID_BYTES];
+    ls_reason if_nowhere;
 } ls_connection;
 
 typedef struct ls_lobby_room {
@@ -52,6 +55,8 @@ struct ls_lobby {
 
     ls_lobby_room *rooms;
     size_t room_count, room_capacity;
+    ls_room **preloaded;
+    size_t preloaded_count, preloaded_capacity;
     ls_room *volatile ticking;
 };
 
@@ -83,7 +88,14 @@ bool ls_waiting_make_way(ls_lobby *lobby, ls_connection *newcomer);
 /* Sends away those who wait for a build that the lobby no longer has. */
 void ls_waiting_check_builds(ls_lobby *lobby);
 
+/* elsewhere.c */
+/* Has a connection that is being verified wait until that room is found. */
+void ls_connection_locate(ls_lobby *lobby, ls_connection *connection, const char *room, bool plays,
+                          ls_reason if_nowhere);
+
 /* lobby.c */
+/* Frees it, whether it is open or preloaded. */
+void ls_lobby_remove_room(ls_lobby *lobby, ls_room *room);
 uint32_t ls_lobby_occupancy(const ls_lobby *lobby);
 /* ls_lobby_open, for players whose space is already counted. */
 ls_room *ls_lobby_add_room(ls_lobby *lobby, const ls_room_plan *plan, uint64_t now_us,

@@ -36,6 +36,8 @@ void ls_lobby_halt(ls_lobby *lobby)
 {
     for (size_t i = 0; i < lobby->room_count; i++)
         ls_room_halt(lobby->rooms[i].room);
+    for (size_t i = 0; i < lobby->preloaded_count; i++)
+        ls_room_halt(lobby->preloaded[i]);
 }
 
 void ls_lobby_destroy(ls_lobby *lobby)
@@ -44,6 +46,9 @@ void ls_lobby_destroy(ls_lobby *lobby)
         ls_connection_lose(lobby, &lobby->connections[i]);
     for (size_t i = 0; i < lobby->room_count; i++)
         ls_room_destroy(lobby->rooms[i].room);
+    for (size_t i = 0; i < lobby->preloaded_count; i++)
+        ls_room_destroy(lobby->preloaded[i]);
+    free(lobby->preloaded);
     ls_queue_destroy(lobby->queue);
     ls_buffer_free(&lobby->withdrawn);
     free(lobby->rooms);
@@ -113,18 +118,30 @@ ls_room *ls_lobby_resume(ls_lobby *lobby, const struct ls_recording *recording, 
                 phase);
 }
 
+ls_room *ls_lobby_take_over(ls_lobby *lobby, ls_room *preloaded,
+                            const struct ls_recording *recording, uint64_t now_us, ls_error *error)
+{
+    uint32_t phase = choose_phase(lobby);
+    ls_room *room = ls_room_take_over(
+        preloaded, recording, schedule_of(phase, &recording->opening.header, now_us), error);
+    ls_lobby_remove_room(lobby, preloaded);
+    return keep(lobby, room, phase);
+}
+
 static bool has_ended(const ls_room *room)
 {
     return ls_room_info_of(room)->phase == LS_ROOM_ENDED;
 }
 
-static void remove_room(ls_lobby *lobby, ls_room *room)
+void ls_lobby_remove_room(ls_lobby *lobby, ls_room *room)
 {
-    size_t at = 0;
-    while (lobby->rooms[at].room != room)
-        at++;
-    memmove(lobby->rooms + at, lobby->rooms + at + 1,
-            (--lobby->room_count - at) * sizeof *lobby->rooms);
+    for (size_t at = 0; at < lobby->room_count; at++)
+        if (lobby->rooms[at].room == room)
+            memmove(lobby->rooms + at, lobby->rooms + at + 1,
+                    (--lobby->room_count - at) * sizeof *lobby->rooms);
+    for (size_t at = 0; at < lobby->preloaded_count; at++)
+        if (lobby->preloaded[at] == room)
+            lobby->preloaded[at] = lobby->preloaded[--lobby->preloaded_count];
     ls_room_destroy(room);
 }
 
@@ -138,7 +155,7 @@ static void tick_rooms(ls_lobby *lobby, uint64_t now_us)
             lobby->ticking = NULL;
             lobby->rooms[i].due_us = ls_room_due_us(room);
             if (has_ended(room)) {
-                remove_room(lobby, room);
+                ls_lobby_remove_room(lobby, room);
                 continue;
             }
         }
@@ -154,7 +171,7 @@ bool ls_lobby_poll(ls_lobby *lobby)
         ls_room_poll(room);
         lobby->ticking = NULL;
         if (has_ended(room))
-            remove_room(lobby, room);
+            ls_lobby_remove_room(lobby, room);
     }
     return any;
 }
@@ -187,7 +204,15 @@ uint32_t ls_lobby_occupancy(const ls_lobby *lobby)
         const ls_room *room = lobby->rooms[i].room;
         count += ls_room_seats_held(room) + ls_room_info_of(room)->spectators;
     }
+    for (size_t i = 0; i < lobby->preloaded_count; i++)
+        count += ls_room_seats_held(lobby->preloaded[i]);
     return count;
+}
+
+uint32_t ls_lobby_free_seats(const ls_lobby *lobby)
+{
+    uint32_t taken = ls_lobby_occupancy(lobby);
+    return lobby->settings.max_players - LS_MIN(taken, lobby->settings.max_players);
 }
 
 bool ls_lobby_has_space(const ls_lobby *lobby, uint32_t players, ls_reason *why)

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "lobby/queue.h"
-#include "room/room.h"
+#include "room/moving.h"
 #include "wire/netchan.h"
 #include "wire/ticket.h"
 
@@ -38,6 +38,10 @@ typedef struct ls_lobby_host {
     /* Seconds since 1970, for tickets. */
     uint64_t (*wall_s)(void *context);
     void *context;
+    /* In a fleet, in place of `expects`: finds out where a room is that is not here, for a client
+     * who waits until ls_lobby_direct is called. `player_key` is NULL for a spectator. False turns
+     * the client away, to try again. */
+    bool (*locate)(void *context, const char *room, const uint8_t *player_key);
 } ls_lobby_host;
 
 ls_lobby *ls_lobby_create(const ls_lobby_settings *settings, const ls_lobby_host *host);
@@ -67,6 +71,28 @@ ls_room *ls_lobby_open(ls_lobby *lobby, const ls_room_plan *plan, uint64_t now_u
 struct ls_recording;
 ls_room *ls_lobby_resume(ls_lobby *lobby, const struct ls_recording *recording, ls_content *content,
                          void *user, uint64_t now_us, ls_error *error);
+
+/* The same as ls_lobby_resume, for a room that another member of a fleet still holds. Its game is
+ * loaded and its seats are counted, but it is not among the rooms, and no one can enter it. */
+ls_room *ls_lobby_preload(ls_lobby *lobby, const struct ls_recording *recording,
+                          ls_content *content, void *user, uint64_t now_us, ls_error *error);
+/* Frees that room, and resumes it from its whole journal, with no need to load the game again. */
+ls_room *ls_lobby_take_over(ls_lobby *lobby, ls_room *preloaded,
+                            const struct ls_recording *recording, uint64_t now_us, ls_error *error);
+/* Frees a room with no notice. Its clients are sent to that place or, for NULL, told that the match
+ * is over. */
+void ls_lobby_send_on(ls_lobby *lobby, ls_room *room, const ls_place *place);
+
+typedef enum ls_where {
+    LS_WHERE_HERE, /* or the lobby is to ask again */
+    LS_WHERE_ELSEWHERE,
+    LS_WHERE_NOWHERE,
+    LS_WHERE_UNSURE,
+} ls_where;
+
+/* Answers all who wait to hear of that room. `place` is for LS_WHERE_ELSEWHERE. */
+void ls_lobby_direct(ls_lobby *lobby, const char *room, ls_where where, const ls_place *place);
+uint32_t ls_lobby_free_seats(const ls_lobby *lobby);
 
 typedef struct ls_lobby_build {
     uint32_t rules;

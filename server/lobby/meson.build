@@ -5,6 +5,6 @@ queue = declare_dependency(
 )
 
 lobby = declare_dependency(
-  link_with: static_library('lobby', files('admit.c', 'handshake.c', 'lobby.c', 'waiting.c'), dependencies: [queue, room]),
+  link_with: static_library('lobby', files('admit.c', 'elsewhere.c', 'handshake.c', 'lobby.c', 'waiting.c'), dependencies: [queue, room]),
   dependencies: [queue, room],
 )

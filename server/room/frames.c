@@ -66,7 +66,7 @@ static const char *ending_at(const ls_room *room, uint32_t frame)
 
 bool ls_frames_make(ls_room *room)
 {
-    if (room->owed == 0 || room->burst == 0)
+    if (room->owed == 0 || room->burst == 0 || ls_room_is_held_for_move(room))
         return false;
     if (room->info.settings.late == LS_LATE_WAIT && !ls_frames_are_over(room) && is_held(room)) {
         room->owed = 0;

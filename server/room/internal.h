@@ -12,6 +12,7 @@
  *   mismatches.c   holds the players to the truth, which a judge.h gives: referee.c, with
  *                  determinism.c, or vote.c
  *   record.c       the journal, and resume.c taking a room up from it
+ *   moving.c       going on at another member of a fleet
  *   report.c       what is said of the match at its end
  *
  * Time limits are counted in ticks that were run, so a stalled server blames no one. */
@@ -38,7 +39,8 @@ typedef struct ls_seat {
     bool turning;        /* the frame that the game is running says otherwise */
     bool dropped;        /* waited for too long: it leaves in the next frame */
     bool visited;
-    bool has_joined; /* ever, as far as the frames say */
+    bool has_joined;    /* ever, as far as the frames say */
+    bool cannot_follow; /* its last client could not, if the room moved */
     ls_session *session;
     uint32_t heard_tick;
     uint32_t waited_ticks; /* for its next input, under LS_LATE_WAIT */
@@ -109,6 +111,8 @@ struct ls_room {
     ls_digest first_build; /* zero if it is not known */
     ls_build_match build;
     bool resuming;        /* its journal is not touched until the game has agreed with it */
+    bool preloaded;       /* it stays so, since another member still holds it */
+    bool handed_over;     /* its players are on their way already */
     bool has_loaded;      /* ever */
     bool alone;           /* it has failed before, so it shares no worker */
     bool halted;          /* the game is asked nothing more */
@@ -135,6 +139,7 @@ struct ls_room {
     ls_session **spectators;
     size_t spectator_capacity;
     ls_buffer spectator_keys; /* the keys of the latest spectators */
+    ls_buffer others;         /* the message that says where else clients may ask */
     uint32_t seat_count;
     ls_seat seats[];
 };
@@ -290,6 +295,10 @@ void ls_record_frame(ls_room *room, uint32_t frame);
 void ls_record_flush(ls_room *room);
 /* Restores what a note holds. `last_frame` is lowered to a failed room's last good one. */
 bool ls_record_read_note(ls_room *room, ls_bytes note, uint32_t *last_frame, ls_error *error);
+
+/* moving.c */
+void ls_moving_greet(ls_session *session);
+bool ls_room_is_held_for_move(const ls_room *room);
 
 /* resume.c */
 /* The game has agreed with the journal, or is past caring: the room records again. */

@@ -51,7 +51,9 @@ void ls_live_halt(ls_room *room, const char *why)
 static void finish_loading(ls_room *room, const ls_response *response)
 {
     room->info.loading = false;
-    if (room->has_loaded)
+    if (room->preloaded)
+        ls_room_notify(room, (ls_notice){LS_NOTICE_PRELOADED, .frame = room->info.frame});
+    if (room->has_loaded || room->preloaded)
         return;
     room->has_loaded = true;
     room->checkpoints = response->checkpoints;
@@ -243,6 +245,8 @@ static bool ask_next(ls_room *room)
     bool is_turn_of_query = room->queries && !ls_hook_is_query(live->asked);
     if (info->loading) {
         step_to(room, info->frame);
+    } else if (room->preloaded) {
+        return false;
     } else if (room->snapshot_wanted || room->lasting_wanted) {
         ls_simulation_ask(live, (ls_request){LS_HOOK_SAVE});
     } else if (info->ending && !room->has_result) {

@@ -11,6 +11,7 @@ room = declare_dependency(
       'input_buffer.c',
       'live.c',
       'mismatches.c',
+      'moving.c',
       'record.c',
       'referee.c',
       'report.c',

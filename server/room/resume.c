@@ -7,6 +7,7 @@
 enum {
     /* Players come back within this long of a restart, so the match waits no longer. */
     RESUME_WAIT_MS = 2000,
+    HANDED_OVER_WAIT_MS = 500,
     /* How much is run again: at least this, if there is a snapshot that is not much older. */
     RECHECK_SAME_BUILD_MS = 4000,
     RECHECK_OTHER_BUILD_MS = 120000,
@@ -88,9 +89,12 @@ static bool unpack(const ls_recorded_snapshot *snapshot, ls_buffer *state, ls_er
 }
 
 /* The game starts from the history's first snapshot, and players who need one get the last. */
-static bool restore_history(ls_room *room, const ls_recording *recording, ls_error *error)
+static bool restore_history(ls_room *room, const ls_recording *recording, uint32_t latest_start,
+                            ls_error *error)
 {
     const ls_recorded_snapshot *first = snapshot_to_resume_from(room, recording);
+    if (first && first->frame > latest_start)
+        first = ls_recording_snapshot_before(recording, latest_start);
     const ls_recorded_snapshot *last = ls_recording_snapshot_before(recording, room->info.frame);
     ls_buffer state = {0};
     if (!unpack(first, &state, error))
@@ -108,8 +112,9 @@ static bool restore_history(ls_room *room, const ls_recording *recording, ls_err
     return true;
 }
 
-ls_room *ls_room_resume(ls_room_services *services, const ls_recording *recording,
-                        ls_content *content, void *user, ls_schedule schedule, ls_error *error)
+static ls_room *resume(ls_room_services *services, const ls_recording *recording,
+                       uint32_t latest_start, ls_content *content, void *user, ls_schedule schedule,
+                       ls_error *error)
 {
     const ls_opening *opening = &recording->opening;
     if (!ls_header_suits(&opening->header, content->game, error))
@@ -118,7 +123,7 @@ ls_room *ls_room_resume(ls_room_services *services, const ls_recording *recordin
     room->info.frame = recording->frame_count;
     bool noted = ls_record_read_note(room, recording->note, &room->info.frame, error);
     room->build = match_build(room);
-    if (!noted || !restore_history(room, recording, error)) {
+    if (!noted || !restore_history(room, recording, latest_start, error)) {
         ls_room_destroy(room);
         return NULL;
     }
@@ -137,11 +142,48 @@ ls_room *ls_room_resume(ls_room_services *services, const ls_recording *recordin
     return room;
 }
 
+ls_room *ls_room_resume(ls_room_services *services, const ls_recording *recording,
+                        ls_content *content, void *user, ls_schedule schedule, ls_error *error)
+{
+    return resume(services, recording, UINT32_MAX, content, user, schedule, error);
+}
+
+ls_room *ls_room_preload(ls_room_services *services, const ls_recording *recording,
+                         ls_content *content, void *user, ls_schedule schedule, ls_error *error)
+{
+    ls_room *room = ls_room_resume(services, recording, content, user, schedule, error);
+    if (room)
+        room->preloaded = true;
+    return room;
+}
+
+ls_room *ls_room_take_over(ls_room *preloaded, const ls_recording *recording, ls_schedule schedule,
+                           ls_error *error)
+{
+    const ls_room_info *info = &preloaded->info;
+    ls_room *room = resume(preloaded->services, recording, info->frame, info->content, info->user,
+                           schedule, error);
+    if (!room)
+        return NULL;
+    room->handed_over = true;
+    if (info->loading || info->suspect || info->frame > room->info.frame ||
+        ls_history_trail(&room->history, info->frame) !=
+            ls_history_trail(&preloaded->history, info->frame))
+        return room;
+    room->live = preloaded->live;
+    room->live.runner->room = room;
+    room->alone = preloaded->alone;
+    preloaded->live.runner = NULL;
+    return room;
+}
+
 void ls_resume_conclude(ls_room *room)
 {
     room->resuming = false;
     room->note_due = true;
     if (room->info.frame > 0)
-        room->deadline_tick = room->tick + ls_room_ticks(room, RESUME_WAIT_MS);
+        room->deadline_tick =
+            room->tick +
+            ls_room_ticks(room, room->handed_over ? HANDED_OVER_WAIT_MS : RESUME_WAIT_MS);
     ls_room_notify(room, (ls_notice){LS_NOTICE_OPENED, .frame = room->info.frame});
 }

@@ -170,6 +170,7 @@ void ls_room_destroy(ls_room *room)
     free((void *)room->info.progress.data);
     free((void *)room->info.header.options.data);
     ls_buffer_free(&room->spectator_keys);
+    ls_buffer_free(&room->others);
     free(room->spectators);
     free(room);
 }
@@ -280,7 +281,7 @@ void ls_room_refuse(ls_room *room, const char *why)
 static void change_phase(ls_room *room)
 {
     ls_room_info *info = &room->info;
-    if (info->phase >= LS_ROOM_ENDING)
+    if (info->phase >= LS_ROOM_ENDING || info->frozen)
         return;
     if (ls_frames_are_over(room) && room->history.head->number == 0) {
         ls_room_begin_ending(room, room->closing ? "closed" : "abandoned");
@@ -338,8 +339,16 @@ const ls_room_info *ls_room_info_of(const ls_room *room)
     return &room->info;
 }
 
+bool ls_room_is_here(const ls_room *room, ls_error *error)
+{
+    return !room->info.frozen ||
+           LS_FAIL(error, "room %s is moving to another member; try again", room->info.id);
+}
+
 static bool is_on(const ls_room *room, ls_error *error)
 {
+    if (!ls_room_is_here(room, error))
+        return false;
     return (room->info.phase < LS_ROOM_ENDING && !room->closing) ||
            LS_FAIL(error, "room %s is ending", room->info.id);
 }
@@ -360,6 +369,8 @@ bool ls_room_command(ls_room *room, uint32_t seat, ls_bytes event, ls_error *err
 
 bool ls_room_kick(ls_room *room, uint32_t seat, ls_error *error)
 {
+    if (!ls_room_is_here(room, error))
+        return false;
     if (seat >= room->seat_count || room->seats[seat].state == LS_SEAT_FREE)
         return LS_FAIL(error, "room %s has no player in seat %u", room->info.id, seat);
     if (room->seats[seat].state == LS_SEAT_BARRED)

@@ -75,7 +75,8 @@ typedef struct ls_room_info {
     bool failed;        /* its game has, for good */
     bool suspect;       /* its game seems not to be deterministic, so no one is removed */
     bool unrecorded;
-    void *user; /* the shell's */
+    bool frozen; /* for a move: see moving.h */
+    void *user;  /* the shell's */
     ls_content *content;
     ls_bytes progress;
     ls_header header;
@@ -110,6 +111,7 @@ typedef struct ls_seat_info {
 typedef enum ls_notice_kind {
     LS_NOTICE_OPENED,     /* about to record: at once if it is new, and once loaded if resumed */
     LS_NOTICE_LOADED,     /* the game has created the match, or has resumed it */
+    LS_NOTICE_PRELOADED,  /* it has, for a room that is yet to be handed over */
     LS_NOTICE_REFUSED,    /* it would not, as `text` says; the room is freed when this returns */
     LS_NOTICE_FAULT,      /* the match is lost, and `fault` is set if that is its own doing */
     LS_NOTICE_STARTED,    /* at frame 0 */
@@ -181,6 +183,8 @@ bool ls_room_query(ls_room *room, ls_query *query, ls_error *error);
  * player's audit. It is what the replay ends with. */
 void ls_room_report(const ls_room *room, ls_buffer *json);
 
+/* False while it is frozen, since a change might then be left behind. */
+bool ls_room_is_here(const ls_room *room, ls_error *error);
 /* Puts what a game's command wrote to `event` into the next frame that has room for it. */
 bool ls_room_command(ls_room *room, uint32_t seat, ls_bytes event, ls_error *error);
 bool ls_room_kick(ls_room *room, uint32_t seat, ls_error *error);

@@ -20,6 +20,7 @@ typedef struct ls_runner {
     void (*ask)(struct ls_runner *runner, const ls_request *request);
     /* In any state. Frees the runner. */
     void (*close)(struct ls_runner *runner);
+    struct ls_room *room; /* to wake; one that takes over the match puts itself here */
 
     ls_runner_state state;
     ls_response response; /* the room may take over its data */

@@ -87,6 +87,7 @@ static void welcome(ls_room *room, ls_session *session, uint32_t seat)
     ls_buffer out = ls_buffer_over(storage, sizeof storage);
     ls_welcome_write(&out, &message);
     ls_netchan_send(&session->netchan, LS_CHANNEL_CONTROL, ls_buffer_bytes(&out));
+    ls_moving_greet(session);
 }
 
 void ls_seat_assign(ls_room *room, uint32_t number, const ls_player *player)

@@ -3,7 +3,7 @@
 
 #include "base/rate.h"
 #include "replay/recording.h"
-#include "room/room.h"
+#include "room/moving.h"
 #include "wire/netchan.h"
 #include "wire/resend.h"
 
@@ -46,6 +46,8 @@ typedef struct ls_session {
 /* Says why, counts it, and closes the netchan. `text` may be NULL for the reason's own. */
 void ls_session_dismiss(ls_session *session, ls_room_services *services, ls_reason reason,
                         const char *text);
+/* The same, for a match that is at that place; or, for NULL, is over. */
+void ls_session_send_on(ls_session *session, ls_room_services *services, const ls_place *place);
 /* For a connection that is gone. Its seat is kept. */
 void ls_session_lose(ls_session *session);
 void ls_session_count_flood(ls_session *session);
@@ -65,6 +67,16 @@ ls_room *ls_room_create(ls_room_services *services, const ls_room_plan *plan, ui
                         ls_schedule schedule, ls_error *error);
 ls_room *ls_room_resume(ls_room_services *services, const ls_recording *recording,
                         ls_content *content, void *user, ls_schedule schedule, ls_error *error);
+/* A room that only has its game run the journal, while the match goes on elsewhere. It is polled,
+ * and never ticked. */
+ls_room *ls_room_preload(ls_room_services *services, const ls_recording *recording,
+                         ls_content *content, void *user, ls_schedule schedule, ls_error *error);
+/* Resumes that room from a later journal, with its game if that has run the same frames. Destroy
+ * `preloaded` afterwards. */
+ls_room *ls_room_take_over(ls_room *preloaded, const ls_recording *recording, ls_schedule schedule,
+                           ls_error *error);
+/* Sends every session on. */
+void ls_room_send_on(ls_room *room, const ls_place *place);
 /* Closes its runners and fails its queries. Only destroy it afterwards. */
 void ls_room_halt(ls_room *room);
 /* Forgets its sessions, and tells no one. */
@@ -80,7 +92,6 @@ void ls_room_poll(ls_room *room);
 
 /* The seat that is this key's, in whatever state, or LS_NO_SEAT. */
 uint32_t ls_room_seat_of_key(const ls_room *room, const uint8_t key[LS_KEY_BYTES]);
-uint32_t ls_room_seats_held(const ls_room *room);
 
 /* Whether a client whose game has those limits may come in, with that player's data or NULL. */
 bool ls_room_accepts(const ls_room *room, const ls_session *session, ls_limits limits,

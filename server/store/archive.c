@@ -13,6 +13,8 @@
 #include "replay/replay.h"
 #include "store/prune.h"
 #include "store/recovery.h"
+#include "store/report_queue.h"
+#include "store/shared_files.h"
 #include "store/stored_journal.h"
 #include "store/work_queue.h"
 
@@ -52,6 +54,7 @@ struct ls_archive {
     uv_timer_t timer;
     ended_match *pending;
     size_t failed;
+    ls_report_queue reports; /* only in a fleet */
 
     ls_job prune;
     bool pruning;
@@ -248,6 +251,7 @@ static void store_result(ls_job *job)
     ls_new_result result = {.document = ls_buffer_bytes(&match->document),
                             .replay = match->shared_replay.bytes,
                             .to_deliver = settings->deliver};
+    ls_report_queue_send(&match->archive->reports); /* while the room still has its lease */
     memcpy(result.lease.room, match->outcome.room, sizeof result.lease.room);
     if (settings->lease_of)
         result.lease = settings->lease_of(settings->context, match->outcome.room);
@@ -357,6 +361,8 @@ static void finish_report(ls_job *job)
 
 void ls_archive_report(ls_archive *archive, const char *room, ls_bytes line)
 {
+    if (archive->settings.lease_of)
+        ls_report_queue_add(&archive->reports, room, line);
     if (archive->housekeeping.count >= MAX_JOBS_FOR_A_REPORT)
         return; /* The log has it too. */
     report *desync = ls_alloc(1, sizeof *desync);
@@ -365,6 +371,16 @@ void ls_archive_report(ls_archive *archive, const char *room, ls_bytes line)
     ls_write(&desync->line, line.data, line.size);
     ls_write_u8(&desync->line, '\n');
     ls_work_queue_add(&archive->housekeeping, &desync->job);
+}
+
+bool ls_archive_has_reports(const ls_archive *archive, const char *room)
+{
+    return ls_report_queue_has(&archive->reports, room);
+}
+
+static void prune_database(void *context, ls_sql *sql)
+{
+    ls_shared_files_prune(sql, (int64_t)((const ls_archive *)context)->settings.max_age_s);
 }
 
 static void prune(ls_job *job)
@@ -382,6 +398,8 @@ static void finish_pruning(ls_job *job)
 {
     ls_archive *archive = LS_OWNER(job, ls_archive, prune);
     archive->pruning = false;
+    if (archive->settings.lease_of && !uv_is_closing((uv_handle_t *)&archive->timer))
+        ls_database_run(archive->settings.database, prune_database, NULL, archive);
     archive->next_prune_ms = uv_now(archive->timer.loop) + PRUNE_EVERY_MS;
     if (archive->pruned == 0)
         return;
@@ -392,6 +410,7 @@ static void finish_pruning(ls_job *job)
 static void on_timer(uv_timer_t *timer)
 {
     ls_archive *archive = timer->data;
+    ls_report_queue_send(&archive->reports);
     for (ended_match *match = archive->pending; match; match = match->next) {
         if (match->failed) {
             match->failed = false;
@@ -413,6 +432,7 @@ ls_archive *ls_archive_open(uv_loop_t *loop, const ls_archive_settings *settings
         (ls_archive){*settings, .housekeeping = {.loop = loop}, .prune = {prune, finish_pruning}};
     for (size_t i = 0; i < LS_COUNT(archive->queues); i++)
         archive->queues[i].loop = loop;
+    archive->reports = (ls_report_queue){settings->database, settings->lease_of, settings->context};
     uv_timer_init(loop, &archive->timer);
     archive->timer.data = archive;
     uv_timer_start(&archive->timer, on_timer, 0, settings->retry_ms);
@@ -431,5 +451,7 @@ void ls_archive_free(ls_archive *archive)
         archive->pending = match->next;
         free_match(match);
     }
+    if (archive)
+        ls_report_queue_free(&archive->reports);
     free(archive);
 }

@@ -52,3 +52,5 @@ bool ls_archive_has(const ls_archive *archive, const char *room);
 
 /* Appends a line to the room's desync reports. */
 void ls_archive_report(ls_archive *archive, const char *room, ls_bytes line);
+/* Whether some of that room's have yet to reach a fleet's database. */
+bool ls_archive_has_reports(const ls_archive *archive, const char *room);

@@ -16,12 +16,24 @@ static bool lock_lease(ls_sql *sql, const ls_lease *lease)
 bool ls_fenced_put_save(ls_sql *sql, const ls_lease *lease, const char *name, ls_bytes progress)
 {
     ls_sql_begin(sql);
-    if (!lock_lease(sql, lease))
+    if (!lock_lease(sql, lease) ||
+        (lease->holder[0] && LS_SQL(sql, "SELECT 1 FROM rooms WHERE room = $1 AND save = $2",
+                                    ls_sql_text(lease->room), ls_sql_text(name))
+                                     .count == 0))
         return false;
     LS_SQL(sql,
            "INSERT INTO saves VALUES ($1, $2, now_ms() / 1000) ON CONFLICT (name)"
            " DO UPDATE SET progress = excluded.progress, stored_s = excluded.stored_s",
            ls_sql_text(name), ls_sql_blob(progress));
+    return true;
+}
+
+bool ls_fenced_put_report(ls_sql *sql, const ls_lease *lease, ls_bytes report)
+{
+    ls_sql_begin(sql);
+    if (!lock_lease(sql, lease))
+        return false;
+    ls_shared_desync_add(sql, lease->room, report);
     return true;
 }
 

@@ -1,5 +1,5 @@
-/* The writes that only a room's holder may make: its save, and its result. These calls are whole
- * transactions, which the caller finishes. */
+/* The writes that only a room's holder may make: its save, its reports and its result. These calls
+ * are whole transactions, which the caller finishes. */
 #pragma once
 
 #include "store/sql.h"
@@ -20,7 +20,8 @@ typedef struct ls_new_result {
     bool to_deliver;
 } ls_new_result;
 
-/* Both give false, and write nothing, if the lease is no longer the room's. */
+/* Each gives false, and writes nothing, if the lease is no longer the room's. */
 bool ls_fenced_put_save(ls_sql *sql, const ls_lease *lease, const char *name, ls_bytes progress);
+bool ls_fenced_put_report(ls_sql *sql, const ls_lease *lease, ls_bytes report);
 /* A room's first result stands, and ends its lease. That one may be given again. */
 bool ls_fenced_put_result(ls_sql *sql, const ls_new_result *result);

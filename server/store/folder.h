@@ -2,6 +2,7 @@
  *
  *   lock                          the holder's process id
  *   session.key, signing.key      secrets.h
+ *   member.key                    membership.h
  *   admin.token, rcon.password    the same
  *   lockstep.db                   database.h
  *   journals/ROOM.lsj             journals.h, and recovery.h for what else is in there

@@ -41,6 +41,8 @@ static void check(ls_job *job)
     watch->found.text[0] = '\0';
     for (size_t i = 0; i < LS_COUNT(parts) && !watch->found.text[0]; i++) {
         struct stat now;
+        if (parts[i].held_open && watch->first[i].st_ino == 0)
+            continue; /* a member of a fleet has no lockstep.db */
         if (!stat_part(watch, i, &now))
             ls_error_set(&watch->found, "%s %s", parts[i].words,
                          errno == ENOENT ? "was deleted or moved" : "cannot be reached");

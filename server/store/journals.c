@@ -168,6 +168,11 @@ bool ls_journal_file_is_recorded(const ls_journal_file *file)
     return file->state == LS_JOURNAL_RECORDING || file->state == LS_JOURNAL_HANDED_OVER;
 }
 
+bool ls_journal_file_is_written(const ls_journal_file *file)
+{
+    return file->state == LS_JOURNAL_RECORDING;
+}
+
 static void run_sync(const ls_journals *journals, file_sync *job)
 {
     if (job->discard) {

@@ -49,6 +49,8 @@ bool ls_journal_file_append(ls_journal_file *file, ls_bytes records);
 void ls_journal_file_snapshot(ls_journal_file *file, uint32_t frame, ls_bytes state, bool lasting);
 /* False while it is behind. */
 bool ls_journal_file_is_recorded(const ls_journal_file *file);
+/* Whether the file has every record that was appended, but for snapshots. */
+bool ls_journal_file_is_written(const ls_journal_file *file);
 
 /* `unwritten` is the rest of the journal, after what the file holds, and is the callee's to free.
  */

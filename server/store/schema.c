@@ -22,9 +22,11 @@ static const char *const format_2[] = {
     "CREATE TABLE keys (name TEXT PRIMARY KEY, seed BYTEA NOT NULL)",
     ("CREATE TABLE files (name TEXT NOT NULL, start BIGINT NOT NULL, bytes BYTEA NOT NULL,"
      " stored_s BIGINT NOT NULL, PRIMARY KEY (name, start))"),
-    "CREATE INDEX files_by_age ON files (stored_s)",
+    "CREATE INDEX replays_by_age ON files (stored_s) WHERE name LIKE 'replays/%'",
+    "CREATE INDEX contents_by_age ON files (stored_s) WHERE name LIKE 'journal-content/%'",
     "CREATE TABLE desyncs (room TEXT NOT NULL, stored_ms BIGINT NOT NULL, report BYTEA NOT NULL)",
     "CREATE INDEX desyncs_by_room ON desyncs (room, stored_ms)",
+    "CREATE INDEX desyncs_by_age ON desyncs (stored_ms)",
 
     /* leases.h */
     ("CREATE TABLE members (id TEXT PRIMARY KEY, address TEXT NOT NULL, websocket TEXT NOT NULL,"
@@ -48,14 +50,20 @@ static void run_all(ls_sql *sql, const char *const *statements)
         LS_SQL(sql, *statements++);
 }
 
-bool ls_schema_migrate(ls_sql *sql, const char *name, ls_error *error)
+int64_t ls_schema_format(ls_sql *sql, const char *name)
 {
-    ls_sql_begin(sql);
     int64_t format = sql->driver->lock_format(sql);
     if (format > LS_DATABASE_FORMAT)
         ls_sql_fail(sql,
                     "%s: it has format %lld, and this release reads format %d; run a newer one",
                     name, (long long)format, LS_DATABASE_FORMAT);
+    return format;
+}
+
+bool ls_schema_migrate(ls_sql *sql, const char *name, ls_error *error)
+{
+    ls_sql_begin(sql);
+    int64_t format = ls_schema_format(sql, name);
     if (format < 1)
         run_all(sql, sql->driver->first_schema);
     if (format < 2) {

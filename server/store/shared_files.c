@@ -15,6 +15,13 @@ ls_shared_name ls_shared_replay_name(const char *room)
     return name;
 }
 
+ls_shared_name ls_shared_journal_name(const char *room)
+{
+    ls_shared_name name;
+    snprintf(name.text, sizeof name.text, "journals/%s.lsj", room);
+    return name;
+}
+
 ls_shared_name ls_shared_content_name(const ls_digest *digest)
 {
     ls_shared_name name;
@@ -34,12 +41,14 @@ void ls_shared_key(ls_sql *sql, const char *name, uint8_t seed[32])
         ls_sql_fail(sql, "the database's %s is damaged", name);
 }
 
+/* Every piece has the first one's time, so that a file is pruned whole. */
 void ls_shared_file_put(ls_sql *sql, const char *name, ls_bytes bytes)
 {
     for (size_t start = 0; start < bytes.size; start += LS_PIECE_BYTES) {
         ls_bytes piece = {bytes.data + start, LS_MIN(bytes.size - start, (size_t)LS_PIECE_BYTES)};
         if (LS_SQL(sql,
-                   "INSERT INTO files VALUES ($1, $2, $3, now_ms() / 1000) ON CONFLICT DO NOTHING",
+                   "INSERT INTO files VALUES ($1, $2, $3, coalesce((SELECT stored_s FROM files"
+                   " WHERE name = $1 AND start = 0), now_ms() / 1000)) ON CONFLICT DO NOTHING",
                    ls_sql_text(name), ls_sql_integer((int64_t)start), ls_sql_blob(piece))
                 .count == 0)
             return;
@@ -89,20 +98,16 @@ void ls_shared_desyncs_get(ls_sql *sql, const char *room, ls_buffer *lines)
     }
 }
 
-/* A file goes by the age of its first piece, so that it goes whole. */
 void ls_shared_files_prune(ls_sql *sql, int64_t max_age_s)
 {
-    LS_SQL(sql,
-           "DELETE FROM files WHERE stored_s < now_ms() / 1000 - $1 AND name IN (SELECT name FROM "
-           "files"
-           " WHERE name LIKE $2 AND start = 0 AND stored_s < now_ms() / 1000 - $1 - 3600"
-           " AND name NOT IN (SELECT content FROM rooms))",
-           ls_sql_integer(DAY_S), ls_sql_text(LS_CONTENT_SUBFOLDER "/%"));
+    LS_SQL(
+        sql,
+        "DELETE FROM files WHERE name LIKE 'journal-content/%' AND stored_s < now_ms() / 1000 - $1"
+        " AND name NOT IN (SELECT content FROM rooms)",
+        ls_sql_integer(DAY_S));
     if (max_age_s == 0)
         return;
-    LS_SQL(sql,
-           "DELETE FROM files WHERE name IN (SELECT name FROM files WHERE start = 0"
-           " AND stored_s < now_ms() / 1000 - $1 AND name LIKE 'replays/%')",
+    LS_SQL(sql, "DELETE FROM files WHERE name LIKE 'replays/%' AND stored_s < now_ms() / 1000 - $1",
            ls_sql_integer(max_age_s));
     LS_SQL(sql, "DELETE FROM desyncs WHERE stored_ms < now_ms() - $1 * 1000",
            ls_sql_integer(max_age_s));

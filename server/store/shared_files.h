@@ -14,6 +14,7 @@ typedef struct ls_shared_name {
 } ls_shared_name;
 
 ls_shared_name ls_shared_replay_name(const char *room);
+ls_shared_name ls_shared_journal_name(const char *room);
 ls_shared_name ls_shared_content_name(const ls_digest *digest);
 
 /* The first seed to be offered under a name stands, and replaces `seed`. */

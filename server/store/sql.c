@@ -72,6 +72,8 @@ ls_rows ls_sql_run(ls_sql *sql, const char *statement, const ls_sql_value *param
 
 void ls_sql_begin(ls_sql *sql)
 {
+    if (sql->in_transaction)
+        return;
     LS_SQL(sql, sql->driver->begin);
     sql->in_transaction = !ls_sql_has_failed(sql);
 }

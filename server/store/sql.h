@@ -69,6 +69,8 @@ enum { LS_DATABASE_FORMAT = 2 };
 
 /* Both bring the schema up to date. One from a newer release is refused untouched. */
 ls_sql *ls_sql_open_sqlite(const char *path, ls_error *error);
+/* For a file that is only to be read, and so stays in the format that it has. */
+ls_sql *ls_sql_read_sqlite(const char *path, ls_error *error);
 /* No error shows the URL's password. A lost connection is made again by the next statement. */
 ls_sql *ls_sql_open_postgres(const char *url, ls_error *error);
 /* Accepts NULL. */
@@ -79,8 +81,9 @@ void ls_sql_set_patience(ls_sql *sql, uint32_t ms);
 /* Makes SQLite's `now_ms()` give what is there, for a test. */
 void ls_sql_set_clock(ls_sql *sql, const int64_t *now_ms);
 
-/* Makes one transaction of all that follows. Each statement sees what others have committed by the
- * time that it starts; one that waits for a row's lock tests that row again when it has it. */
+/* Makes one transaction of all that follows, unless one is open. Each statement sees what others
+ * have committed by the time that it starts; one that waits for a row's lock tests that row again
+ * when it has it. */
 void ls_sql_begin(ls_sql *sql);
 
 enum { LS_SQL_MAX_PARAMETERS = 12 };

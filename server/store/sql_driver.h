@@ -32,5 +32,7 @@ void *ls_sql_keep(ls_sql *sql, void *memory);
 ls_sql_value ls_sql_copy(ls_sql *sql, int64_t integer, const void *data, size_t size);
 
 /* schema.c */
+/* Fails the work if it is from a newer release. */
+int64_t ls_schema_format(ls_sql *sql, const char *name);
 /* `name` is what to call the database in an error. */
 bool ls_schema_migrate(ls_sql *sql, const char *name, ls_error *error);

@@ -116,20 +116,29 @@ static void now_ms(sqlite3_context *call, int count, sqlite3_value **arguments)
                                              : (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000);
 }
 
-static bool prepare_file(connection *own, const char *path, ls_error *error)
+static ls_sql *open_file(const char *path, ls_error *error)
 {
-    if (sqlite3_open_v2(path, &own->handle, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK)
-        return LS_FAIL(error, "%s: %s", path, sqlite3_errmsg(own->handle));
-    /* SQLite opens a write-protected file with no complaint, and then fails each write. */
-    if (sqlite3_db_readonly(own->handle, "main"))
-        return LS_FAIL(error, "%s: it is write-protected; let this user write to it", path);
+    connection *own = ls_alloc(1, sizeof *own);
+    own->sql.driver = &driver;
+    if (sqlite3_open_v2(path, &own->handle, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK) {
+        ls_error_set(error, "%s: %s", path, sqlite3_errmsg(own->handle));
+        ls_sql_close(&own->sql);
+        return NULL;
+    }
     sqlite3_busy_timeout(own->handle, BUSY_LIMIT_MS);
     sqlite3_create_function(own->handle, "now_ms", 0, SQLITE_UTF8, own, now_ms, NULL, NULL);
-    LS_SQL(&own->sql, "PRAGMA synchronous = FULL");
-    if (!ls_schema_migrate(&own->sql, path, error))
-        return false;
-    LS_SQL(&own->sql, "PRAGMA journal_mode = WAL");
-    return ls_sql_finish(&own->sql, error);
+    return &own->sql;
+}
+
+static bool prepare_file(ls_sql *sql, const char *path, ls_error *error)
+{
+    /* SQLite opens a write-protected file with no complaint, and then fails each write. */
+    if (sqlite3_db_readonly(((connection *)sql)->handle, "main"))
+        return LS_FAIL(error, "%s: it is write-protected; let this user write to it", path);
+    ls_schema_format(sql, path);
+    LS_SQL(sql, "PRAGMA journal_mode = WAL");
+    LS_SQL(sql, "PRAGMA synchronous = FULL");
+    return ls_schema_migrate(sql, path, error);
 }
 
 ls_sql *ls_sql_open_sqlite(const char *path, ls_error *error)
@@ -140,11 +149,20 @@ ls_sql *ls_sql_open_sqlite(const char *path, ls_error *error)
                    : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (made >= 0)
         close(made);
+    ls_sql *sql = open_file(path, error);
+    if (!sql || prepare_file(sql, path, error))
+        return sql;
+    ls_sql_close(sql);
+    return NULL;
+}
 
-    connection *own = ls_alloc(1, sizeof *own);
-    own->sql.driver = &driver;
-    if (prepare_file(own, path, error))
-        return &own->sql;
-    ls_sql_close(&own->sql);
+ls_sql *ls_sql_read_sqlite(const char *path, ls_error *error)
+{
+    ls_sql *sql = open_file(path, error);
+    if (sql)
+        ls_schema_format(sql, path);
+    if (!sql || ls_sql_finish(sql, error))
+        return sql;
+    ls_sql_close(sql);
     return NULL;
 }

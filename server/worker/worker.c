@@ -7,7 +7,6 @@
 typedef struct ls_worker_runner {
     ls_runner runner;
     ls_worker *worker; /* NULL once it has failed */
-    ls_room *room;
     uint32_t match;
     ls_hook asked;
     uint64_t asked_ns;
@@ -72,12 +71,13 @@ void ls_worker_fail(ls_worker *worker, const char *cause, bool in_hook)
             in_hook && activity.hook != LS_HOOK_NONE && each->match == activity.match;
     for (worker_runner *each = worker->runners; each; each = each->next) {
         bool was_running = each->match == activity.match;
-        ls_activity own =
-            was_running ? activity : (ls_activity){.frame = ls_room_info_of(each->room)->frame};
+        ls_activity own = was_running
+                              ? activity
+                              : (ls_activity){.frame = ls_room_info_of(each->runner.room)->frame};
         each->runner.state = one_is_to_blame && !was_running ? LS_RUNNER_LOST : LS_RUNNER_FAILED;
         each->runner.fault = ls_game_fault_of(own, cause);
         each->worker = NULL;
-        ls_room_wake(each->room);
+        ls_room_wake(each->runner.room);
     }
     worker->runners = NULL;
 }
@@ -112,9 +112,9 @@ static bool take_response(ls_worker *worker, ls_bytes message)
     if (asker->asked == LS_HOOK_SAVE)
         runner->save_us = (uv_hrtime() - asker->asked_ns) / 1000;
     worker->steps += asker->asked == LS_HOOK_STEP;
-    worker->loaded |= ls_room_info_of(asker->room)->loading;
+    worker->loaded |= ls_room_info_of(asker->runner.room)->loading;
     runner->state = LS_RUNNER_ANSWERED;
-    ls_room_wake(asker->room);
+    ls_room_wake(asker->runner.room);
     return true;
 }
 
@@ -208,7 +208,7 @@ static void close_runner(ls_runner *runner)
 ls_runner *ls_worker_add_runner(ls_worker *worker, ls_room *room, const char *cause)
 {
     worker_runner *added = ls_alloc(1, sizeof *added);
-    *added = (worker_runner){{ask, close_runner}, worker, room};
+    *added = (worker_runner){{ask, close_runner, room}, worker};
     if (!worker) {
         added->runner.state = LS_RUNNER_FAILED;
         added->runner.fault =
@@ -251,5 +251,5 @@ void ls_worker_close(ls_worker *worker)
 void ls_worker_list_rooms(const ls_worker *worker, const ls_room **rooms)
 {
     for (const struct ls_worker_runner *each = worker->runners; each; each = each->next)
-        *rooms++ = each->room;
+        *rooms++ = each->runner.room;
 }

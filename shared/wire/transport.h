@@ -26,7 +26,8 @@ enum {
     LS_FEATURE_RESUME = 2, /* a client that has its state can come back without a snapshot */
     LS_FEATURE_PIECES =
         4, /* commands and large frames go as resend.h has it, so any match will do */
-    LS_ALL_FEATURES = 7,
+    LS_FEATURE_FOLLOW = 32, /* a client can go to another member of a fleet: see places.h */
+    LS_ALL_FEATURES = 7 | LS_FEATURE_FOLLOW,
 };
 
 /* The other end of a new connection. */

@@ -11,7 +11,7 @@
 static const char count_path[] = "status/counters/rooms/count";
 
 static ls_agones *agones;
-static bool ticking = true;
+static bool ticking = true, in_fleet;
 static bool playing[100]; /* matches are named by number */
 static char location[300];
 static uint32_t drains, beats;
@@ -42,9 +42,19 @@ static void on_drain(void *context)
     ls_agones_stop_accepting(agones);
 }
 
+static void each_moved_room(void *context, void (*visit)(void *visitor, const char *room),
+                            void *visitor)
+{
+    static const char *const moved[] = {"97", "98", "99"};
+    for (size_t i = 0; i < 3; i++)
+        if (is_playing(context, moved[i]))
+            visit(visitor, moved[i]);
+}
+
 static void start(uint16_t port, uint32_t beat_ms)
 {
     ls_agones_config config = {port, "KEY", beat_ms, is_healthy, is_playing, on_located, on_drain};
+    config.each_moved_room = in_fleet ? each_moved_room : NULL;
     ls_error error;
     agones = ls_agones_start(test_loop(), &config, &error);
     ck_assert_msg(agones, "%s", error.text);
@@ -255,4 +265,31 @@ TEST_EACH(what_is_not_a_game_server_is_refused, LS_COUNT(not_servers))
 {
     ls_game_server server;
     ck_assert(!ls_game_server_read(ls_bytes_of_text(not_servers[_i]), &server));
+}
+
+TEST_EACH(a_room_that_moves_here_is_counted_here_and_makes_the_server_allocated, 2)
+{
+    in_fleet = true;
+    start_ready(5);
+    sidecar.queues_writes = _i;
+    playing[97] = playing[98] = playing[99] = true;
+    RUN_UNTIL(sidecar_says("status/state", "Allocated"));
+    run_looks(3);
+    sidecar_allocate("1");
+    playing[1] = true;
+    for (int round = 0; round < 3; round++) {
+        sidecar_apply_writes();
+        run_looks(3);
+    }
+    ck_assert_int_eq(listed(), 4);
+    ck_assert_str_eq(sidecar_text(count_path), "4");
+
+    playing[98] = false;
+    while (!sidecar_says(count_path, "3")) {
+        sidecar_apply_writes();
+        run_looks(1);
+    }
+    ck_assert_int_eq(listed(), 3);
+    ck_assert_uint_eq(sidecar.refusals, 0);
+    stop();
 }

@@ -36,7 +36,8 @@ test_the_manifests_agree_with_each_other_and_with_the_image() {
     expect_json all '
         .[0].metadata.name as $fleet | .[0].spec.template.spec as $server | .[1].spec as $scaler
         | .[2].spec as $allocation
-        | $scaler.fleetName == $fleet and $server.counters[$scaler.policy.counter.key] != null
+        | $scaler.fleetName == $fleet and $scaler.policy.buffer.bufferSize == 2
+        and (.[0].spec | has("replicas") | not) and $server.eviction.safe == "OnUpgrade"
         and $server.counters.rooms.capacity == $server.lists.matches.capacity
         and $allocation.counters == {rooms: {action: "Increment", amount: 1}}
         and ($allocation.lists.matches.addValues | length) == 1

@@ -3,6 +3,6 @@ programs += [['fleet', 'systemd', files('systemd_test.c') + net_rig, fleet]]
 foreach name : ['agones', 'daemon']
   programs += [['fleet', name, files(name + '_test.c', 'sidecar.c') + net_rig, [fleet, cjson]]]
 endforeach
-foreach name : ['clients', 'console', 'deploy']
+foreach name : ['clients', 'console', 'deploy', 'moving', 'sharing']
   scripts += [['fleet', name, files(name + '_test.sh')]]
 endforeach

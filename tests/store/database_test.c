@@ -111,8 +111,9 @@ TEST(an_answer_is_kept_for_a_day)
 
 TEST(a_replaced_holder_stores_nothing)
 {
-    ls_either_run("INSERT INTO rooms (room, holder, lease, build, content, grace_ms, seat_keys)"
-                  " VALUES ('r', 'second', 2, '', '', 0, '')");
+    ls_either_run(
+        "INSERT INTO rooms (room, holder, lease, build, content, grace_ms, seat_keys, save)"
+        " VALUES ('r', 'second', 2, '', '', 0, '', 's')");
     ls_new_result stale = {{"r", "second", 1}, ls_bytes_of_text("stale"), ls_bytes_of_text("old")};
     ls_new_result fresh = {{"r", "second", 2}, ls_bytes_of_text("fresh"), ls_bytes_of_text("new!")};
     ls_database_put_save(database, &fresh.lease, "s", fresh.document, note, NULL);

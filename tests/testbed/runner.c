@@ -6,7 +6,6 @@
 typedef struct bed_runner {
     ls_runner runner;
     testbed *bed;
-    ls_room *room;
     ls_activity activity;
     ls_executor executor;
     ls_runner_state outcome; /* of what was asked */
@@ -52,7 +51,7 @@ ls_runner *bed_open_runner(void *context, ls_room *room, bool alone)
     (void)alone;
     testbed *bed = context;
     bed_runner *own = ls_alloc(1, sizeof *own);
-    *own = (bed_runner){{ask, close_runner}, bed, room, .next = bed->workers.runners};
+    *own = (bed_runner){{ask, close_runner, room}, bed, .next = bed->workers.runners};
     own->executor = (ls_executor){ls_room_info_of(room)->content, &own->activity};
     bed->workers.runners = own;
     return &own->runner;
@@ -67,7 +66,7 @@ uint64_t bed_run_workers(testbed *bed)
             continue;
         if (due_us <= bed->now_us) {
             each->runner.state = each->outcome;
-            ls_room_wake(each->room);
+            ls_room_wake(each->runner.room);
         }
         next_us = LS_MIN(next_us, due_us);
     }
@@ -80,6 +79,6 @@ void bed_kill_workers(testbed *bed, ls_runner_state how)
         each->runner.state = how;
         each->runner.fault =
             (ls_game_fault){LS_HOOK_NONE, ls_executor_frame(&each->executor), "died of SIGKILL"};
-        ls_room_wake(each->room);
+        ls_room_wake(each->runner.room);
     }
 }

@@ -149,6 +149,7 @@ static void print_json(ls_buffer *out, uint32_t count, const ls_bot_stats *stats
     ls_json_integer(out, "filled", (int64_t)stats->filled);
     ls_json_integer(out, "desyncs", (int64_t)stats->desyncs);
     ls_json_integer(out, "reconnects", (int64_t)stats->reconnects);
+    ls_json_integer(out, "longest_stall_ms", (int64_t)(stats->longest_stall_us / 1000));
     ls_json_object(out, "latency_ms");
     ls_json_integer(out, "p50", ls_bot_stats_latency_ms(stats, 50));
     ls_json_integer(out, "p99", ls_bot_stats_latency_ms(stats, 99));

@@ -1,0 +1,2 @@
+cli_sources += files('import_main.c')
+cli_needs += member
