@@ -83,6 +83,8 @@ void ls_draw_creature(const ls_screen *screen, const ls_sprite *sprite, ls_point
 void ls_draw_sprites(const ls_screen *screen);
 /* Anything but a creature, with its foot at `at`. */
 void ls_draw_prop(const ls_screen *screen, const ls_sprite *sprite, ls_point at);
+/* A door or a gate along a line of the view, [x1, y1, x2, y2]. */
+void ls_draw_door(const ls_screen *screen, const cJSON *line, bool is_gate, bool is_open);
 /* How many metres around it a sprite lights at night. */
 float ls_light_of(const ls_sprite *sprite);
 void ls_draw_sky(const ls_screen *screen);
@@ -93,6 +95,12 @@ void ls_draw_labels(const ls_screen *screen);
 void ls_draw_panel(const ls_canvas *canvas, SDL_FRect box);
 /* A key's cap, from its left edge. Gives its width. */
 float ls_draw_key(const ls_canvas *canvas, ls_point at, const char *name, SDL_Color color);
+/* The icon of a row of the list, by what its name mentions, or else by the row's kind. */
+void ls_draw_icon(const ls_canvas *canvas, ls_point centre, const cJSON *row, SDL_Color color);
+/* The quests that the player holds. */
+void ls_draw_quests(const ls_screen *screen, const cJSON *you);
+/* The line that is being said, and its choices, which take the place of the list's rows. */
+void ls_draw_conversation(ls_screen *screen, const cJSON *dialogue);
 /* What the player has and may do. */
 void ls_draw_player_panels(ls_screen *screen);
 /* The clock, the small map, the scores and the link. */

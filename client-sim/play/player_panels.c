@@ -4,6 +4,16 @@
 
 static const float HINT_S = 4, DIALOGUE_S = 8;
 
+/* A ring round the level, which closes at the next. */
+static void draw_experience(const ls_canvas *canvas, const cJSON *you)
+{
+    float from = ls_get_float(you, "level_at", 0), to = ls_get_float(you, "next_level_at", 0);
+    float share = to > from ? (ls_get_float(you, "experience", 0) - from) / (to - from) : 0;
+    if (share > 0)
+        ls_paint_arc(canvas, (ls_point){50, 50}, 27, 3, -LS_TAU / 4, LS_TAU * fminf(share, 1),
+                     LS_GOLD);
+}
+
 static void draw_health(const ls_screen *screen, const ls_sprite *own)
 {
     const ls_canvas *canvas = &screen->canvas;
@@ -81,22 +91,6 @@ static void draw_bag(const ls_screen *screen, const cJSON *you)
     }
 }
 
-static void draw_icon(const ls_canvas *canvas, ls_point c, const cJSON *row, SDL_Color color)
-{
-    if (ls_string_is(row, "kind", "npc")) {
-        ls_paint_box(canvas, (SDL_FRect){c.x - 8, c.y - 7, 16, 11}, 4, color);
-        ls_paint_polygon(
-            canvas, (ls_point[]){{c.x - 4, c.y}, {c.x + 3, c.y + 2}, {c.x - 5, c.y + 8}}, 3, color);
-    } else if (ls_string_is(row, "kind", "drop")) {
-        ls_paint_polygon(
-            canvas, (ls_point[]){{c.x, c.y - 8}, {c.x + 6, c.y}, {c.x, c.y + 8}, {c.x - 6, c.y}}, 4,
-            color);
-    } else {
-        ls_paint_arc(canvas, c, 6.5f, 1.8f, 0, LS_TAU, color);
-        ls_paint_disc(canvas, c, 3, color);
-    }
-}
-
 static void draw_row(const ls_screen *screen, SDL_FRect box, const cJSON *row)
 {
     const ls_canvas *canvas = &screen->canvas;
@@ -104,7 +98,7 @@ static void draw_row(const ls_screen *screen, SDL_FRect box, const cJSON *row)
     float middle = box.y + box.h / 2;
     SDL_Color back = ls_box_holds(box, screen->pointer) ? LS_RGB(0x394755) : LS_DARK;
     ls_paint_box(canvas, box, box.h, selected ? LS_RGB(0xf7f1df) : ls_faded(back, 0.82f));
-    draw_icon(canvas, (ls_point){box.x + 20, middle}, row, selected ? LS_RGB(0xb07d16) : LS_DIM);
+    ls_draw_icon(canvas, (ls_point){box.x + 20, middle}, row, selected ? LS_RGB(0xb07d16) : LS_DIM);
     ls_paint_text(canvas, (ls_point){box.x + 38, middle},
                   (ls_style){15, selected ? LS_DARK : LS_INK, .max_width = box.w - 50}, "%s",
                   ls_get_string(row, "name"));
@@ -182,9 +176,9 @@ static void draw_bubble(const ls_screen *screen, const ls_caption *caption, floa
     ls_paint_text(canvas, at, style, "%s", caption->text);
 }
 
-static void draw_captions(const ls_screen *screen)
+/* There is room for one dialogue, and `spoken` says that it is taken. */
+static void draw_captions(const ls_screen *screen, bool spoken)
 {
-    bool spoken = false;
     float y = 84;
     for (size_t i = 0; i < LS_MAX_CAPTIONS && screen->scene->captions[i].text[0]; i++) {
         const ls_caption *caption = &screen->scene->captions[i];
@@ -211,8 +205,13 @@ void ls_draw_player_panels(ls_screen *screen)
     const ls_sprite *own = ls_scene_own(screen->scene);
     if (own)
         draw_health(screen, own);
+    draw_experience(&screen->canvas, you);
+    ls_draw_quests(screen, you);
     draw_skills(screen, you);
     draw_bag(screen, you);
     draw_list(screen, you);
-    draw_captions(screen);
+    const cJSON *dialogue = ls_get_item(you, "dialogue");
+    draw_captions(screen, dialogue != NULL);
+    if (dialogue)
+        ls_draw_conversation(screen, dialogue);
 }

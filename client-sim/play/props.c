@@ -166,6 +166,39 @@ static void raft(const prop *it)
         block(it, 0, (float)i * 0.55f, 1.9f, 0.1f, 0x4a3524);
 }
 
+/* A door that bars no way, such as an interactable is. */
+static void doorway(const prop *it)
+{
+    block(it, 0, -0.1f, 1.2f, 1.6f, 0x4a3524);
+    block(it, 0, -0.1f, 0.9f, 1.45f, it->spent ? 0x1c232b : 0xb0753d);
+    if (!it->spent)
+        ball(it, 0.28f, 0.6f, 0.08f, 0xe2b955);
+}
+
+static void spring(const prop *it)
+{
+    ls_paint_oval(it->canvas, it->foot, 1.1f * it->metre, 0.75f * it->metre, LS_RGB(0x969da4));
+    ls_paint_oval(it->canvas, it->foot, 0.88f * it->metre, 0.55f * it->metre, LS_RGB(0x5fb4e0));
+    ball(it, 0, 0.15f + 0.08f * sinf(it->time_s * 5), 0.14f, 0xcdeaf7);
+}
+
+static void stairs(const prop *it)
+{
+    static const uint32_t steps[] = {0xb3b7b6, 0x8b9094, 0x62686e, 0x39414a};
+    for (size_t i = 0; i < LS_COUNT(steps); i++)
+        block(it, 0, -0.7f + 0.35f * (float)i, 1.5f, 0.37f, steps[i]);
+}
+
+static void spikes(const prop *it)
+{
+    for (int i = 0; i < 9; i++) {
+        int column = i % 3 - 1, row = 1 - i / 3;
+        float x = (float)column * 0.5f, y = (float)row * 0.45f;
+        facet(it, (ls_point[]){{x - .12f, y - .1f}, {x, y + .28f}, {x + .12f, y - .1f}}, 3,
+              0xc9ced2);
+    }
+}
+
 static void crate(const prop *it)
 {
     block(it, 0, -0.22f, 0.8f, 0.8f, 0x4a3524);
@@ -196,6 +229,7 @@ static const struct model {
 } models[] = {
     {"projectile", bolt, 0, 3.5f},
     {"drop coin", gem, 0.22f, 1.5f},
+    {"door gate", doorway, 0, 0},
     {"chest", chest, 0.66f, 0},
     {"flower herb plant", flower, 0.22f, 0},
     {"shrine altar statue waypoint", shrine, 0.8f, 4},
@@ -208,6 +242,10 @@ static const struct model {
     {"stall shop", stall, 1.2f, 3.5f},
     {"raft boat platform", raft, 0, 0},
     {"sign board", sign, 0.3f, 0},
+    {"spring fountain well", spring, 0, 3},
+    {"stairs", stairs, 0, 0},
+    {"spikes trap", spikes, 0, 0},
+    {"crate barrel", crate, 0.55f, 0},
     {"", crate, 0.55f, 0},
 };
 
@@ -221,27 +259,30 @@ static const struct model *model_of(const cJSON *entity)
     return &models[LS_COUNT(models) - 1];
 }
 
+/* A thing with no model is only logic, or a spot to use. */
+static bool is_unseen(const cJSON *entity)
+{
+    return (ls_string_is(entity, "kind", "gadget") ||
+            ls_string_is(entity, "kind", "interactable")) &&
+           !ls_get_item(entity, "model");
+}
+
+/* Whatever can bar the way is a gate, unless its model says what else it is. */
+static bool is_door_or_gate(const cJSON *entity)
+{
+    return (ls_get_item(entity, "barrier") || ls_get_item(entity, "opening")) &&
+           (ls_contains_any(ls_get_string(entity, "model"), "gate door") ||
+            !*model_of(entity)->words);
+}
+
 float ls_light_of(const ls_sprite *sprite)
 {
     if (ls_is_creature(sprite->json))
         return ls_get_item(sprite->json, "seat") ? 12 : 0;
-    return ls_contains_any(ls_get_string(sprite->json, "state"), "off unlit dark")
+    return is_unseen(sprite->json) ||
+                   ls_contains_any(ls_get_string(sprite->json, "state"), "off unlit dark")
                ? 0
                : model_of(sprite->json)->light_m;
-}
-
-static void gate(const ls_screen *screen, const cJSON *barrier)
-{
-    float m = screen->camera.metre;
-    ls_point from = ls_project(screen, ls_get_float_at(barrier, 0), ls_get_float_at(barrier, 1));
-    ls_point to = ls_project(screen, ls_get_float_at(barrier, 2), ls_get_float_at(barrier, 3));
-    ls_paint_line(&screen->canvas, from, to, 0.4f * m, LS_RGB(0x4a3524));
-    for (int i = 0; i <= 8; i++) {
-        float share = (float)i / 8;
-        ls_point foot = ls_shifted(from, (to.x - from.x) * share, (to.y - from.y) * share);
-        ls_paint_line(&screen->canvas, foot, ls_shifted(foot, 0, -0.55f * m), 0.26f * m,
-                      i % 2 ? LS_RGB(0xb0753d) : LS_RGB(0x8d5a2f));
-    }
 }
 
 static void twinkle(const prop *it)
@@ -259,24 +300,24 @@ static void twinkle(const prop *it)
 void ls_draw_prop(const ls_screen *screen, const ls_sprite *sprite, ls_point at)
 {
     const cJSON *json = sprite->json;
-    if (ls_get_item(json, "barrier")) {
-        gate(screen, ls_get_item(json, "barrier"));
+    const cJSON *barrier = ls_get_item(json, "barrier");
+    bool seen = !is_unseen(json);
+    if (seen && is_door_or_gate(json)) {
+        ls_draw_door(screen, barrier ? barrier : ls_get_item(json, "opening"),
+                     !ls_contains_any(ls_get_string(json, "model"), "door"), !barrier);
         return;
     }
-    /* An open way, or a gadget that is only logic. */
-    if (ls_contains_any(ls_get_string(json, "model"), "gate door") ||
-        (ls_string_is(json, "kind", "gadget") && !ls_get_item(json, "model")))
-        return;
     float m = screen->camera.metre;
     const struct model *model = model_of(json);
     prop it = {&screen->canvas, json, ls_shifted(at, 0, -sprite->shown.z * LS_HEIGHT_SCALE * m),
                m * 1.15f, (float)screen->scene->time_s + ls_noise(sprite->guid, 0, 0) * 7};
     it.spent = ls_get_bool(json, "used") || ls_string_is(json, "state", "on") ||
                ls_contains_any(ls_get_string(json, "state"), "open done mended running pulled");
-    if (model->shadow_m > 0)
+    if (seen && model->shadow_m > 0)
         ls_paint_oval(it.canvas, ls_shifted(at, 0.06f * m, 0.14f * m), model->shadow_m * m,
                       model->shadow_m * 0.45f * m, ls_faded(LS_DARK, 0.25f));
-    model->draw(&it);
+    if (seen)
+        model->draw(&it);
     if (ls_get_item(json, "effect") && !it.spent)
         twinkle(&it);
 }

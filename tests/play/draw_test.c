@@ -92,6 +92,93 @@ TEST(the_shown_rows_can_be_clicked_and_the_selected_one_stands_out)
     ck_assert_uint_gt(color_at(rows[1].x + 120, rows[1].y + 16), 0xe00000);
 }
 
+/* The picture of a view, which may be written with ' for ". */
+LS_PRINTF(1) static uint64_t picture(const char *format, ...)
+{
+    char view[1024];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(view, sizeof view, format, args);
+    va_end(args);
+    for (char *quote = view; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    ls_scene_set_map(&feed.scene, ls_bytes_of_text("{}"));
+    ls_scene_add_view(&feed.scene, 1, ls_bytes_of_text(view), true);
+    ck_assert_ptr_nonnull(feed.scene.view);
+    ls_draw(&screen);
+    return digest();
+}
+
+static void expect_all_different(const char *start, const char *const *values, size_t count)
+{
+    uint64_t seen[16];
+    for (size_t i = 0; i < count; i++) {
+        seen[i] = picture("%s%s", start, values[i]);
+        for (size_t j = 0; j < i; j++)
+            ck_assert_msg(seen[i] != seen[j], "%s looks like %s", values[i], values[j]);
+    }
+}
+
+TEST(a_thing_with_no_model_is_not_drawn)
+{
+    uint64_t bare = picture("{}");
+    ck_assert_uint_eq(picture("{'entities': [{'kind': 'interactable'}]}"), bare);
+    ck_assert_uint_eq(picture("{'entities': [{'kind': 'gadget', 'barrier': [0, -2, 0, 2]}]}"),
+                      bare);
+    ck_assert_uint_ne(picture("{'entities': [{'kind': 'interactable', 'model': 'x'}]}"), bare);
+    ck_assert_uint_ne(picture("{'entities': [{'kind': 'interactable', 'effect': 'x'}]}"), bare);
+}
+
+TEST(doors_and_gates_each_look_their_own_open_and_shut)
+{
+    static const char *const looks[] = {
+        "'hidden': true}]}",
+        "'model': 'door'}]}",
+        "'model': 'door', 'barrier': [-2, 0, 2, 0]}]}",
+        "'model': 'door', 'opening': [-2, 0, 2, 0]}]}",
+        "'model': 'gate', 'barrier': [-2, 0, 2, 0]}]}",
+        "'model': 'gate', 'opening': [-2, 0, 2, 0]}]}",
+        "'model': 'crate', 'barrier': [-2, 0, 2, 0]}]}",
+    };
+    expect_all_different("{'entities': [{'kind': 'gadget', ", looks, LS_COUNT(looks));
+}
+
+TEST(a_row_has_the_icon_that_the_table_names)
+{
+    static const char *const icons[] = {"interact'}]}}", "talk'}]}}", "item'}]}}", "big_chest'}]}}",
+                                        "key'}]}}",      "herb'}]}}", "mine'}]}}", "pray'}]}}"};
+    expect_all_different("{'you': {'list': [{'kind': 'interactable', 'shown': true, 'icon': '",
+                         icons, LS_COUNT(icons));
+}
+
+TEST(a_dialogues_choices_can_be_clicked_and_a_line_with_none_is_clicked_to_go_on)
+{
+    const SDL_FRect *rows = screen.click_areas.rows;
+    picture("{'you': {'dialogue': {'text': 'Well?', 'choices': [{'text': 'a'}, {'text': 'b', "
+            "'selected': true}]}}}");
+    ck_assert(rows[0].w > 0 && rows[1].y > rows[0].y && rows[2].w == 0);
+    ck_assert_uint_lt(color_at(rows[0].x + 200, rows[0].y + 15), 0x400000);
+    ck_assert_uint_gt(color_at(rows[1].x + 200, rows[1].y + 15), 0xe00000);
+    picture("{'you': {'dialogue': {'text': 'Well.'}}}");
+    ck_assert(rows[0].w > 0 && rows[1].w == 0);
+}
+
+TEST(quests_and_experience_are_shown_and_words_follow_the_locale)
+{
+    static const char *const yous[] = {
+        "}}",
+        "'quest_log': [{'id': 7}]}}",
+        "'quest_log': [{'name': 'Herbs'}]}}",
+        "'quest_log': [{'name': 'Herbs', 'goal': 'Pick three.'}]}}",
+        "'experience': 30, 'next_level_at': 100}}",
+        "'experience': 80, 'next_level_at': 100}}",
+    };
+    expect_all_different("{'you': {", yous, LS_COUNT(yous));
+    feed.scene.chinese = true;
+    ck_assert_uint_eq(picture("{'you': {'dialogue': {'text': 'Yes', 'text_zh': '好'}}}"),
+                      picture("{'you': {'dialogue': {'text': '好'}}}"));
+}
+
 TEST(terrain_follows_a_regions_name_and_night_darkens_it)
 {
     const char *map = "{\"regions\":[{\"name\":\"old_lake\",\"points\":[[-8,0]],\"radius\":5}]}";
@@ -117,6 +204,10 @@ static const char full_view[] =
     "{\"guid\":3,\"kind\":\"gadget\",\"model\":\"winch\",\"x\":-3,\"y\":1,\"progress\":40},"
     "{\"guid\":4,\"x\":1,\"y\":-3,\"barrier\":[0,-3,2,-3]}],"
     "\"you\":{\"guid\":1,\"items\":[{\"name\":\"Key\",\"count\":1}],"
+    "\"experience\":5,\"level_at\":1,\"next_level_at\":9,\"quest_log\":[{\"id\":1,\"goal\":\"Go\"}]"
+    ","
+    "\"dialogue\":{\"speaker\":\"A\",\"text\":\"B\",\"choices\":[{\"text\":\"C\",\"selected\":true}"
+    "]},"
     "\"skills\":[{\"name\":\"mend\",\"cooldown_frames\":9,\"wait_frames\":3}],"
     "\"list\":[{\"guid\":3,\"name\":\"Mend\",\"shown\":true,\"selected\":true}],"
     "\"cues\":[{\"frame\":9,\"kind\":\"dialogue\",\"text\":\"Hello\",\"subject\":2}]}}";

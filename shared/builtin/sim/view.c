@@ -90,7 +90,7 @@ void ls_write_point(ls_buffer *json, const char *key, ls_vec point)
     ls_json_end_array(json);
 }
 
-static void write_segment(ls_buffer *json, const char *key, ls_vec from, ls_vec to)
+void ls_write_segment(ls_buffer *json, const char *key, ls_vec from, ls_vec to)
 {
     ls_json_array(json, key);
     ls_json_fixed(json, NULL, from.x);
@@ -141,7 +141,7 @@ static void write_parts(const ls_sim *sim, int32_t seat, const ls_entity *entity
     if (loot)
         ls_json_integer(json, "count", loot->count);
     if (barrier)
-        write_segment(json, "barrier", barrier->from, barrier->to);
+        ls_write_segment(json, "barrier", barrier->from, barrier->to);
 }
 
 void ls_write_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json)
@@ -315,10 +315,10 @@ void ls_write_map(const ls_sim *sim, ls_buffer *json)
 {
     ls_json_object(json, NULL);
     ls_json_string(json, "world", ls_text(sim->pack, sim->world->name));
-    write_segment(json, "bounds", sim->world->low, sim->world->high);
+    ls_write_segment(json, "bounds", sim->world->low, sim->world->high);
     ls_json_array(json, "walls");
     LS_EACH_IN(sim->pack, wall, sim->world->walls, wall) {
-        write_segment(json, NULL, wall->from, wall->to);
+        ls_write_segment(json, NULL, wall->from, wall->to);
     }
     ls_json_end_array(json);
     ls_world_map(sim, json);

@@ -19,6 +19,9 @@ ls_look ls_look_of_row(const ls_sim *sim, int32_t seat, const ls_entity *entity)
 /* As [x, y]. */
 void ls_write_point(ls_buffer *json, const char *key, ls_vec point);
 
+/* As [x1, y1, x2, y2]. */
+void ls_write_segment(ls_buffer *json, const char *key, ls_vec from, ls_vec to);
+
 /* Each adds members to an open object. */
 void ls_write_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json);
 void ls_write_belongings(const ls_sim *sim, const ls_entity *holder, ls_buffer *json);

@@ -50,8 +50,10 @@ void ls_write_quests(const ls_sim *sim, const ls_entity *holder, ls_buffer *json
     }
     ls_json_end_array(json);
     ls_json_integer(json, "experience", ls_experience_of(sim, seat));
-    if (ls_next_level(sim, seat))
-        ls_json_integer(json, "next_level_at", ls_next_level(sim, seat)->experience);
+    if (!ls_next_level(sim, seat))
+        return;
+    ls_json_integer(json, "level_at", ls_next_level(sim, seat)[-1].experience); /* row 0 has 0 */
+    ls_json_integer(json, "next_level_at", ls_next_level(sim, seat)->experience);
 }
 
 void ls_write_conversation(const ls_sim *sim, int32_t seat, ls_buffer *json)

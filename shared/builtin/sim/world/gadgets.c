@@ -101,6 +101,12 @@ static const ls_plugin_def *choice_of(ls_sim *sim, ls_entity *entity)
     return NULL;
 }
 
+ls_barrier ls_barrier_across(const ls_entity *entity, ls_fixed half_width)
+{
+    return (ls_barrier){ls_ahead(entity->at, entity->facing + LS_DEGREES(90), half_width),
+                        ls_ahead(entity->at, entity->facing - LS_DEGREES(90), half_width)};
+}
+
 static void place(ls_sim *sim, ls_entity *entity, const ls_gadget *gadget)
 {
     ls_vec at = gadget->home;
@@ -117,9 +123,7 @@ static void place(ls_sim *sim, ls_entity *entity, const ls_gadget *gadget)
     }
     entity->at = at;
     if (half_width)
-        *LS_ATTACH(sim, barrier, entity) =
-            (ls_barrier){ls_ahead(at, entity->facing + LS_DEGREES(90), half_width),
-                         ls_ahead(at, entity->facing - LS_DEGREES(90), half_width)};
+        *LS_ATTACH(sim, barrier, entity) = ls_barrier_across(entity, half_width);
     else
         ls_row_drop(sim, LS_STATE_barrier, LS_SLOT_OF(sim, entity, entity));
 }

@@ -23,6 +23,9 @@ int32_t ls_gadget_progress(const ls_pack *pack, const ls_template_def *def, cons
 /* True while it is advancing some gadget's progress. */
 bool ls_is_at_work(const ls_sim *sim, const ls_entity *worker);
 
+/* The line across its facing that a blocker of that half width stands on. */
+ls_barrier ls_barrier_across(const ls_entity *entity, ls_fixed half_width);
+
 void ls_gadget_spawned(ls_sim *sim, ls_entity *entity);
 /* Makes its option, blocker, timers and place follow from its state and memory. */
 void ls_gadget_refresh(ls_sim *sim, ls_entity *entity);

@@ -174,6 +174,18 @@ static void view_detail(const ls_detail_def *detail, ls_vec viewer, ls_vec at, l
         ls_json_bool(json, "hidden", true);
 }
 
+/* Where a gadget that does not block the way now would do so. */
+static void view_opening(const ls_sim *sim, const ls_entity *entity, ls_buffer *json)
+{
+    LS_EACH_IN(sim->pack, plugin, ls_template_of(sim, entity)->plugins, plugin) {
+        if (plugin->kind != LS_PLUGIN_blocker)
+            continue;
+        ls_barrier line = ls_barrier_across(entity, plugin->radius);
+        ls_write_segment(json, "opening", line.from, line.to);
+        return;
+    }
+}
+
 void ls_world_view_entity(const ls_sim *sim, int32_t seat, const ls_entity *entity, ls_buffer *json)
 {
     const ls_pack *pack = sim->pack;
@@ -183,6 +195,8 @@ void ls_world_view_entity(const ls_sim *sim, int32_t seat, const ls_entity *enti
     if (!gadget)
         return;
     write_name(pack, "state", ls_gadget_state_name(pack, def, gadget->state_index), json);
+    if (!LS_PART(sim, barrier, entity))
+        view_opening(sim, entity, json);
     if (ls_gadget_progress(pack, def, gadget->memory) >= 0)
         ls_json_integer(json, "progress", ls_gadget_progress(pack, def, gadget->memory));
     if (ls_entity_of(sim, gadget->worker))

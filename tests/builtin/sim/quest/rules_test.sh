@@ -25,6 +25,8 @@ test_a_closed_door_hides_what_is_behind_it_but_not_itself() {
     done
     run 'give key 1' 'press interact' 'show list'
     expect '[.rows[].guid] == [2]'
+    run 'show entity 1'
+    expect '.barrier == null and .opening == [1, 2, 1, -2]'
 }
 
 test_what_hangs_on_a_wall_is_listed() {
@@ -66,6 +68,25 @@ test_content_asks_for_rules_2_by_its_settings_or_by_using_them() {
         expect_json out '.[0].rows == []'
         rm "content/${file%%:*}"
     done
+}
+
+# visit RULES COMMAND...: plays on from the save, by those rules.
+visit() {
+    content settings.json <<<"{\"rules\": $1}"
+    printf '%s\n' "${@:2}" >script
+    expect_status 0 lockstep sandbox --json --content content --world w --save progress script
+}
+
+test_each_rules_open_the_others_saves_and_rules_1_keep_what_they_do_not_know() {
+    write_alone
+    visit 1 'level 4' 'tp -9 0'
+    [[ $(od -An -j4 -N1 -tu1 progress) -eq 1 ]]
+    visit 2 'show player' 'quest 3 complete' 'tp -5 0'
+    expect_json out '.[0] | .level == 4 and .x == 0'
+    visit 1 'show player'
+    expect_json out '.[0] | .completed == [] and .x == 0'
+    visit 2 'show player'
+    expect_json out '.[0] | .level == 4 and .completed == [3] and .x == -5'
 }
 
 test_a_snapshot_of_rules_1_is_still_shown_by_field() {
