@@ -81,6 +81,9 @@ static void read_measure(const ls_scope *scope, ls_object *from, const ls_node *
     case LS_CONDITION_completed:
         def->number = ls_as_quest(compiler, node, LS_NAMES_QUEST, false);
         return;
+    case LS_CONDITION_inside:
+        def->region = ls_as_region(scope, node);
+        return;
     case LS_CONDITION_level:
         def->min = ls_as_int(node, 0, LS_MAX_LEVEL, 1);
         return;

@@ -21,7 +21,8 @@ typedef struct action_call {
     ls_sim *sim;
     const ls_blueprint_run *run;
     const ls_action_def *action;
-    int32_t next; /* the number of the one to follow */
+    int32_t next;           /* the number of the one to follow */
+    const ls_entity *actor; /* as the action began; or NULL */
 } action_call;
 
 static void do_if(action_call *it)
@@ -161,7 +162,7 @@ static ls_entity_message message_of(const ls_action_def *action)
 static void deliver(const action_call *it, ls_entity *target)
 {
     ls_entity_message message = message_of(it->action);
-    ls_deliver_message(it->sim, &message, target, ls_entity_of(it->sim, it->run->actor));
+    ls_deliver_message(it->sim, &message, target, it->actor);
 }
 
 static void do_state(action_call *it)
@@ -356,7 +357,7 @@ static void change_health(const action_call *it, ls_entity *target)
 {
     ls_sim *sim = it->sim;
     bool is_player = ls_seat_of(sim, target) >= 0;
-    const ls_entity *by = is_player ? NULL : ls_entity_of(sim, it->run->actor);
+    const ls_entity *by = is_player ? NULL : it->actor;
     int32_t asleep = target->asleep;
     target->asleep = asleep && is_player;
     (it->action->kind == LS_ACTION_damage ? ls_damage : ls_heal)(sim, target, by,
@@ -377,7 +378,7 @@ static void do_heal(action_call *it)
 static void do_cue(action_call *it)
 {
     const ls_entity *subject = ls_entity_of(it->sim, it->run->subject);
-    int32_t seat = ls_seat_of(it->sim, ls_entity_of(it->sim, it->run->actor));
+    int32_t seat = ls_seat_of(it->sim, it->actor);
     if (it->action->all || seat >= 0)
         ls_show(it->sim, (ls_cue_note){.kind = it->action->name,
                                        .text = it->action->text,
@@ -412,6 +413,7 @@ void ls_perform(ls_sim *sim, const ls_blueprint_run *run, int32_t next)
     for (action_call it = {sim, run, NULL, next};
          it.next < LS_MIN(actions.count, LS_MAX_ACTIONS);) {
         it.action = &sim->pack->action[actions.first + it.next++];
+        it.actor = ls_entity_of(sim, run->actor);
         functions[it.action->kind](&it);
     }
     for (int32_t slot = first_sent; slot < sim->slots[LS_STATE_sim_event].end; slot++)

@@ -76,6 +76,8 @@ static int32_t measure(const ls_sim *sim, const ls_condition_def *condition,
         return actor ? sim->creature[LS_SLOT_OF(sim, entity, actor)].level : 0;
     case LS_CONDITION_players_in:
         return ls_players_in(sim, condition->region);
+    case LS_CONDITION_inside:
+        return actor && ls_region_reaches(sim->pack, condition->region, actor->at, 0);
     case LS_CONDITION_alive:
         return ls_set_alive(sim, condition->variable);
     case LS_CONDITION_chance:

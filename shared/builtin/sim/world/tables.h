@@ -28,7 +28,7 @@ typedef enum ls_tier { LS_UNLOADED, LS_VISIBLE, LS_ACTIVE } ls_tier;
     X(variable) X(state) X(active) X(finished) X(time) X(weather) X(item) X(quest) X(level) \
     X(players_in) X(alive) X(chance) \
     /* Since rules 2. */ \
-    X(completed)
+    X(completed) X(inside)
 #define LS_ACTIONS(X) \
     X(if) X(wait) X(set) X(add) X(state) X(destroy) X(spawn) X(remove) X(activate) X(deactivate) \
     X(finish) X(checkpoint) X(reset) X(timer) X(stop_timer) X(reward) X(quest) X(cue) X(send) \

@@ -78,6 +78,15 @@ test_teleport_moves_the_player_everyone_or_a_target() {
     expect '.x == -3'
 }
 
+test_inside_asks_where_that_player_is_and_not_where_others_are() {
+    options --players 2
+    on_use '{"if": {"inside": "near"}, "then": {"give": 1}}' '"regions": {"near": {"at": [0, 0], "radius": 0.5}}'
+    run 'press interact' 'show player'
+    expect '.bag == {"1": 1}'
+    run 'use 1' 'tp 1 1' 'press interact' 'show player'
+    expect '.bag == {}'
+}
+
 test_a_trap_hurts_and_a_spring_heals() {
     content worlds.json <<'END'
 {"empty": {"regions": {"trap": {"at": [5, 0], "radius": 1}, "spring": {"at": [9, 0], "radius": 1}}, "logic": [

@@ -15,7 +15,7 @@ meet_the_healer() {
 END
     content worlds.json <<'END'
 {"empty": {"groups": {"hut": {
-  "entities": [{"guid": 1, "template": "hermit", "at": [1, 0], "with": {"name": "Mei", "npc": {"dialogue": "healer"}}}],
+  "entities": [{"guid": 1, "template": "hermit", "at": [1, 0], "with": {"name": "Ada", "npc": {"dialogue": "healer"}}}],
   "logic": [{"on": "accepted", "entity": 1, "do": {"quest": 7}},
             {"on": "handed_in", "do": [{"take": 5, "count": 3}, {"complete": 7}]}]}}}}
 END
@@ -24,15 +24,15 @@ END
 
 test_lines_follow_one_another_each_with_its_speaker_and_the_choices_come_last() {
     meet_the_healer
-    expect '.dialogue == {"name": "healer", "line": 1, "lines": 3, "speaker": "Mei", "text": "My shelves are bare.", "choices": []}'
+    expect '.dialogue == {"name": "healer", "line": 1, "lines": 3, "speaker": "Ada", "text": "My shelves are bare.", "choices": []}'
     run 'press interact' 'show dialogue'
     expect '.text == "Cat: Miaow."'
     run 'press interact' 'press next' 'show dialogue'
-    expect '.text == "Mei: Will you help?\n 1 Yes.\n>2 Why?\n 3 No."'
+    expect '.text == "Ada: Will you help?\n 1 Yes.\n>2 Why?\n 3 No."'
     run 'show list'
     expect '.rows == []'
     run 'press row4' 'press interact' 'show dialogue'
-    expect '.text == "Mei: Fever."'
+    expect '.text == "Ada: Fever."'
     run 'press interact' 'show dialogue'
     expect '.dialogue == null'
     run 'show cues'
@@ -42,11 +42,11 @@ test_lines_follow_one_another_each_with_its_speaker_and_the_choices_come_last() 
 test_an_npc_says_what_fits_the_quest_and_a_choice_raises_its_event() {
     meet_the_healer
     run 'press interact' 'press interact' 'press row1' 'press interact' 'show dialogue'
-    expect '.text == "Mei: Found any?\n>1 Not yet."'
+    expect '.text == "Ada: Found any?\n>1 Not yet."'
     run 'give flower 3' 'press row1' 'show player'
     expect '.completed == [7] and .bag == {}'
     run 'press interact' 'show dialogue'
-    expect '.text == "Mei: Thank you again."'
+    expect '.text == "Ada: Thank you again."'
 }
 
 test_each_player_has_their_own_conversation() {

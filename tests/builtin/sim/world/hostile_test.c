@@ -35,7 +35,8 @@ static void alter(const ls_layout *layout, int32_t *words)
 static void alter_pack(void)
 {
 #define ROW_OF(name, FIELDS) LS_PACK_##name,
-    static const ls_pack_table tables[] = {LS_WORLD_PACK_TABLES(ROW_OF)};
+    static const ls_pack_table tables[] = {LS_WORLD_PACK_TABLES(ROW_OF)
+                                               LS_QUEST_PACK_TABLES(ROW_OF)};
     ls_pack_table table = tables[roll(LS_COUNT(tables))];
     const ls_layout *layout = &ls_pack_layouts[table];
     if (sim->pack->count[table] > 1)
@@ -46,11 +47,13 @@ static void alter_pack(void)
 static void alter_state(void)
 {
 #define SLOTS_OF(name, FIELDS, storage, schema_name) LS_STATE_##name,
-    static const ls_state_table tables[] = {LS_WORLD_STATE_TABLES(SLOTS_OF)};
+    static const ls_state_table tables[] = {LS_WORLD_STATE_TABLES(SLOTS_OF) LS_QUEST_STATE_TABLES(
+        SLOTS_OF) LS_REPEAT_STATE_TABLES(SLOTS_OF)};
     ls_state_table table = tables[roll(LS_COUNT(tables))];
     const ls_layout *layout = &ls_state_layouts[table];
     int32_t slot = roll(LS_MIN(sim->slots[table].capacity, 48)), row[64];
-    if (ls_state_storage[table] == LS_STORE_PART && !LS_ROW(sim, entity, slot))
+    if (sim->slots[table].capacity == 0 ||
+        (ls_state_storage[table] == LS_STORE_PART && !LS_ROW(sim, entity, slot)))
         return;
     size_t size = layout->words * sizeof *row;
     ls_world_state world_state = *sim->world_state;
@@ -64,16 +67,18 @@ static void alter_state(void)
     }
 }
 
-static void tour(void)
+static void tour(bool hollow)
 {
-    static const char *const stops[] = {"tp 100 60", "tp 0 0",   "tp 85 28",
-                                        "tp -9 48",  "tp 90 -4", "tp 130 55"};
+    static const char *const stops[][6] = {
+        {"tp 100 60", "tp 0 0", "tp 85 28", "tp -9 48", "tp 90 -4", "tp 130 55"},
+        {"tp 11 21", "tp 12 21", "tp 30 31", "tp 55.5 30", "tp 61 36", "tp 53 12"}};
     static const char *const orders[] = {
-        "time 22:00",       "weather rain",     "group sluice reset",     "show group sluice",
-        "damage 900315 99", "damage 900401 99", "group market deactivate"};
+        "time 22:00",       "weather rain",     "group sluice reset",      "show group sluice",
+        "damage 900315 99", "damage 900401 99", "group market deactivate", "quest 900001",
+        "experience 500",   "group crypt reset"};
     ls_bot_memory memory = {0};
-    for (size_t i = 0; i < LS_COUNT(stops); i++) {
-        try_as(0, "%s", stops[i]);
+    for (size_t i = 0; i < LS_COUNT(stops[0]); i++) {
+        try_as(0, "%s", stops[hollow][i]);
         press(0, LS_INPUT_INTERACT);
         try_as(0, "%s", orders[roll(LS_COUNT(orders))]);
         held[1] = ls_builtin_game()->bot_input(sim, 1, &memory);
@@ -100,14 +105,14 @@ TEST(a_loop_that_works_on_many_entities_is_cut_off_after_a_few_turns)
                        "runaway loop cut off in group g");
 }
 
-TEST(any_allowed_values_are_harmless_and_stay_allowed)
+TEST_EACH(any_allowed_values_are_harmless_and_stay_allowed, 2)
 {
     const ls_game *game = ls_builtin_game();
     ck_assert_str_eq(compile(), "");
     for (int round = 0; round < ROUNDS; round++) {
         dice = ls_random_seeded(round);
         ls_error error;
-        ls_setup setup = {round, 2, LS_HZ, game->rules, "valley", compiled_pack()};
+        ls_setup setup = {round, 2, LS_HZ, game->rules, _i ? "hollow" : "valley", compiled_pack()};
         sim = game->create(&setup, ls_error_sink(&error));
         join(0);
         join(1);
@@ -115,7 +120,7 @@ TEST(any_allowed_values_are_harmless_and_stay_allowed)
             alter_pack();
             alter_state();
         }
-        tour();
+        tour(_i);
         ls_buffer out = {0};
         game->save(sim, ls_buffer_sink(&out));
         ck_assert_msg(game->load(sim, ls_buffer_bytes(&out)),

@@ -1,4 +1,4 @@
-/* The shipped level, played through the game's interface alone. */
+/* The shipped levels, played through the game's interface alone. */
 #include <stdio.h>
 
 #include "../fixture.h"
@@ -21,17 +21,35 @@ static void step_bots(uint32_t seats, ls_bot_memory *memories)
     step(1);
 }
 
-TEST_EACH(bots_play_it_to_the_end, LS_COUNT(parties))
+static void expect_bots_to_win(const char *world, uint32_t seats, uint64_t seed)
 {
     static ls_bot_memory memories[LS_MAX_SEATS];
-    start("valley", parties[_i]);
-    for (uint32_t seat = 0; seat < parties[_i]; seat++)
-        memories[seat].seed = _i + 1;
+    start(world, seats);
+    for (uint32_t seat = 0; seat < seats; seat++)
+        memories[seat].seed = seed;
     while (!ls_builtin_game()->over(sim) && ls_now(sim) < MOST_FRAMES)
-        step_bots(parties[_i], memories);
+        step_bots(seats, memories);
     ck_assert_str_eq(ls_text(sim->pack, sim->status->outcome), "victory");
-    ck_assert_str_eq(text_at(run("show group sluice"), "status"), "finished");
     ck_assert_uint_eq(sim->status->refused, 0);
+}
+
+TEST_EACH(bots_play_the_valley_to_the_end, LS_COUNT(parties))
+{
+    expect_bots_to_win("valley", parties[_i], _i + 1);
+    ck_assert_str_eq(text_at(run("show group sluice"), "status"), "finished");
+}
+
+TEST_EACH(bots_finish_the_hollows_quest_chain, 2 * LS_COUNT(parties))
+{
+    expect_bots_to_win("hollow", parties[_i / 2], _i + 1);
+    ck_assert_str_eq(text_at(run("show group crypt"), "status"), "finished");
+    int32_t seat = 0;
+    while (seat < sim->seats - 1 && !json_at(run_as(seat, "show player"), "completed.2"))
+        seat++;
+    const cJSON *winner = run_as(seat, "show player");
+    ck_assert_int_eq(cJSON_GetArraySize(json_at(winner, "completed")), 3);
+    ck_assert_int_ge(number_at(winner, "level"), 3);
+    ck_assert_ptr_null(json_at(winner, "bag.900003"));
 }
 
 static double goal_x(int32_t seat)
@@ -57,12 +75,13 @@ TEST(a_bots_goal_is_the_first_that_is_still_open_to_it)
     ck_assert_double_eq(goal_x(0), 5);
 }
 
-TEST(a_match_loaded_from_any_frame_goes_on_the_same)
+TEST_EACH(a_match_loaded_from_any_frame_goes_on_the_same, 2)
 {
     static ls_bot_memory memories[LS_MAX_SEATS];
     const ls_game *game = ls_builtin_game();
-    start("valley", 4);
-    ls_sim *twin = create_match("valley", 4, 99);
+    const char *world = _i ? "hollow" : "valley";
+    start(world, 4);
+    ls_sim *twin = create_match(world, 4, 99);
     ls_buffer snapshot = {0};
     while (!game->over(sim) && ls_now(sim) < MOST_FRAMES) {
         if (ls_now(sim) % 7 == 1) {
