@@ -16,5 +16,6 @@ record arena --world arena --seats 10 --frames 1800 --snapshot-every 800 --check
 record valley --world valley --seats 4 --frames 9000 --snapshot-every 1000 --checksum-every 30
 record valley-alone --world valley --seats 1 --seed 2 --frames 9000 --snapshot-every 2000 \
     --checksum-every 60
+record hollow --world hollow --seats 3 --frames 9000 --snapshot-every 500 --checksum-every 30
 "$build/tests/golden/verify" ./*.lsr >checksums.txt
 cat checksums.txt
