@@ -5,7 +5,7 @@ source "$LOCKSTEP_SOURCE/tests/support/script.sh"
 
 # A block after a line such as "`crypt/worlds.json`:" is that file; a console block is a transcript.
 write_the_guides_files() {
-    mkdir -p crypt/groups
+    mkdir -p crypt/groups garden
     awk '/^`[^`]+`:$/ { next_file = substr($0, 2, length($0) - 3) }
         /^```console/ { next_file = "transcript" }
         /^```/ { file = next_file; next_file = ""; next }
@@ -24,6 +24,17 @@ test_its_commands_answer_as_it_shows() {
         fi
     done <transcript
     expect_text out "the match is over"
+}
+
+test_bots_finish_its_levels() {
+    write_the_guides_files
+    local level
+    for level in crypt garden; do
+        "$LOCKSTEP_BIN/../tests/replay/rehearse" --content "$LOCKSTEP_SOURCE/configs/content" \
+            --content $level --world $level --seats 1 --frames 9000 >match.lsr
+        expect_status 0 lockstep replay info --json match.lsr
+        expect_json out '.[0].ending.outcome == "victory"'
+    done
 }
 
 # The JSON block of docs/worlds.md that has this text in it.
