@@ -142,8 +142,8 @@ static ls_content_folders content_folders_of(ls_words *paths)
 {
     bool own = strcmp(paths->at[paths->count - 1], "builtin") != 0;
     ls_shipped_resolve_content(paths);
-    return (ls_content_folders){paths, ls_game_content, ls_content_notes, ls_content_noted_worlds,
-                                own ? ls_content_edit_note : NULL};
+    return (ls_content_folders){paths, ls_game_content_noting, ls_content_notes,
+                                ls_content_noted_worlds, own ? ls_content_edit_note : NULL};
 }
 
 static bool start_admin(program *server, ls_error *error)

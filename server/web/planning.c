@@ -1,55 +1,12 @@
 /* The requests of the world map, which follows the designers' files. */
-#include <dirent.h>
-#include <string.h>
-#include <sys/stat.h>
-
 #include "base/json.h"
 #include "web/request.h"
 
-enum { MAX_FOLDER_DEPTH = 8 };
-
-/* Changes when a file at or under `path` is added, removed or written. Hidden ones do not count. */
-static uint64_t stamp_of_path(const char *path, int depth)
+static void compile_draft(ls_draft *draft, const ls_content_folders *folders, const ls_game *game)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return 0;
-    uint64_t stamp = ls_hash(ls_bytes_of_text(path), 0);
-    if (!S_ISDIR(status.st_mode)) {
-        const int64_t facts[] = {status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-        return ls_hash((ls_bytes){(const uint8_t *)facts, sizeof facts}, stamp);
-    }
-    DIR *folder = depth < MAX_FOLDER_DEPTH ? opendir(path) : NULL;
-    if (!folder)
-        return stamp;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (entry->d_name[0] == '.')
-            continue;
-        ls_buffer inner = {0};
-        ls_print(&inner, "%s/%s", path, entry->d_name);
-        stamp += stamp_of_path(ls_buffer_text(&inner), depth + 1);
-        ls_buffer_free(&inner);
-    }
-    closedir(folder);
-    return stamp;
-}
-
-static uint64_t stamp_of(const ls_words *paths)
-{
-    uint64_t stamp = 0;
-    for (size_t i = 0; i < paths->count; i++)
-        stamp += stamp_of_path(paths->at[i], 0);
-    return stamp;
-}
-
-static void update_draft(ls_draft *draft, const ls_content_folders *folders, const ls_game *game)
-{
-    uint64_t stamp = stamp_of(folders->paths);
-    if (stamp == draft->stamp)
-        return;
-    draft->stamp = stamp;
+    ls_sources_free(&draft->sources);
     ls_buffer_clear(&draft->report);
-    ls_content *content = folders->compile(game, folders->paths, &draft->report);
+    ls_content *content = folders->compile(game, folders->paths, &draft->report, &draft->sources);
     draft->stale = !content;
     if (content) {
         ls_content_release(draft->content);
@@ -57,24 +14,32 @@ static void update_draft(ls_draft *draft, const ls_content_folders *folders, con
     }
 }
 
-void ls_draft_free(ls_draft *draft)
-{
-    ls_content_release(draft->content);
-    ls_buffer_free(&draft->report);
-}
-
-bool ls_plan_map(ls_page_request *request)
+/* Gives the request the newest content that has no errors. */
+static void take_draft(ls_page_request *request)
 {
     ls_draft *draft = request->draft;
-    if (request->config->folders.paths)
-        update_draft(draft, &request->config->folders, request->content->game);
+    const ls_content_folders *folders = &request->config->folders;
+    if (folders->paths && (draft->sources.count == 0 || ls_sources_changed(&draft->sources)))
+        compile_draft(draft, folders, request->content->game);
     if (draft->content) {
         ls_content_release(request->content);
         request->content = ls_content_retain(draft->content);
         request->header.content = draft->content->digest;
     }
-    ls_json_text(&request->json, "report", ls_buffer_bytes(&draft->report));
-    ls_json_bool(&request->json, "stale", draft->stale);
+}
+
+void ls_draft_free(ls_draft *draft)
+{
+    ls_content_release(draft->content);
+    ls_sources_free(&draft->sources);
+    ls_buffer_free(&draft->report);
+}
+
+bool ls_plan_map(ls_page_request *request)
+{
+    take_draft(request);
+    ls_json_text(&request->json, "report", ls_buffer_bytes(&request->draft->report));
+    ls_json_bool(&request->json, "stale", request->draft->stale);
     return ls_draw_map(request);
 }
 
@@ -82,12 +47,14 @@ bool ls_plan_notes(ls_page_request *request)
 {
     const ls_content_folders *folders = &request->config->folders;
     ls_buffer *json = &request->json;
+    take_draft(request);
+    const ls_digest *digest = &request->content->digest;
+    uint64_t stamp = ls_hash((ls_bytes){digest->bytes, sizeof digest->bytes},
+                             ls_hash(ls_buffer_bytes(&request->draft->report), 0));
     ls_json_string(json, "world", request->header.world);
-    if (!folders->paths) {
-        ls_json_string(json, "stamp", ls_hex256(request->content->digest.bytes).text);
+    ls_json_string(json, "stamp", ls_hex64(stamp).text);
+    if (!folders->paths)
         return true;
-    }
-    ls_json_string(json, "stamp", ls_hex64(stamp_of(folders->paths)).text);
     ls_json_bool(json, "writable", folders->edit_note != NULL);
     ls_buffer worlds = {0}, notes = {0};
     folders->noted_worlds(folders->paths, &worlds);

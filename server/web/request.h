@@ -16,7 +16,7 @@ typedef struct ls_replay_cursor {
 
 /* The content as its files are now, which no room sees until `reload`. Only requests touch it. */
 typedef struct ls_draft {
-    uint64_t stamp;      /* of the files when they were last compiled */
+    ls_sources sources;
     ls_content *content; /* the last that had no errors, or NULL */
     bool stale;          /* the files have errors, so `content` is older than they are */
     ls_buffer report;

@@ -115,8 +115,7 @@ static void queue_request(const ls_api_call *call, ls_page_request wanted, const
                           ls_bytes data)
 {
     ls_web *web = call->context;
-    bool files_only = wanted.run == ls_list_desyncs || wanted.run == ls_plan_notes ||
-                      wanted.run == ls_plan_edit_note;
+    bool files_only = wanted.run == ls_list_desyncs || wanted.run == ls_plan_edit_note;
     ls_work_queue *queue = files_only ? &web->listings : &web->queue;
     if (queue->count >= MAX_QUEUED_REQUESTS) {
         ls_http_fail(call->request, 503, "too many maps and replays are being read; try again");

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "admin/api.h"
+#include "document/sources.h"
 
 typedef struct ls_web ls_web;
 
@@ -10,8 +11,9 @@ typedef struct ls_web ls_web;
  * builtin/content/world/notes.h has the contract of the last three. */
 typedef struct ls_content_folders {
     const ls_words *paths;
-    /* Gives the content or NULL, and appends its faults and warnings, one a line. */
-    ls_content *(*compile)(const ls_game *game, const ls_words *paths, ls_buffer *report);
+    /* Gives the content or NULL, its faults and warnings, one a line, and what it has read. */
+    ls_content *(*compile)(const ls_game *game, const ls_words *paths, ls_buffer *report,
+                           ls_sources *sources);
     bool (*notes)(const ls_words *paths, const char *world, ls_buffer *json, ls_error *error);
     void (*noted_worlds)(const ls_words *paths, ls_buffer *json);
     /* NULL if nothing may be written. */

@@ -106,22 +106,24 @@ export function showWorld(visit) {
 
   /** @type {Plan | undefined} */
   let plan;
-  let seen = { world: '', stamp: '' };
+  /** @type {NotesAnswer | undefined} */
+  let shown;
   const refresh = visit.poll(FOLLOW_PAUSE_MS, async (requests) => {
+    const how = { query: { world: visit.chosen('world') }, limitMs: LIMIT_MS.long };
     /** @type {NotesAnswer} */
-    const answer = await requests.get('pages/notes', { query: { world: visit.chosen('world') } });
-    const other = answer.world !== seen.world;
-    if (plan && !other && answer.stamp === seen.stamp) return;
-    if (!other) editor.show(answer);
-    plan = await planOf(requests, answer.world);
-    seen = answer;
+    const answer = await requests.get('pages/notes', how);
+    if (JSON.stringify(answer) === JSON.stringify(shown)) return true;
+    const other = answer.world !== shown?.world;
+    if (!plan || other || answer.stamp !== shown?.stamp)
+      plan = await planOf(requests, answer.world);
+    shown = answer;
     if (!plan.map) {
       visit.main.className = '';
       visit.main.replaceChildren(undrawable());
       return false;
     }
-    if (other) editor.show(answer);
-    chart.setMap(plan.map, other);
+    editor.show(answer);
+    if (chart.map !== plan.map) chart.setMap(plan.map, other);
     tools.hidden = !answer.writable;
     offerWorlds(menu, plan, answer);
     fill(said, ...factsOf(plan, editor.notes.size));
@@ -129,7 +131,7 @@ export function showWorld(visit) {
     return true;
   });
   editor.onsaved = () => {
-    seen.stamp = '';
+    if (shown) shown = { ...shown, notes: undefined }; // so that the next answer is taken
     refresh();
   };
 }
