@@ -24,7 +24,7 @@ int32_t ls_override_interactable(ls_compiler *compiler, int32_t row, const ls_no
 /* The number that is its name, or 0. */
 int32_t ls_id_of_definition(const ls_definition *definition);
 /* Words that players read, which stay as they are even if they look like a number. */
-ls_name ls_as_wording(ls_compiler *compiler, const ls_node *node, const char *otherwise);
+ls_name ls_as_wording(ls_compiler *compiler, const ls_node *cell, const char *otherwise);
 /* Warns of each of `keys`, which is "one|two", that the object sets to other than 0 or its default.
  * `why` ends the sentence "KEY has no effect": "without an item". */
 void ls_warn_of_idle_keys(const ls_node *object, const char *keys, const char *why);

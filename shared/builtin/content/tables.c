@@ -265,7 +265,7 @@ static bool says_nothing(const ls_node *member)
     static const char defaults[] =
         "item_count=1|vanish_seconds=1|pierces=false|monster_radius=4|monster_seconds=1800|"
         "monster_count=1|npc_radius=4|npc_seconds=1800|npc_count=1|summon_radius=4|"
-        "summon_seconds=1800|summon_count=1";
+        "summon_seconds=1800|summon_count=1|speed=15|arc=120|width=1|reach_up=2.5";
     char setting[64];
     snprintf(setting, sizeof setting, "%s=%s", member->key,
              member->kind == LS_NODE_CELL ? ls_as_id(member, "") : member->text);
