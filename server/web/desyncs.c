@@ -1,4 +1,5 @@
-/* Lists the reports of desyncs. Room ids sort by age, so the newest is the last. */
+/* Lists the reports of desyncs, from the data folder or from a fleet's database.
+ * Room ids sort by age, so the newest is the last. */
 #include <cJSON.h>
 #include <string.h>
 #include <strings.h>
@@ -7,9 +8,12 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "store/shared_files.h"
 #include "web/request.h"
 
-enum { MAX_REPORT_FILE_BYTES = 16 << 20, MAX_SEARCHED_ROOMS = 2000 };
+enum { MAX_REPORT_FILE_BYTES = 16 << 20 };
+/* By one request. In a fleet, results wait behind it for the database. */
+enum { MAX_SEARCHED_ROOMS = 2000, MAX_SEARCHED_SHARED_ROOMS = 100 };
 
 typedef struct room_list {
     char (*ids)[LS_ROOM_ID_BYTES];
@@ -21,6 +25,38 @@ static void add_room(void *context, const char *room)
     room_list *rooms = context;
     rooms->ids = ls_grow(rooms->ids, &rooms->capacity, rooms->count + 1, sizeof *rooms->ids);
     ls_text_copy(rooms->ids[rooms->count++], LS_ROOM_ID_BYTES, room);
+}
+
+/* Those that have reports, oldest first. */
+static room_list list_rooms(const ls_page_request *request)
+{
+    room_list rooms = {0};
+    if (request->room[0]) {
+        add_room(&rooms, request->room);
+    } else if (request->sql) {
+        ls_rows rows = LS_SQL(request->sql,
+                              "SELECT DISTINCT room FROM desyncs WHERE $1 = '' OR room <= $1"
+                              " ORDER BY room DESC LIMIT $2",
+                              ls_sql_text(request->before.room),
+                              ls_sql_integer(MAX_SEARCHED_SHARED_ROOMS + 1));
+        for (size_t i = rows.count; i-- > 0;)
+            add_room(&rooms, ls_sql_text_of(rows.values[i]));
+    } else {
+        ls_folder_each_room(request->folder, "replays", ".desync.jsonl", add_room, &rooms);
+    }
+    return rooms;
+}
+
+static void read_reports(const ls_page_request *request, const char *room, ls_buffer *lines)
+{
+    ls_error ignored;
+    if (request->sql) {
+        ls_shared_desyncs_get(request->sql, room, lines);
+        ls_sql_forget_rows(request->sql);
+    } else {
+        ls_file_read(ls_folder_file(request->folder, "replays/%s.desync.jsonl", room).text,
+                     MAX_REPORT_FILE_BYTES, lines, &ignored);
+    }
 }
 
 static bool mentions(const cJSON *object, const char *key, const char *search)
@@ -50,10 +86,8 @@ static bool is_wanted(ls_bytes line, const char *search)
  * request's `count`. Gives 0, or the lines that are left if another is wanted than that allows. */
 static uint32_t write_reports(ls_page_request *request, const char *room, uint32_t lines)
 {
-    ls_file_name name = ls_folder_file(request->folder, "replays/%s.desync.jsonl", room);
     ls_buffer file = {0};
-    ls_error ignored;
-    ls_file_read(name.text, MAX_REPORT_FILE_BYTES, &file, &ignored);
+    read_reports(request, room, &file);
     size_t end = 0;
     uint32_t left = 0;
     for (size_t at = 0; at < file.size && left < lines; at++) {
@@ -81,16 +115,13 @@ static uint32_t write_reports(ls_page_request *request, const char *room, uint32
 
 bool ls_list_desyncs(ls_page_request *request)
 {
-    room_list rooms = {0};
-    if (request->room[0])
-        add_room(&rooms, request->room);
-    else
-        ls_folder_each_room(request->folder, "replays", ".desync.jsonl", add_room, &rooms);
+    room_list rooms = list_rooms(request);
+    uint32_t most = request->sql ? MAX_SEARCHED_SHARED_ROOMS : MAX_SEARCHED_ROOMS;
     ls_buffer *json = &request->json;
     const char *room = NULL;
     uint32_t left = 0, searched = 0;
     ls_json_array(json, "desyncs");
-    while (rooms.count > 0 && left == 0 && searched < MAX_SEARCHED_ROOMS) {
+    while (rooms.count > 0 && left == 0 && searched < most) {
         room = rooms.ids[--rooms.count];
         int order = request->before.room[0] ? strcmp(room, request->before.room) : -1;
         if (order <= 0) {

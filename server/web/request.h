@@ -32,6 +32,7 @@ typedef struct ls_page_request {
     const ls_web_config *config;
     ls_builds builds;
     const ls_folder *folder;
+    ls_sql *sql; /* the fleet's database, if the request runs on its queue */
     ls_replay_cursor *cursor;
     ls_draft *draft;
 

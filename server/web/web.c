@@ -111,16 +111,10 @@ static void finish_request(ls_job *job)
 }
 
 /* Takes what the route has filled in. */
-static void queue_request(const ls_api_call *call, ls_page_request wanted, const char *room,
-                          ls_bytes data)
+static ls_page_request *new_request(const ls_api_call *call, ls_page_request wanted,
+                                    const char *room, ls_bytes data)
 {
     ls_web *web = call->context;
-    bool files_only = wanted.run == ls_list_desyncs || wanted.run == ls_plan_edit_note;
-    ls_work_queue *queue = files_only ? &web->listings : &web->queue;
-    if (queue->count >= MAX_QUEUED_REQUESTS) {
-        ls_http_fail(call->request, 503, "too many maps and replays are being read; try again");
-        return;
-    }
     ls_page_request *request = ls_alloc(1, sizeof *request);
     *request = wanted;
     request->job = (ls_job){run_request, finish_request};
@@ -138,7 +132,36 @@ static void queue_request(const ls_api_call *call, ls_page_request wanted, const
     ls_write(&request->data, data.data, data.size);
     if (request->content)
         ls_content_retain(request->content);
-    ls_work_queue_add(queue, &request->job);
+    return request;
+}
+
+static void queue_request(const ls_api_call *call, ls_page_request wanted, const char *room,
+                          ls_bytes data)
+{
+    ls_web *web = call->context;
+    bool files_only = wanted.run == ls_list_desyncs || wanted.run == ls_plan_edit_note;
+    ls_work_queue *queue = files_only ? &web->listings : &web->queue;
+    if (queue->count >= MAX_QUEUED_REQUESTS)
+        ls_http_fail(call->request, 503, "too many maps and replays are being read; try again");
+    else
+        ls_work_queue_add(queue, &new_request(call, wanted, room, data)->job);
+}
+
+static void run_on_database(void *context, ls_sql *sql)
+{
+    ls_page_request *request = context;
+    request->sql = sql;
+    run_request(&request->job);
+}
+
+static void finish_on_database(void *context, const ls_row *row)
+{
+    ls_page_request *request = context;
+    if (row->error) {
+        request->status = 503;
+        ls_error_set(&request->error, "%s", row->error);
+    }
+    finish_request(&request->job);
 }
 
 /* Each leaves `*value` alone if the query lacks `name`, and answers 400 if it gives false. */
@@ -330,13 +353,17 @@ static void get_desyncs(const ls_api_call *call)
 {
     const char *room = "", *before = "";
     ls_page_request request = {.run = ls_list_desyncs, .count = REPORTS_A_PAGE};
-    if (query_room(call, "room", &room) && query_room(call, "before", &before) &&
-        query_number(call, "line", 0, UINT32_MAX, &request.before.line) &&
-        query_number(call, "count", 1, MAX_REPORTS, &request.count) &&
-        query_text(call, "search", request.search, sizeof request.search)) {
-        ls_text_copy(request.before.room, sizeof request.before.room, before);
+    if (!query_room(call, "room", &room) || !query_room(call, "before", &before) ||
+        !query_number(call, "line", 0, UINT32_MAX, &request.before.line) ||
+        !query_number(call, "count", 1, MAX_REPORTS, &request.count) ||
+        !query_text(call, "search", request.search, sizeof request.search))
+        return;
+    ls_text_copy(request.before.room, sizeof request.before.room, before);
+    if (!ls_daemon_member_id(call->daemon))
         queue_request(call, request, room, (ls_bytes){0});
-    }
+    else if (ls_api_may_query(call))
+        ls_database_run(ls_daemon_database(call->daemon), run_on_database, finish_on_database,
+                        new_request(call, request, room, (ls_bytes){0}));
 }
 
 /* No part of the API: they change with the pages. */

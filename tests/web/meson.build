@@ -1,2 +1,4 @@
 programs += [['web', 'notes', files('notes_test.c'), [content]]]
-scripts += [['web', 'routes', files('routes_test.sh')]]
+foreach name : ['fleet', 'routes']
+  scripts += [['web', name, files(name + '_test.sh')]]
+endforeach
