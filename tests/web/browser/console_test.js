@@ -40,6 +40,16 @@ browserTest('a command that waits keeps the target that was shown', async (user,
   assert.deepEqual(await server.states(second.room), ['held', 'barred']);
 });
 
+browserTest('nothing is sent behind a command that had no answer', async (user, server) => {
+  await server.start();
+  await user.visit('/console');
+  server.daemon.kill('SIGSTOP');
+  await user.type('#command', 'status{Enter}drain{Enter}');
+  await server.kill();
+  await user.sees('.log .bad', 'may have run');
+  await user.sees('.log .bad', 'Not sent');
+});
+
 browserTest('the console keeps its target, log and line', async (user, server) => {
   await server.start();
   const { room } = await server.open(['<script>', 'Old Tom', '0']);

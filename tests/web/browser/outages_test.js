@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import http from 'node:http';
 import { BACKEND_TOKEN, eventually, TOKEN } from './server.js';
 import { browserTest } from './user.js';
@@ -88,14 +89,17 @@ browserTest('each page that is opened in an outage recovers by itself', async (u
   proxy.isDown = (url) => url.includes('v1/replays');
   await user.visit(`/replays/${ended.room}`);
   await user.page.evaluate(() => {
+    URL.createObjectURL = (file) => (window.file = file);
     HTMLAnchorElement.prototype.click = function () {
-      window.saved = this.download;
+      window.saved = [this.download, window.file.size];
     };
   });
   await user.click('button', 'Download');
   await user.sees('#trouble');
   proxy.isDown = () => false;
-  assert.equal(await user.until(() => window.saved), `${ended.room}.lsr`);
+  const name = `${ended.room}.lsr`;
+  const { size } = fs.statSync(`${server.folder}/data/replays/${name}`);
+  assert.deepEqual(await user.until(() => window.saved), [name, size]);
   await user.seesNo('button', 'Downloading');
   await user.seesNo('#trouble');
 
