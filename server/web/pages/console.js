@@ -65,4 +65,5 @@ export async function showConsole(visit) {
   input.focus();
   // Asking for help changes nothing, so it may be asked again.
   editor.commands = (await visit.get('pages/command', { body: { command: 'help' } })).commands;
+  editor.set(input.value);
 }

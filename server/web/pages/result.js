@@ -54,7 +54,11 @@ export function resultPart(result) {
     { key: 'result', className: 'result' },
     make('h3', 'label', 'Signed result'),
     make('div', 'chips', ...endingOf(result), result.suspect && badge('suspect', 'warn')),
-    facts(result.ended_s && time(result.ended_s), counted(result.frames, 'frame')),
+    facts(
+      result.started_s && make('span', '', 'from ', time(result.started_s)),
+      result.ended_s && make('span', '', 'to ', time(result.ended_s)),
+      counted(result.frames, 'frame'),
+    ),
     result.fault && make('p', 'error', result.fault.cause),
     ...rankingOf(result).map((player) =>
       make(

@@ -61,6 +61,7 @@ browserTest('every page fits a desk and a phone, where the map pinches', async (
 
   const gridOf = () =>
     Number(/grid ([\d.]+)/.exec(document.querySelector('.readout').textContent)?.[1]);
+  await user.painted();
   const before = await user.until(gridOf);
   const { y, height } = await user.box('canvas');
   const middle = Math.round(y + height / 2);
@@ -90,16 +91,20 @@ browserTest('every page works with the keyboard alone', async (user, server) => 
   await hasFocus('.details button');
   await user.keys('{Enter}');
   await hasFocus('[data-key="seat 0"]');
+  await user.painted();
   await press('canvas');
   await user.sees('aside h2', 'Ann');
 
   await press('.bar a', 'Console');
   await hasFocus('#command');
+  await user.sees('#seat', 'Ann');
   await user.tabTo('#seat');
   await user.keys('{ArrowDown}');
   await user.addressHas('seat=0');
   await user.tabTo('#command');
-  await user.keys('show{Tab}');
+  await user.keys('drain');
+  await user.sees('.hint', 'Open no more rooms');
+  await user.type('#command', 'show{Tab}');
   await user.sees('.hint', 'show player');
   // A second Tab is left to the browser. It is stopped here, or the focus would leave the page.
   await user.page.evaluate(() => {

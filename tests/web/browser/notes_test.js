@@ -15,6 +15,7 @@ browserTest('a world is planned in notes, and then written', async (user, server
   user.page.once('dialog', (dialog) => dialog.accept('isle'));
   await user.click('button', 'New world');
   await user.sees('aside', 'Only notes can be shown');
+  await user.painted();
   await user.tabTo('button', 'Add note');
   await user.keys('{Enter}<img src=x>{Tab}route{Enter}');
   await user.sees('.bar', '1 note');

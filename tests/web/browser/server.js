@@ -24,9 +24,12 @@ export async function eventually(probe, describe = () => String(probe)) {
 export class Server {
   folder = fs.mkdtempSync(path.join(tmpdir(), 'lockstep-pages-'));
   children = [];
+  /** The URL of a fleet to join. */
+  database = '';
 
   run(program, args) {
     const { LOCKSTEP_DATABASE_URL, AGONES_SDK_HTTP_PORT, ...env } = process.env;
+    if (this.database) env.LOCKSTEP_DATABASE_URL = this.database;
     const child = spawn(path.join(PROGRAMS, program), args, {
       cwd: this.folder,
       env: { ...env, LOCKSTEP_ADMIN_TOKEN: TOKEN, LOCKSTEP_BACKEND_TOKEN: BACKEND_TOKEN },

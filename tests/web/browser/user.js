@@ -135,6 +135,11 @@ class User {
     if (back) await this.page.keyboard.up('Shift');
   }
 
+  /** Waits until the page has drawn what it was about to. */
+  painted() {
+    return this.page.evaluate(() => new Promise(requestAnimationFrame));
+  }
+
   /** Waits until the map has, or lacks, a pixel of just that colour. */
   seesColor(color, wanted = true) {
     const probe = (hex, has) => {
