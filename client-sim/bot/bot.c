@@ -206,6 +206,7 @@ ls_bot *ls_bot_start(uv_loop_t *loop, const ls_bot_plan *plan, const ls_bot_even
     ls_client_config config = {
         .size = sizeof config,
         .buffer_frames = plan->buffer_frames,
+        .rollback_frames = plan->rollback_frames,
         .ticket = plan->ticket,
         .server = plan->server,
         .name = bot->name,

@@ -24,6 +24,7 @@ typedef struct ls_bot_plan {
     ls_content *content;
     ls_impairment impairment; /* all zero for a clean link */
     int32_t buffer_frames;
+    uint32_t rollback_frames;
     uint64_t seed;
     bool cheats;      /* soon after it starts to play, until it is caught */
     uint32_t away_ms; /* if set, it soon drops out for this long */

@@ -86,6 +86,7 @@ const char *ls_bot_stats_change(ls_bot_stats *stats, const ls_bot *bot,
     stats->filled += (uint64_t)now->filled - before->filled;
     stats->desyncs += now->desyncs - before->desyncs;
     stats->reconnects += now->reconnects - before->reconnects;
+    stats->rollbacks += now->rollbacks - before->rollbacks;
 
     const char *failure = bot->outcome == LS_BOT_BUSY ? NULL : take_outcome(stats, bot);
     if (!failure)

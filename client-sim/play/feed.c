@@ -3,20 +3,24 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-static void on_cue(void *feed, const ls_cue *cue)
+static void on_cue(void *feed, const ls_cue *cue, uint32_t id, uint32_t stage)
 {
-    ls_scene_add_cue(&((ls_feed *)feed)->scene, cue);
+    ls_scene *scene = &((ls_feed *)feed)->scene;
+    if (stage == LS_CUE_PREDICTED)
+        ls_scene_add_cue(scene, cue, id);
+    else if (stage == LS_CUE_CANCELLED)
+        ls_scene_cancel_cue(scene, id);
 }
 
-bool ls_feed_join(ls_feed *feed, ls_client_config config, ls_content *content, ls_error *error)
+bool ls_feed_join(ls_feed *feed, ls_client_config config, ls_client_extras extras, ls_error *error)
 {
     config.on_frame = NULL;
-    config.on_cue = on_cue;
+    config.on_predicted_cue = on_cue;
     config.context = feed;
     feed->view_seat = LS_NO_SEAT;
     feed->speed = 1;
     feed->status = (ls_client_status){.size = sizeof feed->status, .seat = LS_NO_SEAT};
-    feed->client = ls_client_open_with(&config, &(ls_client_extras){.content = content}, error);
+    feed->client = ls_client_open_with(&config, &extras, error);
     return feed->client != NULL;
 }
 
@@ -109,7 +113,7 @@ static void run_replay(ls_feed *feed, double elapsed_s)
         feed->owed_frames--;
         ls_cue cue;
         for (uint32_t i = 0; game->cue && game->cue(ls_match_state(match), i, &cue); i++)
-            ls_scene_add_cue(&feed->scene, &cue);
+            ls_scene_add_cue(&feed->scene, &cue, 0);
     }
     feed->status.frame = ls_match_frame(match);
     if (feed->status.frame == ls_feed_length(feed)) {
@@ -142,9 +146,11 @@ void ls_feed_update(ls_feed *feed, uint32_t buttons, double elapsed_s)
         feed->before_update(feed->context);
     const ls_match *match = NULL;
     if (feed->client) {
+        uint32_t rollbacks = feed->status.rollbacks;
         ls_client_update(feed->client, buttons);
         ls_client_get_status(feed->client, &feed->status);
-        match = ls_client_confirmed(feed->client);
+        feed->scene.rolled_back |= feed->status.rollbacks != rollbacks;
+        match = ls_client_predicted(feed->client);
     } else if (can_play(feed)) {
         run_replay(feed, elapsed_s);
         match = feed->playback->match;

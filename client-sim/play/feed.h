@@ -27,8 +27,8 @@ typedef struct ls_feed {
     void *context;
 } ls_feed;
 
-/* Takes over the config's callbacks. `content` may be NULL. */
-bool ls_feed_join(ls_feed *feed, ls_client_config config, ls_content *content, ls_error *error);
+/* Takes over the config's callbacks. */
+bool ls_feed_join(ls_feed *feed, ls_client_config config, ls_client_extras extras, ls_error *error);
 /* `playback` stays the caller's. */
 void ls_feed_replay(ls_feed *feed, ls_playback *playback);
 /* Leaves the match and forgets it, so that the feed can be started again. */

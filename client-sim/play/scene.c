@@ -7,6 +7,8 @@
  * drawn, so they come unevenly, and it must not catch up with them. */
 static const double LAG_FRAMES = 1.1;
 static const double STEERING_PER_S = 2;
+static const double ERROR_HALF_LIFE_S = 0.07;
+static const double SAME_CAPTION_S = 0.5;
 static const float TELEPORT_M = 8;
 enum { JUMP_FRAMES = 64, WALLS_A_RUN = 32 };
 
@@ -125,10 +127,31 @@ static ls_sprite sprite_of(const cJSON *entity, int guid, const ls_sprite *befor
         before && hypotf(at.x - before->history[0].x, at.y - before->history[0].y) < TELEPORT_M;
     ls_sprite sprite = {entity, guid, .shown = interpolated ? before->shown : at,
                         .hurt_s = before ? before->hurt_s : -1};
+    if (interpolated)
+        sprite.error = before->error;
     for (int i = 0; i < LS_HISTORY; i++)
         sprite.history[i] = interpolated && i > 0 ? before->history[i - 1] : at;
     ls_text_copy(sprite.animation, sizeof sprite.animation, ls_get_string(entity, "animation"));
     return sprite;
+}
+
+static void shift(ls_transform *at, float x, float y)
+{
+    at->x += x;
+    at->y += y;
+}
+
+/* Whatever is not where its last stride would have led is put down to the rollback. Its past is
+ * moved to suit, so that the gap is closed apart from its motion. `strides` is how many have
+ * passed. */
+static void absorb_rollback(ls_sprite *sprite, float strides)
+{
+    ls_transform *past = sprite->history;
+    float x = past[0].x - past[1].x - (past[1].x - past[2].x) * strides;
+    float y = past[0].y - past[1].y - (past[1].y - past[2].y) * strides;
+    for (int i = 1; i < LS_HISTORY; i++)
+        shift(&past[i], x, y);
+    shift(&sprite->error, -x, -y);
 }
 
 static void update_sprites(ls_scene *scene, const cJSON *view, bool cut)
@@ -157,6 +180,10 @@ static void add_caption(ls_scene *scene, const cJSON *cue)
     if (!*text)
         return;
     ls_caption *caption = &scene->captions[0];
+    /* A rollback may give the same again, a frame or two later. */
+    if (scene->rolled_back && strcmp(caption->text, text) == 0 &&
+        scene->time_s - caption->born_s < SAME_CAPTION_S)
+        return;
     memmove(caption + 1, caption, (LS_MAX_CAPTIONS - 1) * sizeof *caption);
     *caption = (ls_caption){.subject = ls_get_int(cue, "subject", 0), .born_s = scene->time_s};
     const ls_sprite *speaker = find(scene, caption->subject);
@@ -165,6 +192,19 @@ static void add_caption(ls_scene *scene, const cJSON *cue)
     if (speaker && speaker != find_own(scene))
         ls_text_copy(caption->speaker, sizeof caption->speaker,
                      ls_get_string(speaker->json, "name"));
+}
+
+static void add_captions(ls_scene *scene)
+{
+    int64_t shown = scene->captioned;
+    const cJSON *you = ls_get_item(scene->view, "you");
+    for (const cJSON *cue = ls_get_first(you, "cues"); cue; cue = cue->next) {
+        int frame = ls_get_int(cue, "frame", 0);
+        if (frame <= shown)
+            continue;
+        add_caption(scene, cue);
+        scene->captioned = (uint32_t)frame;
+    }
 }
 
 void ls_scene_warn(ls_scene *scene, const char *text)
@@ -188,17 +228,27 @@ void ls_scene_add_view(ls_scene *scene, uint32_t frame, ls_bytes json, bool cut)
     for (int i = LS_HISTORY - 1; i >= 0; i--)
         scene->frames[i] = cut || i == 0 ? frame : scene->frames[i - 1];
     if (cut) {
-        scene->playhead = frame;
+        scene->playhead = scene->captioned = frame;
+        scene->rolled_back = false;
         memset(scene->popups, 0, sizeof scene->popups);
         memset(scene->captions, 0, sizeof scene->captions);
         return;
     }
-    for (const cJSON *cue = ls_get_first(ls_get_item(view, "you"), "cues"); cue; cue = cue->next)
-        if (ls_get_int(cue, "frame", 0) > (int64_t)last)
-            add_caption(scene, cue);
+    float strides = (float)(frame - last) / (float)LS_MAX(last - scene->frames[2], 1);
+    for (size_t i = 0; scene->rolled_back && i < scene->sprite_count; i++)
+        absorb_rollback(&scene->sprites[i], strides);
+    add_captions(scene);
+    scene->rolled_back = false;
 }
 
-void ls_scene_add_cue(ls_scene *scene, const ls_cue *cue)
+void ls_scene_cancel_cue(ls_scene *scene, uint32_t id)
+{
+    for (size_t i = 0; i < LS_MAX_POPUPS; i++)
+        if (scene->popups[i].id == id)
+            scene->popups[i] = (ls_popup){0};
+}
+
+void ls_scene_add_cue(ls_scene *scene, const ls_cue *cue, uint32_t id)
 {
     int64_t guid;
     bool hit = strcmp(cue->kind, "hit") == 0;
@@ -211,7 +261,7 @@ void ls_scene_add_cue(ls_scene *scene, const ls_cue *cue)
     if (hit)
         subject->hurt_s = scene->time_s;
     ls_popup *popup = &scene->popups[scene->next_popup++ % LS_MAX_POPUPS];
-    *popup = (ls_popup){.at = subject->shown, .born_s = scene->time_s};
+    *popup = (ls_popup){.id = id, .at = subject->shown, .born_s = scene->time_s};
     ls_text_copy(popup->kind, sizeof popup->kind, cue->kind);
     ls_text_copy(popup->value, sizeof popup->value, cue->value);
 }
@@ -259,13 +309,16 @@ void ls_scene_advance(ls_scene *scene, double elapsed_s, double frames_per_s, co
     double from = scene->frames[older], span = scene->frames[older - 1] - from;
     float share = span > 0 ? (float)((scene->playhead - from) / span) : 1;
 
+    float left = (float)exp2(-elapsed_s / ERROR_HALF_LIFE_S);
     ls_sprite *predicted = own ? find_own(scene) : NULL;
     for (size_t i = 0; i < scene->sprite_count; i++) {
         ls_sprite *sprite = &scene->sprites[i];
-        if (predicted && sprite == predicted)
+        sprite->error = (ls_transform){sprite->error.x * left, sprite->error.y * left};
+        if (predicted && sprite == predicted) {
             show_own(sprite, own, sprite->shown.facing, elapsed_s);
-        else
-            sprite->shown =
-                lerp_transform(sprite->history[older], sprite->history[older - 1], share);
+            continue;
+        }
+        sprite->shown = lerp_transform(sprite->history[older], sprite->history[older - 1], share);
+        shift(&sprite->shown, sprite->error.x, sprite->error.y);
     }
 }

@@ -2,7 +2,9 @@
  * between frames, and the cues that are still on show. Knows no SDL and reads no clock.
  *
  * Others are shown a little over a frame in the past, between the places that the last few views
- * gave them. The player's own character is shown where the client predicts it. */
+ * gave them. The player's own character is shown where the client predicts it. When a rollback
+ * moves someone, they go on from where they were shown, and close the gap in a few tenths of a
+ * second. */
 #pragma once
 
 #include <lockstep/game.h>
@@ -21,6 +23,7 @@ typedef struct ls_sprite {
     const cJSON *json; /* its entity in the view */
     int guid;
     ls_transform history[LS_HISTORY]; /* at the scene's `frames` */
+    ls_transform error;               /* of the last rollbacks, that is still on show */
     ls_transform shown;
     char animation[32];
     double hurt_s;
@@ -29,6 +32,7 @@ typedef struct ls_sprite {
 /* A number that rises from whoever was hit, guarded or healed. */
 typedef struct ls_popup {
     char kind[16], value[16];
+    uint32_t id; /* of its cue */
     ls_transform at;
     double born_s;
 } ls_popup;
@@ -52,7 +56,7 @@ typedef struct ls_wall_run {
     const cJSON *first;
 } ls_wall_run;
 
-/* Start from zero, but for `chinese`. Read-only. */
+/* Start from zero, but for `chinese`. Read-only, but for `rolled_back`. */
 typedef struct ls_scene {
     bool chinese;
     cJSON *map, *view;
@@ -64,6 +68,8 @@ typedef struct ls_scene {
     uint32_t frames[LS_HISTORY]; /* of the last views, newest first */
     double playhead;             /* the frame that is on show */
     double time_s;
+    bool rolled_back;   /* since the last view */
+    uint32_t captioned; /* the frame of the last cue that a view gave */
 
     ls_popup popups[LS_MAX_POPUPS];       /* in no order; unused ones have no kind */
     ls_caption captions[LS_MAX_CAPTIONS]; /* newest first; the same */
@@ -76,7 +82,8 @@ void ls_scene_free(ls_scene *scene);
 void ls_scene_set_map(ls_scene *scene, ls_bytes json);
 /* With `cut`, or after a jump in `frame`, nothing glides from where it was. */
 void ls_scene_add_view(ls_scene *scene, uint32_t frame, ls_bytes json, bool cut);
-void ls_scene_add_cue(ls_scene *scene, const ls_cue *cue);
+void ls_scene_add_cue(ls_scene *scene, const ls_cue *cue, uint32_t id);
+void ls_scene_cancel_cue(ls_scene *scene, uint32_t id);
 /* Words of the program's own, which stay on show for as long as they are given again. */
 void ls_scene_warn(ls_scene *scene, const char *text);
 

@@ -114,19 +114,37 @@ static bool take_game(ls_client *client, const ls_client_config *from, ls_conten
     return from->content.size == 0 || to->content;
 }
 
+static bool check_timing(const ls_client_config *config, ls_error *error)
+{
+    if (config->buffer_frames < LS_BUFFER_OFF || config->buffer_frames > MAX_BUFFER_FRAMES)
+        return LS_FAIL(error,
+                       "buffer_frames is %d; use LS_BUFFER_ADAPTIVE, LS_BUFFER_OFF or 1 to %d",
+                       config->buffer_frames, MAX_BUFFER_FRAMES);
+    if (config->rollback_frames > LS_MAX_ROLLBACK_FRAMES)
+        return LS_FAIL(error, "rollback_frames is %u; use 1 to %d, or 0 for no rollback",
+                       config->rollback_frames, LS_MAX_ROLLBACK_FRAMES);
+    if (config->input_delay_frames > LS_MAX_INPUT_DELAY_FRAMES)
+        return LS_FAIL(error, "input_delay_frames is %u; use 0 to %d", config->input_delay_frames,
+                       LS_MAX_INPUT_DELAY_FRAMES);
+    return config->input_delay_frames == 0 || config->rollback_frames > 0 ||
+           LS_FAIL(error, "input_delay_frames is only for rollback; set rollback_frames too");
+}
+
 static bool start(ls_client *client, const ls_client_config *from, const ls_client_extras *extras,
                   ls_error *error)
 {
     if (sodium_init() < 0)
         return LS_FAIL(error, "libsodium cannot start");
-    if (from->buffer_frames < LS_BUFFER_OFF || from->buffer_frames > MAX_BUFFER_FRAMES)
-        return LS_FAIL(error,
-                       "buffer_frames is %d; use LS_BUFFER_ADAPTIVE, LS_BUFFER_OFF or 1 to %d",
-                       from->buffer_frames, MAX_BUFFER_FRAMES);
+    if (!check_timing(from, error))
+        return false;
     ls_client_session_config to = {
         .buffer_frames = from->buffer_frames,
+        .rollback_frames = from->rollback_frames,
+        .input_delay_frames = from->input_delay_frames,
+        .stopwatch_us = ls_client_now_us,
         .on_frame = from->on_frame,
         .on_cue = from->on_cue,
+        .on_predicted_cue = from->on_predicted_cue,
         .sample = extras->sample,
         .context = from->context,
     };
@@ -206,6 +224,12 @@ const void *ls_client_match(const ls_client *client)
     return match ? ls_match_state(match) : NULL;
 }
 
+const void *ls_client_predicted_match(const ls_client *client)
+{
+    const ls_match *match = ls_client_predicted(client);
+    return match ? ls_match_state(match) : NULL;
+}
+
 bool ls_client_pose(const ls_client *client, ls_pose *pose)
 {
     return ls_client_session_pose(client->session, pose);
@@ -229,6 +253,11 @@ intptr_t ls_client_descriptor(const ls_client *client)
 ls_match *ls_client_confirmed(const ls_client *client)
 {
     return ls_client_session_match(client->session);
+}
+
+const ls_match *ls_client_predicted(const ls_client *client)
+{
+    return ls_client_session_predicted_match(client->session);
 }
 
 void ls_client_drop_out(ls_client *client)

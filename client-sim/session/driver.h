@@ -32,3 +32,4 @@ void ls_client_drop_out(ls_client *client);
 
 /* The confirmed match, or NULL. Whoever changes it is a cheat. */
 ls_match *ls_client_confirmed(const ls_client *client);
+const ls_match *ls_client_predicted(const ls_client *client);

@@ -41,21 +41,44 @@ void ls_inputs_peek(const ls_client_session *session, uint32_t *words)
     }
 }
 
+/* With rollback each input is a frame to draw, so an engine that calls once a frame must find one
+ * at each call, and not none and then two whenever the time that is due wavers about its own. So an
+ * input may be taken a little early, to keep the beat. */
+static uint64_t leeway_us(const ls_client_session *session, uint64_t now_us)
+{
+    const ls_input *last = ls_inputs_find(session, session->inputs.next - 1);
+    uint64_t period_us = (uint64_t)session->clock.period_us, leeway_us = period_us / 4;
+    bool on_the_beat = last && now_us - last->sampled_us >= period_us - leeway_us;
+    return ls_client_session_rolls_back(session) && on_the_beat ? leeway_us : 0;
+}
+
+/* For the same reason it allows for how late a call could come, which is steady, and not for how
+ * late they have come, which drifts. */
+static void note_call(ls_client_session *session, uint64_t now_us)
+{
+    ls_inputs *inputs = &session->inputs;
+    if (ls_client_session_rolls_back(session))
+        ls_clock_note_late_call(&session->clock, now_us - inputs->called_us);
+    else if (now_us >= inputs->due_us)
+        ls_clock_note_late_call(&session->clock, now_us - inputs->due_us);
+    inputs->called_us = now_us;
+}
+
 /* Samples every input that is due, and gives whether there was any. */
 static bool sample(ls_client_session *session, uint32_t limit, uint64_t now_us)
 {
     const ls_client_session_config *config = &session->config;
     ls_inputs *inputs = &session->inputs;
-    if (now_us >= inputs->due_us)
-        ls_clock_note_late_call(&session->clock, now_us - inputs->due_us);
+    note_call(session, now_us);
 
     /* After a freeze there is no point in inputs for frames that have been made. */
     inputs->next = LS_MAX(inputs->next, inputs->unacknowledged);
     uint32_t first = inputs->next;
-    while ((inputs->due_us = next_due_us(session, limit)) <= now_us) {
+    while ((inputs->due_us = next_due_us(session, limit)) <= now_us + leeway_us(session, now_us)) {
         ls_input input = {inputs->next, .sampled_us = now_us};
         if (config->sample)
-            config->sample(config->context, session->match, session->welcome.seat, input.words);
+            config->sample(config->context, ls_client_session_predicted_match(session),
+                           session->welcome.seat, input.words);
         else
             ls_inputs_peek(session, input.words);
         inputs->ring[inputs->next++ % LS_INPUT_REACH] = input;

@@ -5,15 +5,18 @@
  *   playout.c   frames, from the downlink to the step
  *   inputs.c    when the buttons are sampled
  *   uplink.c    what the server is sent
- *   predict.c   where to draw the player */
+ *   prediction.c  with rollback, the frames that have not come
+ *   pose.c      where to draw the player */
 #pragma once
 
 #include "base/random.h"
 #include "base/rate.h"
 #include "game/frame.h"
+#include "game/rollback.h"
 #include "session/checked_states.h"
 #include "session/clock.h"
 #include "session/commands.h"
+#include "session/cues.h"
 #include "session/follow.h"
 #include "session/session.h"
 
@@ -53,15 +56,25 @@ typedef struct ls_inputs {
     uint32_t next;
     uint32_t held[LS_MAX_INPUT_WORDS];    /* at the last update */
     uint32_t pressed[LS_MAX_INPUT_WORDS]; /* since the last was sampled */
-    uint64_t due_us;                      /* of the next; UINT64_MAX while there can be none */
+    uint64_t called_us;
+    uint64_t due_us; /* of the next; UINT64_MAX while there can be none */
     ls_input ring[LS_INPUT_REACH];
 } ls_inputs;
 
 typedef struct ls_prediction {
+    ls_baseline expected; /* the others' inputs, in the frames to come */
+    bool was_filled[LS_MAX_SEATS];
+    uint32_t
+        late_presses[LS_MAX_INPUT_WORDS]; /* the player's, which the server has yet to carry over */
+    uint32_t undone; /* how far a prediction had got that has just proved wrong, or 0 */
+    uint64_t step_us, restore_us;
+} ls_prediction;
+
+typedef struct ls_eased_pose {
     bool known;
     uint64_t at_us;
     ls_pose shown;
-} ls_prediction;
+} ls_eased_pose;
 
 struct ls_client_session {
     ls_client_session_config config;
@@ -88,7 +101,8 @@ struct ls_client_session {
     ls_content *content;
     ls_buffer progress, options;
     ls_unpacker interrupted; /* what had come of a transfer when its connection was lost */
-    ls_match *match;
+    ls_match *match;         /* once it has run, ask `rollback` for it */
+    ls_rollback rollback;
     bool has_run; /* it is at a frame of the match, and not only created */
     uint8_t generation;
 
@@ -97,14 +111,20 @@ struct ls_client_session {
     ls_playout playout;
     ls_inputs inputs;
     ls_checked_states checked;
-    uint32_t cued; /* the last frame whose cues were given */
+    ls_cue_log cues;
     bool was_filled;
     ls_prediction prediction;
+    ls_eased_pose pose;
 };
 
 static inline bool ls_client_session_has_seat(const ls_client_session *session)
 {
     return session->welcomed && session->welcome.seat != LS_NO_SEAT;
+}
+
+static inline bool ls_client_session_rolls_back(const ls_client_session *session)
+{
+    return session->config.rollback_frames > 0 && ls_client_session_has_seat(session);
 }
 
 /* Whether the server, which speaks every frame, has missed so many that the player should know. */
@@ -147,5 +167,12 @@ void ls_uplink_send(ls_client_session *session, const ls_reports *reports, uint3
                     uint64_t now_us);
 uint64_t ls_uplink_due_us(const ls_client_session *session);
 
-/* predict.c */
-void ls_predict_update(ls_client_session *session, uint64_t now_us);
+/* prediction.c */
+/* The match has been loaded or destroyed. */
+void ls_prediction_restart(ls_client_session *session);
+/* Runs a frame that has come, with rollback or without, and gives its cues. */
+void ls_prediction_confirm(ls_client_session *session, const ls_frame *frame);
+void ls_prediction_update(ls_client_session *session);
+
+/* pose.c */
+void ls_pose_update(ls_client_session *session, uint64_t now_us);

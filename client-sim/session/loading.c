@@ -75,7 +75,8 @@ bool ls_loading_take_welcome(ls_client_session *session, ls_reader *in)
 
     /* A server that lost its last frames in a power cut will make others of the same numbers. */
     if (welcome.epoch != session->welcome.epoch)
-        session->cued = 0;
+        session->cues.given = 0;
+    session->cues.seat = welcome.seat;
     session->status.reconnects += session->welcomed;
     session->welcomed = session->config.credentials.knows_server = true;
     uint32_t grace_ms = welcome.grace_ms != 0 ? welcome.grace_ms : USUAL_GRACE_MS;
@@ -136,9 +137,11 @@ static bool take_part(ls_client_session *session, uint8_t part, ls_bytes bytes)
 
 void ls_loading_forget_match(ls_client_session *session)
 {
-    ls_match_destroy(session->match);
+    ls_match *match = session->match;
     session->match = NULL;
     session->has_run = false;
+    ls_prediction_restart(session);
+    ls_match_destroy(match);
 }
 
 /* The old match goes first, since a game may have room for only one. */
@@ -198,6 +201,7 @@ static bool take_snapshot(ls_client_session *session, ls_reader *in)
     session->playout.baseline = baseline;
     session->playout.trail = trail;
     session->playout.checked = 0;
+    ls_prediction_restart(session);
     ls_checked_states_reset(&session->checked, baseline.number);
     start_running(session, generation, offset);
     return true;

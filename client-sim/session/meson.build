@@ -1,7 +1,7 @@
 session_lib = static_library(
   'session',
-  files('checked_states.c', 'clock.c', 'commands.c', 'inputs.c'),
-  files('follow.c', 'loading.c', 'playout.c', 'predict.c', 'uplink.c', 'session.c'),
+  files('checked_states.c', 'clock.c', 'commands.c', 'cues.c', 'follow.c', 'inputs.c'),
+  files('loading.c', 'playout.c', 'pose.c', 'prediction.c', 'session.c', 'uplink.c'),
   include_directories: client_include,
   dependencies: wire,
 )

@@ -20,9 +20,9 @@ static void take_news(ls_client_session *session, const ls_downlink *downlink, u
     session->downlink_us = now_us;
     session->playout.held = downlink->held;
     /* A match whose game fails on the server ends at a frame that may have been run already. */
-    if (downlink->ended && session->playout.end == 0 && session->match &&
-        ls_match_frame(session->match) == downlink->head)
-        session->status.checksum = ls_match_checksum(session->match);
+    if (downlink->ended && session->playout.end == 0 && session->has_run &&
+        session->rollback.confirmed == downlink->head)
+        session->status.checksum = ls_match_checksum(ls_rollback_confirmed(&session->rollback));
     if (downlink->ended)
         session->playout.end = downlink->head;
 
@@ -38,6 +38,14 @@ static void take_news(ls_client_session *session, const ls_downlink *downlink, u
     }
 }
 
+/* The predicted match hides the jitter, and a frame that waits only makes a rollback longer. */
+static int32_t buffer_frames_of(const ls_client_session *session)
+{
+    int32_t frames = session->config.buffer_frames;
+    return frames == LS_BUFFER_ADAPTIVE && ls_client_session_rolls_back(session) ? LS_BUFFER_OFF
+                                                                                 : frames;
+}
+
 /* Queues the next frame, unless there is no room for it. */
 static bool enqueue(ls_client_session *session, ls_bytes frame)
 {
@@ -46,7 +54,7 @@ static bool enqueue(ls_client_session *session, ls_bytes frame)
     uint32_t number = playout->received + 1;
     if (number - playout->baseline.number > (tail ? MAX_TAIL_FRAMES : MAX_BUFFERED_FRAMES))
         return false;
-    int64_t play_us = ls_clock_play_us(&session->clock, number, session->config.buffer_frames);
+    int64_t play_us = ls_clock_play_us(&session->clock, number, buffer_frames_of(session));
     playout->play_us =
         tail ? LS_MAX(play_us, playout->play_us + session->clock.period_us) : play_us;
     ls_write_u64(&playout->queue, (uint64_t)LS_MAX(playout->play_us - EARLY_US, 0));
@@ -104,18 +112,6 @@ bool ls_playout_take(ls_client_session *session, ls_bytes datagram, bool newest,
                               : take_whole_frames(session, &downlink);
 }
 
-static void give_cues(ls_client_session *session, uint32_t frame)
-{
-    const ls_client_session_config *config = &session->config;
-    if (!config->on_cue || !config->game->cue || frame <= session->cued)
-        return;
-    session->cued = frame;
-    ls_cue cue = {0};
-    for (uint32_t i = 0; config->game->cue(ls_match_state(session->match), i, &cue); i++)
-        if (cue.seat == LS_NO_SEAT || cue.seat == session->welcome.seat)
-            config->on_cue(config->context, &cue);
-}
-
 static void note_own_input(ls_client_session *session, const ls_frame *frame, uint64_t now_us)
 {
     bool filled = frame->filled[session->welcome.seat];
@@ -132,19 +128,25 @@ static void note_own_input(ls_client_session *session, const ls_frame *frame, ui
     ls_commands_confirm(&session->commands, frame->number, commands);
 }
 
+static void check(ls_client_session *session, uint32_t frame)
+{
+    ls_match *match = ls_rollback_confirmed(&session->rollback);
+    if (session->rollback.refused)
+        return;
+    session->playout.checked = frame;
+    session->status.checksum = ls_match_checksum(match);
+    if (ls_client_session_has_seat(session) && frame > session->checked.agreed)
+        ls_checked_states_add(&session->checked, match, session->status.checksum);
+}
+
 static void step(ls_client_session *session, const ls_frame *frame, uint64_t now_us)
 {
-    ls_match_step(session->match, frame);
+    ls_prediction_confirm(session, frame);
     if (frame->number % session->welcome.checksum_every == 0 ||
-        frame->number == session->playout.end) {
-        session->playout.checked = frame->number;
-        session->status.checksum = ls_match_checksum(session->match);
-        if (ls_client_session_has_seat(session) && frame->number > session->checked.agreed)
-            ls_checked_states_add(&session->checked, session->match, session->status.checksum);
-    }
+        frame->number == session->playout.end)
+        check(session, frame->number);
     if (ls_client_session_has_seat(session))
         note_own_input(session, frame, now_us);
-    give_cues(session, frame->number);
     if (!session->config.on_frame)
         return;
     ls_frame_events storage;
@@ -154,8 +156,8 @@ static void step(ls_client_session *session, const ls_frame *frame, uint64_t now
 
 static bool may_step(const ls_client_session *session)
 {
-    return session->checked.count < LS_MAX_CHECKED_STATES ||
-           session->stage == LS_CLIENT_STAGE_PLAYING_OUT;
+    return !session->rollback.refused && (session->checked.count < LS_MAX_CHECKED_STATES ||
+                                          session->stage == LS_CLIENT_STAGE_PLAYING_OUT);
 }
 
 void ls_playout_run(ls_client_session *session, uint64_t now_us)

@@ -34,6 +34,8 @@ ls_client_session *ls_client_session_create(const ls_client_session_config *conf
     if (config->content)
         session->content = ls_content_retain(config->content);
     session->backoff = ls_random_seeded(ls_load_u32(config->credentials.identity.public_key));
+    session->cues = (ls_cue_log){config->on_cue, config->on_predicted_cue, config->context};
+    session->status.prediction_limit = config->rollback_frames;
     session->patience_ms = FIRST_PATIENCE_MS;
     return session;
 }
@@ -78,7 +80,8 @@ void ls_client_session_destroy(ls_client_session *session)
     ls_buffer_free(&session->progress);
     ls_buffer_free(&session->options);
     ls_unpacker_free(&session->interrupted);
-    ls_match_destroy(session->match);
+    ls_loading_forget_match(session);
+    ls_cue_log_free(&session->cues);
     ls_content_release(session->content);
     sodium_memzero(&session->config.credentials, sizeof session->config.credentials);
     free(session);
@@ -375,13 +378,15 @@ void ls_client_session_update(ls_client_session *session, const uint32_t *words,
     ls_clock_update(&session->clock);
     if (session->stage == LS_CLIENT_STAGE_RUNNING || session->stage == LS_CLIENT_STAGE_PLAYING_OUT)
         ls_playout_run(session, now_us);
-    if (session->stage == LS_CLIENT_STAGE_PLAYING_OUT && session->playout.queue.size == 0) {
+    if (session->stage == LS_CLIENT_STAGE_PLAYING_OUT && session->playout.queue.size == 0 &&
+        !session->rollback.refused) {
         session->stage = LS_CLIENT_STAGE_ENDED;
-        session->status.checksum = ls_match_checksum(session->match);
+        session->status.checksum = ls_match_checksum(ls_rollback_confirmed(&session->rollback));
     }
     if (session->stage == LS_CLIENT_STAGE_LOADING || session->stage == LS_CLIENT_STAGE_RUNNING)
         ls_inputs_update(session, words, now_us);
-    ls_predict_update(session, now_us);
+    ls_prediction_update(session);
+    ls_pose_update(session, now_us);
 }
 
 uint64_t ls_client_session_due_us(const ls_client_session *session)
@@ -445,6 +450,7 @@ ls_client_status ls_client_session_status(const ls_client_session *session)
     status.epoch = welcome->epoch;
     status.frame = session->playout.baseline.number;
     status.buffered = session->playout.received - status.frame;
+    status.predicted_frames = session->rollback.predicted - session->rollback.confirmed;
     status.round_trip_ms = (uint32_t)LS_CLAMP(session->clock.round_trip_us / 1000, 0, UINT16_MAX);
     status.loss_per_mille = (uint32_t)session->clock.down_loss.ppm / 1000;
     ls_progress download = ls_netchan_progress(&session->netchan);
@@ -456,7 +462,12 @@ ls_client_status ls_client_session_status(const ls_client_session *session)
     return status;
 }
 
-ls_match *ls_client_session_match(const ls_client_session *session)
+ls_match *ls_client_session_match(ls_client_session *session)
 {
-    return session->has_run ? session->match : NULL;
+    return session->has_run ? ls_rollback_confirmed(&session->rollback) : NULL;
+}
+
+ls_match *ls_client_session_predicted_match(ls_client_session *session)
+{
+    return session->has_run ? ls_rollback_predicted(&session->rollback) : NULL;
 }

@@ -24,9 +24,12 @@ typedef struct ls_client_session_config {
     bool spectator;
     char room[LS_ROOM_ID_BYTES]; /* for a guest to watch */
     int32_t buffer_frames;
+    uint32_t rollback_frames, input_delay_frames;
+    uint64_t (*stopwatch_us)(void); /* to time the game by; with NULL it is never too slow */
 
     void (*on_frame)(void *context, const ls_frame *frame);
     void (*on_cue)(void *context, const ls_cue *cue);
+    void (*on_predicted_cue)(void *context, const ls_cue *cue, uint32_t id, uint32_t stage);
     void (*sample)(void *context, const ls_match *match, uint32_t seat, uint32_t *words);
     void *context;
 } ls_client_session_config;
@@ -50,6 +53,8 @@ uint64_t ls_client_session_due_us(const ls_client_session *session);
 
 ls_client_state ls_client_session_state(const ls_client_session *session);
 ls_client_status ls_client_session_status(const ls_client_session *session);
-ls_match *ls_client_session_match(const ls_client_session *session);
+/* Each is NULL until a match has been loaded. See game/rollback.h for how long they are good. */
+ls_match *ls_client_session_match(ls_client_session *session);
+ls_match *ls_client_session_predicted_match(ls_client_session *session);
 bool ls_client_session_pose(const ls_client_session *session, ls_pose *pose);
 bool ls_client_session_command(ls_client_session *session, ls_bytes command, uint64_t now_us);

@@ -144,6 +144,15 @@ bool ls_match_load(ls_match *match, uint32_t frame, ls_bytes snapshot)
     return match->game->load(match->state, snapshot);
 }
 
+bool ls_match_copy(ls_match *to, const ls_match *from)
+{
+    if (!to->game->copy)
+        return false;
+    to->game->copy(to->state, from->state);
+    to->frame = from->frame;
+    return true;
+}
+
 bool ls_match_over(const ls_match *match)
 {
     return match->game->over && match->game->over(match->state);

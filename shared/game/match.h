@@ -33,6 +33,9 @@ void ls_match_save(const ls_match *match, ls_buffer *snapshot);
 /* After a refusal, only load again or destroy. */
 bool ls_match_load(ls_match *match, uint32_t frame, ls_bytes snapshot);
 
+/* Gives `to` the state and frame of `from`. False, with no change, if the game has no `copy`. */
+bool ls_match_copy(ls_match *to, const ls_match *from);
+
 bool ls_match_over(const ls_match *match);
 /* Appends the game's JSON, or nothing if it gives no results. */
 void ls_match_result(const ls_match *match, ls_buffer *json);

@@ -1,6 +1,6 @@
 game_lib = static_library(
   'game',
-  files('content.c', 'frame.c', 'globals.c', 'header.c', 'interface.c', 'limits.c', 'match.c', 'schema.c'),
+  files('content.c', 'frame.c', 'globals.c', 'header.c', 'interface.c', 'limits.c', 'match.c', 'rollback.c', 'schema.c'),
   dependencies: base,
 )
 game = declare_dependency(link_with: game_lib, dependencies: base)

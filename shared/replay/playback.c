@@ -1,5 +1,7 @@
 #include "replay/playback.h"
 
+#include "game/rollback.h"
+
 bool ls_playback_open(ls_playback *playback, const ls_recording *recording, ls_content *content,
                       ls_error *error)
 {
@@ -73,6 +75,8 @@ typedef struct verifier {
     ls_cursor again;       /* for its second run */
     ls_match *twin;        /* knows only what a snapshot has told it */
     uint32_t loaded_frame; /* of that snapshot */
+    uint32_t reload_every, depth;
+    ls_rollback rollback;
 } verifier;
 
 static ls_bytes save_into(const ls_match *match, ls_buffer *state)
@@ -170,15 +174,41 @@ static bool end_twin(verifier *v)
     return alike;
 }
 
-static bool step_with_twin(verifier *v, const ls_frame *frame, uint32_t reload_every)
+static bool step_with_twin(verifier *v, const ls_frame *frame)
 {
     if (!v->twin && !start_twin(v))
         return false;
     ls_match_step(v->playback->match, frame);
     ls_match_step(v->twin, frame);
-    bool ends =
-        frame->number % reload_every == 0 || frame->number == v->playback->recording->frame_count;
+    bool ends = frame->number % v->reload_every == 0 ||
+                frame->number == v->playback->recording->frame_count;
     return !ends || end_twin(v);
+}
+
+static bool step_with_rollback(verifier *v, const ls_frame *frame)
+{
+    ls_rollback *rollback = &v->rollback;
+    ls_frame guess = *frame;
+    for (uint32_t i = 0; i < v->depth && !rollback->refused; i++, guess.number++) {
+        ls_rollback_predict(rollback, &guess);
+        if (rollback->refused)
+            break;
+        if (i == 0)
+            save_into(ls_rollback_predicted(rollback), &v->theirs);
+        if (ls_match_over(ls_rollback_predicted(rollback)))
+            break;
+        guess.event_count = 0;
+    }
+    ls_rollback_rewind(rollback);
+    ls_rollback_confirm(rollback, frame);
+    if (rollback->refused)
+        return LS_FAIL(v->error, "%s", rollback->error.text);
+    const ls_game *game = ls_match_game(v->playback->match);
+    return same_state(v, save_into(v->playback->match, &v->ours), ls_buffer_bytes(&v->theirs)) ||
+           LS_FAIL(v->error,
+                   "frame %u comes out differently after a rollback: the game's %s misses some "
+                   "state, or its step keeps some elsewhere",
+                   frame->number, game->copy && !game->uses_globals ? "copy" : "save or load");
 }
 
 /* A checksum names no field, but the next snapshot does. */
@@ -194,31 +224,50 @@ static void find_fields(verifier *v)
         agrees_with_snapshot(v, snapshot);
 }
 
-bool ls_playback_verify(ls_playback *playback, uint32_t reload_every, ls_verification *verdict,
-                        ls_error *error)
+static bool verify(verifier *v)
 {
+    ls_playback *playback = v->playback;
+    ls_verification *verdict = v->verdict;
     *verdict = (ls_verification){0};
-    verifier v = {playback, verdict, error};
-    ls_cursor_open(&v.again, playback->recording, 0);
+    ls_cursor_open(&v->again, playback->recording, 0);
+    ls_rollback_start(&v->rollback, playback->match);
     ls_frame frame;
-    bool ok = check(&v);
+    bool ok = check(v);
     while (ok && ls_cursor_next(&playback->cursor, &frame)) {
-        if (reload_every > 0)
-            ok = step_with_twin(&v, &frame, reload_every);
+        if (v->reload_every > 0)
+            ok = step_with_twin(v, &frame);
+        else if (v->depth > 0)
+            ok = step_with_rollback(v, &frame);
         else
             ls_match_step(playback->match, &frame);
-        ok = ok && check(&v);
+        ok = ok && check(v);
     }
+    /* With globals, it is the match itself that has refused a snapshot, and can only be closed. */
+    bool usable = !v->rollback.refused;
     verdict->frames = ls_match_frame(playback->match);
-    verdict->checksum = ls_match_checksum(playback->match);
+    verdict->checksum = usable ? ls_match_checksum(playback->match) : 0;
     if (!ok) {
         verdict->diverged = true;
         verdict->bad_frame = verdict->frames;
-        find_fields(&v);
     }
-    ls_match_destroy(v.twin);
-    ls_buffer_free(&v.loaded);
-    ls_buffer_free(&v.ours);
-    ls_buffer_free(&v.theirs);
-    return ok && ls_recording_is_whole(playback->recording, error);
+    if (!ok && usable)
+        find_fields(v);
+    ls_rollback_start(&v->rollback, NULL);
+    ls_match_destroy(v->twin);
+    ls_buffer_free(&v->loaded);
+    ls_buffer_free(&v->ours);
+    ls_buffer_free(&v->theirs);
+    return ok && ls_recording_is_whole(playback->recording, v->error);
+}
+
+bool ls_playback_verify(ls_playback *playback, uint32_t reload_every, ls_verification *verdict,
+                        ls_error *error)
+{
+    return verify(&(verifier){playback, verdict, error, .reload_every = reload_every});
+}
+
+bool ls_playback_verify_rollback(ls_playback *playback, uint32_t depth, ls_verification *verdict,
+                                 ls_error *error)
+{
+    return verify(&(verifier){playback, verdict, error, .depth = depth});
 }

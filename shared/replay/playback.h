@@ -47,3 +47,8 @@ typedef struct ls_verification {
  * only loaded the state before it, which exposes state that `save` misses. */
 bool ls_playback_verify(ls_playback *playback, uint32_t reload_every, ls_verification *verdict,
                         ls_error *error);
+/* The same, but each frame is first run as a prediction, which then goes `depth` frames ahead and
+ * is rolled back. That exposes what `copy` or `load` misses, and what a wrong guess leaves behind.
+ */
+bool ls_playback_verify_rollback(ls_playback *playback, uint32_t depth, ls_verification *verdict,
+                                 ls_error *error);

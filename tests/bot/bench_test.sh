@@ -31,4 +31,10 @@ test_recovery_and_the_disk_are_measured() {
     expect_json out '.[1] | .disk_snapshots > 0 and .disk_left_mib > 0 and .disk_peak_mib < 8'
 }
 
+test_rollback_is_measured() {
+    expect_status 0 lockstep bench rollback press --json --seconds 2
+    expect_json out '.[0] | .rollback_us > 0 and .library_percent > 0 and .library_percent < 100'
+    expect_json out '.[1] | .press_frames >= 1 and .deepest_frames > 0 and .desyncs == 0'
+}
+
 run_tests "$@"

@@ -16,4 +16,10 @@ test_a_snapshot_misses_nothing_of_them() {
     done
 }
 
+test_a_rollback_leaves_nothing_behind_in_them() {
+    for replay in "$golden"/*.lsr; do
+        expect_status 0 lockstep replay verify --rollback=2 "$replay"
+    done
+}
+
 run_tests "$@"

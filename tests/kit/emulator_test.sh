@@ -92,6 +92,16 @@ test_a_cheat_is_caught_and_repaired_in_its_own_process() {
     [[ -z $(events determinism_suspect) ]] || fail "$(events determinism_suspect)"
 }
 
+test_a_bot_rolls_the_emulator_back_in_its_one_match() {
+    start_emulator --room-size 2 --match-frames 150
+    start_bots other "${emulator[@]}" --count 1
+    play "${emulator[@]}" --count 1 --rollback --delay 30
+    expect_agreement summary
+    expect_json summary '.[0].rollbacks > 0'
+    await_bots other
+    expect_verified "${emulator[@]}" --rollback=2
+}
+
 test_the_state_does_not_depend_on_what_the_memory_held() {
     local fill
     has_emulator

@@ -40,6 +40,26 @@ TEST_EACH(others_move_evenly_and_close_behind_at_any_picture_rate, LS_COUNT(pict
     ls_scene_free(&scene);
 }
 
+/* They stopped five frames ago, and the prediction has walked them on a metre too far. */
+TEST(no_one_jumps_when_a_rollback_moves_them)
+{
+    const double stride = 0.2;
+    ls_scene scene = {0};
+    double before = 0;
+    for (uint32_t picture = 0; picture < 200; picture++) {
+        uint32_t frame = picture / 2 + 1;
+        scene.rolled_back |= picture == 120;
+        if (frame != scene.frames[0])
+            add_view(&scene, frame, (frame <= 60 ? frame : 55) * stride, 0, "");
+        ls_scene_advance(&scene, 1.0 / 60, 30, NULL);
+        double x = ls_scene_find(&scene, 2)->shown.x;
+        ck_assert_double_le(fabs(x - before), picture == 0 ? 1 : stride);
+        before = x;
+    }
+    ck_assert_double_eq_tol(before, 55 * stride, 0.01);
+    ls_scene_free(&scene);
+}
+
 TEST(when_frames_stop_everyone_comes_to_rest_where_the_last_put_them)
 {
     ls_scene scene = {0};

@@ -101,6 +101,33 @@ TEST_EACH(only_reloading_exposes_state_that_a_snapshot_misses, LS_COUNT(reloads)
     }
 }
 
+/* The example's state, and not the timer. */
+static void copy_without_timer(void *to, const void *from)
+{
+    memcpy(to, from, (4 + 4 * LS_MAX_SEATS) * sizeof(uint32_t));
+}
+
+/* With globals both runs of the frame have the fault, so it is the recording that tells. */
+static const char *const ways_back[] = {"after a rollback: the game's save or load",
+                                        "after a rollback: the game's copy", "was recorded"};
+
+TEST_EACH(rolling_back_exposes_what_a_wrong_guess_leaves_behind, 2 * LS_COUNT(ways_back))
+{
+    static ls_game game;
+    bool faulty = _i % 2;
+    game = *ls_game_entry();
+    if (faulty)
+        game.create = create_with_timer, game.step = step_with_timer;
+    game.copy = _i / 2 == 1 ? copy_without_timer : NULL;
+    game.uses_globals = _i / 2 == 2;
+    play_back(&game, (ls_rehearsal){.checksum_every = 1, .snapshot_every = 1});
+    ck_assert(ls_playback_verify_rollback(&playback, 4, &verdict, &error) == !faulty);
+    if (!faulty)
+        return;
+    ck_assert_contains(error.text, ways_back[_i / 2]);
+    ck_assert_contains(verdict.fields.at[verdict.fields.count - 1].name, "player[2].score");
+}
+
 static uint32_t steps;
 
 static void counted_step(void *match, const ls_frame *frame)

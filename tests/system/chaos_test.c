@@ -42,6 +42,7 @@ static bed_client *add_client(story *s)
     client->config.buffer_frames = (int32_t[]){LS_BUFFER_ADAPTIVE, LS_BUFFER_OFF, 5}[below(s, 3)];
     client->speaks_protocol1 = below(s, 3) == 0 && !s->strategy;
     client->data = s->strategy && below(s, 2) ? "an army" : NULL;
+    client->config.rollback_frames = below(s, 3) == 0 ? 1 + below(s, LS_MAX_ROLLBACK_FRAMES) : 0;
     client->buttons = below(s, 2) ? 0xff : TOY_LEGAL;
     return client;
 }

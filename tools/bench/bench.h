@@ -10,6 +10,8 @@ typedef struct ls_bench ls_bench;
  * fails only if it could not measure. */
 #define LS_BENCHMARKS(X)                                                           \
     X(step, "Step the built-in game, crowded and in arena")                        \
+    X(rollback, "Roll valley back by 8 frames")                                    \
+    X(press, "How soon a press shows with rollback, over sockets at 100 ms")       \
     X(tree, "Tick 1,000 creatures on one behaviour tree")                          \
     X(world, "Step worlds of 1,000 and of 10,000 placed entities")                 \
     X(map, "Load and step a Tiled map of 1,000 by 1,000 tiles")                    \

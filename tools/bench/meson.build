@@ -2,7 +2,7 @@ cli_sources += files('bench.c', 'map.c', 'scratch.c', 'step.c', 'table.c', 'tree
 cli_needs += content
 cli_sources += files('floor.c', 'meter.c', 'network.c', 'reliable.c', 'reference.c')
 cli_needs += enet
-cli_sources += files('isolation.c', 'recovery.c', 'rooms.c', 'workers.c')
+cli_sources += files('isolation.c', 'press.c', 'recovery.c', 'rollback.c', 'rooms.c', 'workers.c')
 shared_module(
   'bench-game',
   'bench_game.c',

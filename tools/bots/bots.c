@@ -10,6 +10,7 @@
 #include "games.h"
 #include "subcommand.h"
 
+enum { ROLLBACK_FRAMES = 16 };
 enum { DEFAULT_COUNT = 4, MAX_COUNT = 20000, MAX_COMPLAINTS = 10, DAY_MS = 24 * 3600 * 1000 };
 
 typedef struct options {
@@ -18,7 +19,7 @@ typedef struct options {
     ls_words tickets, content;
     uint32_t count, cheats, drops, away_ms, stay_ms, delay_ms, jitter_ms, soak_ms;
     uint64_t seed;
-    bool light, json;
+    bool rollback, light, json;
 } options;
 
 #define AT(member) offsetof(options, member)
@@ -43,6 +44,7 @@ static const ls_option table[] = {
     {"delay", "MS", LS_OPTION_NUMBER, AT(delay_ms), "0", "Delay datagrams, each way", 0, 5000},
     {"jitter", "MS", LS_OPTION_NUMBER, AT(jitter_ms), "0", "Vary that delay by up to this much", 0,
      5000},
+    {"rollback", NULL, LS_OPTION_SWITCH, AT(rollback), NULL, "Predict, and roll back"},
     {"light", NULL, LS_OPTION_SWITCH, AT(light), NULL,
      "For load: a room's bots share one simulation"},
     {"soak", "TIME", LS_OPTION_DURATION, AT(soak_ms), NULL,
@@ -76,6 +78,7 @@ static bool configure(const options *given, ls_bot_group_config *config, ls_erro
         .plan.impairment = {.delay_ms = given->delay_ms, .jitter_ms = given->jitter_ms},
         .plan.seed = given->seed,
         .plan.stay_ms = given->stay_ms,
+        .plan.rollback_frames = given->rollback ? ROLLBACK_FRAMES : 0,
         .plan.away_ms = given->away_ms,
         .count = given->count ? given->count : DEFAULT_COUNT,
         .cheats = given->cheats,
@@ -95,6 +98,9 @@ static bool configure(const options *given, ls_bot_group_config *config, ls_erro
     if (config->drops > config->count)
         return LS_FAIL(error, "--drop is %u, but there are only %u bots", config->drops,
                        config->count);
+    if (given->rollback && given->light)
+        return LS_FAIL(error,
+                       "bots that share a simulation cannot each roll it back; drop --light");
     if (tickets > 0 && config->again)
         return LS_FAIL(error, "a ticket is for one match; give --soak a --server with guests on");
     return read_loss(given->loss, &config->plan.impairment.loss_ppm, error);
@@ -150,6 +156,7 @@ static void print_json(ls_buffer *out, uint32_t count, const ls_bot_stats *stats
     ls_json_integer(out, "desyncs", (int64_t)stats->desyncs);
     ls_json_integer(out, "reconnects", (int64_t)stats->reconnects);
     ls_json_integer(out, "longest_stall_ms", (int64_t)(stats->longest_stall_us / 1000));
+    ls_json_integer(out, "rollbacks", (int64_t)stats->rollbacks);
     ls_json_object(out, "latency_ms");
     ls_json_integer(out, "p50", ls_bot_stats_latency_ms(stats, 50));
     ls_json_integer(out, "p99", ls_bot_stats_latency_ms(stats, 99));
@@ -172,6 +179,8 @@ static void print_text(ls_buffer *out, uint32_t count, const ls_bot_stats *stats
              100 * (double)stats->filled / (double)LS_MAX(stats->frames, 1));
     ls_print(out, "desyncs     %" PRIu64 "\n", stats->desyncs);
     ls_print(out, "reconnects  %" PRIu64 "\n", stats->reconnects);
+    if (stats->rollbacks > 0)
+        ls_print(out, "rollbacks   %" PRIu64 "\n", stats->rollbacks);
     ls_print(out, "latency     %u ms median, %u ms at the 99th percentile\n",
              ls_bot_stats_latency_ms(stats, 50), ls_bot_stats_latency_ms(stats, 99));
     if (stats->room_count == 1)
@@ -238,7 +247,8 @@ static bool open_game(const options *given, const ls_bot_group_config *config,
     choice.fatal_in = "lockstep bots";
     if (!ls_chosen_game_open(chosen, &choice, error))
         return LS_FAIL(error, "--game: %s", error->text);
-    return !chosen->remote || ls_allow_sockets(FILES_WITH_A_WORKER * config->count, error);
+    return !chosen->remote ||
+           ls_allow_sockets(FILES_WITH_A_WORKER * (1u + given->rollback) * config->count, error);
 }
 
 static int load_and_play(const options *given, ls_bot_group_config *config)

@@ -16,7 +16,7 @@ typedef struct program {
     const char *server, *server_key, *ticket, *name, *watch;
     bool hosts;
     const char *listen, *world, *save;
-    uint32_t room_size;
+    uint32_t room_size, rollback_frames, delay_ms;
     ls_game_choice choice;
     ls_words content_paths, operands;
 
@@ -49,6 +49,10 @@ static const ls_option options[] = {
     {"room-size", "N", LS_OPTION_NUMBER, AT(room_size), "1",
      "The players that the host waits for, itself included", 1, LS_MAX_SEATS},
     {"world", "NAME", LS_OPTION_TEXT, AT(world), "valley", "The host's world"},
+    {"rollback", "N", LS_OPTION_NUMBER, AT(rollback_frames), "12",
+     "Draw up to N frames ahead; 0 predicts only your own pose", 0, LS_MAX_ROLLBACK_FRAMES},
+    {"delay", "MS", LS_OPTION_NUMBER, AT(delay_ms), "0",
+     "Delay datagrams, each way, to feel a distant server", 0, 5000},
     LS_SAVE_OPTION(AT(save)),
     LS_GAME_OPTIONS(AT(choice)),
     {"content", "DIR", LS_OPTION_LIST, AT(content_paths), NULL,
@@ -93,8 +97,11 @@ static bool join(program *play, const char *server)
         .server_key = play->server_key,
         .name = play->name,
         .watch = play->watch && strcmp(play->watch, "oldest") == 0 ? "" : play->watch,
+        .rollback_frames = play->rollback_frames,
     };
-    return ls_feed_join(&play->feed, config, play->content, &play->error);
+    ls_impairment delay = {.delay_ms = play->delay_ms};
+    ls_client_extras extras = {play->content, play->delay_ms > 0 ? &delay : NULL};
+    return ls_feed_join(&play->feed, config, extras, &play->error);
 }
 
 /* Hosts a match like `trial`, which it destroys, and joins it. */

@@ -6,17 +6,20 @@
 #include "base/text.h"
 #include "describe.h"
 #include "fault.h"
+#include "game/rollback.h"
 #include "games.h"
 #include "replay/file.h"
 #include "subcommand.h"
 
 #define LAST_FRAME UINT32_MAX
 
+enum { USUAL_ROLLBACK_FRAMES = 8 };
+
 /* One run of a subcommand. */
 typedef struct job {
     ls_game_choice choice;
     ls_words content_paths;
-    uint32_t frame, snapshots;
+    uint32_t frame, snapshots, rollback;
     bool json, in_process;
 
     ls_recording_file opened;
@@ -176,13 +179,23 @@ static void explain_run(job *j, bool ok, const ls_verification *verification)
                      j->error.text);
 }
 
+static bool run_checks(job *j, ls_verification *verification)
+{
+    if (j->rollback == 0)
+        return ls_playback_verify(&j->playback, j->snapshots, verification, &j->error);
+    uint32_t depth = j->rollback == 1 ? USUAL_ROLLBACK_FRAMES : j->rollback;
+    return ls_playback_verify_rollback(&j->playback, depth, verification, &j->error);
+}
+
 static bool verify(job *j)
 {
+    if (j->snapshots && j->rollback)
+        return LS_FAIL(&j->error, "give --snapshots or --rollback, one at a time");
     ls_verification verification = {0};
     bool started = start_playback(j);
     if (!started && !j->chosen.failed)
         return false;
-    bool ok = started && ls_playback_verify(&j->playback, j->snapshots, &verification, &j->error);
+    bool ok = started && run_checks(j, &verification);
     if (ok && j->match_failed && !j->chosen.failed)
         ok = provoke_fault(j);
 
@@ -303,6 +316,9 @@ static int verify_main(int argc, char **argv)
          "Also save and reload at every frame, or every Nth, to expose state that a snapshot "
          "misses",
          1, LS_MAX_RECORDED_FRAMES},
+        {"rollback", "N", LS_OPTION_SWITCH_OR_NUMBER, offsetof(job, rollback), NULL,
+         "Also predict 8 frames ahead, or N from 2 up, and roll back, at every frame", 1,
+         LS_MAX_PREDICTED_FRAMES},
         GAME_OPTIONS,
         JSON_OPTION,
         {0},

@@ -23,6 +23,18 @@ typedef struct ls_client ls_client;
 /* For `buffer_frames`: run each frame as soon as it arrives. */
 #define LS_BUFFER_OFF (-1)
 
+/* The most that `rollback_frames` and `input_delay_frames` may be. */
+#define LS_MAX_ROLLBACK_FRAMES 32
+#define LS_MAX_INPUT_DELAY_FRAMES 16
+
+/* What `on_predicted_cue` says of a cue: first that it is predicted, and later one of the others.
+ */
+typedef enum ls_cue_stage {
+    LS_CUE_PREDICTED = 0, /* start to play it */
+    LS_CUE_CONFIRMED = 1, /* it did happen */
+    LS_CUE_CANCELLED = 2, /* it did not: stop it */
+} ls_cue_stage;
+
 /* How to join. Only `size`, `game` and one of `ticket` and `server` are required; zero or NULL
  * gives the default of any other member. Everything is copied, but for what the game's own members
  * point to, which must outlive the client. */
@@ -67,8 +79,22 @@ typedef struct ls_client_config {
      * player or for all. Optional. */
     void (*on_cue)(void *context, const ls_cue *cue);
 
-    /* Passed to both callbacks as it is. */
+    /* Passed to every callback as it is. */
     void *context;
+
+    /* Turns rollback on: a predicted match runs up to this many frames ahead of the confirmed one,
+     * on your own inputs and the others' last ones. Beyond that it waits. The jitter buffer is then
+     * off, unless `buffer_frames` is a number. Default: no rollback. */
+    uint32_t rollback_frames;
+
+    /* With rollback, how many frames your own inputs wait before they show. Each makes rollbacks
+     * one frame shorter. Default: none. */
+    uint32_t input_delay_frames;
+
+    /* Use this in place of `on_cue` to play cues with the predicted match. Each cue is given twice
+     * with one `id`, at two ls_cue_stages: once when it is predicted, and once when it is confirmed
+     * or cancelled. One that was not foreseen is predicted and confirmed at once. Optional. */
+    void (*on_predicted_cue)(void *context, const ls_cue *cue, uint32_t id, uint32_t stage);
 } ls_client_config;
 
 /* What a client is doing. There will be no other states. The last two are final. */
@@ -145,6 +171,18 @@ typedef struct ls_client_status {
 
     /* The size of the largest command that `ls_client_command` would take now; 0 if none. */
     uint32_t command_bytes;
+
+    /* How many frames the predicted match is ahead of `frame`. */
+    uint32_t predicted_frames;
+
+    /* How far ahead it may go: `rollback_frames`, or fewer while the game is too slow for that. */
+    uint32_t prediction_limit;
+
+    /* How often a guess was wrong, so that the predicted match went back. */
+    uint32_t rollbacks;
+
+    /* How many frames the last rollback ran again. */
+    uint32_t rollback_depth;
 } ls_client_status;
 
 /* Starts to connect. It blocks only to look up a host's name. Gives NULL and a reason, if
@@ -169,6 +207,11 @@ LS_EXPORT void ls_client_get_status(const ls_client *client, ls_client_status *s
 /* What the game's `create` gave, at the confirmed frame; NULL until a match has been loaded. Good
  * until the next update. */
 LS_EXPORT const void *ls_client_match(const ls_client *client);
+
+/* The match to draw: with rollback the predicted one, and otherwise the confirmed one. Good until
+ * the next update. A game that `uses_globals` has only one match, so there each of these two
+ * functions loads the state that it gives, if the other was called last. */
+LS_EXPORT const void *ls_client_predicted_match(const ls_client *client);
 
 /* Where to draw the player's own character: ahead of the confirmed state by the inputs on their
  * way, and eased when that guess was wrong. False if the game has no `predict`, or no character. */

@@ -129,6 +129,12 @@ static bool load(void *match, ls_bytes snapshot)
     return ls_state_load(match, snapshot) && ls_on_load(match);
 }
 
+static void copy(void *to, const void *from)
+{
+    ls_state_copy(to, from);
+    ls_cues_copy(to, from);
+}
+
 static uint64_t checksum(const void *match)
 {
     return ls_state_checksum(match);
@@ -262,6 +268,7 @@ const ls_game *ls_builtin_game(void)
         .predict = predict,
         .bot_input = bot_input,
         .cheat = cheat,
+        .copy = copy,
     };
     return &game;
 }

@@ -88,6 +88,13 @@ void ls_cues_forget(ls_sim *sim)
         sim->cues->histories[seat].count = 0;
 }
 
+void ls_cues_copy(ls_sim *to, const ls_sim *from)
+{
+    to->cues->count = 0;
+    for (int32_t seat = 0; seat < to->seats; seat++)
+        to->cues->histories[seat] = from->cues->histories[seat];
+}
+
 void ls_cues_close(ls_sim *sim)
 {
     free(sim->cues->of_step);

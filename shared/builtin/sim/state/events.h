@@ -59,6 +59,7 @@ bool ls_cue_of_step(const ls_sim *sim, uint32_t index, ls_cue *cue);
 void ls_cues_open(ls_sim *sim);
 void ls_cues_begin_step(ls_sim *sim);
 void ls_cues_forget(ls_sim *sim);
+void ls_cues_copy(ls_sim *to, const ls_sim *from);
 void ls_cues_close(ls_sim *sim);
 
 /* Ends the match, unless it has ended. `outcome` goes into the result. */

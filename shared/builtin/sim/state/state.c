@@ -221,3 +221,17 @@ bool ls_state_load(ls_sim *sim, ls_bytes snapshot)
             return false;
     return ls_reader_done(&in);
 }
+
+/* Rows that are not live are zeros, so copying up to the later of the two ends clears them too. */
+void ls_state_copy(ls_sim *to, const ls_sim *from)
+{
+    EACH_TABLE(table) {
+        ls_slots *slots = &to->slots[table];
+        const ls_slots *source = &from->slots[table];
+        size_t end = (size_t)LS_MAX(slots->end, source->end);
+        memcpy(to->rows[table], from->rows[table], end * row_size(table));
+        memcpy(slots->live, source->live, (end / 64 + 1) * sizeof *slots->live);
+        slots->count = source->count;
+        slots->end = source->end;
+    }
+}

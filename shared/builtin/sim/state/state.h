@@ -126,4 +126,6 @@ void ls_state_close(ls_sim *sim);
 void ls_state_save(const ls_sim *sim, ls_sink snapshot);
 /* Checks every field against its declaration, and that each component has its entity. */
 bool ls_state_load(ls_sim *sim, ls_bytes snapshot);
+/* Between two matches of one setup. */
+void ls_state_copy(ls_sim *to, const ls_sim *from);
 uint64_t ls_state_checksum(const ls_sim *sim);
