@@ -35,7 +35,7 @@ function faultsOfLayout() {
     ...all('html, nav, main, .card, aside .scroll').filter(
       (it) => it.scrollWidth > it.clientWidth + 1,
     ),
-    ...all('.facts').filter((it) => it.offsetHeight > 45),
+    ...all('.facts').filter((it) => it.offsetWidth < 200),
     ...(map && map.height < 2 * bar.height ? all('canvas') : []),
     ...(timeline?.width < 250 ? all('.timeline') : []),
   ].map((it) => `${it.tagName}.${it.className}`);
