@@ -82,6 +82,7 @@ const char *ls_bot_stats_change(ls_bot_stats *stats, const ls_bot *bot,
 {
     /* A frame number and the server's count can go back after a crash, and the sums then do too. */
     const ls_client_status *now = &bot->status;
+    stats->rewound += before->frame - LS_MIN(before->frame, now->frame);
     stats->frames += (uint64_t)now->frame - before->frame;
     stats->filled += (uint64_t)now->filled - before->filled;
     stats->desyncs += now->desyncs - before->desyncs;

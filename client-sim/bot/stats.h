@@ -18,6 +18,7 @@ typedef struct ls_bot_room_stats {
 typedef struct ls_bot_stats {
     uint64_t outcomes[LS_BOT_OUTCOMES];
     uint64_t frames, filled, desyncs, reconnects, rollbacks;
+    uint64_t rewound;          /* frames that a bot had run when a snapshot took it back */
     uint64_t longest_stall_us; /* that any bot went between two frames */
     uint64_t failures;         /* honest bots that went out of sync, were lost or never got in */
     ls_error last_failure;

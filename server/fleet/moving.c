@@ -7,8 +7,8 @@ enum {
     RETRY_US = 250000,
     MAX_RETRY_DOUBLINGS = 5,
     /* Handshakes are the dearest part of a move, so rooms are frozen a few at a time. */
-    US_A_SEAT = 1000,
-    BURST_US = 60 * US_A_SEAT,
+    US_A_SEAT = 2000,
+    BURST_US = 20 * US_A_SEAT,
 };
 
 static uint32_t seats_of(const ls_tenure *tenure)

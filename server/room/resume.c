@@ -152,6 +152,10 @@ ls_room *ls_room_preload(ls_room_services *services, const ls_recording *recordi
                          ls_content *content, void *user, ls_schedule schedule, ls_error *error)
 {
     ls_room *room = ls_room_resume(services, recording, content, user, schedule, error);
+    if (room && !ls_room_can_move(room, error)) {
+        ls_room_destroy(room);
+        return NULL;
+    }
     if (room)
         room->preloaded = true;
     return room;

@@ -30,7 +30,13 @@ int ls_sealed_file(const char *name, ls_bytes bytes)
 static ls_words environment_of_worker(void)
 {
     static const char *const withheld[] = {
-        "LOCKSTEP_", "AGONES_", "NOTIFY_SOCKET=", "WATCHDOG_", "LISTEN_", "CREDENTIALS_DIRECTORY=",
+        "LOCKSTEP_",
+        "PG",
+        "AGONES_",
+        "NOTIFY_SOCKET=",
+        "WATCHDOG_",
+        "LISTEN_",
+        "CREDENTIALS_DIRECTORY=",
     };
     _Static_assert(LS_WORKER_PROTOCOL == 1, "the variable tells the version");
     ls_words variables = {0};

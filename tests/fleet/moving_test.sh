@@ -30,7 +30,7 @@ test_a_match_moves_by_hand_and_by_a_drain_and_loses_no_frame() {
     at a console_says members '.members | length == 1'
     close_at a
     expect_one_end a "${coins[@]}"
-    expect_json summary ".[0].frames == 2 * $(jq .frames result)"
+    expect_json summary '.[0].rewound == 0'
     at a stop_daemon TERM
 }
 
@@ -75,6 +75,21 @@ test_a_match_and_its_result_outlive_the_database() {
     expect_one_end b
 }
 
+test_a_database_that_hangs_is_given_up_on_and_found_again() {
+    start_database
+    start_member a --world empty
+    play_at a "$two"
+    mapfile -t processes < <(echo "$postgres" && pgrep -P "$postgres")
+    trap 'kill -CONT "${processes[@]}" 2>/dev/null || true; remove_postgres; end_own_jobs' EXIT
+    kill -STOP "${processes[@]}" || true
+    at a await database_away
+    at a await_frames 5
+    kill -CONT "${processes[@]}" || true
+    at a await database_back
+    close_at a
+    expect_one_end a
+}
+
 test_a_restarted_member_goes_on_at_once_from_its_own_journal() {
     start_database
     start_member a --world empty
@@ -85,7 +100,7 @@ test_a_restarted_member_goes_on_at_once_from_its_own_journal() {
     sql_says 'SELECT lease FROM rooms' 1
     close_at a
     expect_one_end a
-    expect_json summary ".[0].frames == 2 * $(jq .frames result)"
+    expect_json summary '.[0].rewound == 0'
 }
 
 test_a_member_with_another_build_is_never_given_the_room_and_only_ends_it() {
@@ -105,6 +120,14 @@ test_a_member_with_another_build_is_never_given_the_room_and_only_ends_it() {
     at b api 200 GET '/v1/results?player=ann'
     expect_json b/reply '.[0].results[0] | .ending == "abandoned" and .result == null and .replay_whole'
     at b open_room '{"players": ["eve"], "save": "farm"}'
+}
+
+test_the_demo_moves_a_match_and_kills_its_holder() {
+    has postgres
+    expect_status 0 "$LOCKSTEP_SOURCE/tools/fleet/demo.sh"
+    expect_text out 'all four are playing on b'
+    grep -q '^takeover .* resumed at frame' out
+    grep -q '^replay  *ok' out
 }
 
 run_tests "$@"

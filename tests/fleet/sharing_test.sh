@@ -25,6 +25,27 @@ test_members_share_keys_orders_and_reports_and_send_players_to_the_holder() {
     cmp {a,b}/data/replays/"$room".desync.jsonl
 }
 
+test_a_refused_order_frees_its_save_and_each_result_is_posted_once() {
+    start_database
+    "$LOCKSTEP_BIN/../tests/system/receiver" >posts &
+    eventually test -s posts
+    local name url
+    url=http://127.0.0.1:$(head -1 posts)
+    for name in a b; do
+        start_member $name --world empty --result-url "$url"
+    done
+    at a api 400 POST /v1/rooms '{"players": ["ann"], "save": "farm", "world": "nowhere"}'
+    for name in b a; do
+        eventually at $name open_room '{"players": ["ann"], "save": "farm"}'
+        close_at $name
+        at $name await result_delivered
+    done
+    at a stop_daemon TERM
+    at b stop_daemon TERM
+    (($(grep -c '"signature"' posts) == 2))
+    sql_says 'SELECT (SELECT count(*) FROM rooms) + (SELECT count(*) FROM members)' 0
+}
+
 # refused URL TEXT: the start fails with that text, and without the password.
 refused() {
     LOCKSTEP_DATABASE_URL=$1 expect_status 1 lockstepd --data data --world empty --http off --listen 127.0.0.1:0

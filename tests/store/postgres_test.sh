@@ -9,7 +9,9 @@ test_the_store_behaves_on_postgresql_as_on_sqlite() {
     has postgres
     trap remove_postgres EXIT
     create_postgres -c fsync=off
-    LOCKSTEP_TEST_DATABASE_URL=$database_url "$LOCKSTEP_BIN/../tests/store-database"
+    export LOCKSTEP_TEST_DATABASE_URL=$database_url
+    "$LOCKSTEP_BIN/../tests/store-database"
+    "$LOCKSTEP_BIN/../tests/store-leases"
 }
 
 run_tests "$@"

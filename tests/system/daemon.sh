@@ -4,7 +4,7 @@
 
 # shellcheck source=tests/support/script.sh
 source "$LOCKSTEP_SOURCE/tests/support/script.sh"
-unset LOCKSTEP_ADMIN_TOKEN LOCKSTEP_BACKEND_TOKEN LOCKSTEP_RCON_PASSWORD AGONES_SDK_HTTP_PORT
+unset LOCKSTEP_ADMIN_TOKEN LOCKSTEP_BACKEND_TOKEN LOCKSTEP_RCON_PASSWORD LOCKSTEP_DATABASE_URL AGONES_SDK_HTTP_PORT
 
 # For a match that is about what its players do before it ends: it cannot run ahead of them.
 # shellcheck disable=SC2034

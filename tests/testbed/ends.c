@@ -65,8 +65,8 @@ void bed_start_client(bed_client *client)
         client->old_link = bed_old_link_open(client, socket, reliable);
         client->transport = bed_old_link_transport(client->old_link);
     } else {
-        client->link =
-            ls_link_dial_on(socket, reliable, &(ls_addresses){{bed_server_address()}, 1});
+        client->link = ls_link_dial_on(
+            socket, reliable, &(ls_addresses){{bed_machine_address(client->first_machine)}, 1});
         client->transport = ls_link_transport(client->link);
     }
     client->session = ls_client_session_create(&client->config, &client->transport);

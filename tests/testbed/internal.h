@@ -7,7 +7,9 @@
 void bed_seed_entropy(uint64_t seed);
 
 /* network.c */
-ls_address bed_server_address(void);
+/* A lone server has that of the first. */
+ls_address bed_machine_address(size_t number);
+ls_socket *bed_open_machine_socket(testbed *bed, bed_machine *machine);
 /* The server's, if `client` is NULL. */
 ls_socket *bed_open_socket(testbed *bed, bed_client *client);
 /* Moves the packets that are due to their ends. */

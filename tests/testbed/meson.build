@@ -6,3 +6,8 @@ testbed = declare_dependency(
   ),
   dependencies: [lobby, session, link],
 )
+
+fleet_testbed = declare_dependency(
+  link_with: static_library('fleet_testbed', 'fleet.c', dependencies: [member, support, testbed]),
+  dependencies: [member, testbed],
+)

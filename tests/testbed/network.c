@@ -14,6 +14,7 @@ typedef struct bed_packet {
     uint64_t due_us, order;
     direction way;
     bed_client *client;
+    size_t machine;
     ls_address address; /* the client's, when this was sent */
     uint32_t life;      /* of the server, when this was sent */
     size_t size;
@@ -23,7 +24,8 @@ typedef struct bed_packet {
 typedef struct bed_socket {
     ls_socket socket;
     testbed *bed;
-    bed_client *client; /* NULL for the server's */
+    bed_client *client;   /* NULL for the server's */
+    bed_machine *machine; /* NULL for a lone server's */
 } bed_socket;
 
 static bool is_before(const bed_packet *a, const bed_packet *b)
@@ -67,9 +69,9 @@ static uint64_t transit_us(testbed *bed, const bed_path *path)
     return path->delay_us - jitter_us + ls_random_below(&bed->random, 2 * jitter_us + 1);
 }
 
-ls_address bed_server_address(void)
+ls_address bed_machine_address(size_t number)
 {
-    return (ls_address){ls_ipv4(192, 0, 2, 1), 7777};
+    return (ls_address){ls_ipv4(192, 0, 2, 1 + number), 7777};
 }
 
 /* The port says which client it is. */
@@ -90,7 +92,8 @@ static uint64_t pass_bottleneck(bed_client *client, direction way, size_t size)
     return *free_us = LS_MAX(*free_us, now_us) + size * 1000000 / client->path.bytes_per_second;
 }
 
-static void post(bed_client *client, direction way, ls_address address, ls_bytes datagram)
+static void post(bed_client *client, direction way, size_t machine, ls_address address,
+                 ls_bytes datagram)
 {
     testbed *bed = client->bed;
     const bed_path *path = &client->path;
@@ -107,6 +110,7 @@ static void post(bed_client *client, direction way, ls_address address, ls_bytes
                                .order = bed->packets_made++,
                                .way = way,
                                .client = client,
+                               .machine = machine,
                                .address = address,
                                .life = bed->life,
                                .size = datagram.size};
@@ -117,12 +121,11 @@ static void post(bed_client *client, direction way, ls_address address, ls_bytes
 
 void bed_send_datagram(bed_client *client, ls_bytes datagram)
 {
-    post(client, UP, address_of(client), datagram);
+    post(client, UP, 0, address_of(client), datagram);
 }
 
 static void client_send(ls_socket *socket, const ls_udp_path *path, ls_bytes datagram)
 {
-    (void)path;
     bed_client *client = LS_OWNER(socket, bed_socket, socket)->client;
     if (!client->session)
         return; /* its process is dead */
@@ -137,18 +140,20 @@ static void client_send(ls_socket *socket, const ls_udp_path *path, ls_bytes dat
         ls_write_blob(&client->said, datagram);
     client->datagrams_up++;
     client->bytes_up += datagram.size;
-    bed_send_datagram(client, datagram);
+    post(client, UP, client->bed->fleet && path ? path->remote.host.bytes[15] - 1 : 0,
+         address_of(client), datagram);
 }
 
 static void server_send(ls_socket *socket, const ls_udp_path *path, ls_bytes datagram)
 {
     testbed *bed = LS_OWNER(socket, bed_socket, socket)->bed;
     bed_client *client = &bed->clients[path->remote.port % 256];
-    if (bed->dying || !bed->link)
+    const bed_machine *machine = LS_OWNER(socket, bed_socket, socket)->machine;
+    if (machine ? !machine->up : bed->dying || !bed->link)
         return;
     client->datagrams_down++;
     client->bytes_down += datagram.size;
-    post(client, DOWN, path->remote, datagram);
+    post(client, DOWN, machine ? machine - bed->machines : 0, path->remote, datagram);
 }
 
 static bed_packet *dequeue(bed_queue *queue)
@@ -161,6 +166,8 @@ static bed_packet *dequeue(bed_queue *queue)
 
 static bed_queue *queue_of(const bed_socket *self)
 {
+    if (self->machine)
+        return &self->machine->arrived;
     return self->client ? &self->client->arrived : &self->bed->arrived;
 }
 
@@ -172,8 +179,10 @@ static void receive(ls_socket *socket, uint64_t now_us, uint32_t limit,
     for (bed_packet *packet; (packet = dequeue(queue_of(self))); free(packet)) {
         if (self->client)
             self->client->life_heard = packet->life;
-        handler(context, &(ls_udp_path){self->client ? bed_server_address() : packet->address},
-                (ls_bytes){packet->bytes, packet->size});
+        handler(
+            context,
+            &(ls_udp_path){self->client ? bed_machine_address(packet->machine) : packet->address},
+            (ls_bytes){packet->bytes, packet->size});
     }
 }
 
@@ -200,19 +209,29 @@ ls_socket *bed_open_socket(testbed *bed, bed_client *client)
     return &self->socket;
 }
 
+ls_socket *bed_open_machine_socket(testbed *bed, bed_machine *machine)
+{
+    ls_socket *socket = bed_open_socket(bed, NULL);
+    LS_OWNER(socket, bed_socket, socket)->machine = machine;
+    return socket;
+}
+
 void bed_deliver(testbed *bed)
 {
     while (bed->packet_count > 0 && bed->packets[0]->due_us <= bed->now_us) {
         bed_packet *packet = pop(bed);
         bed_client *client = packet->client;
+        bed_machine *machine = &bed->machines[packet->machine];
         bool listens = packet->way == UP
-                           ? bed->link != NULL
+                           ? bed->link || machine->up
                            : client->session && packet->address.port == address_of(client).port;
-        if (!listens || bed->now_us < client->path.cut_until_us) {
+        if (!listens || bed->now_us < client->path.cut_until_us ||
+            bed->now_us < client->cut_from_until_us[packet->machine]) {
             free(packet);
             continue;
         }
-        bed_queue *queue = packet->way == UP ? &bed->arrived : &client->arrived;
+        bed_queue *servers = bed->fleet ? &machine->arrived : &bed->arrived;
+        bed_queue *queue = packet->way == UP ? servers : &client->arrived;
         *(queue->first ? &queue->last->next : &queue->first) = packet;
         queue->last = packet;
     }

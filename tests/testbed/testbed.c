@@ -78,7 +78,8 @@ static void on_frame(void *context, const ls_frame *frame)
     ls_client_status status = bed_status(client);
     client->frames_run++;
     client->latencies_ms[LS_MIN(status.latency_ms, LS_COUNT(client->latencies_ms) - 1)]++;
-    bed_witness(client->bed, status.room, client->life_reached, frame);
+    if (!client->bed->may_lose_frames)
+        bed_witness(client->bed, status.room, client->life_reached, frame);
 }
 
 static void on_cue(void *context, const ls_cue *cue)
@@ -164,7 +165,7 @@ void bed_run(testbed *bed, uint32_t ms)
     uint64_t end_us = bed->now_us + ms * UINT64_C(1000);
     while (bed->now_us < end_us) {
         bed_deliver(bed);
-        uint64_t next_us = run_server(bed);
+        uint64_t next_us = bed->fleet ? bed->run_fleet(bed) : run_server(bed);
         for (uint32_t i = 0; i < bed->client_count; i++) {
             uint64_t due_us = run_client(&bed->clients[i]);
             next_us = LS_MIN(next_us, due_us);

@@ -14,6 +14,8 @@
 
 enum { BED_MAX_CLIENTS = 160, BED_MAX_ROOMS = 8, BED_MAX_LIVES = 64, BED_CONNECTIONS = 256 };
 
+enum { BED_MAX_MACHINES = 4 };
+
 #define BED_WALL_S 1800000000u
 
 typedef struct testbed testbed;
@@ -31,6 +33,12 @@ typedef struct bed_queue {
     struct bed_packet *first, *last;
 } bed_queue;
 
+/* A fleet's end of the network: see fleet.h. */
+typedef struct bed_machine {
+    bed_queue arrived;
+    bool up;
+} bed_machine;
+
 typedef struct bed_client {
     testbed *bed;
     ls_client_session_config config; /* may be changed before it starts */
@@ -45,6 +53,8 @@ typedef struct bed_client {
     uint32_t still;    /* a bit for each word that it picks only once */
     bool restless;     /* it picks anew for every frame */
     uint64_t frozen_until_us;
+    uint32_t first_machine; /* of a fleet: the one that it is given */
+    uint64_t cut_from_until_us[BED_MAX_MACHINES];
     bool tampers; /* the path flips a bit of the next datagram that it sends */
 
     uint32_t frames_run, cues;
@@ -120,6 +130,12 @@ struct testbed {
     bool dying;
     bed_queue arrived;
     ls_link *link;
+
+    /* In place of that server. */
+    struct bed_fleet *fleet;
+    uint64_t (*run_fleet)(testbed *bed);
+    bed_machine machines[BED_MAX_MACHINES];
+    bool may_lose_frames; /* so that the bed does not compare them */
 
     bed_client clients[BED_MAX_CLIENTS];
     uint32_t client_count;

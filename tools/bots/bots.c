@@ -155,6 +155,7 @@ static void print_json(ls_buffer *out, uint32_t count, const ls_bot_stats *stats
     ls_json_integer(out, "filled", (int64_t)stats->filled);
     ls_json_integer(out, "desyncs", (int64_t)stats->desyncs);
     ls_json_integer(out, "reconnects", (int64_t)stats->reconnects);
+    ls_json_integer(out, "rewound", (int64_t)stats->rewound);
     ls_json_integer(out, "longest_stall_ms", (int64_t)(stats->longest_stall_us / 1000));
     ls_json_integer(out, "rollbacks", (int64_t)stats->rollbacks);
     ls_json_object(out, "latency_ms");

@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# A fleet on loopback, in a temporary folder that becomes the current one. All of it goes when the
+# script exits. The programs are on the PATH.
+
+set -euo pipefail
+# shellcheck source=tools/postgres.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../postgres.sh"
+
+# The user's own settings are no part of it.
+unset "${!LOCKSTEP_@}" AGONES_SDK_HTTP_PORT
+LOCKSTEP_ADMIN_TOKEN=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
+export LOCKSTEP_ADMIN_TOKEN
+declare -A pid udp http
+
+stop_all() {
+    remove_postgres
+    local job
+    for job in $(jobs -p); do
+        kill -KILL "$job" 2>/dev/null || true
+    done
+    wait 2>/dev/null
+    unset LOCKSTEP_DATABASE_URL
+    rm -rf "${folder:?}"/*
+}
+
+folder=$(mktemp -d)
+trap 'stop_all; rmdir "$folder"' EXIT
+cd "$folder"
+
+start_database() {
+    create_postgres "$@"
+    export LOCKSTEP_DATABASE_URL=$database_url
+}
+
+# await COMMAND...: until it succeeds, for up to two minutes.
+await() {
+    local deadline=$((SECONDS + 120))
+    until "$@" >/dev/null 2>&1; do
+        ((SECONDS < deadline)) || { echo "gave up waiting for: $*" >&2 && exit 1; }
+        sleep 0.1
+    done
+}
+
+# start_member NAME [FLAG]...: its data is in ./NAME, and its log in ./NAME.log.
+start_member() {
+    lockstepd --data "$1" --log json --listen 127.0.0.1:0 --http 127.0.0.1:0 --max-load 100 "${@:2}" \
+        </dev/null 2>"$1.log" &
+    pid[$1]=$!
+    await grep -q '"event":"listening".*}$' "$1.log"
+    # shellcheck disable=SC2034
+    udp[$1]=$(jq -r 'select(.event == "listening").udp' "$1.log")
+    http[$1]=$(jq -r 'select(.event == "listening").http' "$1.log")
+}
+
+# Its machine dies, and its disk with it.
+kill_member() {
+    kill -KILL "${pid[$1]}"
+    wait "${pid[$1]}" 2>/dev/null || true
+    rm -r "$1"
+}
+
+# ask NAME PATH [CURL OPTION]...
+ask() {
+    curl --silent --fail --noproxy '*' --header "Authorization: Bearer $LOCKSTEP_ADMIN_TOKEN" \
+        "${@:3}" "http://${http[$1]}$2"
+}
+
+# says NAME PATH FILTER: the jq filter is true of the answer.
+says() {
+    [[ $(ask "$1" "$2" | jq "$3") == true ]]
+}
+
+# holder_of ROOM NAME...: prints the one of those that has it open.
+holder_of() {
+    local name
+    for name in "${@:2}"; do
+        ask "$name" "/v1/rooms/$1" >/dev/null && echo "$name" && return
+    done
+    return 1
+}
