@@ -20,3 +20,16 @@ if cc.has_header('libretro.h', args: libretro_args)
     dependencies: cc.find_library('dl', required: false),
   )
 endif
+
+# The strategy game.
+shared_module('skirmish', 'skirmish.c', name_prefix: '', include_directories: shared_include)
+install_data('skirmish.h', 'skirmish.c', 'skirmish_window.c', install_dir: get_option('datadir') / 'lockstep/example')
+if play.found()
+  executable(
+    'skirmish',
+    files('skirmish.c', 'skirmish_window.c'),
+    link_with: liblockstep,
+    include_directories: [shared_include, client_include],
+    dependencies: dependency('sdl2', include_type: 'system'),
+  )
+endif
