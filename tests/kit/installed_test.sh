@@ -34,6 +34,8 @@ serve() {
     eventually listening_or_gone $!
     expect_text log '"listening"'
     server=$(jq -r 'select(.event == "listening").udp' log)
+    # shellcheck disable=SC2034
+    api=$(jq -r 'select(.event == "listening").http' log)
 }
 
 last_checksum() {
@@ -50,7 +52,7 @@ block() {
 # follow N: runs the guide's Nth block of commands, on a free port, with their output in ./out.
 follow() {
     # shellcheck disable=SC2016
-    eval "$(block sh "$1" | sed 's/^lockstepd \(.*\) &$/serve \1/; s/127.0.0.1:7777/$server/')" >out
+    eval "$(block sh "$1" | sed 's/^lockstepd \(.*\) &$/serve \1/; s/127.0.0.1:7777/$server/; s/127.0.0.1:7780/$api/')" >out
 }
 
 test_the_guide_leads_to_a_refereed_match() {
@@ -73,6 +75,18 @@ test_the_guide_leads_to_a_refereed_match() {
     expect_status 2 ./race
     expect_text err 'give its path to --game'
     [[ -z $(block sh 7) ]] || fail "the guide has commands that were not followed"
+}
+
+test_the_strategy_guide_leads_to_a_battle() {
+    has curl
+    local guide=$checkout/docs/strategy.md
+    LOCKSTEP_HTTP=127.0.0.1:0 no_proxy='*' follow 1
+    expect_text out "3 finished"
+    lockstep replay info war/replays/*.lsr >out
+    expect_text out '"winning_team":0'
+    follow 2
+    expect_text out "ok: 300 frames"
+    [[ -z $(block sh 3) ]] || fail "the page has commands that were not followed"
 }
 
 test_the_guide_referees_an_emulator() {

@@ -1,7 +1,7 @@
 shared_module('fatal', 'fatal_game.c', name_prefix: '', include_directories: shared_include)
 shared_module('large', 'large_game.c', name_prefix: '', include_directories: shared_include)
 executable('receiver', 'receiver.c', dependencies: net)
-foreach name : ['start', 'api', 'https', 'backend', 'recovery', 'wire']
+foreach name : ['start', 'api', 'https', 'backend', 'recovery', 'strategy', 'wire']
   scripts += [['system', name, files(name + '_test.sh')]]
 endforeach
 programs += [['system', 'chaos', files('chaos_test.c'), testbed]]

@@ -22,9 +22,12 @@ static const struct {
     [KNIGHT] = {420, 4, 40, 12},
 };
 
-#define FIELD(name) {#name, LS_FIELD_UNSIGNED, 1}
-static const ls_field player_fields[] = {FIELD(deployed), FIELD(team), FIELD(pointer), FIELD(anchor),
-                                         FIELD(orders)};
+#define FIELD(name)                 \
+    {                               \
+#name, LS_FIELD_UNSIGNED, 1 \
+    }
+static const ls_field player_fields[] = {FIELD(deployed), FIELD(team), FIELD(pointer),
+                                         FIELD(anchor), FIELD(orders)};
 static const ls_field unit_fields[] = {FIELD(health), FIELD(kind), FIELD(at), FIELD(goal),
                                        FIELD(target)};
 static const ls_table tables[] = {
@@ -281,7 +284,8 @@ size_t write_order(const selection *chosen, uint32_t goal, uint8_t order[MAX_ORD
     return 4 + 2 * (size_t)chosen->count;
 }
 
-/* A bot plays as a person does: it drags a box round some of its units, and sends them at the enemy. */
+/* A bot plays as a person does: it drags a box round some of its units, and sends them at the
+ * enemy. */
 enum { BOT_CORNER, BOT_OPPOSITE, BOT_FRAMES, BOT_BOX = 700 };
 
 static void bot_words(const void *match, uint32_t seat, ls_bot_memory *memory, uint32_t *words)
@@ -307,7 +311,8 @@ static void bot_command(const void *match, uint32_t seat, ls_bot_memory *memory,
     selection chosen = select_box(game, seat, kept[BOT_CORNER], kept[BOT_OPPOSITE]);
     uint8_t order[MAX_ORDER_BYTES];
     if (enemy)
-        command.write(command.context, order, write_order(&chosen, game->units[enemy - 1].at, order));
+        command.write(command.context, order,
+                      write_order(&chosen, game->units[enemy - 1].at, order));
 }
 
 static void cheat(void *match, uint32_t seat)

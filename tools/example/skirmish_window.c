@@ -109,11 +109,12 @@ static void complain(void *context, const void *data, size_t size)
 int main(int argc, char **argv)
 {
     const char *where = argc > 1 ? argv[1] : "127.0.0.1:7777";
-    ls_client_config config = {.size = sizeof config, .game = ls_game_entry(), .rollback_frames = 8};
+    ls_client_config config = {
+        .size = sizeof config, .game = ls_game_entry(), .rollback_frames = 8};
     *(strncmp(where, "lst", 3) == 0 ? &config.ticket : &config.server) = where;
 
-    SDL_Window *window = SDL_CreateWindow("Skirmish", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
-                                          WIDTH / SCALE, HEIGHT / SCALE, 0);
+    SDL_Window *window = SDL_CreateWindow("Skirmish", SDL_WINDOWPOS_CENTERED,
+                                          SDL_WINDOWPOS_CENTERED, WIDTH / SCALE, HEIGHT / SCALE, 0);
     SDL_Renderer *screen = SDL_CreateRenderer(window, -1, SDL_RENDERER_PRESENTVSYNC);
     if (!screen) {
         fprintf(stderr, "cannot open a window: %s\n", SDL_GetError());
