@@ -40,9 +40,9 @@ void ls_websocket_answer(ls_http_request *request, ls_http_upgraded *upgraded, v
 ls_websocket *ls_websocket_open(uv_loop_t *loop, const ls_http_stream *stream, size_t max_message,
                                 const ls_websocket_events *events);
 /* These two only queue. */
-void ls_websocket_send(ls_websocket *websocket, ls_bytes message);
-void ls_websocket_close(ls_websocket *websocket, ls_close_code code);
+void ls_websocket_send(ls_websocket *self, ls_bytes message);
+void ls_websocket_close(ls_websocket *self, ls_close_code code);
 /* Writes what the socket takes now, and the rest as it can. */
-void ls_websocket_flush(ls_websocket *websocket);
-ls_websocket_status ls_websocket_status_of(const ls_websocket *websocket);
-void ls_websocket_destroy(ls_websocket *websocket);
+void ls_websocket_flush(ls_websocket *self);
+ls_websocket_status ls_websocket_status_of(const ls_websocket *self);
+void ls_websocket_destroy(ls_websocket *self);

@@ -80,11 +80,12 @@ test_the_websocket_port_has_a_certificate_of_its_own_which_a_reload_renews() {
     local websocket
     websocket=$(events listening | jq -r .websocket)
     closes_cleanly live "$websocket"
+    ! curl --silent --noproxy '*' "http://$websocket/" || fail "it answers without TLS"
     make_pair live
     kill -HUP "$daemon"
     await reloaded
     closes_cleanly live "$websocket"
-    metric_is 'lockstep_refusals_total{reason="websocket_client"}' '. == 2'
+    eventually metric_is 'lockstep_refusals_total{reason="websocket_client"}' '. == 3'
     stop_daemon
 }
 
