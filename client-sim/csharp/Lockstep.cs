@@ -1,5 +1,9 @@
-// liblockstep for C#: Unity, Godot, Mono and .NET. Add this file to a project, and put the native
-// library where that project loads plug-ins from. lockstep/client.h and game.h hold the contracts.
+// The first binding of liblockstep, for the programs that were written against it. It stands alone:
+// add this file to a project, and put the native library where that loads plug-ins from.
+// For new code use the namespace Lockstep.Netcode, from the NuGet or the Unity package.
+#if NETCOREAPP3_0_OR_GREATER || NETSTANDARD2_1_OR_GREATER || UNITY_2020_2_OR_NEWER
+#pragma warning disable 8600, 8601, 8602, 8603, 8604, 8618, 8625 // It has no nullable annotations.
+#endif
 using System;
 using System.Collections.Generic;
 using System.Runtime.ExceptionServices;
