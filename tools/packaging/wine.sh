@@ -1,11 +1,13 @@
 # shellcheck shell=bash
 # Runs Windows programs.
 
-# need_wine FOLDER: gives Wine a quiet prefix of our own there, with no .NET or browser to download.
+# Gives Wine a quiet prefix of our own, with no .NET or browser to download. A prefix has a link to /,
+# so it is kept out of the checkout, where tools that search would follow that.
 need_wine() {
-    export WINEPREFIX=$1 WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=
+    export WINEPREFIX=${XDG_CACHE_HOME:-$HOME/.cache}/lockstep/wine
+    export WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=
     [[ ! -f $WINEPREFIX/system.reg ]] || return 0
-    echo "Setting up Wine in $1" >&2
+    echo "Setting up Wine in $WINEPREFIX" >&2
     mkdir -p "$WINEPREFIX"
     env -u DISPLAY wineboot --init >"$WINEPREFIX/boot.log" 2>&1
     wineserver --wait
