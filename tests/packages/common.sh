@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# What the packages' tests share. tools/test-packages runs them, with the packages that it has built
+# in $LOCKSTEP_PACKAGES.
+
+# shellcheck source=tests/system/daemon.sh
+source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
+
+# shellcheck disable=SC2034
+coins=$LOCKSTEP_BIN/example/coins.so
+export LOCKSTEP_TICK_RATE=60
+
+last_checksum() {
+    await room_ended
+    events room_ended | jq -rs '.[-1].checksum'
+}
+
+# block PAGE LANGUAGE N: the Nth block of code in that language, of that page under docs/.
+block() {
+    awk -v fence="\`\`\`$2" -v wanted="$3" \
+        '/^```$/ { inside = 0 } inside { print } $0 == fence { inside = ++seen == wanted }' "$LOCKSTEP_SOURCE/docs/$1"
+}
+
+# follow PAGE N: runs its Nth block of commands, on a free port, with their output in ./printed.
+follow() {
+    # shellcheck disable=SC2016
+    eval "$(block "$1" sh "$2" |
+        sed 's/^lockstepd \(.*\) &$/start_daemon "${in_step[@]}" \1/; /^daemon=/d; s/127.0.0.1:7777/$udp/')" >printed
+}
+
+# unpack linux|windows: that C archive, as a folder of that name.
+unpack() {
+    if [[ $1 == linux ]]; then
+        tar -xf "$LOCKSTEP_PACKAGES"/lockstep-*-linux-x64.tar.gz
+    else
+        unzip -q "$LOCKSTEP_PACKAGES"/lockstep-*-windows-x64.zip
+    fi
+    mv lockstep-*-"$1"-x64 "$1"
+}
+
+# build_for linux|windows PROGRAM SOURCE...: with pkg-config, against that unpacked archive.
+build_for() {
+    local flags compiler=(cc "-Wl,-rpath,$PWD/linux/lib")
+    read -ra flags < <(PKG_CONFIG_LIBDIR=$1/lib/pkgconfig pkg-config --cflags --libs lockstep)
+    if [[ $1 == windows ]]; then
+        compiler=(x86_64-w64-mingw32-gcc)
+        cp windows/bin/lockstep.dll .
+    fi
+    "${compiler[@]}" -Wall -Werror "${@:3}" "${flags[@]}" -o "$2"
+}
+
+expect_licences() {
+    local library
+    expect_text "$1/LICENSE.md" "MIT License"
+    for library in enet libfixmath libsodium libzstd xxhash; do
+        expect_text "$1/Third Party Notices.md" "## $library "
+    done
+}
