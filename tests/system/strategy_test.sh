@@ -25,8 +25,8 @@ test_teams_armies_and_orders_outlast_a_kill() {
 
     api 200 GET "/v1/results/$room"
     expect_text reply 'winning_team\":4'
-    lockstep replay info --json "$replay" >info
-    expect_json info '.[0] | .options == "4 7 7" and .input_words == 2 and .format == 2'
+    lockstep replay info --json "$replay" >described
+    expect_json described '.[0] | .options == "4 7 7" and .input_words == 2 and .format == 2'
     lockstep replay export "$replay" >frames
     expect_json frames '[.[].events[] | select(.kind == "player_data") | [.seat, .data]] | sort ==
         [[0, "0 0 300"], [1, "9"], [2, "0 5"]]'
