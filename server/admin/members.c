@@ -48,7 +48,7 @@ static void read_members(void *context, ls_sql *sql)
 {
     listing *list = context;
     size_t count;
-    ls_member_info *members = ls_members_read(sql, &count);
+    ls_member_info *members = ls_fleet_members(sql, &count);
     ls_json_array(&list->json, NULL);
     for (size_t i = 0; i < count; i++)
         describe(list, &members[i],

@@ -57,7 +57,7 @@ struct ls_agones {
     request_kind in_flight;
     bool accepting, shutting_down;   /* what is wanted */
     bool annotated, labelled, ready; /* what is done */
-    bool allocated;
+    bool allocated, has_moved_room;
     uint64_t allocate_beat;   /* until then, a request for that may still be on its way */
     bool label_sent;          /* the value last sent for `accepting` */
     bool stale;               /* it is time for another GET */
@@ -223,6 +223,7 @@ static bool find_ended_match(ls_agones *agones)
 static void find_unlisted(void *visitor, const char *room)
 {
     ls_agones *agones = visitor;
+    agones->has_moved_room = true;
     for (const match *known = agones->matches; known < agones->matches + agones->match_count;
          known++)
         if (strcmp(known->name, room) == 0 || ls_room_id_is_for(room, known->name))
@@ -241,9 +242,10 @@ static request_kind choose_request(ls_agones *agones)
     if (!agones->labelled)
         return LABEL;
     agones->unlisted = NULL;
+    agones->has_moved_room = false;
     if (agones->config.each_moved_room)
         agones->config.each_moved_room(agones->config.context, find_unlisted, agones);
-    if (agones->unlisted && !agones->allocated && agones->beat >= agones->allocate_beat)
+    if (agones->has_moved_room && !agones->allocated && agones->beat >= agones->allocate_beat)
         return ALLOCATE;
     if (!agones->ready && agones->port != 0 && agones->accepting &&
         agones->config.healthy(agones->config.context))

@@ -62,7 +62,7 @@ bool ls_member_has_build(const ls_member_info *member, const ls_build *needed)
 
 #define COPY_TEXT(to, value) ls_text_copy(to, sizeof(to), ls_sql_text_of(value))
 
-ls_member_info *ls_members_read(ls_sql *sql, size_t *count)
+ls_member_info *ls_fleet_members(ls_sql *sql, size_t *count)
 {
     ls_rows rows = LS_SQL(sql, "SELECT id, address, websocket, version, builds, accepting, players,"
                                " free_seats, now_ms() - renewed_ms FROM members ORDER BY id");
@@ -341,7 +341,7 @@ static void read_answer(syncing *s)
             add_rooms(sync, LS_SQL(s->sql, "SELECT " ROOM_COLUMNS " FROM rooms WHERE room = $1",
                                    ls_sql_text(wish->room)));
     free(sync->members);
-    sync->members = ls_members_read(s->sql, &sync->member_count);
+    sync->members = ls_fleet_members(s->sql, &sync->member_count);
 }
 
 void ls_sync_run(ls_sql *sql, ls_sync *sync, const ls_member_disk *disk)

@@ -118,4 +118,4 @@ void ls_sync_free(ls_sync *sync);
 const ls_room_row *ls_sync_room(const ls_sync *sync, const char *room);
 
 /* Gives an array to free(), in order of id. */
-ls_member_info *ls_members_read(ls_sql *sql, size_t *count);
+ls_member_info *ls_fleet_members(ls_sql *sql, size_t *count);

@@ -229,8 +229,8 @@ static const ls_sql_driver driver = {
     lock_format, set_format,       first_schema,
 };
 
-/* libpq quotes what it cannot parse. And it takes the rest of a password that holds a bare @ or /
- * for a host or a port, which its errors then name. */
+/* libpq quotes what it cannot parse. And it takes the rest of a password that holds a bare @ or /,
+ * or has no host after it, for a host or a port, which its errors then name. */
 static bool is_sound_url(const char *url)
 {
     const char *rest = strstr(url, "://");
@@ -240,6 +240,9 @@ static bool is_sound_url(const char *url)
     const char *last_at = strrchr(rest, '@');
     PQconninfoOption *parsed = PQconninfoParse(url, NULL);
     bool sound = parsed && (!last_at || last_at == rest + strcspn(rest, "@/"));
+    for (const PQconninfoOption *option = parsed; sound && option->keyword; option++)
+        if (option->val && strcmp(option->keyword, "port") == 0)
+            sound = !option->val[strspn(option->val, "0123456789,")];
     PQconninfoFree(parsed);
     return sound;
 }

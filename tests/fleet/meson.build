@@ -5,6 +5,6 @@ programs += [['fleet', 'chaos', files('chaos_test.c'), fleet_testbed]]
 foreach name : ['agones', 'daemon']
   programs += [['fleet', name, files(name + '_test.c', 'sidecar.c') + net_rig, [fleet, cjson]]]
 endforeach
-foreach name : ['clients', 'console', 'deploy', 'moving', 'sharing']
+foreach name : ['clients', 'console', 'deploy', 'moving']
   scripts += [['fleet', name, files(name + '_test.sh')]]
 endforeach

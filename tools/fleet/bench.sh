@@ -136,12 +136,18 @@ database_counts() {
         "$(metric a lockstep_syncs_total) $(metric a lockstep_shipped_bytes_total)"
 }
 
-# measure_daemon: sets ns_a_frame, over the next 20 s.
+daemon_counts() {
+    echo "$(cpu_ns "${pid[a]}") $(cut -d' ' -f1 "/proc/${pid[a]}/schedstat") $(metric a lockstep_inputs_total)"
+}
+
+# Sets ns_a_frame over the next 20 s, and ns_off_loop to the thread pool's part, which varies far less.
 measure_daemon() {
-    local cpu inputs
-    cpu=$(cpu_ns "${pid[a]}") inputs=$(metric a lockstep_inputs_total)
+    local first last
+    read -ra first < <(daemon_counts)
     sleep 20
-    ns_a_frame=$((($(cpu_ns "${pid[a]}") - cpu) / ($(metric a lockstep_inputs_total) - inputs)))
+    read -ra last < <(daemon_counts)
+    ns_a_frame=$(((last[0] - first[0]) / (last[2] - first[2])))
+    ns_off_loop=$((ns_a_frame - (last[1] - first[1]) / (last[2] - first[2])))
 }
 
 measure_database() {
@@ -173,7 +179,7 @@ bench_cost() {
     start_play "$players"
     measure_daemon
     local alone=$ns_a_frame stored
-    figure "a player's frame, on a lone daemon" "$alone ns"
+    figure "a player's frame, on a lone daemon" "$alone ns, $ns_off_loop of them off the loop"
     for stored in 20000 200000; do
         stop_all
         start_database
@@ -182,7 +188,7 @@ bench_cost() {
         start_play "$players"
         figure "with $stored results stored:"
         measure_database
-        figure "  a player's frame, on a member" "$ns_a_frame ns, $((100 * ns_a_frame / alone))% of that"
+        figure "  a player's frame, on a member" "$ns_a_frame ns, $ns_off_loop of them off the loop: $((100 * ns_a_frame / alone))%"
     done
 }
 
