@@ -1,5 +1,7 @@
 // chromium.js coins|puck URL [freeze]: plays that page in headless Chromium, and prints how it went.
+// After a freeze, it makes the file caught-up once it has.
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 
 import { chromium } from "playwright-core";
@@ -28,10 +30,13 @@ async function playCoins() {
     // As a phone does to a tab that it does not show: no script runs at all.
     await until("globalThis.client?.status.frame > 10");
     const tools = await page.context().newCDPSession(page);
+    const frame = await page.evaluate("client.status.frame");
     await tools.send("Debugger.enable");
     await tools.send("Debugger.pause");
-    await setTimeout(3000);
+    await setTimeout(4000);
     await tools.send("Debugger.disable");
+    await until(`client.status.frame > ${frame + 300} && client.status.buffered < 10`);
+    writeFileSync("caught-up", "");
   }
   await until("/ended|failed/.test(globalThis.client?.status.state)");
   return page.evaluate("client.status");

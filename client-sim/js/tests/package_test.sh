@@ -47,7 +47,7 @@ play() {
 }
 
 # Both players have ended on the server's own state.
-expect_agreement() {
+expect_servers_end() {
     read_result
     expect_json players "length == 2 and all(.state == \"ended\" and .room == \"$room\" and .frame == 240 and .alive == 0
         and .checksum == $(jq .checksum result) and .match == $(jq -c .result result))"
@@ -107,7 +107,7 @@ test_a_game_is_given_all_that_a_backend_and_its_players_say() {
     serve_tally
     open_room '{"players": ["ann", "bob"], "options": "雪", "player_data": {"bob": "décor"}, "save": "duo"}'
     play
-    expect_agreement
+    expect_servers_end
     expect_json result '.[0] | (.checksum | startswith("c0ffee00")) and .ending == "finished"
         and (.result | .level.name == "cellar" and .options == "雪" and .earlier == 0)'
     expect_json players 'all(.frames == 240 and .desyncs == 0
@@ -135,7 +135,7 @@ test_rollback_runs_ahead_and_settles_every_cue() {
     serve_tally
     open_room '{"players": ["ann", "bob"]}'
     play '{"rollbackFrames": 8}'
-    expect_agreement
+    expect_servers_end
     expect_json players 'all(.desyncs == 0 and .drewAhead and .ahead > 0 and .rollbacks > 0 and .depth > 0 and .copies > 0)'
     expect_json players 'all(.stages.predicted == .stages.confirmed + .stages.cancelled
         and .stages.confirmed == .match.players[0] + .match.players[4])'
@@ -149,7 +149,7 @@ test_megabytes_come_over_tls_and_a_cheat_is_repaired() {
     serve_tally --websocket-cert tls.crt --websocket-key tls.key
     open_room '{"players": ["ann", "bob"]}'
     NODE_EXTRA_CA_CERTS=tls.crt websocket=wss://$websocket/any/path play '{"cheat": true}'
-    expect_agreement
+    expect_servers_end
     expect_json players "all(.desyncs >= 1 and .match.level.size == $(wc -c <level))"
     stop_daemon
 }
@@ -167,7 +167,7 @@ test_a_ticket_alone_finds_the_same_port_and_outlives_a_crash() {
     kill_daemon
     serve_tally "${flags[@]}"
     wait $player
-    expect_agreement
+    expect_servers_end
     expect_json players 'all(.reconnects > 0 and .epoch > 0 and .desyncs == 0)'
     stop_daemon
 }
@@ -250,26 +250,38 @@ test_a_fraction_or_a_hang_is_named() {
     stop_daemon
 }
 
-# in_chromium QUERY [freeze]: a browser and a bot over UDP play coins, and end on one checksum.
-in_chromium() {
-    serve --game "$native_coins" --room-size 2 --tick-rate 60 --match-frames 360 --silence 1s
+# meet_in_chromium QUERY [freeze]: a browser and a bot over UDP start a match of coins.
+meet_in_chromium() {
     serve_pages "$project"
     node "$js/tests/chromium.js" coins "$pages?server=$websocket&$1" "${@:2}" >status &
-    local browser=$!
+    browser=$!
     eventually metric_is lockstep_queue_players '. == 1'
-    expect_status 0 lockstep bots --game "$native_coins" --server "$udp" --count 1
-    wait $browser
+    lockstep bots --game "$native_coins" --server "$udp" --count 1 >/dev/null &
+    bot=$!
+}
+
+expect_one_checksum() {
+    wait "$bot"
+    wait "$browser"
     expect_json status ".[0] | .state == \"ended\" and .desyncs == 0 and .checksum == \"$(last_checksum)\""
     expect_status 0 lockstep replay verify --game "$project/coins_referee.js" data/replays/*.lsr
     stop_daemon
 }
 
+# The room waits for every input, so it ends only if the tab goes on.
 test_a_hidden_tab_keeps_up_without_animation_frames() {
-    in_chromium hide=30
+    serve --game "$native_coins" --room-size 2 --tick-rate 60 --match-frames 180 "${in_step[@]}"
+    meet_in_chromium hide=30
+    expect_one_checksum
 }
 
 test_a_frozen_tab_catches_up() {
-    in_chromium name=雪 freeze
+    serve --game "$native_coins" --room-size 2 --tick-rate 60 --silence 2s
+    meet_in_chromium name=雪 freeze
+    eventually test -f caught-up
+    await player_left
+    api 200 DELETE "/v1/rooms/$(events room_started | jq -r .room)"
+    expect_one_checksum
 }
 
 test_two_tabs_play_the_example_and_its_referee_names_a_cheat() {
