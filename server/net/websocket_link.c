@@ -158,23 +158,23 @@ static void on_message(void *context, ls_bytes bytes)
         lose(from, LS_CLOSE_TRY_AGAIN);
         return;
     }
-    ls_record record;
+    ls_received record;
     switch (ls_records_take(&from->records, bytes, &record)) {
-    case LS_RECORD_NOTHING:
+    case LS_RECEIVED_NOTHING:
         break;
-    case LS_RECORD_CONNECTED:
+    case LS_RECEIVED_CONNECTED:
         set_state(from, OPEN);
         link->events.connected(link->events.context, number_of(from), &from->records.remote,
                                note_news(link));
         break;
-    case LS_RECORD_MESSAGE:
+    case LS_RECEIVED_MESSAGE:
         link->events.message(link->events.context, number_of(from), &record.message,
                              note_news(link));
         break;
-    case LS_RECORD_REFUSED:
+    case LS_RECEIVED_REFUSED:
         lose(from, LS_CLOSE_NORMAL);
         break;
-    case LS_RECORD_MALFORMED:
+    case LS_RECEIVED_MALFORMED:
         link->status.malformed++;
         lose(from, LS_CLOSE_VIOLATION);
         break;

@@ -29,73 +29,73 @@ void ls_records_accept(ls_records *records, const ls_identity *identity, ls_sink
     *records = (ls_records){carrier, LS_RECORDS_GREETING, {*identity}};
 }
 
-static ls_record_kind establish(ls_records *records)
+static ls_received_kind establish(ls_records *records)
 {
     records->keys = ls_noise_split(&records->noise);
     memcpy(records->remote.key, records->noise.remote_key, LS_KEY_BYTES);
     sodium_memzero(&records->noise, sizeof records->noise);
     sodium_memzero(&records->credentials, sizeof records->credentials);
     records->stage = LS_RECORDS_OPEN;
-    return LS_RECORD_CONNECTED;
+    return LS_RECEIVED_CONNECTED;
 }
 
-static ls_record_kind take_greeting(ls_records *records, ls_bytes greeting)
+static ls_received_kind take_greeting(ls_records *records, ls_bytes greeting)
 {
     ls_terms terms = {0}; /* the carrier tells sessions apart, and says when one is lost */
     uint8_t storage[LS_MAX_RECORD];
     ls_buffer answer = ls_buffer_over(storage, sizeof storage);
     if (!ls_handshake_answer(&records->noise, &records->credentials.identity, greeting, &terms,
                              &answer))
-        return LS_RECORD_MALFORMED;
+        return LS_RECEIVED_MALFORMED;
     write_record(records, &answer);
     records->remote.features = terms.features;
     records->stage = LS_RECORDS_PROOF;
-    return terms.protocol == 0 ? LS_RECORD_REFUSED : LS_RECORD_NOTHING;
+    return terms.protocol == 0 ? LS_RECEIVED_REFUSED : LS_RECEIVED_NOTHING;
 }
 
-static ls_record_kind take_answer(ls_records *records, ls_bytes answer, ls_error *refusal)
+static ls_received_kind take_answer(ls_records *records, ls_bytes answer, ls_error *refusal)
 {
     ls_terms terms;
     uint8_t storage[LS_MAX_RECORD];
     ls_buffer proof = ls_buffer_over(storage, sizeof storage);
     if (!ls_handshake_hear_answer(&records->noise, answer, &terms))
-        return LS_RECORD_MALFORMED;
+        return LS_RECEIVED_MALFORMED;
     if (!ls_handshake_prove(&records->noise, &records->credentials, &terms, &proof, refusal))
-        return LS_RECORD_REFUSED;
+        return LS_RECEIVED_REFUSED;
     write_record(records, &proof);
     records->remote.features = terms.features;
     return establish(records);
 }
 
-static ls_record_kind take_acknowledgement(ls_records *records, ls_reader *in)
+static ls_received_kind take_acknowledgement(ls_records *records, ls_reader *in)
 {
     uint32_t more = ls_read_u32(in) - records->through;
     if (!ls_reader_done(in) || more == 0 || more > ls_records_unacknowledged(records))
-        return LS_RECORD_MALFORMED;
+        return LS_RECEIVED_MALFORMED;
     records->through += more;
-    return LS_RECORD_NOTHING;
+    return LS_RECEIVED_NOTHING;
 }
 
-static ls_record_kind take_sealed(ls_records *records, ls_bytes sealed, ls_record *record)
+static ls_received_kind take_sealed(ls_records *records, ls_bytes sealed, ls_received *record)
 {
     ls_buffer plain = ls_buffer_over(record->storage, sizeof record->storage);
     if (!ls_unseal(records->keys.receive, (ls_nonce){NONCE_PREFIX, records->unsealed++},
                    (ls_bytes){0}, sealed, &plain))
-        return LS_RECORD_MALFORMED;
+        return LS_RECEIVED_MALFORMED;
     ls_reader in = ls_reader_of(ls_buffer_bytes(&plain));
     uint8_t channel = ls_read_u8(&in);
     if (channel == ACKNOWLEDGEMENT)
         return take_acknowledgement(records, &in);
     bool reliable = channel != LS_CHANNEL_FRAMES;
     if (in.failed || channel >= LS_CHANNELS || (reliable && in.left == 0))
-        return LS_RECORD_MALFORMED;
+        return LS_RECEIVED_MALFORMED;
     if (reliable)
         records->received += (uint32_t)in.left;
     record->message = (ls_message){channel, {in.at, in.left}};
-    return LS_RECORD_MESSAGE;
+    return LS_RECEIVED_MESSAGE;
 }
 
-ls_record_kind ls_records_take(ls_records *records, ls_bytes bytes, ls_record *record)
+ls_received_kind ls_records_take(ls_records *records, ls_bytes bytes, ls_received *record)
 {
     switch (records->stage) {
     case LS_RECORDS_GREETING:
@@ -104,7 +104,7 @@ ls_record_kind ls_records_take(ls_records *records, ls_bytes bytes, ls_record *r
         return take_answer(records, bytes, &record->refusal);
     case LS_RECORDS_PROOF:
         return ls_handshake_hear_proof(&records->noise, bytes) ? establish(records)
-                                                               : LS_RECORD_MALFORMED;
+                                                               : LS_RECEIVED_MALFORMED;
     default:
         return take_sealed(records, bytes, record);
     }

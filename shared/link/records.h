@@ -38,22 +38,22 @@ typedef struct ls_records {
 void ls_records_dial(ls_records *records, const ls_credentials *credentials, ls_sink carrier);
 void ls_records_accept(ls_records *records, const ls_identity *identity, ls_sink carrier);
 
-typedef enum ls_record_kind {
-    LS_RECORD_NOTHING,
-    LS_RECORD_CONNECTED,
-    LS_RECORD_MESSAGE,
+typedef enum ls_received_kind {
+    LS_RECEIVED_NOTHING,
+    LS_RECEIVED_CONNECTED,
+    LS_RECEIVED_MESSAGE,
     /* After these the session is over. */
-    LS_RECORD_REFUSED, /* the two ends do not suit each other */
-    LS_RECORD_MALFORMED,
-} ls_record_kind;
+    LS_RECEIVED_REFUSED, /* the two ends do not suit each other */
+    LS_RECEIVED_MALFORMED,
+} ls_received_kind;
 
-typedef struct ls_record {
-    ls_message message; /* of LS_RECORD_MESSAGE */
-    ls_error refusal;   /* of a client's LS_RECORD_REFUSED */
+typedef struct ls_received {
+    ls_message message; /* of LS_RECEIVED_MESSAGE */
+    ls_error refusal;   /* of a client's LS_RECEIVED_REFUSED */
     uint8_t storage[1 + LS_MAX_MESSAGE];
-} ls_record;
+} ls_received;
 
-ls_record_kind ls_records_take(ls_records *records, ls_bytes bytes, ls_record *record);
+ls_received_kind ls_records_take(ls_records *records, ls_bytes bytes, ls_received *record);
 
 void ls_records_send(ls_records *records, uint32_t channel, ls_bytes message);
 /* Writes the count, if it has risen. Call it after a batch of records. */

@@ -77,7 +77,8 @@ static void shake_hands(rig *self)
     ls_reader in = exchange(self, true);
     ls_bytes answer;
     read_frame(&in, &answer);
-    ck_assert_int_eq(ls_records_take(&self->records, answer, &(ls_record){0}), LS_RECORD_CONNECTED);
+    ck_assert_int_eq(ls_records_take(&self->records, answer, &(ls_received){0}),
+                     LS_RECEIVED_CONNECTED);
 }
 
 static void open_rig(rig *self)

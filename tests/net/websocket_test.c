@@ -21,8 +21,8 @@ typedef struct player {
     ls_credentials credentials;
     ls_records records;
     ls_buffer out, messages;
-    ls_record_kind last;
-    ls_record record;
+    ls_received_kind last;
+    ls_received record;
     uint32_t pongs, code;
 } player;
 
@@ -148,7 +148,7 @@ static void converse(player *who)
             who->code = payload.size >= 2 ? payload.data[0] << 8 | payload.data[1] : 1005;
         if (opcode == BINARY)
             who->last = ls_records_take(&who->records, payload, &who->record);
-        if (opcode == BINARY && who->last == LS_RECORD_MESSAGE)
+        if (opcode == BINARY && who->last == LS_RECEIVED_MESSAGE)
             note_message(&who->messages, &who->record.message);
     }
     ls_buffer_consume(&who->wire.in, used);
@@ -254,7 +254,7 @@ TEST(a_client_does_not_say_who_it_is_to_the_wrong_server)
     upgrade(&ann);
     ann.credentials.knows_server = true;
     greet(&ann);
-    CONVERSE_UNTIL(&ann, ann.last == LS_RECORD_REFUSED);
+    CONVERSE_UNTIL(&ann, ann.last == LS_RECEIVED_REFUSED);
     ck_assert_contains(ann.record.refusal.text, "wrong server");
     ck_assert_uint_eq(ann.out.size, 0);
     leave(&ann);

@@ -44,22 +44,22 @@ static void lose(ls_link *link, const char *refusal, const ls_transport_events *
 
 static void take(ls_link *link, ls_bytes bytes, const ls_transport_events *events)
 {
-    ls_record record;
+    ls_received record;
     link->heard_us = link->now_us;
     switch (ls_records_take(&link->records, bytes, &record)) {
-    case LS_RECORD_NOTHING:
+    case LS_RECEIVED_NOTHING:
         break;
-    case LS_RECORD_CONNECTED:
+    case LS_RECEIVED_CONNECTED:
         events->connected(events->context, LS_SERVER_CONNECTION, &link->records.remote,
                           link->now_us);
         break;
-    case LS_RECORD_MESSAGE:
+    case LS_RECEIVED_MESSAGE:
         events->message(events->context, LS_SERVER_CONNECTION, &record.message, link->now_us);
         break;
-    case LS_RECORD_REFUSED:
+    case LS_RECEIVED_REFUSED:
         lose(link, record.refusal.text, events);
         break;
-    case LS_RECORD_MALFORMED:
+    case LS_RECEIVED_MALFORMED:
         lose(link, NULL, events);
         break;
     }
