@@ -33,10 +33,16 @@ bool ls_fleet_open(ls_daemon *daemon, uint8_t *session_seed, uint8_t *signing_se
     if (!sql)
         return false;
     ls_sql_set_patience(sql, PATIENCE_MS);
+    bool awaits_import = ls_folder_awaits_import(&daemon->folder, sql);
     ls_sql_begin(sql);
     ls_shared_key(sql, "session.key", session_seed);
     ls_shared_key(sql, "signing.key", signing_seed);
     bool shared = ls_sql_finish(sql, error);
+    if (shared && awaits_import)
+        ls_log(LS_LOG_WARNING, "not_imported",
+               "%s has a lone daemon's saves and results, which the fleet lacks; stop this daemon, "
+               "and run `lockstep import`",
+               daemon->folder.path);
     daemon->database = ls_database_open(daemon->loop, sql);
     fleet->syncs = shared ? connect_queue(daemon, SYNC_PATIENCE_MS, error) : NULL;
     fleet->loads = fleet->syncs ? connect_queue(daemon, PATIENCE_MS, error) : NULL;

@@ -53,3 +53,19 @@ ls_member_disk ls_member_disk_of(const ls_folder *folder)
 {
     return (ls_member_disk){read_from, (void *)folder};
 }
+
+bool ls_folder_awaits_import(const ls_folder *folder, ls_sql *fleet)
+{
+    ls_file_name name = ls_folder_file(folder, "lockstep.db");
+    if (!ls_folder_stat(folder, name.text, &(struct stat){0}))
+        return false;
+    ls_sql *own = ls_sql_read_sqlite(name.text, &(ls_error){0});
+    if (!own)
+        return true; /* and the import will say what is wrong with it */
+    ls_rows last = LS_SQL(own, "SELECT room FROM results ORDER BY seq DESC LIMIT 1");
+    bool awaits = last.count > 0 && LS_SQL(fleet, "SELECT 1 FROM results WHERE room = $1",
+                                           ls_sql_utf8(last.values->bytes))
+                                            .count == 0;
+    ls_sql_close(own);
+    return awaits;
+}

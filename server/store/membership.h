@@ -14,3 +14,5 @@ ls_sql *ls_fleet_connect(ls_error *error);
 /* It is made once and kept in member.key, so a daemon that restarts still holds its rooms. */
 bool ls_member_id(const ls_folder *folder, char id[LS_MEMBER_ID_BYTES], ls_error *error);
 ls_member_disk ls_member_disk_of(const ls_folder *folder);
+/* Whether it was a lone daemon's, and the fleet lacks the last result that that stored. */
+bool ls_folder_awaits_import(const ls_folder *folder, ls_sql *fleet);

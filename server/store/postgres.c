@@ -25,7 +25,8 @@ enum {
 typedef struct connection {
     ls_sql sql;
     char *url;
-    PGconn *handle; /* NULL while there is none */
+    PGconn *handle;           /* NULL while there is none */
+    int64_t told_patience_ms; /* to the server; -1 until it has its limits */
     uint64_t rested_ns;
     ls_error last_failure; /* to connect */
 } connection;
@@ -144,30 +145,62 @@ static void ignore_notice(void *context, const char *message)
     (void)context, (void)message;
 }
 
-static bool connect_again(connection *own)
+/* In any other encoding, the result of a player whose name it lacks could never be stored. */
+static bool takes_any_text(const PGconn *handle, ls_error *error)
 {
-    /* What the URL says overrules what comes before it. */
-    const char *const keys[] = {"connect_timeout", "fallback_application_name", "dbname",
-                                "client_encoding", NULL};
-    const char *const values[] = {"3", "lockstep", own->url, "UTF8", NULL};
+    const char *encoding = PQparameterStatus(handle, "server_encoding");
+    return !encoding || strcmp(encoding, "UTF8") == 0 || strcmp(encoding, "SQL_ASCII") == 0 ||
+           LS_FAIL(error, "the database's encoding is %s; create it with ENCODING UTF8", encoding);
+}
+
+static PGconn *connect_to(const char *url, ls_error *error)
+{
+    /* What the URL says overrules what comes before it. After a failover the old address may lead
+     * to a standby, which is not to be settled on. */
+    const char *const keys[] = {"connect_timeout",      "fallback_application_name",
+                                "target_session_attrs", "dbname",
+                                "client_encoding",      NULL};
+    const char *const values[] = {"3", "lockstep", "read-write", url, "UTF8", NULL};
+    PGconn *handle = PQconnectdbParams(keys, values, true);
+    if (PQstatus(handle) != CONNECTION_OK || PQsetnonblocking(handle, true) != 0)
+        describe(error, PQerrorMessage(handle));
+    else if (takes_any_text(handle, error))
+        return handle;
+    PQfinish(handle);
+    return NULL;
+}
+
+static void connect_again(connection *own)
+{
     if (uv_hrtime() >= own->rested_ns) {
-        own->handle = PQconnectdbParams(keys, values, true);
-        if (PQstatus(own->handle) != CONNECTION_OK || PQsetnonblocking(own->handle, true) != 0) {
-            describe(&own->last_failure, PQerrorMessage(own->handle));
-            PQfinish(own->handle);
-            own->handle = NULL;
-            own->rested_ns = uv_hrtime() + REST_NS;
-        }
+        own->handle = connect_to(own->url, &own->last_failure);
+        own->rested_ns = own->handle ? 0 : uv_hrtime() + REST_NS;
     }
     if (!own->handle) {
         ls_sql_fail(&own->sql, "%s", own->last_failure.text);
-        return false;
+        return;
     }
     PQsetNoticeProcessor(own->handle, ignore_notice, NULL);
-    /* A daemon that freezes within a transaction must not keep its locks past its lease. */
-    exchange(own, "SET idle_in_transaction_session_timeout = 4000", &(ls_sql_value){0},
-             &(ls_rows){0});
-    return !ls_sql_has_failed(&own->sql);
+    own->told_patience_ms = -1;
+}
+
+/* A daemon that is lost within a transaction must not keep its locks past its lease. The timeout
+ * covers one that is lost between statements. Only TCP notices one that has sent half a statement,
+ * and by default after two hours.
+ *
+ * Nor does the server notice that we have hung up while it waits for a lock, so without a limit of
+ * its own each retry would take up one more connection. */
+static void set_limits(connection *own)
+{
+    exchange(own,
+             "SELECT set_config('idle_in_transaction_session_timeout', '4s', false),"
+             " set_config('tcp_keepalives_idle', '2', false),"
+             " set_config('tcp_keepalives_interval', '1', false),"
+             " set_config('tcp_keepalives_count', '3', false),"
+             " set_config('lock_timeout', CAST($1 AS TEXT), false)",
+             (const ls_sql_value[]){ls_sql_integer(own->sql.patience_ms), {0}}, &(ls_rows){0});
+    if (!ls_sql_has_failed(&own->sql))
+        own->told_patience_ms = own->sql.patience_ms;
 }
 
 /* An idle connection is sent nothing but the news of its end, as when the server restarts. */
@@ -186,7 +219,11 @@ static void run(ls_sql *sql, const char *statement, const ls_sql_value *paramete
     }
     if (!own->handle && sql->in_transaction)
         ls_sql_fail(sql, "PostgreSQL: the connection was lost");
-    else if (own->handle || connect_again(own))
+    else if (!own->handle)
+        connect_again(own);
+    if (own->handle && !sql->in_transaction && own->told_patience_ms != sql->patience_ms)
+        set_limits(own);
+    if (!ls_sql_has_failed(sql))
         exchange(own, statement, parameters, rows);
 }
 

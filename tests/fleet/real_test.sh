@@ -62,6 +62,31 @@ test_a_database_that_hangs_is_given_up_on_and_found_again() {
     expect_one_end a
 }
 
+# A statement that the member has given up on must not stay behind, and keep a connection.
+test_a_lock_that_lasts_piles_up_no_connections() {
+    start_database
+    start_member a --world empty
+    sql 'BEGIN; LOCK members; SELECT pg_sleep(600)' >/dev/null 2>&1 &
+    at a await database_away
+    local now
+    now=$(sql 'SELECT now()')
+    eventually sql_says "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query_start < '$now'" 0
+    sql "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'PgSleep'" >/dev/null
+    at a await database_back
+}
+
+# probed_soon COUNT: that many of the server's sockets have a keepalive due within 5 s.
+probed_soon() {
+    (($(grep -Ec "^ *[0-9]+: [0-9A-F]+:$(printf %04X "$postgres_port") \S+ 01 \S+ 02:00000[01]" /proc/net/tcp) >= $1))
+}
+
+# Nothing else frees the locks of a machine that dies with half a statement sent.
+test_the_database_probes_a_silent_member() {
+    start_database
+    start_member a --world empty
+    eventually probed_soon 2
+}
+
 test_a_restarted_member_goes_on_at_once_from_its_own_journal() {
     start_database
     start_member a --world empty
@@ -163,6 +188,9 @@ test_a_wrong_url_a_refused_login_and_a_newer_schema_stop_the_start() {
     done
     refused "postgres://lockstep:sesame@$place/postgres" 'password authentication failed'
     refused "${database_url%/*}/missing" 'database "missing" does not exist'
+    sql 'CREATE DATABASE western ENCODING LATIN1 TEMPLATE template0' >/dev/null
+    refused "${database_url%/*}/western" 'encoding is LATIN1'
+    refused "$database_url?options=-cdefault_transaction_read_only%3Don" 'session is read-only'
     LOCKSTEP_DATABASE_URL=$database_url$'\n' start_member a --world empty
     sql 'UPDATE lockstep_format SET format = 99' >/dev/null
     refused "$database_url" 'it has format 99'
@@ -200,6 +228,19 @@ test_the_first_releases_data_folder_is_imported_whole() {
     expect_status 1 lockstep import --data old
     expect_text err 'the fleet has another save'
     sql_says 'SELECT count(*) FROM results' 0
+}
+
+test_a_member_warns_of_a_folder_that_was_not_imported() {
+    start_database
+    mkdir a
+    cp -r "$LOCKSTEP_SOURCE/tests/formats/0.1.0/data" a/data
+    rm a/data/journals/*
+    start_member a --world empty
+    expect_text a/log not_imported
+    at a stop_daemon
+    expect_status 0 lockstep import --data a/data
+    start_member a --world empty
+    ! grep not_imported a/log || fail "it still warns"
 }
 
 test_a_lone_daemon_becomes_a_member_and_its_match_goes_on() {
