@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # What tools/bench-fleet measures. Each scenario prints a line for each figure, and fails if a match
 # did. PLAYERS sets how many play, in rooms of 10.
+# shellcheck source=tools/fleet/soak.sh
+source "$(dirname "$0")/soak.sh"
 # shellcheck source=tools/fleet/local.sh
 source "$(dirname "$0")/local.sh"
 
@@ -23,44 +25,94 @@ metric() {
     ask "$1" /metrics | awk -v name="$2" '$1 == name { print $2 }'
 }
 
+# count_events EVENT: in all the logs.
+count_events() {
+    cat ./*.log | grep -c "\"event\":\"$1\"" || true
+}
+
+# start_fleet FLAG...
 start_fleet() {
     start_database
     local name
     for name in a b c; do
-        start_member $name "${flags[@]}" "$@"
+        start_member $name "$@"
     done
     sleep 6 # until a new member may take a room
 }
 
-# start_play COUNT: that many bots queue at a, and play for a few seconds.
+# start_play NAME COUNT: that many bots queue there, and play for a few seconds.
 start_play() {
-    lockstep bots --server "${udp[a]}" --count "$1" --light --json >bots.json &
+    lockstep bots --server "${udp[$1]}" --count "$2" --light --json >bots.json 2>bots.err &
     bots=$!
-    await says a /v1/rooms ".rooms | length == $1 / 10 and all(.frame > 90)"
+    await says "$1" /v1/rooms ".rooms | length == $2 / 10 and all(.frame > 90)"
+}
+
+# close_rooms NAME [COUNT]: all, or the oldest.
+close_rooms() {
+    local rooms
+    rooms=$(ask "$1" /v1/rooms | jq -r ".rooms[:${2:-null}] | map(.room) | join(\",\")")
+    [[ -z $rooms ]] || ask "$1" "/v1/rooms/{$rooms}" --request DELETE --parallel --parallel-max 10 >/dev/null 2>&1
+}
+
+# verify_replays NAME [FLAG]...: of every result, from frame 0.
+verify_replays() {
+    local room
+    for room in $(sql 'SELECT room FROM results'); do
+        ask "$1" "/v1/replays/$room" >match.lsr || fail "room $room has no replay"
+        lockstep replay verify "${@:2}" match.lsr >/dev/null || fail "the replay of room $room does not verify"
+    done
 }
 
 # end_play COUNT NAME...: closes their rooms, and checks that all is as it should be.
 end_play() {
-    local name room rooms=$(($1 / 10))
+    local name rooms=$(($1 / 10))
     for name in "${@:2}"; do
-        room=$(ask "$name" /v1/rooms | jq -r '.rooms | map(.room) | join(",")')
-        [[ -z $room ]] || ask "$name" "/v1/rooms/{$room}" --request DELETE --parallel --parallel-max 10 >/dev/null 2>&1
+        close_rooms "$name"
     done
-    wait "$bots"
+    wait "$bots" || fail "a bot failed"
     await says "$2" '/v1/results?limit=200' ".results | length == $rooms"
-    ask "$2" '/v1/results?limit=200' >results.json
-    for room in $(jq -r '.results[].room' results.json); do
-        ask "$2" "/v1/replays/$room" >match.lsr
-        lockstep replay verify match.lsr >/dev/null
-    done
+    verify_replays "$2"
     figure "results, all with a replay that verifies" "$rooms"
     figure "frames that a player ran, and then lost" "$(jq '.rewound / .bots' bots.json)"
     figure "longest that a player stood still" "$(jq .longest_stall_ms bots.json) ms"
 }
 
+# start_soaks FLAG...: bots with bad links queue again and again, at each member.
+start_soaks() {
+    local name
+    soaks=()
+    for name in a b c; do
+        lockstep bots --server "${udp[$name]}" --seed $((${#soaks[@]} + 1)) "$@" >/dev/null 2>"$name.soak" &
+        soaks+=($!)
+    done
+}
+
+# end_soaks [FLAG]...: waits for them, and judges the matches. A bot that was turned away from a
+# queue had no match to fail. The flags are for verifying replays.
+end_soaks() {
+    local soak room results lost failed
+    for soak in "${soaks[@]}"; do
+        wait "$soak" || (($? == 1)) || fail "the bots crashed"
+    done
+    await says a /v1/members 'all(.members[]; .rooms == [])'
+    sql "SELECT document::json->>'result' FROM results" >results.json
+    for room in $(cat ./*.log | grep '"event":"room_started"' | jq -r .room); do
+        grep -q "$room" results.json || fail "room $room has no result"
+    done
+    verify_replays a "$@"
+    results=$(jq -s length results.json)
+    failed=$(jq -s 'map(select(.ending == "failed" or .suspect or any(.players[]; .mismatches > 0))) | length' results.json)
+    lost=$(cat ./*.soak | grep 'lockstep bots:' | grep -c ', in room ' || true)
+    figure "results, all with a replay that verifies" "$results"
+    figure "matches that failed, or blamed someone" "$failed"
+    figure "players who were lost, or out of sync" "$lost"
+    figure "players turned away from a queue" "$(($(cat ./*.soak | grep -c 'lockstep bots:' || true) - lost))"
+    ((results > 0 && failed + lost + $(count_events desync) == 0)) || fail "a match went wrong"
+}
+
 bench_drain() {
-    start_fleet
-    start_play "$players"
+    start_fleet "${flags[@]}"
+    start_play a "$players"
     local began
     began=$(now_ms)
     kill -TERM "${pid[a]}"
@@ -70,38 +122,24 @@ bench_drain() {
     end_play "$players" b c
 }
 
-# Bots queue again and again at all three, with bad links, while each is replaced in turn. A soak
-# bot that finds its queue draining counts as failed, so it is the matches that are judged.
 bench_roll() {
-    local name soaks=()
-    start_fleet --match-frames 450
-    for name in a b c; do
-        lockstep bots --server "${udp[$name]}" --count 30 --light --soak 50s >/dev/null 2>"$name.soak" &
-        soaks+=($!)
-    done
+    local name
+    start_fleet "${flags[@]}" --match-frames 450
+    start_soaks --count 30 --light --soak 50s
     for name in a b c; do
         sleep 10
         kill -TERM "${pid[$name]}"
         wait "${pid[$name]}"
-        cat "$name.log" >>replaced.logs
         rm -r "$name"
-        start_member "$name" "${flags[@]}" --match-frames 450 --listen "${udp[$name]}"
+        restart_member "$name" "${flags[@]}" --match-frames 450
     done
-    wait "${soaks[@]}" || true
-    await says a /v1/members 'all(.members[]; .rooms == [])'
-    local started results lost
-    started=$(cat ./*.log replaced.logs | grep -c '"room_started"')
-    results=$(sql 'SELECT count(*) FROM results WHERE (document::json->>$$result$$)::json->>$$frames$$ <> $$0$$')
-    lost=$(cat ./*.soak | grep 'lockstep bots:' | grep -vc 'is draining' || true)
-    figure "matches started; with a result" "$started; $results"
-    figure "moves" "$(grep -c '"room_moved"' replaced.logs)"
-    figure "players who failed in a match" "$lost"
-    ((started == results && lost == 0)) || { grep 'lockstep bots:' ./*.soak | grep -v 'is draining' && return 1; }
+    end_soaks
+    figure "moves" "$(count_events room_moved)"
 }
 
 bench_kill() {
-    start_fleet
-    start_play "$players"
+    start_fleet "${flags[@]}"
+    start_play a "$players"
     kill_member a
     sleep 12
     end_play "$players" b c
@@ -109,14 +147,11 @@ bench_kill() {
 
 # Half of the matches end while it is stopped.
 bench_outage() {
-    start_fleet --world empty
-    start_play 100
+    start_fleet "${flags[@]}" --world empty
+    start_play a 100
     stop_postgres
     sleep 30
-    local room
-    for room in $(ask a /v1/rooms | jq -r '.rooms[:5][].room'); do
-        ask a "/v1/rooms/$room" --request DELETE >/dev/null
-    done
+    close_rooms a 5
     sleep 30
     start_postgres
     await grep -q database_back a.log
@@ -129,36 +164,71 @@ cpu_ns() {
     for id; do cat /proc/"$id"/task/*/schedstat 2>/dev/null || true; done | awk '{ sum += $1 } END { printf "%.0f\n", sum }'
 }
 
-database_counts() {
-    # shellcheck disable=SC2046
-    echo "$(cpu_ns "$postgres" $(pgrep -P "$postgres"))" \
-        "$(sql "SELECT pg_current_wal_lsn() - '0/0', (SELECT count(*) FROM journals)" | tr '|' ' ')" \
-        "$(metric a lockstep_syncs_total) $(metric a lockstep_shipped_bytes_total)"
-}
-
+# daemon_counts NAME: its CPU time, that of its loop alone, and the inputs that it has run.
 daemon_counts() {
-    echo "$(cpu_ns "${pid[a]}") $(cut -d' ' -f1 "/proc/${pid[a]}/schedstat") $(metric a lockstep_inputs_total)"
+    echo "$(cpu_ns "${pid[$1]}") $(cut -d' ' -f1 "/proc/${pid[$1]}/schedstat") $(metric "$1" lockstep_inputs_total)"
 }
 
-# Sets ns_a_frame over the next 20 s, and ns_off_loop to the thread pool's part, which varies far less.
-measure_daemon() {
+# frame_ns NAME: for a player's frame over the next 30 s, on all threads and off the loop.
+frame_ns() {
     local first last
-    read -ra first < <(daemon_counts)
-    sleep 20
-    read -ra last < <(daemon_counts)
-    ns_a_frame=$(((last[0] - first[0]) / (last[2] - first[2])))
-    ns_off_loop=$((ns_a_frame - (last[1] - first[1]) / (last[2] - first[2])))
+    read -ra first < <(daemon_counts "$1")
+    sleep 30
+    read -ra last < <(daemon_counts "$1")
+    local all=$((last[0] - first[0])) loop=$((last[1] - first[1])) inputs=$((last[2] - first[2]))
+    echo $((all / inputs)) $(((all - loop) / inputs))
 }
 
-measure_database() {
-    local before after
-    read -ra before < <(database_counts)
-    measure_daemon
-    read -ra after < <(database_counts)
-    figure "  database CPU" "$(((after[0] - before[0]) / 20000)) µs a second"
-    figure "  transactions; rows written" "$(((after[3] - before[3]) / 20)); $(((after[2] - before[2]) / 20)) a second"
-    figure "  journal; write-ahead log" "$(((after[4] - before[4]) / 20)); $(((after[1] - before[1]) / 20)) bytes a second"
+# The two run side by side, so that whatever else the machine does falls on both alike.
+bench_cost() {
+    start_member lone "${flags[@]}"
+    start_database
+    start_member a "${flags[@]}"
+    start_play lone $((players / 2))
+    start_play a $((players / 2))
+    local lone member
+    frame_ns lone >lone.ns &
+    read -ra member < <(frame_ns a)
+    await test -s lone.ns
+    read -ra lone <lone.ns
+    figure "a player's frame, on a lone daemon" "${lone[0]} ns, ${lone[1]} of them off the loop"
+    figure "on a member" "${member[0]} ns, ${member[1]} of them off the loop"
+    figure "the member, against the lone daemon" "$((100 * member[0] / lone[0]))%"
+}
+
+# The server's own figures have the children that have ended, such as autovacuum's.
+database_cpu_us() {
+    local ended
+    ended=$(awk -v tick=$((1000000 / $(getconf CLK_TCK))) '{ print ($16 + $17) * tick }' "/proc/$postgres/stat")
+    # shellcheck disable=SC2046
+    echo $((ended + $(cpu_ns "$postgres" $(pgrep -P "$postgres")) / 1000))
+}
+
+wal_bytes() {
+    sql "SELECT pg_current_wal_lsn() - '0/0'"
+}
+
+measure_play() {
+    local seconds=24 wal rows syncs shipped cpu # two of each room's snapshots
+    wal=$(wal_bytes) rows=$(sql 'SELECT count(*) FROM journals')
+    syncs=$(metric a lockstep_syncs_total) shipped=$(metric a lockstep_shipped_bytes_total)
+    cpu=$(database_cpu_us)
+    sleep $seconds
+    figure "  CPU" "$((($(database_cpu_us) - cpu) / seconds)) µs a second"
+    figure "  transactions" "$((($(metric a lockstep_syncs_total) - syncs) * 60 / seconds)) a minute"
+    figure "  journals" "$((($(metric a lockstep_shipped_bytes_total) - shipped) / seconds)) bytes a second"
+    figure "  rows written" "$((($(sql 'SELECT count(*) FROM journals') - rows) / seconds)) a second"
+    figure "  write-ahead log" "$((($(wal_bytes) - wal) / seconds)) bytes a second"
     figure "  connections" "$(sql "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'lockstep'")"
+}
+
+measure_ends() {
+    local rooms=$((players / 10)) wal cpu
+    wal=$(wal_bytes) cpu=$(database_cpu_us)
+    close_rooms a
+    figure "  a match's end" "$((($(database_cpu_us) - cpu) / rooms)) µs; $((($(wal_bytes) - wal) / rooms)) bytes of log"
+    figure "  its replay" "$(sql "SELECT sum(length(bytes)) / $rooms FROM files WHERE name LIKE 'replays/%'") bytes," \
+        "for $(ask a '/v1/results?limit=1' | jq '.results[0].frames') frames"
 }
 
 # results_sql COUNT: a minute apart, in two worlds, with a bot in each and three of 5,000 players.
@@ -174,31 +244,28 @@ results_sql() {
     done
 }
 
-bench_cost() {
-    start_member a "${flags[@]}"
-    start_play "$players"
-    measure_daemon
-    local alone=$ns_a_frame stored
-    figure "a player's frame, on a lone daemon" "$alone ns, $ns_off_loop of them off the loop"
+bench_load() {
+    local stored
     for stored in 20000 200000; do
-        stop_all
         start_database
         start_member a "${flags[@]}"
         sql "$(results_sql $stored) VACUUM ANALYZE; CHECKPOINT;"
-        start_play "$players"
-        figure "with $stored results stored:"
-        measure_database
-        figure "  a player's frame, on a member" "$ns_a_frame ns, $ns_off_loop of them off the loop: $((100 * ns_a_frame / alone))%"
+        start_play a "$players"
+        figure "the database, with $stored results:"
+        measure_play
+        measure_ends
+        stop_all
     done
 }
 
 # search_time NAME: the slowest of the queries' medians.
 search_time() {
     local query
+    await says "$1" '/v1/results?player=p7' '.results | length == 50'
     for query in '' player=p7 player=nobody player=bot world=valley ending=failed 'player=bot&world=valley&ending=failed' \
         'player=bot&ending=closed' 'world=arena&until_s=600000' 'cursor=3000000-50000&limit=200' 'since_s=11999000'; do
         for _ in 1 2 3 4 5; do
-            ask "$1" "/v1/results?$query" --output /dev/null --write-out '%{time_total}\n'
+            ask "$1" "/v1/results?$query" --output /dev/null --write-out '%{time_total}\n' || fail "?$query was refused"
         done | sort -n | sed -n 3p
     done | sort -n | awk 'END { printf "%.1f ms\n", $1 * 1000 }'
 }
@@ -206,16 +273,20 @@ search_time() {
 bench_search() {
     start_member lone
     results_sql 200000 | sqlite3 -bail lone/lockstep.db
-    figure "slowest query of 200,000 results, SQLite" "$(search_time lone)"
+    local slowest
+    slowest=$(search_time lone)
+    figure "slowest query of 200,000 results, SQLite" "$slowest"
     start_database
     start_member a
     sql "$(results_sql 200000) ANALYZE;"
-    figure "the same, PostgreSQL" "$(search_time a)"
+    slowest=$(search_time a)
+    figure "the same, PostgreSQL" "$slowest"
 }
 
-(($# > 0)) || set -- drain roll kill outage cost search
-for scenario; do
+(($# > 0)) || set -- drain roll kill outage cost load search
+for wanted; do
+    IFS='=' read -r scenario argument <<<"$wanted"
     declare -F "bench_$scenario" >/dev/null || { echo "there is no scenario '$scenario'" >&2 && exit 2; }
-    "bench_$scenario"
+    "bench_$scenario" "$argument"
     stop_all
 done

@@ -23,12 +23,21 @@ stop_all() {
     rm -rf "${folder:?}"/*
 }
 
+# fail MESSAGE: ends the script, and keeps the logs.
+fail() {
+    local kept
+    kept=$(mktemp -d)
+    find . -maxdepth 1 -type f -exec cp -t "$kept" {} +
+    echo "$1; the logs are in $kept" >&2
+    exit 1
+}
+
 folder=$(mktemp -d)
 trap 'stop_all; rmdir "$folder"' EXIT
 cd "$folder"
 
 start_database() {
-    create_postgres "$@"
+    create_postgres -c fsync=on
     export LOCKSTEP_DATABASE_URL=$database_url
 }
 
@@ -36,13 +45,14 @@ start_database() {
 await() {
     local deadline=$((SECONDS + 120))
     until "$@" >/dev/null 2>&1; do
-        ((SECONDS < deadline)) || { echo "gave up waiting for: $*" >&2 && exit 1; }
+        ((SECONDS < deadline)) || fail "gave up waiting for: $*"
         sleep 0.1
     done
 }
 
 # start_member NAME [FLAG]...: its data is in ./NAME, and its log in ./NAME.log.
 start_member() {
+    : >"$1.log" # here, or the wait below could read an old one
     lockstepd --data "$1" --log json --listen 127.0.0.1:0 --http 127.0.0.1:0 --max-load 100 "${@:2}" \
         </dev/null 2>"$1.log" &
     pid[$1]=$!
@@ -52,11 +62,21 @@ start_member() {
     http[$1]=$(jq -r 'select(.event == "listening").http' "$1.log")
 }
 
-# Its machine dies, and its disk with it.
-kill_member() {
+crash_member() {
     kill -KILL "${pid[$1]}"
     wait "${pid[$1]}" 2>/dev/null || true
+}
+
+# Its machine dies, and its disk with it.
+kill_member() {
+    crash_member "$1"
     rm -r "$1"
+}
+
+# restart_member NAME [FLAG]...: on the same port. What it logged so far goes to ./earlier.log.
+restart_member() {
+    cat "$1.log" >>earlier.log
+    start_member "$@" --listen "${udp[$1]}"
 }
 
 # ask NAME PATH [CURL OPTION]...
