@@ -36,7 +36,7 @@ harm() {
 
 # peak_kb FIRST LAST: the most memory that it had in those minutes.
 peak_kb() {
-    awk -v first="$1" -v last="$2" 'NR >= first && NR <= last && $1 > peak { peak = $1 } END { print peak }' usage.log
+    awk -v first="$1" -v last="$2" 'NR >= first && NR <= last && $1 > peak { peak = $1 } END { print peak }' usage.txt
 }
 
 bench_soak() {
@@ -49,8 +49,8 @@ bench_soak() {
     began=$SECONDS
     for ((minute = 1; minute <= minutes; minute++)); do
         sleep $((began + 60 * minute - SECONDS))
-        usage a >>usage.log
-        echo "minute $minute: a has $(tail -1 usage.log) KB, descriptors and workers" >&2
+        usage a >>usage.txt
+        echo "minute $minute: a has $(tail -1 usage.txt) KB, descriptors and workers" >&2
         harm "$minute"
     done
     end_soaks "${skirmish[@]}"
