@@ -104,6 +104,17 @@ static void harm_client(story *s)
         client->cut_from_until_us[below(s, MEMBERS)] = some_time_on(s);
 }
 
+/* Chance alone seldom gives a room two holders. Here the first plays on without the database, while
+ * one player has lost it too and has another member take the room. */
+static void split_room(story *s)
+{
+    uint32_t size = s->bed->settings.queue.room_size;
+    bed_member *holder = &s->fleet->members[0];
+    uint64_t until_us = s->bed->now_us + LONGEST_FAULT_US - below(s, LONGEST_FAULT_US / 4);
+    holder->cut_off_until_us = until_us;
+    s->bed->clients[below(s, size)].cut_from_until_us[0] = until_us;
+}
+
 /* Each command is its own number. */
 static void give_commands(story *s)
 {
@@ -203,6 +214,8 @@ static uint64_t run(uint64_t seed)
 {
     story s = begin(seed);
     testbed *bed = s.bed;
+    if (seed % 2 == 1)
+        split_room(&s);
     storm(&s);
     calm(&s);
     for (bed_room *room = bed->rooms; room < bed->rooms + 2 && !s.ends_in_storm; room++) {

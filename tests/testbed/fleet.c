@@ -472,6 +472,19 @@ static uint64_t run_members(testbed *bed)
     return LS_MIN(due_us, answer_us);
 }
 
+/* A sync that takes one fails, and so does its test. */
+static void guard_live_leases(ls_sql *sql)
+{
+    char trigger[512];
+    snprintf(trigger, sizeof trigger,
+             "CREATE TRIGGER guard BEFORE UPDATE OF holder ON rooms WHEN new.holder <> old.heir AND"
+             " now_ms() < (SELECT renewed_ms FROM members WHERE id = old.holder) + %d"
+             " BEGIN SELECT raise(ABORT, 'a room was taken while its lease was good'); END",
+             LS_LEASE_MS);
+    LS_SQL(sql, trigger);
+    ck_assert(ls_sql_finish(sql, &(ls_error){0}));
+}
+
 bed_fleet *bed_fleet_create(testbed *bed, uint32_t member_count)
 {
     ls_error error;
@@ -480,6 +493,7 @@ bed_fleet *bed_fleet_create(testbed *bed, uint32_t member_count)
     fleet->sql = ls_sql_open_sqlite(LS_SQL_IN_MEMORY, &error);
     ck_assert_msg(fleet->sql, "%s", error.text);
     ls_sql_set_clock(fleet->sql, &fleet->clock_ms);
+    guard_live_leases(fleet->sql);
     bed->fleet = fleet;
     bed->run_fleet = run_members;
     bed->life = 1;

@@ -2,8 +2,9 @@
  * made-up disk. The database runs the real statements, on SQLite in memory and the bed's clock,
  * behind a path that delays calls and loses their answers.
  *
- * Whatever the test, the bed fails it if a room gets two results, or if a save or a result is
- * stored under a lease that is older than one that some member has played under. */
+ * Whatever the test, the bed fails it if a room is taken while its lease is good, if it gets two
+ * results, or if a save or a result is stored under a lease that is older than one that some member
+ * has played under. */
 #pragma once
 
 #include "fleet/member.h"
