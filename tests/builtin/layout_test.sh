@@ -79,7 +79,8 @@ END
 # Prints each ls_ name that more than one type has. The tables' row types are made by macros.
 shared_type_names() {
     {
-        grep -rhoP --include='*.[ch]' '^(typedef )?(struct|enum|union) \Kls_\w+(?= \{)' .
+        # The browser's link stands in for shared/link, which is not built beside it.
+        grep -rhoP --include='*.[ch]' --exclude-dir=wasm '^(typedef )?(struct|enum|union) \Kls_\w+(?= \{)' .
         grep -rhoP --include='*.[ch]' '^typedef (?!struct|enum|union)[\w *]+?\(?\*?\K\bls_\w+(?=[;()])' .
         cc -E -Ishared -Ishared/include shared/builtin/sim/state/state.c |
             grep -oP 'typedef struct \Kls_\w+(?= \{ )'

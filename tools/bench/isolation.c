@@ -73,7 +73,8 @@ static bool play(ls_bench *bench, scene *run, const trouble *kind, ls_error *err
 
 static bool measure(ls_bench *bench, const trouble *kind, uint64_t *reconnects, ls_error *error)
 {
-    static const char *const flags[] = {"--step-limit=1s", NULL};
+    /* Only a room that is to fail gets the short limit: on a busy machine a spike can reach it. */
+    const char *const flags[] = {kind->frames ? NULL : "--step-limit=1s", NULL};
     scene run = {0};
     bool measured = ls_bench_trial_open(&run.trial, flags, error) && play(bench, &run, kind, error);
     if (measured) {
