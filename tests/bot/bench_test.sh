@@ -12,6 +12,21 @@ test_the_daemon_is_measured_beside_both_reference_servers() {
         and if .ok then .on_time_percent >= 99 else .on_time_percent <= 99 end'
 }
 
+test_another_build_takes_turns_with_this_one() {
+    cat >other <<'END'
+#!/bin/sh
+echo "$*" >>calls
+echo "{\"rollback_us\": $((10 * $(wc -l <calls))), \"unknown\": 1}"
+END
+    chmod +x other
+    expect_status 0 lockstep bench rollback --json --rounds 3 --seconds 2 --against ./other
+    expect_json out '.[0] | .rollback_us > 0 and .other.rollback_us == 20
+        and .other.library_percent == null and (.other | has("unknown") | not)'
+    [[ $(uniq -c calls | xargs) == '3 bench rollback --json --players 1000 --seconds 2' ]] || fail "$(cat calls)"
+    expect_status 1 lockstep bench rollback --against ./missing
+    expect_text err './missing: No such file'
+}
+
 test_the_cost_of_workers_is_measured() {
     expect_status 0 lockstep bench workers --json --players 20 --seconds 1
     expect_json out '.[0] | .rooms == 2 and .in_daemon_us > 0 and .alone_adds_kb > .sharing_adds_kb

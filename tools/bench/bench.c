@@ -1,20 +1,26 @@
 #include "bench/bench.h"
 
-#include <math.h>
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "bench/figures.h"
+#include "bots/trial.h"
 #include "subcommand.h"
 
 struct ls_bench {
     bool json;
     ls_bench_load load;
-    ls_buffer out;
+    uint32_t rounds;
+    const char *against;
+    ls_figures figures;
 };
 
 typedef struct benchmark {
@@ -39,37 +45,74 @@ double ls_bench_cpu_seconds(void)
 
 void ls_bench_report(ls_bench *bench, const char *key, double value, const char *meaning)
 {
-    char number[32] = "";
-    if (isfinite(value))
-        snprintf(number, sizeof number, "%.*f", fabs(value) < 1000 && value != trunc(value) ? 2 : 0,
-                 value);
-    if (bench->json)
-        ls_json_raw(&bench->out, key, ls_bytes_of_text(number));
-    else
-        ls_print(&bench->out, "  %-26s %10s  %s\n", key, number, meaning);
+    ls_figures_add(&bench->figures, key, value, meaning);
 }
 
+static void become_other(const ls_bench *bench, const char *name, int output)
+{
+    char players[16], seconds[16];
+    snprintf(players, sizeof players, "%u", bench->load.players);
+    snprintf(seconds, sizeof seconds, "%u", bench->load.seconds);
+    dup2(output, STDOUT_FILENO);
+    execlp(bench->against, bench->against, "bench", name, "--json", "--players", players,
+           "--seconds", seconds, (char *)NULL);
+    ls_complain("lockstep bench: --against %s: %s", bench->against, strerror(errno));
+    _exit(LS_EXIT_FAILED);
+}
+
+/* The other build brings its own daemon and bots, since today's bots cannot play a past server. */
+static bool run_other(ls_bench *bench, const char *name, ls_error *error)
+{
+    int ends[2], status = -1;
+    if (pipe(ends) != 0)
+        return LS_FAIL(error, "cannot make a pipe: %s", strerror(errno));
+    pid_t child = ls_fork_dependant();
+    if (child == 0)
+        become_other(bench, name, ends[1]);
+    close(ends[1]);
+    char printed[8192];
+    size_t size = 0;
+    for (ssize_t more; (more = read(ends[0], printed + size, sizeof printed - 1 - size)) > 0;)
+        size += (size_t)more;
+    printed[size] = '\0';
+    close(ends[0]);
+    if (child > 0)
+        waitpid(child, &status, 0);
+    ls_figures_add_other(&bench->figures, printed);
+    return status == 0 || LS_FAIL(error, "%s could not measure it", bench->against);
+}
+
+static void print(const benchmark *row, const ls_bench *bench, bool measured)
+{
+    ls_buffer out = {0};
+    if (bench->json) {
+        ls_json_object(&out, NULL);
+        ls_json_string(&out, "benchmark", row->name);
+        ls_figures_to_json(&bench->figures, &out);
+        ls_json_bool(&out, "ok", measured);
+        ls_json_end_object(&out);
+        ls_print(&out, "\n");
+    } else {
+        ls_print(&out, "%s: %s\n", row->name, row->help);
+        ls_figures_print(&bench->figures, &out);
+    }
+    fputs(ls_buffer_text(&out), stdout);
+    fflush(stdout);
+    ls_buffer_free(&out);
+}
+
+/* The two builds take turns, so that a machine whose speed drifts is fair to both. */
 static bool run(const benchmark *row, ls_bench bench)
 {
-    bool json = bench.json;
-    if (json) {
-        ls_json_object(&bench.out, NULL);
-        ls_json_string(&bench.out, "benchmark", row->name);
-    } else {
-        ls_print(&bench.out, "%s: %s\n", row->name, row->help);
-    }
     ls_error error = {0};
-    bool measured = row->run(&bench, &error);
-    if (json) {
-        ls_json_bool(&bench.out, "ok", measured);
-        ls_json_end_object(&bench.out);
-        ls_print(&bench.out, "\n");
-    }
-    fputs(ls_buffer_text(&bench.out), stdout);
-    fflush(stdout);
+    bool measured = true;
+    for (uint32_t round = 0; round < bench.rounds && measured; round++)
+        measured =
+            row->run(&bench, &error) && (!bench.against || run_other(&bench, row->name, &error));
+    print(row, &bench, measured);
     if (!measured)
         ls_complain("lockstep bench: %s: %s", row->name, error.text);
-    ls_buffer_free(&bench.out);
+    ls_figures_free(&bench.figures);
     return measured;
 }
 
@@ -101,6 +144,10 @@ int ls_bench_main(int argc, char **argv)
          "How many to load a server with", 10, 2000},
         {"seconds", "N", LS_OPTION_NUMBER, offsetof(ls_bench, load.seconds), "10",
          "How long to measure each server", 1, 60},
+        {"rounds", "N", LS_OPTION_NUMBER, offsetof(ls_bench, rounds), "1",
+         "Run each benchmark this often, and give the medians", 1, LS_MAX_ROUNDS},
+        {"against", "PROGRAM", LS_OPTION_TEXT, offsetof(ls_bench, against), NULL,
+         "Another build's lockstep, which runs each benchmark in turn with this one"},
         {0},
     };
     static const ls_usage usage = {"lockstep bench [OPTION]... [NAME]...",

@@ -13,6 +13,7 @@ typedef struct ls_bench ls_bench;
     X(rollback, "Roll valley back by 8 frames")                                    \
     X(press, "How soon a press shows with rollback, over sockets at 100 ms")       \
     X(tree, "Tick 1,000 creatures on one behaviour tree")                          \
+    X(path, "The worst frame of creatures that search among many walls")           \
     X(world, "Step worlds of 1,000 and of 10,000 placed entities")                 \
     X(map, "Load and step a Tiled map of 1,000 by 1,000 tiles")                    \
     X(table, "Read a designer's table of 5,000 and of 50,000 rows")                \

@@ -1,4 +1,4 @@
-cli_sources += files('bench.c', 'map.c', 'scratch.c', 'step.c', 'table.c', 'tree.c', 'world.c')
+cli_sources += files('bench.c', 'figures.c', 'map.c', 'path.c', 'scratch.c', 'step.c', 'table.c', 'tree.c', 'world.c')
 cli_needs += content
 cli_sources += files('floor.c', 'meter.c', 'network.c', 'reliable.c', 'reference.c')
 cli_needs += enet

@@ -185,8 +185,7 @@ static uint32_t pursue(bot *me, const ls_goal *goal)
     if (ls_within(me->self->at, goal->at, LS_ONE))
         return 0;
     ls_vec via = goal->at;
-    int32_t budget = LS_PATH_TESTS_PER_SEARCH;
-    bool found = ls_find_way(me->sim, me->self->at, goal->at, me->def->radius, &via, &budget);
+    bool found = ls_find_way_at_once(me->sim, me->self, goal->at, &via);
     return towards(me, found ? via : goal->at);
 }
 

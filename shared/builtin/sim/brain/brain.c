@@ -1,6 +1,7 @@
 /* A brain's life: which tree it runs, and what its health sets off. */
 #include "builtin/sim/brain/brain.h"
 #include "builtin/sim/brain/agent.h"
+#include "builtin/sim/brain/path.h"
 
 static int32_t pages_for(const ls_tree_def *tree)
 {
@@ -69,9 +70,9 @@ void ls_brains_plan(ls_sim *sim)
     int32_t squads = sim->pack->count[LS_PACK_squad];
     LS_CAPACITY(sim, tree_page) = (LS_CAPACITY(sim, entity) - sim->seats) * sim->pack->tree_pages;
     LS_CAPACITY(sim, squad) = squads;
-    LS_CAPACITY(sim, path_debt) = 1;
     LS_CAPACITY(sim, task) = LS_MIN(TASKS_PER_SQUAD * (squads - 1), LS_MAX_TASKS);
     LS_CAPACITY(sim, key_value) = ls_blackboard_capacity(sim);
+    ls_paths_plan(sim);
 }
 
 void ls_brains_start(ls_sim *sim)

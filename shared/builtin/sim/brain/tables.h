@@ -290,6 +290,31 @@ typedef enum ls_task_kind {
     T(attack_turns, LS_ATTACK_TURNS_FIELDS, PART, "siege") \
     T(path_debt, LS_PATH_DEBT_FIELDS, POOL, "path_debt")
 
+enum { LS_MAX_PATH_CORNERS = 256, LS_MAX_PATH_WALLS = 384, LS_MAX_PATH_SHADES = 8 };
+
+/* A search that a frame had no time to finish, as path.c leaves it for the next. */
+#define LS_PATH_SEARCH_FIELDS(X) \
+    X(ID, walker)                \
+    X(VEC, goal)                 \
+    X(INT, glances, 0, 65535)    \
+    X(INT, settled, 0, LS_MAX_PATH_CORNERS)
+
+#define LS_PATH_CORNER_FIELDS(X)                                                   \
+    X(VEC, at)                                                                     \
+    X(INT, parent, 0, LS_MAX_PATH_CORNERS) /* one more than its row; 0: none */    \
+    X(INT, from_parent, 0, INT32_MAX)                                              \
+    X(INT, to_goal, 0, INT32_MAX)                                                  \
+    X(WORDS, hidden, LS_MAX_PATH_CORNERS / 32)                                     \
+    X(INT, shade_count, 0, 2 * LS_MAX_PATH_SHADES) /* less any whole later laps */ \
+    X(INTS, shades, LS_MAX_PATH_SHADES, 0, LS_MAX_PATH_WALLS - 1)
+
+#define LS_PATH_WALL_FIELDS(X) X(VEC, from) X(VEC, to) X(BOOL, is_lead) X(WORD, least_cost)
+
+#define LS_PATH_STATE_TABLES(T)                                \
+    T(path_search, LS_PATH_SEARCH_FIELDS, POOL, "path_search") \
+    T(path_corner, LS_PATH_CORNER_FIELDS, POOL, "path_corner") \
+    T(path_wall, LS_PATH_WALL_FIELDS, POOL, "path_wall")
+
 /* Events, whose source is the creature, with their target and value. The first two are cues too.
  *     alerted      nothing, its new level
  *     phase        nothing, its new phase, from 1

@@ -26,23 +26,25 @@ static ls_tick give_up(ls_agent *agent, ls_vec goal)
 void ls_pay_for_searches(ls_sim *sim)
 {
     ls_path_debt *debt = LS_ROW(sim, path_debt, 0);
-    if (debt && debt->tests >= LS_PATH_TESTS_PER_FRAME)
-        debt->tests -= LS_PATH_TESTS_PER_FRAME;
-    else if (debt) /* the last frame had room for all who were still to come */
+    if (debt && debt->tests >= LS_PATH_SHARE_PER_FRAME) {
+        debt->tests -= LS_PATH_SHARE_PER_FRAME;
+    } else if (debt) { /* the last frame had room for all who were still to come */
         LS_DROP(sim, path_debt, debt);
+        ls_drop_search(sim);
+    }
 }
 
-/* Runs while it waits for its turn. */
+/* Runs while it waits for its turn, and then keeps that until its search is over. */
 static ls_tick search(ls_agent *agent, ls_vec goal, ls_vec *via)
 {
     ls_sim *sim = agent->sim;
     ls_path_debt *debt = LS_PUT(sim, path_debt, 0);
-    int32_t slot = LS_SLOT_OF(sim, brain_state, agent->state), budget = 0;
-    if (debt->tests >= LS_PATH_TESTS_PER_FRAME || slot < debt->next_slot)
+    int32_t slot = LS_SLOT_OF(sim, brain_state, agent->state);
+    if (debt->tests >= LS_PATH_SHARE_PER_FRAME || slot < debt->next_slot)
         return LS_TICK_RUNNING;
-    bool found = ls_find_way(sim, agent->entity->at, goal, agent->def->radius, via, &budget);
-    *debt = (ls_path_debt){debt->tests - budget, slot + 1};
-    return found ? LS_TICK_SUCCESS : give_up(agent, goal);
+    ls_tick status = ls_find_way(sim, agent->entity, goal, via, &debt->tests);
+    debt->next_slot = slot + (status != LS_TICK_RUNNING);
+    return status == LS_TICK_FAILURE ? give_up(agent, goal) : status;
 }
 
 /* Runs while it waits for a search, unless it is `under_way` to a corner and can walk on meanwhile.

@@ -135,12 +135,14 @@ typedef struct way {
     ls_vec from, to;
     ls_fixed radius;
     ls_wall_def met; /* the wall that passed a test */
+    int32_t seen, tested;
 } way;
 
 typedef bool wall_test(way *path, ls_vec a, ls_vec b);
 
 static inline bool try_wall(way *path, const box *area, ls_wall_def wall, wall_test *test)
 {
+    path->seen++;
     if (!box_touches(area, wall.from, wall.to) || !test(path, wall.from, wall.to))
         return false;
     path->met = wall;
@@ -209,6 +211,7 @@ static bool brushes(way *path, ls_vec a, ls_vec b)
 {
     if (lies_aside(path, a, b))
         return false;
+    path->tested++;
     return meets(path, a, b) || is_closer(path->from, a, b, path->radius) ||
            is_closer(path->to, a, b, path->radius) ||
            is_closer(a, path->from, path->to, path->radius) ||
@@ -247,12 +250,11 @@ bool ls_way_is_clear(const ls_sim *sim, ls_vec from, ls_vec to, ls_fixed radius)
     return !any_wall(sim, &(way){from, to, radius}, brushes);
 }
 
-bool ls_wall_in_way(const ls_sim *sim, ls_vec from, ls_vec to, ls_fixed radius, ls_wall_def *wall)
+ls_way_test ls_test_way(const ls_sim *sim, ls_vec from, ls_vec to, ls_fixed radius)
 {
     way path = {from, to, radius};
     bool blocked = any_wall(sim, &path, brushes);
-    *wall = path.met;
-    return blocked;
+    return (ls_way_test){blocked, path.met, path.seen, path.tested};
 }
 
 ls_vec ls_on_ground(const ls_sim *sim, ls_vec point)

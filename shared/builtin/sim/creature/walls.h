@@ -9,8 +9,15 @@
 bool ls_line_is_clear(const ls_sim *sim, ls_vec from, ls_vec to);
 /* True if a body of that radius can go straight from one to the other, touching nothing. */
 bool ls_way_is_clear(const ls_sim *sim, ls_vec from, ls_vec to, ls_fixed radius);
-/* The opposite, with one of the walls or barriers that are in the way. */
-bool ls_wall_in_way(const ls_sim *sim, ls_vec from, ls_vec to, ls_fixed radius, ls_wall_def *wall);
+
+typedef struct ls_way_test {
+    bool blocked;
+    ls_wall_def wall;     /* one of the walls or barriers that are in the way */
+    int32_t seen, tested; /* how many it looked at, and how many of those closely: its cost */
+} ls_way_test;
+
+/* The same question, with a fuller answer. */
+ls_way_test ls_test_way(const ls_sim *sim, ls_vec from, ls_vec to, ls_fixed radius);
 
 /* The nearest point within the world's bounds. */
 ls_vec ls_on_ground(const ls_sim *sim, ls_vec point);

@@ -85,6 +85,14 @@ void ls_row_drop(ls_sim *sim, ls_state_table table, int32_t slot)
     slots->end = slots->count ? word * 64 + 64 - __builtin_clzll(slots->live[word]) : 0;
 }
 
+void ls_table_clear(ls_sim *sim, ls_state_table table)
+{
+    ls_slots *slots = &sim->slots[table];
+    memset(sim->rows[table], 0, (size_t)slots->end * row_size(table));
+    memset(slots->live, 0, ((size_t)slots->end / 64 + 1) * sizeof *slots->live);
+    slots->count = slots->end = 0;
+}
+
 void ls_state_open(ls_sim *sim)
 {
     EACH_TABLE(table) {
@@ -202,8 +210,7 @@ static bool read_table(ls_sim *sim, ls_state_table table, ls_reader *in)
     ls_slots *slots = &sim->slots[table];
     if (ls_state_storage[table] == LS_STORE_ONE)
         return read_row(sim, table, 0, in);
-    while (slots->count > 0)
-        ls_row_drop(sim, table, slots->end - 1);
+    ls_table_clear(sim, table);
     for (uint32_t left = ls_read_u32(in); left > 0; left--) {
         uint32_t slot = ls_read_u32(in);
         if (slot < (uint32_t)slots->end || slot >= (uint32_t)slots->capacity ||

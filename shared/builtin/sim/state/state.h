@@ -114,6 +114,7 @@ static inline void *ls_row_from(const ls_sim *sim, ls_state_table table, int32_t
 void *ls_row_add(ls_sim *sim, ls_state_table table, int32_t first);
 void *ls_row_put(ls_sim *sim, ls_state_table table, int32_t slot);
 void ls_row_drop(ls_sim *sim, ls_state_table table, int32_t slot);
+void ls_table_clear(ls_sim *sim, ls_state_table table);
 
 /* A row's hash, for the digest of a COLD table: add it when the row is written, and subtract it
  * before the row changes. */

@@ -103,7 +103,8 @@ typedef enum ls_kind { LS_CREATURE, LS_GADGET, LS_INTERACTABLE, LS_LOOT, LS_PROJ
     LS_WORLD_STATE_TABLES(T)                          \
     /* Since rules 2. */                              \
     LS_QUEST_STATE_TABLES(T)                          \
-    LS_REPEAT_STATE_TABLES(T)
+    LS_REPEAT_STATE_TABLES(T)                         \
+    LS_PATH_STATE_TABLES(T)
 
 /* N(word) gives LS_NAME_word, which is the name "word" in every pack. */
 // clang-format off

@@ -1,6 +1,9 @@
 #include "brain_fixture.h"
 
 #include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
 
 void start_field_with(const char *templates, const char *walls)
 {
@@ -98,4 +101,21 @@ int count_of(const char *template)
         count += strcmp(ls_text(sim->pack, ls_template_of(sim, entity)->name), template) == 0;
     }
     return count;
+}
+
+void forge_a_field(ls_state_table table, ls_random *dice)
+{
+    const ls_layout *layout = &ls_state_layouts[table];
+    int32_t slot = (int32_t)ls_random_below(dice, sim->slots[table].end + 1);
+    int32_t *word = ls_row_from(sim, table, slot, 4 * layout->words);
+    const ls_field_spec *spec = layout->specs,
+                        *chosen = spec + ls_random_below(dice, layout->field_count);
+    for (; word && spec < chosen; spec++)
+        word += spec->words;
+    if (!word || spec->check != LS_CHECK_RANGE || strcmp(spec->name, "phase") == 0)
+        return;
+    int32_t id = (int32_t)sim->entity[ls_random_below(dice, 9)].id;
+    const int32_t values[] = {spec->min, spec->max, LS_CLAMP(id, spec->min, spec->max)};
+    word += ls_random_below(dice, spec->words);
+    *word = values[ls_random_below(dice, LS_COUNT(values))];
 }

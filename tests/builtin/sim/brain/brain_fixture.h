@@ -24,6 +24,8 @@ const char *result_of(const ls_entity *subject);
 void put(ls_entity *entity, double x, double y);
 void set_health(ls_entity *entity, int32_t health);
 void make_noise(int x, int y, int earshot);
+/* Sets a field of one of the table's rows to an end of its range, or to an entity's id. */
+void forge_a_field(ls_state_table table, ls_random *dice);
 
 static inline ls_entity *player(void)
 {

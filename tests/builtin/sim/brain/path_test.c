@@ -1,5 +1,6 @@
 #include "builtin/sim/brain/path.h"
 
+#include "base/memory.h"
 #include "brain_fixture.h"
 
 #define GO ACTION("MoveTo", ", 'to': [20, 0]")
@@ -85,6 +86,24 @@ TEST_EACH(a_creature_finds_its_way_through_a_maze, 8)
     ck_assert_str_eq(result_of(place("subject", 29, 1, 0)), "success");
 }
 
+/* A whole search for the maze's first cell, in frames that have nothing else to do. */
+typedef struct bill {
+    ls_tick status;
+    int32_t frames, spent, most_in_a_frame;
+} bill;
+
+static bill search_alone(const ls_entity *walker)
+{
+    bill all = {LS_TICK_RUNNING};
+    for (; all.status == LS_TICK_RUNNING; all.frames++) {
+        int32_t spent = 0;
+        all.status = ls_find_way(sim, walker, (ls_vec){LS_FIXED(11), LS_ONE}, &(ls_vec){0}, &spent);
+        all.spent += spent;
+        all.most_in_a_frame = LS_MAX(all.most_in_a_frame, spent);
+    }
+    return all;
+}
+
 /* Each asks again as soon as it may, and together they ask for far more than there is. */
 TEST(hopeless_searches_keep_to_the_budget_and_take_turns)
 {
@@ -93,25 +112,76 @@ TEST(hopeless_searches_keep_to_the_budget_and_take_turns)
     ls_entity *walkers[WALKERS];
     for (int i = 0; i < WALKERS; i++)
         walkers[i] = place("subject", 29, 1, 0);
-    int32_t budget = 0, searches = 0;
-    ls_find_way(sim, walkers[0]->at, (ls_vec){LS_FIXED(11), LS_ONE},
-                ls_template_of(sim, walkers[0])->radius, &(ls_vec){0}, &budget);
+    int32_t cost = search_alone(walkers[0]).spent, searches = 0;
     for (int frame = 0; frame < FRAMES; frame++) {
         int32_t before = brain_state_of(walkers[searches % WALKERS])->lost_until;
         step(1);
         searches += brain_state_of(walkers[searches % WALKERS])->lost_until != before;
     }
-    ck_assert_int_gt(-budget, 4 * LS_PATH_TESTS_PER_FRAME);
+    ck_assert_int_gt(cost, 3 * LS_PATH_SHARE_PER_FRAME);
     ck_assert_int_gt(searches, WALKERS);
-    ck_assert_int_le((searches - 1) * -budget, FRAMES * LS_PATH_TESTS_PER_FRAME);
+    ck_assert_int_le((searches - 1) * cost, FRAMES * LS_PATH_SHARE_PER_FRAME);
 }
 
-TEST(a_search_that_is_too_hard_stops_at_its_limit)
+TEST(a_search_that_is_too_hard_is_spread_over_frames_and_stops_at_its_limit)
 {
     start_maze(20, 1, true);
-    int32_t budget = 0;
-    ck_assert(!ls_find_way(sim, (ls_vec){LS_FIXED(49), LS_FIXED(39)},
-                           (ls_vec){LS_FIXED(11), LS_ONE}, LS_MILLI(400), &(ls_vec){0}, &budget));
-    ck_assert_int_ge(-budget, LS_PATH_TESTS_PER_SEARCH);
-    ck_assert_int_lt(-budget, LS_PATH_TESTS_PER_SEARCH + 100);
+    bill all = search_alone(place("subject", 49, 39, 0));
+    ck_assert_int_eq(all.status, LS_TICK_FAILURE);
+    ck_assert_int_le(all.most_in_a_frame, LS_PATH_SHARE_PER_FRAME * 5 / 4);
+    ck_assert(all.frames > 5 && all.frames < 20);
+    ck_assert_int_eq(LS_LIVE_ROWS(sim, path_corner), 0);
+}
+
+TEST(a_snapshot_in_the_middle_of_a_search_goes_on_alike)
+{
+    const ls_game *game = ls_builtin_game();
+    start_maze(10, 3, false);
+    const ls_entity *subject = place("subject", 29, 1, 0);
+    ls_sim *twin = create_match("field", 1, 1);
+    ls_buffer snapshot = {0};
+    int searching = 0;
+    for (int frame = 0; frame < 100; frame++) {
+        searching += LS_LIVE_ROWS(sim, path_search);
+        ls_buffer_clear(&snapshot);
+        game->save(sim, ls_buffer_sink(&snapshot));
+        ck_assert(game->load(twin, ls_buffer_bytes(&snapshot)));
+        game->step(twin, &(ls_frame){ls_now(sim) + 1, 1, held, filled});
+        step(1);
+        ck_assert_uint_eq(game->checksum(twin), game->checksum(sim));
+    }
+    ck_assert_int_gt(searching, 2);
+    ck_assert_str_eq(result_of(subject), "success");
+    game->destroy(twin);
+    ls_buffer_free(&snapshot);
+}
+
+TEST(a_search_whose_walker_has_gone_is_forgotten)
+{
+    start_maze(20, 1, true);
+    ls_entity *walker = place("subject", 49, 39, 0);
+    STEP_UNTIL(LS_LIVE_ROWS(sim, path_search), 1);
+    ls_remove(sim, walker);
+    step(3);
+    ck_assert_int_eq(LS_LIVE_ROWS(sim, path_search) + LS_LIVE_ROWS(sim, path_wall), 0);
+}
+
+/* The sanitizers are the judge of "harmless", and so is the next snapshot, which must load. */
+TEST(whatever_a_snapshot_may_say_of_a_search_is_harmless)
+{
+    const ls_game *game = ls_builtin_game();
+    start_maze(20, 1, true);
+    for (int i = 0; i < 20; i++)
+        place("subject", 49, 39, 0);
+    ls_random dice = ls_random_seeded(5);
+    ls_buffer snapshot = {0};
+    for (int frame = 0; frame < 300; frame++) {
+        for (uint32_t edits = ls_random_below(&dice, 8); edits > 0; edits--)
+            forge_a_field(LS_STATE_path_search + ls_random_below(&dice, 3), &dice);
+        step(1);
+        ls_buffer_clear(&snapshot);
+        game->save(sim, ls_buffer_sink(&snapshot));
+        ck_assert_msg(game->load(sim, ls_buffer_bytes(&snapshot)), "frame %d does not load", frame);
+    }
+    ls_buffer_free(&snapshot);
 }

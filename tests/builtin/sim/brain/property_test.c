@@ -185,19 +185,8 @@ TEST_EACH(whatever_a_snapshot_may_say_of_minds_is_harmless, 2)
     place_everyone();
     ls_buffer snapshot = {0};
     for (int frame = 0; frame < 200; frame++) {
-        for (int edit = 0; edit < 30; edit++) {
-            ls_state_table table = tables[roll(LS_COUNT(tables))];
-            const ls_layout *layout = &ls_state_layouts[table];
-            int32_t *word = ls_row_from(sim, table, roll(sim->slots[table].end), 4 * layout->words);
-            const ls_field_spec *spec = layout->specs, *chosen = spec + roll(layout->field_count);
-            for (; word && spec < chosen; spec++)
-                word += spec->words;
-            if (word && spec->check == LS_CHECK_RANGE && strcmp(spec->name, "phase") != 0)
-                word[roll(spec->words)] =
-                    roll(3) == 0 ? spec->min
-                    : roll(2)    ? spec->max
-                                 : LS_CLAMP((int32_t)sim->entity[roll(9)].id, spec->min, spec->max);
-        }
+        for (int edit = 0; edit < 30; edit++)
+            forge_a_field(tables[roll(LS_COUNT(tables))], &dice);
         step(1);
         view_of(LS_NO_SEAT);
         ls_buffer_clear(&snapshot);
