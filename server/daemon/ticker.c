@@ -7,8 +7,10 @@
 
 #include "base/memory.h"
 
-/* Arrival times steer the clients' clocks, so nothing may lie in the socket for longer. */
-enum { READ_EVERY_US = 2000 };
+/* Arrival times steer the clients' clocks, so nothing may lie in the socket for much longer. A read
+ * that falls just before a tick is left to that tick, since a wake-up costs more than ten players.
+ */
+enum { READ_EVERY_US = 2000, READ_LATEST_US = 2500 };
 
 uint64_t ls_now_us(void)
 {
@@ -71,8 +73,8 @@ static void take_turn(ls_ticker *ticker)
 
     uint64_t next_us = ls_lobby_due_us(ticker->lobby);
     next_us = LS_MIN(next_us, LS_MAX(ls_link_due_us(ticker->link), ticker->now_us + 1000));
-    if (busy)
-        next_us = LS_MIN(next_us, ticker->now_us + READ_EVERY_US);
+    if (busy && next_us > ticker->now_us + READ_LATEST_US)
+        next_us = ticker->now_us + READ_EVERY_US;
     if (next_us != ticker->armed_us || next_us <= ticker->now_us)
         arm(ticker, LS_MAX(next_us, 1));
 }

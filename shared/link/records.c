@@ -79,8 +79,8 @@ static ls_received_kind take_acknowledgement(ls_records *records, ls_reader *in)
 static ls_received_kind take_sealed(ls_records *records, ls_bytes sealed, ls_received *record)
 {
     ls_buffer plain = ls_buffer_over(record->storage, sizeof record->storage);
-    if (!ls_unseal(records->keys.receive, (ls_nonce){NONCE_PREFIX, records->unsealed++},
-                   (ls_bytes){0}, sealed, &plain))
+    if (!ls_unseal(records->keys.cipher, records->keys.receive,
+                   (ls_nonce){NONCE_PREFIX, records->unsealed++}, (ls_bytes){0}, sealed, &plain))
         return LS_RECEIVED_MALFORMED;
     ls_reader in = ls_reader_of(ls_buffer_bytes(&plain));
     uint8_t channel = ls_read_u8(&in);
@@ -118,8 +118,8 @@ static void send_sealed(ls_records *records, uint8_t kind, ls_bytes body)
     ls_buffer sealed = ls_buffer_over(storage, sizeof storage);
     ls_write_u8(&plain, kind);
     ls_write(&plain, body.data, body.size);
-    ls_seal(records->keys.send, (ls_nonce){NONCE_PREFIX, records->sealed++}, (ls_bytes){0},
-            ls_buffer_bytes(&plain), &sealed);
+    ls_seal(records->keys.cipher, records->keys.send, (ls_nonce){NONCE_PREFIX, records->sealed++},
+            (ls_bytes){0}, ls_buffer_bytes(&plain), &sealed);
     write_record(records, &sealed);
 }
 

@@ -3,16 +3,30 @@
 #include <sodium.h>
 #include <string.h>
 
+_Static_assert(crypto_aead_aes256gcm_NPUBBYTES == crypto_aead_chacha20poly1305_ietf_NPUBBYTES &&
+                   crypto_aead_aes256gcm_ABYTES == LS_TAG_BYTES,
+               "the two ciphers give packets of one shape");
+
+static const struct {
+    __typeof__(crypto_aead_aes256gcm_encrypt) *encrypt;
+    __typeof__(crypto_aead_aes256gcm_decrypt) *decrypt;
+} ciphers[] = {
+    [LS_CHACHA20_POLY1305] = {crypto_aead_chacha20poly1305_ietf_encrypt,
+                              crypto_aead_chacha20poly1305_ietf_decrypt},
+    [LS_AES256_GCM] = {crypto_aead_aes256gcm_encrypt, crypto_aead_aes256gcm_decrypt},
+};
+
 typedef struct nonce_bytes {
     uint8_t at[crypto_aead_chacha20poly1305_ietf_NPUBBYTES];
 } nonce_bytes;
 
-static nonce_bytes bytes_of(ls_nonce nonce)
+static nonce_bytes bytes_of(ls_nonce nonce, ls_cipher cipher)
 {
+    uint64_t counter = cipher == LS_AES256_GCM ? __builtin_bswap64(nonce.counter) : nonce.counter;
     nonce_bytes bytes;
     ls_store_u32(bytes.at, nonce.prefix);
-    ls_store_u32(bytes.at + 4, (uint32_t)nonce.counter);
-    ls_store_u32(bytes.at + 8, (uint32_t)(nonce.counter >> 32));
+    ls_store_u32(bytes.at + 4, (uint32_t)counter);
+    ls_store_u32(bytes.at + 8, (uint32_t)(counter >> 32));
     return bytes;
 }
 
@@ -31,24 +45,29 @@ ls_identity ls_identity_random(void)
     return identity;
 }
 
-void ls_seal(const uint8_t key[LS_KEY_BYTES], ls_nonce nonce, ls_bytes bound, ls_bytes plain,
-             ls_buffer *out)
+bool ls_has_aes(void)
+{
+    return crypto_aead_aes256gcm_is_available();
+}
+
+void ls_seal(ls_cipher cipher, const uint8_t key[LS_KEY_BYTES], ls_nonce nonce, ls_bytes bound,
+             ls_bytes plain, ls_buffer *out)
 {
     uint8_t *sealed = ls_buffer_extend(out, plain.size + LS_TAG_BYTES);
     if (sealed)
-        crypto_aead_chacha20poly1305_ietf_encrypt(sealed, NULL, plain.data, plain.size, bound.data,
-                                                  bound.size, NULL, bytes_of(nonce).at, key);
+        ciphers[cipher].encrypt(sealed, NULL, plain.data, plain.size, bound.data, bound.size, NULL,
+                                bytes_of(nonce, cipher).at, key);
 }
 
-bool ls_unseal(const uint8_t key[LS_KEY_BYTES], ls_nonce nonce, ls_bytes bound, ls_bytes sealed,
-               ls_buffer *out)
+bool ls_unseal(ls_cipher cipher, const uint8_t key[LS_KEY_BYTES], ls_nonce nonce, ls_bytes bound,
+               ls_bytes sealed, ls_buffer *out)
 {
     if (sealed.size < LS_TAG_BYTES)
         return false;
     uint8_t *plain = ls_buffer_extend(out, sealed.size - LS_TAG_BYTES);
-    return !out->overflowed && crypto_aead_chacha20poly1305_ietf_decrypt(
-                                   plain, NULL, NULL, sealed.data, sealed.size, bound.data,
-                                   bound.size, bytes_of(nonce).at, key) == 0;
+    return !out->overflowed &&
+           ciphers[cipher].decrypt(plain, NULL, NULL, sealed.data, sealed.size, bound.data,
+                                   bound.size, bytes_of(nonce, cipher).at, key) == 0;
 }
 
 static size_t byte_of(uint64_t counter)

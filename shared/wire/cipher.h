@@ -1,4 +1,4 @@
-/* What sealing a session takes: keys, ChaCha20-Poly1305, and a window against replays. */
+/* What sealing a session takes: keys, a cipher, and a window against replays. */
 #pragma once
 
 #include "base/bytes.h"
@@ -16,23 +16,31 @@ ls_identity ls_identity_random(void);
 
 typedef enum ls_end { LS_END_CLIENT, LS_END_SERVER } ls_end;
 
+/* AES-256-GCM takes a third of the time on a small packet, but only on a CPU that has it built in.
+ */
+typedef enum ls_cipher { LS_CHACHA20_POLY1305, LS_AES256_GCM } ls_cipher;
+
+bool ls_has_aes(void);
+
 /* One session's, at one end. */
 typedef struct ls_keys {
     uint8_t send[LS_KEY_BYTES], receive[LS_KEY_BYTES];
+    ls_cipher cipher;
 } ls_keys;
 
-/* Its twelve bytes are these two numbers, little-endian. Noise leaves the prefix zero. */
+/* Its twelve bytes are these two numbers: little-endian, but for the counter under AES, as Noise
+ * has it. Noise leaves the prefix zero. */
 typedef struct ls_nonce {
     uint32_t prefix;
     uint64_t counter;
 } ls_nonce;
 
 /* Appends the ciphertext and its tag. `bound` is authenticated and not sent. */
-void ls_seal(const uint8_t key[LS_KEY_BYTES], ls_nonce nonce, ls_bytes bound, ls_bytes plain,
-             ls_buffer *out);
+void ls_seal(ls_cipher cipher, const uint8_t key[LS_KEY_BYTES], ls_nonce nonce, ls_bytes bound,
+             ls_bytes plain, ls_buffer *out);
 /* Appends the plain text. False if it is forged, or does not fit. */
-bool ls_unseal(const uint8_t key[LS_KEY_BYTES], ls_nonce nonce, ls_bytes bound, ls_bytes sealed,
-               ls_buffer *out);
+bool ls_unseal(ls_cipher cipher, const uint8_t key[LS_KEY_BYTES], ls_nonce nonce, ls_bytes bound,
+               ls_bytes sealed, ls_buffer *out);
 
 enum { LS_REPLAY_WINDOW = 256 };
 

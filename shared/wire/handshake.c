@@ -4,9 +4,26 @@
 
 #include "wire/members.h"
 
-enum { MAX_PAYLOAD = 400 };
+enum {
+    MAX_PAYLOAD = 400,
+    FEATURE_AES = 8, /* the session's cipher, which is no concern of the cores' */
+};
 
 static const char prologue[] = "lockstep";
+
+static uint32_t own_features(void)
+{
+    return LS_ALL_FEATURES | (ls_has_aes() ? FEATURE_AES : 0);
+}
+
+/* Gives those that both ends have. */
+static uint32_t agree(ls_noise *noise, uint64_t their_features, ls_terms *terms)
+{
+    uint32_t common = (uint32_t)their_features & own_features();
+    noise->session_cipher = common & FEATURE_AES ? LS_AES256_GCM : LS_CHACHA20_POLY1305;
+    terms->features = common & LS_ALL_FEATURES;
+    return common;
+}
 
 void ls_handshake_greet(ls_noise *noise, const ls_identity *own, ls_buffer *out)
 {
@@ -14,7 +31,7 @@ void ls_handshake_greet(ls_noise *noise, const ls_identity *own, ls_buffer *out)
     ls_buffer greeting = ls_buffer_over(storage, sizeof storage);
     ls_write_varint(&greeting, LS_PROTOCOL);
     ls_write_varint(&greeting, LS_PROTOCOL);
-    ls_write_varint(&greeting, LS_ALL_FEATURES);
+    ls_write_varint(&greeting, own_features());
     ls_noise_start(noise, LS_END_CLIENT, own, ls_bytes_of_text(prologue));
     ls_noise_write(noise, ls_buffer_bytes(&greeting), out);
 }
@@ -30,16 +47,18 @@ bool ls_handshake_answer(ls_noise *noise, const ls_identity *own, ls_bytes greet
     ls_reader in = ls_reader_of(ls_buffer_bytes(&payload));
     uint64_t oldest = ls_read_varint(&in);
     uint64_t newest = ls_read_varint(&in);
-    terms->features = ls_read_varint(&in) & LS_ALL_FEATURES;
+    uint32_t features = agree(noise, ls_read_varint(&in), terms);
     if (!ls_members_skip(&in))
         return false;
     terms->protocol = LS_PROTOCOL;
-    if (oldest > LS_PROTOCOL || newest < LS_PROTOCOL)
+    if (oldest > LS_PROTOCOL || newest < LS_PROTOCOL) {
         *terms = (ls_terms){0};
+        features = 0;
+    }
 
     ls_buffer_clear(&payload);
     ls_write_varint(&payload, LS_PROTOCOL);
-    ls_write_varint(&payload, terms->features);
+    ls_write_varint(&payload, features);
     ls_write_u64(&payload, terms->session_id);
     ls_write(&payload, terms->reset_token, LS_RESET_TOKEN_BYTES);
     return ls_noise_write(noise, ls_buffer_bytes(&payload), out);
@@ -53,7 +72,7 @@ bool ls_handshake_hear_answer(ls_noise *noise, ls_bytes answer, ls_terms *terms)
         return false;
     ls_reader in = ls_reader_of(ls_buffer_bytes(&payload));
     terms->protocol = ls_read_upto(&in, UINT32_MAX);
-    terms->features = ls_read_varint(&in) & LS_ALL_FEATURES;
+    agree(noise, ls_read_varint(&in), terms);
     terms->session_id = ls_read_u64(&in);
     ls_read(&in, terms->reset_token, LS_RESET_TOKEN_BYTES);
     if (!ls_members_skip(&in) && terms->protocol == LS_PROTOCOL)

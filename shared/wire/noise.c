@@ -67,7 +67,8 @@ static void encrypt_and_hash(ls_noise *noise, ls_bytes plain, ls_buffer *out)
 {
     size_t start = out->size;
     if (noise->has_key)
-        ls_seal(noise->key, (ls_nonce){0, noise->counter++}, key_bytes(noise->hash), plain, out);
+        ls_seal(LS_CHACHA20_POLY1305, noise->key, (ls_nonce){0, noise->counter++},
+                key_bytes(noise->hash), plain, out);
     else
         ls_write(out, plain.data, plain.size);
     mix_hash(noise, (ls_bytes){out->data + start, out->size - start});
@@ -77,8 +78,8 @@ static bool decrypt_and_hash(ls_noise *noise, ls_bytes text, ls_buffer *out)
 {
     if (!noise->has_key)
         ls_write(out, text.data, text.size);
-    else if (!ls_unseal(noise->key, (ls_nonce){0, noise->counter++}, key_bytes(noise->hash), text,
-                        out))
+    else if (!ls_unseal(LS_CHACHA20_POLY1305, noise->key, (ls_nonce){0, noise->counter++},
+                        key_bytes(noise->hash), text, out))
         return false;
     mix_hash(noise, text);
     return !out->overflowed;
@@ -143,7 +144,7 @@ bool ls_noise_read(ls_noise *noise, ls_bytes message, ls_buffer *payload)
 ls_keys ls_noise_split(const ls_noise *noise)
 {
     assert(noise->messages == LS_COUNT(pattern));
-    ls_keys keys;
+    ls_keys keys = {.cipher = noise->session_cipher};
     bool client = noise->end == LS_END_CLIENT;
     hkdf(noise->chaining_key, ls_bytes_of_text(""), client ? keys.send : keys.receive,
          client ? keys.receive : keys.send);

@@ -21,6 +21,7 @@ typedef struct ls_noise {
     ls_identity own, ephemeral;
     uint8_t remote_ephemeral[LS_KEY_BYTES];
     uint8_t remote_key[LS_KEY_BYTES]; /* proved, once the message that holds it has been read */
+    ls_cipher session_cipher;         /* for the keys that it ends in; the caller may change it */
 } ls_noise;
 
 void ls_noise_start(ls_noise *noise, ls_end end, const ls_identity *own, ls_bytes prologue);

@@ -111,8 +111,8 @@ void fuzz_packets(ls_reader in)
         ls_write_u8(&packet, LS_PACKET_LINK);
         ls_write_session_id(&packet, from->session_id);
         ls_write_u32(&packet, from->own.sent);
-        ls_seal(from->keys.send, (ls_nonce){0, 2 * from->own.sent++ + 1}, (ls_bytes){0},
-                (ls_bytes){plain, how & 2 ? sizeof plain : piece.size}, &packet);
+        ls_seal(from->keys.cipher, from->keys.send, (ls_nonce){0, 2 * from->own.sent++ + 1},
+                (ls_bytes){0}, (ls_bytes){plain, how & 2 ? sizeof plain : piece.size}, &packet);
         send_from(&both, how % 2, &packet, (how >> 2) * (how >> 2));
     }
     finish(&both);

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import time
 
+from dissononce.cipher.aesgcm import AESGCMCipher
 from dissononce.cipher.chachapoly import ChaChaPolyCipher
 from dissononce.dh.x25519.x25519 import X25519DH
 from dissononce.hash.sha256 import SHA256Hash
@@ -74,7 +75,8 @@ class Link:
         self.shake_hands(features)
 
     def shake_hands(self, features):
-        symmetric = SymmetricState(CipherState(ChaChaPolyCipher()), SHA256Hash())
+        cipher = ChaChaPolyCipher()
+        symmetric = SymmetricState(CipherState(cipher), SHA256Hash())
         noise = HandshakeState(symmetric, X25519DH())
         noise.initialize(XXHandshakePattern(), True, b"lockstep", s=X25519DH().generate_keypair())
         hello, terms, proof = bytearray(), bytearray(), bytearray()
@@ -91,6 +93,9 @@ class Link:
         self.session = terms.read(8)[:6]
         self.server_key = noise.rs.data.hex()
         self.sending, self.receiving = noise.write_message(LATER_MEMBER, proof)
+        if self.features & 8:
+            aes = AESGCMCipher()
+            cipher.encrypt, cipher.decrypt = aes.encrypt, aes.decrypt
         self.socket.send(b"P" + self.session + proof)
 
     def seal(self, kind, plain):

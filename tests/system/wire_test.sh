@@ -23,7 +23,9 @@ test_a_client_on_another_noise_plays_with_no_features() {
 
 test_a_client_on_another_noise_plays_with_features_that_the_server_lacks() {
     outside_client 255
-    expect_json seen '.[0] | .features == 39 and .blocks > 0'
+    local aes=0
+    ! grep -qw pclmulqdq /proc/cpuinfo || aes=8
+    expect_json seen ".[0] | .features == 39 + $aes and .blocks > 0"
 }
 
 test_every_port_and_a_ticket_take_ipv6() {

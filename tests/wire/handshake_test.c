@@ -58,6 +58,8 @@ TEST(a_handshake_outlives_forgeries_and_shares_no_key_with_another)
     ck_assert_mem_eq(client.send, server.receive, LS_KEY_BYTES);
     ck_assert_mem_eq(client.receive, server.send, LS_KEY_BYTES);
     ck_assert_mem_ne(client.send, client.receive, LS_KEY_BYTES);
+    ck_assert_int_eq(client.cipher, ls_has_aes() ? LS_AES256_GCM : LS_CHACHA20_POLY1305);
+    ck_assert_int_eq(server.cipher, client.cipher);
     ls_keys again = shake_hands(&server);
     ck_assert_mem_ne(client.send, again.send, LS_KEY_BYTES);
 }
@@ -84,6 +86,9 @@ TEST_EACH(a_server_takes_what_it_knows_of_an_offer, 3)
     ck_assert(terms.protocol == offers[_i].protocol && terms.features == offers[_i].features);
     ck_assert(ls_handshake_hear_answer(&client, ls_buffer_bytes(&answer), &terms));
     ck_assert_uint_eq(terms.protocol, LS_PROTOCOL);
+    bool offers_aes = offers[_i].greeting[2] & 8;
+    ck_assert_int_eq(server.session_cipher == LS_AES256_GCM, offers_aes && ls_has_aes());
+    ck_assert_int_eq(client.session_cipher, server.session_cipher);
     ls_buffer_free(&greeting);
     ls_buffer_free(&answer);
 }

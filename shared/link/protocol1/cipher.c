@@ -55,7 +55,8 @@ void ls_protocol1_seal(ls_protocol1_cipher *cipher, uint32_t channel, ls_bytes p
 {
     uint64_t counter = cipher->channels[channel].sent++;
     ls_write_u16(out, (uint16_t)counter);
-    ls_seal(cipher->keys.send, (ls_nonce){channel, counter}, (ls_bytes){0}, plain, out);
+    ls_seal(cipher->keys.cipher, cipher->keys.send, (ls_nonce){channel, counter}, (ls_bytes){0},
+            plain, out);
 }
 
 ls_opened ls_protocol1_open(ls_protocol1_cipher *cipher, ls_bytes sealed, ls_buffer *plain,
@@ -68,8 +69,8 @@ ls_opened ls_protocol1_open(ls_protocol1_cipher *cipher, ls_bytes sealed, ls_buf
     uint64_t counter = window->expected + (uint64_t)(int64_t)ahead;
     if (!ls_replay_window_is_new(window, counter))
         return LS_OPENED_BEFORE;
-    if (!ls_unseal(cipher->keys.receive, (ls_nonce){message->channel, counter}, (ls_bytes){0},
-                   ls_read_bytes(&in, in.left), plain))
+    if (!ls_unseal(cipher->keys.cipher, cipher->keys.receive, (ls_nonce){message->channel, counter},
+                   (ls_bytes){0}, ls_read_bytes(&in, in.left), plain))
         return LS_OPENED_FORGED;
     message->bytes = ls_buffer_bytes(plain);
     message->overtaken = !ls_replay_window_add(window, counter);

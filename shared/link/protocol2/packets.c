@@ -86,7 +86,8 @@ static bool seal(ls_link_connection *to, ls_packet_type type, ls_bytes plain, ls
     ls_write_u8(out, (uint8_t)type);
     ls_write_session_id(out, to->v2.session_id);
     ls_write_u32(out, stream->sent);
-    ls_seal(to->v2.keys.send, nonce_of(type, stream->sent++), (ls_bytes){0}, plain, out);
+    ls_seal(to->v2.keys.cipher, to->v2.keys.send, nonce_of(type, stream->sent++), (ls_bytes){0},
+            plain, out);
     return true;
 }
 
@@ -269,8 +270,8 @@ static bool take_packet(ls_link *link, ls_link_connection *from, const ls_udp_pa
         return true;
     uint8_t storage[LS_MAX_DATAGRAM];
     ls_buffer plain = ls_buffer_over(storage, sizeof storage);
-    if (!ls_unseal(from->v2.keys.receive, nonce_of(type, counter), (ls_bytes){0},
-                   ls_read_bytes(&in, in.left), &plain)) {
+    if (!ls_unseal(from->v2.keys.cipher, from->v2.keys.receive, nonce_of(type, counter),
+                   (ls_bytes){0}, ls_read_bytes(&in, in.left), &plain)) {
         link->totals.datagrams_tampered++;
         return true;
     }
