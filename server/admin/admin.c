@@ -81,8 +81,7 @@ static bool admit_to_rcon(void *context, ls_bytes password)
 static void answer_over_rcon(void *request, const ls_answer *answer)
 {
     ls_buffer text = {0};
-    ls_print(&text, "%s", answer->ok ? "" : "error: ");
-    ls_write(&text, answer->text.data, answer->text.size);
+    ls_answer_print(answer, &text);
     ls_rcon_answer(request, ls_buffer_bytes(&text));
     ls_buffer_free(&text);
 }

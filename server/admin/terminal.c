@@ -11,9 +11,10 @@ static void print_answer(void *context, const ls_answer *answer)
 {
     ls_terminal *terminal = context;
     terminal->waiting = false;
-    if (!answer->ok)
-        ls_outlet_write(terminal->answers, ls_bytes_of_text("error: "));
-    ls_outlet_write(terminal->answers, ls_buffer_bytes(&answer->text));
+    ls_buffer text = {0};
+    ls_answer_print(answer, &text);
+    ls_outlet_write(terminal->answers, ls_buffer_bytes(&text));
+    ls_buffer_free(&text);
 }
 
 static void read_block(ls_terminal *terminal)

@@ -1,5 +1,6 @@
 #include "command/console.h"
 
+#include <cJSON.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -257,6 +258,24 @@ void ls_answer_free(ls_answer *answer)
 {
     ls_buffer_free(&answer->text);
     ls_buffer_free(&answer->json);
+}
+
+const char *ls_answer_remark(ls_bytes json)
+{
+    cJSON *answer = cJSON_ParseWithLength((const char *)json.data, json.size);
+    const cJSON *list = cJSON_GetArraySize(answer) == 2 ? cJSON_GetArrayItem(answer, 1) : NULL;
+    bool empty = cJSON_IsArray(list) && cJSON_GetArraySize(list) == 0;
+    cJSON_Delete(answer);
+    return empty ? "nothing was found\n" : "";
+}
+
+void ls_answer_print(const ls_answer *answer, ls_buffer *out)
+{
+    if (!answer->ok)
+        ls_print(out, "error: ");
+    ls_write(out, answer->text.data, answer->text.size);
+    if (answer->text.size == 0)
+        ls_print(out, "%s", ls_answer_remark(ls_buffer_bytes(&answer->json)));
 }
 
 void ls_console_complete(const ls_console *console, const char *typed, ls_words *names)

@@ -60,6 +60,12 @@ typedef struct ls_answer {
 
 void ls_answer_free(ls_answer *answer);
 
+/* What to tell a person about an answer that is only an empty list, and so has no text; else "".
+ * It is no part of the answer, since scripts take each line of a list's text for a row. */
+const char *ls_answer_remark(ls_bytes json);
+/* Appends what a person is shown: the text, or the error marked as one, or that remark. */
+void ls_answer_print(const ls_answer *answer, ls_buffer *out);
+
 /* Makes the answer of `run`, called with no arguments: for one that comes after its line. */
 void ls_answer_with(ls_answer *answer, bool (*run)(const ls_call *call), void *host);
 

@@ -3,7 +3,7 @@ command = declare_dependency(
     'command',
     files('console.c', 'words.c'),
     include_directories: server_include,
-    dependencies: game,
+    dependencies: [cjson, game],
   ),
   include_directories: server_include,
   dependencies: game,

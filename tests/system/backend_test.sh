@@ -91,6 +91,22 @@ test_a_command_sees_what_the_one_before_it_did() {
     grep -qx "1003 Locked chest iron_chest" answers
 }
 
+test_every_console_says_when_nothing_is_near_and_a_script_gets_no_row() {
+    mkfifo typed
+    exec 3<>typed
+    console=typed start_daemon --world empty --room-size 1 --rcon 127.0.0.1:0
+    lockstep bots --server "$udp" --count 1 >played &
+    eventually console_says 'sia 5' '. == {ok: true, rows: []}'
+    over_rcon sia 5
+    expect_text said "nothing was found"
+    echo 'sia 5' >&3
+    eventually grep -qx "nothing was found" answers
+    expect_status 0 lockstep console --http "$http" --data data sia 5
+    expect_text err "nothing was found"
+    [[ ! -s out ]]
+    stop_daemon INT
+}
+
 queue_has() {
     api 200 GET /v1/queue && jq -e ".players | length == $1" reply >/dev/null
 }

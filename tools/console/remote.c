@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "command/console.h"
 #include "command/words.h"
 #include "document/lenient.h"
 
@@ -15,6 +16,7 @@ typedef struct answer {
     bool came;
     int status;
     cJSON *json;
+    const char *remark;
     ls_error error;
 } answer;
 
@@ -48,6 +50,7 @@ static void on_reply(void *context, const ls_http_reply *reply)
     got->came = true;
     got->status = reply->status;
     got->json = cJSON_ParseWithLength((const char *)reply->body.data, reply->body.size);
+    got->remark = ls_answer_remark(reply->body);
     if (reply->status == 0)
         ls_error_set(&got->error, "%s; is a server running there? --http names another",
                      reply->error);
@@ -131,6 +134,7 @@ bool ls_remote_run(ls_remote_console *remote, ls_bytes text)
         return false;
     bool ok = ls_get_bool(got.json, "ok");
     print_plain(ok ? stdout : stderr, ls_get_string(got.json, ok ? "text" : "error"));
+    fputs(got.remark, stderr);
     follow_selection(remote, &line, &got);
     cJSON_Delete(got.json);
     return ok;

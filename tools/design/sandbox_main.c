@@ -76,6 +76,8 @@ static void run_line(interpreter *self, ls_bytes line)
                     ls_buffer_text(&answer->text));
     else
         fputs(ls_buffer_text(self->json ? &answer->json : &answer->text), stdout);
+    if (!self->json && !self->script)
+        fputs(ls_answer_remark(ls_buffer_bytes(&answer->json)), stdout);
     fflush(stdout); /* a program at the other end of a pipe waits for each answer */
 }
 
