@@ -44,6 +44,12 @@ test_a_server_takes_over_the_data_folder() {
     expect_json reply ".[0] | .world == \"crypt\" and .public_key == $(jq .public_key result.json)"
     api 200 GET "/v1/results/$ended"
     diff <(jq . reply) <(jq . result.json)
+    local query
+    for query in '' player=%E6%9D%8E%E9%9B%B7 'player=ann&world=crypt&ending=finished&since_s=1'; do
+        api 200 GET "/v1/results?$query"
+        expect_json reply "any(.[0].results[]; 0 < .started_s and .started_s <= .ended_s and
+            . == . + $(jq -r .result result.json))"
+    done
     api 200 GET "/v1/replays/$ended"
     cmp reply "$sample/data/replays/$ended.lsr"
     [[ $(call GET /pages/desyncs) == 200 ]]
