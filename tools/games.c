@@ -102,7 +102,7 @@ static bool complain(ls_buffer *report, const ls_error *error)
 }
 
 static bool compile_folders(const ls_words *paths, ls_buffer *pack, ls_buffer *report,
-                            ls_sources *sources)
+                            ls_sources *sources, int32_t *free_guid)
 {
     /* Not ls_shipped_resolve_content, whose storage is shared between threads. */
     ls_path shipped = ls_shipped_path("configs/content");
@@ -112,7 +112,7 @@ static bool compile_folders(const ls_words *paths, ls_buffer *pack, ls_buffer *r
     if (folders.count == 0)
         ls_words_add(&folders, shipped.text);
     ls_faults faults = {0};
-    bool ok = ls_content_compile_noting(&folders, pack, &faults, sources);
+    bool ok = ls_content_compile_noting(&folders, pack, &faults, sources, free_guid);
     ls_faults_print(&faults, report);
     ls_faults_free(&faults);
     ls_words_free(&folders);
@@ -136,16 +136,16 @@ static bool read_one_file(const ls_game *game, const ls_words *paths, ls_buffer 
 
 ls_content *ls_game_content(const ls_game *game, const ls_words *paths, ls_buffer *report)
 {
-    return ls_game_content_noting(game, paths, report, NULL);
+    return ls_game_content_noting(game, paths, report, NULL, NULL);
 }
 
 ls_content *ls_game_content_noting(const ls_game *game, const ls_words *paths, ls_buffer *report,
-                                   ls_sources *sources)
+                                   ls_sources *sources, int32_t *free_guid)
 {
     ls_buffer bytes = {0};
     bool read = true;
     if (game == ls_builtin_game())
-        read = compile_folders(paths, &bytes, report, sources);
+        read = compile_folders(paths, &bytes, report, sources, free_guid);
     else if (game != ls_relay_game())
         read = read_one_file(game, paths, &bytes, report, sources);
 

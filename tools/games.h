@@ -68,8 +68,9 @@ void ls_chosen_game_close(ls_chosen_game *chosen);
  * Appends every error and warning to `report`, one a line, safe for a terminal. Gives NULL if
  * there was an error. */
 ls_content *ls_game_content(const ls_game *game, const ls_words *paths, ls_buffer *report);
-/* The same, and adds what it was read from to `sources`. */
+/* The same, and adds what it was read from to `sources`. The built-in game's also sets any
+ * `free_guid`, as ls_content_compile_noting does. */
 ls_content *ls_game_content_noting(const ls_game *game, const ls_words *paths, ls_buffer *report,
-                                   ls_sources *sources);
+                                   ls_sources *sources, int32_t *free_guid);
 /* As ls_game_content, with the report written to stderr. */
 ls_content *ls_game_content_aloud(const ls_game *game, const ls_words *paths);

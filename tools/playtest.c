@@ -40,7 +40,7 @@ ls_match *ls_playtest_start(ls_playtest *playtest, ls_error *error)
         return NULL;
     error->text[0] = '\0';
     ls_content *content = ls_game_content_noting(playtest->game, playtest->content_paths,
-                                                 &playtest->report, &playtest->sources);
+                                                 &playtest->report, &playtest->sources, NULL);
     fputs(ls_buffer_text(&playtest->report), stderr);
     ls_match *match = content ? create_match(playtest, content, error) : NULL;
     if (content && !match && playtest->progress.size > 0)
@@ -82,7 +82,7 @@ ls_match *ls_playtest_next(ls_playtest *playtest, const ls_match *running)
     ls_buffer before = playtest->report, *report = &playtest->report;
     *report = (ls_buffer){0};
     ls_content *content =
-        ls_game_content_noting(game, playtest->content_paths, report, &playtest->sources);
+        ls_game_content_noting(game, playtest->content_paths, report, &playtest->sources, NULL);
     bool is_new = content && !ls_digest_equal(&content->digest, &playtest->digest);
     ls_match *match = NULL;
     if (is_new) {

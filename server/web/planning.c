@@ -6,7 +6,8 @@ static void compile_draft(ls_draft *draft, const ls_content_folders *folders, co
 {
     ls_sources_free(&draft->sources);
     ls_buffer_clear(&draft->report);
-    ls_content *content = folders->compile(game, folders->paths, &draft->report, &draft->sources);
+    ls_content *content =
+        folders->compile(game, folders->paths, &draft->report, &draft->sources, &draft->free_guid);
     draft->stale = !content;
     if (content) {
         ls_content_release(draft->content);
@@ -55,6 +56,8 @@ bool ls_plan_notes(ls_page_request *request)
     ls_json_string(json, "stamp", ls_hex64(stamp).text);
     if (!folders->paths)
         return true;
+    if (request->draft->free_guid)
+        ls_json_integer(json, "free_guid", request->draft->free_guid);
     ls_json_bool(json, "writable", folders->edit_note != NULL);
     ls_buffer worlds = {0}, notes = {0};
     folders->noted_worlds(folders->paths, &worlds);

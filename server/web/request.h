@@ -19,6 +19,7 @@ typedef struct ls_draft {
     ls_sources sources;
     ls_content *content; /* the last that had no errors, or NULL */
     bool stale;          /* the files have errors, so `content` is older than they are */
+    int32_t free_guid;   /* or 0 */
     ls_buffer report;
 } ls_draft;
 

@@ -57,7 +57,7 @@ interface Entity {
 }
 
 interface GameMap {
-  world?: string; worlds?: string[]; free_guid?: number;
+  world?: string; worlds?: string[]; templates?: string[]; weathers?: string[];
   bounds?: Segment; walls?: Segment[]; starts?: Point[];
   blocks?: Block[]; regions?: Region[]; groups?: { name: string }[]; entities?: Entity[];
 }
@@ -76,7 +76,7 @@ interface MapAnswer {
 interface Moment { frame: number; view?: View }
 
 interface NotesAnswer {
-  world: string; stamp: string;
+  world: string; stamp: string; free_guid?: number;
   notes?: Note[]; fault?: string; worlds?: string[]; writable?: boolean;
 }
 

@@ -11,9 +11,10 @@ typedef struct ls_web ls_web;
  * builtin/content/world/notes.h has the contract of the last three. */
 typedef struct ls_content_folders {
     const ls_words *paths;
-    /* Gives the content or NULL, its faults and warnings, one a line, and what it has read. */
+    /* Gives the content or NULL, its faults and warnings, one a line, what it has read, and a
+     * GUID for a new entity or 0. */
     ls_content *(*compile)(const ls_game *game, const ls_words *paths, ls_buffer *report,
-                           ls_sources *sources);
+                           ls_sources *sources, int32_t *free_guid);
     bool (*notes)(const ls_words *paths, const char *world, ls_buffer *json, ls_error *error);
     void (*noted_worlds)(const ls_words *paths, ls_buffer *json);
     /* NULL if nothing may be written. */

@@ -75,15 +75,34 @@ test_the_world_map_follows_the_files_and_the_rooms_do_not() {
 
     echo '{"isle": {"entities": [{"guid": 999000000, "template": "wolf", "at": [0, 0]}]}}' >mine/worlds/a.json
     get 200 /pages/notes
-    expect_json reply ".[0].stamp != $stamp"
+    expect_json reply ".[0] | .stamp != $stamp and .free_guid == 999000001"
     get 200 /pages/map world=isle
-    expect_json reply '.[0] | .report == "" and (.stale | not) and .map.free_guid == 999000001'
+    expect_json reply '.[0] | .report == "" and (.stale | not)'
     api 400 POST /v1/rooms '{"players": ["ann"], "world": "isle"}'
 
     echo '{' >mine/worlds/a.json
     get 200 /pages/map world=isle
     expect_json reply '.[0] | .stale and (.report | contains("a.json:1")) and .map.world == "isle"'
     get 400 /pages/map "world=$(printf '%0100d' 0)"
+    stop_daemon
+}
+
+test_the_free_guid_is_not_one_that_a_tiled_map_will_give() {
+    mkdir mine
+    start_daemon --content builtin --content mine
+    get 200 /pages/notes
+    expect_json reply '.[0].free_guid == 930001' # hollow's base is 910000
+
+    echo '<map orientation="orthogonal" tilewidth="16" tileheight="16" nextobjectid="25000"/>' >mine/isle.tmx
+    echo '{"isle": {"tiled": {"map": "isle.tmx", "guid_base": 2000000}}}' >mine/worlds.json
+    get 200 /pages/notes
+    expect_json reply '.[0].free_guid == 2040001'
+    echo '{"isle": {"entities": [{"guid": 900101, "template": "wolf", "at": [0, 0]}]}}' >mine/worlds.json
+    get 200 /pages/map
+    expect_text reply 'give each entity its own, such as 930001'
+    echo '{"isle": {"tiled": {"map": "isle.tmx", "guid_base": 999990000}}}' >mine/worlds.json
+    get 200 /pages/notes
+    expect_json reply '.[0] | has("free_guid") | not'
     stop_daemon
 }
 

@@ -1,5 +1,6 @@
 // The console's line: its words, completion and history.
 
+import { listOf } from './dom.js';
 import { shell } from './shell.js';
 
 /**
@@ -11,13 +12,15 @@ export function wordsOf(line) {
   return words.filter((it) => !it.startsWith('#')).map((it) => it.replaceAll('"', ''));
 }
 
+/** @param {string} word */
+const quoted = (word) => (/[\s#]/.test(word) ? `"${word}"` : word);
+
 /**
  * The word that means this player. A name of digits would mean another's seat.
  * @param {Player} player
  */
 function wordFor({ name, seat }) {
-  if (/^[+-]?\d+$|"/.test(name)) return String(seat);
-  return /[\s#]/.test(name) ? `"${name}"` : name;
+  return /^[+-]?\d+$|"/.test(name) ? String(seat) : quoted(name);
 }
 
 /** @param {string} line @param {Command[]} commands */
@@ -29,7 +32,28 @@ function commandOf(line, commands) {
 }
 
 /**
- * The whole lines that this one could become, each with its last word or words to show.
+ * What the usage allows for the word after `head`, such as TEMPLATE, or `give` and `forget`. A NAME
+ * is of what the command's name ends with: `show group NAME` takes a GROUP.
+ * @param {string} head
+ * @param {Command} command
+ */
+function choicesAfter(head, { name, alias, usage }) {
+  const typed = wordsOf(head.toLowerCase());
+  const spelt = wordsOf(`${typed.join(' ')} `.startsWith(`${name} `) ? name : (alias ?? ''));
+  const word = usage.replace(/[[\].]/g, '').split(' ')[typed.length - spelt.length] ?? '';
+  return word === 'NAME' ? wordsOf(name.toUpperCase()).slice(-1) : word.split('|');
+}
+
+/** @type {Record<string, (map: GameMap) => unknown[]>} The names that a room's map has. */
+const NAMES = {
+  TEMPLATE: (map) => listOf(map.templates),
+  GROUP: (map) => listOf(map.groups).map((it) => it.name),
+  WEATHER: (map) => listOf(map.weathers),
+};
+
+/**
+ * The whole lines that this one could become, each with its last word or words to show. Null if
+ * that needs the room's map, which has not been read.
  * @param {string} line
  * @param {Command[]} commands
  * @param {import('./target.js').TargetChooser} chooser
@@ -41,13 +65,19 @@ function completionsOf(line, commands, chooser) {
     .filter((it) => it.startsWith(start))
     .map((it) => ({ name: it, line: it }));
   const [, head = '', last = ''] = /^((?:(?:"[^"]*"|[^\s"])*\s)*)(.*)$/.exec(line) ?? [];
-  const usage = commandOf(head, commands)?.usage ?? '';
+  const command = commandOf(head, commands);
+  const usage = command?.usage ?? '';
+  const choices = command ? choicesAfter(head, command) : [];
+  const { map } = chooser;
+  if (!map && choices.some((it) => it in NAMES)) return null;
+  const known = choices.flatMap((it) => (/^[a-z]/.test(it) ? [it] : (NAMES[it]?.(map || {}) ?? [])));
   const room = chooser.rooms?.find((it) => wordsOf(head).includes(it.room));
   const players = usage.includes('SEAT') ? (room?.players ?? chooser.players) : [];
   const rooms = usage.includes('ROOM') && !room ? (chooser.rooms ?? []) : [];
   const words = [
     ...players.map((it) => [it.name, wordFor(it)]),
     ...rooms.map((it) => [it.room, it.room]),
+    ...known.map(String).map((it) => [it, quoted(it)]),
   ].filter(([name]) => name.toLowerCase().startsWith(last.replaceAll('"', '').toLowerCase()));
   return [...whole, ...words.map(([name, word]) => ({ name, line: head + word }))];
 }
@@ -93,7 +123,7 @@ export class LineEditor {
     const meant = commandOf(line, this.commands);
     this.hint.textContent = meant
       ? `${meant.name} ${meant.usage} — ${meant.help}`
-      : 'Tab completes a command, a room or a player. The arrows bring back earlier lines.';
+      : 'Tab completes a command or a name. The arrows bring back earlier lines.';
   }
 
   /** Gives the line, and starts another. */
@@ -112,11 +142,24 @@ export class LineEditor {
     this.set(this.back === 0 ? this.unfinished : history[history.length - this.back]);
   }
 
+  /** @param {string} typed */
+  async completeOnceRead(typed) {
+    this.offered = typed;
+    await this.chooser.readMap();
+    if (this.offered !== typed) return;
+    this.offered = '';
+    this.complete();
+  }
+
   /** False if it has nothing to add, so that Tab moves the focus on. */
   complete() {
     const typed = this.input.value;
     const fitting = completionsOf(typed, this.commands, this.chooser);
-    if (!typed || typed === this.offered || fitting.length === 0) return false;
+    if (!typed || typed === this.offered || fitting?.length === 0) return false;
+    if (!fitting) {
+      this.completeOnceRead(typed);
+      return true;
+    }
     const common = commonStart(fitting.map((it) => it.line));
     if (fitting.length === 1) this.set(`${common} `);
     else {

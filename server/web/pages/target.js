@@ -1,6 +1,7 @@
 // The room and the player that the console's commands go to. Only the user changes them, so a room
 // that has ended stays chosen, and its commands are refused.
 
+import { LIMIT_MS, refusal } from './api.js';
 import { field, fill, make, options } from './dom.js';
 import { SteadyOrder } from './list.js';
 import { stateOf } from './players.js';
@@ -17,6 +18,8 @@ export class TargetChooser {
     this.rooms = null;
     /** @type {Room | undefined} The chosen one as it was last seen. */
     this.room = undefined;
+    /** @type {{room: string, map: GameMap}} The last that was read. */
+    this.mapped = { room: '', map: {} };
     this.roomMenu = make('select', { id: 'room' });
     this.seatMenu = make('select', { id: 'seat' });
     this.order = new SteadyOrder(this.roomMenu, (/** @type {Room} */ it) => it.room);
@@ -49,6 +52,22 @@ export class TargetChooser {
 
   get players() {
     return this.room?.players ?? [];
+  }
+
+  /** The chosen room's, once it has been read. */
+  get map() {
+    const { room } = this.target;
+    return room ? this.mapped.room === room && this.mapped.map : {};
+  }
+
+  /** A map may be large, so it is read only for one who wants its names. */
+  async readMap() {
+    const { room } = this.target;
+    const how = { limitMs: LIMIT_MS.long };
+    const answer = await this.visit
+      .get(`pages/rooms/${encodeURIComponent(room)}/map`, how)
+      .catch(refusal);
+    this.mapped = { room, map: answer.map ?? {} };
   }
 
   /** The target, in words. */

@@ -12,7 +12,7 @@ const FOLLOW_PAUSE_MS = 500;
 /** @typedef {MapAnswer & {missing?: string}} Plan `missing` says why the world has no map */
 
 /**
- * A world that is only planned has an empty map, with what another's says of all worlds.
+ * A world that is only planned has an empty map, with the names of the worlds from another's.
  * @param {import('./requests.js').Requests} requests
  * @param {string} world
  * @returns {Promise<Plan>}
@@ -23,8 +23,7 @@ async function planOf(requests, world) {
   const answer = await ask({ world });
   if (!(answer instanceof Refusal)) return answer;
   const other = await ask({});
-  const map = { worlds: other.map?.worlds, free_guid: other.map?.free_guid };
-  return { ...other, world, map, missing: answer.message };
+  return { ...other, world, map: { worlds: other.map?.worlds }, missing: answer.message };
 }
 
 /** @param {Plan} plan @param {NotesAnswer} answer */
@@ -54,13 +53,13 @@ function remarksOf({ report = '', stale, missing }, { fault, writable }) {
   ];
 }
 
-/** @param {Plan} plan @param {number} notes */
-function factsOf({ map = {}, stale }, notes) {
-  const { groups, entities, free_guid: guid } = map;
+/** @param {Plan} plan @param {NotesAnswer} answer @param {number} notes */
+function factsOf({ map = {}, stale }, { free_guid: guid }, notes) {
+  const { groups, entities } = map;
   return [
     stale && badge('errors', 'bad'),
     facts(
-      !stale && !!guid && make('span', 'guid', 'free GUID ', code(String(guid))),
+      !!guid && make('span', 'guid', 'free GUID ', code(String(guid))),
       counted(listOf(entities).length, 'entity', 'entities'),
       counted(listOf(groups).length, 'group'),
       counted(notes, 'note'),
@@ -126,7 +125,7 @@ export function showWorld(visit) {
     if (chart.map !== plan.map) chart.setMap(plan.map, other);
     tools.hidden = !answer.writable;
     offerWorlds(menu, plan, answer);
-    fill(said, ...factsOf(plan, editor.notes.size));
+    fill(said, ...factsOf(plan, answer, editor.notes.size));
     fill(remarks, ...remarksOf(plan, answer));
     return true;
   });

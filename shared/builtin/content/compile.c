@@ -29,11 +29,11 @@ static void compile_all(ls_compiler *compiler)
 
 bool ls_content_compile(const ls_words *folders, ls_buffer *pack, ls_faults *faults)
 {
-    return ls_content_compile_noting(folders, pack, faults, NULL);
+    return ls_content_compile_noting(folders, pack, faults, NULL, NULL);
 }
 
 bool ls_content_compile_noting(const ls_words *folders, ls_buffer *pack, ls_faults *faults,
-                               ls_sources *sources)
+                               ls_sources *sources, int32_t *free_guid)
 {
     size_t errors_before = faults->errors;
     ls_compiler compiler;
@@ -47,6 +47,8 @@ bool ls_content_compile_noting(const ls_words *folders, ls_buffer *pack, ls_faul
     bool sound = faults->errors == errors_before;
     if (sound)
         ls_pack_write(&compiler.pack, pack);
+    if (free_guid)
+        *free_guid = sound ? ls_unused_guid(&compiler) : 0;
     ls_free_worlds(&compiler);
     ls_free_templates(&compiler);
     ls_compiler_close(&compiler);

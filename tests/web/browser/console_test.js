@@ -52,7 +52,7 @@ browserTest('nothing is sent behind a command that had no answer', async (user, 
 
 browserTest('the console keeps its target, log and line', async (user, server) => {
   await server.start();
-  const { room } = await server.open(['<script>', 'Old Tom', '0']);
+  const { room } = await server.open(['<script>', 'Old Tom', '0'], { world: 'valley' });
   await user.visit('/console');
   await user.choose('#seat', '1');
   await user.addressHas(`room=${room}&seat=1`);
@@ -78,10 +78,14 @@ browserTest('the console keeps its target, log and line', async (user, server) =
     ['kick 0', 'kick 2 '],
     [`pause ${room[0]}`, `pause ${room} `],
     ['drai', 'drain '],
+    ['spawn WARL', 'spawn warlord '],
+    ['show group slu', 'show group sluice '],
+    ['group sluice de', 'group sluice deactivate '],
+    ['weather ra', 'weather rain '],
   ];
   for (const [typed, completed] of completions) {
     await user.type('#command', `${typed}{Tab}`);
-    assert.equal(await user.value('#command'), completed);
+    await user.until((it) => document.querySelector('#command').value === it, completed);
   }
 
   await user.click('button', 'Sign out');

@@ -49,6 +49,7 @@ typedef struct ls_level_index {
     size_t reference_count, reference_capacity;
     ls_placed_guid *guids;
     size_t guid_count, guid_capacity;
+    int64_t reserved_guid; /* the highest that is kept for a Tiled map's future objects */
     struct ls_quest_mention *mentions;
     size_t mention_count, mention_capacity;
 } ls_level_index;

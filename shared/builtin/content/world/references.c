@@ -1,8 +1,10 @@
 /* The checks that must wait until every template and world is compiled. */
+#include <stdio.h>
 #include <string.h>
 
 #include "builtin/content/story.h"
 #include "builtin/content/world/level.h"
+#include "builtin/content/world/worlds.h"
 #include "builtin/sim/brain/leaves.h"
 #include "builtin/sim/world/gadgets.h"
 #include "builtin/sim/world/placements.h"
@@ -21,18 +23,28 @@ static int by_guid(const void *left, const void *right)
     return a->guid != b->guid ? a->guid - b->guid : a->placement - b->placement;
 }
 
+int32_t ls_unused_guid(const ls_compiler *compiler)
+{
+    const ls_level_index *index = compiler->levels;
+    int32_t highest = index->guid_count > 0 ? index->guids[index->guid_count - 1].guid : 0;
+    int64_t next = LS_MAX(highest, index->reserved_guid) + 1;
+    return next < LS_PLAYER_GUID ? (int32_t)next : 0;
+}
+
 static void make_guid_index(ls_compiler *compiler)
 {
     const ls_level_index *index = compiler->levels;
     if (index->guid_count == 0)
         return;
     qsort(index->guids, index->guid_count, sizeof *index->guids, by_guid);
+    char example[32] = "";
+    if (ls_unused_guid(compiler))
+        snprintf(example, sizeof example, ", such as %d", (int)ls_unused_guid(compiler));
     for (const ls_placed_guid *at = index->guids; at < index->guids + index->guid_count; at++) {
         if (at > index->guids && at->guid == at[-1].guid)
-            ls_fault(at->node,
-                     "GUID %d is already used at %s:%u; give each entity its own, such as %d",
+            ls_fault(at->node, "GUID %d is already used at %s:%u; give each entity its own%s",
                      (int)at->guid, at[-1].node->document->path, (unsigned)at[-1].node->line,
-                     (int)index->guids[index->guid_count - 1].guid + 1);
+                     example);
         else
             LS_APPEND(compiler, guid_entry, (&(ls_guid_entry_def){at->guid, at->placement}));
     }

@@ -108,22 +108,32 @@ static void map_placement(const ls_sim *sim, const ls_placement_def *def, ls_buf
     ls_json_end_object(json);
 }
 
-/* Above every world's, since a save may still remember the entity that left a gap. */
-static void map_free_guid(const ls_pack *pack, ls_buffer *json)
+static void map_names(const ls_sim *sim, ls_buffer *json)
 {
-    int32_t highest = pack->guid_entry[pack->count[LS_PACK_guid_entry] - 1].guid;
-    if (highest + 1 < LS_PLAYER_GUID)
-        ls_json_integer(json, "free_guid", highest + 1);
+    const ls_pack *pack = sim->pack;
+    ls_json_array(json, "worlds");
+    LS_EACH_DEF(pack, world, world) {
+        write_name(pack, NULL, world->name, json);
+    }
+    ls_json_end_array(json);
+    ls_json_array(json, "templates");
+    LS_EACH_DEF(pack, template, def) {
+        /* After them come the variants that `with` makes, under the same names. */
+        if (ls_pack_named(pack, LS_PACK_template, ls_text(pack, def->name)) != def - pack->template)
+            break;
+        write_name(pack, NULL, def->name, json);
+    }
+    ls_json_end_array(json);
+    ls_json_array(json, "weathers");
+    LS_EACH_IN(pack, weather, sim->world->weathers, weather) {
+        write_name(pack, NULL, weather->name, json);
+    }
+    ls_json_end_array(json);
 }
 
 void ls_world_map(const ls_sim *sim, ls_buffer *json)
 {
-    map_free_guid(sim->pack, json);
-    ls_json_array(json, "worlds");
-    LS_EACH_DEF(sim->pack, world, world) {
-        write_name(sim->pack, NULL, world->name, json);
-    }
-    ls_json_end_array(json);
+    map_names(sim, json);
     ls_json_array(json, "starts");
     LS_EACH_IN(sim->pack, start, sim->world->starts, start) {
         ls_write_point(json, NULL, start->at);

@@ -1,12 +1,13 @@
 /* A world's maps, layer by layer. Object layers are groups, and tile layers give walls. */
 #include <string.h>
 
+#include "base/text.h"
 #include "builtin/content/parts.h"
 #include "builtin/content/world/level.h"
 #include "builtin/content/world/tiled/tiled.h"
 #include "builtin/sim/state/entity.h"
 
-enum { MOST_MAPS = 1024, MOST_SKIPPED = 1024 };
+enum { MOST_MAPS = 1024, MOST_SKIPPED = 1024, RESERVED_IDS = 10000 };
 
 /* A world, or what its layers' properties lay over it. */
 typedef struct draft {
@@ -107,6 +108,19 @@ static void add_map(reading *in, const ls_node *root)
                     in->skip->items[i].text);
 }
 
+/* Tiled numbers new objects upwards from `nextobjectid`. This keeps the rest of that block of ids,
+ * and the whole of the next. */
+static void reserve_guids(const ls_tiled_map *map, const ls_node *root)
+{
+    const ls_node *given = ls_member(root, "nextobjectid");
+    int64_t next = 0;
+    if (given && !ls_parse_integer(given->text, 0, LS_PLAYER_GUID, &next))
+        next = 0;
+    ls_level_index *index = map->compiler->levels;
+    index->reserved_guid =
+        LS_MAX(index->reserved_guid, map->guid_base + (next / RESERVED_IDS + 2) * RESERVED_IDS);
+}
+
 static void read_map(ls_compiler *compiler, const ls_node *node, draft *objects, draft *properties)
 {
     reading in = {{compiler}, objects, properties};
@@ -125,6 +139,7 @@ static void read_map(ls_compiler *compiler, const ls_node *node, draft *objects,
     map->origin = ls_as_vec(ls_get(&from, "origin"));
     in.skip = ls_as_array(skip, MOST_SKIPPED) ? skip : NULL;
     ls_object_done(&from);
+    reserve_guids(map, root);
     if (*orientation)
         add_map(&in, root);
     else if (root)
