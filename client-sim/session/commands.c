@@ -122,7 +122,7 @@ ls_round ls_commands_last_round(ls_commands *commands, uint64_t now_us)
 ls_piece ls_commands_piece(const ls_commands *commands, ls_round *round, size_t limit)
 {
     ls_range range = ls_round_next(round, limit);
-    ls_piece piece = {round->due, range.start};
+    ls_piece piece = {round->due, range.start, .round = round->number};
     if (range.end > range.start)
         piece.bytes =
             (ls_bytes){commands->stream.data + (range.start - commands->resender.ack.received),

@@ -188,15 +188,18 @@ static void send_pieces(ls_session *session, ls_downlink *downlink, bool quiet)
     uint64_t end = ls_history_offset(history, downlink->head);
     ls_resender *resender = &session->resender;
     if (!session->in_pieces)
-        *resender = (ls_resender){.repeat = acked, .next = acked, .end = acked};
+        *resender =
+            (ls_resender){.repeat = acked, .next = acked, .end = acked, .round = resender->round};
     session->in_pieces = downlink->has_piece = true;
     resender->ack.received = LS_CLAMP(resender->ack.received, acked, end);
 
-    ls_round round = quiet ? (ls_round){resender->next} : ls_resender_round(resender, end);
+    ls_round round =
+        quiet ? (ls_round){resender->next, resender->round} : ls_resender_round(resender, end);
     do {
         ls_range range = ls_round_next(&round, space_in(downlink));
         downlink->piece =
-            (ls_piece){round.due, range.start, ls_history_bytes(history, range.start, range.end)};
+            (ls_piece){round.due, range.start, ls_history_bytes(history, range.start, range.end),
+                       round.number};
         send_downlink(session, downlink);
     } while (!ls_round_is_over(&round));
 }

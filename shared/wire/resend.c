@@ -10,6 +10,7 @@ enum {
     /* A round takes twice what the stream has just grown by, and this much more of a backlog. */
     BACKLOG_BYTES = 8 << 10,
     MAX_GROWTH_BYTES = 32 << 10,
+    BEHIND_BYTES = 4 << 10,
     MAX_HELD_RANGES = 256,
 };
 
@@ -25,6 +26,7 @@ uint64_t ls_read_offset(ls_reader *in)
 
 void ls_piece_write(ls_buffer *out, const ls_piece *piece)
 {
+    ls_write_varint(out, piece->round);
     ls_write_varint(out, piece->due);
     ls_write_varint(out, piece->offset);
     ls_write(out, piece->bytes.data, piece->bytes.size);
@@ -33,6 +35,7 @@ void ls_piece_write(ls_buffer *out, const ls_piece *piece)
 ls_piece ls_piece_read(ls_reader *in)
 {
     ls_piece piece;
+    piece.round = ls_read_upto(in, UINT32_MAX);
     piece.due = ls_read_offset(in);
     piece.offset = ls_read_offset(in);
     piece.bytes = ls_read_bytes(in, in->left);
@@ -41,6 +44,7 @@ ls_piece ls_piece_read(ls_reader *in)
 
 void ls_ack_write(ls_buffer *out, const ls_ack *ack)
 {
+    ls_write_varint(out, ack->round);
     ls_write_varint(out, ack->received);
     uint64_t at = ack->received;
     for (const ls_range *gap = ack->gaps; gap < ack->gaps + ack->gap_count; at = gap++->end) {
@@ -51,7 +55,8 @@ void ls_ack_write(ls_buffer *out, const ls_ack *ack)
 
 ls_ack ls_ack_read(ls_reader *in)
 {
-    ls_ack ack = {ls_read_offset(in)};
+    ls_ack ack = {.round = ls_read_upto(in, UINT32_MAX)};
+    ack.received = ls_read_offset(in);
     for (uint64_t at = ack.received; in->left > 0 && ack.gap_count < LS_MAX_GAPS;) {
         ls_range *gap = &ack.gaps[ack.gap_count++];
         gap->start = at + ls_read_upto(in, LS_RESEND_WINDOW_BYTES);
@@ -60,29 +65,64 @@ ls_ack ls_ack_read(ls_reader *in)
     return ack;
 }
 
-/* Gives how many bytes it added. */
-static uint64_t add_range(ls_round *round, uint64_t start, uint64_t end)
+/* Once a later round has been heard, a repair has either come or been lost. */
+static void forget_old_repairs(ls_resender *resender)
 {
-    if (start >= end)
-        return 0;
-    round->ranges[round->count++] = (ls_range){start, end};
-    return end - start;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < resender->repair_count; i++)
+        if (resender->repairs[i].round >= resender->ack.round &&
+            resender->repairs[i].range.end > resender->ack.received)
+            resender->repairs[kept++] = resender->repairs[i];
+    resender->repair_count = kept;
 }
 
-/* Adds up to `allowance` bytes of the gaps before `limit`, and begins again once it is through. */
-static void add_gaps(ls_resender *resender, ls_round *round, uint64_t limit, uint64_t allowance)
+/* The first part of `gap` that no repair covers. */
+static ls_range unrepaired_part(const ls_resender *resender, ls_range gap)
+{
+    for (uint32_t i = 0; i < resender->repair_count; i++) {
+        ls_range covered = resender->repairs[i].range;
+        if (covered.start > gap.start)
+            gap.end = LS_MIN(gap.end, covered.start);
+        else
+            gap.start = LS_MAX(gap.start, covered.end);
+    }
+    return gap;
+}
+
+static void remember_repair(ls_resender *resender, ls_range range)
+{
+    uint32_t at = resender->repair_count++;
+    for (; at > 0 && resender->repairs[at - 1].range.start > range.start; at--)
+        resender->repairs[at] = resender->repairs[at - 1];
+    resender->repairs[at] = (ls_repair){range, resender->round};
+}
+
+/* Adds up to `allowance` bytes of the gaps before `limit`, and gives what is left of that. */
+static uint64_t add_gaps(ls_resender *resender, ls_round *round, uint64_t limit, uint64_t allowance)
 {
     const ls_ack *ack = &resender->ack;
+    forget_old_repairs(resender);
     for (const ls_range *gap = ack->gaps; gap < ack->gaps + ack->gap_count; gap++) {
-        uint64_t start = LS_MAX(LS_MAX(gap->start, ack->received), resender->repair),
-                 end = LS_MIN(gap->end, limit);
-        if (start + allowance < end) {
-            add_range(round, start, resender->repair = start + allowance);
-            return;
-        }
-        allowance -= add_range(round, start, end);
+        ls_range part = {LS_MAX(gap->start, ack->received), LS_MIN(gap->end, limit)};
+        part = unrepaired_part(resender, part);
+        part.end = LS_MIN(part.end, part.start + allowance);
+        if (part.start >= part.end || resender->repair_count == LS_COUNT(resender->repairs))
+            continue;
+        remember_repair(resender, part);
+        round->ranges[round->count++] = part;
+        allowance -= part.end - part.start;
     }
-    resender->repair = 0;
+    return allowance;
+}
+
+/* Whether more is missing than chance would account for, or has yet to be sent at all. */
+static bool is_behind(const ls_resender *resender)
+{
+    const ls_ack *ack = &resender->ack;
+    uint64_t missing = resender->end - LS_CLAMP(ack->received, resender->next, resender->end);
+    for (const ls_range *gap = ack->gaps; gap < ack->gaps + ack->gap_count; gap++)
+        missing += gap->end - gap->start;
+    return missing > BEHIND_BYTES;
 }
 
 ls_round ls_resender_round(ls_resender *resender, uint64_t end)
@@ -91,12 +131,13 @@ ls_round ls_resender_round(ls_resender *resender, uint64_t end)
     uint64_t allowance = BACKLOG_BYTES + 2 * LS_MIN(growth, MAX_GROWTH_BYTES);
     uint64_t next = LS_CLAMP(resender->next, acked, end);
     uint64_t recent = next - LS_MIN(next, ALWAYS_REPEATED_BYTES);
-    uint64_t repeat = LS_MAX(LS_MIN(resender->repeat, recent), acked);
-    uint64_t last = LS_MIN(LS_MIN(end, next + allowance), acked + LS_RESEND_WINDOW_BYTES);
+    uint64_t repeat = is_behind(resender) ? next : LS_MAX(LS_MIN(resender->repeat, recent), acked);
 
-    ls_round round = {.due = next};
-    add_gaps(resender, &round, repeat, allowance);
-    add_range(&round, repeat, last);
+    ls_round round = {next, ++resender->round};
+    allowance = add_gaps(resender, &round, repeat, allowance);
+    uint64_t last = LS_MIN(LS_MIN(end, next + allowance), acked + LS_RESEND_WINDOW_BYTES);
+    if (repeat < last)
+        round.ranges[round.count++] = (ls_range){repeat, last};
     resender->repeat = next;
     resender->next = LS_MAX(next, last);
     resender->end = end;
@@ -155,6 +196,7 @@ void ls_reassembly_put(ls_reassembly *reassembly, const ls_piece *piece)
     uint64_t base = reassembly->base;
     ls_range range = {LS_MAX(piece->offset, base),
                       LS_MIN(piece->offset + piece->bytes.size, base + LS_RESEND_WINDOW_BYTES)};
+    reassembly->round = LS_MAX(reassembly->round, piece->round);
     reassembly->due = LS_MAX(reassembly->due, piece->due);
     if (range.start >= range.end || !hold(reassembly, range))
         return;
@@ -190,7 +232,7 @@ ls_ack ls_reassembly_ack(const ls_reassembly *reassembly)
 {
     size_t ready = ls_reassembly_ready(reassembly).size;
     uint64_t due = LS_MIN(reassembly->due, reassembly->base + LS_RESEND_WINDOW_BYTES);
-    ls_ack ack = {reassembly->base + ready};
+    ls_ack ack = {reassembly->base + ready, .round = reassembly->round};
     uint64_t at = ack.received;
     for (size_t i = ready > 0; at < due && ack.gap_count < LS_MAX_GAPS; i++) {
         ls_range held = i < reassembly->held_count ? reassembly->held[i] : (ls_range){due, due};

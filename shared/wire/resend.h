@@ -7,11 +7,14 @@
  *          '---- on its way -----'- again --'----- new -----'      # the receiver's gaps
  *
  * In each round, once a frame, the sender gives the gaps that the receiver last named, what was new
- * in the round before, and what is new. So it needs no timer, and only bytes that are lost twice
- * cost a round trip.
+ * in the round before, and what is new. So only bytes that are lost twice cost a round trip.
  *
- *   piece = varint due | varint offset | bytes
- *   ack   = varint received | (varint bytes before a gap, varint its size)...
+ * A link that is too narrow for that must not be filled with copies. So the sender repeats nothing
+ * while the receiver is far behind, and gives a gap again only once a later round has been heard.
+ * Neither needs a timer.
+ *
+ *   piece = varint round | varint due | varint offset | bytes
+ *   ack   = varint round | varint received | (varint bytes before a gap, varint its size)...
  *
  * `due` is where the round's new bytes start. Whatever is missing before that is a gap. */
 #pragma once
@@ -20,9 +23,9 @@
 
 enum {
     LS_RESEND_WINDOW_BYTES = 256 << 10,
-    LS_MAX_GAPS = 4,
-    LS_PIECE_OVERHEAD = 2 * 7, /* offsets stay below 2^48 */
-    LS_MAX_ACK_BYTES = 7 + LS_MAX_GAPS * 2 * 3,
+    LS_MAX_GAPS = 16,
+    LS_PIECE_OVERHEAD = 5 + 2 * 7, /* offsets stay below 2^48 */
+    LS_MAX_ACK_BYTES = 5 + 7 + LS_MAX_GAPS * 2 * 3,
 };
 
 /* A varint, which fails `in` if it is out of range. */
@@ -35,6 +38,7 @@ typedef struct ls_range {
 typedef struct ls_piece {
     uint64_t due, offset;
     ls_bytes bytes;
+    uint32_t round;
 } ls_piece;
 
 void ls_piece_write(ls_buffer *out, const ls_piece *piece);
@@ -45,23 +49,33 @@ typedef struct ls_ack {
     uint64_t received; /* all the bytes before this */
     uint32_t gap_count;
     ls_range gaps[LS_MAX_GAPS]; /* the first few, in order */
+    uint32_t round;             /* the latest that any piece came from */
 } ls_ack;
 
 void ls_ack_write(ls_buffer *out, const ls_ack *ack);
 /* Takes all that is left. */
 ls_ack ls_ack_read(ls_reader *in);
 
+/* Bytes of a gap that were sent again, and may still be on their way. */
+typedef struct ls_repair {
+    ls_range range;
+    uint32_t round;
+} ls_repair;
+
 /* Knows only offsets: the bytes are its owner's. Zeroed, it starts at 0. */
 typedef struct ls_resender {
     ls_ack ack; /* the latest; its owner sets it, and sees that `received` is not past the end */
     uint64_t repeat, next;
-    uint64_t end;    /* as of the last round */
-    uint64_t repair; /* where it goes on in the gaps, if a round cannot hold them all */
+    uint64_t end; /* as of the last round */
+    uint32_t round;
+    uint32_t repair_count;
+    ls_repair repairs[2 * LS_MAX_GAPS]; /* in the order of the stream */
 } ls_resender;
 
 /* What a round sends, oldest first. */
 typedef struct ls_round {
     uint64_t due;
+    uint32_t number;
     uint32_t count, done;
     ls_range ranges[LS_MAX_GAPS + 1];
 } ls_round;
@@ -80,6 +94,7 @@ static inline bool ls_round_is_over(const ls_round *round)
 typedef struct ls_reassembly {
     uint64_t base; /* of `bytes` */
     uint64_t due;
+    uint32_t round;
     ls_buffer bytes;
     ls_range *held; /* in order, and apart */
     size_t held_count, held_capacity;

@@ -21,13 +21,14 @@ typedef struct path {
     uint64_t sent;
 } path;
 
-static void deliver(path *p, uint64_t due, ls_range range)
+static void deliver(path *p, const ls_round *round, ls_range range)
 {
     uint8_t bytes[PIECE_BYTES];
     for (uint64_t at = range.start; at < range.end; at++)
         bytes[at - range.start] = byte_at(at);
-    ls_reassembly_put(&p->reassembly,
-                      &(ls_piece){due, range.start, {bytes, range.end - range.start}});
+    ls_reassembly_put(
+        &p->reassembly,
+        &(ls_piece){round->due, range.start, {bytes, range.end - range.start}, round->number});
 }
 
 static ls_ack through_the_wire(ls_ack ack)
@@ -51,7 +52,7 @@ static void run_round(path *p, uint64_t end, uint32_t loss_percent)
         ck_assert(range.start >= ack->received && range.end <= end);
         p->sent += range.end - range.start;
         if (ls_random_below(&p->random, 100) >= loss_percent)
-            deliver(p, round.due, range);
+            deliver(p, &round, range);
     } while (!ls_round_is_over(&round));
 
     ls_bytes ready = ls_reassembly_ready(&p->reassembly);
@@ -90,14 +91,29 @@ TEST(a_heavy_stream_costs_twice_its_size_and_rarely_waits_for_a_repair)
     ls_reassembly_reset(&p.reassembly, 0);
 }
 
+TEST(what_an_outage_lost_is_sent_again_only_once)
+{
+    enum { LOST_BYTES = 50000 };
+    path p = {ls_random_seeded(1)};
+    for (uint64_t end = 0; end <= LOST_BYTES; end += 5000)
+        run_round(&p, end, 100);
+    run_round(&p, LOST_BYTES, 100);
+    p.sent = 0;
+    for (int round = 0; round < 20; round++)
+        run_round(&p, LOST_BYTES, 0);
+    ck_assert_uint_eq(p.resender.ack.received, LOST_BYTES);
+    ck_assert_uint_le(p.sent, LOST_BYTES + TRIP_ROUNDS * 2048);
+    ls_reassembly_reset(&p.reassembly, 0);
+}
+
 TEST(scattered_and_distant_pieces_take_bounded_memory_and_block_nothing)
 {
     path p = {0};
     for (uint64_t at = 2; at < 4 * LS_RESEND_WINDOW_BYTES; at += 100)
-        deliver(&p, at, (ls_range){at, at + 1});
+        deliver(&p, &(ls_round){at}, (ls_range){at, at + 1});
     ck_assert_uint_le(p.reassembly.held_count, 256);
     ck_assert_uint_le(p.reassembly.bytes.size, LS_RESEND_WINDOW_BYTES);
-    deliver(&p, 0, (ls_range){0, 1});
+    deliver(&p, &(ls_round){0}, (ls_range){0, 1});
     ck_assert_uint_eq(ls_reassembly_ready(&p.reassembly).size, 1);
     ls_reassembly_reset(&p.reassembly, 0);
 }
