@@ -33,12 +33,30 @@ static void tell(const ls_cue_log *log, const ls_open_cue *open, ls_cue_stage st
         log->on_cue(log->context, &cue);
 }
 
-static void close_cue(ls_cue_log *log, ls_open_cue *open, ls_cue_stage stage)
+static void set_missing(ls_cue_log *log, ls_open_cue *open, bool missing)
 {
+    log->missing = log->missing - open->missing + missing;
+    open->missing = missing;
+}
+
+static void settle(ls_cue_log *log, ls_open_cue *open, ls_cue_stage stage)
+{
+    set_missing(log, open, false);
+    open->settled = true;
     tell(log, open, stage);
-    ls_open_cue spare = *open;
-    memmove(open, open + 1, (size_t)(log->open + --log->count - open) * sizeof *open);
-    log->open[log->count] = spare;
+}
+
+static void forget_settled(ls_cue_log *log)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < log->count; i++) {
+        ls_open_cue open = log->open[i];
+        if (open.settled)
+            continue;
+        log->open[i] = log->open[kept];
+        log->open[kept++] = open;
+    }
+    log->count = kept;
 }
 
 static ls_open_cue *open_cue(ls_cue_log *log, uint32_t frame, uint32_t seat)
@@ -51,33 +69,42 @@ static ls_open_cue *open_cue(ls_cue_log *log, uint32_t frame, uint32_t seat)
     *open = (ls_open_cue){++log->last_id, frame, seat, .text = open->text};
     ls_buffer_clear(&open->text);
     ls_write(&open->text, log->text.data, log->text.size);
-    tell(log, open, LS_CUE_PREDICTED);
     return open;
 }
 
-/* The nearest that says the same and is missing, or else a new one. */
+/* The nearest that is missing and says what `log->text` does, or NULL. */
+static ls_open_cue *find_missing(ls_cue_log *log, uint32_t frame, uint32_t seat)
+{
+    ls_open_cue *found = NULL;
+    uint32_t nearest = NEAR_FRAMES + 1;
+    size_t at = log->last_found;
+    for (size_t left = log->missing; left > 0 && nearest > 0;) {
+        at = at + 1 < log->count ? at + 1 : 0;
+        ls_open_cue *open = &log->open[at];
+        uint32_t distance = LS_MAX(open->frame, frame) - LS_MIN(open->frame, frame);
+        left -= open->missing;
+        if (open->missing && distance < nearest && open->seat == seat &&
+            ls_bytes_equal(ls_buffer_bytes(&open->text), ls_buffer_bytes(&log->text))) {
+            found = open;
+            nearest = distance;
+            log->last_found = at;
+        }
+    }
+    return found;
+}
+
+/* Gives the one that it is taken for, or else a new one. */
 static ls_open_cue *take(ls_cue_log *log, const ls_cue *cue, uint32_t frame)
 {
     ls_buffer_clear(&log->text);
     ls_write_terminated(&log->text, cue->kind);
     ls_write_terminated(&log->text, cue->value);
     ls_write_terminated(&log->text, cue->subject);
-
-    ls_open_cue *found = NULL;
-    uint32_t nearest = NEAR_FRAMES + 1;
-    for (size_t i = 0; i < log->count; i++) {
-        ls_open_cue *open = &log->open[i];
-        uint32_t distance = LS_MAX(open->frame, frame) - LS_MIN(open->frame, frame);
-        if (open->missing && distance < nearest && open->seat == cue->seat &&
-            ls_bytes_equal(ls_buffer_bytes(&open->text), ls_buffer_bytes(&log->text))) {
-            found = open;
-            nearest = distance;
-        }
-    }
+    ls_open_cue *found = find_missing(log, frame, cue->seat);
     if (!found)
         return open_cue(log, frame, cue->seat);
     found->frame = frame;
-    found->missing = false;
+    set_missing(log, found, false);
     return found;
 }
 
@@ -94,45 +121,57 @@ static bool next_cue(const ls_cue_log *log, const ls_match *match, uint32_t *ind
     return false;
 }
 
+/* All are taken before any is told, since a callback that asks for the confirmed match of a game
+ * with globals has that loaded over this one. */
 void ls_cue_log_predict(ls_cue_log *log, const ls_match *match)
 {
+    size_t known = log->count;
     ls_cue cue = {0};
     for (uint32_t index = 0; next_cue(log, match, &index, &cue);)
         take(log, &cue, ls_match_frame(match));
+    for (size_t i = known; i < log->count; i++)
+        tell(log, &log->open[i], LS_CUE_PREDICTED);
 }
 
 void ls_cue_log_confirm(ls_cue_log *log, const ls_match *match)
 {
     uint32_t frame = ls_match_frame(match);
     for (size_t i = 0; i < log->count; i++)
-        log->open[i].missing |= log->open[i].frame <= frame;
+        if (log->open[i].frame <= frame)
+            set_missing(log, &log->open[i], true);
     ls_cue cue = {0};
-    for (uint32_t index = 0; next_cue(log, match, &index, &cue);)
-        close_cue(log, take(log, &cue, frame), LS_CUE_CONFIRMED);
+    for (uint32_t index = 0; next_cue(log, match, &index, &cue);) {
+        size_t known = log->count;
+        ls_open_cue *open = take(log, &cue, frame);
+        if (log->count > known)
+            tell(log, open, LS_CUE_PREDICTED);
+        settle(log, open, LS_CUE_CONFIRMED);
+    }
+    forget_settled(log);
     log->given = LS_MAX(log->given, frame);
 }
 
 void ls_cue_log_confirm_guess(ls_cue_log *log, uint32_t frame)
 {
-    for (size_t i = 0; i < log->count;)
+    for (size_t i = 0; i < log->count; i++)
         if (log->open[i].frame == frame && !log->open[i].missing)
-            close_cue(log, &log->open[i], LS_CUE_CONFIRMED);
-        else
-            i++;
+            settle(log, &log->open[i], LS_CUE_CONFIRMED);
+    forget_settled(log);
     log->given = LS_MAX(log->given, frame);
 }
 
 void ls_cue_log_rewind(ls_cue_log *log)
 {
     for (size_t i = 0; i < log->count; i++)
-        log->open[i].missing = true;
+        set_missing(log, &log->open[i], true);
 }
 
 void ls_cue_log_cancel(ls_cue_log *log, uint32_t frame)
 {
-    for (size_t i = 0; i < log->count;)
+    if (log->missing == 0)
+        return;
+    for (size_t i = 0; i < log->count; i++)
         if (log->open[i].missing && log->open[i].frame + NEAR_FRAMES <= frame)
-            close_cue(log, &log->open[i], LS_CUE_CANCELLED);
-        else
-            i++;
+            settle(log, &log->open[i], LS_CUE_CANCELLED);
+    forget_settled(log);
 }

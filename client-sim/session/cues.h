@@ -12,6 +12,7 @@
 typedef struct ls_open_cue {
     uint32_t id, frame, seat;
     bool missing;   /* from the latest run of its frame, or that has yet to be run again */
+    bool settled;   /* it was confirmed or cancelled, and is about to be forgotten */
     ls_buffer text; /* its three strings, each with its zero */
 } ls_open_cue;
 
@@ -26,6 +27,8 @@ typedef struct ls_cue_log {
     ls_buffer text;
     ls_open_cue *open; /* oldest first; those past the count keep their buffers */
     size_t count, made, capacity;
+    size_t missing;    /* how many are */
+    size_t last_found; /* a frame that is run again mostly gives its cues in the same order */
 } ls_cue_log;
 
 void ls_cue_log_free(ls_cue_log *log);

@@ -64,9 +64,11 @@ typedef struct ls_inputs {
 typedef struct ls_prediction {
     ls_baseline expected; /* the others' inputs, in the frames to come */
     bool was_filled[LS_MAX_SEATS];
-    uint32_t
-        late_presses[LS_MAX_INPUT_WORDS]; /* the player's, which the server has yet to carry over */
-    uint32_t undone; /* how far a prediction had got that has just proved wrong, or 0 */
+    bool is_present; /* the player is known to be, in the confirmed match */
+    /* The player's presses that the server has yet to carry over. */
+    uint32_t late_presses[LS_MAX_INPUT_WORDS];
+    uint32_t next_command; /* the first of the player's that the predicted match has not had */
+    uint32_t undone;       /* how far a prediction had got that has just proved wrong, or 0 */
     uint64_t step_us, restore_us;
 } ls_prediction;
 

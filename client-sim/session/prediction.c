@@ -38,12 +38,36 @@ static void set_limit(ls_client_session *session)
     session->status.prediction_limit = LS_CLAMP(session->status.prediction_limit, least, most);
 }
 
+/* A snapshot does not say who is present, but an empty seat has no input and is never filled. */
+static void note_signs_of_presence(ls_client_session *session)
+{
+    const ls_baseline *last = &session->playout.baseline;
+    uint32_t seat = session->welcome.seat, words = last->limits.input_words;
+    session->prediction.is_present |= last->filled[seat];
+    for (uint32_t i = 0; i < words; i++)
+        session->prediction.is_present |= last->inputs[seat * words + i] != 0;
+}
+
+static void note_presence(ls_client_session *session, const ls_frame *frame)
+{
+    for (const ls_event *event = frame->events; event < frame->events + frame->event_count; event++)
+        if (event->seat == session->welcome.seat && event->kind != LS_EVENT_ADMIN)
+            session->prediction.is_present = event->kind != LS_EVENT_LEAVE;
+    note_signs_of_presence(session);
+}
+
 void ls_prediction_restart(ls_client_session *session)
 {
+    ls_prediction *prediction = &session->prediction;
     ls_rollback_start(&session->rollback, session->match);
     ls_cue_log_rewind(&session->cues);
-    session->prediction.expected = session->playout.baseline;
-    session->prediction.undone = 0;
+    prediction->expected = session->playout.baseline;
+    prediction->undone = 0;
+    prediction->is_present = false;
+    if (!session->match || !ls_client_session_rolls_back(session))
+        return;
+    note_signs_of_presence(session);
+    ls_rollback_prepare(&session->rollback); /* so that a slow `create` is part of loading */
 }
 
 /* One filled input is most likely a lost one, so the player is expected to go on as before it. */
@@ -83,8 +107,8 @@ void ls_prediction_confirm(ls_client_session *session, const ls_frame *frame)
     } else {
         if (predicted < frame->number) {
             note_cost(&prediction->step_us, read_stopwatch(session) - start_us);
-            prediction->restore_us -=
-                (prediction->restore_us + 255) / 256; /* so that it is tried again */
+            /* The cost of a restore fades while there is none, so that one is tried again. */
+            prediction->restore_us -= (prediction->restore_us + 255) / 256;
         }
         if (!rollback->is_prepared)
             ls_cue_log_rewind(&session->cues);
@@ -94,6 +118,7 @@ void ls_prediction_confirm(ls_client_session *session, const ls_frame *frame)
         prediction->undone = predicted;
     if (!ls_client_session_rolls_back(session))
         return;
+    note_presence(session, frame);
     expect_more_of(prediction, frame);
     note_late_presses(session, frame);
 }
@@ -109,45 +134,58 @@ static uint32_t target_frame(const ls_client_session *session)
 }
 
 /* A command that is late for its own frame is expected in the very next. */
-static uint32_t guess_commands(const ls_client_session *session, uint32_t frame, ls_event *events)
+static uint32_t guess_commands(ls_client_session *session, uint32_t frame, ls_event *events)
 {
     const ls_commands *commands = &session->commands;
-    uint32_t count = 0, first = session->rollback.confirmed + 1;
+    uint32_t *next = &session->prediction.next_command, count = 0;
     size_t bytes = 0;
-    for (uint32_t number = LS_MAX(commands->confirmed, commands->first);
-         number < commands->first + commands->count; number++) {
-        const ls_kept_command *command = ls_commands_at(commands, number);
+    for (; *next < commands->first + commands->count && count < LS_MAX_FRAME_EVENTS; ++*next) {
+        const ls_kept_command *command = ls_commands_at(commands, *next);
         ls_event event = {LS_EVENT_COMMAND, session->welcome.seat, ls_buffer_bytes(&command->data)};
-        if (LS_MAX(command->frame, first) != frame)
-            continue;
         bytes += ls_event_size(&event);
-        if (count == LS_MAX_FRAME_EVENTS || bytes > LS_MAX_FRAME_EVENT_BYTES)
+        if (command->frame > frame || bytes > LS_MAX_FRAME_EVENT_BYTES)
             break;
         events[count++] = event;
     }
     return count;
 }
 
+static void guess_own_input(ls_client_session *session, uint32_t frame)
+{
+    ls_prediction *prediction = &session->prediction;
+    ls_baseline *guess = &prediction->expected;
+    size_t seat = session->welcome.seat, count = guess->limits.input_words;
+    uint32_t *words = guess->inputs + seat * count;
+    const ls_input *input = ls_inputs_find(session, frame);
+    bool is_next = frame == session->rollback.confirmed + 1;
+    guess->filled[seat] = prediction->is_present && !input;
+    memset(words, 0, count * sizeof *words);
+    for (size_t i = 0; i < count && prediction->is_present; i++)
+        words[i] = (input ? input->words[i] : 0) | (is_next ? prediction->late_presses[i] : 0);
+}
+
+/* A game may rely on an empty seat giving nothing, so the player is guessed only once they are in.
+ */
 static void predict_next(ls_client_session *session)
 {
-    ls_baseline *guess = &session->prediction.expected;
-    uint32_t number = session->rollback.predicted + 1, seat = session->welcome.seat;
-    size_t words = guess->limits.input_words;
-    const ls_input *input = ls_inputs_find(session, number);
-    guess->filled[seat] = !input;
-    bool is_next = number == session->rollback.confirmed + 1;
-    for (size_t i = 0; i < words; i++)
-        guess->inputs[seat * words + i] =
-            (input ? input->words[i] : 0) | (is_next ? session->prediction.late_presses[i] : 0);
-
+    ls_prediction *prediction = &session->prediction;
+    const ls_baseline *guess = &prediction->expected;
     ls_frame_events events;
-    ls_frame frame = {number,        guess->seats, guess->inputs,
-                      guess->filled, events.at,    guess_commands(session, number, events.at)};
+    ls_frame frame = {session->rollback.predicted + 1, guess->seats, guess->inputs, guess->filled,
+                      events.at};
+    guess_own_input(session, frame.number);
+    if (frame.number == session->rollback.confirmed + 1 ||
+        prediction->next_command < session->commands.confirmed)
+        prediction->next_command = session->commands.confirmed;
+    if (prediction->is_present)
+        frame.event_count = guess_commands(session, frame.number, events.at);
+
+    ls_rollback_prepare(&session->rollback);
     uint64_t start_us = read_stopwatch(session);
     ls_rollback_predict(&session->rollback, &frame);
-    note_cost(&session->prediction.step_us, read_stopwatch(session) - start_us);
     if (!session->rollback.refused)
         ls_cue_log_predict(&session->cues, ls_rollback_predicted(&session->rollback));
+    note_cost(&prediction->step_us, read_stopwatch(session) - start_us);
 }
 
 static bool may_predict(ls_rollback *rollback, uint32_t target)
@@ -167,15 +205,11 @@ static void run_ahead(ls_client_session *session)
         ls_rollback_rewind(rollback);
         ls_cue_log_rewind(&session->cues);
     }
-    if (rollback->predicted < target && !rollback->is_prepared) {
-        uint64_t start_us = read_stopwatch(session);
-        bool is_first = !rollback->twin && !session->config.game->uses_globals;
-        ls_rollback_prepare(rollback);
-        if (!is_first)
-            note_cost(&prediction->restore_us, read_stopwatch(session) - start_us);
-    }
     while (may_predict(rollback, target))
         predict_next(session);
+    if (rollback->restoring_us > 0)
+        note_cost(&prediction->restore_us, rollback->restoring_us);
+    rollback->restoring_us = 0;
 
     if (prediction->undone != 0) {
         uint32_t redone = LS_MIN(prediction->undone, rollback->predicted);

@@ -35,6 +35,7 @@ ls_client_session *ls_client_session_create(const ls_client_session_config *conf
         session->content = ls_content_retain(config->content);
     session->backoff = ls_random_seeded(ls_load_u32(config->credentials.identity.public_key));
     session->cues = (ls_cue_log){config->on_cue, config->on_predicted_cue, config->context};
+    session->rollback.stopwatch_us = config->stopwatch_us;
     session->status.prediction_limit = config->rollback_frames;
     session->patience_ms = FIRST_PATIENCE_MS;
     return session;
@@ -62,7 +63,7 @@ static void send_last_commands(ls_client_session *session)
 
 void ls_client_session_leave(ls_client_session *session)
 {
-    if (session->stage == LS_CLIENT_STAGE_RUNNING)
+    if (session->stage == LS_CLIENT_STAGE_LOADING || session->stage == LS_CLIENT_STAGE_RUNNING)
         send_last_commands(session);
     if (ls_netchan_is_open(&session->netchan) && session->stage >= LS_CLIENT_STAGE_QUEUED)
         send_kind(session, LS_MESSAGE_GOODBYE);
@@ -113,9 +114,10 @@ static bool has_every_frame(const ls_client_session *session)
            playout->received == playout->end;
 }
 
+/* Whether or not it has a connection just now. */
 static bool is_in_the_match(const ls_client_session *session)
 {
-    return session->stage == LS_CLIENT_STAGE_RUNNING && ls_client_session_has_seat(session) &&
+    return session->stage <= LS_CLIENT_STAGE_RUNNING && ls_client_session_has_seat(session) &&
            session->playout.end == 0;
 }
 
@@ -175,7 +177,7 @@ static bool take_others(ls_client_session *session, ls_reader *in)
 
 void ls_client_session_drop_out(ls_client_session *session)
 {
-    if (!is_in_the_match(session))
+    if (session->stage != LS_CLIENT_STAGE_RUNNING || !is_in_the_match(session))
         return;
     lose_connection(session, "dropped out", session->updated_us);
     ls_loading_forget_match(session);

@@ -30,10 +30,15 @@ void ls_rollback_start(ls_rollback *rollback, ls_match *match)
         ls_match_destroy(rollback->twin);
         for (size_t i = 0; i < LS_COUNT(rollback->states); i++)
             ls_buffer_free(&rollback->states[i]);
-        *rollback = (ls_rollback){match};
+        *rollback = (ls_rollback){match, .stopwatch_us = rollback->stopwatch_us};
     }
     rollback->confirmed = rollback->predicted = match ? ls_match_frame(match) : 0;
     rollback->is_prepared = false;
+}
+
+static uint64_t read_stopwatch(const ls_rollback *rollback)
+{
+    return rollback->stopwatch_us ? rollback->stopwatch_us() : 0;
 }
 
 static ls_bytes save(ls_rollback *rollback, size_t slot)
@@ -54,8 +59,11 @@ static void load(ls_rollback *rollback, ls_match *match, uint32_t frame, ls_byte
 /* With globals. Whatever frame the match is at, it has the state that was saved for that. */
 static ls_match *hold(ls_rollback *rollback, uint32_t frame)
 {
-    if (ls_match_frame(rollback->match) != frame)
-        load(rollback, rollback->match, frame, ls_buffer_bytes(&rollback->states[slot_of(frame)]));
+    if (ls_match_frame(rollback->match) == frame)
+        return rollback->match;
+    uint64_t start_us = read_stopwatch(rollback);
+    load(rollback, rollback->match, frame, ls_buffer_bytes(&rollback->states[slot_of(frame)]));
+    rollback->restoring_us += read_stopwatch(rollback) - start_us;
     return rollback->match;
 }
 
@@ -92,16 +100,13 @@ bool ls_rollback_confirm(ls_rollback *rollback, const ls_frame *frame)
     return runs;
 }
 
-static void restore_twin(ls_rollback *rollback)
+static bool make_twin(ls_rollback *rollback)
 {
     const ls_match *match = rollback->match;
-    if (!rollback->twin)
-        rollback->twin = ls_match_create(ls_match_content(match), ls_match_header(match),
-                                         ls_match_progress(match), &rollback->error);
-    if (!rollback->twin)
-        rollback->refused = true;
-    else if (!ls_match_copy(rollback->twin, match))
-        load(rollback, rollback->twin, rollback->confirmed, save(rollback, 0));
+    rollback->twin = ls_match_create(ls_match_content(match), ls_match_header(match),
+                                     ls_match_progress(match), &rollback->error);
+    rollback->refused = !rollback->twin;
+    return rollback->twin != NULL;
 }
 
 void ls_rollback_prepare(ls_rollback *rollback)
@@ -111,10 +116,14 @@ void ls_rollback_prepare(ls_rollback *rollback)
     if (rollback->is_prepared || rollback->refused)
         return;
     rollback->is_prepared = true;
+    if (!uses_globals(rollback) && !rollback->twin && !make_twin(rollback))
+        return;
+    uint64_t start_us = read_stopwatch(rollback);
     if (uses_globals(rollback))
         save(rollback, slot_of(rollback->confirmed));
-    else
-        restore_twin(rollback);
+    else if (!ls_match_copy(rollback->twin, rollback->match))
+        load(rollback, rollback->twin, rollback->confirmed, save(rollback, 0));
+    rollback->restoring_us += read_stopwatch(rollback) - start_us;
 }
 
 void ls_rollback_predict(ls_rollback *rollback, const ls_frame *guess)

@@ -19,6 +19,8 @@ typedef struct ls_rollback {
     bool is_prepared;   /* the prediction can go on from `predicted` */
     bool refused;       /* the game would not make the twin, or load what it saved; see `error` */
     ls_error error;
+    uint64_t (*stopwatch_us)(void); /* the caller's, or NULL */
+    uint64_t restoring_us;          /* spent on going back, since the caller last zeroed this */
     /* By frame: a hash of what was guessed; and with globals, the state after it. */
     uint64_t guesses[LS_MAX_PREDICTED_FRAMES + 1];
     ls_buffer states[LS_MAX_PREDICTED_FRAMES + 1];
@@ -39,7 +41,7 @@ bool ls_rollback_confirm(ls_rollback *rollback, const ls_frame *frame);
 
 /* Drops the prediction. */
 void ls_rollback_rewind(ls_rollback *rollback);
-/* Does what the next guess needs first, which after a rewind is a restore. */
+/* Does what the next guess needs first: it makes the twin, and after a rewind restores it. */
 void ls_rollback_prepare(ls_rollback *rollback);
 /* Runs a guess at the frame after `predicted`. It may be up to LS_MAX_PREDICTED_FRAMES ahead. */
 void ls_rollback_predict(ls_rollback *rollback, const ls_frame *guess);

@@ -1,4 +1,6 @@
-/* The predicted match, and its cues. */
+/* The predicted match, and its cues. LOCKSTEP_SEEDS=N gives the property test more seeds. */
+#include <stdlib.h>
+
 #include "base/memory.h"
 #include "session/internal.h"
 #include "support/test.h"
@@ -9,10 +11,47 @@ enum { PERIOD_US = 16667, MAX_CUES = 1 << 15 };
 /* What the first client's game and callbacks have seen. */
 static struct {
     uint32_t matches, most_matches, steps, loads, copies;
-    uint64_t clock_us, step_us;
+    uint64_t clock_us, step_us, save_us, load_us;
     uint8_t stages[MAX_CUES]; /* by id: a bit for each */
     uint32_t counts[3], plain_cues;
+    uint32_t commands, misplaced; /* given; and run when another was next */
+    uint32_t allocations;
+    bool predicting;
 } seen;
+
+/* The linker sends these calls here, to count what predicting allocates. */
+// NOLINTBEGIN(bugprone-reserved-identifier)
+void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size), *__wrap_realloc(void *memory, size_t size);
+__typeof__(ls_prediction_confirm) __real_ls_prediction_confirm, __wrap_ls_prediction_confirm;
+__typeof__(ls_prediction_update) __real_ls_prediction_update, __wrap_ls_prediction_update;
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    seen.allocations += seen.predicting;
+    return __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *memory, size_t size)
+{
+    seen.allocations += seen.predicting;
+    return __real_realloc(memory, size);
+}
+
+void __wrap_ls_prediction_confirm(ls_client_session *session, const ls_frame *frame)
+{
+    seen.predicting = true;
+    __real_ls_prediction_confirm(session, frame);
+    seen.predicting = false;
+}
+
+void __wrap_ls_prediction_update(ls_client_session *session)
+{
+    seen.predicting = true;
+    __real_ls_prediction_update(session);
+    seen.predicting = false;
+}
+// NOLINTEND(bugprone-reserved-identifier)
 
 static void *create(const ls_setup *setup, ls_sink error)
 {
@@ -27,16 +66,36 @@ static void destroy(void *match)
     toy_game.destroy(match);
 }
 
+/* A game may rely on this in a guess as in any frame: nothing comes from an empty seat. */
 static void step(void *match, const ls_frame *frame)
 {
     seen.steps++;
     seen.clock_us += seen.step_us;
+    toy_player *players = ((toy *)match)->players, before[4];
+    memcpy(before, players, frame->seats * sizeof *players);
     toy_game.step(match, frame);
+    for (uint32_t seat = 0; seat < frame->seats; seat++)
+        if (!players[seat].present && (frame->inputs[seat] != 0 || frame->filled[seat]))
+            ck_abort_msg("frame %u has an input from an empty seat", frame->number);
+    for (const ls_event *event = frame->events; event < frame->events + frame->event_count;
+         event++) {
+        if (event->kind != LS_EVENT_COMMAND)
+            continue;
+        ck_assert(players[event->seat].present || before[event->seat].present);
+        seen.misplaced += ls_load_u32(event->data.data) != before[event->seat].messages++;
+    }
+}
+
+static void save(const void *match, ls_sink snapshot)
+{
+    seen.clock_us += seen.save_us;
+    toy_game.save(match, snapshot);
 }
 
 static bool load(void *match, ls_bytes snapshot)
 {
     seen.loads++;
+    seen.clock_us += seen.load_us;
     return toy_game.load(match, snapshot);
 }
 
@@ -84,6 +143,7 @@ static ls_game watched_game(kind how)
     game.create = create;
     game.destroy = destroy;
     game.step = step;
+    game.save = save;
     game.load = load;
     game.cue = cue;
     game.predict = NULL;
@@ -131,6 +191,17 @@ static const toy_player *predicted_player(const bed_client *client)
 static uint32_t predicted_frame(const bed_client *client)
 {
     return bed_status(client).frame + bed_status(client).predicted_frames;
+}
+
+/* Each is its own number. */
+static bool give_command(bed_client *player)
+{
+    uint8_t number[4];
+    ls_store_u32(number, seen.commands);
+    bool accepted = ls_client_session_command(player->session, (ls_bytes){number, sizeof number},
+                                              bed_client_now_us(player));
+    seen.commands += accepted;
+    return accepted;
 }
 
 /* How many drawn frames it takes for a press to show, counting the one that does. */
@@ -198,8 +269,7 @@ TEST_EACH(a_right_guess_costs_no_restore_and_a_wrong_one_costs_one, KINDS)
     seen.loads = seen.copies = seen.steps = 0;
     uint32_t rollbacks = bed_status(player).rollbacks, first = predicted_frame(player);
     press(player);
-    ck_assert(ls_client_session_command(player->session, ls_bytes_of_text("go"),
-                                        bed_client_now_us(player)));
+    ck_assert(give_command(player));
     draw(player);
     ck_assert_uint_eq(predicted_player(player)->messages, 1);
     bed_run(bed, 500);
@@ -217,6 +287,27 @@ TEST_EACH(a_right_guess_costs_no_restore_and_a_wrong_one_costs_one, KINDS)
                       bed_status(player).frame);
     bed_destroy(bed);
     ck_assert_uint_eq(seen.matches, 0);
+}
+
+TEST_EACH(a_warm_rollback_allocates_nothing, KINDS)
+{
+    ls_game game = watched_game(_i);
+    testbed *bed = create_duel(11, &game, 2);
+    bed_client *player = bed->clients, *other = bed_add_client(bed);
+    other->restless = true;
+    other->buttons = ~TOY_PRESS & TOY_LEGAL;
+    bed_play(bed);
+    for (int warm = 0; warm < 2; warm++) {
+        uint32_t rollbacks = bed_status(player).rollbacks;
+        for (int i = 0; i < 50; i++) {
+            give_command(player);
+            press(player);
+        }
+        ck_assert_uint_gt(bed_status(player).rollbacks, rollbacks + 300);
+        ck_assert_int_eq(seen.allocations == 0, warm);
+        seen.allocations = 0;
+    }
+    bed_destroy(bed);
 }
 
 TEST(the_prediction_waits_at_its_limit)
@@ -251,6 +342,96 @@ TEST_EACH(a_slow_game_predicts_less_until_it_is_quick_again, KINDS)
         ck_assert_uint_le(bed_status(player).predicted_frames, limits[i]);
         ck_assert_uint_le(bed_frame(bed) - bed_status(player).frame, 5);
     }
+    bed_destroy(bed);
+}
+
+TEST_EACH(a_slow_save_or_load_makes_a_game_predict_less, 4)
+{
+    ls_game game = watched_game(_i % 2 ? WITH_GLOBALS : BY_SNAPSHOT);
+    testbed *bed = create_duel(4, &game, 2);
+    bed_add_client(bed)->restless = true;
+    bed_play(bed);
+    *(_i / 2 ? &seen.save_us : &seen.load_us) = 20000;
+    bed_run(bed, 500);
+    seen.clock_us = 0;
+    bed_run(bed, 10000);
+    ck_assert_uint_lt(seen.clock_us / 10, 300000);
+    ck_assert_uint_lt(bed_status(bed->clients).prediction_limit, 16);
+    bed_destroy(bed);
+}
+
+TEST(the_predicted_match_is_created_before_the_first_frame)
+{
+    ls_game game = watched_game(BY_COPY);
+    testbed *bed = create_duel(8, &game, 1);
+    do
+        bed_run(bed, 1);
+    while (!ls_client_session_match(bed->clients->session));
+    ck_assert_uint_eq(seen.matches, 2);
+    bed_destroy(bed);
+}
+
+TEST_EACH(a_player_who_comes_back_is_predicted_only_from_their_join, 2)
+{
+    ls_game game = watched_game(BY_COPY);
+    testbed *bed = create_duel(9, &game, 2);
+    bed_client *player = bed->clients;
+    bed_play(bed);
+    if (_i)
+        ls_client_session_drop_out(player->session);
+    player->frozen_until_us = bed->now_us + 8000000;
+    bed_run(bed, 7990);
+    player->buttons = TOY_RIGHT;
+    ck_assert(give_command(player));
+    bed_run(bed, 3000);
+    ck_assert_uint_eq(bed->rooms[0].notices[LS_NOTICE_LEFT], 1);
+    ck_assert_uint_eq(bed_player(player)->messages, 1);
+    ck_assert_uint_eq(press(player), 1);
+    bed_destroy(bed);
+}
+
+TEST(every_guess_has_the_players_commands_once_and_in_order)
+{
+    ls_game game = watched_game(BY_COPY);
+    game.command_bytes_per_second = 4096;
+    testbed *bed = create_duel(12, &game, 2);
+    bed->server_game = bed->client_game = &game;
+    bed_client *player = bed->clients;
+    player->path = (bed_path){50000, .jitter_us = 60000, .loss_ppm = 300000};
+    bed_play(bed);
+    for (int i = 0; i < 2000; i++) {
+        for (uint32_t count = ls_random_below(&bed->random, 3); count > 0; count--)
+            ck_assert(give_command(player));
+        draw(player);
+    }
+    bed_run(bed, 2000);
+    ck_assert_uint_eq(bed_player(player)->messages, seen.commands);
+    ck_assert_uint_eq(seen.misplaced, 0);
+    bed_destroy(bed);
+}
+
+static bool cue_twice(const void *match, uint32_t index, ls_cue *found)
+{
+    return cue(match, index / 2, found);
+}
+
+static void on_cue_read_the_match(void *context, const ls_cue *given, uint32_t id, uint32_t stage)
+{
+    on_predicted_cue(context, given, id, stage);
+    ls_client_session_match(((bed_client *)context)->session);
+}
+
+TEST_EACH(a_cues_callback_may_read_the_confirmed_match, KINDS)
+{
+    ls_game game = watched_game(_i);
+    game.cue = cue_twice;
+    testbed *bed = create_duel(10, &game, 1);
+    bed->clients->config.on_predicted_cue = on_cue_read_the_match;
+    bed_play(bed);
+    for (int i = 0; i < 20; i++)
+        press(bed->clients);
+    bed_run(bed, 1000);
+    ck_assert_mem_eq(seen.counts, ((uint32_t[]){40, 40, 0}), sizeof seen.counts);
     bed_destroy(bed);
 }
 
@@ -289,7 +470,7 @@ TEST_EACH(a_game_that_refuses_its_own_snapshot_fails_the_client, 2)
 static void harm(testbed *bed, bed_client *player, uint32_t *cheats)
 {
     ls_error error;
-    switch (ls_random_below(&bed->random, 9)) {
+    switch (ls_random_below(&bed->random, 8)) {
     case 0:
         player->path.loss_ppm = ls_random_below(&bed->random, 400000);
         player->path.jitter_us = ls_random_below(&bed->random, 80000);
@@ -314,13 +495,9 @@ static void harm(testbed *bed, bed_client *player, uint32_t *cheats)
     case 6:
         ls_client_session_drop_out(player->session);
         break;
-    case 7:
+    default:
         if (cheats && ls_client_session_match(player->session) && (*cheats)++ == 0)
             bed_cheat(player);
-        break;
-    default:
-        ls_client_session_command(player->session, ls_bytes_of_text("go"),
-                                  bed_client_now_us(player));
     }
 }
 
@@ -342,7 +519,8 @@ static void expect_prediction_to_come_true(bed_client *player)
     ck_assert_uint_eq(checksum_at(player, predicted_frame(player)), predicted);
 }
 
-TEST_EACH(whatever_happens_the_prediction_comes_true_and_each_cue_is_settled_once, 60)
+TEST_EACH(whatever_happens_the_prediction_comes_true_and_each_cue_is_settled_once,
+          getenv("LOCKSTEP_SEEDS") ? strtol(getenv("LOCKSTEP_SEEDS"), NULL, 10) : 60)
 {
     ls_game game = watched_game(_i % KINDS);
     testbed *bed = create_duel(_i, &game, 3);
@@ -361,6 +539,8 @@ TEST_EACH(whatever_happens_the_prediction_comes_true_and_each_cue_is_settled_onc
         player->buttons = ls_random_below(&bed->random, 4);
         if (round % 5 == 0)
             harm(bed, player, _i % 2 ? &cheats : NULL);
+        if (ls_random_below(&bed->random, 4) == 0)
+            give_command(player);
         bed_run(bed, ls_random_below(&bed->random, 150));
         ck_assert_uint_le(bed_status(player).predicted_frames, player->config.rollback_frames);
         ck_assert(!spectator->session || bed_status(spectator).predicted_frames == 0);
@@ -374,6 +554,7 @@ TEST_EACH(whatever_happens_the_prediction_comes_true_and_each_cue_is_settled_onc
     ls_room_pause(bed_live_room(bed), false, &error);
     bed_run(bed, 4000);
     expect_prediction_to_come_true(player);
+    ck_assert_uint_eq(bed_player(player)->messages, seen.commands);
     ck_assert_uint_eq(seen.counts[0], seen.counts[1] + seen.counts[2]);
 
     /* The match ends under a press that was predicted, and never happens. */

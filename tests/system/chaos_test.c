@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "game/interface.h"
+#include "session/internal.h"
 #include "support/test.h"
 #include "testbed/testbed.h"
 
@@ -124,7 +125,7 @@ static bool give_command(story *s, bed_client *client, size_t size)
     if (!client->speaks_protocol1)
         return ls_client_session_command(client->session, (ls_bytes){message + 1, size},
                                          bed_client_now_us(client));
-    if (bed_status(client).command_bytes == 0)
+    if (client->session->stage != LS_CLIENT_STAGE_RUNNING || bed_status(client).command_bytes == 0)
         return false;
     bed_inject(client, LS_CHANNEL_CONTROL, (ls_bytes){message, 1 + size});
     return true;

@@ -82,7 +82,7 @@ static ls_client_status play(ls_client *client, SDL_Renderer *screen)
     hand own = {0};
     ls_client_status status = {.size = sizeof status};
     for (bool open = true; open && status.state < LS_CLIENT_ENDED; SDL_Delay(4)) {
-        /* A refusal means "not yet": the budget is spent, or the client is reconnecting. */
+        /* A refusal means "not yet": the budget is spent, or too many orders wait to be run. */
         if (own.order_size > 0 && ls_client_command(client, own.order, own.order_size))
             own.order_size = 0;
         ls_client_update_words(client, own.words);

@@ -219,8 +219,9 @@ LS_EXPORT bool ls_client_pose(const ls_client *client, ls_pose *pose);
 
 /* Sends 1 to the game's `max_command_bytes` that reach every `step` as an LS_EVENT_COMMAND. They do
  * so once and in order, through reconnects and a crash of the server, unless the seat is lost or
- * the match ends first. False, to try again later, if there is no seat just now, beyond the game's
- * budget, or while two seconds of that are still on their way: see the status's `command_bytes`. */
+ * the match ends first. It takes them while it reconnects, too. False, to try again later, before
+ * there is a seat, beyond the game's budget, or while two seconds of that have yet to run: see the
+ * status's `command_bytes`. */
 LS_EXPORT bool ls_client_command(ls_client *client, const void *data, size_t size);
 
 #ifdef __cplusplus
