@@ -94,7 +94,7 @@ void ls_inputs_update(ls_client_session *session, const uint32_t *words, uint64_
         uint32_t presses = ls_game_input_bits(session->config.game, i).press;
         inputs->pressed[i] |= words[i] & ~inputs->held[i] & presses;
         inputs->held[i] = words[i];
-        if (session->playout.held)
+        if (ls_client_session_state(session) != LS_CLIENT_PLAYING)
             inputs->pressed[i] = 0;
     }
     ls_reports reports;

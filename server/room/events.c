@@ -1,5 +1,6 @@
 /* Which events go into a frame, which has room for only so many. Joins and leaves come first, then
- * the operator's commands, and then the players' commands in turns. */
+ * the operator's commands, and then the players' commands in turns. A leaver's last commands take
+ * their turns too, and the leave waits for them. */
 #include "room/internal.h"
 
 enum { MAX_ADMIN_BYTES = 8 * 1024 };
@@ -20,17 +21,19 @@ bool ls_events_queue_admin(ls_room *room, uint32_t seat, ls_bytes data)
     return true;
 }
 
-bool ls_events_queue_command(ls_room *room, uint32_t seat, uint32_t frame, ls_bytes data)
+/* Twice what a client would send, since an earlier process's may still be waiting. */
+bool ls_events_can_queue_command(const ls_room *room, uint32_t seat, size_t size)
+{
+    ls_limits limits = room->info.header.limits;
+    return room->seats[seat].commands.cost_us + ls_command_cost_us(limits, size) <=
+           2 * ls_command_window_us(limits);
+}
+
+void ls_events_queue_command(ls_room *room, uint32_t seat, uint32_t frame, ls_bytes data)
 {
     ls_event_queue *queue = &room->seats[seat].commands;
-    ls_limits limits = room->info.header.limits;
-    uint64_t cost_us = queue->cost_us + ls_command_cost_us(limits, data.size);
-    /* Twice what a client would send, since an earlier process's may still be waiting. */
-    if (cost_us > 2 * ls_command_window_us(limits))
-        return false;
-    queue->cost_us = cost_us;
+    queue->cost_us += ls_command_cost_us(room->info.header.limits, data.size);
     push(queue, frame, seat, data);
-    return true;
 }
 
 static bool has_space(const ls_event_draft *draft, uint32_t count, size_t bytes)
@@ -63,14 +66,6 @@ static bool add_next(ls_event_draft *draft, ls_event_kind kind, ls_event_queue *
     return true;
 }
 
-static bool add_all(ls_event_draft *draft, ls_event_kind kind, ls_event_queue *queue)
-{
-    while (queue->count > 0)
-        if (!add_next(draft, kind, queue))
-            return false;
-    return true;
-}
-
 static bool add_join(ls_event_draft *draft, const ls_seat *seat, uint32_t number)
 {
     ls_event join = {LS_EVENT_JOIN, number, ls_bytes_of_text(seat->player.name)};
@@ -81,13 +76,6 @@ static bool add_join(ls_event_draft *draft, const ls_seat *seat, uint32_t number
            add(draft, data);
 }
 
-/* A player's last words go ahead of their leave. */
-static bool add_leave(ls_event_draft *draft, ls_seat *seat, uint32_t number)
-{
-    return add_all(draft, LS_EVENT_COMMAND, &seat->commands) &&
-           add(draft, (ls_event){LS_EVENT_LEAVE, number});
-}
-
 /* Joins and leaves are never queued. A seat changes when there is room in a frame to say so, and
  * so `present` is always what the frames say. False if some must wait. */
 static bool add_joins_and_leaves(ls_room *room, ls_event_draft *draft)
@@ -95,9 +83,10 @@ static bool add_joins_and_leaves(ls_room *room, ls_event_draft *draft)
     for (uint32_t i = 0; i < room->seat_count; i++) {
         ls_seat *seat = &room->seats[i];
         bool joins = !seat->present && ls_seat_is_ready(room, seat);
-        if (!joins && !ls_seat_is_leaving(room, seat))
+        bool leaves = seat->commands.count == 0 && ls_seat_is_leaving(room, seat);
+        if (seat->turning || !(joins || leaves))
             continue;
-        if (!(joins ? add_join(draft, seat, i) : add_leave(draft, seat, i)))
+        if (!(joins ? add_join(draft, seat, i) : add(draft, (ls_event){LS_EVENT_LEAVE, i})))
             return false;
         seat->turning = seat->has_joined = true;
         seat->dropped = false;
@@ -105,13 +94,14 @@ static bool add_joins_and_leaves(ls_room *room, ls_event_draft *draft)
     return true;
 }
 
-/* Those who are not in the match wait, and so does a command for the input that it was sent with.
- */
-static bool has_command_for(const ls_seat *seat, uint32_t frame)
+/* Those who are not in the match wait. So does a command, for the input that it was sent with,
+ * unless its player is leaving. */
+static bool has_command(const ls_room *room, const ls_seat *seat)
 {
     const ls_event_queue *queue = &seat->commands;
     return queue->count > 0 && seat->present != seat->turning &&
-           ls_load_u32(queue->bytes.data + queue->used) <= frame;
+           (ls_load_u32(queue->bytes.data + queue->used) <= room->info.frame + 1 ||
+            ls_seat_is_leaving(room, seat));
 }
 
 /* Whoever finds the frame full goes first in the next. */
@@ -119,7 +109,7 @@ static void add_commands(ls_room *room, ls_event_draft *draft)
 {
     for (uint32_t passed = 0; passed < room->seat_count;) {
         ls_seat *seat = &room->seats[room->command_turn];
-        bool speaks = has_command_for(seat, room->info.frame + 1);
+        bool speaks = has_command(room, seat);
         if (speaks && !add_next(draft, LS_EVENT_COMMAND, &seat->commands))
             return;
         passed = speaks ? 0 : passed + 1;
@@ -135,8 +125,12 @@ void ls_events_choose(ls_room *room, ls_event_draft *draft)
         ls_room_is_basic(room) ? LS_BASIC_FRAME_EVENT_BYTES : LS_MAX_FRAME_EVENT_BYTES;
     if (!add_joins_and_leaves(room, draft))
         return;
-    add_all(draft, LS_EVENT_ADMIN, &room->admin_commands);
+    while (room->admin_commands.count > 0 && add_next(draft, LS_EVENT_ADMIN, &room->admin_commands))
+        continue;
+    uint32_t before = draft->count;
     add_commands(room, draft);
+    if (draft->count > before)
+        add_joins_and_leaves(room, draft); /* for those who have now said their last */
 }
 
 static void release(ls_event_queue *queue)

@@ -235,9 +235,11 @@ typedef struct ls_event_draft {
     ls_frame_events events;
 } ls_event_draft;
 
-/* Both are false if too many of that sender's wait. A command does not run before `frame`. */
+/* Both are false if too many of that sender's wait. */
 bool ls_events_queue_admin(ls_room *room, uint32_t seat, ls_bytes data);
-bool ls_events_queue_command(ls_room *room, uint32_t seat, uint32_t frame, ls_bytes data);
+bool ls_events_can_queue_command(const ls_room *room, uint32_t seat, size_t size);
+/* It does not run before `frame`. */
+void ls_events_queue_command(ls_room *room, uint32_t seat, uint32_t frame, ls_bytes data);
 /* Fills in the next frame's, which point into the queues until they are released. */
 void ls_events_choose(ls_room *room, ls_event_draft *draft);
 void ls_events_release(ls_room *room, const ls_event_draft *draft);

@@ -58,6 +58,10 @@ static bool take_inputs(ls_session *session, const ls_uplink *uplink)
     uint32_t end = uplink->first_input + uplink->input_count;
     if (end > head + 1 + LS_INPUT_WINDOW)
         return false;
+    /* Wide inputs may take several datagrams, and a room that waits must not skip a lost one. */
+    if (room->info.settings.late == LS_LATE_WAIT && seat->inputs.track_count > 1 &&
+        uplink->first_input > LS_MAX(seat->inputs.newest, head) + 1)
+        return true;
     /* No one is judged while loading a snapshot, so no one may play on for long without it. */
     if (!session->synced)
         end = LS_MIN(end, seat->agreed + 1 + LS_INPUT_REACH);
@@ -80,9 +84,11 @@ static void take_command(ls_session *session, uint32_t frame, ls_bytes data, uin
     ls_limits limits = room->info.header.limits;
     uint64_t cost_us = ls_command_cost_us(limits, data.size) * 4 / 5;
     frame = LS_MIN(frame, room->info.frame + 1 + LS_INPUT_WINDOW);
-    if (!ls_rate_spend(&session->command_budget, now_us, cost_us,
-                       2 * ls_command_window_us(limits) * 4 / 5) ||
-        !ls_events_queue_command(room, session->seat, frame, data))
+    if (ls_rate_spend(&session->command_budget, now_us, cost_us,
+                      2 * ls_command_window_us(limits) * 4 / 5) &&
+        ls_events_can_queue_command(room, session->seat, data.size))
+        ls_events_queue_command(room, session->seat, frame, data);
+    else
         ls_session_count_flood(session);
 }
 
@@ -91,7 +97,8 @@ static bool is_command_size(const ls_session *session, uint64_t size)
     return size > 0 && size <= session->room->info.header.limits.command_bytes;
 }
 
-/* Takes each command that the piece makes whole. */
+/* Takes each command that the piece makes whole. One that the seat's queue has no room for stays
+ * in the stream, until a later piece. */
 static bool take_commands(ls_session *session, const ls_piece *piece, uint64_t now_us)
 {
     if (session->seat == LS_NO_SEAT)
@@ -104,7 +111,8 @@ static bool take_commands(ls_session *session, const ls_piece *piece, uint64_t n
         uint64_t size = ls_read_varint(&in);
         if (in.failed ? ready.size - used >= LS_COMMAND_OVERHEAD : !is_command_size(session, size))
             return false;
-        if (in.failed || size > in.left)
+        if (in.failed || size > in.left ||
+            !ls_events_can_queue_command(session->room, session->seat, (size_t)size))
             break;
         take_command(session, frame, ls_read_bytes(&in, (size_t)size), now_us);
     }

@@ -124,6 +124,76 @@ TEST(a_crowd_of_commands_does_not_hold_up_another_players)
     bed_destroy(bed);
 }
 
+TEST(a_leavers_commands_hold_up_no_one)
+{
+    ls_game game = toy_game_with(1, 2048, LS_MAX_COMMAND_BYTES_PER_SECOND);
+    testbed *bed = bed_create(15, 2);
+    bed->server_game = bed->client_game = &game;
+    bed_play(bed);
+    bed_client *leaver = bed->clients, *other = leaver + 1;
+    uint32_t accepted = 0;
+    while (ls_client_session_command(leaver->session, ls_bytes_of_text("x"),
+                                     bed_client_now_us(leaver)))
+        accepted++;
+    ck_assert_uint_gt(accepted, 30 * LS_MAX_FRAME_EVENTS);
+    bed_run(bed, 70);
+    ls_client_session_leave(leaver->session);
+    bed_update_client(leaver);
+    say(other, 1);
+    bed_run(bed, 200);
+    ck_assert_uint_eq(bed_player(other)->messages, 1);
+
+    bed_run(bed, 2000);
+    const toy *match = ls_match_state(other->session->match);
+    const toy_player *left = &match->players[bed_status(leaver).seat];
+    ck_assert(left->messages == accepted && !left->present);
+    bed_destroy(bed);
+}
+
+TEST(commands_given_while_the_server_is_down_run_when_it_is_back)
+{
+    testbed *bed = bed_create(21, 2);
+    bed_play(bed);
+    bed_client *talker = bed->clients;
+    bed_crash_server(bed, false);
+    bed_start_server(bed);
+    ls_client_stage stage = LS_CLIENT_STAGE_RUNNING;
+    uint32_t stages = 0;
+    for (; stages == 0 || stage != LS_CLIENT_STAGE_RUNNING; bed_run(bed, 1)) {
+        if (talker->session->stage == stage)
+            continue;
+        stage = talker->session->stage;
+        stages++;
+        ck_assert_uint_eq(bed_status(talker).command_bytes, LS_MAX_EVENT_BYTES);
+        say(talker, 1);
+    }
+    bed_run(bed, 4000);
+    ck_assert_uint_ge(stages, 3);
+    ck_assert_uint_eq(bed_player(talker)->messages, stages);
+    bed_destroy(bed);
+}
+
+/* Each process knows nothing of what those before it have left in the seat's queue. */
+TEST(a_player_who_restarts_in_a_pause_loses_no_command)
+{
+    testbed *bed = bed_create(22, 2);
+    bed_play(bed);
+    ls_error error;
+    ck_assert(ls_room_pause(bed_live_room(bed), true, &error));
+    for (int life = 0; life < 3; life++) {
+        if (life > 0)
+            bed_restart_client(bed->clients);
+        bed_run(bed, 3000);
+        say(bed->clients, 8);
+        bed_run(bed, 500);
+    }
+    ck_assert(ls_room_pause(bed_live_room(bed), false, &error));
+    bed_run(bed, 3000);
+    ck_assert_uint_eq(bed_player(bed->clients)->messages, 3 * 8);
+    ck_assert_uint_eq(bed_seat(bed->clients).audit.floods, 0);
+    bed_destroy(bed);
+}
+
 /* Its clock is fast, and its session ends with all eight on their way. */
 TEST(a_client_that_says_all_that_it_may_loses_nothing)
 {
@@ -228,6 +298,19 @@ TEST(ten_orders_a_second_run_with_their_inputs_and_once_across_a_crash)
     bed_start_server(bed);
     give_ten_a_second(bed, 5, false);
     give_ten_a_second(bed, 2, true);
+    expect_all_run(bed);
+}
+
+/* The orders come to 48 kB a second, which is 120 with their repeats. */
+TEST_EACH(a_narrow_link_catches_up_after_an_outage, 2)
+{
+    ls_game game = toy_game_with(1, 2048, 8192);
+    testbed *bed = play_strategy(23, &game, 8);
+    bed_client *player = bed->clients;
+    player->path = (bed_path){50000, .bytes_per_second = _i ? 80000 : 160000};
+    player->path.cut_until_us = bed->now_us + 700000;
+    give_ten_a_second(bed, 20, false);
+    ck_assert_uint_lt(bed_frame(bed) - bed_status(player).frame, _i ? 60 : 5);
     expect_all_run(bed);
 }
 

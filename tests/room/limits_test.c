@@ -105,6 +105,27 @@ TEST(every_word_arrives_as_it_was_sampled_though_most_are_not_sent)
     bed_destroy(bed);
 }
 
+/* After each outage there are more of them than a datagram holds. */
+TEST_EACH(a_room_that_waits_fills_in_no_wide_input, 2)
+{
+    ls_game game = toy_game_with(LS_MAX_INPUT_WORDS, 0, 0);
+    testbed *bed = create_for(&game, false, 2);
+    bed->tick_hz = 60;
+    bed->room_settings.late = LS_LATE_WAIT;
+    bed_client *client = bed_add_client(bed);
+    client->restless = true;
+    client->path = (bed_path){100000, .jitter_us = _i * 20000, .loss_ppm = _i * 100000};
+    bed_play(bed);
+    uint32_t first = bed_frame(bed);
+    for (int round = 0; round < 10; round++) {
+        client->path.cut_until_us = bed->now_us + 300000;
+        bed_run(bed, 2000);
+    }
+    ck_assert_uint_eq(bed_seat(client).audit.filled, 0);
+    ck_assert_uint_gt(bed_frame(bed) - first, 14 * 60);
+    bed_destroy(bed);
+}
+
 static void expect_refusal(const bed_client *client, const char *why)
 {
     ck_assert_int_eq(bed_status(client).state, LS_CLIENT_FAILED);

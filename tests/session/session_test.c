@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "room/internal.h"
+#include "session/internal.h"
 #include "support/test.h"
 #include "testbed/testbed.h"
 
@@ -208,5 +209,34 @@ TEST_EACH(a_client_survives_any_message_from_a_server, 30)
     bed_restart_client(client);
     bed_run(bed, 2000);
     ck_assert_int_eq(bed_status(client).state, LS_CLIENT_PLAYING);
+    bed_destroy(bed);
+}
+
+TEST_EACH(a_press_while_paused_or_loading_does_not_fire_afterwards, 2)
+{
+    testbed *bed = bed_create(6, 2);
+    bed_client *player = bed_add_client(bed);
+    player->config.sample = NULL;
+    player->buttons = 0;
+    player->every_us = 10000;
+    player->path.delay_us = 100000;
+    bed_play(bed);
+    ls_error error;
+    if (_i) {
+        ls_client_session_drop_out(player->session);
+        while (bed_status(player).state != LS_CLIENT_LOADING || player->session->playout.held)
+            bed_run(bed, 1);
+    } else {
+        ck_assert(ls_room_pause(bed_live_room(bed), true, &error));
+        bed_run(bed, 200);
+    }
+    player->buttons = TOY_PRESS;
+    bed_run(bed, 20);
+    player->buttons = 0;
+    bed_run(bed, 20);
+    ck_assert_int_eq(bed_status(player).state, _i ? LS_CLIENT_LOADING : LS_CLIENT_WAITING);
+    ls_room_pause(bed_live_room(bed), false, &error);
+    bed_run(bed, 3000);
+    ck_assert(bed_player(player)->present && bed_player(player)->presses == 0);
     bed_destroy(bed);
 }
