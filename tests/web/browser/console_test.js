@@ -78,7 +78,7 @@ browserTest('the console keeps its target, log and line', async (user, server) =
     ['kick 0', 'kick 2 '],
     [`pause ${room[0]}`, `pause ${room} `],
     ['drai', 'drain '],
-    ['spawn WARL', 'spawn warlord '],
+    ['spawn WOL', 'spawn wolf '],
     ['show group slu', 'show group sluice '],
     ['group sluice de', 'group sluice deactivate '],
     ['weather ra', 'weather rain '],

@@ -21,7 +21,7 @@ async function withDatabase(body) {
   }
 }
 
-browserTest("a member lists the fleet, and plays another's match", (user, server) =>
+browserTest("a member lists the fleet, follows a move and plays another's match", (user, server) =>
   withDatabase(async (url) => {
     const other = new Server();
     server.database = other.database = url;
@@ -37,6 +37,17 @@ browserTest("a member lists the fleet, and plays another's match", (user, server
       await user.page.setViewport({ width: 360, height: 640 });
       await user.screenshot('members-360');
       await other.event('desync');
+
+      await user.visit(`/rooms/${room}`);
+      await user.sees('.empty', 'not here just now');
+      await other.command(room, 'move');
+      await user.sees('.row', 'ann');
+      await server.command(room, 'move');
+      await user.sees('.bar .badge', 'not here');
+      await other.command(room, 'move');
+      await user.sees('.bar .badge', 'playing');
+      await server.command(room, 'move');
+      await eventually(async () => (await other.rooms()).includes(room));
       await other.command(room, 'close');
     } finally {
       await other.end();
