@@ -73,7 +73,7 @@ end_play() {
     await says "$2" '/v1/results?limit=200' ".results | length == $rooms"
     verify_replays "$2"
     figure "results, all with a replay that verifies" "$rooms"
-    figure "frames that a player ran, and then lost" "$(jq '.rewound / .bots' bots.json)"
+    figure "frames that a player was taken back" "$(jq '.rewound / .bots' bots.json)"
     figure "longest that a player stood still" "$(jq .longest_stall_ms bots.json) ms"
 }
 
@@ -140,8 +140,12 @@ bench_roll() {
 bench_kill() {
     start_fleet "${flags[@]}"
     start_play a "$players"
+    ask a /v1/rooms >rooms.json
     kill_member a
     sleep 12
+    figure "most frames that a room lost" "$(jq -s --slurpfile before rooms.json '
+        ($before[0].rooms | map({(.room): .frame}) | add) as $had
+        | map(select(.event == "room_resumed") | $had[.room] - .frame) | max' b.log c.log)"
     end_play "$players" b c
 }
 
@@ -239,7 +243,7 @@ results_sql() {
     echo "$each INSERT INTO results (room, document, stored_s, undelivered) SELECT 'r' || i,
         '{\"result\":\"{\\\"room\\\":\\\"r' || i || '\\\",\\\"result\\\":\\\"$(printf '%0700d' 0)\\\"}\"}', i * 60, 0 FROM each;"
     local player
-    for player in "''" "'bot'" "'p' || i % 1666" "'q' || i % 1667" "'r' || i % 1667"; do
+    for player in "''" "'bot'" "'p' || (i % 1666)" "'q' || (i % 1667)" "'r' || (i % 1667)"; do
         echo "$each INSERT INTO result_index SELECT $player, $world, $ending, i * 60, i FROM each;"
     done
 }

@@ -16,9 +16,9 @@ stop_all() {
     remove_postgres
     local job
     for job in $(jobs -p); do
-        kill -KILL "$job" 2>/dev/null || true
-    done
-    wait 2>/dev/null
+        kill -KILL "$job" || continue
+        wait "$job" || true
+    done 2>/dev/null
     unset LOCKSTEP_DATABASE_URL
     rm -rf "${folder:?}"/*
 }
@@ -64,8 +64,8 @@ start_member() {
 
 crash_member() {
     kill -KILL "${pid[$1]}"
-    wait "${pid[$1]}" 2>/dev/null || true
-}
+    wait "${pid[$1]}" || true
+} 2>/dev/null
 
 # Its machine dies, and its disk with it.
 kill_member() {

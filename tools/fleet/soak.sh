@@ -13,6 +13,13 @@ usage() {
         "$(find "$process/fd" -mindepth 1 | wc -l) $(pgrep --count --parent "${pid[$1]}")"
 }
 
+# rested_usage NAME: once it has closed what it closes in the background.
+rested_usage() {
+    sleep 3
+    ls -l "/proc/${pid[$1]}/fd" >>descriptors.txt
+    usage "$1"
+}
+
 # kill_worker NAME: one that has a room.
 kill_worker() {
     kill -KILL "$(ask "$1" /v1/workers | jq 'first(.workers[] | select(.rooms != [])).pid')"
@@ -43,8 +50,10 @@ bench_soak() {
     local minutes=${1:-60} name minute idle began
     [[ $minutes =~ ^[1-9][0-9]*$ ]] || { echo "soak=$minutes: give a number of minutes" >&2 && exit 2; }
     start_fleet "${soak_flags[@]}"
-    idle=$(usage a)
-    ls -l "/proc/${pid[a]}/fd" >descriptors.before
+    # A daemon opens some things only for its first player.
+    lockstep bots --server "${udp[a]}" "${skirmish[@]}" --count 2 --seconds 1 >/dev/null
+    await says a /v1/results '.results != []'
+    idle=$(rested_usage a)
     start_soaks --count 4 "${skirmish[@]}" --soak $((60 * minutes + 20))s
     began=$SECONDS
     for ((minute = 1; minute <= minutes; minute++)); do
@@ -56,14 +65,11 @@ bench_soak() {
     end_soaks "${skirmish[@]}"
     figure "workers killed; rooms taken over" "$(count_events game_fault); $(count_events room_taken)"
 
-    local quarter=$(((minutes + 3) / 4)) early late
+    local quarter=$(((minutes + 3) / 4)) early late rested
     early=$(peak_kb $((minutes > 1 ? quarter + 1 : 1)) $((2 * quarter)))
     late=$(peak_kb $((minutes - quarter + 1)) "$minutes")
     figure "a's memory, second and last quarter" "$early KB; $late KB"
-    local rested
-    sleep 3 # for what is closed in the background
-    ls -l "/proc/${pid[a]}/fd" >descriptors.after
-    rested=$(usage a)
+    rested=$(rested_usage a)
     figure "its descriptors and workers, before; after" "${idle#* }; ${rested#* }"
     ((late <= early + early / 10)) || fail "its memory has grown"
     [[ ${rested#* } == "${idle#* }" ]] || fail "it has kept descriptors or workers"
