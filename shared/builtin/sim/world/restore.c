@@ -8,6 +8,7 @@
 #include "builtin/sim/world/groups.h"
 #include "builtin/sim/world/logic.h"
 #include "builtin/sim/world/placements.h"
+#include "builtin/sim/world/regions.h"
 #include "builtin/sim/world/regrowth.h"
 #include "builtin/sim/world/save.h"
 #include "builtin/sim/world/save_format.h"
@@ -143,6 +144,43 @@ static void restore_career(ls_sim *sim, int32_t seat, const ls_entry *entry)
         ls_restore_quest(sim, &sim->entity[seat], quest, true);
 }
 
+static bool is_door(const ls_pack *pack, int32_t placement)
+{
+    LS_EACH_IN(pack, plugin, pack->template[pack->placement[placement].template].plugins, plugin) {
+        if (plugin->kind == LS_PLUGIN_blocker)
+            return true;
+    }
+    return false;
+}
+
+/* The groups round a place were saved as at their checkpoints, so their doors may have shut. */
+static void load_doors_round(ls_sim *sim, ls_vec at)
+{
+    LS_EACH_ROW(sim->world->groups, group) {
+        const ls_group_def *def = &sim->pack->group[group];
+        if (!ls_group_is_unsettled(sim, group) || !ls_region_reaches(sim->pack, def->area, at, 0))
+            continue;
+        LS_EACH_ROW(def->placements, placement) {
+            if (is_door(sim->pack, placement) && ls_placement_exists(sim, placement))
+                ls_placement_fetch(sim, placement);
+        }
+    }
+}
+
+/* One whose way back has been shut, by such a door or by a new wall, stays at their start. One who
+ * had none came by a teleport, or through a door that closed in play, and so belongs there. */
+static void restore_place(ls_sim *sim, int32_t seat, const ls_entry *entry)
+{
+    ls_vec at = ls_on_ground(sim, entry->at);
+    if (entry->had_way_back) {
+        load_doors_round(sim, at);
+        if (!ls_has_way_back(sim, seat, at))
+            return;
+    }
+    sim->entity[seat].at = at;
+    sim->entity[seat].facing = sim->creature[seat].heading = ls_angle_wrap(entry->facing);
+}
+
 /* One of the entries that version 2 adds to a player's. */
 static void restore_addition(ls_sim *sim, int32_t seat, const ls_entry *entry)
 {
@@ -150,8 +188,7 @@ static void restore_addition(ls_sim *sim, int32_t seat, const ls_entry *entry)
     if (entry->kind == LS_SAVED_CAREER) {
         restore_career(sim, seat, entry);
     } else if (entry->kind == LS_SAVED_PLACE && ls_entry_is_of_this_world(sim, entry)) {
-        player->at = ls_on_ground(sim, entry->at);
-        player->facing = sim->creature[seat].heading = ls_angle_wrap(entry->facing);
+        restore_place(sim, seat, entry);
     } else if (entry->kind == LS_SAVED_REGROWTH) {
         ls_regrowth_begin(sim, ls_placement_of(sim, entry->guid), seat, entry->frames);
     } else if (entry->kind == LS_SAVED_CREDIT) {

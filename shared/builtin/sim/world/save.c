@@ -2,7 +2,9 @@
 #include "builtin/sim/world/save.h"
 
 #include "base/memory.h"
+#include "builtin/sim/brain/path.h"
 #include "builtin/sim/creature/creature.h"
+#include "builtin/sim/creature/walls.h"
 #include "builtin/sim/world/environment.h"
 #include "builtin/sim/world/gadgets.h"
 #include "builtin/sim/world/groups.h"
@@ -180,6 +182,14 @@ static void write_career(const ls_sim *sim, int32_t seat, ls_bytes name, ls_buff
     ls_buffer_free(&quests);
 }
 
+bool ls_has_way_back(const ls_sim *sim, int32_t seat, ls_vec at)
+{
+    ls_vec start = ls_on_ground(sim, sim->pack->start[sim->world->starts.first].at), via;
+    ls_entity walker = sim->entity[seat];
+    walker.at = at;
+    return ls_find_way_at_once(sim, &walker, start, &via);
+}
+
 /* One who is dead has no place, and begins at a start. */
 static void write_player_in_world(const ls_sim *sim, int32_t seat, ls_bytes name, ls_buffer *save)
 {
@@ -191,7 +201,8 @@ static void write_player_in_world(const ls_sim *sim, int32_t seat, ls_bytes name
                                          .player = name,
                                          .world = world,
                                          .at = player->at,
-                                         .facing = player->facing});
+                                         .facing = player->facing,
+                                         .had_way_back = ls_has_way_back(sim, seat, player->at)});
     LS_EACH(sim, regrowth, regrowth) {
         if (regrowth->player == seat + 1)
             ls_entry_write(save, &(ls_entry){.kind = LS_SAVED_REGROWTH,

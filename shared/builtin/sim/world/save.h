@@ -13,7 +13,7 @@
  *
  *     environment  world, minute, weather, frames that are left of it
  *     career       player, experience, list of completed quests
- *     place        player, world, x, y, facing
+ *     place        player, world, x, y, facing, whether they had a way back to the start
  *     regrowth     player, GUID, frames until it is usable again
  *     credit       player, world, group, kind of account, id, amount
  *
@@ -35,6 +35,10 @@ void ls_save_restore_environment(ls_sim *sim);
 void ls_save_deliver(ls_sim *sim);
 /* Gives a player who has just joined what was saved under their name, once. */
 void ls_save_restore_player(ls_sim *sim, int32_t seat);
+
+/* True if the seat's player could walk from `at` to the world's first start, as far as a search for
+ * a path and the doors that are loaded can tell. */
+bool ls_has_way_back(const ls_sim *sim, int32_t seat, ls_vec at);
 
 /* The most quests that a player has completed in a save, which may be damaged. */
 int32_t ls_save_most_completed(ls_bytes save);

@@ -32,7 +32,7 @@ typedef struct ls_entry {
         name;        /* a group's, a player's, an entity's state, a message's event or a weather */
     ls_bytes player; /* whose it is, in the kinds of version 2 */
     ls_bytes action;
-    bool gone, active, finished;
+    bool gone, active, finished, had_way_back;
     int32_t returns_in, wounds, level, value;
     int32_t minute, frames, experience, account, id;
     ls_vec at;

@@ -276,6 +276,40 @@ TEST(a_place_or_a_weather_that_is_no_more_gives_way_and_the_dead_begin_at_a_star
     ck_assert_int_eq(number_at(run("show player"), "x"), 0);
 }
 
+#define ROOM "[[200, -2], [200, -5], [210, -5], [210, 5], [200, 5], [200, 2]]"
+#define SEALED "[[200, -5], [210, -5], [210, 5], [200, 5], [200, -5]]"
+/* A gate that opens at night, in a block that is not loaded while the player is at the start. */
+#define GATED(AREA)                                                                   \
+    "'walls': [" ROOM "], 'blocks': {'b': {'area': {'box': [[190, -9], [219, 9]]}}}," \
+    "'groups': {'g': {" AREA "'regions': {'r': {'box': [[190, -9], [219, 9]]}},"      \
+    "  'entities': [{'guid': 1, 'template': 'gate', 'at': [200, 0]}],"                \
+    "  'logic': [{'on': 'time', 'at': '21:00', 'do': {'state': 'open', 'entity': 1}}]}}"
+
+static const struct {
+    const char *before, *after;
+    int32_t saved_x, restored_x;
+} returns[] = {
+    {"", "'walls': [" SEALED "]", 205, 0},
+    {"", "'walls': [" ROOM "]", 205, 205},
+    {"'walls': [" SEALED "]", "'walls': [" SEALED "]", 205, 205},
+    {GATED("'area': 'r',"), GATED("'area': 'r',"), 205, 0},
+    {GATED("'area': 'r',"), GATED("'area': 'r',"), 195, 195},
+    {GATED(""), GATED(""), 205, 205},
+};
+
+TEST_EACH(a_player_whom_a_new_wall_or_a_rollback_would_shut_in_begins_at_a_start, LS_COUNT(returns))
+{
+    write_world("w", returns[_i].before);
+    resume("w", "ann");
+    run("tp %d 0", (int)returns[_i].saved_x);
+    run("time 21:00");
+    step(2);
+    save();
+    write_world("w", returns[_i].after);
+    resume("w", "ann");
+    ck_assert_int_eq(number_at(run("show player"), "x"), returns[_i].restored_x);
+}
+
 TEST(experience_and_completed_quests_are_saved_even_if_the_content_forgets_them)
 {
     for (int visit = 0; visit < 8; visit++) {
