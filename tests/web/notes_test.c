@@ -121,24 +121,32 @@ TEST_EACH(a_refused_edit_leaves_the_file_alone, LS_COUNT(refusals))
     expect_file("mine/notes.json", refusals[_i].file);
 }
 
-TEST(a_later_folder_replaces_a_worlds_notes)
+TEST(the_notes_of_all_folders_add_up_and_a_copy_counts_once)
 {
     enter_folders();
-    put("shipped/notes.json", "{'v': [" A "], 'w': [" A ", " B "]}");
-    put("mine/notes.json", "{'w': [" A "]}");
-    expect_notes("w", "[{'x':1,'y':2,'text':'a'}]");
+    put("shipped/notes.json", "{'v': [" A "], 'w': [" A "]}");
+    put("mine/notes.json", "{'v': [" A "], 'w': [" C "]}");
+    expect_notes("w", "[{'x':1,'y':2,'text':'a'},{'x':5,'y':6,'text':'c','layer':'x'}]");
     expect_notes("v", "[{'x':1,'y':2,'text':'a'}]");
-    ck_assert(edit("{'world': 'w', 'from': " A "}"));
-    expect_notes("w", "[]");
+    ck_assert(edit("{'world': 'v', 'from': " A "}"));
+    expect_notes("v", "[]");
 }
 
-TEST(an_earlier_folders_notes_are_copied_and_not_written)
+TEST(an_earlier_folders_note_is_hidden_and_not_written)
 {
     enter_folders();
-    put("shipped/notes.json", "{'w': [" A ", " C "]}");
-    ck_assert(edit("{'world': 'w', 'from': " A ", 'to': " B "}"));
-    expect_file("shipped/notes.json", "{'w': [" A ", " C "]}");
-    expect_file("mine/notes.json", "{\n  'w': [\n    " B ",\n    " C "\n  ]\n}\n");
+    put("shipped/notes.json", "{'w': [" A "]}");
+    ck_assert(edit("{'world': 'w', 'from': " A ", 'to': " C "}"));
+    expect_file("shipped/notes.json", "{'w': [" A "]}");
+    expect_file("mine/notes.json",
+                "{\n  'w': [\n    {'at': [1, 2], 'text': 'a', 'hides': true},\n    " C
+                "\n  ]\n}\n");
+    expect_notes("w", "[{'x':5,'y':6,'text':'c','layer':'x'}]");
+    ck_assert(!edit("{'world': 'w', 'from': " A "}"));
+    ck_assert(edit("{'world': 'w', 'from': " C ", 'to': " A "}"));
+    expect_notes("w", "[{'x':1,'y':2,'text':'a'}]");
+    ck_assert(edit("{'world': 'w', 'from': " A "}"));
+    expect_notes("w", "[]");
 }
 
 TEST(a_note_is_edited_in_the_file_that_has_it)

@@ -12,8 +12,35 @@ ls_note ls_note_of(const ls_node *node)
     ls_note note = {ls_as_vec(ls_require(&from, "at"))};
     note.text = ls_as_text(ls_require(&from, "text"), "");
     note.layer = ls_as_text(ls_get(&from, "layer"), "");
+    note.hides = ls_as_bool(ls_get(&from, "hides"), false);
     ls_object_done(&from);
     return note;
+}
+
+const ls_node *ls_find_note(const ls_node *list, ls_note wanted)
+{
+    LS_EACH_ITEM(node, list) {
+        ls_note note = ls_note_of(node);
+        if (ls_within(note.at, wanted.at, 0) && strcmp(note.text, wanted.text) == 0 &&
+            strcmp(note.layer, wanted.layer) == 0 && note.hides == wanted.hides)
+            return node;
+    }
+    return NULL;
+}
+
+static bool is_in_a_later_folder(const ls_definitions *lists, const ls_definition *list,
+                                 ls_note note)
+{
+    for (const ls_definition *later = list; later < lists->at + lists->count; later++)
+        if (later->folder != list->folder && ls_find_note(later->node, note))
+            return true;
+    return false;
+}
+
+bool ls_note_is_hidden(const ls_definitions *lists, const ls_definition *list, ls_note note)
+{
+    return note.hides ||
+           is_in_a_later_folder(lists, list, (ls_note){note.at, note.text, note.layer, true});
 }
 
 static void check_lists(const ls_definitions *lists)
@@ -69,14 +96,9 @@ void ls_notes_close(ls_notes *notes)
 ls_definitions ls_notes_on(const ls_notes *notes, const char *world)
 {
     ls_definitions found = {ls_alloc(notes->lists.count + 1, sizeof *found.at)};
-    for (size_t i = 0; i < notes->lists.count; i++) {
-        const ls_definition *list = &notes->lists.at[i];
-        if (strcmp(list->name, world) != 0)
-            continue;
-        if (list->folder != found.at[0].folder)
-            found.count = 0;
-        found.at[found.count++] = *list;
-    }
+    for (size_t i = 0; i < notes->lists.count; i++)
+        if (strcmp(notes->lists.at[i].name, world) == 0)
+            found.at[found.count++] = notes->lists.at[i];
     return found;
 }
 
@@ -110,7 +132,10 @@ bool ls_content_notes(const ls_words *folders, const char *world, ls_buffer *jso
         ls_json_array(json, NULL);
         for (size_t i = 0; i < lists.count; i++) {
             LS_EACH_ITEM(node, lists.at[i].node) {
-                write_note(json, ls_note_of(node));
+                ls_note note = ls_note_of(node);
+                if (!ls_note_is_hidden(&lists, &lists.at[i], note) &&
+                    !is_in_a_later_folder(&lists, &lists.at[i], note))
+                    write_note(json, note);
             }
         }
         ls_json_end_array(json);

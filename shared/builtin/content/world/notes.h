@@ -1,6 +1,6 @@
 /* Designers' notes: labelled points in notes.json and notes/ANY.json, keyed by world. They are no
- * part of the pack, so editing them changes no hash. A world's notes are those of the last folder
- * that has any list for it, and it need not be defined yet. These calls block. */
+ * part of the pack, so editing them changes no hash. A world's notes are those of all the folders,
+ * a copy counting once, and it need not be defined yet. These calls block. */
 #pragma once
 
 #include "base/options.h"
@@ -16,6 +16,6 @@ void ls_content_noted_worlds(const ls_words *folders, ls_buffer *json);
  * "from" it adds a note, and with no "to" it removes one.
  *
  * It writes one notes file of the last folder, whole or not at all, and changes only that note's
- * text in it. Notes that an earlier folder gave the world are copied there first. It fails if no
- * note is like "from" any more, or if a notes file has faults. */
+ * text in it. An earlier folder's note is hidden from there instead. It fails if no note is like
+ * "from" any more, or if a notes file has faults. */
 bool ls_content_edit_note(const ls_words *folders, ls_bytes edit, ls_error *error);

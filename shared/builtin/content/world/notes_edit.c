@@ -46,24 +46,6 @@ static note_edit read_edit(const ls_node *node)
     return edit;
 }
 
-static bool is_same_point(ls_vec a, ls_vec b)
-{
-    return a.x == b.x && a.y == b.y;
-}
-
-/* The first in the list that says the same, or NULL. */
-static const ls_node *find_note(const ls_node *list, const ls_node *like)
-{
-    ls_note wanted = ls_note_of(like);
-    LS_EACH_ITEM(node, list) {
-        ls_note note = ls_note_of(node);
-        if (is_same_point(note.at, wanted.at) && strcmp(note.text, wanted.text) == 0 &&
-            strcmp(note.layer, wanted.layer) == 0)
-            return node;
-    }
-    return NULL;
-}
-
 static void print_point(ls_buffer *out, ls_vec at)
 {
     ls_print(out, "[%s, %s]", ls_decimal_of_fixed(at.x).text, ls_decimal_of_fixed(at.y).text);
@@ -86,6 +68,8 @@ static void add_note(ls_buffer *text, size_t list, ls_note note)
     set_text(&json, 0, "text", note.text);
     if (note.layer[0])
         set_text(&json, 0, "layer", note.layer);
+    if (note.hides)
+        ls_splice_set(&json, 0, "hides", "true");
     ls_splice_append(text, list, ls_buffer_text(&json));
     ls_buffer_free(&json);
 }
@@ -94,7 +78,7 @@ static void change_note(ls_buffer *text, size_t object, ls_note from, ls_note to
 {
     ls_buffer point = {0};
     print_point(&point, to.at);
-    if (!is_same_point(from.at, to.at))
+    if (!ls_within(from.at, to.at, 0))
         ls_splice_set(text, object, "at", ls_buffer_text(&point));
     ls_buffer_free(&point);
     if (strcmp(from.text, to.text) != 0)
@@ -118,38 +102,29 @@ static ls_document *parse(notes_file *file, ls_faults *faults)
     return NULL;
 }
 
-/* Gives the file a list for the world unless it has one, with the notes that this will hide. */
-static void start_list(notes_file *file, ls_notes *notes, const char *world)
+static bool is_an_earlier_folders(const ls_notes *notes, const char *world, ls_note note)
 {
-    ls_buffer *text = &file->text;
-    size_t root = ls_splice_root(text);
-    if (ls_splice_member(text, root, world))
-        return;
-    ls_splice_set(text, root, world, "[]");
-    size_t list = ls_splice_member(text, root, world);
     ls_definitions lists = ls_notes_on(notes, world);
-    for (size_t i = 0; i < lists.count; i++) {
-        if ((size_t)lists.at[i].folder + 1 == notes->compiler.folders->count)
-            continue;
-        LS_EACH_ITEM(node, lists.at[i].node) {
-            add_note(text, list, ls_note_of(node));
-        }
-    }
+    bool found = false;
+    for (const ls_definition *list = lists.at; list < lists.at + lists.count; list++)
+        found |= (size_t)list->folder + 1 < notes->compiler.folders->count &&
+                 ls_find_note(list->node, note) && !ls_note_is_hidden(&lists, list, note);
     free(lists.at);
+    return found;
 }
 
 static bool apply(notes_file *file, ls_notes *notes, const note_edit *edit, ls_error *error)
 {
     ls_buffer *text = &file->text;
-    if (ls_keep(&notes->compiler, parse(file, &notes->faults)))
-        start_list(file, notes, edit->world);
     const ls_node *root = ls_keep(&notes->compiler, parse(file, &notes->faults));
     const ls_node *listed = ls_member(root, edit->world);
-    const ls_node *old = edit->from ? find_note(listed, edit->from) : NULL;
+    ls_note from = ls_note_of(edit->from), to = ls_note_of(edit->to);
+    const ls_node *old = edit->from ? ls_find_note(listed, from) : NULL;
+    from.hides = edit->from && is_an_earlier_folders(notes, edit->world, from);
     ls_as_array(listed, UINT32_MAX);
     if (!ls_notes_are_sound(&notes->faults, error))
         return false;
-    if (edit->from && !old)
+    if (edit->from && !old && !from.hides)
         return LS_FAIL(error, "that note has been changed or removed meanwhile, in %s",
                        ls_buffer_text(&file->path));
     if (!listed)
@@ -157,11 +132,13 @@ static bool apply(notes_file *file, ls_notes *notes, const note_edit *edit, ls_e
 
     size_t list = ls_splice_member(text, ls_splice_root(text), edit->world);
     size_t object = old ? ls_splice_item(text, list, (uint32_t)(old - listed->items)) : 0;
-    if (!old)
-        add_note(text, list, ls_note_of(edit->to));
+    if (from.hides)
+        add_note(text, list, from);
+    if (old && edit->to)
+        change_note(text, object, from, to);
     else if (edit->to)
-        change_note(text, object, ls_note_of(old), ls_note_of(edit->to));
-    else
+        add_note(text, list, to);
+    else if (old)
         ls_splice_remove(text, list, object);
     return true;
 }
@@ -180,9 +157,11 @@ static void choose_path(notes_file *file, ls_notes *notes, const note_edit *edit
     compiler->folder = (int32_t)compiler->folders->count - 1;
     ls_each_file(compiler, "", take_main_file, (void *)&path);
     ls_definitions lists = ls_notes_on(notes, edit->world);
-    for (size_t i = 0; i < lists.count && lists.at[i].folder == compiler->folder; i++) {
+    for (size_t i = 0; i < lists.count; i++) {
+        if (lists.at[i].folder != compiler->folder)
+            continue;
         path = lists.at[i].node->document->path;
-        if (edit->from && find_note(lists.at[i].node, edit->from))
+        if (edit->from && ls_find_note(lists.at[i].node, ls_note_of(edit->from)))
             break;
     }
     free(lists.at);
