@@ -4,6 +4,7 @@
 
 #include "builtin/content/parts.h"
 #include "builtin/content/world/level.h"
+#include "builtin/sim/brain/leaves.h"
 
 typedef struct source {
     const char *name;
@@ -40,6 +41,35 @@ static void read_regions(const ls_scope *scope, const ls_node *node)
     group_in(scope)->regions = ls_span_since(scope->compiler, LS_PACK_region, first);
 }
 
+static bool patrols(const ls_pack *pack, const ls_brain_def *brain)
+{
+    LS_EACH_IN(pack, phase, brain->phases, phase) {
+        LS_EACH_IN(pack, tree_node, pack->tree[phase->tree].nodes, node) {
+            if (node->kind == LS_TREE_ACTION && node->value == LS_LEAF_Patrol)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A template may hold these for whatever extends it, but an entity's are for it alone. */
+static void check_effect(const ls_pack *pack, const ls_node *overrides, const ls_template_def *def)
+{
+    const ls_node *senses = ls_member(overrides, "senses"), *brain = ls_member(overrides, "brain");
+    const ls_node *patrol = ls_member(brain, "patrol"),
+                  *respawn = ls_member(ls_member(overrides, "health"), "respawn_seconds");
+    if (respawn)
+        ls_warn(respawn,
+                "respawn_seconds in 'health' has no effect but on a player; put it beside 'guid'");
+    if (senses && !def->brain)
+        ls_warn(senses, "senses has no effect without a brain; add one, or drop it");
+    if (patrol && def->brain && !patrols(pack, &pack->brain[def->brain]))
+        ls_warn(patrol,
+                "patrol has no effect unless the tree has the action Patrol; add that, or drop it");
+    if (!pack->brain[def->brain].squad)
+        ls_warn_of_idle_keys(brain, "role|spacing|hurt_below", "without a squad");
+}
+
 static void read_what_it_is(ls_compiler *compiler, ls_object *from, ls_placement_def *def)
 {
     const ls_node *template = ls_get(from, "template"),
@@ -55,6 +85,8 @@ static void read_what_it_is(ls_compiler *compiler, ls_object *from, ls_placement
     def->template = ls_override_template(compiler, def->template, overrides);
     def->interactable = ls_override_interactable(compiler, def->interactable, overrides);
     ls_blame(compiler->faults, NULL, 0);
+    if (def->template)
+        check_effect(&compiler->pack, overrides, &compiler->pack.template[def->template]);
 }
 
 static void read_placement(const ls_scope *scope, const ls_node *node)

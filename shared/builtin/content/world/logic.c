@@ -3,8 +3,13 @@
 
 #include "builtin/content/story.h"
 #include "builtin/content/world/level.h"
+#include "builtin/sim/world/logic.h"
 
 enum { MOST_TESTS = 64 };
+
+#define WORD(word) #word,
+static const char *const condition_words[] = {LS_CONDITIONS(WORD)};
+#undef WORD
 
 int32_t ls_leading_word(const ls_node *node, const char *const *words, int32_t count,
                         const char *what)
@@ -110,16 +115,14 @@ static void read_measure(const ls_scope *scope, ls_object *from, const ls_node *
 
 static void read_condition(const ls_scope *scope, const ls_node *node)
 {
-#define WORD(word) #word,
-    static const char *const words[] = {LS_CONDITIONS(WORD)};
-#undef WORD
-    ls_condition_def def = {.kind = ls_leading_word(node, words, LS_CONDITION_COUNT, "condition"),
-                            .min = 1,
-                            .max = INT32_MAX};
+    ls_condition_def def = {
+        .kind = ls_leading_word(node, condition_words, LS_CONDITION_COUNT, "condition"),
+        .min = 1,
+        .max = INT32_MAX};
     if (def.kind < 0)
         return;
     ls_object from = ls_object_of(node);
-    read_measure(scope, &from, ls_get(&from, words[def.kind]), &def);
+    read_measure(scope, &from, ls_get(&from, condition_words[def.kind]), &def);
     def.negated = ls_as_bool(ls_get(&from, "not"), false);
     ls_object_done(&from);
     LS_APPEND(scope->compiler, condition, &def);
@@ -256,6 +259,46 @@ static int32_t first_flag(const ls_scope *scope)
     return 0;
 }
 
+static bool is_among(const char *words, const char *word)
+{
+    return ls_find_word(words, word, false) >= 0;
+}
+
+static void check_conditions_need_no_player(const ls_pack *pack, const ls_node *event,
+                                            ls_span conditions)
+{
+    LS_EACH_IN(pack, condition, conditions, condition) {
+        const char *word = condition_words[condition->kind];
+        if (is_among("item|quest|completed|level|inside", word))
+            ls_warn(event,
+                    "no player causes '%s', so the condition '%s' has nobody to test; test it on "
+                    "another event",
+                    event->text, word);
+    }
+}
+
+/* Warns of what is meant for the player who caused the event, where there never is one. */
+static void check_player_is_there(const ls_pack *pack, const ls_node *event,
+                                  const ls_blueprint_def *def)
+{
+    if (!is_among("day|night|weather|time|activated|deactivated|finished|rolled_back|all_died",
+                  ls_text(pack, def->event)))
+        return;
+    check_conditions_need_no_player(pack, event, def->conditions);
+    LS_EACH_IN(pack, action, def->actions, action) {
+        const char *word = ls_action_words[action->kind];
+        check_conditions_need_no_player(pack, event, action->conditions);
+        if (!action->all && !action->guid && !action->tag && !action->for_subject &&
+            is_among("reward|give|take|quest|complete|experience|level|dialogue|teleport|damage|"
+                     "heal|cue",
+                     word))
+            ls_warn(
+                event,
+                "no player causes '%s', so the action '%s' has no effect; give it \"for\": \"all\"",
+                event->text, word);
+    }
+}
+
 void ls_read_logic(const ls_scope *scope, const ls_node *logic)
 {
     int32_t flag = first_flag(scope);
@@ -272,6 +315,7 @@ void ls_read_logic(const ls_scope *scope, const ls_node *logic)
         def.conditions = ls_read_conditions(scope, ls_get(&from, "if"));
         def.actions = ls_read_actions(scope, ls_require(&from, "do"));
         ls_object_done(&from);
+        check_player_is_there(&scope->compiler->pack, event, &def);
         if (def.actions.count)
             LS_APPEND(scope->compiler, blueprint, &def);
     }

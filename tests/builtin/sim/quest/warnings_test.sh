@@ -19,7 +19,7 @@ test_a_quest_that_nothing_gives_or_nothing_completes() {
     content interactables.csv <<<$'id,quest\n7,20\n8,99'
     content worlds.json <<'END'
 {"w": {"entities": [{"guid": 1, "template": "hermit", "at": [0, 0], "with": {"npc": {"quest": 22}}}],
-  "logic": [{"on": "day", "do": [{"complete": 20}, {"complete": 23}]}]}}
+  "logic": [{"on": "joined", "do": [{"complete": 20}, {"complete": 23}]}]}}
 END
     expect_warnings <<'END'
 quests.csv:3: warning: nothing gives quest 21
@@ -61,6 +61,35 @@ worlds.json:2: warning: item_count has no effect without an item
 worlds.json:3: warning: teleport has no effect on this target; name a creature
 worlds.json:3: warning: heal has no effect on this target; name one that has health
 worlds.json:3: warning: group has no effect without a tag
+END
+}
+
+test_what_is_for_the_player_of_an_event_that_has_none() {
+    content worlds.json <<'END'
+{"w": {"sets": {"pack": true}, "logic": [
+  {"on": "all_died", "set": "pack", "do": [{"reward": 1}, {"give": 1, "for": "all"}, {"cue": "music"}]},
+  {"on": "night", "if": {"item": 1}, "do": {"if": {"level": 2}, "then": {"weather": "rain"}}},
+  {"on": "joined", "if": {"item": 1}, "do": {"reward": 1}}]}}
+END
+    expect_warnings <<'END'
+worlds.json:2: warning: no player causes 'all_died', so the action 'reward' has no effect; give it "for": "all"
+worlds.json:3: warning: no player causes 'night', so the condition 'item' has nobody to test
+worlds.json:3: warning: no player causes 'night', so the condition 'level' has nobody to test
+END
+}
+
+test_an_override_that_its_entity_has_no_use_for() {
+    content worlds.json <<'END'
+{"w": {"entities": [
+  {"guid": 1, "template": "dummy", "at": [0, 0], "with": {"health": {"respawn_seconds": 9}, "senses": {"sight": 1}}},
+  {"guid": 2, "template": "villager", "at": [0, 0], "with": {"brain": {"patrol": [{"at": [1, 1]}], "role": "tank"}}},
+  {"guid": 3, "template": "guard", "at": [0, 0], "with": {"brain": {"patrol": [{"at": [1, 1]}]}, "senses": {"sight": 1}}}]}}
+END
+    expect_warnings <<'END'
+worlds.json:2: warning: respawn_seconds in 'health' has no effect but on a player
+worlds.json:2: warning: senses has no effect without a brain
+worlds.json:3: warning: patrol has no effect unless the tree has the action Patrol
+worlds.json:3: warning: role has no effect without a squad
 END
 }
 
