@@ -48,6 +48,7 @@ struct ls_document {
     ls_column_caption *captions;
     size_t caption_count;
     const char *sheet;         /* its name, if it is one of several that make a table */
+    bool lesser;               /* another of those sheets has more columns than all the rest */
     struct ls_document *whole; /* that such a sheet is part of, and whose memory it uses */
     struct ls_document_block *memory;
 };

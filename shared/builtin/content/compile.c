@@ -4,6 +4,10 @@
 #include "builtin/content/parts.h"
 #include "builtin/content/world/worlds.h"
 
+/* A second try leaves out the tiles' properties that were errors in the first. It compares each
+ * property with each error. */
+enum { MOST_EXCUSED = 256 };
+
 static void define_all(ls_compiler *compiler)
 {
     ls_define_tables(compiler);
@@ -32,19 +36,21 @@ bool ls_content_compile(const ls_words *folders, ls_buffer *pack, ls_faults *fau
     return ls_content_compile_noting(folders, pack, faults, NULL, NULL);
 }
 
-bool ls_content_compile_noting(const ls_words *folders, ls_buffer *pack, ls_faults *faults,
-                               ls_sources *sources, int32_t *free_guid)
+typedef enum outcome { SOUND, FAULTY, WORTH_A_SECOND_TRY } outcome;
+
+static outcome try_to_compile(const ls_words *folders, ls_buffer *pack, ls_faults *faults,
+                              const ls_faults *first_try, ls_sources *sources, int32_t *free_guid)
 {
-    size_t errors_before = faults->errors;
     ls_compiler compiler;
     ls_compiler_open(&compiler, folders, faults);
     compiler.sources = sources;
+    compiler.first_try = first_try;
     for (; (size_t)compiler.folder < folders->count; compiler.folder++)
         define_all(&compiler);
     ls_number_definitions(&compiler);
     compile_all(&compiler);
     ls_report_unread_files(&compiler);
-    bool sound = faults->errors == errors_before;
+    bool sound = faults->errors == 0;
     if (sound)
         ls_pack_write(&compiler.pack, pack);
     if (free_guid)
@@ -52,5 +58,21 @@ bool ls_content_compile_noting(const ls_words *folders, ls_buffer *pack, ls_faul
     ls_free_worlds(&compiler);
     ls_free_templates(&compiler);
     ls_compiler_close(&compiler);
-    return sound;
+    return sound ? SOUND : compiler.took_tile_properties ? WORTH_A_SECOND_TRY : FAULTY;
+}
+
+bool ls_content_compile_noting(const ls_words *folders, ls_buffer *pack, ls_faults *faults,
+                               ls_sources *sources, int32_t *free_guid)
+{
+    outcome first = try_to_compile(folders, pack, faults, NULL, sources, free_guid);
+    if (first != WORTH_A_SECOND_TRY)
+        return first == SOUND;
+    ls_faults_sort(faults);
+    if (faults->errors > MOST_EXCUSED)
+        return false;
+    ls_faults first_try = *faults;
+    *faults = (ls_faults){0};
+    outcome second = try_to_compile(folders, pack, faults, &first_try, sources, free_guid);
+    ls_faults_free(&first_try);
+    return second == SOUND;
 }

@@ -30,6 +30,7 @@ void ls_compiler_close(ls_compiler *compiler)
         ls_document_free(compiler->documents[i]);
     free(compiler->documents);
     free(compiler->name_index);
+    ls_words_free(&compiler->folders_of_rules_1);
     ls_pack_free(&compiler->pack);
 }
 
@@ -166,6 +167,8 @@ static int by_name_and_order(const void *left, const void *right)
 {
     const ls_definition *a = left, *b = right;
     int order = by_name(a, b);
+    if (!order && a->folder == b->folder)
+        order = b->node->document->lesser - a->node->document->lesser;
     return order ? order : (a->order > b->order) - (a->order < b->order);
 }
 
@@ -181,6 +184,15 @@ static void number_table(ls_compiler *compiler, ls_pack_table table)
         bool repeated = i + 1 < all->count && by_name(now, next) == 0;
         if (repeated && next->folder != now->folder)
             continue;
+        /* Such a sheet is often a summary, or a translation, and release 0.1.0 did not read it. */
+        if (repeated && now->node->document->lesser) {
+            ls_warn(now->node,
+                    "this row is ignored, since %s id %.80s is also at %s:%u; give it its own, or "
+                    "hide this sheet",
+                    ls_pack_layouts[table].name, now->name, next->node->document->path,
+                    (unsigned)next->node->line);
+            continue;
+        }
         const char *sheet = now->node->document->sheet;
         /* Both of a clashing pair are kept, so that their other faults are found too. */
         if (repeated)

@@ -32,8 +32,12 @@ typedef struct ls_compiler {
     int32_t folder; /* in the first pass, the one being read */
     ls_definitions definitions[LS_PACK_TABLE_COUNT];
     int32_t interactable_ids[2]; /* the lowest and the highest */
+    ls_words folders_of_rules_1; /* those whose settings say so */
     const ls_node *routes;       /* of the world being read, or NULL */
     int32_t walls_in_worlds;     /* the walls after these are the next world's */
+    /* A tile's properties may be another game's, so those that prove to be errors are left out. */
+    bool took_tile_properties;
+    const ls_faults *first_try; /* the faults with all of them taken; or NULL */
 
     struct ls_template_index *templates;
     struct ls_level_index *levels;

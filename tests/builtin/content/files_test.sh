@@ -16,6 +16,35 @@ workbook() {
     python3 -m zipfile -c "content/$1" parts/xl
 }
 
+# sheets CSV...: interactables.xlsx, with a sheet for each, named s1, s2 ...
+sheets() {
+    mkdir -p content parts/xl/_rels
+    local n listed='' related=''
+    for ((n = 1; n <= $#; n++)); do
+        listed+="<sheet name='s$n' id='s$n'/>"
+        related+="<Relationship Id='s$n' Type='x/worksheet' Target='s$n.xml'/>"
+        sed -E "s|([^,]+),?|<c t='str'><v>\1</v></c>|g; s|.*|<row>&</row>|; 1s|^|<s>|; \$s|$|</s>|" \
+            <<<"${!n}" >"parts/xl/s$n.xml"
+    done
+    echo "<workbook><sheets>$listed</sheets></workbook>" >parts/xl/workbook.xml
+    echo "<r>$related</r>" >parts/xl/_rels/workbook.xml.rels
+    python3 -m zipfile -c content/interactables.xlsx parts/xl
+}
+
+test_a_sheet_with_fewer_columns_gives_way_where_it_repeats_an_id() {
+    has python3
+    local full=$'id,name,level\n7,Chest,0' summary=$'id,name\n7,Truhe\n8,Fass'
+    sheets "$summary" "$full" "$summary"
+    check 0
+    expect_text out "this row is ignored, since interactable id 7 is also at"
+    expect_status 0 lockstep sandbox --content builtin --content content --world empty <<<$'ci 7\nci 8'
+    expect_text out 'placing 7 Chest'
+    expect_text out 'placing 8 Fass'
+    sheets "$full" "$full"
+    check 1
+    expect_text out 'id 7 is already used'
+}
+
 test_a_file_that_looks_like_content_is_read_or_warned_of() {
     local file advice
     while IFS='|' read -r file advice; do

@@ -267,6 +267,20 @@ static ls_document *set_apart(ls_document *whole, const ls_sheet *sheet)
     return part;
 }
 
+/* The one sheet of that rank which has more of the columns than any other, or NULL. */
+static const ls_sheet *fullest_sheet(const table *in, const ls_grid *grid, uint32_t rank)
+{
+    const ls_sheet *fullest = NULL;
+    uint32_t most = 0;
+    for (const ls_sheet *sheet = grid->sheets; sheet < grid->sheets + grid->count; sheet++) {
+        uint32_t known = rank_of(in, sheet) == rank ? find_header(&in->columns, sheet).known : 0;
+        if (known >= most)
+            fullest = known > most ? sheet : NULL;
+        most = LS_MAX(known, most);
+    }
+    return fullest;
+}
+
 static void report_no_header(const table *in, const ls_grid *grid)
 {
     const ls_column *id = &in->columns.at[0];
@@ -295,12 +309,14 @@ static bool read_grid(table *in, const ls_grid *grid)
         return false;
     }
     ls_document *whole = in->document;
+    const ls_sheet *fullest = fullest_sheet(in, grid, best);
     in->rows = ls_document_alloc(whole, rows, sizeof *in->rows);
     for (size_t i = 0; i < grid->count; i++) {
         const ls_sheet *sheet = &grid->sheets[i];
         const ls_grid_row *head = find_header(&in->columns, sheet).row;
         if (head && ranks[i] == best) {
             in->document = chosen > 1 ? set_apart(whole, sheet) : whole;
+            in->document->lesser = fullest && sheet != fullest;
             read_sheet(in, sheet, head);
             in->document = whole;
         } else if (head) {

@@ -303,4 +303,20 @@ test_tileds_own_examples_load() {
     ((count >= 10)) || fail "only $count maps were found"
 }
 
+test_a_tiles_property_that_would_be_an_error_is_left_out_and_an_objects_own_is_not() {
+    make_map '"tiles": [{"id": 0, "properties": [{"name": "health", "value": 5}, {"name": "z", "value": "top"},
+        {"name": "body.radius", "value": true}, {"name": "name", "value": "Straw"}]},
+        {"id": 1, "properties": [{"name": "template", "value": "barrel.prefab"}]}]' \
+        "$(objects '{"id": 1, "gid": 1, "type": "dummy", "x": 64, "y": 32}, {"id": 2, "gid": 2, "x": 0, "y": 0}')"
+    check 0
+    local name
+    for name in health z body.radius template; do
+        expect_text out "warning: the tile's property '$name' is ignored: "
+    done
+    expect_status 0 lockstep sandbox --json --content builtin --content level --world w <<<'show entity 101'
+    expect_json out '.[0] | .name == "Straw" and .max_health > 5'
+    make_map "$wall_tile" "$(objects '{"id": 1, "gid": 1, "type": "dummy", "properties": [{"name": "health", "value": 5}]}')"
+    check 1
+}
+
 run_tests "$@"

@@ -275,7 +275,7 @@ static void add_object(layer *in, const ls_tiled_object *it)
         add_area(in, it, is_block);
     else if (!polygon && ls_text_same(class, "start"))
         add_start(in, it);
-    else if (!polygon && (key || ls_tiled_properties_name_entity(it)))
+    else if (!polygon && (key || ls_tiled_properties_name_entity(in->map, it)))
         add_entity(in, it, key);
     else if (!add_as_obstacle(in, it))
         warn_of_nothing(in, it, has_area);

@@ -96,12 +96,17 @@ static const char *key_of_header(const ls_columns *columns, const char *name)
     return column == LS_NO_COLUMN ? NULL : column ? columns->at[column].key : "interactable";
 }
 
-static void put_in_entity(ls_tiled_map *map, ls_node *entity, const char *name, ls_node value)
+static const char *key_in_entity(const ls_tiled_map *map, const char *name)
 {
     const char *key = key_of_header(&map->headers, name);
-    if (key && value.kind == LS_NODE_STRING)
+    return key ? key : strcmp(name, "patrol") == 0 ? "brain.patrol" : name;
+}
+
+static void put_in_entity(ls_tiled_map *map, ls_node *entity, const char *name, ls_node value)
+{
+    if (key_of_header(&map->headers, name) && value.kind == LS_NODE_STRING)
         value.kind = LS_NODE_CELL; /* so that it reads as it would in the table: 是, 5 */
-    name = key ? key : strcmp(name, "patrol") == 0 ? "brain.patrol" : name;
+    name = key_in_entity(map, name);
     if (ls_find_word("template|interactable|facing|z|set|respawn_seconds|note", name, false) >= 0)
         put(map, entity, name, value);
     else
@@ -120,7 +125,35 @@ static const char *name_of(const ls_node *all, const ls_node *property)
                                        : ls_as_text(ls_member(property, "name"), "");
 }
 
-static void put_all(ls_tiled_map *map, const ls_node *owner, bool entity, ls_node *made)
+/* An error about the node or about a part of it, or NULL. A whole file may be one line, so the
+ * error must also name the key. */
+static const ls_fault_line *error_about(const ls_faults *faults, const ls_node *node)
+{
+    for (const ls_fault_line *at = faults->at; at < faults->at + faults->count; at++)
+        if (at->severity == LS_ERROR && at->line == node->line &&
+            strcmp(at->path, node->document->path) == 0 && strstr(at->text, node->key))
+            return at;
+    const ls_fault_line *found = NULL;
+    for (uint32_t i = 0; i < node->count && !found; i++)
+        found = error_about(faults, &node->items[i]);
+    return found;
+}
+
+static bool take_from_tile(const ls_tiled_map *map, const char *name, ls_node value)
+{
+    ls_compiler *compiler = map->compiler;
+    compiler->took_tile_properties = true;
+    if (!compiler->first_try)
+        return true;
+    ls_node member = nested(key_in_entity(map, name), value, 0);
+    const ls_fault_line *error = error_about(compiler->first_try, &member);
+    if (error)
+        ls_warn(&value, "the tile's property '%.80s' is ignored: %s", name, error->text);
+    return !error;
+}
+
+static void put_all(ls_tiled_map *map, const ls_node *owner, bool of_tile, bool entity,
+                    ls_node *made)
 {
     const ls_node *all = ls_member(owner, "properties");
     EACH_PROPERTY(property, all)
@@ -129,43 +162,45 @@ static void put_all(ls_tiled_map *map, const ls_node *owner, bool entity, ls_nod
             return;
         ls_node value =
             all->kind == LS_NODE_OBJECT ? plain_value(map, property) : typed_value(map, property);
-        if (value.kind != LS_NODE_NULL)
-            (entity ? put_in_entity : put)(map, made, name_of(all, property), value);
+        const char *name = name_of(all, property);
+        if (value.kind != LS_NODE_NULL && (!of_tile || take_from_tile(map, name, value)))
+            (entity ? put_in_entity : put)(map, made, name, value);
     }
 }
 
 void ls_tiled_layer_properties(ls_tiled_map *map, const ls_node *layer, ls_node *made)
 {
-    put_all(map, layer, false, made);
+    put_all(map, layer, false, false, made);
 }
 
 void ls_tiled_object_properties(ls_tiled_map *map, const ls_tiled_object *object, bool entity,
                                 ls_node *made)
 {
-    put_all(map, object->tile.node, entity, made);
+    put_all(map, object->tile.node, true, entity, made);
     for (size_t i = object->part_count; i-- > 0;)
-        put_all(map, object->parts[i], entity, made);
+        put_all(map, object->parts[i], false, entity, made);
 }
 
 /* Another game may well have a yes or no that is called "interactable". */
-static bool names_entity(const ls_node *owner)
+static bool names_entity(const ls_tiled_map *map, const ls_node *owner, bool of_tile)
 {
     const ls_node *all = ls_member(owner, "properties");
     EACH_PROPERTY(property, all)
     {
         const ls_node *value =
             all->kind == LS_NODE_OBJECT ? property : ls_member(property, "value");
-        if (ls_find_word("template|interactable|交互物ID", name_of(all, property), false) >= 0 &&
-            value && value->kind != LS_NODE_BOOL)
+        const char *name = name_of(all, property);
+        if (ls_find_word("template|interactable|交互物ID", name, false) >= 0 && value &&
+            value->kind != LS_NODE_BOOL && (!of_tile || take_from_tile(map, name, *value)))
             return true;
     }
     return false;
 }
 
-bool ls_tiled_properties_name_entity(const ls_tiled_object *object)
+bool ls_tiled_properties_name_entity(const ls_tiled_map *map, const ls_tiled_object *object)
 {
-    bool named = names_entity(object->tile.node);
+    bool named = names_entity(map, object->tile.node, true);
     for (size_t i = 0; i < object->part_count && !named; i++)
-        named = names_entity(object->parts[i]);
+        named = names_entity(map, object->parts[i], false);
     return named;
 }

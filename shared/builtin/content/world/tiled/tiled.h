@@ -140,7 +140,7 @@ void ls_tiled_layer_properties(ls_tiled_map *map, const ls_node *layer, ls_node 
 void ls_tiled_object_properties(ls_tiled_map *map, const ls_tiled_object *object, bool entity,
                                 ls_node *made);
 /* True if a property names the template or the interactable that the object is. */
-bool ls_tiled_properties_name_entity(const ls_tiled_object *object);
+bool ls_tiled_properties_name_entity(const ls_tiled_map *map, const ls_tiled_object *object);
 
 /* objects.c. Adds what a layer's objects become to a world and to a group, which may be the world.
  * Gives how many of them are entities. */
