@@ -7,7 +7,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "builtin/content/compile.h"
 #include "builtin/sim/builtin.h"
 #include "game/header.h"
 #include "game/interface.h"
@@ -101,21 +100,12 @@ static bool complain(ls_buffer *report, const ls_error *error)
     return false;
 }
 
-static bool compile_folders(const ls_words *paths, ls_buffer *pack, ls_buffer *report,
-                            ls_sources *sources, int32_t *free_guid)
+static bool compile_folders(const ls_content_request *request, ls_buffer *pack, ls_buffer *report)
 {
-    /* Not ls_shipped_resolve_content, whose storage is shared between threads. */
-    ls_path shipped = ls_shipped_path("configs/content");
-    ls_words folders = {0};
-    for (size_t i = 0; i < paths->count; i++)
-        ls_words_add(&folders, strcmp(paths->at[i], "builtin") == 0 ? shipped.text : paths->at[i]);
-    if (folders.count == 0)
-        ls_words_add(&folders, shipped.text);
     ls_faults faults = {0};
-    bool ok = ls_content_compile_noting(&folders, pack, &faults, sources, free_guid);
+    bool ok = ls_content_folders_compile(request, pack, &faults);
     ls_faults_print(&faults, report);
     ls_faults_free(&faults);
-    ls_words_free(&folders);
     return ok;
 }
 
@@ -134,20 +124,15 @@ static bool read_one_file(const ls_game *game, const ls_words *paths, ls_buffer 
     return complain(report, &error);
 }
 
-ls_content *ls_game_content(const ls_game *game, const ls_words *paths, ls_buffer *report)
-{
-    return ls_game_content_noting(game, paths, report, NULL, NULL);
-}
-
-ls_content *ls_game_content_noting(const ls_game *game, const ls_words *paths, ls_buffer *report,
-                                   ls_sources *sources, int32_t *free_guid)
+ls_content *ls_game_content(const ls_game *game, const ls_content_request *request,
+                            ls_buffer *report)
 {
     ls_buffer bytes = {0};
     bool read = true;
     if (game == ls_builtin_game())
-        read = compile_folders(paths, &bytes, report, sources, free_guid);
+        read = compile_folders(request, &bytes, report);
     else if (game != ls_relay_game())
-        read = read_one_file(game, paths, &bytes, report, sources);
+        read = read_one_file(game, request->paths, &bytes, report, request->sources);
 
     ls_error error;
     ls_content *content = read ? ls_content_open(game, ls_buffer_bytes(&bytes), &error) : NULL;
@@ -162,7 +147,7 @@ ls_content *ls_game_content_noting(const ls_game *game, const ls_words *paths, l
 ls_content *ls_game_content_aloud(const ls_game *game, const ls_words *paths)
 {
     ls_buffer report = {0};
-    ls_content *content = ls_game_content(game, paths, &report);
+    ls_content *content = ls_game_content(game, &(ls_content_request){paths}, &report);
     fputs(ls_buffer_text(&report), stderr);
     ls_buffer_free(&report);
     return content;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/options.h"
-#include "document/sources.h"
+#include "content_folders.h"
 #include "game/content.h"
 #include "game/loader.h"
 #include "worker/remote.h"
@@ -58,7 +58,7 @@ bool ls_chosen_game_is_sound(const ls_chosen_game *chosen, ls_error *error);
 /* Only once its content and matches are gone. Does nothing to a zeroed one. */
 void ls_chosen_game_close(ls_chosen_game *chosen);
 
-/* Reads the content that `paths` name, and gives a reference to it. It blocks, and may run on a
+/* Reads the content that the paths name, and gives a reference to it. It blocks, and may run on a
  * worker thread. No paths mean the same as `builtin` alone.
  *
  *   the built-in game   folders, compiled into a pack; `builtin` is the shipped one
@@ -67,10 +67,7 @@ void ls_chosen_game_close(ls_chosen_game *chosen);
  *
  * Appends every error and warning to `report`, one a line, safe for a terminal. Gives NULL if
  * there was an error. */
-ls_content *ls_game_content(const ls_game *game, const ls_words *paths, ls_buffer *report);
-/* The same, and adds what it was read from to `sources`. The built-in game's also sets any
- * `free_guid`, as ls_content_compile_noting does. */
-ls_content *ls_game_content_noting(const ls_game *game, const ls_words *paths, ls_buffer *report,
-                                   ls_sources *sources, int32_t *free_guid);
-/* As ls_game_content, with the report written to stderr. */
+ls_content *ls_game_content(const ls_game *game, const ls_content_request *request,
+                            ls_buffer *report);
+/* As ls_game_content for those paths alone, with the report written to stderr. */
 ls_content *ls_game_content_aloud(const ls_game *game, const ls_words *paths);

@@ -1,5 +1,6 @@
 /* The `lockstepd` program: gives the daemon its game, and puts the admin, the delivery of results,
  * Agones and systemd around it. */
+#include <malloc.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
@@ -31,7 +32,17 @@ typedef struct program {
 
 static ls_content *load_content(void *context, const ls_game *game, ls_buffer *report)
 {
-    return ls_game_content(game, &((const program *)context)->settings.content, report);
+    const ls_settings *settings = &((const program *)context)->settings;
+    return ls_game_content(
+        game, &(ls_content_request){&settings->content, .world = settings->world}, report);
+}
+
+static ls_content *load_draft(const ls_game *game, const ls_words *paths, ls_buffer *report,
+                              ls_sources *sources, int32_t *free_guid)
+{
+    ls_content_request request = {paths, .offline = true, .sources = sources};
+    request.free_guid = free_guid;
+    return ls_game_content(game, &request, report);
 }
 
 static void on_draining(void *context)
@@ -142,8 +153,8 @@ static ls_content_folders content_folders_of(ls_words *paths)
 {
     bool own = strcmp(paths->at[paths->count - 1], "builtin") != 0;
     ls_shipped_resolve_content(paths);
-    return (ls_content_folders){paths, ls_game_content_noting, ls_content_notes,
-                                ls_content_noted_worlds, own ? ls_content_edit_note : NULL};
+    return (ls_content_folders){paths, load_draft, ls_content_notes, ls_content_noted_worlds,
+                                own ? ls_content_edit_note : NULL};
 }
 
 static bool start_admin(program *server, ls_error *error)
@@ -155,6 +166,16 @@ static bool start_admin(program *server, ls_error *error)
     server->web = ls_web_open(&server->loop, &web);
     ls_admin_config config = {server->daemon, server->delivery, ls_web_routes(server->web)};
     return ls_admin_open(&server->admin, &server->loop, &config, error);
+}
+
+/* A designer who has tried a level in the sandbox must hear that it plays otherwise here. */
+static void log_old_rules(const program *server)
+{
+    if (server->own_game == ls_shipped_game("builtin") &&
+        ls_daemon_builds(server->daemon)->at[0]->rules == 1)
+        ls_log(LS_LOG_INFO, "old_rules",
+               "rooms play by rules 1, which the clients of release 0.1.0 know; for rules 2, add "
+               "\"rules\": 2 to a content folder's settings.json");
 }
 
 static bool start(program *server, ls_buffer *faults)
@@ -179,6 +200,7 @@ static bool start(program *server, ls_buffer *faults)
         ls_print(faults, "%s\n", error.text);
         return false;
     }
+    log_old_rules(server);
     ls_daemon_start(server->daemon);
     server->systemd = (ls_systemd){is_healthy, server->daemon};
     ls_systemd_start(&server->systemd, &server->loop);
@@ -215,6 +237,10 @@ int main(int argc, char **argv)
         return LS_EXIT_FAILED;
     /* More than there are work queues. With libuv's four, long jobs would hold up short ones. */
     setenv("UV_THREADPOOL_SIZE", "24", false);
+#ifdef M_ARENA_MAX
+    /* Or each of those threads keeps the memory of the largest job that it has ever run. */
+    mallopt(M_ARENA_MAX, 2);
+#endif
     program server = {0};
     int status;
     if (ls_settings_load(&server.settings, argc, argv, &status)) {

@@ -17,7 +17,7 @@ shipped = declare_dependency(
 
 games_need = [content, game_loader, remote_game, shipped]
 games = declare_dependency(
-  link_with: static_library('games', 'games.c', 'playtest.c', dependencies: games_need),
+  link_with: static_library('games', 'content_folders.c', 'games.c', 'playtest.c', dependencies: games_need),
   dependencies: games_need,
 )
 

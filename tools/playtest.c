@@ -16,11 +16,19 @@ static ls_match *create_match(ls_playtest *playtest, ls_content *content, ls_err
     ls_header header = ls_match_header_for(content, progress);
     header.seats = playtest->seats;
     header.seed = playtest->seed;
+    header.options = ls_bytes_of_text(playtest->options ? playtest->options : "");
     ls_text_copy(header.world, sizeof header.world, playtest->world);
     ls_match *match = ls_match_create(content, &header, progress, error);
     if (match)
         playtest->digest = content->digest;
     return match;
+}
+
+static ls_content *read_content(ls_playtest *playtest)
+{
+    ls_content_request request = {playtest->content_paths, !playtest->has_guests, playtest->world,
+                                  &playtest->sources};
+    return ls_game_content(playtest->game, &request, &playtest->report);
 }
 
 static bool read_save(ls_playtest *playtest, ls_error *error)
@@ -39,8 +47,7 @@ ls_match *ls_playtest_start(ls_playtest *playtest, ls_error *error)
     if (!read_save(playtest, error))
         return NULL;
     error->text[0] = '\0';
-    ls_content *content = ls_game_content_noting(playtest->game, playtest->content_paths,
-                                                 &playtest->report, &playtest->sources, NULL);
+    ls_content *content = read_content(playtest);
     fputs(ls_buffer_text(&playtest->report), stderr);
     ls_match *match = content ? create_match(playtest, content, error) : NULL;
     if (content && !match && playtest->progress.size > 0)
@@ -81,8 +88,7 @@ ls_match *ls_playtest_next(ls_playtest *playtest, const ls_match *running)
     ls_sources_free(&playtest->sources);
     ls_buffer before = playtest->report, *report = &playtest->report;
     *report = (ls_buffer){0};
-    ls_content *content =
-        ls_game_content_noting(game, playtest->content_paths, report, &playtest->sources, NULL);
+    ls_content *content = read_content(playtest);
     bool is_new = content && !ls_digest_equal(&content->digest, &playtest->digest);
     ls_match *match = NULL;
     if (is_new) {

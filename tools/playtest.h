@@ -23,6 +23,8 @@ typedef struct ls_playtest {
     uint32_t seats;
     uint64_t seed;
     const char *save_path; /* or NULL */
+    bool has_guests;       /* whose clients may be an older release's */
+    const char *options;   /* as a backend would order them, or NULL */
 
     ls_buffer progress;
     bool unsaved;

@@ -26,6 +26,7 @@ static void take_draft(ls_page_request *request)
         ls_content_release(request->content);
         request->content = ls_content_retain(draft->content);
         request->header.content = draft->content->digest;
+        request->header.rules = draft->content->rules;
     }
 }
 

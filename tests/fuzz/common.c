@@ -40,8 +40,8 @@ ls_content *fuzz_shipped(void)
     ls_buffer pack = {0};
     ls_faults faults = {0};
     ls_error error;
-    const char *folder = LS_SHIPPED_CONTENT;
-    ck_assert(ls_content_compile(&(ls_words){&folder, 1}, &pack, &faults));
+    const char *folders[] = {LS_CONFIGS "/content", LS_CONFIGS "/rules2"};
+    ck_assert(ls_content_compile(&(ls_words){folders, 2}, &pack, &faults));
     content = ls_content_open(ls_builtin_game(), ls_buffer_bytes(&pack), &error);
     ck_assert_msg(content, "%s", error.text);
     ls_faults_free(&faults);

@@ -33,3 +33,7 @@ ls_content *fuzz_shipped(void);
 ls_match *fuzz_match(ls_content *content, uint32_t world);
 /* Lets bots play some frames, and calls every hook that looks at the state. */
 void fuzz_play(ls_match *match, uint32_t frames);
+
+void fuzz_write(const char *folder, const char *name, ls_bytes bytes);
+/* False if the folder's content has errors. If not, it must also open and play. */
+bool fuzz_compile_and_play(const char *folder);

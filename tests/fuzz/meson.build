@@ -1,9 +1,10 @@
 fuzz_targets = declare_dependency(
   link_with: static_library(
     'fuzz-targets',
-    files('common.c', 'link.c', 'stored.c', 'typed.c', 'websocket.c', 'wire.c', 'worker.c', 'written.c'),
+    files('common.c', 'content.c', 'link.c', 'stored.c', 'typed.c', 'websocket.c', 'wire.c', 'worker.c', 'written.c'),
     c_args: [
-      '-DLS_SHIPPED_CONTENT="@0@"'.format(meson.project_source_root() / 'configs/content'),
+      '-DLS_CONFIGS="@0@"'.format(meson.project_source_root() / 'configs'),
+      '-DLS_FUZZ_SAMPLE="@0@"'.format(meson.current_source_dir() / 'content.json'),
       '-DLS_TEST_CONTENT="@0@"'.format(meson.project_source_root() / 'tests/builtin/content'),
     ],
     dependencies: [support, testbed, content, sandbox, net, websocket, workers, enet, cjson, dependency('libzip')],

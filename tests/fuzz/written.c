@@ -1,6 +1,4 @@
-/* What designers write: content files, tables, workbooks and maps. */
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
-#include <glob.h>
+/* What designers write: tables, workbooks and maps. */
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zip.h>
@@ -21,12 +19,11 @@ static void finish_faults(ls_faults *faults)
     ls_faults_free(faults);
 }
 
-/* Content that compiles must also open and play. */
-static bool compile_and_play(ls_words folders)
+bool fuzz_compile_and_play(const char *folder)
 {
     ls_buffer pack = {0};
     ls_faults faults = {0};
-    bool compiled = ls_content_compile(&folders, &pack, &faults);
+    bool compiled = ls_content_compile(&(ls_words){&folder, 1}, &pack, &faults);
     if (compiled) {
         ls_error error;
         ls_content *content = ls_content_open(ls_builtin_game(), ls_buffer_bytes(&pack), &error);
@@ -42,40 +39,21 @@ static bool compile_and_play(ls_words folders)
     return compiled;
 }
 
-static void write_bytes(const char *path, ls_bytes bytes)
+/* Reading is much quicker than writing, and most files are as the last run left them. */
+void fuzz_write(const char *folder, const char *name, ls_bytes bytes)
 {
-    FILE *file = fopen(path, "wb");
-    ck_assert(file && (bytes.size == 0 || fwrite(bytes.data, bytes.size, 1, file) == 1) &&
-              fclose(file) == 0);
-}
-
-/* One of the shipped files, edited, in a folder that is laid over them. */
-void fuzz_content(ls_reader in)
-{
-    static glob_t shipped;
-    static const char *folder;
-    if (!folder) {
-        folder = ls_test_folder();
-        ck_assert_int_eq(
-            glob(LS_SHIPPED_CONTENT "/{,*/,*/*/,*/*/*/}*.*", GLOB_BRACE, NULL, &shipped), 0);
-    }
-    const char *source = shipped.gl_pathv[ls_read_u8(&in) % shipped.gl_pathc];
-    ls_buffer sound = {0}, edited = {0};
-    ls_error error;
-    ck_assert(ls_file_read(source, SIZE_MAX, &sound, &error));
-    fuzz_edit(ls_buffer_bytes(&sound), &in, &edited);
-
     char path[4096];
-    snprintf(path, sizeof path, "%s%s", folder, source + strlen(LS_SHIPPED_CONTENT));
-    for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    ls_buffer old = {0};
+    ls_error error;
+    if (!ls_file_read(path, SIZE_MAX, &old, &error) ||
+        !ls_bytes_equal(ls_buffer_bytes(&old), bytes)) {
+        unlink(path); /* or the file system may flush it */
+        FILE *file = fopen(path, "wb");
+        ck_assert(file && (bytes.size == 0 || fwrite(bytes.data, bytes.size, 1, file) == 1) &&
+                  fclose(file) == 0);
     }
-    write_bytes(path, ls_buffer_bytes(&edited));
-    compile_and_play((ls_words){(const char *[]){LS_SHIPPED_CONTENT, folder}, 2});
-    unlink(path);
-    ls_buffer_free(&sound);
-    ls_buffer_free(&edited);
+    ls_buffer_free(&old);
 }
 
 /* A world of two maps, in which one of the maps, the tileset or the template is edited. It stands
@@ -96,10 +74,8 @@ void fuzz_map(ls_reader in)
     static const char *folder;
     char path[4096];
     folder = folder ? folder : ls_test_folder();
-    for (size_t i = 0; i < LS_COUNT(others); i++) {
-        snprintf(path, sizeof path, "%s/%s", folder, others[i][0]);
-        write_bytes(path, ls_bytes_of_text(others[i][1]));
-    }
+    for (size_t i = 0; i < LS_COUNT(others); i++)
+        fuzz_write(folder, others[i][0], ls_bytes_of_text(others[i][1]));
     snprintf(path, sizeof path, "%s/parts", folder);
     mkdir(path, 0700);
     size_t chosen = ls_read_u8(&in) % LS_COUNT(files);
@@ -110,12 +86,11 @@ void fuzz_map(ls_reader in)
         snprintf(path, sizeof path, LS_TEST_CONTENT "/tiled/crypt/%s", files[i]);
         ck_assert(ls_file_read(path, SIZE_MAX, &sound, &error));
         fuzz_edit(ls_buffer_bytes(&sound), i == chosen ? &in : &(ls_reader){0}, &edited);
-        snprintf(path, sizeof path, "%s/%s", folder, files[i]);
-        write_bytes(path, ls_buffer_bytes(&edited));
+        fuzz_write(folder, files[i], ls_buffer_bytes(&edited));
         ls_buffer_free(&sound);
         ls_buffer_free(&edited);
     }
-    ck_assert(compile_and_play((ls_words){&folder, 1}) || is_edited);
+    ck_assert(fuzz_compile_and_play(folder) || is_edited);
 }
 
 static void read_table(const char *name, ls_bytes bytes)

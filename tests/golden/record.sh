@@ -7,7 +7,8 @@ build=../../build
 
 # record NAME OPTION...
 record() {
-    "$build/tests/replay/rehearse" --content ../../configs/content "${@:2}" >new.tmp
+    "$build/tests/replay/rehearse" --content ../../configs/content \
+        --content ../../configs/rules2 "${@:2}" >new.tmp
     rules=$("$build/tools/lockstep" replay info --json new.tmp | jq .rules)
     mv new.tmp "rules$rules-$1.lsr"
 }

@@ -67,6 +67,39 @@ test_old_bots_play_the_built_in_game_and_their_cheat_is_named() {
     stop_daemon
 }
 
+# share_a_room FLAG...: an old bot and a new one play a match on today's server.
+share_a_room() {
+    serve lockstepd "$@" --room-size 2 --match-frames 20
+    start_old_bots old_bot --count 1
+    start_bots new_bot --count 1
+    await_bots old_bot
+    await_bots new_bot
+    expect_agreement old_bot new_bot
+    stop_daemon
+}
+
+test_old_bots_play_the_shipped_worlds_and_old_content_that_is_laid_over_them() {
+    share_a_room
+    share_a_room --world arena
+    share_a_room --world empty
+    local own=(--content builtin --content "$LOCKSTEP_SOURCE/tests/formats/0.1.0/content")
+    share_a_room "${own[@]}" --world crypt
+    # A relay's replay names its content only by the hash.
+    diff <("$old/bin/lockstep" check | tail -n 1) <(lockstep check | tail -n 1)
+    diff <("$old/bin/lockstep" check "${own[@]}" | grep -o 'content [0-9a-f]*$') \
+        <(lockstep check "${own[@]}" | grep -o 'content [0-9a-f]*$')
+}
+
+test_old_bots_are_told_why_they_cannot_play_the_hollow() {
+    serve lockstepd --world hollow --room-size 1 --match-frames 20
+    start_old_bots old_bot --count 1
+    await_bots old_bot 1
+    expect_text old_bot.err 'the server plays builtin with rules version 2'
+    play --count 1
+    expect_agreement summary
+    stop_daemon
+}
+
 test_old_and_new_bots_share_a_room_of_the_old_example_game_on_a_lossy_link() {
     build_old_coins
     serve lockstepd "${old_coins[@]}" --tick-rate 60 --room-size 4 --match-frames 90

@@ -35,7 +35,8 @@ static const ls_option options[] = {
 static bool rehearse(const settings *s, const ls_chosen_game *chosen, ls_error *error)
 {
     ls_buffer report = {0}, journal = {0}, replay = {0};
-    ls_content *content = ls_game_content(chosen->game, &s->content, &report);
+    ls_content *content =
+        ls_game_content(chosen->game, &(ls_content_request){&s->content}, &report);
     ls_error_set(error, "%s", ls_buffer_text(&report));
     bool ok = content && ls_rehearse(&s->plan, content, &journal, error) &&
               ls_replay_from_journal(ls_buffer_bytes(&journal), &replay, error);

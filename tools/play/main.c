@@ -158,8 +158,9 @@ static void follow_playtest(void *context)
 
 static bool start_hosting(program *play)
 {
-    play->playtest = (ls_playtest){play->chosen.game, &play->content_paths, play->world,
-                                   play->room_size, .save_path = play->save};
+    play->playtest = (ls_playtest){
+        play->chosen.game, &play->content_paths,    play->world,
+        play->room_size,   .save_path = play->save, .has_guests = play->room_size > 1};
     randombytes_buf(&play->playtest.seed, sizeof play->playtest.seed);
     /* Progress is kept by name. This is the name of the sandbox's first player too. */
     play->name = play->name ? play->name : "player0";

@@ -1,4 +1,6 @@
 /* The quests and levels tables, and the check that each quest can be begun and ended. */
+#include <string.h>
+
 #include "builtin/content/parts.h"
 #include "builtin/content/story.h"
 #include "builtin/content/world/level.h"
@@ -86,6 +88,20 @@ static void warn_of_quest(int32_t quest, const ls_node *node, unsigned uses)
                 (int)quest, (int)quest);
 }
 
+/* Under rules 1 nothing can complete a quest. */
+static bool is_written_for_rules_1(const ls_compiler *compiler, const ls_node *node)
+{
+    const ls_words *folders = &compiler->folders_of_rules_1;
+    for (size_t i = 0; node && i < folders->count; i++) {
+        const char *path = node->document->path;
+        size_t size = strlen(folders->at[i]);
+        if (strncmp(path, folders->at[i], size) == 0 &&
+            (path[size] == '/' || path[size - 1] == '/'))
+            return true;
+    }
+    return false;
+}
+
 /* A studio's interactables may name the quests of another system, so those alone ask for none. */
 void ls_check_quests(ls_compiler *compiler)
 {
@@ -100,8 +116,12 @@ void ls_check_quests(ls_compiler *compiler)
     for (const ls_quest_mention *first = index->mentions, *next = first; first < end;
          first = next) {
         unsigned uses = 0;
-        for (; next < end && next->quest == first->quest; next++)
+        bool is_old = false;
+        for (; next < end && next->quest == first->quest; next++) {
             uses |= next->use;
-        warn_of_quest(first->quest, first->node, uses);
+            is_old |= is_written_for_rules_1(compiler, next->node);
+        }
+        if (!is_old)
+            warn_of_quest(first->quest, first->node, uses);
     }
 }

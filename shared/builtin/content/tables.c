@@ -175,7 +175,9 @@ static void read_settings(ls_compiler *compiler, const char *path, const char *s
         return;
     ls_object from = ls_object_of(ls_keep(compiler, ls_document_read(path, compiler->faults)));
     *(const char **)encoding = as_encoding(ls_get(&from, "encoding"));
-    uint32_t rules = (uint32_t)ls_as_int(ls_get(&from, "rules"), 1, LS_PACK_VERSION, 1);
+    uint32_t rules = (uint32_t)ls_as_int(ls_get(&from, "rules"), 1, LS_PACK_VERSION, 0);
+    if (rules == 1)
+        ls_words_add(&compiler->folders_of_rules_1, compiler->folders->at[compiler->folder]);
     compiler->pack.version = LS_MAX(compiler->pack.version, rules);
     const ls_node *ids = ls_get(&from, "interactable_ids");
     if (ls_as_array(ids, UINT32_MAX) == 2) {

@@ -44,13 +44,15 @@ void write_world(const char *name, const char *members)
 const char *compile(void)
 {
     static ls_buffer report;
-    char shipped[4096];
+    char shipped[4096], added[4096];
     ck_assert_msg(getenv("LOCKSTEP_SOURCE"), "set LOCKSTEP_SOURCE to the repository");
     snprintf(shipped, sizeof shipped, "%s/configs/content", getenv("LOCKSTEP_SOURCE"));
+    snprintf(added, sizeof added, "%s/configs/rules2", getenv("LOCKSTEP_SOURCE"));
     ls_faults faults = {0};
     ls_buffer_clear(&pack);
     ls_buffer_clear(&report);
-    ls_content_compile(&(ls_words){(const char *[]){shipped, own_folder()}, 2}, &pack, &faults);
+    ls_content_compile(&(ls_words){(const char *[]){shipped, added, own_folder()}, 3}, &pack,
+                       &faults);
     ls_faults_print(&faults, &report);
     ls_faults_free(&faults);
     return ls_buffer_text(&report);

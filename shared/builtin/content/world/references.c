@@ -271,7 +271,6 @@ static void check_string(const ls_compiler *compiler, const ls_reference *refere
     ls_buffer_free(&key);
 }
 
-/* Content of rules 1 was never held to what rules 2 warn of, and cannot complete a quest. */
 static void check_reference(const ls_compiler *compiler, const ls_reference *reference,
                             const bool *events, uint32_t rules)
 {
@@ -299,13 +298,12 @@ static void check_reference(const ls_compiler *compiler, const ls_reference *ref
         check_row(pack, reference, LS_PACK_group);
         break;
     case LS_REFERS_TO_STRING:
-        if (rules >= 2)
-            check_string(compiler, reference);
+        check_string(compiler, reference);
         break;
     case LS_REFERS_TO_REGROWTH:
         if (rules < 2)
-            ls_warn(reference->node, "respawn_seconds does not renew a used interactable under "
-                                     "rules 1; add \"rules\": 2 to settings.json");
+            ls_warn(reference->node, "respawn_seconds does not renew a used interactable on a "
+                                     "server of rules 1; add \"rules\": 2 to settings.json");
         break;
     }
 }
@@ -318,7 +316,6 @@ void ls_check_references(ls_compiler *compiler)
     uint32_t rules = ls_pack_version(&compiler->pack);
     for (size_t i = 0; i < index->reference_count; i++)
         check_reference(compiler, &index->references[i], events, rules);
-    if (rules >= 2)
-        ls_check_quests(compiler);
+    ls_check_quests(compiler);
     free(events);
 }

@@ -31,7 +31,8 @@ test_bots_finish_its_levels() {
     local level
     for level in crypt garden; do
         "$LOCKSTEP_BIN/../tests/replay/rehearse" --content "$LOCKSTEP_SOURCE/configs/content" \
-            --content $level --world $level --seats 1 --frames 9000 >match.lsr
+            --content "$LOCKSTEP_SOURCE/configs/rules2" --content $level \
+            --world $level --seats 1 --frames 9000 >match.lsr
         expect_status 0 lockstep replay info --json match.lsr
         expect_json out '.[0].ending.outcome == "victory"'
     done

@@ -3,8 +3,9 @@
 # shellcheck source=tests/support/script.sh
 source "$LOCKSTEP_SOURCE/tests/support/script.sh"
 
-schemas=$LOCKSTEP_SOURCE/configs/schemas
-content=$LOCKSTEP_SOURCE/configs/content
+configs=$LOCKSTEP_SOURCE/configs
+schemas=$configs/schemas
+content=$configs/content
 
 # validate FILE: an object of lists of documents, each list under the name of its schema.
 validate() {
@@ -16,8 +17,8 @@ validate() {
 
 shipped_documents() {
     # shellcheck disable=SC2016
-    find "$content" -name '*.json' -print0 | xargs -0 jq -n --arg root "$content/" \
-        'reduce inputs as $document ({}; .[input_filename | ltrimstr($root) | sub("[/.].*"; "")] += [$document])'
+    find "$content" "$configs/rules2" -name '*.json' -print0 | xargs -0 jq -n --arg root "$configs/" \
+        'reduce inputs as $document ({}; .[input_filename | ltrimstr($root) | split("[/.]"; "")[1]] += [$document])'
 }
 
 # None of the shipped tables has a quoted cell but strings.csv.

@@ -119,6 +119,8 @@ test_the_console_kills_as_the_selected_player_and_leaves_them_out_of_combat() {
 }
 
 test_the_console_gives_completes_and_forgets_quests() {
+    content quests.csv <<<$'id,name,goal\n1,The dammed river,Open the sluice.'
+    content templates.json <<<'{"a": {"logic": [{"on": "hit", "do": {"complete": 1}}]}}'
     run 'quest 1' 'quest 8 give' 'quest 8 complete' 'show player'
     expect '.quests == [1] and .completed == [8] and (.text | contains("quest 1 The dammed river: Open"))'
     run 'quest 8' 'quest 1 forget' 'show player'

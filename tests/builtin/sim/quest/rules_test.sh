@@ -70,6 +70,29 @@ test_content_asks_for_rules_2_by_its_settings_or_by_using_them() {
     done
 }
 
+expect_served_by_rules() {
+    expect_status 0 lockstep check --json --content builtin --content content
+    expect_json out ".[0] | .rules == $1 and .warnings == 0"
+}
+
+test_the_shipped_content_is_served_by_rules_1_until_more_is_needed_but_tried_by_rules_2() {
+    expect_status 0 lockstep check
+    expect_text out "0 errors, 0 warnings; content 5cb008ef1bc4d858ea0bd30ecdb276617bcb4171bee855d5b0a361b541201426"
+    content items.csv <<<$'id\n77'
+    expect_served_by_rules 1
+    run 'quest 1'
+    content settings.json <<<'{"rules": 2}'
+    expect_served_by_rules 2
+}
+
+test_old_content_that_clashes_with_the_hollow_still_plays() {
+    content settings.json <<<'{"interactable_ids": [1, 5000]}'
+    expect_status 0 lockstep check --content builtin --content content
+    expect_text out '0 errors, 0 warnings'
+    expect_status 0 lockstep sandbox --content builtin --content content <<<'step'
+    expect_text err 'warning: this keeps the content to rules 1: '
+}
+
 # visit RULES COMMAND...: plays on from the save, by those rules.
 visit() {
     content settings.json <<<"{\"rules\": $1}"
