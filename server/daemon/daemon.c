@@ -155,7 +155,8 @@ static void allow_descriptors(const ls_settings *settings)
     rlim_t wanted = (rlim_t)settings->max_players * DESCRIPTORS_A_ROOM + LS_LINK_MAX_DESCRIPTORS +
                     SPARE_DESCRIPTORS;
     if (settings->websocket.on)
-        wanted += (rlim_t)(settings->max_players + SPARE_CONNECTIONS) * LS_WEBSOCKET_DESCRIPTORS;
+        wanted += (rlim_t)LS_WEBSOCKET_DESCRIPTORS *
+                  (settings->max_players + SPARE_CONNECTIONS + LS_WEBSOCKET_PASSING_CONNECTIONS);
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted)
         return;
     limit.rlim_cur = LS_MIN(wanted, limit.rlim_max);

@@ -4,7 +4,8 @@
 
 #include "base/error.h"
 
-#define LS_TLS_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
+/* The client chooses the group, and one of finite-field Diffie-Hellman would hold up the loop. */
+#define LS_TLS_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1:-GROUP-DH-ALL"
 
 typedef struct ls_certificate ls_certificate;
 struct gnutls_session_int;

@@ -294,6 +294,8 @@ static enum MHD_Result check_head(request_state *state)
     /* A proxy that believed the other would take this request to end elsewhere. */
     if (framings > 1)
         return refuse(state, 400, "send one Content-Length or one Transfer-Encoding, and no more");
+    if (state->server->config.max_streams > 0 && (coding || (length && strcmp(length, "0") != 0)))
+        return refuse(state, 413, "this port takes no request with a body");
     if (length && ls_parse_u64(length, &size) && size > LS_HTTP_MAX_BODY)
         return refuse_large_body(state);
     return MHD_YES;

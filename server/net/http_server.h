@@ -35,7 +35,8 @@ typedef struct ls_http_config {
     void *context;
     /* Whether to take a connection at all; NULL takes every one. */
     bool (*admit)(void *context, const struct sockaddr *from);
-    uint32_t max_streams; /* how many upgraded connections the owner may keep */
+    /* How many upgraded connections the owner may keep. A server with any takes no bodies. */
+    uint32_t max_streams;
 } ls_http_config;
 
 ls_http_server *ls_http_server_start(uv_loop_t *loop, const ls_http_config *config,

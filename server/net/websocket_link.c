@@ -16,11 +16,9 @@ enum {
     SLOW_HANDSHAKE_MS = 1000,
     CLOSING_MS = 3000,
     STUCK_MS = 10000,
+    HEARD_FOR_MS = 1000, /* after a message */
     /* Each downlink repeats what the last had, so to queue more only delays the one that counts. */
     MAX_QUEUED_FRAME_BYTES = 8192,
-    /* A TLS handshake takes the loop a millisecond or two. */
-    TLS_HANDSHAKES_PER_SECOND = 200,
-    TLS_HANDSHAKE_BURST = 16,
 };
 
 typedef enum connection_state {
@@ -36,6 +34,8 @@ typedef struct connection {
     uint64_t since_ms; /* of its state */
     ls_websocket *websocket;
     ls_records records;
+    uint64_t heard_ms;
+    uint64_t owing_ms; /* how long it has been heard since it last acknowledged, with more due */
     bool overflowed;
     bool unflushed; /* it is in that list, which outlasts it */
     struct connection *next_unflushed;
@@ -48,7 +48,6 @@ struct ls_websocket_link {
     uv_loop_t *loop;
     ls_http_server *http; /* NULL once it is closed */
     ls_handshake_limits limits;
-    ls_rate tls_handshakes;
     ls_websocket_link_status status;
 
     connection *connections;
@@ -76,6 +75,7 @@ static void free_connection(connection *which)
     ls_websocket_destroy(which->websocket);
     which->websocket = NULL;
     which->overflowed = false;
+    which->owing_ms = 0;
     sodium_memzero(&which->records, sizeof which->records);
     set_state(which, FREE);
 }
@@ -149,6 +149,15 @@ static bool may_exchange_keys(const connection *from)
                 : ls_handshake_allow_proof)(&link->limits, link->config.now_us());
 }
 
+/* A frozen tab acknowledges nothing either, so its silence does not count. */
+static void note_heard(connection *from)
+{
+    uint64_t now_ms = uv_now(from->link->loop);
+    if (ls_records_unacknowledged(&from->records) > 0)
+        from->owing_ms += LS_MIN(now_ms - from->heard_ms, HEARD_FOR_MS);
+    from->heard_ms = now_ms;
+}
+
 static void on_message(void *context, ls_bytes bytes)
 {
     connection *from = context;
@@ -160,7 +169,8 @@ static void on_message(void *context, ls_bytes bytes)
     }
     ls_received record;
     switch (ls_records_take(&from->records, bytes, &record)) {
-    case LS_RECEIVED_NOTHING:
+    case LS_RECEIVED_NOTHING: /* a greeting, or an acknowledgement */
+        from->owing_ms = 0;
         break;
     case LS_RECEIVED_CONNECTED:
         set_state(from, OPEN);
@@ -168,6 +178,7 @@ static void on_message(void *context, ls_bytes bytes)
                                note_news(link));
         break;
     case LS_RECEIVED_MESSAGE:
+        note_heard(from);
         link->events.message(link->events.context, number_of(from), &record.message,
                              note_news(link));
         break;
@@ -198,7 +209,8 @@ static void on_changed(void *context)
 static bool reads_too_slowly(const connection *which, uint64_t now_ms)
 {
     ls_websocket_status status = ls_websocket_status_of(which->websocket);
-    return which->overflowed ||
+    return which->overflowed || which->owing_ms >= STUCK_MS ||
+           status.queued_bytes > LS_LINK_MAX_UNACKNOWLEDGED ||
            (status.queued_bytes > 0 && now_ms - status.waiting_since_ms >= STUCK_MS);
 }
 
@@ -307,12 +319,9 @@ static void on_request(void *context, ls_http_request *request)
 static bool admit(void *context, const struct sockaddr *from)
 {
     ls_websocket_link *link = context;
-    uint64_t now_us = link->config.now_us();
-    bool admitted =
-        (link->config.proxied ||
-         ls_handshake_allow_source(&link->limits, source_of(from), now_us)) &&
-        (!link->config.certificate || ls_rate_take(&link->tls_handshakes, now_us,
-                                                   TLS_HANDSHAKES_PER_SECOND, TLS_HANDSHAKE_BURST));
+    uint64_t source = link->config.proxied ? 0 : source_of(from); /* 0 has no limit of its own */
+    bool admitted = (link->config.certificate ? ls_handshake_allow_tls : ls_handshake_allow_source)(
+        &link->limits, source, link->config.now_us());
     link->status.handshakes_refused += !admitted;
     return admitted;
 }

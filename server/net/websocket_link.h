@@ -10,7 +10,11 @@
 
 typedef struct ls_websocket_link ls_websocket_link;
 
-enum { LS_WEBSOCKET_DESCRIPTORS = 3 }; /* that a connection holds with TLS; one without */
+enum {
+    LS_WEBSOCKET_DESCRIPTORS = 3, /* that a connection holds with TLS; one without */
+    /* Beyond the capacity: those that are still HTTP, and those whose TLS lingers. */
+    LS_WEBSOCKET_PASSING_CONNECTIONS = 2 * LS_HTTP_MAX_CONNECTIONS,
+};
 
 typedef struct ls_websocket_link_config {
     ls_address address;

@@ -11,6 +11,10 @@ enum {
     EXCHANGE_BURST = 32,
     HELLOS_PER_SECOND_PER_SOURCE = 40,
     HELLO_BURST_PER_SOURCE = 64,
+    /* A TLS handshake takes a millisecond or two. There are so few that each address gets fewer. */
+    TLS_PER_SECOND = 200,
+    TLS_BURST = 16,
+    TLS_PER_SECOND_PER_SOURCE = 5,
 };
 
 void ls_handshake_limits_init(ls_handshake_limits *limits)
@@ -19,13 +23,24 @@ void ls_handshake_limits_init(ls_handshake_limits *limits)
     crypto_shorthash_keygen(limits->key);
 }
 
-bool ls_handshake_allow_source(ls_handshake_limits *limits, uint64_t source, uint64_t now_us)
+static bool allow_source(ls_handshake_limits *limits, uint64_t source, uint64_t now_us,
+                         uint32_t per_second)
 {
     uint8_t hash[crypto_shorthash_BYTES];
     crypto_shorthash(hash, (const uint8_t *)&source, sizeof source, limits->key);
-    return source == 0 ||
-           ls_rate_take(&limits->sources[ls_load_u32(hash) % LS_SOURCE_BUCKETS], now_us,
-                        HELLOS_PER_SECOND_PER_SOURCE, HELLO_BURST_PER_SOURCE);
+    return source == 0 || ls_rate_take(&limits->sources[ls_load_u32(hash) % LS_SOURCE_BUCKETS],
+                                       now_us, per_second, HELLO_BURST_PER_SOURCE);
+}
+
+bool ls_handshake_allow_source(ls_handshake_limits *limits, uint64_t source, uint64_t now_us)
+{
+    return allow_source(limits, source, now_us, HELLOS_PER_SECOND_PER_SOURCE);
+}
+
+bool ls_handshake_allow_tls(ls_handshake_limits *limits, uint64_t source, uint64_t now_us)
+{
+    return allow_source(limits, source, now_us, TLS_PER_SECOND_PER_SOURCE) &&
+           ls_rate_take(&limits->tls, now_us, TLS_PER_SECOND, TLS_BURST);
 }
 
 bool ls_handshake_allow_answer(ls_handshake_limits *limits, uint64_t now_us)

@@ -1,4 +1,7 @@
+#include <netinet/tcp.h>
+
 #include "base/random.h"
+#include "link/handshake_limits.h"
 #include "link/records.h"
 #include "net/rig.h"
 #include "net/websocket_client.h"
@@ -340,6 +343,18 @@ TEST(a_request_for_anything_else_is_told_what_the_port_is_for)
     leave(&ann);
 }
 
+TEST_EACH(a_request_with_a_body_is_refused_before_it_comes, 2)
+{
+    start(false);
+    player ann;
+    ck_assert_int_eq(ask(&ann, _i ? UPGRADE_REQUEST "Content-Length: 1\r\n\r\n"
+                                  : UPGRADE_REQUEST "Transfer-Encoding: chunked\r\n\r\n"),
+                     413);
+    leave(&ann);
+    upgrade_with(&ann, UPGRADE_REQUEST "Content-Length: 0\r\n\r\n"); /* as some proxies send */
+    leave(&ann);
+}
+
 TEST(a_slow_reader_is_sent_no_more_frames_and_then_dropped)
 {
     static const uint8_t frame[LS_MAX_MESSAGE];
@@ -367,6 +382,58 @@ TEST(reliable_messages_beyond_the_queue_end_the_connection)
         transport.send(transport.context, FIRST, LS_CHANNEL_BULK, (ls_bytes){piece, sizeof piece});
     RUN_UNTIL(core.disconnected == 1);
     ck_assert_uint_eq(hear_close(&ann), 1013);
+}
+
+TEST(pongs_that_are_read_too_slowly_end_the_connection)
+{
+    static uint8_t scrap[4096];
+    start(false);
+    player ann;
+    join(&ann);
+    setsockopt(ann.wire.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    for (size_t second = 0; second < 1000 && core.disconnected == 0; second++) {
+        for (int i = 0; i < 50; i++)
+            write_frame(&ann.out, FIN | PING, (ls_bytes){scrap, 125});
+        ls_records_send(&ann.records, LS_CHANNEL_FRAMES, ls_bytes_of_text(""));
+        speak(&ann);
+        RUN_UNTIL(core.messages.size > second || core.disconnected > 0);
+        skip_ms(1000);
+        recv(ann.wire.socket, scrap, sizeof scrap, MSG_DONTWAIT);
+    }
+    /* The queue has just moved, so only its size can be held against it. */
+    hear(&ann.wire);
+    RUN_UNTIL(core.disconnected == 1);
+    ck_assert_uint_eq(status().slow_readers, 1);
+    leave(&ann);
+}
+
+/* Says something, and gives the server time to look at its connections. */
+static void chat_for_a_second(player *who)
+{
+    size_t before = core.messages.size;
+    ls_records_send(&who->records, LS_CHANNEL_FRAMES, ls_bytes_of_text(""));
+    CONVERSE_UNTIL(who, core.messages.size > before);
+    skip_ms(1000);
+}
+
+TEST(a_player_who_is_heard_must_acknowledge_but_one_who_is_frozen_need_not)
+{
+    start(false);
+    player ann;
+    join(&ann);
+    tell(LS_CHANNEL_BULK, "piece");
+    skip_ms(60000);
+    chat_for_a_second(&ann);
+    ls_records_acknowledge(&ann.records);
+    for (int i = 0; i < 20; i++)
+        chat_for_a_second(&ann);
+    ck_assert_uint_eq(core.disconnected, 0);
+
+    tell(LS_CHANNEL_BULK, "piece");
+    for (int i = 0; i < 10; i++)
+        chat_for_a_second(&ann);
+    ck_assert_uint_eq(hear_close(&ann), 1013);
+    ck_assert_uint_eq(status().slow_readers, 1);
 }
 
 TEST(a_slow_handshake_gives_way_and_then_expires)
@@ -431,6 +498,22 @@ TEST(each_address_behind_a_proxy_has_a_limit_of_its_own)
     ck_assert_int_eq(ask(&ann, UPGRADE_REQUEST "\r\n"), 400);
     ck_assert_contains(hear_out(&ann.wire), "X-Forwarded-For");
     leave(&ann);
+}
+
+TEST(a_few_addresses_cannot_take_all_of_the_tls_handshakes)
+{
+    ls_handshake_limits limits;
+    ls_handshake_limits_init(&limits);
+    uint32_t allowed = 0;
+    for (uint64_t now_ms = 0; now_ms < 20000; now_ms++)
+        for (uint64_t source = 1; source <= 10; source++)
+            allowed += ls_handshake_allow_tls(&limits, source, now_ms * 1000) && now_ms >= 19000;
+    ck_assert(allowed > 0 && allowed <= 10 * 5);
+
+    /* Behind a proxy, every address is 0. */
+    for (allowed = 0; ls_handshake_allow_tls(&limits, 0, 30000000);)
+        allowed++;
+    ck_assert_uint_eq(allowed, 16);
 }
 
 TEST(a_server_that_stops_says_so)

@@ -101,4 +101,27 @@ test_a_pair_that_cannot_be_used_stops_the_start() {
     expect_text err "as PEM"
 }
 
+# The client chooses the group, and the loop pays for it.
+test_no_slow_key_exchange_is_offered() {
+    has openssl
+    make_pair live
+    start_daemon --http-cert live.crt --http-key live.key \
+        --websocket 127.0.0.1:0 --websocket-cert live.crt --websocket-key live.key
+    local port
+    for port in "$http" "$(events listening | jq -r .websocket)"; do
+        expect_status 0 openssl s_client -groups X25519 -connect "$port" </dev/null
+        expect_status 1 openssl s_client -groups ffdhe8192 -connect "$port" </dev/null
+    done
+    stop_daemon
+}
+
+# Those who have only dialled must not use up the descriptors that journals and workers need.
+test_the_limit_on_descriptors_allows_for_a_crowd_at_the_websocket_port() {
+    (($(ulimit -Hn) >= 8192)) || skip "the hard limit on descriptors is under 8192"
+    ulimit -Sn 256
+    start_daemon --max-players 4 --websocket 127.0.0.1:0
+    (($(awk '/open files/ { print $4 }' "/proc/$daemon/limits") >= 1024 + 3 * 512))
+    stop_daemon
+}
+
 run_tests "$@"
