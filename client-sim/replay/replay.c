@@ -18,12 +18,31 @@ struct ls_replay {
     ls_buffer file;
     ls_recording recording;
     ls_playback playback; /* with no match once a seek has failed */
+    uint32_t last_frame;
     size_t next_checksum; /* the first in the recording that is not behind the match */
     double frames_due;    /* less than one, between calls */
     uint32_t diverged_frame;
     uint64_t checksum;
     ls_error trouble;
 };
+
+/* The client has no JSON reader, and a room's report starts with its ending. */
+static bool has_failed(const ls_recording *recording)
+{
+    static const char start[] = "{\"ending\":\"failed\"";
+    return recording->ending.size >= strlen(start) &&
+           memcmp(recording->ending.data, start, strlen(start)) == 0;
+}
+
+/* A failed match ends with the frame that killed the game, which must not kill the viewer too. */
+static void find_last_frame(ls_replay *replay)
+{
+    replay->last_frame = replay->recording.frame_count;
+    if (replay->last_frame == 0 || !has_failed(&replay->recording))
+        return;
+    replay->last_frame--;
+    ls_error_set(&replay->trouble, "the game failed on the server, so its last frame is left out");
+}
 
 static bool start(ls_replay *replay, ls_error *error)
 {
@@ -39,6 +58,7 @@ static bool start(ls_replay *replay, ls_error *error)
     bool opened =
         content && ls_playback_open(&replay->playback, &replay->recording, content, error);
     ls_content_release(content);
+    find_last_frame(replay);
     ls_recording_is_whole(&replay->recording, &replay->trouble);
     return opened;
 }
@@ -118,21 +138,21 @@ static void tell(const ls_replay *replay, const ls_frame *frame)
         config->on_frame(config->context, frame);
 }
 
+static bool has_frames_left(const ls_replay *replay)
+{
+    const ls_match *match = replay->playback.match;
+    return match && ls_match_frame(match) < replay->last_frame;
+}
+
 bool ls_replay_step(ls_replay *replay)
 {
     ls_frame frame;
-    if (!replay->playback.match || !ls_cursor_next(&replay->playback.cursor, &frame))
+    if (!has_frames_left(replay) || !ls_cursor_next(&replay->playback.cursor, &frame))
         return false;
     ls_match_step(replay->playback.match, &frame);
     check(replay);
     tell(replay, &frame);
     return true;
-}
-
-static bool has_frames_left(const ls_replay *replay)
-{
-    const ls_match *match = replay->playback.match;
-    return match && ls_match_frame(match) < replay->recording.frame_count;
 }
 
 bool ls_replay_advance(ls_replay *replay, double seconds)
@@ -148,7 +168,7 @@ bool ls_replay_seek(ls_replay *replay, uint32_t frame)
 {
     if (!replay->playback.match)
         return false;
-    frame = LS_MIN(frame, replay->recording.frame_count);
+    frame = LS_MIN(frame, replay->last_frame);
     if (!ls_playback_seek(&replay->playback, frame, &replay->trouble)) {
         ls_playback_close(&replay->playback);
         return false;
@@ -170,7 +190,7 @@ void ls_replay_get_status(const ls_replay *replay, ls_replay_status *status)
     ls_replay_status whole = {
         .size = status->size,
         .frame = replay->playback.match ? ls_match_frame(replay->playback.match) : 0,
-        .last_frame = replay->recording.frame_count,
+        .last_frame = replay->last_frame,
         .seats = opening->header.seats,
         .tick_hz = opening->header.tick_hz,
         .diverged_frame = replay->diverged_frame,

@@ -16,6 +16,7 @@ static ls_buffer file;
 static ls_recording recording;
 static ls_replay *replay;
 static uint32_t frames_told, cues_told;
+static void (*ending)(const void *match, ls_sink json); /* a rehearsal ends with its result */
 
 static void count_frame(void *context, const ls_frame *frame)
 {
@@ -40,6 +41,7 @@ static void record(ls_rehearsal plan)
     plan.world = "arena", plan.seats = 4, plan.frames = FRAMES, plan.snapshot_every = 100;
     game = *ls_game_entry();
     game.cue = cue_two_seats;
+    game.result = ending;
     ls_buffer journal = {0};
     ls_content *content = ls_content_open(&game, (ls_bytes){0}, &error);
     ck_assert(ls_rehearse(&plan, content, &journal, &error));
@@ -127,6 +129,23 @@ TEST(a_game_that_plays_otherwise_is_noticed_at_the_first_checked_frame)
     ls_replay_advance(replay, INFINITY);
     ck_assert(status().frame == FRAMES && status().diverged_frame == 135);
     ck_assert_contains(status().message, "frame 135 has checksum");
+}
+
+static void say_failed(const void *match, ls_sink json)
+{
+    (void)match;
+    static const char text[] = "{\"ending\":\"failed\",\"frames\":399}";
+    json.write(json.context, text, sizeof text - 1);
+}
+
+TEST(the_frame_that_killed_the_game_on_the_server_is_left_out)
+{
+    ending = say_failed;
+    play((ls_rehearsal){0});
+    ck_assert(!ls_replay_advance(replay, INFINITY) && !ls_replay_step(replay));
+    ck_assert(frames_told == FRAMES - 1 && status().last_frame == FRAMES - 1);
+    ck_assert(ls_replay_seek(replay, FRAMES) && status().frame == FRAMES - 1);
+    ck_assert_contains(status().message, "the game failed on the server");
 }
 
 static bool refuse(void *match, ls_bytes snapshot)

@@ -50,7 +50,8 @@ typedef struct ls_replay_status {
     /* The number of the last frame that was run; 0 at the start. */
     uint32_t frame;
 
-    /* The number of the last frame that there is. */
+    /* The number of the last frame that there is. One that killed the game on the server is left
+     * out. */
     uint32_t last_frame;
 
     /* How many seats the room had, taken or not. */
@@ -70,7 +71,7 @@ typedef struct ls_replay_status {
     char room[32];
 
     /* Empty, or what is wrong, as UTF-8 to show, ending in a NUL: the file is damaged, the game has
-     * diverged, or a seek has failed. */
+     * failed or diverged, or a seek has failed. */
     char message[256];
 } ls_replay_status;
 
