@@ -154,16 +154,9 @@ test_the_example_builds_from_the_package_and_plays_from_cpp() {
     expect_text out "ended at frame 20 with checksum $(last_checksum)"
 }
 
-test_csharp_plays_a_match_with_its_own_game_and_a_native_one() {
-    has mcs mono
-    cc -shared -fPIC "$example/coins.c" "${package_flags[@]}" -o coins.so
-    mcs -warnaserror -out:play.exe "$prefix/share/lockstep/csharp/Lockstep.cs" "$checkout/tests/kit/Play.cs"
-    serve --game ./coins.so --room-size 2 --match-frames 90 --data data
-    expect_status 0 mono play.exe "$server"
-    expect_text err "game 'void' has no 'create'"
-    expect_json out "all(.state == \"Ended\" and .frame == 90 and .checksum == \"$(last_checksum)\")"
-    expect_json out 'map(.desyncs) == [1, 0] and .[0].rethrown == 1
-        and (.[0].heard | contains("李雷;") and contains("hello;"))'
+# tools/test-packages plays it, since that needs Mono or .NET.
+test_the_first_csharp_binding_is_installed() {
+    cmp "$prefix/share/lockstep/csharp/Lockstep.cs" "$checkout/client-sim/csharp/Lockstep.cs"
 }
 
 test_the_installed_programs_use_nothing_of_the_checkout() {

@@ -10,7 +10,7 @@ declared() {
 
 # expect_match COMMAND...: given the server's address, it plays a match to the server's checksum.
 expect_match() {
-    start_daemon --game "$coins" --room-size 1 --match-frames 60
+    start_daemon --game "$native_coins" --room-size 1 --match-frames 60
     expect_status 0 "$@" "$udp"
     expect_text out "ended at frame 60 with checksum $(last_checksum)"
     stop_daemon

@@ -1,30 +1,46 @@
 # shellcheck shell=bash
 # What the packages' tests share. tools/test-packages runs them, with the packages that it has built
-# in $LOCKSTEP_PACKAGES.
+# in $LOCKSTEP_PACKAGES, from the top of the checkout.
 
 # shellcheck source=tests/system/daemon.sh
 source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
+source tools/packaging/guides.sh
+# shellcheck source=tools/packaging/npm.sh
+source tools/packaging/npm.sh
 
 # shellcheck disable=SC2034
-coins=$LOCKSTEP_BIN/example/coins.so
+native_coins=$LOCKSTEP_BIN/example/coins.so
 export LOCKSTEP_TICK_RATE=60
+# shellcheck disable=SC2034
+packages=$LOCKSTEP_PACKAGES # as the guides call it
 
 last_checksum() {
     await room_ended
     events room_ended | jq -rs '.[-1].checksum'
 }
 
-# block PAGE LANGUAGE N: the Nth block of code in that language, of that page under docs/.
-block() {
-    awk -v fence="\`\`\`$2" -v wanted="$3" \
-        '/^```$/ { inside = 0 } inside { print } $0 == fence { inside = ++seen == wanted }' "$LOCKSTEP_SOURCE/docs/$1"
-}
-
 # follow PAGE N: runs its Nth block of commands, on a free port, with their output in ./printed.
 follow() {
     # shellcheck disable=SC2016
-    eval "$(block "$1" sh "$2" |
-        sed 's/^lockstepd \(.*\) &$/start_daemon "${in_step[@]}" \1/; /^daemon=/d; s/127.0.0.1:7777/$udp/')" >printed
+    eval "$(block "$1" sh "$2" | sed '/^daemon=/d
+        s/^lockstepd \(.*\) --websocket 127.0.0.1:7777 &$/serve "${in_step[@]}" \1; port=$websocket/
+        s/^lockstepd \(.*\) &$/start_daemon "${in_step[@]}" \1; port=$udp/
+        s/127.0.0.1:7777/$port/')" >printed
+}
+
+# serve [FLAG]...: starts a daemon with a port for browsers, and sets `websocket` too.
+serve() {
+    start_daemon --websocket 127.0.0.1:0 "$@"
+    # shellcheck disable=SC2034
+    websocket=$(events listening | jq -r .websocket)
+}
+
+# serve_pages FOLDER: sets `pages` to its URL.
+serve_pages() {
+    node "$js/serve.js" "$1" 0 >port &
+    eventually test -s port
+    # shellcheck disable=SC2034
+    pages=http://127.0.0.1:$(<port)/
 }
 
 # unpack linux|windows: that C archive, as a folder of that name.

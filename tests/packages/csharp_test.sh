@@ -8,14 +8,12 @@ TMPDIR=$(mktemp -d)
 trap 'rm -rf "$TMPDIR"' EXIT
 export TMPDIR NUGET_PACKAGES=$TMPDIR/nuget TreatWarningsAsErrors=true
 echo '<configuration><packageSources><clear /></packageSources></configuration>' >"$TMPDIR/nuget.config"
-# shellcheck disable=SC2034
-packages=$LOCKSTEP_PACKAGES
 
 # build_project NAME NULLABLE SOURCE...: makes NAME/out/NAME.
 build_project() {
     dotnet new console --no-restore --output "$1" >"$1.log" &&
         rm "$1/Program.cs" && cp "${@:3}" "$1" &&
-        dotnet add "$1" package Lockstep --source "$LOCKSTEP_PACKAGES" >"$1.log" &&
+        dotnet add "$1" package Lockstep.Netcode --source "$LOCKSTEP_PACKAGES" >"$1.log" &&
         dotnet build "$1" --configuration Release --output "$1/out" -p:Nullable="$2" >"$1.log" && return
     fail "$1 does not build: $(cat "$1.log")"
 }
@@ -41,8 +39,16 @@ test_the_guide_leads_from_an_empty_folder_to_a_refereed_match() {
 test_the_package_holds_both_libraries_and_their_licences() {
     unzip -q "$LOCKSTEP_PACKAGES"/*.nupkg
     expect_licences .
-    expect_text lib/netstandard2.1/Lockstep.xml Lockstep.Netcode.Client
+    expect_text lib/netstandard2.1/Lockstep.Netcode.xml Lockstep.Netcode.Client
     cmp runtimes/win-x64/native/lockstep.dll "${tally%/*}/runtimes/win-x64/native/lockstep.dll"
+}
+
+# A game that is published for one platform has the native library beside the assemblies.
+test_a_game_that_is_published_for_windows_has_no_two_files_of_one_name() {
+    expect_status 0 dotnet publish "$TMPDIR/Tally" --runtime win-x64 --no-self-contained -p:UseAppHost=false \
+        --artifacts-path "$PWD/work" --output published --source "$LOCKSTEP_PACKAGES"
+    [[ -f published/lockstep.dll ]]
+    diff /dev/null <(find published -type f | sort -f | uniq -di)
 }
 
 test_a_program_of_the_first_binding_compiles_and_plays() {

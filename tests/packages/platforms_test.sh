@@ -9,14 +9,15 @@ test_linux_windows_and_chromium_end_on_one_checksum() {
     unpack windows
     build_for linux player linux/example/{player,coins}.c
     build_for windows player.exe windows/example/{player,coins}.c
-    start_daemon --game "$coins" --room-size 3 --match-frames 180 --websocket 127.0.0.1:0 "${in_step[@]}"
+    install_project "$js/tests/project" project "$packages"/lockstep-netcode-*.tgz
+    serve_pages project
+    serve --game "$native_coins" --room-size 3 --match-frames 180 "${in_step[@]}"
 
     ./player "$udp" >on-linux &
     local on_linux=$!
     wine player.exe "$udp" >on-windows &
     local on_windows=$!
-    "$LOCKSTEP_SOURCE/client-sim/js/tests/play-in-chromium" "$LOCKSTEP_PACKAGES"/lockstep-netcode-*.tgz \
-        "$(events listening | jq -r .websocket)" >in-chromium
+    node "$js/tests/chromium.js" coins "$pages?server=$websocket" >in-chromium
     wait $on_linux
     wait $on_windows
 

@@ -97,20 +97,22 @@ test_an_exception_fails_its_room_with_its_stack_in_the_log() {
     events worker_output >output
     expect_text output "System.InvalidOperationException: the step blew up"
     expect_text output "at Tally.Step"
+    # Of a game that prints too much, only this line is logged.
+    expect_json output '.[-1].text | endswith("the step blew up")'
 
     expect_status 0 "$tally" mistakes "$udp" "data/replays/$room.lsr"
     local message
     for message in "give a ticket, or a server" "NUL character" "the level is broken" "not a Lockstep replay" \
-        "Create gave null" "has 3 words, but the game takes 2" "from a callback" "cannot be called from a hook" \
-        "tally uses globals" "the step blew up"; do
+        "Create gave null" "has 3 words, but the game takes 2" "has 2001 bytes" "from a callback" \
+        "cannot be called from a hook" "tally uses globals" "the step blew up"; do
         expect_text out "$message"
     done
     stop_daemon
 }
 
 test_a_native_game_plays() {
-    start_daemon --game "$coins" --room-size 1 --match-frames 30
-    LD_LIBRARY_PATH=${coins%/*} expect_status 0 "$tally" native "$udp"
+    start_daemon --game "$native_coins" --room-size 1 --match-frames 30
+    LD_LIBRARY_PATH=${native_coins%/*} expect_status 0 "$tally" native "$udp"
     expect_json out ".[0] | .checksum == \"$(last_checksum)\" and .match != 0"
     stop_daemon
 }
@@ -125,16 +127,19 @@ test_a_missing_or_old_library_says_what_to_install() {
     local copied=copy/${library#"${tally%/*}/"}
     echo 'int ls_client_open;' | cc -shared -xc - -o "$copied"
     expect_status 3 "copy/${tally##*/}" work
-    expect_text err "is older than its C# code. The Lockstep package has it"
+    expect_text err "is older than its C# code. The package Lockstep.Netcode has it"
     rm "$copied"
     expect_status 3 "copy/${tally##*/}" work
-    expect_text err "is missing, or does not load. The Lockstep package has it"
+    expect_text err "is missing, or does not load. The package Lockstep.Netcode has it"
 }
 
 # expect_released_program COMMAND...: it is tests/kit/Play.cs, which uses the first binding.
 expect_released_program() {
-    start_daemon --game "$coins" --room-size 2 --match-frames 90 "${in_step[@]}"
-    LD_LIBRARY_PATH=${coins%/*} expect_status 0 "$@" "$udp"
-    expect_json out "all(.state == \"Ended\" and .checksum == \"$(last_checksum)\") and map(.desyncs) == [1, 0]"
+    start_daemon --game "$native_coins" --room-size 2 --match-frames 90 "${in_step[@]}"
+    LD_LIBRARY_PATH=${native_coins%/*} expect_status 0 "$@" "$udp"
+    expect_text err "game 'void' has no 'create'"
+    expect_json out "all(.state == \"Ended\" and .frame == 90 and .checksum == \"$(last_checksum)\")"
+    expect_json out 'map(.desyncs) == [1, 0] and .[0].rethrown == 1
+        and (.[0].heard | contains("李雷;") and contains("hello;"))'
     stop_daemon
 }

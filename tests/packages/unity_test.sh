@@ -8,6 +8,7 @@ root=$(mktemp -d)
 trap 'rm -rf "$root"' EXIT
 tar -xf "$LOCKSTEP_PACKAGES"/com.lockstep.netcode-*.tgz -C "$root" || exit
 package=$root/package
+assembly=$(jq -r .name "$package"/Runtime/*.asmdef).dll
 mapfile -t runtime < <(find "$package/Runtime" -name '*.cs')
 
 # The SDK's own compiler, which is the one that Unity uses.
@@ -22,14 +23,14 @@ compile() {
 # build_program FOLDER SOURCE...: makes the script FOLDER/run.
 build_program() {
     mkdir "$1"
-    cp "$root/Lockstep.dll" "$package/Plugins/Linux/liblockstep.so" "$1"
+    cp "$root/$assembly" "$package/Plugins/Linux/liblockstep.so" "$1"
     # shellcheck disable=SC2016
     printf '%s\n' '#!/bin/sh' 'exec mono "$(dirname "$0")/program.exe" "$@"' >"$1/run"
     chmod +x "$1/run"
-    compile -reference:"$1/Lockstep.dll" -out:"$1/program.exe" "${@:2}"
+    compile -reference:"$1/$assembly" -out:"$1/program.exe" "${@:2}"
 }
 
-compile -unsafe -nullable -target:library -out:"$root/Lockstep.dll" "${runtime[@]}" || exit
+compile -unsafe -nullable -target:library -out:"$root/$assembly" "${runtime[@]}" || exit
 build_program "$root/tally" "${tally_sources[@]}" || exit
 tally=$root/tally/run
 library=$root/tally/liblockstep.so
@@ -54,6 +55,11 @@ test_every_asset_has_a_meta_file_with_a_guid_of_its_own() {
     [[ -d $(jq -r '.samples[0].path' package.json) ]]
 }
 
+# Unity refuses a plug-in that has an assembly's name, whatever the case.
+test_the_assembly_is_not_named_as_a_plug_in() {
+    diff /dev/null <(find "$package" -iname "$assembly")
+}
+
 test_a_platform_that_links_statically_imports_from_itself() {
     compile -unsafe -define:UNITY_IOS -target:library -out:static.dll "${runtime[@]}"
     expect_text static.dll __Internal
@@ -65,6 +71,8 @@ test_a_platform_that_links_statically_imports_from_itself() {
 test_a_program_of_the_first_binding_compiles_and_plays() {
     build_program old "$LOCKSTEP_SOURCE/tests/kit/Play.cs"
     expect_released_program old/run
+    # The file alone still suits the compiler that it was released for.
+    mcs -warnaserror -out:alone.exe "$package/Runtime/Lockstep.cs" "$LOCKSTEP_SOURCE/tests/kit/Play.cs"
 }
 
 run_tests "$@"

@@ -74,6 +74,9 @@ print_notices() {
         printf '\n## %s %s\n\n' "$library" "$(dpkg-parsechangelog -l "$1/$library/debian/changelog" -S Version)"
         sed 's/^./    &/' "$1/$library/LICENSE"
     done
+}
+
+print_mingw_notice() {
     printf '\n## The runtime of MinGW-w64, on Windows only\n\n'
     sed 's/^./    &/' /usr/share/doc/mingw-w64-common/copyright
 }

@@ -82,8 +82,11 @@ namespace Lockstep.Netcode
         /// <summary>Sends bytes that reach every step as a <see cref="FrameEventKind.Command"/>,
         /// once and in order. False, to try again later, if they are more than the status's
         /// <see cref="ClientStatus.CommandBytes"/>.</summary>
+        /// <exception cref="ArgumentException">The game takes no command of that size.</exception>
         public bool TrySend(ReadOnlySpan<byte> command)
         {
+            if (command.IsEmpty || command.Length > host.MaxCommandBytes)
+                throw new ArgumentException($"The command has {command.Length} bytes, but the game takes 1 to {host.MaxCommandBytes}.");
             fixed (byte* data = command)
                 return Library.ls_client_command(Handle, data, (nuint)command.Length) != 0;
         }

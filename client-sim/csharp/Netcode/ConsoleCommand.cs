@@ -31,8 +31,7 @@ namespace Lockstep.Netcode
     /// <summary>One use of a console command.</summary>
     public sealed class ConsoleCall
     {
-        /// <summary>Lockstep makes these, and so may a test of your game.</summary>
-        public ConsoleCall(int seat, params string[] arguments) => (Seat, Arguments) = (seat, arguments);
+        internal ConsoleCall(int seat, string[] arguments) => (Seat, Arguments) = (seat, arguments);
 
         /// <summary>The selected player.</summary>
         public int Seat { get; }

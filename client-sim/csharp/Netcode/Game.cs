@@ -70,8 +70,7 @@ namespace Lockstep.Netcode
     /// <summary>A bot's own memory: no part of the state.</summary>
     public readonly ref struct BotMemory
     {
-        /// <summary>Lockstep makes these, and so may a test of your game.</summary>
-        public BotMemory(ulong seed, Span<uint> words)
+        internal BotMemory(ulong seed, Span<uint> words)
         {
             Seed = seed;
             Words = words;

@@ -28,8 +28,8 @@ namespace Lockstep.Netcode
         /// <summary>The room's id.</summary>
         public string Room { get; }
 
-        /// <summary>Empty, or what is wrong, to show: the file is damaged, the game has diverged,
-        /// or a seek has failed.</summary>
+        /// <summary>Empty, or what is wrong, to show: the file is damaged, the game has failed or
+        /// diverged, or a seek has failed.</summary>
         public string Message { get; }
 
         /// <summary>The number of the last frame that was run; 0 at the start.</summary>

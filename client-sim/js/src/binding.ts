@@ -63,6 +63,8 @@ export class Binding<State, Content> {
   constructor(
     private readonly core: Core,
     private readonly game: Game<State, Content>,
+    /** Told of what `create` or `openContent` threw, of which the core keeps only the message. */
+    private readonly onRefusal?: (error: unknown) => void,
   ) {
     checkRequired(game);
     this.inputWords = checkWhole("the length of input", game.input?.length ?? 1, 1, 16);
@@ -128,7 +130,8 @@ export class Binding<State, Content> {
   #matchHooks(): Functions {
     const { core, game } = this;
     return {
-      create: (setup: Pointer, error: Pointer) => this.#orRefuse(error, () => this.#create(setup)),
+      create: (setup: Pointer, error: Pointer) => 
+        this.#orRefuse(error, this.onRefusal, () => this.#create(setup)),
       destroy: (match: Pointer) => {
         const { state, cueTexts, animations } = this.#find(match);
         this.#matches.delete(match);
@@ -158,7 +161,7 @@ export class Binding<State, Content> {
     const { core, game } = this;
     return {
       open_content: (bytes: Pointer, error: Pointer) =>
-        this.#orRefuse(error, () => {
+        this.#orRefuse(error, this.onRefusal, () => {
           const opened = game.openContent?.(core.struct(bytes).bytes().slice()) as Content;
           this.#contents.set(++this.#lastNumber, opened);
           return this.#lastNumber;
@@ -249,10 +252,11 @@ export class Binding<State, Content> {
   }
 
   /** An exception gives 0, and its message goes to the sink. */
-  #orRefuse(sink: Pointer, run: () => number): number {
+  #orRefuse(sink: Pointer, tell: ((error: unknown) => void) | undefined, run: () => number): number {
     try {
       return run();
     } catch (error) {
+      tell?.(error);
       this.core.write(sink, messageOf(error));
       return 0;
     }
@@ -330,7 +334,7 @@ export class Binding<State, Content> {
     const [count, words] = [call.u32(), core.struct(call.u32())];
     const args = Array.from({ length: count }, () => words.text());
     const [text, json, event] = [call.skip(8), call.skip(8), call.skip(8)];
-    return this.#orRefuse(text, () => {
+    return this.#orRefuse(text, undefined, () => {
       const answer = this.game.commands?.[index]?.run(state, args, seat) ?? {};
       core.write(json, answer.json ? JSON.stringify(answer.json) : "");
       core.write(event, answer.event ?? "");

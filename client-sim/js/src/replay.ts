@@ -25,7 +25,7 @@ export interface ReplayStatus {
   /** Of the last checked frame that was stepped to or sought: 16 hex digits. */
   readonly checksum: string;
   readonly room: string;
-  /** Empty, or what is wrong: the file is damaged, the game has diverged, or a seek has failed. */
+  /** Empty, or what is wrong: the file is damaged, or the game has failed or diverged. */
   readonly message: string;
 }
 

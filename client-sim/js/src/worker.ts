@@ -34,9 +34,15 @@ class SharedFile {
   }
 }
 
+/** The parent quotes a worker's last line, so that one says what went wrong. */
+function printStack(error: unknown): void {
+  const trace = inspect(error).replace(/^ +at .*wasm:\/\/.*\n?/gm, "");
+  writeSync(2, `${trace.trimEnd()}\n${String(error)}\n`);
+}
+
 async function start(platform: Platform, game: Game<unknown, unknown>): Promise<Core> {
   const core = new Core();
-  const binding = new Binding(core, game);
+  const binding = new Binding(core, game, printStack);
   const activity = new SharedFile(core);
   await core.start({
     game: activity.writtenBefore(binding.hooks()),
@@ -65,9 +71,7 @@ export async function serve(platform: Platform, game: Game<unknown, unknown>): P
   try {
     return (await start(platform, game)).exports.worker_main();
   } catch (error) {
-    // The parent quotes a worker's last line, so that one says what went wrong.
-    const trace = inspect(error).replace(/^ +at .*wasm:\/\/.*\n?/gm, "");
-    writeSync(2, `${trace.trimEnd()}\n${String(error)}\n`);
+    printStack(error);
     return 1;
   }
 }

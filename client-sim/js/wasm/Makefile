@@ -1,5 +1,5 @@
-# Builds the core as WebAssembly. ../setup.sh runs it from the top of the checkout, and gives it
-# SOURCES, where the libraries are unpacked, and OUT.
+# Builds the core as WebAssembly. tools/packaging/npm.sh runs it from the top of the checkout, and
+# gives it SOURCES, where the libraries are unpacked, and OUT.
 
 here := client-sim/js/wasm
 sodium := $(SOURCES)/libsodium/src/libsodium

@@ -21,8 +21,10 @@ static class Mistakes
         using (new Client<Tally>(global, new ClientOptions { Server = server }))
             Expect<ArgumentException>(() => _ = new Replay<Tally>(global, replay));
 
+        // A replay leaves the fatal frame out, and a game's own test can then make one.
         using var fatal = new Replay<Tally>(Tally.Game, replay);
-        Expect<InvalidOperationException>(() => fatal.Advance(1));
+        fatal.Advance(1);
+        Expect<InvalidOperationException>(() => fatal.Match.Step(new Frame(20, new uint[4], inputWords: 2)));
     }
 
     static Client<Tally> Join(ClientOptions options) => new(Tally.Game, options);
@@ -38,6 +40,7 @@ static class Mistakes
                 Thread.Sleep(1);
         }
         Expect<ArgumentException>(() => client.Update(new uint[3]));
+        Expect<ArgumentException>(() => client.TrySend(new byte[2001]));
         inFrame = () => throw new IOException("from a callback");
         Expect<IOException>(Play);
         inFrame = client.Dispose;

@@ -18,6 +18,7 @@ namespace Lockstep.Netcode.Interop
         {
             Game = game;
             InputWords = Math.Max(game.Input.Count, 1);
+            MaxCommandBytes = game.MaxCommandBytes != 0 ? game.MaxCommandBytes : Library.DefaultCommandBytes;
             NativeGame* native = arena.Allocate<NativeGame>(1);
             *native = Describe();
             if (isWorker)

@@ -28,6 +28,7 @@ namespace Lockstep.Netcode.Interop
 
         public IntPtr NativeGame { get; protected set; }
         public int InputWords { get; protected set; } = Library.MaxInputWords;
+        public int MaxCommandBytes { get; protected set; } = Library.MaxCommandBytes;
         public StringCache Strings { get; } = new StringCache();
         public Sink Refusal { get; } = new Sink();
         public FrameHandler? OnFrame { get; set; }
@@ -103,8 +104,9 @@ namespace Lockstep.Netcode.Interop
 
         void Report(Exception thrown)
         {
+            // The parent quotes a worker's last line, so that one says what went wrong.
             if (isWorker)
-                Console.Error.WriteLine(thrown);
+                Console.Error.WriteLine($"{thrown}\n{thrown.GetType()}: {thrown.Message}");
             else
                 waiting ??= thrown;
         }

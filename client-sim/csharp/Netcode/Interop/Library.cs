@@ -11,7 +11,7 @@ namespace Lockstep.Netcode.Interop
     /// <summary>The functions of liblockstep. A C bool is a byte here.</summary>
     static unsafe class Library
     {
-        public const int GameInterface = 2, MaxInputWords = 16;
+        public const int GameInterface = 2, MaxInputWords = 16, MaxCommandBytes = 16384, DefaultCommandBytes = 128;
 
 #if LOCKSTEP_STATIC
         const string Name = "__Internal";
@@ -20,7 +20,7 @@ namespace Lockstep.Netcode.Interop
 #endif
         const CallingConvention C = CallingConvention.Cdecl;
         const string Remedy =
-            "The Lockstep package has it for 64-bit Windows and Linux: add that package, and remove any other " +
+            "The package Lockstep.Netcode has it for 64-bit Windows and Linux: add that package, and remove any other " +
             "lockstep.dll or liblockstep.so. For another platform, build it from the same release as this code, " +
             "with Meson's option -Dclient_only=true.";
 

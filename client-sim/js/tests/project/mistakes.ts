@@ -55,8 +55,14 @@ const replay = await openReplay(tally, file, {
 });
 assert.throws(() => replay.advance(0.1), /cannot be called from a callback/);
 assert.equal(replay.status.frame, 6);
-assert.throws(() => replay.advance(1), /the step blew up/);
-assert.throws(() => replay.step(), /cannot go on/);
+const broken = await openReplay(altered({ step: () => assert.fail("a bug") }), file);
+assert.throws(() => broken.advance(1), /a bug/);
+assert.throws(() => broken.step(), /cannot go on/);
+
+// The frame that killed the referee is left out.
+assert.equal(replay.advance(1), false);
+assert.equal(replay.status.frame, 19);
+assert.match(replay.status.message, /failed on the server/);
 
 const global = altered({ usesGlobals: true });
 const first = await openReplay(global, file);

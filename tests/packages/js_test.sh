@@ -1,35 +1,21 @@
 #!/usr/bin/env bash
-# The npm package, in projects outside the checkout. ../test installs them in $LOCKSTEP_PROJECTS.
+# The npm package, in projects outside the checkout.
 # shellcheck source=tests/fleet/members.sh
 source "$LOCKSTEP_SOURCE/tests/fleet/members.sh"
+# shellcheck source=tests/packages/common.sh
+source "$LOCKSTEP_SOURCE/tests/packages/common.sh"
 
-js=$LOCKSTEP_SOURCE/client-sim/js
-project=$LOCKSTEP_PROJECTS/project
+root=$(mktemp -d)
+trap 'rm -rf "$root"' EXIT
+package=$(echo "$packages"/lockstep-netcode-*.tgz)
+project=$root/project example=$root/example
+install_project "$js/tests/project" "$project" "$package" || exit
+install_project "$js/example" "$example" "$package" || exit
 tally=$project/program.js
-native_coins=$LOCKSTEP_BIN/example/coins.so
-package=$(echo "$LOCKSTEP_PACKAGES"/lockstep-netcode-*.tgz)
-
-# serve [FLAG]...: sets `websocket` too.
-serve() {
-    start_daemon --websocket 127.0.0.1:0 "$@"
-    websocket=$(events listening | jq -r .websocket)
-}
 
 serve_tally() {
     [[ -f level ]] || printf cellar >level
     serve --game "$tally" --content level "${in_step[@]}" "$@"
-}
-
-# serve_pages FOLDER: sets `pages` to its URL.
-serve_pages() {
-    node "$js/serve.js" "$1" 0 >port &
-    eventually test -s port
-    pages=http://127.0.0.1:$(<port)/
-}
-
-last_checksum() {
-    await room_ended
-    events room_ended | jq -rs '.[-1].checksum'
 }
 
 read_result() {
@@ -53,33 +39,18 @@ expect_servers_end() {
         and .checksum == $(jq .checksum result) and .match == $(jq -c .result result))"
 }
 
-# block LANGUAGE N: the guide's Nth block of code in that language.
-block() {
-    awk -v fence="\`\`\`$1" -v wanted="$2" '/^```$/ { inside = 0 } inside { print }
-        $0 == fence { inside = ++seen == wanted }' "$LOCKSTEP_SOURCE/docs/typescript.md"
-}
-
-# follow N: runs its Nth block of commands, on a free port, with their output in ./printed.
-follow() {
-    # shellcheck disable=SC2016
-    eval "$(block sh "$1" | sed 's/^lockstepd \(.*\) --websocket 127.0.0.1:7777 &$/serve "${in_step[@]}" \1/
-        s/127.0.0.1:7777/$websocket/')" >printed
-}
-
 test_the_guide_leads_from_an_empty_folder_to_a_refereed_match() {
-    # shellcheck disable=SC2034
-    local packages=$LOCKSTEP_PACKAGES
     export npm_config_prefer_offline=true npm_config_audit=false
-    follow 1
-    block ts 1 >race.ts
-    block ts 2 >main.ts
+    follow typescript.md 1
+    block typescript.md ts 1 >race.ts
+    block typescript.md ts 2 >main.ts
     (($(cat ./*.ts | wc -l) < 60)) || fail "the guide's program has 60 lines or more"
-    follow 2
+    follow typescript.md 2
     [[ $(grep -c "with checksum $(last_checksum)" printed) == 2 ]] || fail "they printed: $(cat printed)"
     expect_json log 'any(.event == "desync" and (.fields[0].name | test("^runner\\[.\\]\\.metres$")))'
-    follow 3
+    follow typescript.md 3
     expect_text printed "checksum $(last_checksum)"
-    [[ -z $(block sh 4) ]] || fail "the guide has commands that were not followed"
+    [[ -z $(block typescript.md sh 4) ]] || fail "the guide has commands that were not followed"
     stop_daemon
 }
 
@@ -100,7 +71,7 @@ test_the_download_is_small_and_has_its_licences() {
 test_the_golden_replays_verify_in_webassembly() {
     cd "$LOCKSTEP_SOURCE/tests/golden" || return
     node --no-warnings --experimental-wasi-unstable-preview1 "$js/tests/verify.js" \
-        "$LOCKSTEP_SOURCE/build-js/verify.wasm" ./*.lsr | diff checksums.txt -
+        "$js_work/verify.wasm" ./*.lsr | diff checksums.txt -
 }
 
 test_a_game_is_given_all_that_a_backend_and_its_players_say() {
@@ -229,7 +200,8 @@ test_an_exception_fails_its_room_with_its_stack_in_the_log() {
     expect_json result '.[0] | .ending == "failed" and .fault.hook == "step" and .fault.frame == 20 and .result.frames == 19'
     events worker_output >output
     expect_text output "Error: the step blew up"
-    expect_text output "/tally.js:"
+    expect_text output "at Object.step "
+    expect_text output "at Object.create "
     expect_status 0 node "$project/mistakes.js" "data/replays/$room.lsr"
     stop_daemon
 }
@@ -285,8 +257,8 @@ test_a_frozen_tab_catches_up() {
 }
 
 test_two_tabs_play_the_example_and_its_referee_names_a_cheat() {
-    serve --game "$LOCKSTEP_PROJECTS/example/puck.js" --room-size 2 --late repeat --strikes 0
-    serve_pages "$LOCKSTEP_PROJECTS/example"
+    serve --game "$example/puck.js" --room-size 2 --late repeat --strikes 0
+    serve_pages "$example"
     expect_status 0 node "$js/tests/chromium.js" puck "$pages?server=$websocket"
     expect_json out '.[0].honest == "agrees"'
     await desync
@@ -296,7 +268,7 @@ test_two_tabs_play_the_example_and_its_referee_names_a_cheat() {
 
 test_the_examples_computer_plays_a_match_to_its_end() {
     printf '%s\n' 'use 0' leave 'use 1' leave 'step 20000' dump >script
-    expect_status 0 lockstep sandbox --json --game "$LOCKSTEP_PROJECTS/example/puck.js" --players 2 script
+    expect_status 0 lockstep sandbox --json --game "$example/puck.js" --players 2 script
     expect_json out '[.[-1].state.skater[].score] | max == 5 and min > 0'
 }
 

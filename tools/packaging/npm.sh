@@ -1,8 +1,7 @@
 # shellcheck shell=bash
-# Shared by the scripts beside it: builds the npm package's parts, in build-js/.
+# Builds the npm package, in build-js/, and projects that use it.
 
-# shellcheck source=tools/setup.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../../tools/setup.sh"
+# shellcheck source=tools/sources.sh
 source tools/sources.sh
 
 js=$PWD/client-sim/js
@@ -11,16 +10,8 @@ js_sources=$PWD/build-packages/sources
 js_libraries=(libfixmath libsodium libzstd xxhash)
 PATH=$js/node_modules/.bin:$PATH
 
-# need_modules: the compiler, the linters and the tests' packages, as the lock file has them.
-need_modules() {
-    need wasm
-    [[ $js/node_modules/.package-lock.json -nt $js/package-lock.json ]] ||
-        npm ci --prefix "$js" --no-audit --no-fund --loglevel error >&2
-}
-
 # build_wasm NAME.wasm
 build_wasm() {
-    need wasm
     fetch_sources "$js_sources" "${js_libraries[@]}"
     make --silent -j "$(nproc)" -f "$js/wasm/Makefile" SOURCES="$js_sources" OUT="$js_work" "$js_work/$1"
 }
@@ -36,10 +27,12 @@ print_js_notices() {
     sed 's/^./    &/' /usr/share/doc/wasi-libc/copyright
 }
 
-# build_package OUTDIR
-build_package() {
+# build_npm_package OUTDIR
+build_npm_package() {
     local stage=$js_work/package
-    need_modules
+    need wasm
+    [[ $js/node_modules/.package-lock.json -nt $js/package-lock.json ]] ||
+        npm ci --prefix "$js" --no-audit --no-fund --loglevel error >&2
     build_wasm lockstep.wasm
     rm -rf "$stage"
     tsc --project "$js/src" --outDir "$stage/dist"
@@ -55,9 +48,8 @@ build_package() {
 
 # install_project SOURCE FOLDER PACKAGE.tgz: a copy of the project, compiled against that package.
 install_project() {
-    rm -rf "$2"
-    cp -r "$1" "$2"
-    npm install --prefix "$2" "$3" --prefer-offline --no-audit --no-fund --loglevel error >/dev/null
-    tsc --project "$2" --typeRoots "$js/node_modules/@types"
-    grep -l '^#!' "$2"/*.js | xargs chmod +x
+    cp -r "$1" "$2" &&
+        npm install --prefix "$2" "$3" --prefer-offline --no-audit --no-fund --loglevel error >/dev/null &&
+        tsc --project "$2" --typeRoots "$js/node_modules/@types" &&
+        grep -l '^#!' "$2"/*.js | xargs chmod +x
 }
