@@ -255,7 +255,7 @@ function paint(color: string, width: number, glow: number, trace: () => void): v
   pen.beginPath();
   trace();
   pen.strokeStyle = pen.fillStyle = pen.shadowColor = color;
-  pen.shadowBlur = glow * pen.getTransform().a;
+  pen.shadowBlur = glow * Math.hypot(pen.getTransform().a, pen.getTransform().b);
   pen.lineCap = pen.lineJoin = "round";
   pen.lineWidth = width;
   if (width > 0) pen.stroke();
@@ -321,17 +321,24 @@ function follow(shown: typeof shownPuck, to: Body, color: string, radius: number
   return [shown.x, shown.y];
 }
 
+/** On a phone, or in half a screen, the rink stands on its left end. */
+const isUpright = () => canvas.height > canvas.width;
+
 /** Glows are slow to draw, so the rink is drawn once for each size. */
 const backdrop = document.createElement("canvas");
 
 function clear(dt: number): void {
   const width = Math.ceil(canvas.clientWidth * devicePixelRatio) || 1;
   const height = Math.ceil(canvas.clientHeight * devicePixelRatio) || 1;
-  const scale = Math.min(width / 1150, height / 600);
+  const scale = Math.min(Math.max(width, height) / 1150, Math.min(width, height) / 600);
+  const aim = (x: number, y: number) => {
+    pen.setTransform(scale, 0, 0, scale, width / 2 + x, height / 2 + y);
+    if (isUpright()) pen.rotate(-Math.PI / 2);
+  };
   if (backdrop.width !== width || backdrop.height !== height) {
     canvas.width = backdrop.width = width;
     canvas.height = backdrop.height = height;
-    pen.setTransform(scale, 0, 0, scale, width / 2, height / 2);
+    aim(0, 0);
     drawRink();
     backdrop.getContext("2d")?.drawImage(canvas, 0, 0);
   }
@@ -339,7 +346,7 @@ function clear(dt: number): void {
   const [x, y] = [0, 0].map(() => Math.round((Math.random() - 0.5) * shake * scale));
   pen.reset();
   pen.drawImage(backdrop, x, y);
-  pen.setTransform(scale, 0, 0, scale, width / 2 + x, height / 2 + y);
+  aim(x, y);
 }
 
 function draw(rink: Rink, mySeat: number, dt: number): void {
@@ -368,7 +375,7 @@ function draw(rink: Rink, mySeat: number, dt: number): void {
 }
 
 function noticeOf({ state, seat, message }: ClientStatus, { clock, skater }: Rink): string[] {
-  const again = "Press Enter to play again";
+  const again = "Press Enter, or tap, to play again";
   if (state === "failed") return ["Disconnected", `${message}. ${again}`];
   if (state === "ended") {
     return [skater[seat].score > skater[1 - seat].score ? "You win!" : "You lose", again];
@@ -393,6 +400,7 @@ function report(status: ClientStatus, rink: Rink): void {
     rollbacks: `${status.rollbacks}`,
     referee: status.desyncs ? `caught you ${status.desyncs}×, and undid it` : "agrees",
   };
+  element("referee").classList.toggle("caught", status.desyncs > 0);
   for (const [id, text] of Object.entries(texts)) {
     if (element(id).textContent !== text) element(id).textContent = text;
   }
@@ -425,11 +433,18 @@ const KEYS: Partial<Record<string, number>> = {
   KeyA: LEFT, KeyD: RIGHT, KeyW: UP, KeyS: DOWN, Space: DASH,
   ArrowLeft: LEFT, ArrowRight: RIGHT, ArrowUp: UP, ArrowDown: DOWN,
 };
+const UPRIGHT: Partial<Record<number, number>> = {
+  [UP]: RIGHT, [DOWN]: LEFT, [LEFT]: UP, [RIGHT]: DOWN,
+}; // prettier-ignore
 const held = new Set<string>();
 let pointer: DOMPoint | undefined;
 let tapped = 0;
 
 const isOver = () => client.status.state === "ended" || client.status.state === "failed";
+
+function cheat(): void {
+  if (client.match && !isOver()) puck.cheat?.(client.match, client.status.seat);
+}
 
 onkeydown = (event) => {
   audio ??= new AudioContext();
@@ -437,10 +452,9 @@ onkeydown = (event) => {
   if (KEYS[event.code]) event.preventDefault();
   if (event.code === "Space") tapped = DASH;
   if (event.code === "Enter" && isOver()) location.reload();
-  if (event.code === "KeyC" && !event.repeat && client.match) {
-    puck.cheat?.(client.match, client.status.seat);
-  }
+  if (event.code === "KeyC" && !event.repeat) cheat();
 };
+element("cheat").onpointerdown = cheat;
 onkeyup = (event) => held.delete(event.code);
 onblur = () => {
   held.clear();
@@ -461,7 +475,10 @@ canvas.onpointerdown = (event) => {
 function readInput(): number {
   const me = client.predictedMatch?.skater.at(client.status.seat);
   let input = pointer && me ? toward(pointer.x * PX - me.x, pointer.y * PX - me.y) : 0;
-  for (const code of held) input |= KEYS[code] ?? 0;
+  for (const code of held) {
+    const key = KEYS[code] ?? 0;
+    input |= (isUpright() && UPRIGHT[key]) || key;
+  }
   [input, tapped] = [input | tapped, 0];
   return input;
 }
