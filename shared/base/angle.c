@@ -1,6 +1,6 @@
 #include "base/angle.h"
 
-#include <stdlib.h>
+#include "base/memory.h"
 
 enum {
     RIGHT_ANGLE = LS_DEGREES(90),
@@ -51,29 +51,36 @@ static inline int32_t interpolate(const int32_t *table, uint32_t at, uint32_t st
     return below[0] + (int32_t)((rise * (at % step) + step / 2) / step);
 }
 
+/* Directions are as good as random, so a branch on one is guessed wrong half of the time. Neither
+ * function has any. */
 ls_sines ls_sin_cos(ls_angle angle)
 {
-    uint32_t wrapped = (uint32_t)ls_angle_wrap(angle), rest = wrapped % RIGHT_ANGLE;
-    ls_fixed rising = interpolate(sines, rest, SINE_STEP);
-    ls_fixed falling = interpolate(sines, RIGHT_ANGLE - rest, SINE_STEP);
-    ls_sines half =
-        wrapped / RIGHT_ANGLE % 2 ? (ls_sines){falling, -rising} : (ls_sines){rising, falling};
-    return wrapped < LS_HALF_TURN ? half : (ls_sines){-half.sin, -half.cos};
-}
-
-static ls_angle octant(int64_t shorter, int64_t longer)
-{
-    int64_t tangent = shorter * TANGENT_STEPS * TANGENT_STEP / longer;
-    return interpolate(arctangents, (uint32_t)tangent, TANGENT_STEP);
+    static const ls_fixed signs[] = {1, 1, -1, -1, 1}; /* of the sine, by quadrant */
+    uint32_t wrapped = (uint32_t)ls_angle_wrap(angle);
+    uint32_t quadrant = wrapped / RIGHT_ANGLE, rest = wrapped % RIGHT_ANGLE;
+    const uint32_t from_axis[] = {rest, RIGHT_ANGLE - rest};
+    return (ls_sines){signs[quadrant] * interpolate(sines, from_axis[quadrant % 2], SINE_STEP),
+                      signs[quadrant + 1] *
+                          interpolate(sines, from_axis[1 - quadrant % 2], SINE_STEP)};
 }
 
 ls_angle ls_atan2(ls_fixed y, ls_fixed x)
 {
+    /* An octant's angles lie to one side of an axis. By bits: is steep, is to the left, is below.
+     */
+    static const struct {
+        ls_angle axis, side;
+    } octants[] = {
+        {LS_DEGREES(0), 1},    {LS_DEGREES(90), -1}, {LS_DEGREES(180), -1}, {LS_DEGREES(90), 1},
+        {LS_DEGREES(360), -1}, {LS_DEGREES(270), 1}, {LS_DEGREES(180), 1},  {LS_DEGREES(270), -1},
+    };
     if (x == 0 && y == 0)
         return 0;
     int64_t across = llabs(x), up = llabs(y);
-    ls_angle angle = up <= across ? octant(up, across) : RIGHT_ANGLE - octant(across, up);
-    if (x < 0)
-        angle = LS_HALF_TURN - angle;
-    return y < 0 && angle > 0 ? LS_FULL_TURN - angle : angle;
+    int64_t tangent = LS_MIN(up, across) * TANGENT_STEPS * TANGENT_STEP / LS_MAX(up, across);
+    int octant = (up > across) | (x < 0) << 1 | (y < 0) << 2;
+    ls_angle angle =
+        octants[octant].axis +
+        octants[octant].side * interpolate(arctangents, (uint32_t)tangent, TANGENT_STEP);
+    return angle == LS_FULL_TURN ? 0 : angle;
 }

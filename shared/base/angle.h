@@ -13,6 +13,8 @@ typedef int32_t ls_angle;
 /* From 0 up to, but not including, a full turn. */
 static inline ls_angle ls_angle_wrap(int32_t angle)
 {
+    if (angle >= 0 && angle < LS_FULL_TURN)
+        return angle;
     int32_t rest = angle % LS_FULL_TURN;
     return rest < 0 ? rest + LS_FULL_TURN : rest;
 }

@@ -1,7 +1,5 @@
 #include "base/geometry.h"
 
-#include "base/memory.h"
-
 /* What rounding may add to the bearing of a point that is meant to lie on an arc's edge. */
 #define ARC_SLACK LS_MILLI(10)
 
@@ -9,18 +7,6 @@ ls_fixed ls_distance(ls_vec a, ls_vec b)
 {
     uint32_t root = ls_root((uint64_t)ls_distance_squared(a, b));
     return root > INT32_MAX ? INT32_MAX : (ls_fixed)root;
-}
-
-ls_vec ls_polar(ls_angle direction, ls_fixed length)
-{
-    ls_sines unit = ls_sin_cos(direction);
-    return ls_vec_scale((ls_vec){unit.cos, unit.sin}, length, LS_ONE);
-}
-
-ls_vec ls_ahead(ls_vec from, ls_angle direction, ls_fixed length)
-{
-    ls_vec to = ls_vec_add(from, ls_polar(direction, length));
-    return (ls_vec){LS_CLAMP(to.x, -LS_EXTENT, LS_EXTENT), LS_CLAMP(to.y, -LS_EXTENT, LS_EXTENT)};
 }
 
 bool ls_in_arc(ls_vec apex, ls_angle facing, ls_angle arc, ls_vec point)

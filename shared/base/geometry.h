@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/angle.h"
+#include "base/memory.h"
 
 /* How far a world reaches from the origin, each way. */
 #define LS_EXTENT_METRES 8000
@@ -59,10 +60,18 @@ static inline ls_angle ls_bearing(ls_vec from, ls_vec to)
     return ls_atan2(to.y - from.y, to.x - from.x);
 }
 
-ls_vec ls_polar(ls_angle direction, ls_fixed length);
+static inline ls_vec ls_polar(ls_angle direction, ls_fixed length)
+{
+    ls_sines unit = ls_sin_cos(direction);
+    return ls_vec_scale((ls_vec){unit.cos, unit.sin}, length, LS_ONE);
+}
 
 /* The point `length` from `from` in that direction, held within LS_EXTENT. */
-ls_vec ls_ahead(ls_vec from, ls_angle direction, ls_fixed length);
+static inline ls_vec ls_ahead(ls_vec from, ls_angle direction, ls_fixed length)
+{
+    ls_vec to = ls_vec_add(from, ls_polar(direction, length));
+    return (ls_vec){LS_CLAMP(to.x, -LS_EXTENT, LS_EXTENT), LS_CLAMP(to.y, -LS_EXTENT, LS_EXTENT)};
+}
 
 /* True if `point` is within half of `arc` either side of `facing`, as seen from `apex`. The edges
  * and the apex itself count as inside. */

@@ -34,7 +34,7 @@ typedef struct ls_hit {
 typedef struct target {
     ls_vec at;
     ls_fixed radius;
-    int32_t slot;
+    uint16_t slot, faction; /* the second as a bit of a faction's `hurts` */
 } target;
 
 /* Room to work in, for one frame. */
@@ -196,7 +196,9 @@ static void list_targets(const ls_sim *sim)
         const ls_entity *entity = LS_ENTITY_OF(sim, creature, creature);
         const ls_template_def *body = ls_template_of(sim, entity);
         if ((body->max_health || body->push) && !entity->asleep && creature->action != LS_DEAD)
-            *next++ = (target){entity->at, body->radius, LS_SLOT_OF(sim, creature, creature)};
+            *next++ =
+                (target){entity->at, body->radius, (uint16_t)LS_SLOT_OF(sim, creature, creature),
+                         (uint16_t)(body->faction % 32)};
     }
     sim->combat->target_count = (int32_t)(next - sim->combat->targets);
 }
@@ -233,10 +235,12 @@ static bool find_victims(ls_sim *sim, const strike *attack, bool nearest_only)
     const int32_t first = combat->hit_count;
     const ls_vec from = attack->from;
     const ls_fixed reach = attack->move->range + attack->move->width + LS_MILLI(1);
+    const uint32_t victims =
+        attack->faction ? sim->pack->faction[attack->faction].hurts | 1 : UINT32_MAX;
     int64_t nearest = INT64_MAX;
     for (const target *it = combat->targets, *end = it + combat->target_count; it < end; it++) {
-        ls_fixed limit = reach + 2 * it->radius;
-        if (abs(it->at.x - from.x) > limit || abs(it->at.y - from.y) > limit)
+        ls_fixed across = abs(it->at.x - from.x), up = abs(it->at.y - from.y);
+        if (!(victims >> it->faction & 1) | (LS_MAX(across, up) > reach + 2 * it->radius))
             continue;
         int64_t distance = ls_distance_squared(from, it->at);
         hit_result result =

@@ -56,7 +56,7 @@ extern const ls_storage ls_state_storage[LS_STATE_TABLE_COUNT];
 #define LS_EACH(sim, table, row)                                                           \
     for (ls_##table * (row) = ls_row_from(sim, LS_STATE_##table, 0, sizeof *(row)); (row); \
          (row) =                                                                           \
-             ls_row_from(sim, LS_STATE_##table, LS_SLOT_OF(sim, table, row) + 1, sizeof *(row)))
+             ls_row_after(sim, LS_STATE_##table, row, LS_SLOT_OF(sim, table, row), sizeof *(row)))
 
 /* The row in any slot number, or NULL if it is not live. */
 #define LS_ROW(sim, table, slot) \
@@ -108,6 +108,15 @@ static inline void *ls_row_from(const ls_sim *sim, ls_state_table table, int32_t
             return (char *)sim->rows[table] + (at + (uint32_t)__builtin_ctzll(rest)) * row_size;
     }
     return NULL;
+}
+
+/* Mostly that is the very next. A CPU that guesses so need not wait for the search's arithmetic. */
+static inline void *ls_row_after(const ls_sim *sim, ls_state_table table, void *row, int32_t slot,
+                                 size_t row_size)
+{
+    if (__builtin_expect(ls_slot_is_live(&sim->slots[table], slot + 1), true))
+        return (char *)row + row_size;
+    return ls_row_from(sim, table, slot + 1, row_size);
 }
 
 /* Takes the lowest free slot from `first` on. */
