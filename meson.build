@@ -23,6 +23,9 @@ add_project_arguments(
   '-DLS_VERSION="@0@"'.format(meson.project_version()),
   language: 'c',
 )
+if get_option('b_sanitize') != 'none'
+  add_project_arguments('-DLS_SANITIZED', language: 'c')
+endif
 
 enet = dependency('libenet')
 sodium = dependency('libsodium', version: '>=1.0.14')

@@ -21,3 +21,8 @@ __attribute__((returns_nonnull)) char *ls_strdup(const char *text);
 /* Gives `items` with room for at least `count`, doubling `*capacity` as needed. */
 __attribute__((returns_nonnull)) void *ls_grow(void *items, size_t *capacity, size_t count,
                                                size_t item_size);
+
+/* Zeroed bytes of which most may never be written, as in a table with room for the worst case.
+ * Only the pages that are take up memory. Release them with the same size. */
+__attribute__((returns_nonnull)) void *ls_alloc_sparse(size_t size);
+void ls_free_sparse(void *bytes, size_t size);

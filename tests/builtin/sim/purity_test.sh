@@ -13,7 +13,7 @@ trap 'rm -r "$objects"' EXIT
 step_may_call='fix16_s(mul|div)|XXH3_.*|mem(cmp|cpy|move|set)|bcmp|strlen|l*abs'
 step_may_call+='|__(assert_fail|stack_chk_.*|popcount.*|u?(div|mod|divmod)di.)'
 # Setting up, saving, commands and views may also allocate, and work with text.
-game_may_call="$step_may_call|calloc|realloc|free|qsort|v?snprintf|str(chr|cmp|c?spn|str)"
+game_may_call="$step_may_call|calloc|realloc|free|m(un)?map|qsort|v?snprintf|str(chr|cmp|c?spn|str)"
 game_may_call+='|(__isoc23_)?strtol|abort|fwrite|stderr' # the last three when memory runs out
 
 # compile FILE OBJECT. With no floating-point registers, a float either does not compile, or turns

@@ -93,6 +93,12 @@ void ls_table_clear(ls_sim *sim, ls_state_table table)
     slots->count = slots->end = 0;
 }
 
+/* A spare row makes slot 0 safe to touch even in a table with no capacity. */
+static size_t table_size(const ls_sim *sim, ls_state_table table)
+{
+    return (size_t)LS_MAX(sim->slots[table].capacity, 1) * row_size(table);
+}
+
 void ls_state_open(ls_sim *sim)
 {
     EACH_TABLE(table) {
@@ -101,8 +107,7 @@ void ls_state_open(ls_sim *sim)
             slots->capacity = 1;
         else if (ls_state_storage[table] == LS_STORE_PART)
             slots->capacity = LS_CAPACITY(sim, entity);
-        /* A spare row makes slot 0 safe to touch even in a table with no capacity. */
-        sim->rows[table] = ls_alloc((size_t)LS_MAX(slots->capacity, 1), row_size(table));
+        sim->rows[table] = ls_alloc_sparse(table_size(sim, table));
         slots->live = ls_alloc((size_t)slots->capacity / 64 + 1, sizeof *slots->live);
         for (int32_t slot = 0; is_dense(table) && slot < slots->capacity; slot++)
             ls_row_put(sim, table, slot);
@@ -112,7 +117,7 @@ void ls_state_open(ls_sim *sim)
 void ls_state_close(ls_sim *sim)
 {
     EACH_TABLE(table) {
-        free(sim->rows[table]);
+        ls_free_sparse(sim->rows[table], table_size(sim, table));
         free(sim->slots[table].live);
     }
 }
