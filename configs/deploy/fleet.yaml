@@ -39,7 +39,7 @@ spec:
             fsGroup: 10001
           containers:
             - name: lockstep
-              image: registry.example.com/lockstep:0.1.0
+              image: registry.example.com/lockstep:0.2.0
               env:
                 - name: LOCKSTEP_MAX_PLAYERS
                   value: "1100"
