@@ -65,21 +65,31 @@ static bool run_words(ls_remote_console *remote, const ls_words *words)
     return done;
 }
 
+/* False at the end of the line. */
+static bool read_in_line(uint8_t *byte)
+{
+    int read = getchar();
+    *byte = (uint8_t)read;
+    return read != EOF && read != '\n';
+}
+
 /* Stops at the first failure: after a failed `use`, the rest would act on the wrong room. */
 static bool run_script(ls_remote_console *remote)
 {
     /* Whatever follows this much is a comment, or else the line is refused as too long. */
-    uint8_t storage[2 * LS_MAX_LINE_BYTES];
+    uint8_t storage[2 * LS_MAX_LINE_BYTES], byte;
     for (unsigned number = 1; !feof(stdin) && !ferror(stdin); number++) {
         ls_buffer line = ls_buffer_over(storage, sizeof storage);
-        for (int byte; (byte = getchar()) != EOF && byte != '\n';)
-            ls_write_u8(&line, (uint8_t)byte);
+        while (!line.overflowed && read_in_line(&byte))
+            ls_write_u8(&line, byte);
         if (number == 1 && line.size >= 3 && memcmp(storage, "\xef\xbb\xbf", 3) == 0)
             ls_buffer_consume(&line, 3);
         if (!ls_remote_run(remote, ls_buffer_bytes(&line))) {
             ls_complain("stdin:%u: stopped at this line", number);
             return false;
         }
+        while (line.overflowed && read_in_line(&byte))
+            continue;
     }
     return true;
 }
