@@ -21,10 +21,6 @@ sql() {
     psql --no-psqlrc --quiet --tuples-only --no-align --set ON_ERROR_STOP=1 "$database_url" <<<"$1"
 }
 
-metric() {
-    ask "$1" /metrics | awk -v name="$2" '$1 == name { print $2 }'
-}
-
 # count_events EVENT: in all the logs.
 count_events() {
     cat ./*.log | grep -c "\"event\":\"$1\"" || true
@@ -162,27 +158,6 @@ bench_outage() {
     end_play 100 a
 }
 
-# cpu_ns PID...: of all their threads.
-cpu_ns() {
-    local id
-    for id; do cat /proc/"$id"/task/*/schedstat 2>/dev/null || true; done | awk '{ sum += $1 } END { printf "%.0f\n", sum }'
-}
-
-# daemon_counts NAME: its CPU time, that of its loop alone, and the inputs that it has run.
-daemon_counts() {
-    echo "$(cpu_ns "${pid[$1]}") $(cut -d' ' -f1 "/proc/${pid[$1]}/schedstat") $(metric "$1" lockstep_inputs_total)"
-}
-
-# frame_ns NAME: for a player's frame over the next 30 s, on all threads and off the loop.
-frame_ns() {
-    local first last
-    read -ra first < <(daemon_counts "$1")
-    sleep 30
-    read -ra last < <(daemon_counts "$1")
-    local all=$((last[0] - first[0])) loop=$((last[1] - first[1])) inputs=$((last[2] - first[2]))
-    echo $((all / inputs)) $(((all - loop) / inputs))
-}
-
 # The two run side by side, so that whatever else the machine does falls on both alike.
 bench_cost() {
     start_member lone "${flags[@]}"
@@ -191,8 +166,8 @@ bench_cost() {
     start_play lone $((players / 2))
     start_play a $((players / 2))
     local lone member
-    frame_ns lone >lone.ns &
-    read -ra member < <(frame_ns a)
+    frame_ns lone 30 >lone.ns &
+    read -ra member < <(frame_ns a 30)
     await test -s lone.ns
     read -ra lone <lone.ns
     figure "a player's frame, on a lone daemon" "${lone[0]} ns, ${lone[1]} of them off the loop"

@@ -98,3 +98,28 @@ holder_of() {
     done
     return 1
 }
+
+metric() {
+    ask "$1" /metrics | awk -v name="$2" '$1 == name { print $2 }'
+}
+
+# cpu_ns PID...: of all their threads.
+cpu_ns() {
+    local id
+    for id; do cat /proc/"$id"/task/*/schedstat 2>/dev/null || true; done | awk '{ sum += $1 } END { printf "%.0f\n", sum }'
+}
+
+# daemon_counts NAME: its CPU time, that of its loop alone, and the inputs that it has run.
+daemon_counts() {
+    echo "$(cpu_ns "${pid[$1]}") $(cut -d' ' -f1 "/proc/${pid[$1]}/schedstat") $(metric "$1" lockstep_inputs_total)"
+}
+
+# frame_ns NAME SECONDS: for a player's frame over that time, on all threads and off the loop.
+frame_ns() {
+    local first last
+    read -ra first < <(daemon_counts "$1")
+    sleep "$2"
+    read -ra last < <(daemon_counts "$1")
+    local all=$((last[0] - first[0])) loop=$((last[1] - first[1])) inputs=$((last[2] - first[2]))
+    echo $((all / inputs)) $(((all - loop) / inputs))
+}

@@ -16,7 +16,7 @@ usage() {
 # rested_usage NAME: once it has closed what it closes in the background.
 rested_usage() {
     sleep 3
-    ls -l "/proc/${pid[$1]}/fd" >>descriptors.txt
+    ls -l "/proc/${pid[$1]}/fd" >>descriptors.txt # to be read if it fails
     usage "$1"
 }
 
