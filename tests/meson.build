@@ -48,6 +48,7 @@ subdir('kit')
 subdir('web')
 subdir('system')
 subdir('fuzz')
+subdir('limits')
 
 test_env = environment(
   {
@@ -63,6 +64,22 @@ endforeach
 foreach row : scenarios
   scripts += [[row[0], row[1], [files('support/scenarios.sh'), row[2]]]]
 endforeach
+# These mostly wait for real matches, so they start first and wait beside all the others.
+patient = ['worker/rooms', 'kit/installed', 'bot/bench', 'system/store', 'system/backend']
+# The first two read only the source. The third links with the library, which if sanitized cannot be
+# loaded by Mono, nor linked without the sanitizers' own flags.
+unsanitized = ['builtin/layout', 'sim/purity', 'kit/installed']
 foreach row : scripts
-  test(row[1], find_program('bash'), args: row[2], suite: row[0], env: test_env, timeout: 600)
+  name = row[0] / row[1]
+  if get_option('b_sanitize') == 'none' or name not in unsanitized
+    test(
+      row[1],
+      find_program('bash'),
+      args: row[2],
+      suite: row[0],
+      env: test_env,
+      timeout: 600,
+      priority: name in patient ? 1 : 0,
+    )
+  endif
 endforeach

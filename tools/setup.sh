@@ -87,3 +87,8 @@ build() {
     configure "$@"
     ninja -C "$1" --quiet | sed -u '/^ninja: no work to do/d' >&2
 }
+
+# Lines are all that a sanitizer's report needs, and the rest of the debug information is slow to make.
+build_sanitized() {
+    build build-sanitized -Dtests=enabled -Db_sanitize=address,undefined -Doptimization=1 -Ddebug=false -Dc_args=-g1
+}
