@@ -136,5 +136,6 @@ browserTest('every page works with the keyboard alone', async (user, server) => 
   await hasFocus('[name=x]');
   await user.keys('12{Enter}');
   await hasFocus('canvas');
-  assert.deepEqual(JSON.parse(server.read('mine/notes.json')).valley[0].at, [12, 6]);
+  const [shipped, moved] = JSON.parse(server.read('mine/notes.json')).valley;
+  assert.deepEqual([shipped.hides, moved.at], [true, [12, 6]]);
 });

@@ -49,7 +49,8 @@ browserTest('a match is found by player, world, ending and time', async (user, s
 });
 
 browserTest('a winner who has left is named, with their score', async (user, server) => {
-  await server.start();
+  server.write('mine/settings.json', { rules: 2 }); // in which `damage` scores
+  await server.start('--content', 'builtin', '--content', 'mine');
   const { room } = await server.play(['ann', 'bob']);
   await server.command(room, 'spawn wolf', 1);
   await server.command(room, 'damage 1000001000 1000', 1);
