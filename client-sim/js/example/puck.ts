@@ -89,6 +89,10 @@ function toward(x: number, y: number): number {
 /** Plays an empty seat, and the bots: get behind the puck, and then go through it. */
 function think({ puck, skater }: Rink, seat: number): number {
   const [me, side] = [skater[seat], sideOf(seat)];
+  const rivalsGap = length(puck.x - skater[1 - seat].x, puck.y - skater[1 - seat].y);
+  const onBoards = Math.abs(puck.y) > HALF_HEIGHT - 3 * PUCK_RADIUS;
+  // Two who both pushed there would pin the puck for ever, so the attacker backs off.
+  if (onBoards && side * puck.x < 0 && rivalsGap < 2 * SKATER_RADIUS) return toward(-me.x, -me.y);
   const [goalX, goalY] = [-side * HALF_WIDTH - puck.x, -puck.y];
   const [x, y] = [puck.x + 6 * puck.vx - me.x, puck.y + 6 * puck.vy - me.y];
   const ahead = divide(x * goalX + y * goalY, length(goalX, goalY));

@@ -130,7 +130,7 @@ export class Binding<State, Content> {
   #matchHooks(): Functions {
     const { core, game } = this;
     return {
-      create: (setup: Pointer, error: Pointer) => 
+      create: (setup: Pointer, error: Pointer) =>
         this.#orRefuse(error, this.onRefusal, () => this.#create(setup)),
       destroy: (match: Pointer) => {
         const { state, cueTexts, animations } = this.#find(match);
@@ -252,7 +252,11 @@ export class Binding<State, Content> {
   }
 
   /** An exception gives 0, and its message goes to the sink. */
-  #orRefuse(sink: Pointer, tell: ((error: unknown) => void) | undefined, run: () => number): number {
+  #orRefuse(
+    sink: Pointer,
+    tell: ((error: unknown) => void) | undefined,
+    run: () => number,
+  ): number {
     try {
       return run();
     } catch (error) {
