@@ -15,13 +15,13 @@ typedef struct ls_queued_report {
     struct ls_queued_report *next;
 } queued_report;
 
-static void remove_report(queued_report *queued)
+static void remove_report(ls_report_queue *queue, queued_report *queued)
 {
-    queued_report **link = &queued->queue->first;
+    queued_report **link = &queue->first;
     while (*link != queued)
         link = &(*link)->next;
     *link = queued->next;
-    queued->queue->count--;
+    queue->count--;
     ls_buffer_free(&queued->report);
     free(queued);
 }
@@ -37,7 +37,7 @@ static void on_stored(void *context, const ls_row *row)
     queued_report *queued = context;
     queued->sent = false;
     if (!row->error)
-        remove_report(queued);
+        remove_report(queued->queue, queued);
 }
 
 void ls_report_queue_send(ls_report_queue *queue)
@@ -78,5 +78,5 @@ bool ls_report_queue_has(const ls_report_queue *queue, const char *room)
 void ls_report_queue_free(ls_report_queue *queue)
 {
     while (queue->first)
-        remove_report(queue->first);
+        remove_report(queue, queue->first);
 }

@@ -1,7 +1,7 @@
 /* The whole system again, as a fleet: members die, freeze and drain, the database goes away, and
  * any two parties are cut off from each other. testbed/fleet.h says what holds throughout.
  *
- * LOCKSTEP_SEED and LOCKSTEP_SEEDS are as in system/chaos_test.c. */
+ * LOCKSTEP_SEED and LOCKSTEP_SEEDS are as in support/test.h. */
 #include <stdlib.h>
 
 #include "game/interface.h"
@@ -16,12 +16,6 @@ typedef struct story {
     bool ends_in_storm;
     uint32_t said[BED_MAX_CLIENTS]; /* how many commands each has had accepted */
 } story;
-
-static int number_from(const char *variable, int otherwise)
-{
-    const char *text = getenv(variable);
-    return text ? (int)strtol(text, NULL, 10) : otherwise;
-}
 
 static uint32_t below(story *s, uint32_t bound)
 {
@@ -234,9 +228,9 @@ static uint64_t run(uint64_t seed)
     return digest;
 }
 
-TEST_EACH(a_fleet_outlives_a_storm, getenv("LOCKSTEP_SEED") ? 1 : number_from("LOCKSTEP_SEEDS", 40))
+TEST_EACH(a_fleet_outlives_a_storm, ls_test_seeds(40))
 {
-    run(number_from("LOCKSTEP_SEED", _i));
+    run(ls_test_seed(_i));
 }
 
 TEST(a_seed_repeats_its_run_exactly)

@@ -141,6 +141,8 @@ void fuzz_content(ls_reader in)
         places.count = 0;
         for (cJSON *file = edited->child; file; file = file->next)
             list_values(file, &places);
+        if (places.count == 0)
+            break;
         uint32_t choice = ls_read_u32(&in);
         edit(places.at[(choice & 0xffff) % places.count], ls_read_u8(&in), choice >> 16);
     }

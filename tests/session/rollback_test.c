@@ -421,6 +421,13 @@ static void on_cue_read_the_match(void *context, const ls_cue *given, uint32_t i
     ls_client_session_match(((bed_client *)context)->session);
 }
 
+static void expect_confirmed_cues(uint32_t count)
+{
+    ck_assert_uint_eq(seen.counts[LS_CUE_PREDICTED], count);
+    ck_assert_uint_eq(seen.counts[LS_CUE_CONFIRMED], count);
+    ck_assert_uint_eq(seen.counts[LS_CUE_CANCELLED], 0);
+}
+
 TEST_EACH(a_cues_callback_may_read_the_confirmed_match, KINDS)
 {
     ls_game game = watched_game(_i);
@@ -431,7 +438,7 @@ TEST_EACH(a_cues_callback_may_read_the_confirmed_match, KINDS)
     for (int i = 0; i < 20; i++)
         press(bed->clients);
     bed_run(bed, 1000);
-    ck_assert_mem_eq(seen.counts, ((uint32_t[]){40, 40, 0}), sizeof seen.counts);
+    expect_confirmed_cues(40);
     bed_destroy(bed);
 }
 
@@ -445,7 +452,7 @@ TEST(a_press_that_the_server_takes_late_is_heard_once)
     press(player);
     bed_run(bed, 1000);
     ck_assert(bed_status(player).filled > 0 && bed_player(player)->presses == 1);
-    ck_assert_mem_eq(seen.counts, ((uint32_t[]){1, 1, 0}), sizeof seen.counts);
+    expect_confirmed_cues(1);
     bed_destroy(bed);
 }
 
@@ -520,11 +527,12 @@ static void expect_prediction_to_come_true(bed_client *player)
 }
 
 TEST_EACH(whatever_happens_the_prediction_comes_true_and_each_cue_is_settled_once,
-          getenv("LOCKSTEP_SEEDS") ? strtol(getenv("LOCKSTEP_SEEDS"), NULL, 10) : 60)
+          ls_test_seeds(60))
 {
-    ls_game game = watched_game(_i % KINDS);
-    testbed *bed = create_duel(_i, &game, 3);
-    bed->room_settings.late = _i / KINDS % 3;
+    int seed = ls_test_seed(_i);
+    ls_game game = watched_game(seed % KINDS);
+    testbed *bed = create_duel(seed, &game, 3);
+    bed->room_settings.late = seed / KINDS % 3;
     bed->room_settings.strikes = 0;
     bed_client *player = bed->clients;
     player->config.rollback_frames = 1 + ls_random_below(&bed->random, LS_MAX_ROLLBACK_FRAMES);
@@ -538,7 +546,7 @@ TEST_EACH(whatever_happens_the_prediction_comes_true_and_each_cue_is_settled_onc
     for (int round = 0; round < 120; round++) {
         player->buttons = ls_random_below(&bed->random, 4);
         if (round % 5 == 0)
-            harm(bed, player, _i % 2 ? &cheats : NULL);
+            harm(bed, player, seed % 2 ? &cheats : NULL);
         if (ls_random_below(&bed->random, 4) == 0)
             give_command(player);
         bed_run(bed, ls_random_below(&bed->random, 150));
@@ -567,7 +575,7 @@ TEST_EACH(whatever_happens_the_prediction_comes_true_and_each_cue_is_settled_onc
     ck_assert_uint_eq(seen.counts[0], seen.counts[1] + seen.counts[2]);
     ck_assert(seen.counts[LS_CUE_CONFIRMED] == seen.plain_cues && seen.plain_cues > 0);
     ck_assert_uint_le(bed->rooms[0].notices[LS_NOTICE_DESYNC], cheats > 0 ? 2 : 0);
-    ck_assert_uint_le(seen.most_matches, _i % KINDS == WITH_GLOBALS ? 1 : 2);
+    ck_assert_uint_le(seen.most_matches, seed % KINDS == WITH_GLOBALS ? 1 : 2);
     bed_destroy(bed);
 }
 

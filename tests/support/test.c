@@ -25,6 +25,22 @@ void ls_test_enlist(const TTest *test, int rounds)
     tcase_add_loop_test(all_tests(), test, 0, rounds);
 }
 
+static int number_from(const char *variable, int otherwise)
+{
+    const char *text = getenv(variable);
+    return text ? (int)strtol(text, NULL, 10) : otherwise;
+}
+
+int ls_test_seeds(int usual)
+{
+    return number_from("LOCKSTEP_SEEDS", getenv("LOCKSTEP_SEED") ? 1 : usual);
+}
+
+int ls_test_seed(int round)
+{
+    return number_from("LOCKSTEP_SEED", 0) + round;
+}
+
 void ls_test_surround(SFun set_up, SFun tear_down)
 {
     tcase_add_checked_fixture(all_tests(), set_up, tear_down);

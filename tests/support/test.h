@@ -18,6 +18,11 @@ void ls_test_surround(SFun set_up, SFun tear_down);
 
 #define TEST(name) TEST_EACH(name, 1)
 
+/* For a seeded TEST_EACH: its rounds, and the seed of one. LOCKSTEP_SEEDS=N runs N in place of the
+ * usual number. LOCKSTEP_SEED=N starts from that seed, and by itself runs only that one. */
+int ls_test_seeds(int usual);
+int ls_test_seed(int round);
+
 /* Runs one function before every test of the program, and the other after. Either may be NULL. */
 #define AROUND_EACH_TEST(set_up, tear_down)                       \
     __attribute__((constructor)) static void surround_tests(void) \

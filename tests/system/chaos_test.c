@@ -1,7 +1,7 @@
 /* The whole system from one seed: a storm of faults, then a calm in which it must recover.
  *
- * A failure names its seed as the last number of the test's name. LOCKSTEP_SEED=N runs that one
- * alone, and LOCKSTEP_SEEDS=N runs the first N. */
+ * A failure names its seed as the last number of the test's name. support/test.h says how to choose
+ * others. */
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -22,12 +22,6 @@ typedef struct story {
     /* By client: how many commands were accepted, and how many of those before its last restart. */
     uint32_t said[BED_MAX_CLIENTS], said_earlier[BED_MAX_CLIENTS];
 } story;
-
-static int number_from(const char *variable, int otherwise)
-{
-    const char *text = getenv(variable);
-    return text ? (int)strtol(text, NULL, 10) : otherwise;
-}
 
 static uint32_t below(story *s, uint32_t bound)
 {
@@ -381,10 +375,9 @@ static uint64_t run(uint64_t seed)
     return digest;
 }
 
-TEST_EACH(a_match_outlives_a_storm,
-          getenv("LOCKSTEP_SEED") ? 1 : number_from("LOCKSTEP_SEEDS", 300))
+TEST_EACH(a_match_outlives_a_storm, ls_test_seeds(300))
 {
-    run(number_from("LOCKSTEP_SEED", _i));
+    run(ls_test_seed(_i));
 }
 
 TEST_EACH(a_seed_repeats_its_run_exactly, getenv("LOCKSTEP_SEED") ? 1 : 10)
