@@ -48,7 +48,7 @@ static void persist(const void *match, ls_sink progress)
 const ls_game *ls_game_entry(void)
 {
     static const ls_game game = {
-        LS_GAME_INTERFACE, sizeof(ls_game), "huge", 1, create, free, step, save, load,
+        LS_GAME_INTERFACE,  sizeof(ls_game), "huge", 1, create, free, step, save, load,
         .persist = persist,
     };
     return &game;
