@@ -30,7 +30,7 @@ test_the_cells_of_a_table() {
 }
 
 test_the_nesting_of_json() {
-    { echo '{"note":' && repeat 200 [ && repeat 200 ] && echo '}'; } | put templates.json
+    { echo '{"note":' && repeat 200 '[' && repeat 200 ']' && echo '}'; } | put templates.json
     refused "nested deeper than the limit of 200"
 }
 
