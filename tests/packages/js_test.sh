@@ -259,9 +259,12 @@ test_a_frozen_tab_catches_up() {
 test_two_tabs_play_the_example_and_its_referee_names_a_cheat() {
     serve --game "$example/puck.js" --room-size 2 --late repeat --strikes 0
     serve_pages "$example"
-    expect_status 0 node "$js/tests/chromium.js" puck "$pages?server=$websocket"
-    expect_json out '.[0].honest == "agrees"'
+    node "$js/tests/chromium.js" puck "$pages?server=$websocket" >out &
+    local browser=$!
     await desync
+    touch judged
+    wait "$browser"
+    expect_json out '.[0].honest == "agrees"'
     expect_json log 'any(.event == "desync" and any(.fields[]; .name | test("^skater\\[.\\]\\.score$")))'
     stop_daemon
 }

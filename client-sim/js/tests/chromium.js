@@ -1,7 +1,8 @@
 // chromium.js coins|puck URL [freeze]: plays that page in headless Chromium, and prints how it went.
-// After a freeze, it makes the file caught-up once it has.
+// After a freeze, it makes the file caught-up once it has. A cheat at puck stays until there is a file
+// named judged, since its state may still be on its way to the referee.
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 
 import { chromium } from "playwright-core";
@@ -51,6 +52,7 @@ async function playPuck() {
   await bob.locator("#rollbacks", { hasText: /[1-9]/ }).waitFor();
   await ann.keyboard.press("KeyC");
   await ann.getByText("caught you").waitFor();
+  while (!existsSync("judged")) await setTimeout(50);
   return { honest: await bob.locator("#referee").textContent() };
 }
 
