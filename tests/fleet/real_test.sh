@@ -230,6 +230,30 @@ test_the_first_releases_data_folder_is_imported_whole() {
     sql_says 'SELECT count(*) FROM results' 0
 }
 
+test_each_releases_database_is_opened_whole() {
+    local sample ended
+    for sample in "$LOCKSTEP_SOURCE"/tests/formats/*/fleet.dump; do
+        start_database
+        pg_restore --no-owner --dbname "$database_url" "$sample"
+        sample=${sample%/*}
+        ended=$(basename "$sample"/data/replays/*.lsr .lsr)
+        start_member a --content builtin --content "$sample/content" --world crypt
+        [[ $(keys a | jq -r .public_key) == "$(jq -r .public_key "$sample/result.json")" ]]
+        at a api 200 GET "/v1/results/$ended"
+        cmp a/reply "$sample/result.json"
+        at a api 200 GET "/v1/replays/$ended"
+        diff -r "$sample/data/replays" a/data/replays
+        # No one comes for the match that was running, so it is played to its end.
+        sql "UPDATE members SET renewed_ms = 0 WHERE address = ''" >/dev/null
+        at a await room_ended
+        play_at a '{"players": ["ann"], "seats": 1, "save": "camp"}'
+        at a console_says "show player" '.level == 5 and .completed == [41]'
+        at a stop_daemon
+        remove_postgres
+        rm -r a
+    done
+}
+
 test_a_member_warns_of_a_folder_that_was_not_imported() {
     start_database
     mkdir a

@@ -70,9 +70,40 @@ test_a_server_takes_over_the_data_folder() {
     stop_daemon
 }
 
+# The first release had nothing of this, so its sample does not get this test.
+what_version_2_added_is_kept() {
+    unpack
+    expect_status 0 lockstep replay info --json "data/replays/$ended.lsr"
+    expect_json out '.[0] | .format == 2 and .rules == 2 and .options == "by night"'
+    expect_status 0 lockstep replay export "data/replays/$ended.lsr"
+    expect_text out "a lantern"
+    expect_status 0 lockstep replay export "data/journals/$running.lsj"
+    expect_text out "a spade"
+    expect_status 0 lockstep ticket inspect --json "$(<bob.ticket)"
+    expect_json out '.[0].data == "a spade"'
+
+    printf '%s\n' "tp -6.5 7.5 90" "press interact" "show dialogue" >script
+    expect_status 0 lockstep sandbox --content builtin --content content --world crypt script
+    expect_text out "Something stirs below."
+
+    start_daemon --config settings.json
+    open_room '{"players": ["ann"], "seats": 1, "save": "camp"}'
+    lockstep bots "${tickets[@]}" >played &
+    eventually says_in_room "show player" '.completed == [41]'
+    stop_daemon
+}
+
+says_in_room() {
+    api 200 POST /v1/command "{\"room\": \"$room\", \"command\": \"$1\"}"
+    expect_json reply ".[0] | $2"
+}
+
 for sample in "$LOCKSTEP_SOURCE"/tests/formats/*/; do
+    mapfile -t names < <(compgen -A function test_)
+    [[ $sample == */0.1.0/ ]] || names+=(what_version_2_added_is_kept)
+    (($# == 0)) || names=("$@")
     # Not `run_tests || exit`, inside which bash would ignore the tests' failing commands.
-    run_tests "$@"
+    run_tests "${names[@]}"
     status=$?
     ((status == 0)) || exit "$status"
 done

@@ -5,6 +5,8 @@ LOCKSTEP_SOURCE=$(realpath "$(dirname "$0")/../..")
 LOCKSTEP_BIN=$LOCKSTEP_SOURCE/build/tools
 # shellcheck source=tests/system/daemon.sh
 source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
+# shellcheck source=tools/postgres.sh
+source "$LOCKSTEP_SOURCE/tools/postgres.sh"
 sample=$LOCKSTEP_SOURCE/tests/formats/${1:?name the release}
 
 player_is() {
@@ -14,12 +16,14 @@ player_is() {
 
 # It leaves a replay, a desync report, a signed result and a save.
 play_a_match() {
-    open_room '{"players": ["ann", "李雷"], "save": "camp", "frames": 120}'
+    open_room '{"players": ["ann", "李雷"], "save": "camp", "frames": 120, "options": "by night",
+        "player_data": {"ann": "a lantern"}}'
     lockstep bots --cheat 1 "${tickets[@]}" >played &
     await player_joined 2
     eventually player_is .ok
     console_says "level 5" .ok
     console_says "give 3 2" .ok
+    console_says "quest 41 complete" .ok
     await room_ended
     api 200 GET "/v1/results/$room"
     mv reply result.json
@@ -29,7 +33,7 @@ play_a_match() {
 interrupt_a_match() {
     open_room '{"players": ["bob"], "seats": 1, "frames": 75}'
     lockstep ticket sign --key backend.key --server "$udp" --room "$room" --player bob --life 10s \
-        --server-key "$(events listening | jq -r .server_key)" >bob.ticket
+        --data "a spade" --server-key "$(events listening | jq -r .server_key)" >bob.ticket
     lockstep bots --ticket "$(<bob.ticket)" >played &
     await player_joined 3
     eventually player_is .ok
@@ -38,14 +42,23 @@ interrupt_a_match() {
     stop_daemon
 }
 
+# It leaves a fleet's database, with all that the data folder has.
+dump_a_fleet() {
+    trap 'remove_postgres; end_own_jobs' EXIT
+    create_postgres
+    LOCKSTEP_DATABASE_URL=$database_url lockstep import --data data >imported
+    pg_dump --no-owner --format custom --file fleet.dump "$database_url"
+}
+
 record() {
     cp -r "$sample"/{settings.json,content} .
     lockstep ticket keygen backend.key >trusted-keys
     start_daemon --config settings.json
     play_a_match
     interrupt_a_match
+    dump_a_fleet
     rm -rf data/lock "$sample/data"
-    cp -r data backend.key trusted-keys bob.ticket result.json "$sample"
+    cp -r data fleet.dump backend.key trusted-keys bob.ticket result.json "$sample"
 }
 
 run_tests record
