@@ -156,7 +156,7 @@ static void print_help(const ls_usage *usage)
                 ? printf("  --%s[=%s]", option->name, option->argument)
                 : printf("  --%s %s", option->name, option->argument ? option->argument : "");
         printf("%*s%s", LS_MAX(30 - width, 2), "", option->help);
-        if (option->initial)
+        if (option->initial && option->initial[0])
             printf(" (default %s)", option->initial);
         putchar('\n');
     }
