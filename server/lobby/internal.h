@@ -16,9 +16,9 @@ typedef enum ls_connection_state {
 
 /* One for each connection that the link can hold. It is unused while its netchan is closed. */
 typedef struct ls_connection {
-    ls_session session;
     ls_connection_state state;
     ls_rate messages;
+    ls_session session;
     ls_remote remote;
     uint32_t quiet_sweeps;  /* since it connected; or, in the queue, since it was heard */
     ls_buffer ticket, join; /* as they came */

@@ -68,7 +68,7 @@ uint32_t ls_room_seats_held(const ls_room *room)
 
 static void welcome(ls_room *room, ls_session *session, uint32_t seat)
 {
-    *session = (ls_session){session->netchan, room, seat, .heard_tick = room->tick};
+    *session = (ls_session){room, seat, .heard_tick = room->tick, .netchan = session->netchan};
     const ls_room_settings *settings = &room->info.settings;
     ls_welcome message = {
         .epoch = room->info.epoch,

@@ -146,7 +146,8 @@ static bool take_uplink(ls_session *session, ls_bytes message, uint64_t now_us)
 
     /* This may go back, when a snapshot is older than what the client had. */
     session->acked = uplink.received;
-    session->resender.ack = uplink.has_ack ? uplink.ack : (ls_ack){0};
+    if (session->in_pieces)
+        session->resender.ack = uplink.has_ack ? uplink.ack : (ls_ack){0};
     session->streaming = true;
     /* Its word alone is not taken, or it could have snapshots queued without end. */
     if (!session->synced && current && !session->awaits_snapshot &&

@@ -16,9 +16,10 @@ typedef struct ls_room_services {
 } ls_room_services;
 
 /* A connection that may be in a room. The lobby owns it; a room that is done with it closes its
- * netchan, which is all that the lobby needs to know. */
+ * netchan, which is all that the lobby needs to know.
+ *
+ * A server has too many for its cache, so what every frame touches is kept together at the top. */
 typedef struct ls_session {
-    ls_netchan netchan;
     ls_room *room;
     uint32_t seat; /* LS_NO_SEAT for a spectator */
     uint32_t heard_tick;
@@ -36,9 +37,11 @@ typedef struct ls_session {
     bool settled;
     bool timed, reported; /* what the next downlink answers */
     uint16_t transit_ms;
-    ls_resender resender; /* of frames, while they do not fit in a datagram */
-    bool in_pieces;
+    bool in_pieces;       /* its frames do not fit in a datagram, so they go by `resender` */
     bool awaits_commands; /* to hear that its own have run */
+    ls_netchan netchan;
+
+    ls_resender resender;
     ls_rate command_budget;
     ls_reassembly commands;
 } ls_session;

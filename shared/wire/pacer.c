@@ -34,7 +34,7 @@ void ls_pacer_update(ls_pacer *pacer, uint32_t unacknowledged, uint64_t now_us)
     bool is_stale =
         pacer->timed == 0 && unacknowledged == 0 && now_us > pacer->timed_us + MEMORY_US;
     if (pacer->window == 0 || is_stale)
-        *pacer = (ls_pacer){FIRST_WINDOW, .timed_us = now_us};
+        *pacer = (ls_pacer){.window = FIRST_WINDOW, .timed_us = now_us};
     pacer->unacknowledged = unacknowledged;
     if (pacer->timed != 0 && pacer->sent >= pacer->timed + unacknowledged) {
         take_sample(pacer, now_us - pacer->timed_us);

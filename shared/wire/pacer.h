@@ -8,10 +8,10 @@
 
 /* Zeroed, it knows nothing of its path. */
 typedef struct ls_pacer {
+    uint64_t timed, timed_us; /* one piece at a time is timed: `sent` just after it, and when */
     uint32_t window;
     uint32_t unacknowledged;
     uint64_t sent;
-    uint64_t timed, timed_us; /* one piece at a time is timed: `sent` just after it, and when */
     uint64_t quickest_us;
     bool limited; /* the window has held something back since then */
 } ls_pacer;
