@@ -51,9 +51,10 @@ ls_content *fuzz_shipped(void)
 
 ls_match *fuzz_match(ls_content *content, uint32_t world)
 {
+    static const char *const worlds[] = {"arena", "valley", "hollow", "valley"};
     ls_header header = ls_match_header_for(content, (ls_bytes){0});
     header.seats = SEATS;
-    ls_text_copy(header.world, sizeof header.world, world % 4 == 0 ? "arena" : "valley");
+    ls_text_copy(header.world, sizeof header.world, worlds[world % LS_COUNT(worlds)]);
     ls_error error;
     return ls_match_create(content, &header, (ls_bytes){0}, &error);
 }

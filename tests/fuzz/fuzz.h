@@ -6,8 +6,10 @@
 #include "game/match.h"
 
 #define NETWORK_TARGETS(X) X(link) X(packets) X(handshake) X(packing) X(server) X(client) X(ticket)
-#define FILE_TARGETS(X) X(snapshot) X(pack) X(recording) X(content) X(table) X(workbook) X(map)
-#define FUZZ_TARGETS(X) NETWORK_TARGETS(X) FILE_TARGETS(X) X(rcon) X(websocket) X(console) X(worker)
+#define STORED_TARGETS(X) X(snapshot) X(pack) X(recording)
+#define WRITTEN_TARGETS(X) X(content) X(table) X(workbook) X(map) X(notes)
+#define STREAM_TARGETS(X) X(rcon) X(websocket) X(console) X(worker)
+#define FUZZ_TARGETS(X) NETWORK_TARGETS(X) STORED_TARGETS(X) WRITTEN_TARGETS(X) STREAM_TARGETS(X)
 
 #define X(name) void fuzz_##name(ls_reader in);
 FUZZ_TARGETS(X)

@@ -1,4 +1,4 @@
-/* What designers write: tables, workbooks and maps. */
+/* What designers write: tables, workbooks, maps and notes. */
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zip.h>
@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "builtin/content/compile.h"
 #include "builtin/content/table/table.h"
+#include "builtin/content/world/notes.h"
 #include "builtin/sim/builtin.h"
 #include "fuzz/fuzz.h"
 #include "support/test.h"
@@ -91,6 +92,41 @@ void fuzz_map(ls_reader in)
         ls_buffer_free(&edited);
     }
     ck_assert(fuzz_compile_and_play(folder) || is_edited);
+}
+
+/* The map page's edits, of a file that is itself edited. None may leave the file unreadable. */
+void fuzz_notes(ls_reader in)
+{
+#define GATE "{\"at\": [1, 2.5], \"text\": \"a \\\"gate\\\"\", \"layer\": \"way\"}"
+#define WELL "{\"at\":[3,4],\"text\":\"]}\\u4e95\"}"
+    static const char sound[] =
+        "{\"note\": [{}, null],\r\n \"isle\": [\r\n\t" GATE ",\r\n\t" WELL "\r\n ], \"bare\": []}";
+    static const char *const edits[] = {
+        "{\"world\": \"isle\", \"from\": " GATE "}",
+        "{\"world\": \"isle\", \"from\": " WELL "}",
+        "{\"world\": \"isle\", \"from\": " GATE ", \"to\": " WELL "}",
+        "{\"world\": \"isle\", \"from\": " WELL ", \"to\": " GATE "}",
+        "{\"world\": \"isle\", \"to\": " GATE "}",
+        "{\"world\": \"bare\", \"to\": " GATE "}",
+        "{\"world\": \"new\", \"to\": " GATE "}",
+    };
+    static const char *folder;
+    folder = folder ? folder : ls_test_folder();
+    const ls_words folders = {&folder, 1};
+    const char *edit = edits[ls_read_u8(&in) % LS_COUNT(edits)];
+    bool is_edited = in.left > 0;
+    ls_buffer file = {0}, notes = {0};
+    fuzz_edit(ls_bytes_of_text(sound), &in, &file);
+    fuzz_write(folder, "notes.json", ls_buffer_bytes(&file));
+
+    ls_error error;
+    bool was_readable = ls_content_notes(&folders, "isle", &notes, &error);
+    bool done = ls_content_edit_note(&folders, ls_bytes_of_text(edit), &error);
+    ck_assert_msg(done || is_edited, "%s", error.text);
+    ck_assert_msg(!was_readable || ls_content_notes(&folders, "isle", &notes, &error), "%s",
+                  error.text);
+    ls_buffer_free(&file);
+    ls_buffer_free(&notes);
 }
 
 static void read_table(const char *name, ls_bytes bytes)
