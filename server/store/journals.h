@@ -1,8 +1,9 @@
 /* The journals of running rooms, as files.
  *
- * An append is one write to the page cache, on the loop, so what it takes outlives the process. The
- * thread pool syncs the files about once a second. It also writes a large append, compresses the
- * snapshots, and compacts a journal that has grown (replay/compaction.h).
+ * An append is one write to the page cache, on the loop, so what it takes outlives the process. A
+ * mapped file would save that call, but would turn a failing disk into SIGBUS. The thread pool
+ * syncs the files about once a second. It also writes a large append, compresses the snapshots, and
+ * compacts a journal that has grown (replay/compaction.h).
  *
  * When a write fails, or writes turn slow, a journal falls behind: appends wait in memory, the room
  * is unrecorded, and the pool keeps trying. If it catches up, nothing is lost; past a bound, the

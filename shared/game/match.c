@@ -266,11 +266,6 @@ void ls_match_cheat(ls_match *match, uint32_t seat)
         alter_saved_value(match);
 }
 
-bool ls_match_is_relay(const ls_match *match)
-{
-    return match->game == ls_relay_game();
-}
-
 const ls_header *ls_match_header(const ls_match *match)
 {
     return &match->header;

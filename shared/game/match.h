@@ -66,10 +66,6 @@ void ls_match_bot_command(const ls_match *match, uint32_t seat, ls_bot_memory *m
                           ls_sink command);
 void ls_match_cheat(ls_match *match, uint32_t seat);
 
-/* True if this runs the relay game, so that its checksums and snapshots mean nothing. False for a
- * client's match in a relayed room. */
-bool ls_match_is_relay(const ls_match *match);
-
 const ls_header *ls_match_header(const ls_match *match);
 ls_content *ls_match_content(const ls_match *match);
 ls_bytes ls_match_progress(const ls_match *match);

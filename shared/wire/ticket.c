@@ -56,7 +56,7 @@ static bool check_optional(const char *what, const char *name, ls_error *error)
     return !name[0] || ls_name_check(what, name, SIZE_MAX, error);
 }
 
-bool ls_claims_check(const ls_claims *claims, ls_error *error)
+static bool check_claims(const ls_claims *claims, ls_error *error)
 {
     if (!ls_name_check("the player's name", claims->player, sizeof claims->player, error) ||
         !check_optional("the room's id", claims->room, error) ||
@@ -122,7 +122,7 @@ bool ls_ticket_make(ls_claims *claims, const char *address, const ls_signer *sig
     ls_ticket ticket;
     if (!address[0] || strlen(address) >= sizeof ticket.address || !ls_text_is_plain(address))
         return LS_FAIL(error, "the server's address must be HOST:PORT");
-    if (!ls_claims_check(claims, error))
+    if (!check_claims(claims, error))
         return false;
     crypto_kx_keypair(claims->client_key, ticket.client_secret);
     memcpy(claims->key_id, signer->public_key, sizeof claims->key_id);
@@ -210,7 +210,7 @@ ls_ticket_verdict ls_ticket_verify(ls_bytes signed_part, const ls_key_ring *ring
     ls_error ignored;
     read_claims(&in, version, &read);
     ls_bytes signature = ls_read_bytes(&in, crypto_sign_BYTES);
-    if (!ls_reader_done(&in) || !ls_claims_check(&read, &ignored))
+    if (!ls_reader_done(&in) || !check_claims(&read, &ignored))
         return LS_TICKET_MALFORMED;
     *claims = read;
 

@@ -74,9 +74,6 @@ bool ls_key_ring_add(ls_key_ring *ring, const uint8_t key[LS_TICKET_KEY_BYTES]);
  * error is `what`, followed by the rule that is broken. */
 bool ls_name_check(const char *what, const char *name, size_t capacity, ls_error *error);
 
-/* Fails, naming the claim, on those that `ls_ticket_verify` would call malformed. */
-bool ls_claims_check(const ls_claims *claims, ls_error *error);
-
 /* Makes a key pair for the client, fills in `key_id` and `client_key`, signs the claims and
  * appends the ticket to `text`. Fails on bad claims, or an address that is empty or too long. */
 bool ls_ticket_make(ls_claims *claims, const char *address, const ls_signer *signer,

@@ -26,6 +26,14 @@ static bool create(ls_executor *executor, const ls_request *request, ls_buffer *
     return true;
 }
 
+static void destroy(ls_executor *executor)
+{
+    ls_match_destroy(executor->match);
+    free(executor->baseline);
+    executor->match = NULL;
+    executor->baseline = NULL;
+}
+
 static bool load(ls_executor *executor, const ls_request *request)
 {
     free(executor->baseline);
@@ -208,19 +216,11 @@ static bool dispatch(ls_executor *executor, const ls_request *request, ls_respon
         ls_match_cheat(match, request->number);
         return true;
     case LS_HOOK_DESTROY:
-        ls_executor_clear(executor);
+        destroy(executor);
         return true;
     default:
         return false;
     }
-}
-
-void ls_executor_clear(ls_executor *executor)
-{
-    ls_match_destroy(executor->match);
-    free(executor->baseline);
-    executor->match = NULL;
-    executor->baseline = NULL;
 }
 
 void ls_execute(ls_executor *executor, const ls_request *request, ls_response *response)

@@ -30,8 +30,6 @@ typedef struct ls_executor {
 
 /* The first request is CREATE. After that is refused, or after DESTROY, none follows. */
 void ls_execute(ls_executor *executor, const ls_request *request, ls_response *response);
-/* Destroys the match, if there is one. */
-void ls_executor_clear(ls_executor *executor);
 
 /* The frame that it is running, or is at. */
 static inline uint32_t ls_executor_frame(const ls_executor *executor)

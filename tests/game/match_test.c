@@ -210,7 +210,8 @@ TEST(any_game_plays_in_a_relayed_room_and_reports_the_hash_of_its_snapshot)
     ls_match *server = start(ls_relay_game()), *refereed = start(&game);
     ls_content *content = ls_content_open(&game, ls_bytes_of_text("mine"), &error);
     ls_match *client = ls_match_create(content, ls_match_header(server), nothing, &error);
-    ck_assert(ls_match_is_relay(server) && client && !ls_match_is_relay(client));
+    ck_assert(ls_match_game(server) == ls_relay_game() && client &&
+              ls_match_game(client) != ls_relay_game());
 
     ls_buffer state = {0};
     ls_match_save(client, &state);

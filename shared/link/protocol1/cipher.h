@@ -8,8 +8,6 @@
 
 #include "wire/transport.h"
 
-enum { LS_PROTOCOL1_SEAL_BYTES = 2 + LS_TAG_BYTES };
-
 typedef struct ls_protocol1_greeting {
     uint8_t public_key[LS_KEY_BYTES];
     uint8_t nonce[16];

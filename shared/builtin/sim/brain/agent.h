@@ -70,8 +70,6 @@ void ls_heal_over_time(ls_agent *agent, int32_t health, int32_t frames);
 typedef ls_key_value ls_value;
 
 int32_t ls_blackboard_capacity(const ls_sim *sim);
-/* NULL if it is not set. */
-const ls_value *ls_key_get(const ls_agent *agent, const ls_key_def *key);
 void ls_keys_clear_temporary(const ls_agent *agent);
 void ls_keys_clear_all(ls_sim *sim, ls_key_scope scope, int32_t owner);
 

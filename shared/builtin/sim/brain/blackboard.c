@@ -33,7 +33,8 @@ static int32_t slot_of(const ls_agent *agent, const ls_key_def *key)
     return first_slot(sim, (ls_key_scope)key->scope, owner) + key->index;
 }
 
-const ls_value *ls_key_get(const ls_agent *agent, const ls_key_def *key)
+/* NULL if it is not set. */
+static const ls_value *key_value(const ls_agent *agent, const ls_key_def *key)
 {
     int32_t slot = slot_of(agent, key);
     return LS_ROW(agent->sim, key_value, slot);
@@ -58,7 +59,7 @@ void ls_keys_clear_temporary(const ls_agent *agent)
     if (!pack->has_temporary_keys)
         return;
     LS_EACH_DEF(pack, key, key) {
-        if (key->temporary && ls_key_get(agent, key) &&
+        if (key->temporary && key_value(agent, key) &&
             (key->scope == LS_OF_CREATURE || tree_sets(agent, key)))
             ls_row_drop(agent->sim, LS_STATE_key_value, slot_of(agent, key));
     }
@@ -93,7 +94,7 @@ ls_id ls_arg_id(const ls_agent *agent, const ls_operand_def *arg)
         return task ? task->subject : 0;
     }
     case LS_FROM_KEY: {
-        const ls_value *value = ls_key_get(agent, &agent->sim->pack->key[arg->key]);
+        const ls_value *value = key_value(agent, &agent->sim->pack->key[arg->key]);
         return value ? value->entity : 0;
     }
     default:
@@ -114,7 +115,7 @@ bool ls_arg(const ls_agent *agent, const ls_operand_def *arg, ls_value *value)
         *value = (ls_value){arg->number, arg->text, arg->point, .row = arg->row};
         return true;
     case LS_FROM_KEY: {
-        const ls_value *kept = ls_key_get(agent, &agent->sim->pack->key[arg->key]);
+        const ls_value *kept = key_value(agent, &agent->sim->pack->key[arg->key]);
         *value = kept ? *kept : *value;
         return kept && (!kept->entity || ls_living_entity(agent->sim, kept->entity));
     }

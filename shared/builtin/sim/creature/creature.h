@@ -52,7 +52,6 @@ bool ls_start_move(ls_sim *sim, ls_entity *entity, int32_t slot);
 /* Takes from its shield and then its health, with no stun, and may kill it. */
 void ls_damage(ls_sim *sim, ls_entity *entity, const ls_entity *by, int32_t amount);
 void ls_heal(ls_sim *sim, ls_entity *entity, const ls_entity *by, int32_t amount);
-void ls_add_score(ls_sim *sim, const ls_entity *entity, int32_t points);
 
 /* Any entity has a bag. Items are rows of the pack's table. */
 int32_t ls_bag_count(const ls_sim *sim, const ls_entity *holder, int32_t item);

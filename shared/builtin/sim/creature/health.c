@@ -19,7 +19,7 @@ void ls_wound(ls_sim *sim, const ls_entity *entity, const ls_entity *by, int32_t
     ls_show_about(sim, entity, (ls_cue_note){LS_NAME_hit, .number = amount});
 }
 
-void ls_add_score(ls_sim *sim, const ls_entity *entity, int32_t points)
+static void add_score(ls_sim *sim, const ls_entity *entity, int32_t points)
 {
     int32_t seat = ls_seat_of(sim, entity);
     if (seat >= 0)
@@ -32,7 +32,7 @@ void ls_credit_kill(ls_sim *sim, const ls_entity *entity, const ls_entity *by)
     int32_t seat = ls_seat_of(sim, by);
     if (seat < 0 || by == entity)
         return;
-    ls_add_score(sim, by, ls_template_of(sim, entity)->score);
+    add_score(sim, by, ls_template_of(sim, entity)->score);
     ls_gain_experience(sim, by, ls_template_of(sim, entity)->experience);
     if (entity->kind == LS_CREATURE)
         sim->player_state[seat].kills = LS_MIN(sim->player_state[seat].kills + 1, LS_MAX_SCORE);
