@@ -104,6 +104,18 @@ TEST_EACH(a_room_that_no_one_can_take_plays_on_until_someone_can, 2)
     ck_assert_ptr_eq(bed_fleet_holder(fleet, room), third);
 }
 
+TEST(a_room_is_not_handed_over_while_a_write_is_under_way)
+{
+    play();
+    first->holdings[0].busy = true;
+    bed_member_drain(first);
+    bed_run(bed, 4000);
+    ck_assert_ptr_eq(bed_fleet_holder(fleet, room), first);
+    first->holdings[0].busy = false;
+    bed_run(bed, 12000);
+    ck_assert_uint_eq(first->news[LS_NEWS_MOVED], 1);
+}
+
 TEST(a_room_with_a_client_of_protocol_1_is_not_moved)
 {
     open_room();
