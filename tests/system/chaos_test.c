@@ -242,6 +242,17 @@ static void storm(story *s)
     }
 }
 
+static bool is_anyone_behind(testbed *bed)
+{
+    for (bed_client *client = bed->clients; client < bed->clients + bed->client_count; client++) {
+        ls_client_status status = bed_status(client);
+        if (status.state == LS_CLIENT_PLAYING && status.seat != LS_NO_SEAT &&
+            ls_room_seat(bed_live_room(bed), status.seat).state != LS_SEAT_PLAYING)
+            return true;
+    }
+    return false;
+}
+
 static void calm(story *s)
 {
     testbed *bed = s->bed;
@@ -264,6 +275,10 @@ static void calm(story *s)
     if (ls_lobby_room_count(bed->lobby) > 0)
         ls_room_pause(bed_live_room(bed), false, &error);
     bed_run(bed, CALM_MS / 2);
+    /* A relay whose players all lost their state has only an old snapshot. If it checks every frame
+     * too, they catch up by only LS_MAX_REPORTS a round trip. */
+    for (int more = 0; more < 4 && s->relay && is_anyone_behind(bed); more++)
+        bed_run(bed, CALM_MS);
 }
 
 static void expect_all_playing(story *s)
