@@ -77,10 +77,12 @@ static inline ls_tick resume(ls_tree_run *run, node_def *node, bool entered, ls_
 static inline ls_tick react(ls_tree_run *run, node_def *node, bool entered, ls_tick goes_on)
 {
     EACH_CHILD(child, node, node + 1) {
+        /* Only one child runs, so if it is this one there is none after it to halt. */
+        bool interrupts = !entered && !ls_tree_is_running(run->memory, child);
         ls_tick status = tick(run, child);
         if (status == goes_on)
             continue;
-        if (!entered)
+        if (interrupts)
             halt_children(run, node, child + child->size);
         return status;
     }
