@@ -361,7 +361,9 @@ static uint64_t run(uint64_t seed)
     bool cheats_again = s.has_cheat && !was_removed(&s, bed->clients);
     cheat(&s);
     bed_run(bed, 1500 + 1000 * bed->room_settings.checksum_every / bed->tick_hz);
-    ls_room_close(bed_live_room(bed));
+    /* A cheat who was removed just as they restarted has queued, and has a room of their own. */
+    for (size_t i = 0; i < ls_lobby_room_count(bed->lobby); i++)
+        ls_room_close(ls_lobby_room_at(bed->lobby, i));
     bed_finish(bed);
 
     expect_fair_blame(&s, cheat_seat);
