@@ -49,7 +49,8 @@ peak_kb() {
 bench_soak() {
     local minutes=${1:-60} name minute idle began
     [[ $minutes =~ ^[1-9][0-9]*$ ]] || { echo "soak=$minutes: give a number of minutes" >&2 && exit 2; }
-    start_fleet "${soak_flags[@]}"
+    # Each pool thread's cache of freed blocks fills over hours, to 5 MB in all, which would hide a leak.
+    GLIBC_TUNABLES=glibc.malloc.tcache_count=0 start_fleet "${soak_flags[@]}"
     # A daemon opens some things only for its first player.
     lockstep bots --server "${udp[a]}" "${skirmish[@]}" --count 2 --seconds 1 >/dev/null
     await says a /v1/results '.results != []'
