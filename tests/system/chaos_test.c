@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "game/interface.h"
+#include "room/internal.h"
 #include "session/internal.h"
 #include "support/test.h"
 #include "testbed/testbed.h"
@@ -357,6 +358,9 @@ static uint64_t run(uint64_t seed)
     calm(&s);
     expect_all_playing(&s);
 
+    /* A cheat in a room that stood still for most of the calm may be awaiting its verdict. */
+    if (bed_live_room(bed)->open_mismatches > 0)
+        bed_run(bed, CALM_MS / 2);
     uint32_t blamed = room->desyncs[cheat_seat];
     bool cheats_again = s.has_cheat && !was_removed(&s, bed->clients);
     cheat(&s);
