@@ -57,29 +57,45 @@ test_env = environment(
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   },
 )
+tests = []
 foreach row : programs
   program = executable(row[0] + '-' + row[1], row[2], dependencies: [support, row[3]])
-  test(row[1], program, suite: row[0], env: test_env, timeout: 600)
+  tests += [[row[0], row[1], program, []]]
+endforeach
+bash = find_program('bash')
+foreach row : scripts
+  tests += [[row[0], row[1], bash, row[2]]]
 endforeach
 foreach row : scenarios
-  scripts += [[row[0], row[1], [files('support/scenarios.sh'), row[2]]]]
+  tests += [[row[0], row[1], bash, [files('support/scenarios.sh'), row[2]]]]
 endforeach
-# These mostly wait for real matches, so they start first and wait beside all the others.
-patient = ['worker/rooms', 'kit/installed', 'bot/bench', 'system/store', 'system/backend']
+
+# These start first, so that the others run beside them. They are also the suite `long`.
+long = [
+  'bot/bench',
+  'brain/game',
+  'brain/tree',
+  'golden/golden',
+  'kit/emulator',
+  'kit/installed',
+  'session/session',
+  'system/store',
+  'worker/rooms',
+]
 # The first two read only the source. The third links with the library, which if sanitized cannot be
 # loaded by Mono, nor linked without the sanitizers' own flags.
 unsanitized = ['builtin/layout', 'sim/purity', 'kit/installed']
-foreach row : scripts
+foreach row : tests
   name = row[0] / row[1]
   if get_option('b_sanitize') == 'none' or name not in unsanitized
     test(
       row[1],
-      find_program('bash'),
-      args: row[2],
-      suite: row[0],
+      row[2],
+      args: row[3],
+      suite: name in long ? [row[0], 'long'] : row[0],
       env: test_env,
       timeout: 600,
-      priority: name in patient ? 1 : 0,
+      priority: name in long ? 1 : 0,
     )
   endif
 endforeach
