@@ -219,7 +219,9 @@ TEST(bodies_that_are_never_finished_hold_only_so_much_memory)
     ck_assert_contains(hear_out(&clients[33]), "HTTP/1.1 503");
     for (size_t i = 0; i < LS_COUNT(clients); i++)
         hang_up(&clients[i]);
-    RUN_UNTIL(server->body_bytes == 0);
+    /* libmicrohttpd can miss an end that comes together with data, and then the deadline finds it.
+     */
+    RUN_UNTIL((skip_ms(100), server->body_bytes == 0));
 }
 
 TEST(a_client_that_sends_all_of_a_huge_body_still_reads_its_refusal)
