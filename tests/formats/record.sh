@@ -45,7 +45,7 @@ interrupt_a_match() {
 # It leaves a fleet's database, with all that the data folder has.
 dump_a_fleet() {
     trap 'remove_postgres; end_own_jobs' EXIT
-    create_postgres
+    create_postgres -c fsync=off
     LOCKSTEP_DATABASE_URL=$database_url lockstep import --data data >imported
     pg_dump --no-owner --format custom --file fleet.dump "$database_url"
 }
