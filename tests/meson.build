@@ -75,16 +75,26 @@ long = [
   'bot/bench',
   'brain/game',
   'brain/tree',
+  'fleet/chaos',
   'golden/golden',
   'kit/emulator',
   'kit/installed',
+  'play/window',
+  'replay/workers',
+  'room/room',
   'session/session',
+  'system/backend',
+  'system/chaos',
   'system/store',
   'worker/rooms',
 ]
-# The first two read only the source. The third links with the library, which if sanitized cannot be
-# loaded by Mono, nor linked without the sanitizers' own flags.
-unsanitized = ['builtin/layout', 'sim/purity', 'kit/installed']
+unsanitized = [
+  'bot/bench', # its time goes to waiting for figures
+  'builtin/layout', # reads only the source
+  'kit/emulator', # its time goes to another's code
+  'kit/installed', # a sanitized library cannot be loaded by Mono, nor linked without its flags
+  'sim/purity', # reads only the source
+]
 foreach row : tests
   name = row[0] / row[1]
   if get_option('b_sanitize') == 'none' or name not in unsanitized
