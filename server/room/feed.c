@@ -142,11 +142,11 @@ static ls_downlink downlink_for(const ls_session *session)
         downlink.judged = session->synced && (session->reported || downlink.ended);
         downlink.agreed = seat->agreed;
         downlink.filled = seat->audit.filled;
-    }
-    if (session->seat != LS_NO_SEAT && session->awaits_commands) {
-        downlink.has_ack = true;
-        downlink.commands_run = room->seats[session->seat].commands_run;
-        downlink.ack = ls_reassembly_ack(&session->commands);
+        downlink.has_ack = session->awaits_commands;
+        if (downlink.has_ack) {
+            downlink.commands_run = seat->commands_run;
+            downlink.ack = ls_reassembly_ack(&session->commands);
+        }
     }
     return downlink;
 }
