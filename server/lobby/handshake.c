@@ -189,9 +189,21 @@ static void on_message(void *context, uint32_t id, const ls_message *message, ui
     ls_buffer_free(&inbox.whole);
 }
 
+/* Each pass follows a pointer that the one before has asked for. */
+static void prefetch(void *context, const uint32_t *ids, uint32_t count)
+{
+    const ls_connection *connections = ((const ls_lobby *)context)->connections;
+    for (uint32_t i = 0; i < count; i++)
+        ls_prefetch(&connections[ids[i]], offsetof(ls_connection, session.netchan.pacer));
+    for (uint32_t i = 0; i < count; i++)
+        ls_session_prefetch_seat(&connections[ids[i]].session);
+    for (uint32_t i = 0; i < count; i++)
+        ls_session_prefetch_inputs(&connections[ids[i]].session);
+}
+
 ls_transport_events ls_lobby_events(ls_lobby *lobby)
 {
-    return (ls_transport_events){on_connected, on_message, on_disconnected, lobby};
+    return (ls_transport_events){on_connected, on_message, on_disconnected, lobby, prefetch};
 }
 
 void ls_handshakes_sweep(ls_lobby *lobby)

@@ -120,35 +120,37 @@ void ls_feed_fetch(ls_session *session, uint32_t frame)
     session->netchan.bulk_limit = LS_MAX_SNAPSHOT_BYTES + STATE_OVERHEAD_BYTES;
 }
 
-static ls_downlink downlink_for(const ls_session *session)
+/* All but its frames. What its flags leave out stays unset, since to clear that costs more than all
+ * the rest. */
+static void start_downlink(ls_downlink *downlink, const ls_session *session, uint64_t due_us)
 {
     const ls_room *room = session->room;
     uint32_t behind = room->end == 0 ? room->owed + ls_room_is_stepping(room) : 0;
-    uint64_t debt_us = (uint64_t)behind * 1000000 / room->tick_hz;
-    ls_downlink downlink = {
-        .held = room->info.phase == LS_ROOM_WAITING || room->info.phase == LS_ROOM_PAUSED,
-        .ended = room->end != 0,
-        .head = ls_feed_head(session),
-        .due_ms = (uint16_t)((ls_room_due_us(room) - debt_us) / 1000),
-        .timed = session->timed,
-        .transit_ms = session->transit_ms,
-        .missed = session->netchan.missed,
-    };
-    if (session->seat != LS_NO_SEAT) {
-        const ls_seat *seat = &room->seats[session->seat];
-        uint32_t newest = LS_MAX(seat->inputs.newest, downlink.head);
-        downlink.inputs_ahead = (uint8_t)(newest - downlink.head);
-        /* One that is being repaired must keep its states until it has been asked for them. */
-        downlink.judged = session->synced && (session->reported || downlink.ended);
-        downlink.agreed = seat->agreed;
-        downlink.filled = seat->audit.filled;
-        downlink.has_ack = session->awaits_commands;
-        if (downlink.has_ack) {
-            downlink.commands_run = seat->commands_run;
-            downlink.ack = ls_reassembly_ack(&session->commands);
-        }
+    uint64_t debt_us = behind > 0 ? (uint64_t)behind * 1000000 / room->tick_hz : 0;
+    downlink->held = room->info.phase == LS_ROOM_WAITING || room->info.phase == LS_ROOM_PAUSED;
+    downlink->ended = room->end != 0;
+    downlink->head = ls_feed_head(session);
+    downlink->due_ms = (uint16_t)((due_us - debt_us) / 1000);
+    downlink->timed = session->timed;
+    downlink->transit_ms = session->transit_ms;
+    downlink->missed = session->netchan.missed;
+    downlink->inputs_ahead = 0;
+    downlink->judged = downlink->has_ack = downlink->has_piece = false;
+    if (session->seat == LS_NO_SEAT)
+        return;
+
+    const ls_seat *seat = &room->seats[session->seat];
+    uint32_t newest = LS_MAX(seat->inputs.newest, downlink->head);
+    downlink->inputs_ahead = (uint8_t)(newest - downlink->head);
+    /* One that is being repaired must keep its states until it has been asked for them. */
+    downlink->judged = session->synced && (session->reported || downlink->ended);
+    downlink->agreed = seat->agreed;
+    downlink->filled = seat->audit.filled;
+    downlink->has_ack = session->awaits_commands;
+    if (downlink->has_ack) {
+        downlink->commands_run = seat->commands_run;
+        downlink->ack = ls_reassembly_ack(&session->commands);
     }
-    return downlink;
 }
 
 static void send_downlink(ls_session *session, const ls_downlink *downlink)
@@ -225,7 +227,9 @@ void ls_feed_frames(ls_session *session)
     if (session->awaits_snapshot && !room->snapshot_wanted)
         send_snapshot(session);
 
-    ls_downlink downlink = downlink_for(session);
+    uint64_t due_us = ls_room_due_us(room);
+    ls_downlink downlink;
+    start_downlink(&downlink, session, due_us);
     bool quiet = ls_room_has_passed(room, session->heard_tick, QUIET_MS);
     if (reachable && needs_pieces(session, &downlink))
         send_pieces(session, &downlink, quiet);
@@ -234,5 +238,5 @@ void ls_feed_frames(ls_session *session)
                           quiet ? 1 : MAX_DATAGRAMS_A_TICK);
 
     session->timed = session->reported = false;
-    ls_netchan_pump(&session->netchan, &room->services->packing, ls_room_due_us(room));
+    ls_netchan_pump(&session->netchan, &room->services->packing, due_us);
 }

@@ -29,6 +29,13 @@ typedef struct ls_input_buffer {
 void ls_input_buffer_init(ls_input_buffer *inputs, const ls_game *game, uint32_t words);
 void ls_input_buffer_free(ls_input_buffer *inputs);
 
+/* Warms the cache for putting or taking that frame's input. */
+static inline void ls_input_buffer_prefetch(const ls_input_buffer *inputs, uint32_t frame)
+{
+    __builtin_prefetch(inputs->tracks);
+    __builtin_prefetch(&inputs->tracks->words[frame % LS_INPUT_WINDOW]);
+}
+
 /* Takes the uplink's input for `frame`, which is later than `newest`, and within the window past
  * `head`, the last frame made. False if it had illegal bits, which are cleared. */
 bool ls_input_buffer_put(ls_input_buffer *inputs, const ls_uplink *uplink, uint32_t frame,

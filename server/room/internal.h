@@ -45,18 +45,22 @@ typedef struct ls_seat {
     uint32_t heard_tick;
     uint32_t waited_ticks; /* for its next input, under LS_LATE_WAIT */
     uint32_t agreed;       /* its reports are judged up to this frame */
-    uint32_t loaded;       /* the frame of the last snapshot that its player was sent */
-    uint32_t acked;        /* by its last session */
-    ls_event_queue commands;
-    uint32_t commands_run; /* those of them whose frames are recorded */
-    ls_snapshot download;  /* that snapshot, until it is through; or one with no state */
-    ls_audit audit;
-    uint32_t excused; /* of its mismatches, which are no strikes */
     ls_input_buffer inputs;
-    ls_reports reports; /* its latest */
+    ls_audit audit;
+    uint32_t commands_run; /* those of its commands whose frames are recorded */
+    ls_event_queue commands;
+
+    ls_reports reports;   /* its latest */
+    uint32_t loaded;      /* the frame of the last snapshot that its player was sent */
+    ls_snapshot download; /* that snapshot, until it is through; or one with no state */
+    uint32_t acked;       /* by its last session */
+    uint32_t excused;     /* of its mismatches, which are no strikes */
     ls_mismatch mismatch;
     ls_player player; /* its data is the seat's own */
 } ls_seat;
+
+/* What every frame touches of a seat comes first. */
+enum { LS_HOT_SEAT_BYTES = offsetof(ls_seat, commands.used) };
 
 /* A relay's vote. */
 typedef struct ls_vote {

@@ -319,8 +319,22 @@ void ls_room_poll(ls_room *room)
         finish(room);
 }
 
+/* A frame has passed since the room's last tick, so a busy server finds all of it cold. */
+static void prefetch(const ls_room *room)
+{
+    ls_prefetch(room, sizeof *room);
+    for (uint32_t i = 0; i < room->seat_count; i++)
+        ls_prefetch(&room->seats[i], LS_HOT_SEAT_BYTES);
+    for (const ls_seat *seat = room->seats; seat < room->seats + room->seat_count; seat++) {
+        ls_input_buffer_prefetch(&seat->inputs, room->info.frame + 1);
+        if (seat->session)
+            ls_prefetch(seat->session, offsetof(ls_session, netchan.pacer.timed_us));
+    }
+}
+
 void ls_room_tick(ls_room *room, uint64_t now_us)
 {
+    prefetch(room);
     uint64_t grid = grid_after(room, now_us);
     uint64_t missed_ticks = grid - room->grid - 1;
     room->grid = grid;

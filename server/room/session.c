@@ -50,6 +50,28 @@ void ls_session_count_flood(ls_session *session)
         session->room->seats[session->seat].audit.floods++;
 }
 
+void ls_session_prefetch_seat(const ls_session *session)
+{
+    const ls_room *room = session->room;
+    if (!room || session->seat == LS_NO_SEAT)
+        return;
+    ls_prefetch(&room->seats[session->seat], LS_HOT_SEAT_BYTES);
+    __builtin_prefetch(&room->info.frame);
+    __builtin_prefetch(&room->info.header.limits);
+    __builtin_prefetch(&room->tick);
+    __builtin_prefetch(&room->history);
+}
+
+void ls_session_prefetch_inputs(const ls_session *session)
+{
+    const ls_room *room = session->room;
+    if (!room || session->seat == LS_NO_SEAT)
+        return;
+    const ls_input_buffer *inputs = &room->seats[session->seat].inputs;
+    ls_input_buffer_prefetch(inputs, inputs->newest + 1);
+    __builtin_prefetch(room->history.head);
+}
+
 static bool take_inputs(ls_session *session, const ls_uplink *uplink)
 {
     ls_room *room = session->room;

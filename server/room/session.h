@@ -54,6 +54,9 @@ void ls_session_send_on(ls_session *session, ls_room_services *services, const l
 /* For a connection that is gone. Its seat is kept. */
 void ls_session_lose(ls_session *session);
 void ls_session_count_flood(ls_session *session);
+/* These two only warm the cache for its next uplink. It need not be in a room. */
+void ls_session_prefetch_seat(const ls_session *session);
+void ls_session_prefetch_inputs(const ls_session *session);
 /* Takes a message from a session of a room. False if it is malformed. */
 bool ls_session_receive(ls_session *session, uint32_t channel, ls_bytes message, uint64_t now_us);
 /* The same, for a datagram that a later one has overtaken. */

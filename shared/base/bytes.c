@@ -13,16 +13,13 @@ void ls_buffer_free(ls_buffer *buffer)
     *buffer = (ls_buffer){0};
 }
 
-uint8_t *ls_buffer_extend(ls_buffer *buffer, size_t size)
+bool ls_buffer_make_room(ls_buffer *buffer, size_t size)
 {
-    if (!buffer->fixed) {
+    if (buffer->fixed)
+        buffer->overflowed |= size > buffer->capacity - buffer->size;
+    else
         buffer->data = ls_grow(buffer->data, &buffer->capacity, buffer->size + size, 1);
-    } else if (buffer->overflowed || size > buffer->capacity - buffer->size) {
-        buffer->overflowed = true;
-        return NULL;
-    }
-    buffer->size += size;
-    return buffer->data + buffer->size - size;
+    return !buffer->overflowed;
 }
 
 void ls_buffer_consume(ls_buffer *buffer, size_t size)
@@ -56,33 +53,6 @@ void ls_write(ls_buffer *out, const void *data, size_t size)
     uint8_t *at = size > 0 ? ls_buffer_extend(out, size) : NULL;
     if (at)
         memcpy(at, data, size);
-}
-
-static void write_integer(ls_buffer *out, uint64_t value, size_t size)
-{
-    uint8_t *at = ls_buffer_extend(out, size);
-    for (size_t i = 0; at && i < size; i++)
-        at[i] = (uint8_t)(value >> (8 * i));
-}
-
-void ls_write_u8(ls_buffer *out, uint8_t value)
-{
-    write_integer(out, value, 1);
-}
-
-void ls_write_u16(ls_buffer *out, uint16_t value)
-{
-    write_integer(out, value, 2);
-}
-
-void ls_write_u32(ls_buffer *out, uint32_t value)
-{
-    write_integer(out, value, 4);
-}
-
-void ls_write_u64(ls_buffer *out, uint64_t value)
-{
-    write_integer(out, value, 8);
 }
 
 void ls_write_varint(ls_buffer *out, uint64_t value)
@@ -141,23 +111,6 @@ void ls_sink_print(ls_sink sink, const char *format, ...)
     ls_buffer_free(&text);
 }
 
-void ls_reader_fail(ls_reader *in)
-{
-    in->failed = true;
-    in->left = 0;
-}
-
-ls_bytes ls_read_bytes(ls_reader *in, size_t size)
-{
-    if (size > in->left)
-        ls_reader_fail(in);
-    if (in->failed || size == 0)
-        return (ls_bytes){0};
-    in->at += size;
-    in->left -= size;
-    return (ls_bytes){in->at - size, size};
-}
-
 void ls_read(ls_reader *in, void *data, size_t size)
 {
     ls_bytes bytes = ls_read_bytes(in, size);
@@ -165,35 +118,6 @@ void ls_read(ls_reader *in, void *data, size_t size)
         memcpy(data, bytes.data, size);
     else
         memset(data, 0, size);
-}
-
-static uint64_t read_integer(ls_reader *in, size_t size)
-{
-    ls_bytes bytes = ls_read_bytes(in, size);
-    uint64_t value = 0;
-    for (size_t i = 0; i < bytes.size; i++)
-        value |= (uint64_t)bytes.data[i] << (8 * i);
-    return value;
-}
-
-uint8_t ls_read_u8(ls_reader *in)
-{
-    return (uint8_t)read_integer(in, 1);
-}
-
-uint16_t ls_read_u16(ls_reader *in)
-{
-    return (uint16_t)read_integer(in, 2);
-}
-
-uint32_t ls_read_u32(ls_reader *in)
-{
-    return (uint32_t)read_integer(in, 4);
-}
-
-uint64_t ls_read_u64(ls_reader *in)
-{
-    return read_integer(in, 8);
 }
 
 uint64_t ls_read_varint(ls_reader *in)

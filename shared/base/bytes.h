@@ -34,19 +34,53 @@ static inline void ls_buffer_clear(ls_buffer *buffer)
 }
 
 void ls_buffer_free(ls_buffer *buffer);
+/* For `size` more bytes. False if a fixed buffer has none. */
+bool ls_buffer_make_room(ls_buffer *buffer, size_t size);
+
 /* Adds `size` bytes for the caller to fill. NULL if a fixed buffer has no room. */
-uint8_t *ls_buffer_extend(ls_buffer *buffer, size_t size);
+static inline uint8_t *ls_buffer_extend(ls_buffer *buffer, size_t size)
+{
+    bool has_room = size < buffer->capacity - buffer->size && !buffer->overflowed;
+    if (!has_room && !ls_buffer_make_room(buffer, size))
+        return NULL;
+    buffer->size += size;
+    return buffer->data + buffer->size - size;
+}
+
 /* Drops the first `size` bytes. */
 void ls_buffer_consume(ls_buffer *buffer, size_t size);
 /* The contents of a growing buffer as a C string, good until the next write. */
 const char *ls_buffer_text(ls_buffer *buffer);
 ls_sink ls_buffer_sink(ls_buffer *buffer);
 
+static inline void ls_write_integer(ls_buffer *out, uint64_t value, size_t size)
+{
+    uint8_t *at = ls_buffer_extend(out, size);
+    for (size_t i = 0; at && i < size; i++)
+        at[i] = (uint8_t)(value >> (8 * i));
+}
+
+static inline void ls_write_u8(ls_buffer *out, uint8_t value)
+{
+    ls_write_integer(out, value, 1);
+}
+
+static inline void ls_write_u16(ls_buffer *out, uint16_t value)
+{
+    ls_write_integer(out, value, 2);
+}
+
+static inline void ls_write_u32(ls_buffer *out, uint32_t value)
+{
+    ls_write_integer(out, value, 4);
+}
+
+static inline void ls_write_u64(ls_buffer *out, uint64_t value)
+{
+    ls_write_integer(out, value, 8);
+}
+
 void ls_write(ls_buffer *out, const void *data, size_t size);
-void ls_write_u8(ls_buffer *out, uint8_t value);
-void ls_write_u16(ls_buffer *out, uint16_t value);
-void ls_write_u32(ls_buffer *out, uint32_t value);
-void ls_write_u64(ls_buffer *out, uint64_t value);
 void ls_write_varint(ls_buffer *out, uint64_t value);
 /* A varint length, then the bytes. */
 void ls_write_blob(ls_buffer *out, ls_bytes blob);
@@ -77,14 +111,54 @@ static inline bool ls_reader_done(const ls_reader *in)
     return !in->failed && in->left == 0;
 }
 
-void ls_reader_fail(ls_reader *in);
+static inline void ls_reader_fail(ls_reader *in)
+{
+    in->failed = true;
+    in->left = 0;
+}
+
 /* The next `size` bytes, in place. */
-ls_bytes ls_read_bytes(ls_reader *in, size_t size);
+static inline ls_bytes ls_read_bytes(ls_reader *in, size_t size)
+{
+    if (size > in->left)
+        ls_reader_fail(in);
+    if (in->failed || size == 0)
+        return (ls_bytes){0};
+    in->at += size;
+    in->left -= size;
+    return (ls_bytes){in->at - size, size};
+}
+
+static inline uint64_t ls_read_integer(ls_reader *in, size_t size)
+{
+    ls_bytes bytes = ls_read_bytes(in, size);
+    uint64_t value = 0;
+    for (size_t i = 0; i < bytes.size; i++)
+        value |= (uint64_t)bytes.data[i] << (8 * i);
+    return value;
+}
+
+static inline uint8_t ls_read_u8(ls_reader *in)
+{
+    return (uint8_t)ls_read_integer(in, 1);
+}
+
+static inline uint16_t ls_read_u16(ls_reader *in)
+{
+    return (uint16_t)ls_read_integer(in, 2);
+}
+
+static inline uint32_t ls_read_u32(ls_reader *in)
+{
+    return (uint32_t)ls_read_integer(in, 4);
+}
+
+static inline uint64_t ls_read_u64(ls_reader *in)
+{
+    return ls_read_integer(in, 8);
+}
+
 void ls_read(ls_reader *in, void *data, size_t size);
-uint8_t ls_read_u8(ls_reader *in);
-uint16_t ls_read_u16(ls_reader *in);
-uint32_t ls_read_u32(ls_reader *in);
-uint64_t ls_read_u64(ls_reader *in);
 uint64_t ls_read_varint(ls_reader *in);
 /* A varint that must be at most `max`. */
 uint32_t ls_read_upto(ls_reader *in, uint32_t max);

@@ -13,6 +13,16 @@
 /* The struct that holds `pointer` as its `member`. */
 #define LS_OWNER(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
+enum { LS_CACHE_LINE_BYTES = 64 };
+
+/* Starts loading those bytes into the cache, and does not wait for them. */
+static inline void ls_prefetch(const void *start, size_t size)
+{
+    for (size_t at = 0; at < size; at += LS_CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)start + at);
+    __builtin_prefetch((const char *)start + size - 1);
+}
+
 /* `count` zeroed items; never NULL, even for none. */
 __attribute__((returns_nonnull)) void *ls_alloc(size_t count, size_t item_size);
 __attribute__((returns_nonnull)) void *ls_realloc(void *items, size_t count, size_t item_size);

@@ -17,7 +17,6 @@ enum {
     STUCK_WHILE_HEARD_US = 1500000,
     HEARD_FOR_US = 500000, /* what one message counts for, at most */
 
-    SERVER_BATCH = 64,
     CLIENT_BATCH = 4,
     /* A client lets more wait for a lost message: it has one connection, and it downloads. */
     SERVER_BACKLOG = 256,
@@ -234,6 +233,22 @@ static void take(void *context, const ls_udp_path *path, ls_bytes datagram)
     link->totals.datagrams_refused += !good;
 }
 
+/* A busy server finds every connection cold. Asked for together, they load in the time of a few. */
+static void prefetch_senders(void *context, const ls_bytes *datagrams, uint32_t count)
+{
+    const ls_link *link = context;
+    uint32_t numbers[LS_MAX_BATCH], known = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t number = ls_protocol2_sender(datagrams[i]);
+        if (number >= link->used)
+            continue;
+        numbers[known++] = number;
+        ls_prefetch(&link->connections[number], offsetof(ls_link_connection, v2.own));
+    }
+    if (link->events->prefetch)
+        link->events->prefetch(link->events->context, numbers, known);
+}
+
 void ls_link_receive(ls_link *link, uint64_t now_us, const ls_transport_events *events)
 {
     link->now_us = now_us;
@@ -326,6 +341,7 @@ ls_link *ls_link_listen_on(ls_socket *socket, ls_reliable *reliable, uint32_t ca
                            const ls_identity *identity)
 {
     ls_link *link = assemble(socket, reliable, capacity);
+    socket->preview = prefetch_senders;
     link->listener1 = ls_protocol1_listen(identity);
     link->listener2 = ls_protocol2_listen(identity);
     return link;
@@ -370,7 +386,7 @@ ls_link *ls_link_listen(ls_address address, uint32_t capacity, const ls_identity
                      capacity);
         return NULL;
     }
-    ls_socket *socket = ls_udp_open(address, SERVER_BATCH, error);
+    ls_socket *socket = ls_udp_open(address, LS_MAX_BATCH, error);
     ls_reliable *tunnel = tunnel_beside(socket, capacity, SERVER_BACKLOG, error);
     if (!tunnel)
         return NULL;

@@ -4,7 +4,7 @@
 #include "base/bytes.h"
 #include "link/address.h"
 
-enum { LS_MAX_DATAGRAM = 1200 };
+enum { LS_MAX_DATAGRAM = 1200, LS_MAX_BATCH = 64 };
 
 typedef struct ls_udp_path {
     ls_address remote;
@@ -31,12 +31,14 @@ struct ls_socket {
     uint64_t due_us;     /* when it has work though the descriptor is quiet; or UINT64_MAX */
     ls_address address;
     uint64_t send_errors;
+    /* Its user's, or NULL. It is shown a batch before the handler is, with the same context. */
+    void (*preview)(void *context, const ls_bytes *datagrams, uint32_t count);
 };
 
 /* udp.c */
 
 /* Port 0 takes any free port, and [::] takes IPv4 too. On Linux one system call moves up to `batch`
- * datagrams. */
+ * datagrams, which is at most LS_MAX_BATCH. */
 ls_socket *ls_udp_open(ls_address address, uint32_t batch, ls_error *error);
 /* Asks for buffers of that size, and gives what the system grants. */
 int ls_udp_grow_buffers(ls_socket *socket, int bytes);

@@ -89,13 +89,18 @@ static void udp_receive(ls_socket *socket, uint64_t now_us, uint32_t limit,
     udp *self = LS_OWNER(socket, udp, socket);
     for (uint32_t read = 0; read < limit; read += self->batch) {
         int count = recvmmsg(self->descriptor, self->messages, self->batch, 0, NULL);
+        ls_bytes datagrams[LS_MAX_BATCH];
+        for (int i = 0; i < count; i++)
+            datagrams[i] = (ls_bytes){self->envelopes[i].data, self->messages[i].msg_len};
+        if (socket->preview && count > 1)
+            socket->preview(context, datagrams, (uint32_t)count);
         for (int i = 0; i < count; i++) {
             envelope *item = &self->envelopes[i];
             struct msghdr *message = &self->messages[i].msg_hdr;
             ls_udp_path path = {ls_address_of_sockaddr(&item->address),
                                 read_local_address(self, message)};
             message->msg_controllen = sizeof item->control;
-            handler(context, &path, (ls_bytes){item->data, self->messages[i].msg_len});
+            handler(context, &path, datagrams[i]);
         }
         if (count < (int)self->batch)
             return;

@@ -53,6 +53,8 @@ typedef struct ls_transport_events {
      * as far as one that has proved nothing can be believed. Otherwise it is NULL. */
     void (*disconnected)(void *context, uint32_t connection, const char *refusal, uint64_t now_us);
     void *context;
+    /* May be NULL. A hint, which nothing has proved, that messages from these are about to come. */
+    void (*prefetch)(void *context, const uint32_t *connections, uint32_t count);
 } ls_transport_events;
 
 /* Who a client is, and whom it will talk to. */

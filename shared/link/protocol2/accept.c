@@ -165,9 +165,20 @@ static bool take_proof(ls_link *link, ls_link_connection *connection, ls_bytes p
     return true;
 }
 
+static uint32_t number_in(uint64_t session_id)
+{
+    return session_id % (1 << LS_SESSION_NUMBER_BITS);
+}
+
+uint32_t ls_protocol2_sender(ls_bytes datagram)
+{
+    ls_reader in = ls_reader_of(datagram);
+    return ls_read_u8(&in) == LS_PACKET_FRAMES ? number_in(ls_read_session_id(&in)) : UINT32_MAX;
+}
+
 static ls_link_connection *find_session(const ls_link *link, uint64_t id)
 {
-    uint64_t number = id % (1 << LS_SESSION_NUMBER_BITS);
+    uint32_t number = number_in(id);
     ls_link_connection *found = number < link->used ? &link->connections[number] : NULL;
     return found && found->protocol == &ls_protocol2 && found->v2.session_id == id ? found : NULL;
 }

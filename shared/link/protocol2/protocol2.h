@@ -50,9 +50,12 @@ typedef struct ls_packet_stream {
 typedef struct ls_protocol2_connection {
     uint64_t session_id;
     ls_keys keys;
-    ls_packet_stream frames, own;
     uint64_t heard_us;
     struct ls_pending *pending; /* on a server, until the proof has come */
+    ls_packet_stream frames;
+
+    /* A frame touches nothing from here on. */
+    ls_packet_stream own;
     struct ls_route *route;     /* once its path has changed, or has had to carry much */
 } ls_protocol2_connection;
 
@@ -71,6 +74,8 @@ typedef struct ls_protocol2_listener ls_protocol2_listener;
 ls_protocol2_listener *ls_protocol2_listen(const ls_identity *identity);
 /* Takes NULL. */
 void ls_protocol2_stop(ls_protocol2_listener *listener);
+/* The number of the connection that a datagram of frames claims to be from, or UINT32_MAX. */
+uint32_t ls_protocol2_sender(ls_bytes datagram);
 bool ls_protocol2_take(ls_link *link, const ls_udp_path *path, ls_bytes datagram);
 void ls_pending_free(struct ls_pending *pending);
 
