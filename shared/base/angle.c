@@ -55,13 +55,14 @@ static inline int32_t interpolate(const int32_t *table, uint32_t at, uint32_t st
  * function has any. */
 ls_sines ls_sin_cos(ls_angle angle)
 {
-    static const ls_fixed signs[] = {1, 1, -1, -1, 1}; /* of the sine, by quadrant */
+    /* What turns the first quadrant into each. */
+    static const ls_sines turns[] = {{0, 1}, {1, 0}, {0, -1}, {-1, 0}};
     uint32_t wrapped = (uint32_t)ls_angle_wrap(angle);
     uint32_t quadrant = wrapped / RIGHT_ANGLE, rest = wrapped % RIGHT_ANGLE;
-    const uint32_t from_axis[] = {rest, RIGHT_ANGLE - rest};
-    return (ls_sines){signs[quadrant] * interpolate(sines, from_axis[quadrant % 2], SINE_STEP),
-                      signs[quadrant + 1] *
-                          interpolate(sines, from_axis[1 - quadrant % 2], SINE_STEP)};
+    ls_fixed sin = interpolate(sines, rest, SINE_STEP),
+             cos = interpolate(sines, RIGHT_ANGLE - rest, SINE_STEP);
+    ls_sines turn = turns[quadrant];
+    return (ls_sines){sin * turn.cos + cos * turn.sin, cos * turn.cos - sin * turn.sin};
 }
 
 ls_angle ls_atan2(ls_fixed y, ls_fixed x)

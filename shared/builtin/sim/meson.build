@@ -62,4 +62,10 @@ sim_sources = files(
   'world/view.c',
   'world/world.c',
 )
-sim = declare_dependency(link_with: static_library('sim', sim_sources, dependencies: base), dependencies: base)
+
+# Its many small functions gain 3% from the freer inlining.
+sim_options = get_option('optimization') == '2' and get_option('b_sanitize') == 'none' ? ['optimization=3'] : []
+sim = declare_dependency(
+  link_with: static_library('sim', sim_sources, dependencies: base, override_options: sim_options),
+  dependencies: base,
+)

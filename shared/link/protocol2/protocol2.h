@@ -56,7 +56,7 @@ typedef struct ls_protocol2_connection {
 
     /* A frame touches nothing from here on. */
     ls_packet_stream own;
-    struct ls_route *route;     /* once its path has changed, or has had to carry much */
+    struct ls_route *route; /* once its path has changed, or has had to carry much */
 } ls_protocol2_connection;
 
 /* packets.c */

@@ -10,7 +10,7 @@ trap 'rm -r "$objects"' EXIT
 
 # All that a step may call outside the project. What is not listed is refused: clocks, files,
 # threads, allocation, libm, and the half of libfixmath that caches its results.
-step_may_call='fix16_s(mul|div)|XXH3_.*|mem(cmp|cpy|move|set)|bcmp|strlen|l*abs'
+step_may_call='fix16_s(mul|div)|XXH3_.*|mem(chr|cmp|cpy|move|set)|bcmp|strlen|l*abs'
 step_may_call+='|__(assert_fail|stack_chk_.*|popcount.*|u?(div|mod|divmod)di.)'
 # Setting up, saving, commands and views may also allocate, and work with text.
 game_may_call="$step_may_call|calloc|realloc|free|m(un)?map|qsort|v?snprintf|str(chr|cmp|c?spn|str)"

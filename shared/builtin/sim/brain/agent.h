@@ -12,6 +12,7 @@ struct ls_agent {
     ls_brain_state *state;
     const ls_template_def *def;
     const ls_brain_def *brain;
+    int32_t slot;
     ls_entity *target; /* its creature's, which is alive; kept up from ls_sense on */
 };
 
@@ -33,8 +34,14 @@ static inline ls_agent ls_agent_of(const ls_sim *sim, const ls_brain_state *stat
     int32_t slot = LS_SLOT_OF(sim, brain_state, state);
     const ls_template_def *def = ls_template_of(sim, &sim->entity[slot]);
     return (ls_agent){
-        (ls_sim *)sim, &sim->entity[slot],           &sim->creature[slot], (ls_brain_state *)state,
-        def,           &sim->pack->brain[def->brain]};
+        .sim = (ls_sim *)sim,
+        .entity = &sim->entity[slot],
+        .creature = &sim->creature[slot],
+        .state = (ls_brain_state *)state,
+        .def = def,
+        .brain = &sim->pack->brain[def->brain],
+        .slot = slot,
+    };
 }
 
 static inline ls_entity *ls_living_entity(const ls_sim *sim, ls_id id)
@@ -51,9 +58,7 @@ static inline bool ls_share_is_below(int32_t part, int32_t whole, ls_fixed perce
 /* Its turn for an update. The slots spread them over the frames. */
 static inline bool ls_update_is_due(const ls_agent *agent)
 {
-    const ls_sim *sim = agent->sim;
-    return (uint32_t)(ls_now(sim) + LS_SLOT_OF(sim, brain_state, agent->state)) % LS_SENSE_FRAMES ==
-           0;
+    return (uint32_t)(ls_now(agent->sim) + agent->slot) % LS_SENSE_FRAMES == 0;
 }
 
 /* brain.c */

@@ -25,7 +25,7 @@ int32_t ls_blackboard_capacity(const ls_sim *sim)
 static int32_t slot_of(const ls_agent *agent, const ls_key_def *key)
 {
     const ls_sim *sim = agent->sim;
-    int32_t owner = key->scope == LS_OF_CREATURE ? LS_SLOT_OF(sim, brain_state, agent->state)
+    int32_t owner = key->scope == LS_OF_CREATURE ? agent->slot
                     : key->scope == LS_OF_SQUAD  ? agent->brain->squad
                                                  : 0;
     if (key == sim->pack->key || (key->scope == LS_OF_SQUAD && !owner))

@@ -102,7 +102,7 @@ const ls_tree_def *ls_tree_of(const ls_agent *agent)
 static int32_t first_page(const ls_agent *agent)
 {
     const ls_sim *sim = agent->sim;
-    return (LS_SLOT_OF(sim, brain_state, agent->state) - sim->seats) * sim->pack->tree_pages;
+    return (agent->slot - sim->seats) * sim->pack->tree_pages;
 }
 
 uint32_t *ls_tree_memory(const ls_agent *agent)
@@ -126,25 +126,31 @@ bool ls_brains_are_sound(const ls_sim *sim)
     return pages == LS_LIVE_ROWS(sim, tree_page) && !LS_ROW(sim, squad, 0);
 }
 
-static inline ls_tree_run run_of(ls_agent *agent, const ls_tree_def *tree)
+/* One serves all who think in a frame, each of whom `take_up`s their own tree. */
+static ls_tree_run run_in(const ls_sim *sim)
 {
-    const ls_sim *sim = agent->sim;
     return (ls_tree_run){
-        .root = sim->pack->tree_node + tree->nodes.first,
         .operands = sim->pack->operand,
         .leaves = ls_leaf_codes,
-        .agent = agent,
-        .memory = ls_tree_memory(agent),
         .random = &sim->status->random,
         .frame = (uint32_t)ls_now(sim),
     };
 }
 
-static void halt(ls_agent *agent)
+/* False if it has none. */
+static inline bool take_up(ls_tree_run *run, ls_agent *agent)
 {
     const ls_tree_def *tree = ls_tree_of(agent);
-    ls_tree_run run = run_of(agent, tree);
-    if (tree->nodes.count == 0 || !ls_tree_is_running(run.memory, run.root))
+    run->root = agent->sim->pack->tree_node + tree->nodes.first;
+    run->agent = agent;
+    run->memory = ls_tree_memory(agent);
+    return tree->nodes.count > 0;
+}
+
+static void halt(ls_agent *agent)
+{
+    ls_tree_run run = run_in(agent->sim);
+    if (!take_up(&run, agent) || !ls_tree_is_running(run.memory, run.root))
         return;
     ls_tree_halt(&run);
     ls_keys_clear_temporary(agent);
@@ -281,7 +287,7 @@ static void heal_over_time(ls_agent *agent)
         state->healing = state->healing_frames = state->healed_by = 0;
 }
 
-static void think(ls_agent *agent)
+static void think(ls_agent *agent, ls_tree_run *run)
 {
     ls_brain_state *state = agent->state;
     /* A leaf gives its orders afresh on each tick, so one that is halted leaves none behind. */
@@ -296,10 +302,7 @@ static void think(ls_agent *agent)
         follow_health(agent);
     if (state->healing > 0)
         heal_over_time(agent);
-
-    const ls_tree_def *tree = ls_tree_of(agent);
-    ls_tree_run run = run_of(agent, tree);
-    if (tree->nodes.count > 0 && ls_tree_tick(&run) != LS_TICK_RUNNING)
+    if (take_up(run, agent) && ls_tree_tick(run) != LS_TICK_RUNNING)
         ls_keys_clear_temporary(agent);
 }
 
@@ -319,9 +322,10 @@ void ls_brains_think(ls_sim *sim)
     }
     sim->brain_scratch->summons_left = LS_SUMMONS_PER_FRAME;
     sim->brain_scratch->is_listed = false;
+    ls_tree_run run = run_in(sim);
     LS_EACH(sim, brain_state, state) {
         ls_agent agent = ls_agent_of(sim, state);
-        think(&agent);
+        think(&agent, &run);
     }
 }
 

@@ -120,7 +120,8 @@ bool ls_knows_place_of(const ls_agent *agent, const ls_entity *other)
     return other->id != agent->creature->target || other->id == agent->state->seen;
 }
 
-static void update(ls_agent *agent)
+/* Kept out of line, or the five frames in six that skip it would pay for its registers. */
+__attribute__((noinline)) static void update(ls_agent *agent)
 {
     ls_brain_state *state = agent->state;
     const ls_entity *seen = agent->target;

@@ -15,19 +15,33 @@ static inline ls_tick tick_condition(ls_tree_run *run, node_def *node, bool ente
     return ls_succeed_if(run->leaves[node->value].test(run->agent, run->operands + node->operand));
 }
 
+/* The commonest node never runs, so it needs no flag. */
+static inline bool is_plain_condition(const ls_tree_run *run, node_def *node)
+{
+    return node->kind == LS_TREE_CONDITION && !run->watch;
+}
+
+static inline ls_tick enter(ls_tree_run *run, node_def *node)
+{
+    ls_tick status = run->ticks[node->kind](run, node, true);
+    if (status == LS_TICK_RUNNING)
+        run->memory[node->flag_word] |= node->flag;
+    return status;
+}
+
+static inline ls_tick go_on(ls_tree_run *run, node_def *node)
+{
+    ls_tick status = run->ticks[node->kind](run, node, false);
+    if (status != LS_TICK_RUNNING)
+        run->memory[node->flag_word] &= ~node->flag;
+    return status;
+}
+
 static inline ls_tick tick(ls_tree_run *run, node_def *node)
 {
-    /* The commonest node never runs, so it needs no flag. */
-    if (node->kind == LS_TREE_CONDITION && !run->watch)
+    if (is_plain_condition(run, node))
         return tick_condition(run, node, true);
-    uint32_t *flags = &run->memory[node->flag_word];
-    bool entered = !(*flags & node->flag);
-    ls_tick status = run->ticks[node->kind](run, node, entered);
-    if (status == LS_TICK_RUNNING)
-        *flags |= node->flag;
-    else
-        *flags &= ~node->flag;
-    return status;
+    return ls_tree_is_running(run->memory, node) ? go_on(run, node) : enter(run, node);
 }
 
 static void leave(ls_tree_run *run, node_def *node)
@@ -78,11 +92,11 @@ static inline ls_tick react(ls_tree_run *run, node_def *node, bool entered, ls_t
 {
     EACH_CHILD(child, node, node + 1) {
         /* Only one child runs, so if it is this one there is none after it to halt. */
-        bool interrupts = !entered && !ls_tree_is_running(run->memory, child);
-        ls_tick status = tick(run, child);
+        bool runs = ls_tree_is_running(run->memory, child);
+        ls_tick status = runs ? go_on(run, child) : tick(run, child);
         if (status == goes_on)
             continue;
-        if (interrupts)
+        if (!entered && !runs)
             halt_children(run, node, child + child->size);
         return status;
     }

@@ -29,8 +29,8 @@ void ls_give_turn_back(ls_agent *agent, uint32_t memory)
     agent->state->turn = 0;
 }
 
-static bool has_a_turn_for(const ls_agent *agent, const ls_entity *target,
-                           const ls_operand_def *attackers)
+static inline bool has_a_turn_for(const ls_agent *agent, const ls_entity *target,
+                                  const ls_operand_def *attackers)
 {
     const ls_attack_turns *turns =
         &agent->sim->attack_turns[LS_SLOT_OF(agent->sim, entity, target)];

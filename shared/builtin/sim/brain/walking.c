@@ -39,7 +39,7 @@ static ls_tick search(ls_agent *agent, ls_vec goal, ls_vec *via)
 {
     ls_sim *sim = agent->sim;
     ls_path_debt *debt = LS_PUT(sim, path_debt, 0);
-    int32_t slot = LS_SLOT_OF(sim, brain_state, agent->state);
+    int32_t slot = agent->slot;
     if (debt->tests >= LS_PATH_SHARE_PER_FRAME || slot < debt->next_slot)
         return LS_TICK_RUNNING;
     ls_tick status = ls_find_way(sim, agent->entity, goal, via, &debt->tests);

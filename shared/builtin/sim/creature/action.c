@@ -123,7 +123,7 @@ bool ls_actor_jump(const ls_actor *actor)
 }
 
 /* Goes for one frame at a percentage of a speed. */
-static void advance(const ls_actor *actor, ls_fixed speed, int32_t percent)
+static inline void advance(const ls_actor *actor, ls_fixed speed, int32_t percent)
 {
     ls_entity *entity = actor->entity;
     ls_vec step = ls_polar(entity->facing, ls_scale(speed, percent, WHOLE * LS_HZ));
@@ -229,9 +229,11 @@ void ls_creatures_act(ls_sim *sim)
 static void keep_target_in_combat(ls_sim *sim, const ls_entity *hunter, ls_id target)
 {
     const ls_entity *prey = ls_entity_of(sim, target);
-    ls_creature *hunted = prey ? LS_PART(sim, creature, prey) : NULL;
+    if (!prey)
+        return;
+    ls_creature *hunted = &sim->creature[LS_SLOT_OF(sim, entity, prey)];
     int32_t until = ls_now(sim) + 2;
-    if (hunted && hunted->combat_until < until && ls_seat_of(sim, hunter) < 0 &&
+    if (hunted->combat_until < until && ls_seat_of(sim, hunter) < 0 &&
         ls_is_enemy(sim, hunter, prey))
         hunted->combat_until = until;
 }

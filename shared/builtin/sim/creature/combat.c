@@ -33,7 +33,6 @@ typedef struct ls_hit {
 /* Who can be hit, packed so that a strike rules most of them out in a few instructions. */
 typedef struct target {
     ls_vec at;
-    ls_fixed radius;
     uint16_t slot, faction; /* the second as a bit of a faction's `hurts` */
 } target;
 
@@ -43,6 +42,7 @@ typedef struct ls_combat_scratch {
     int32_t hit_count;
     target *targets;
     int32_t target_count; /* -1 until the frame's first strike */
+    ls_fixed widest;      /* the largest radius among them */
 } ls_combat_scratch;
 
 void ls_combat_start(ls_sim *sim)
@@ -192,14 +192,17 @@ static hit_result try_victim(const ls_sim *sim, const strike *attack, const ls_e
 static void list_targets(const ls_sim *sim)
 {
     target *next = sim->combat->targets;
+    ls_fixed widest = 0;
     LS_EACH(sim, creature, creature) {
         const ls_entity *entity = LS_ENTITY_OF(sim, creature, creature);
         const ls_template_def *body = ls_template_of(sim, entity);
-        if ((body->max_health || body->push) && !entity->asleep && creature->action != LS_DEAD)
-            *next++ =
-                (target){entity->at, body->radius, (uint16_t)LS_SLOT_OF(sim, creature, creature),
-                         (uint16_t)(body->faction % 32)};
+        if (!(body->max_health | body->push) || entity->asleep || creature->action == LS_DEAD)
+            continue;
+        *next++ = (target){entity->at, (uint16_t)LS_SLOT_OF(sim, creature, creature),
+                           (uint16_t)body->faction % 32};
+        widest = LS_MAX(widest, body->radius);
     }
+    sim->combat->widest = widest;
     sim->combat->target_count = (int32_t)(next - sim->combat->targets);
 }
 
@@ -234,13 +237,15 @@ static bool find_victims(ls_sim *sim, const strike *attack, bool nearest_only)
         list_targets(sim);
     const int32_t first = combat->hit_count;
     const ls_vec from = attack->from;
-    const ls_fixed reach = attack->move->range + attack->move->width + LS_MILLI(1);
+    const ls_fixed reach =
+        attack->move->range + attack->move->width + 2 * combat->widest + LS_MILLI(1);
+    const ls_vec corner = {from.x - reach, from.y - reach};
     const uint32_t victims =
         attack->faction ? sim->pack->faction[attack->faction].hurts | 1 : UINT32_MAX;
     int64_t nearest = INT64_MAX;
     for (const target *it = combat->targets, *end = it + combat->target_count; it < end; it++) {
-        ls_fixed across = abs(it->at.x - from.x), up = abs(it->at.y - from.y);
-        if (!(victims >> it->faction & 1) | (LS_MAX(across, up) > reach + 2 * it->radius))
+        uint32_t across = (uint32_t)(it->at.x - corner.x), up = (uint32_t)(it->at.y - corner.y);
+        if (LS_MAX(across, up) > 2 * (uint32_t)reach || !(victims >> it->faction & 1))
             continue;
         int64_t distance = ls_distance_squared(from, it->at);
         hit_result result =

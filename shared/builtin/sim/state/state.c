@@ -39,17 +39,6 @@ static bool is_dense(ls_state_table table)
     return ls_state_storage[table] == LS_STORE_ONE || ls_state_storage[table] == LS_STORE_ARRAY;
 }
 
-/* The first slot from `slot` on that is live, or free; `end` if there is none before that. */
-static int32_t find_slot(const ls_slots *slots, int32_t slot, bool live)
-{
-    for (; slot < slots->end; slot = (slot | 63) + 1) {
-        uint64_t rest = (live ? slots->live[slot / 64] : ~slots->live[slot / 64]) >> slot % 64;
-        if (rest)
-            return slot + __builtin_ctzll(rest);
-    }
-    return slots->end;
-}
-
 void *ls_row_put(ls_sim *sim, ls_state_table table, int32_t slot)
 {
     ls_slots *slots = &sim->slots[table];
@@ -57,15 +46,15 @@ void *ls_row_put(ls_sim *sim, ls_state_table table, int32_t slot)
         sim->status->refused++;
         return NULL;
     }
-    slots->count += !ls_slot_is_live(slots, slot);
-    slots->live[slot / 64] |= UINT64_C(1) << slot % 64;
+    slots->count += !slots->live[slot];
+    slots->live[slot] = true;
     slots->end = LS_MAX(slots->end, slot + 1);
     return row_at(sim, table, slot);
 }
 
 void *ls_row_add(ls_sim *sim, ls_state_table table, int32_t first)
 {
-    int32_t slot = find_slot(&sim->slots[table], first, false);
+    int32_t slot = ls_slot_find(&sim->slots[table], first, false);
     return ls_row_put(sim, table, LS_MAX(slot, first));
 }
 
@@ -75,21 +64,18 @@ void ls_row_drop(ls_sim *sim, ls_state_table table, int32_t slot)
     if (!ls_slot_is_live(slots, slot))
         return;
     memset(row_at(sim, table, slot), 0, row_size(table));
-    slots->live[slot / 64] &= ~(UINT64_C(1) << slot % 64);
-    slots->count--;
-    if (slot + 1 < slots->end)
-        return;
-    int32_t word = slot / 64;
-    while (word > 0 && !slots->live[word])
-        word--;
-    slots->end = slots->count ? word * 64 + 64 - __builtin_clzll(slots->live[word]) : 0;
+    slots->live[slot] = false;
+    if (--slots->count == 0)
+        slots->end = 0;
+    while (slots->end > 0 && !slots->live[slots->end - 1])
+        slots->end--;
 }
 
 void ls_table_clear(ls_sim *sim, ls_state_table table)
 {
     ls_slots *slots = &sim->slots[table];
     memset(sim->rows[table], 0, (size_t)slots->end * row_size(table));
-    memset(slots->live, 0, ((size_t)slots->end / 64 + 1) * sizeof *slots->live);
+    memset(slots->live, 0, (size_t)slots->end);
     slots->count = slots->end = 0;
 }
 
@@ -108,7 +94,7 @@ void ls_state_open(ls_sim *sim)
         else if (ls_state_storage[table] == LS_STORE_PART)
             slots->capacity = LS_CAPACITY(sim, entity);
         sim->rows[table] = ls_alloc_sparse(table_size(sim, table));
-        slots->live = ls_alloc((size_t)slots->capacity / 64 + 1, sizeof *slots->live);
+        slots->live = ls_alloc_sparse((size_t)slots->capacity + 1);
         for (int32_t slot = 0; is_dense(table) && slot < slots->capacity; slot++)
             ls_row_put(sim, table, slot);
     }
@@ -118,7 +104,7 @@ void ls_state_close(ls_sim *sim)
 {
     EACH_TABLE(table) {
         ls_free_sparse(sim->rows[table], table_size(sim, table));
-        free(sim->slots[table].live);
+        ls_free_sparse(sim->slots[table].live, (size_t)sim->slots[table].capacity + 1);
     }
 }
 
@@ -161,9 +147,9 @@ uint64_t ls_state_checksum(const ls_sim *sim)
         const ls_slots *slots = &sim->slots[table];
         if (slots->count == 0 || ls_state_storage[table] == LS_STORE_COLD)
             continue;
-        for (int32_t from = find_slot(slots, 0, true), to; from < slots->end;
-             from = find_slot(slots, to, true)) {
-            to = find_slot(slots, from, false);
+        for (int32_t from = ls_slot_find(slots, 0, true), to; from < slots->end;
+             from = ls_slot_find(slots, to, true)) {
+            to = ls_slot_find(slots, from, false);
             sum = hash_rows(sim, table, from, to - from, sum);
         }
     }
@@ -178,8 +164,8 @@ void ls_state_save(const ls_sim *sim, ls_sink snapshot)
         bool sparse = ls_state_storage[table] != LS_STORE_ONE;
         if (sparse)
             ls_write_u32(&out, (uint32_t)slots->count);
-        for (int32_t slot = find_slot(slots, 0, true); slot < slots->end;
-             slot = find_slot(slots, slot + 1, true)) {
+        for (int32_t slot = ls_slot_find(slots, 0, true); slot < slots->end;
+             slot = ls_slot_find(slots, slot + 1, true)) {
             if (sparse)
                 ls_write_u32(&out, (uint32_t)slot);
             store_words(ls_buffer_extend(&out, row_size(table)), row_at(sim, table, slot),
@@ -242,7 +228,7 @@ void ls_state_copy(ls_sim *to, const ls_sim *from)
         const ls_slots *source = &from->slots[table];
         size_t end = (size_t)LS_MAX(slots->end, source->end);
         memcpy(to->rows[table], from->rows[table], end * row_size(table));
-        memcpy(slots->live, source->live, (end / 64 + 1) * sizeof *slots->live);
+        memcpy(slots->live, source->live, end);
         slots->count = source->count;
         slots->end = source->end;
     }

@@ -2,6 +2,8 @@
  * takes the lowest free slot, and one that is not live is all zeros. */
 #pragma once
 
+#include <string.h>
+
 #include "builtin/sim/state/pack.h"
 
 typedef enum ls_storage {
@@ -13,7 +15,7 @@ typedef enum ls_storage {
 } ls_storage;
 
 typedef struct ls_slots {
-    uint64_t *live; /* a bit for each */
+    bool *live; /* for each, and one more; a bit would take twice as long to test */
     int32_t capacity;
     int32_t count;
     int32_t end; /* one past the highest that is live */
@@ -71,7 +73,7 @@ extern const ls_storage ls_state_storage[LS_STATE_TABLE_COUNT];
 /* An entity's component, or NULL; the same, added if need be; and a component's entity. */
 #define LS_PART(sim, table, owner) LS_ROW(sim, table, LS_SLOT_OF(sim, entity, owner))
 #define LS_ATTACH(sim, table, owner) LS_PUT(sim, table, LS_SLOT_OF(sim, entity, owner))
-#define LS_ENTITY_OF(sim, table, row) (&(sim)->entity[LS_SLOT_OF(sim, table, row)])
+#define LS_ENTITY_OF(sim, table, row) (&(sim)->entity[(row) - (sim)->table])
 
 static inline int32_t ls_now(const ls_sim *sim)
 {
@@ -86,8 +88,15 @@ static inline int32_t ls_draw(ls_sim *sim, int32_t bound)
 
 static inline bool ls_slot_is_live(const ls_slots *slots, int32_t slot)
 {
-    uint32_t at = (uint32_t)slot;
-    return at < (uint32_t)slots->end && (slots->live[at / 64] >> at % 64 & 1);
+    return (uint32_t)slot < (uint32_t)slots->end && slots->live[slot];
+}
+
+/* The first slot from `slot` on that is live, or free; `end` if there is none before that. */
+static inline int32_t ls_slot_find(const ls_slots *slots, int32_t slot, bool live)
+{
+    const bool *found =
+        slot < slots->end ? memchr(slots->live + slot, live, (size_t)(slots->end - slot)) : NULL;
+    return found ? (int32_t)(found - slots->live) : slots->end;
 }
 
 static inline void *ls_row_at(const ls_sim *sim, ls_state_table table, int32_t slot,
@@ -102,19 +111,15 @@ static inline void *ls_row_from(const ls_sim *sim, ls_state_table table, int32_t
                                 size_t row_size)
 {
     const ls_slots *slots = &sim->slots[table];
-    for (uint32_t at = (uint32_t)slot; at < (uint32_t)slots->end; at = (at | 63) + 1) {
-        uint64_t rest = slots->live[at / 64] >> at % 64;
-        if (rest)
-            return (char *)sim->rows[table] + (at + (uint32_t)__builtin_ctzll(rest)) * row_size;
-    }
-    return NULL;
+    slot = ls_slot_find(slots, slot, true);
+    return slot < slots->end ? (char *)sim->rows[table] + (size_t)slot * row_size : NULL;
 }
 
 /* Mostly that is the very next. A CPU that guesses so need not wait for the search's arithmetic. */
 static inline void *ls_row_after(const ls_sim *sim, ls_state_table table, void *row, int32_t slot,
                                  size_t row_size)
 {
-    if (__builtin_expect(ls_slot_is_live(&sim->slots[table], slot + 1), true))
+    if (__builtin_expect(sim->slots[table].live[slot + 1], true))
         return (char *)row + row_size;
     return ls_row_from(sim, table, slot + 1, row_size);
 }
