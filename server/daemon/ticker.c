@@ -7,10 +7,10 @@
 
 #include "base/memory.h"
 
-/* Arrival times steer the clients' clocks, so nothing may lie in the socket for much longer. A read
- * that falls just before a tick is left to that tick, since a wake-up costs more than ten players.
- */
-enum { READ_EVERY_US = 2000, READ_LATEST_US = 2500 };
+/* Arrival times steer the clients' clocks, so nothing may lie in the socket for long. But a wake-up
+ * costs more than ten players, so a read is left to a tick that is no more than an eighth of a
+ * frame away. */
+enum { READ_EVERY_US = 2000, READ_LATEST_US = 4500 };
 
 uint64_t ls_now_us(void)
 {

@@ -7,7 +7,7 @@
 
 /* Rooms tick at different phases of the frame, so that none waits for all the others. Each phase in
  * use costs a wake-up and its system calls, so one is filled before the next is begun. */
-enum { PHASE_BITS = 4, PHASES = 1 << PHASE_BITS, SEATS_TO_FILL_A_PHASE = 60 };
+enum { PHASE_BITS = 4, PHASES = 1 << PHASE_BITS, SEATS_TO_FILL_A_PHASE = 128 };
 
 ls_lobby *ls_lobby_create(const ls_lobby_settings *settings, const ls_lobby_host *host)
 {

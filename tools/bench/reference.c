@@ -8,7 +8,9 @@
 #include "base/memory.h"
 #include "bots/trial.h"
 
-enum { SLOTS = 16, HANDSHAKE_EVERY_MS = 20, HANDSHAKES_AT_ONCE = 50, JOIN_TIMEOUT_MS = 60000 };
+/* It wakes as often as the daemon does. */
+enum { SLOTS = 16, ROOMS_A_SLOT = 13 };
+enum { HANDSHAKE_EVERY_MS = 20, HANDSHAKES_AT_ONCE = 50, JOIN_TIMEOUT_MS = 60000 };
 
 typedef struct player_group player_group;
 
@@ -41,7 +43,8 @@ static void send_frame(const ls_reference_server *kind, void *server, uint32_t f
 _Noreturn static void serve(const ls_reference_server *kind, void *server, uint32_t players)
 {
     uint32_t *words = ls_alloc(players, sizeof *words);
-    uint32_t rooms = players / LS_METER_ROOM_SIZE, slots = LS_MIN(rooms, SLOTS);
+    uint32_t rooms = players / LS_METER_ROOM_SIZE;
+    uint32_t slots = LS_MIN((rooms + ROOMS_A_SLOT - 1) / ROOMS_A_SLOT, SLOTS);
     struct timespec start;
     clock_gettime(CLOCK_MONOTONIC, &start);
     for (uint64_t turn = 0;; turn++) {
