@@ -11,6 +11,7 @@
 #include "log/log.h"
 #include "store/membership.h"
 #include "store/secrets.h"
+#include "store/wal.h"
 
 enum {
     HOUSEKEEPING_EVERY_MS = 50,
@@ -74,7 +75,7 @@ static bool open_store(ls_daemon *daemon, ls_error *error)
         return LS_FAIL(error, "--data is needed, since there is no home folder to keep data in");
     if (!ls_folder_open(&daemon->folder, settings->data ? settings->data : usual.text, error))
         return LS_FAIL(error, "--data: %s", error->text);
-    if (!open_database(daemon, error))
+    if (!ls_wal_recover(&daemon->folder, error) || !open_database(daemon, error))
         return false;
     daemon->contents = ls_content_store_open(&daemon->folder);
     if (!ls_daemon_store_content(daemon, &daemon->builds, error))
@@ -83,6 +84,8 @@ static bool open_store(ls_daemon *daemon, ls_error *error)
     daemon->folder_watch =
         ls_folder_watch_open(daemon->loop, &daemon->folder, WATCH_FOLDER_EVERY_MS);
     ls_journals_settings journals = ls_journals_defaults();
+    if (ls_database_url()) /* a member ships its journals' files, which so must not lag */
+        journals.group_from = SIZE_MAX;
     daemon->journals = ls_journals_open(daemon->loop, &daemon->folder, daemon->contents, &journals);
     ls_archive_settings archive = {
         .folder = &daemon->folder,

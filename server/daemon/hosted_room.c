@@ -221,9 +221,14 @@ static bool record(void *context, ls_room *room, ls_bytes records)
     (void)context;
     ls_hosted_room *hosted = ls_room_info_of(room)->user;
     if (ls_room_info_of(room)->phase != LS_ROOM_ENDED)
-        return ls_journal_file_append(hosted->journal, records);
+        return ls_journal_file_add(hosted->journal, records);
     ls_write(&hosted->end, records.data, records.size);
     return true;
+}
+
+static void commit(void *daemon)
+{
+    ls_journals_commit(((ls_daemon *)daemon)->journals);
 }
 
 static void snapshot(void *context, ls_room *room, uint32_t frame, ls_bytes state, bool lasting)
@@ -235,7 +240,7 @@ static void snapshot(void *context, ls_room *room, uint32_t frame, ls_bytes stat
 
 ls_room_host ls_daemon_room_host(ls_daemon *daemon)
 {
-    return (ls_room_host){open_runner, record, snapshot, on_notice, daemon};
+    return (ls_room_host){open_runner, record, snapshot, on_notice, daemon, commit};
 }
 
 bool ls_daemon_is_recording(const ls_room *room)

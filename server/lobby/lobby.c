@@ -145,6 +145,16 @@ void ls_lobby_remove_room(ls_lobby *lobby, ls_room *room)
     ls_room_destroy(room);
 }
 
+static void publish_rooms(ls_lobby *lobby)
+{
+    ls_rooms_commit(&lobby->services);
+    for (ls_room *room; (room = ls_rooms_take(&lobby->services, LS_ROOMS_TO_PUBLISH));) {
+        ls_room_publish(room);
+        if (has_ended(room))
+            ls_lobby_remove_room(lobby, room);
+    }
+}
+
 static void tick_rooms(ls_lobby *lobby, uint64_t now_us)
 {
     for (size_t i = 0; i < lobby->room_count;) {
@@ -161,17 +171,22 @@ static void tick_rooms(ls_lobby *lobby, uint64_t now_us)
         }
         i++;
     }
+    publish_rooms(lobby);
 }
 
 bool ls_lobby_poll(ls_lobby *lobby)
 {
-    bool any = lobby->services.awake != NULL;
-    for (ls_room *room; (room = ls_room_next_awake(&lobby->services));) {
-        lobby->ticking = room;
-        ls_room_poll(room);
-        lobby->ticking = NULL;
-        if (has_ended(room))
-            ls_lobby_remove_room(lobby, room);
+    bool any = false;
+    /* Publishing may wake a room again. */
+    for (; lobby->services.lists[LS_ROOMS_TO_POLL]; any = true) {
+        for (ls_room *room; (room = ls_rooms_take(&lobby->services, LS_ROOMS_TO_POLL));) {
+            lobby->ticking = room;
+            ls_room_poll(room);
+            lobby->ticking = NULL;
+            if (has_ended(room))
+                ls_lobby_remove_room(lobby, room);
+        }
+        publish_rooms(lobby);
     }
     return any;
 }

@@ -88,8 +88,10 @@ struct ls_room {
     const ls_judge *judge;
     const ls_game *game;
     uint32_t tick_hz;
-    bool awake;
-    ls_room *next_awake;
+    struct {
+        bool listed;
+        ls_room *next;
+    } lists[LS_ROOM_LISTS];
 
     uint32_t phase_us;
     uint64_t grid;      /* the number of the next tick, counted from the clock's zero */
@@ -298,6 +300,8 @@ void ls_determinism_poll(ls_room *room);
 /* record.c */
 void ls_record_start(ls_room *room, uint64_t unix_s);
 void ls_record_frame(ls_room *room, uint32_t frame);
+/* Each gives the host what waits. The first leaves the commit to the lobby. */
+void ls_record_hand_over(ls_room *room);
 void ls_record_flush(ls_room *room);
 /* Restores what a note holds. `last_frame` is lowered to a failed room's last good one. */
 bool ls_record_read_note(ls_room *room, ls_bytes note, uint32_t *last_frame, ls_error *error);

@@ -127,7 +127,7 @@ void ls_record_frame(ls_room *room, uint32_t frame)
                      ls_history_span(&room->history, &first, frame, SIZE_MAX));
 }
 
-void ls_record_flush(ls_room *room)
+void ls_record_hand_over(ls_room *room)
 {
     if (room->resuming)
         return;
@@ -148,6 +148,18 @@ void ls_record_flush(ls_room *room)
     if (room->records.capacity > MAX_IDLE_BUFFER_BYTES)
         ls_buffer_free(&room->records);
     ls_buffer_clear(&room->records);
+}
+
+void ls_rooms_commit(ls_room_services *services)
+{
+    if (services->host.commit)
+        services->host.commit(services->host.context);
+}
+
+void ls_record_flush(ls_room *room)
+{
+    ls_record_hand_over(room);
+    ls_rooms_commit(room->services);
 }
 
 void ls_record_start(ls_room *room, uint64_t unix_s)

@@ -116,29 +116,36 @@ ls_room *ls_room_create(ls_room_services *services, const ls_room_plan *plan, ui
     return room;
 }
 
+static void put_on_list(ls_room *room, ls_room_list list)
+{
+    if (room->lists[list].listed)
+        return;
+    room->lists[list].listed = true;
+    room->lists[list].next = room->services->lists[list];
+    room->services->lists[list] = room;
+}
+
+static void take_off_list(ls_room *room, ls_room_list list)
+{
+    if (!room->lists[list].listed)
+        return;
+    ls_room **link = &room->services->lists[list];
+    while (*link != room)
+        link = &(*link)->lists[list].next;
+    *link = room->lists[list].next;
+    room->lists[list].listed = false;
+}
+
 void ls_room_wake(ls_room *room)
 {
-    if (room->awake)
-        return;
-    room->awake = true;
-    room->next_awake = room->services->awake;
-    room->services->awake = room;
+    put_on_list(room, LS_ROOMS_TO_POLL);
 }
 
-static void take_off_list(ls_room *room)
+ls_room *ls_rooms_take(ls_room_services *services, ls_room_list list)
 {
-    ls_room **link = &room->services->awake;
-    while (*link != room)
-        link = &(*link)->next_awake;
-    *link = room->next_awake;
-    room->awake = false;
-}
-
-ls_room *ls_room_next_awake(ls_room_services *services)
-{
-    ls_room *room = services->awake;
+    ls_room *room = services->lists[list];
     if (room)
-        take_off_list(room);
+        take_off_list(room, list);
     return room;
 }
 
@@ -151,8 +158,8 @@ void ls_room_halt(ls_room *room)
 void ls_room_destroy(ls_room *room)
 {
     ls_room_halt(room);
-    if (room->awake)
-        take_off_list(room);
+    for (ls_room_list list = 0; list < LS_ROOM_LISTS; list++)
+        take_off_list(room, list);
     ls_room_each_session(room, ls_session_lose);
     for (uint32_t i = 0; i < room->seat_count; i++) {
         ls_buffer_free(&room->seats[i].mismatch.state);
@@ -313,7 +320,12 @@ void ls_room_poll(ls_room *room)
         return;
     room->judge->poll(room);
     ls_mismatches_poll(room);
-    ls_record_flush(room); /* so that no one sees a frame that a crash could lose */
+    ls_record_hand_over(room);
+    put_on_list(room, LS_ROOMS_TO_PUBLISH);
+}
+
+void ls_room_publish(ls_room *room)
+{
     feed(room);
     if (room->info.phase == LS_ROOM_ENDING && may_finish(room))
         finish(room);

@@ -149,12 +149,14 @@ typedef struct ls_room_host {
     /* Gives a runner of the room's content, with no match yet; or NULL, to be asked again at the
      * next tick. One that is `alone` shares its process with no other, if it has a process. */
     ls_runner *(*open_runner)(void *context, ls_room *room, bool alone);
-    /* Appends to the room's journal, before anyone is sent what that holds. */
+    /* Appends to the room's journal. No one is sent what that holds until after `commit`. */
     bool (*record)(void *context, ls_room *room, ls_bytes records);
     /* The state at a frame that has been recorded. The replay keeps only `lasting` ones. */
     void (*snapshot)(void *context, ls_room *room, uint32_t frame, ls_bytes state, bool lasting);
     void (*notice)(void *context, const ls_notice *notice);
     void *context;
+    /* Makes all that was recorded outlive the process. NULL if `record` does that itself. */
+    void (*commit)(void *context);
 } ls_room_host;
 
 const ls_room_info *ls_room_info_of(const ls_room *room);

@@ -7,12 +7,15 @@
 #include "wire/netchan.h"
 #include "wire/resend.h"
 
+/* What rooms may wait for. */
+typedef enum ls_room_list { LS_ROOMS_TO_POLL, LS_ROOMS_TO_PUBLISH, LS_ROOM_LISTS } ls_room_list;
+
 /* What all the rooms of a server share. It outlives them. */
 typedef struct ls_room_services {
     ls_room_host host;
     ls_totals totals;
     ls_rate packing; /* see ls_netchan_pump */
-    ls_room *awake;  /* the first of those that wait to be polled */
+    ls_room *lists[LS_ROOM_LISTS];
 } ls_room_services;
 
 /* A connection that may be in a room. The lobby owns it; a room that is done with it closes its
@@ -91,10 +94,15 @@ void ls_room_destroy(ls_room *room);
 uint64_t ls_room_due_us(const ls_room *room);
 /* Call it when due. Once the phase is LS_ROOM_ENDED, only destroy it. */
 void ls_room_tick(ls_room *room, uint64_t now_us);
-/* Takes a room that was woken off the list, or gives NULL. */
-ls_room *ls_room_next_awake(ls_room_services *services);
 /* Acts on what its runners have answered. It too may end the room. */
 void ls_room_poll(ls_room *room);
+/* A room that was ticked or polled has recorded its frames, and sent none. Commit once for all such
+ * rooms, so that no one sees a frame that a crash could lose, and then publish each. That too may
+ * end it. */
+void ls_rooms_commit(ls_room_services *services);
+void ls_room_publish(ls_room *room);
+/* Takes a room off that list, or gives NULL. */
+ls_room *ls_rooms_take(ls_room_services *services, ls_room_list list);
 
 /* The seat that is this key's, in whatever state, or LS_NO_SEAT. */
 uint32_t ls_room_seat_of_key(const ls_room *room, const uint8_t key[LS_KEY_BYTES]);

@@ -6,6 +6,7 @@
  *   admin.token, rcon.password    the same
  *   lockstep.db                   database.h
  *   journals/ROOM.lsj             journals.h, and recovery.h for what else is in there
+ *   journals.wal                  wal.h
  *   journal-content/HASH          content_store.h
  *   replays/ROOM.lsr              archive.h, with ROOM.desync.jsonl beside it
  *

@@ -160,6 +160,7 @@ void ls_compaction_consider(ls_journal_file *file)
     uint64_t growth = LS_MAX(file->compacted_size / 2, file->journals->settings.compact_bytes);
     if (size < 0 || (uint64_t)size < file->compacted_size + growth)
         return;
+    ls_journals_checkpoint(file->journals); /* the log's offsets will mean nothing in the copy */
     file->compaction = ls_alloc(1, sizeof(compaction));
     *file->compaction = (compaction){{copy_journal, on_copied}, file, (uint64_t)size};
     ls_work_queue_add(&file->journals->compaction_queue, &file->compaction->job);

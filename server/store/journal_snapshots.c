@@ -127,7 +127,7 @@ static size_t append_piece(ls_journal_file *file)
     queued_snapshot *snapshot = file->snapshots;
     ls_bytes rest = {snapshot->bytes.data + snapshot->appended,
                      snapshot->bytes.size - snapshot->appended};
-    if (file->state != LS_JOURNAL_RECORDING &&
+    if (!ls_journal_file_is_recorded(file) &&
         journals->behind_bytes + rest.size > journals->settings.max_behind_bytes / 2) {
         report_dropped(file, snapshot->frame, snapshot->lasting, "too much waits for the disk");
         remove_oldest(file);

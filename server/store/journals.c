@@ -34,6 +34,7 @@ ls_journals_settings ls_journals_defaults(void)
         .max_behind_bytes = 64 << 20,
         .max_snapshot_bytes = 128 << 20,
         .compact_bytes = 256 << 10,
+        .group_from = 32,
     };
 }
 
@@ -62,7 +63,7 @@ static void fall_behind(ls_journal_file *file, const char *cause)
 }
 
 /* One slow write may be the scheduler's doing. Many are the disk's, and then all files suffer. */
-static void count_time(ls_journals *journals, uint64_t started_ns)
+void ls_journals_count_time(ls_journals *journals, uint64_t started_ns)
 {
     uint64_t now_ns = uv_hrtime();
     if (now_ns - started_ns <= journals->settings.slow_write_ns)
@@ -100,7 +101,7 @@ static ls_bytes write_now(ls_journal_file *file, ls_bytes records)
     }
     if (file->compaction)
         ls_compaction_follow(file->compaction, (ls_bytes){records.data, written});
-    count_time(file->journals, started_ns);
+    ls_journals_count_time(file->journals, started_ns);
     return (ls_bytes){records.data + written, records.size - written};
 }
 
@@ -110,8 +111,26 @@ static void set_allowance(ls_journal_file *file, size_t bytes)
     file->allowance = bytes;
 }
 
+void ls_journal_file_catch_up(ls_journal_file *file)
+{
+    ls_buffer rest = file->behind;
+    file->journals->behind_bytes -= rest.size;
+    file->behind = (ls_buffer){0};
+    if (file->state == LS_JOURNAL_BEHIND) {
+        ls_json_string(ls_log_fields(), "room", file->room);
+        ls_log(LS_LOG_INFO, "room_recorded", "room %s is recorded again, with nothing lost",
+               file->room);
+    }
+    file->state = LS_JOURNAL_RECORDING;
+    set_allowance(file, 0);
+    ls_journal_file_append(file, ls_buffer_bytes(&rest));
+    ls_buffer_free(&rest);
+}
+
 bool ls_journal_file_append(ls_journal_file *file, ls_bytes records)
 {
+    if (file->state == LS_JOURNAL_LOGGED)
+        ls_journal_file_catch_up(file);
     bool large = records.size >= LARGE_APPEND_BYTES;
     if (large && file->state != LS_JOURNAL_ABANDONED)
         set_allowance(file, LS_MAX(file->allowance, records.size));
@@ -159,13 +178,13 @@ ls_journal_file *ls_journal_file_open(ls_journals *journals, const char *room,
         fall_behind(file, strerror(errno));
         journals->errors++;
     }
-    count_time(journals, started_ns);
+    ls_journals_count_time(journals, started_ns);
     return file;
 }
 
 bool ls_journal_file_is_recorded(const ls_journal_file *file)
 {
-    return file->state == LS_JOURNAL_RECORDING || file->state == LS_JOURNAL_HANDED_OVER;
+    return file->state != LS_JOURNAL_BEHIND && file->state != LS_JOURNAL_ABANDONED;
 }
 
 bool ls_journal_file_is_written(const ls_journal_file *file)
@@ -221,22 +240,6 @@ static void return_unwritten(ls_journal_file *file, file_sync *job)
     file->behind = job->behind;
 }
 
-static void catch_up(ls_journal_file *file)
-{
-    ls_buffer rest = file->behind;
-    file->journals->behind_bytes -= rest.size;
-    file->behind = (ls_buffer){0};
-    if (file->state == LS_JOURNAL_BEHIND) {
-        ls_json_string(ls_log_fields(), "room", file->room);
-        ls_log(LS_LOG_INFO, "room_recorded", "room %s is recorded again, with nothing lost",
-               file->room);
-    }
-    file->state = LS_JOURNAL_RECORDING;
-    set_allowance(file, 0);
-    ls_journal_file_append(file, ls_buffer_bytes(&rest));
-    ls_buffer_free(&rest);
-}
-
 static void release(ls_journal_file *file)
 {
     ls_journals *journals = file->journals;
@@ -273,7 +276,7 @@ static void finish_sync(ls_journals *journals, file_sync *job)
         slowness_ns(journals, uv_hrtime()) <= journals->settings.slow_budget_ns / 2;
     if (wrote_all && (file->state == LS_JOURNAL_HANDED_OVER ||
                       (file->state == LS_JOURNAL_BEHIND && disk_is_quick)))
-        catch_up(file);
+        ls_journal_file_catch_up(file);
     ls_journal_file_continue(file);
 }
 
@@ -342,6 +345,7 @@ static void finish_syncs(ls_job *job)
 
 static void on_timer(uv_timer_t *timer)
 {
+    ls_journals_checkpoint(timer->data);
     start_sync(timer->data, true);
 }
 
@@ -383,6 +387,7 @@ ls_journals *ls_journals_open(uv_loop_t *loop, const ls_folder *folder, ls_conte
         .folder = folder,
         .contents = contents,
         .settings = *settings,
+        .wal = {folder},
         .sync_queue = {.loop = loop},
         .sync_job = {run_syncs, finish_syncs},
         .compression_queue = {.loop = loop},
@@ -400,6 +405,8 @@ void ls_journals_close(ls_journals *journals)
 {
     journals->closing = true;
     uv_timer_stop(&journals->timer);
+    ls_journals_checkpoint(journals);
+    ls_wal_close(&journals->wal);
     for (size_t i = 0; i < journals->file_count; i++) {
         journals->files[i]->ending = true;
         ls_journal_file_continue(journals->files[i]);

@@ -1,9 +1,10 @@
 /* The journals of running rooms, as files.
  *
- * An append is one write to the page cache, on the loop, so what it takes outlives the process. A
- * mapped file would save that call, but would turn a failing disk into SIGBUS. The thread pool
- * syncs the files about once a second. It also writes a large append, compresses the snapshots, and
- * compacts a journal that has grown (replay/compaction.h).
+ * An append is one write to the page cache, on the loop, so what it takes outlives the process.
+ * Many rooms share that write, through wal.h. A mapped file would need none, but would turn a
+ * failing disk into SIGBUS. The thread pool syncs the files about once a second. It also writes a
+ * large append, compresses the snapshots, and compacts a journal that has grown
+ * (replay/compaction.h).
  *
  * When a write fails, or writes turn slow, a journal falls behind: appends wait in memory, the room
  * is unrecorded, and the pool keeps trying. If it catches up, nothing is lost; past a bound, the
@@ -26,6 +27,7 @@ typedef struct ls_journals_settings {
     size_t max_behind_bytes;   /* for all journals together */
     size_t max_snapshot_bytes; /* that wait, for them all; but each may always have one waiting */
     uint64_t compact_bytes;    /* the least that a journal grows by between compactions */
+    size_t group_from;         /* how many journals it takes for the log to pay */
 } ls_journals_settings;
 
 ls_journals_settings ls_journals_defaults(void);
@@ -45,6 +47,10 @@ ls_journal_file *ls_journal_file_open(ls_journals *journals, const char *room,
                                       const ls_digest *content);
 /* False once the journal is past the bound, and takes no more. */
 bool ls_journal_file_append(ls_journal_file *file, ls_bytes records);
+/* The same, but they may need `ls_journals_commit` to outlive the process, and may take until the
+ * next sync to reach the file. */
+bool ls_journal_file_add(ls_journal_file *file, ls_bytes records);
+void ls_journals_commit(ls_journals *journals);
 /* Copies the state at a frame that has been appended. It reaches the file soon, after the earlier
  * snapshots. If too many wait it is dropped, and for a lasting one that is logged. */
 void ls_journal_file_snapshot(ls_journal_file *file, uint32_t frame, ls_bytes state, bool lasting);

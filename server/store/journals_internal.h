@@ -2,10 +2,12 @@
 #pragma once
 
 #include "store/journals.h"
+#include "store/wal.h"
 #include "store/work_queue.h"
 
 typedef enum ls_journal_state {
     LS_JOURNAL_RECORDING,   /* the loop writes */
+    LS_JOURNAL_LOGGED,      /* the same, but the write-ahead log stands in for now */
     LS_JOURNAL_HANDED_OVER, /* the pool writes, for as long as one large append takes */
     LS_JOURNAL_BEHIND,      /* the pool writes, since the disk is in trouble */
     LS_JOURNAL_ABANDONED,   /* the same, but appends are dropped */
@@ -20,7 +22,8 @@ struct ls_journal_file {
     bool dirty;     /* written since the last sync */
     bool named;     /* its name has been synced */
     ls_buffer behind;
-    size_t allowance; /* the bytes of a large append, which the bound on `behind` leaves out */
+    uint64_t logged_from; /* the file's size, while it is LS_JOURNAL_LOGGED */
+    size_t allowance;     /* the bytes of a large append, which the bound on `behind` leaves out */
 
     struct ls_queued_snapshot *snapshots, *last_snapshot; /* oldest first */
     bool had_snapshot, dropped_snapshot;
@@ -52,6 +55,10 @@ struct ls_journals {
     size_t behind_bytes, allowance;
     uint64_t slowness_ns, slowness_at_ns;
 
+    ls_wal wal;
+    size_t logged_files; /* since the last checkpoint */
+    bool wal_failed;     /* the same */
+
     ls_work_queue compression_queue, compaction_queue;
     uv_idle_t snapshot_writer; /* active while there may be compressed ones to append */
     size_t snapshot_bytes;     /* of all that are queued */
@@ -60,8 +67,16 @@ struct ls_journals {
 /* journals.c */
 /* Puts `records` in front of all else that waits for the pool. */
 void ls_journal_file_take_back(ls_journal_file *file, ls_bytes records, const char *cause);
+/* Has the loop write all that is behind, and what follows. */
+void ls_journal_file_catch_up(ls_journal_file *file);
+/* Call it after each use of the disk on the loop. */
+void ls_journals_count_time(ls_journals *journals, uint64_t started_ns);
 /* Call it whenever something that a file's snapshots or its closing wait for is over. */
 void ls_journal_file_continue(ls_journal_file *file);
+
+/* journal_grouping.c */
+/* Gives the journals all that the log has, and empties it. */
+void ls_journals_checkpoint(ls_journals *journals);
 
 /* journal_snapshots.c */
 void ls_journals_write_snapshots(ls_journals *journals);

@@ -70,7 +70,7 @@ test_a_server_takes_over_the_data_folder() {
     stop_daemon
 }
 
-# The first release had nothing of this, so its sample does not get this test.
+# The first release had nothing of this, so its sample gets neither of these tests.
 what_version_2_added_is_kept() {
     unpack
     expect_status 0 lockstep replay info --json "data/replays/$ended.lsr"
@@ -93,6 +93,16 @@ what_version_2_added_is_kept() {
     stop_daemon
 }
 
+a_write_ahead_log_is_played_into_its_journal() {
+    cp -r "$sample/crashed/data" .
+    expect_status 0 lockstep replay info --json data/journals/*.lsj
+    start_daemon --game relay
+    await room_resumed
+    events room_resumed >resumed
+    expect_json resumed ".[0].frame > $(jq .frames out)"
+    stop_daemon
+}
+
 says_in_room() {
     api 200 POST /v1/command "{\"room\": \"$room\", \"command\": \"$1\"}"
     expect_json reply ".[0] | $2"
@@ -100,7 +110,8 @@ says_in_room() {
 
 for sample in "$LOCKSTEP_SOURCE"/tests/formats/*/; do
     mapfile -t names < <(compgen -A function test_)
-    [[ $sample == */0.1.0/ ]] || names+=(what_version_2_added_is_kept)
+    [[ $sample == */0.1.0/ ]] ||
+        names+=(what_version_2_added_is_kept a_write_ahead_log_is_played_into_its_journal)
     (($# == 0)) || names=("$@")
     # Not `run_tests || exit`, inside which bash would ignore the tests' failing commands.
     run_tests "${names[@]}"

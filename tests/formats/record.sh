@@ -50,6 +50,18 @@ dump_a_fleet() {
     pg_dump --no-owner --format custom --file fleet.dump "$database_url"
 }
 
+# It leaves a write-ahead log, and one of the journals that lack its frames.
+crash_a_busy_daemon() {
+    start_daemon --game relay --room-size 1
+    lockstep bots --server "$udp" --count 32 --light >played &
+    await player_joined 32
+    kill_with_frames_in_the_log
+    local journals=(data/journals/*.lsj)
+    mkdir -p "$sample/crashed"
+    rm -rf "${sample:?}/crashed/data"
+    cp --parents data/journals.wal "${journals[0]}" "$sample/crashed"
+}
+
 record() {
     cp -r "$sample"/{settings.json,content} .
     lockstep ticket keygen backend.key >trusted-keys
@@ -61,4 +73,4 @@ record() {
     cp -r data fleet.dump backend.key trusted-keys bob.ticket result.json "$sample"
 }
 
-run_tests record
+run_tests record crash_a_busy_daemon

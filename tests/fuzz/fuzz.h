@@ -6,7 +6,7 @@
 #include "game/match.h"
 
 #define NETWORK_TARGETS(X) X(link) X(packets) X(handshake) X(packing) X(server) X(client) X(ticket)
-#define STORED_TARGETS(X) X(snapshot) X(pack) X(recording)
+#define STORED_TARGETS(X) X(snapshot) X(pack) X(recording) X(wal)
 #define WRITTEN_TARGETS(X) X(content) X(table) X(workbook) X(map) X(notes)
 #define STREAM_TARGETS(X) X(rcon) X(websocket) X(console) X(worker)
 #define FUZZ_TARGETS(X) NETWORK_TARGETS(X) STORED_TARGETS(X) WRITTEN_TARGETS(X) STREAM_TARGETS(X)

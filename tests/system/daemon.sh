@@ -54,6 +54,17 @@ kill_daemon() {
     wait "$daemon" 2>/dev/null || true
 }
 
+stands_with_frames_in_the_log() {
+    kill -STOP "$daemon"
+    (($(stat -c %s data/journals.wal) > 10000)) || ! kill -CONT "$daemon"
+}
+
+# For a daemon of so many rooms that they use the write-ahead log.
+kill_with_frames_in_the_log() {
+    eventually stands_with_frames_in_the_log
+    kill_daemon
+}
+
 # call METHOD PATH [BODY [CURL_OPTION]...]: calls the API with $token, by default the admin's.
 # Prints the status, and leaves the answer in ./reply.
 call() {

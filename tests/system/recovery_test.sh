@@ -44,6 +44,25 @@ test_matches_go_on_after_a_kill_and_after_an_interrupt() {
     stop_daemon
 }
 
+test_many_rooms_share_one_write_and_a_kill_loses_no_frame_of_any() {
+    start_daemon --room-size 1 --world empty
+    lockstep bots --json --server "$udp" --count 40 >played &
+    local bots=$! room
+    eventually console_says rooms '[.rooms[] | select(.frame >= 10)] | length == 40'
+    kill_with_frames_in_the_log
+
+    start_daemon --listen "$udp"
+    [[ $(events frames_lost) == "" ]]
+    eventually console_says rooms '[.rooms[] | select(.phase == "playing")] | length == 40'
+    for room in $(jq -r '.rooms[].room' reply); do
+        call DELETE "/v1/rooms/$room" >/dev/null
+    done
+    wait "$bots"
+    expect_json played 'last | .finished == 40 and .desyncs == 0 and .rewound == 0'
+    stop_daemon
+    [[ ! -e data/journals.wal ]]
+}
+
 test_a_paused_room_stands_still_through_a_restart() {
     start_daemon --room-size 1
     lockstep bots --server "$udp" --count 1 >played &

@@ -25,16 +25,30 @@ static bool record(void *context, ls_room *live, ls_bytes records)
     bed_room *room = ls_room_info_of(live)->user;
     if (bed->dying)
         return true;
-    bed->dying = bed->dies_in_write;
-    if (bed->dying || room->full)
+    if (room->full)
         records.size = ls_random_below(&bed->random, records.size);
     ls_write(&room->journal, records.data, records.size);
-    if (!bed->dying && !room->full &&
-        (room->synced == 0 || bed->now_us >= room->synced_us + 1000000)) {
-        room->synced = room->journal.size;
-        room->synced_us = bed->now_us;
+    room->uncommitted += records.size;
+    return !room->full;
+}
+
+static void commit(void *context)
+{
+    testbed *bed = context;
+    bool dies = bed->dies_in_write;
+    for (bed_room *room = bed->rooms; room < bed->rooms + bed->room_count; room++) {
+        if (room->uncommitted == 0)
+            continue;
+        bed->dying |= dies;
+        if (dies)
+            room->journal.size -= 1 + ls_random_below(&bed->random, room->uncommitted);
+        room->uncommitted = 0;
+        if (!dies && !room->full &&
+            (room->synced == 0 || bed->now_us >= room->synced_us + 1000000)) {
+            room->synced = room->journal.size;
+            room->synced_us = bed->now_us;
+        }
     }
-    return bed->dying || !room->full;
 }
 
 static void snapshot(void *context, ls_room *live, uint32_t frame, ls_bytes state, bool lasting)
@@ -44,6 +58,7 @@ static void snapshot(void *context, ls_room *live, uint32_t frame, ls_bytes stat
     ls_journal_snapshot(&records, frame, state, lasting);
     if (!room->full)
         record(context, live, ls_buffer_bytes(&records));
+    commit(context);
     ls_buffer_free(&records);
 }
 
@@ -161,7 +176,7 @@ void bed_start_server(testbed *bed)
         bed->opened = ls_content_open(bed->server_game, ls_buffer_bytes(&bed->content), &error);
     ls_lobby_host host = {
         .transport = bed_server_transport(bed),
-        .rooms = {bed_open_runner, record, snapshot, notice, bed},
+        .rooms = {bed_open_runner, record, snapshot, notice, bed, commit},
         .plan = plan_room,
         .expects = expects,
         .wall_s = wall_s,
@@ -209,6 +224,8 @@ void bed_crash_server(testbed *bed, bool power_cut)
 {
     if (!bed->lobby)
         return;
+    for (uint32_t i = 0; i < bed->room_count; i++)
+        ck_assert_msg(bed->rooms[i].uncommitted == 0, "records were left with no commit");
     ls_lobby_destroy(bed->lobby);
     bed->lobby = NULL;
     bed->dying = bed->dies_in_write = false;

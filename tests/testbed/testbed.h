@@ -77,7 +77,8 @@ typedef struct bed_client {
 typedef struct bed_room {
     char id[LS_ROOM_ID_BYTES];
     ls_buffer content, journal;
-    size_t synced; /* how much of it would outlast a power cut */
+    size_t uncommitted; /* the journal's last bytes */
+    size_t synced;      /* how much of it would outlast a power cut */
     uint64_t synced_us;
     bool full; /* the disk is */
     uint32_t notices[LS_NOTICE_ENDED + 1];

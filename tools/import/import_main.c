@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "fleet/import.h"
 #include "store/membership.h"
+#include "store/wal.h"
 #include "subcommand.h"
 
 typedef struct options {
@@ -54,7 +55,8 @@ static bool import(const char *path, ls_error *error)
 
     ls_folder folder = {.lock = -1};
     ls_imported imported;
-    ls_sql *fleet = ls_folder_open(&folder, path, error) ? ls_fleet_connect(error) : NULL;
+    bool opened = ls_folder_open(&folder, path, error) && ls_wal_recover(&folder, error);
+    ls_sql *fleet = opened ? ls_fleet_connect(error) : NULL;
     bool done = fleet && (ls_import(&folder, fleet, &imported, error) ||
                           LS_FAIL(error, "nothing was imported: %s", error->text));
     if (done)
