@@ -7,6 +7,7 @@
 #include "replay/record.h"
 #include "site.h"
 #include "store/journals.h"
+#include "store/wal.h"
 
 enum { STATE_BYTES = 150000 };
 
@@ -218,6 +219,54 @@ TEST_EACH(a_disk_that_fills_and_mends_at_any_point_of_a_compaction_loses_no_fram
         ck_assert(taken);
         ls_buffer_clear(&records);
     }
+    end_match();
+    end();
+}
+
+static void copy_file(const ls_folder *to, const char *name)
+{
+    ls_error error;
+    if (!ls_site_has(&site, name))
+        return;
+    ls_site_read(&site, name);
+    ck_assert(ls_folder_replace(to, ls_folder_file(to, "%s", name).text,
+                                ls_buffer_bytes(&site.text), 0600, &error));
+}
+
+/* Recovers a copy of the folder, so that the journal can go on. */
+static void expect_every_frame_after_a_crash(void)
+{
+    ls_folder copy;
+    ls_recording_file found;
+    ls_error error;
+    ck_assert(ls_folder_open(&copy, ls_folder_file(&site.folder, "copy").text, &error));
+    copy_file(&copy, "journals/r1.lsj");
+    copy_file(&copy, "journals.wal");
+    ck_assert(ls_wal_recover(&copy, &error));
+    ck_assert_int_eq(ls_stored_journal_open(&found, &copy, &(ls_journal_request){"r1"}, &error),
+                     LS_JOURNAL_OPENED);
+    ck_assert(!found.recording.damaged && found.recording.frame_count == frames);
+    ls_recording_file_close(&found);
+    ls_folder_close(&copy);
+}
+
+TEST_EACH(the_log_and_a_journal_that_is_compacted_have_every_frame_between_them, 2)
+{
+    ls_journals_settings settings = usual();
+    settings.compact_bytes = settings.group_from = 1;
+    settings.sync_every_ms = _i ? UINT32_MAX : 3;
+    begin(settings);
+    for (int turn = 0; turn < 120; turn++) {
+        ls_sample_frame(&records, ++frames);
+        ck_assert(ls_journal_file_add(file, ls_buffer_bytes(&records)));
+        ls_buffer_clear(&records);
+        ls_journals_commit(journals);
+        if (turn % 8 == 0)
+            ls_journal_file_snapshot(file, frames, state_at(frames, 64), false);
+        uv_run(&site.loop, UV_RUN_NOWAIT);
+        expect_every_frame_after_a_crash();
+    }
+    ck_assert(ls_site_has(&site, "journals.wal"));
     end_match();
     end();
 }
