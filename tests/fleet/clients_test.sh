@@ -37,8 +37,7 @@ test_npms_rcon_client_reads_every_page() {
 
 test_a_result_goes_over_https_only_to_a_trusted_certificate_of_that_name() {
     has node openssl
-    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=test \
-        -addext subjectAltName=DNS:localhost -keyout key.pem -out certificate.pem 2>/dev/null
+    make_pair receiver DNS:localhost
     node "$LOCKSTEP_SOURCE/tests/fleet/https_receiver.js" >received &
     eventually test -s port
 
@@ -49,7 +48,7 @@ test_a_result_goes_over_https_only_to_a_trusted_certificate_of_that_name() {
     expect_text log "SSL certificate problem"
     stop_daemon INT
 
-    export SSL_CERT_FILE=$PWD/certificate.pem
+    export SSL_CERT_FILE=$PWD/receiver.crt
     start_daemon --world empty --result-url "https://127.0.0.1:$(<port)/results"
     await result_undelivered
     expect_text log "certificate subject name"

@@ -1,6 +1,6 @@
 // Prints what is posted to it over HTTPS. Its key, certificate and port are files in the current folder.
 const fs = require("fs");
-const tls = { key: fs.readFileSync("key.pem"), cert: fs.readFileSync("certificate.pem") };
+const tls = { key: fs.readFileSync("receiver.key"), cert: fs.readFileSync("receiver.crt") };
 
 const server = require("https").createServer(tls, (request, response) => {
   request.on("data", (piece) => fs.writeSync(1, piece));

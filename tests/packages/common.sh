@@ -19,6 +19,23 @@ last_checksum() {
     events room_ended | jq -rs '.[-1].checksum'
 }
 
+# Leaves the last room's signed result in ./result.
+read_result() {
+    eventually api 200 GET "/v1/results/$room"
+    jq -r .result reply >result
+}
+
+# expect_bots_to_play GAME: that language's game of tally, with a cheat who is named by field.
+expect_bots_to_play() {
+    open_room '{"players": ["ann", "bob"]}'
+    expect_status 0 lockstep bots --game "$1" --cheat 1 "${tickets[@]}"
+    read_result
+    expect_json result '.[0].result.players | .[0] > 0 and .[1:3] == [100, 5] and .[5:7] == [101, 5]'
+    events desync >desyncs
+    expect_json desyncs '.[0].fields[0].name | test("^player\\[[01]\\]\\.x$")'
+    expect_status 0 lockstep replay verify --game "$1" --snapshots=40 "data/replays/$room.lsr"
+}
+
 # follow PAGE N: runs its Nth block of commands, on a free port, with their output in ./printed.
 follow() {
     # shellcheck disable=SC2016

@@ -18,11 +18,6 @@ serve_tally() {
     serve --game "$tally" --content level "${in_step[@]}" "$@"
 }
 
-read_result() {
-    eventually api 200 GET "/v1/results/$room"
-    jq -r .result reply >result
-}
-
 # play [OPTIONS]: both players of the last room, with those options of `connect`, into ./players.
 play() {
     local ticket players=()
@@ -114,8 +109,7 @@ test_rollback_runs_ahead_and_settles_every_cue() {
 }
 
 test_megabytes_come_over_tls_and_a_cheat_is_repaired() {
-    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=test \
-        -addext subjectAltName=IP:127.0.0.1 -keyout tls.key -out tls.crt 2>/dev/null
+    make_pair tls
     { printf cellar && head -c 3000000 /dev/urandom && seq 100000; } >level
     serve_tally --websocket-cert tls.crt --websocket-key tls.key
     open_room '{"players": ["ann", "bob"]}'
@@ -171,13 +165,7 @@ test_a_refusal_has_its_reason() {
 
 test_the_bots_play_it_and_a_cheat_is_named_by_field() {
     serve_tally --rooms-per-worker 4
-    open_room '{"players": ["ann", "bob"]}'
-    expect_status 0 lockstep bots --game "$tally" --cheat 1 "${tickets[@]}"
-    read_result
-    expect_json result '.[0].result.players | .[0] > 0 and .[1:3] == [100, 5] and .[5:7] == [101, 5]'
-    events desync >desyncs
-    expect_json desyncs '.[0].fields[0].name | test("^player\\[[01]\\]\\.x$")'
-    expect_status 0 lockstep replay verify --game "$tally" --snapshots=40 "data/replays/$room.lsr"
+    expect_bots_to_play "$tally"
     stop_daemon
 }
 

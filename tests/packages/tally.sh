@@ -14,12 +14,6 @@ serve_tally() {
     LOCKSTEP_ROOM_SIZE=2 start_daemon --game "$tally" --content level "${in_step[@]}" "$@"
 }
 
-# Leaves the last room's signed result in ./result.
-read_result() {
-    api 200 GET "/v1/results/$room"
-    jq -r .result reply >result
-}
-
 # play ROLLBACK_FRAMES: both players of the last room, to the server's own end.
 play() {
     expect_status 0 "$tally" play "$1" "${tickets[@]#--ticket=}"
@@ -68,13 +62,7 @@ test_rollback_predicts_and_makes_no_garbage() {
 
 test_the_bots_play_it_and_a_cheat_is_named_by_field() {
     serve_tally
-    open_room '{"players": ["ann", "bob"]}'
-    expect_status 0 lockstep bots --game "$tally" --cheat 1 "${tickets[@]}"
-    read_result
-    expect_json result '.[0].result.players | .[0] > 0 and .[1:3] == [100, 5] and .[5:7] == [101, 5]'
-    events desync >desyncs
-    expect_json desyncs '.[0].fields[0].name | test("^player\\[[01]\\]\\.x$")'
-    expect_status 0 lockstep replay verify --game "$tally" --snapshots=40 "data/replays/$room.lsr"
+    expect_bots_to_play "$tally"
     stop_daemon
 }
 

@@ -1,23 +1,10 @@
-/* The predicted match, and its cues. LOCKSTEP_SEEDS=N gives the property test more seeds. */
+/* The predicted match. LOCKSTEP_SEEDS=N gives the property test more seeds. */
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "duel.h"
 #include "session/internal.h"
 #include "support/test.h"
-#include "testbed/internal.h"
-
-enum { PERIOD_US = 16667, MAX_CUES = 1 << 15 };
-
-/* What the first client's game and callbacks have seen. */
-static struct {
-    uint32_t matches, most_matches, steps, loads, copies;
-    uint64_t clock_us, step_us, save_us, load_us;
-    uint8_t stages[MAX_CUES]; /* by id: a bit for each */
-    uint32_t counts[3], plain_cues;
-    uint32_t commands, misplaced; /* given; and run when another was next */
-    uint32_t allocations;
-    bool predicting;
-} seen;
 
 /* The linker sends these calls here, to count what predicting allocates. */
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -52,170 +39,6 @@ void __wrap_ls_prediction_update(ls_client_session *session)
     seen.predicting = false;
 }
 // NOLINTEND(bugprone-reserved-identifier)
-
-static void *create(const ls_setup *setup, ls_sink error)
-{
-    seen.matches++;
-    seen.most_matches = LS_MAX(seen.most_matches, seen.matches);
-    return toy_game.create(setup, error);
-}
-
-static void destroy(void *match)
-{
-    seen.matches--;
-    toy_game.destroy(match);
-}
-
-/* A game may rely on this in a guess as in any frame: nothing comes from an empty seat. */
-static void step(void *match, const ls_frame *frame)
-{
-    seen.steps++;
-    seen.clock_us += seen.step_us;
-    toy_player *players = ((toy *)match)->players, before[4];
-    memcpy(before, players, frame->seats * sizeof *players);
-    toy_game.step(match, frame);
-    for (uint32_t seat = 0; seat < frame->seats; seat++)
-        if (!players[seat].present && (frame->inputs[seat] != 0 || frame->filled[seat]))
-            ck_abort_msg("frame %u has an input from an empty seat", frame->number);
-    for (const ls_event *event = frame->events; event < frame->events + frame->event_count;
-         event++) {
-        if (event->kind != LS_EVENT_COMMAND)
-            continue;
-        ck_assert(players[event->seat].present || before[event->seat].present);
-        seen.misplaced += ls_load_u32(event->data.data) != before[event->seat].messages++;
-    }
-}
-
-static void save(const void *match, ls_sink snapshot)
-{
-    seen.clock_us += seen.save_us;
-    toy_game.save(match, snapshot);
-}
-
-static bool load(void *match, ls_bytes snapshot)
-{
-    seen.loads++;
-    seen.clock_us += seen.load_us;
-    return toy_game.load(match, snapshot);
-}
-
-static void copy(void *to, const void *from)
-{
-    seen.copies++;
-    memcpy(to, from, sizeof(toy) + ((const toy *)from)->seats * sizeof(toy_player));
-}
-
-/* Everyone hears every press. Whose it was is the subject. */
-static bool cue(const void *match, uint32_t index, ls_cue *found)
-{
-    static const char *const seats[] = {"0", "1", "2", "3"};
-    if (!toy_game.cue(match, index, found))
-        return false;
-    *found = (ls_cue){found->frame, LS_NO_SEAT, "sound", "press", seats[found->seat]};
-    return true;
-}
-
-static uint64_t stopwatch_us(void)
-{
-    return seen.clock_us;
-}
-
-static void on_predicted_cue(void *context, const ls_cue *given, uint32_t id, uint32_t stage)
-{
-    (void)context;
-    ck_assert(id < MAX_CUES && strcmp(given->value, "press") == 0);
-    ck_assert_uint_eq(seen.stages[id], stage == LS_CUE_PREDICTED ? 0 : 1 << LS_CUE_PREDICTED);
-    seen.stages[id] |= 1 << stage;
-    seen.counts[stage]++;
-}
-
-static void on_cue(void *context, const ls_cue *given)
-{
-    (void)context, (void)given;
-    seen.plain_cues++;
-}
-
-typedef enum kind { BY_SNAPSHOT, BY_COPY, WITH_GLOBALS, KINDS } kind;
-
-static ls_game watched_game(kind how)
-{
-    ls_game game = toy_game;
-    game.create = create;
-    game.destroy = destroy;
-    game.step = step;
-    game.save = save;
-    game.load = load;
-    game.cue = cue;
-    game.predict = NULL;
-    game.copy = how == BY_COPY ? copy : NULL;
-    game.uses_globals = how == WITH_GLOBALS;
-    return game;
-}
-
-/* At 60 Hz. The first client rolls back, draws at 60 Hz, is 100 ms away, and holds what it is told.
- */
-static testbed *create_duel(uint64_t seed, const ls_game *game, uint32_t players)
-{
-    memset(&seen, 0, sizeof seen);
-    testbed *bed = bed_create(seed, players);
-    bed->tick_hz = 60;
-    bed_client *player = bed_add_client(bed);
-    player->config.game = game;
-    player->config.rollback_frames = 16;
-    player->config.stopwatch_us = stopwatch_us;
-    player->config.on_predicted_cue = on_predicted_cue;
-    player->config.on_cue = on_cue;
-    player->config.sample = NULL;
-    player->buttons = 0;
-    player->every_us = PERIOD_US;
-    player->path.delay_us = 50000;
-    return bed;
-}
-
-/* Runs until just after the client's next update. */
-static void draw(bed_client *client)
-{
-    uint64_t called_us = client->called_us, due_us = called_us + client->every_us;
-    if (due_us > client->bed->now_us)
-        bed_run(client->bed, (due_us - client->bed->now_us) / 1000);
-    while (client->called_us == called_us)
-        bed_run(client->bed, 1);
-}
-
-static const toy_player *predicted_player(const bed_client *client)
-{
-    const toy *match = ls_match_state(ls_client_session_predicted_match(client->session));
-    return &match->players[bed_status(client).seat];
-}
-
-static uint32_t predicted_frame(const bed_client *client)
-{
-    return bed_status(client).frame + bed_status(client).predicted_frames;
-}
-
-/* Each is its own number. */
-static bool give_command(bed_client *player)
-{
-    uint8_t number[4];
-    ls_store_u32(number, seen.commands);
-    bool accepted = ls_client_session_command(player->session, (ls_bytes){number, sizeof number},
-                                              bed_client_now_us(player));
-    seen.commands += accepted;
-    return accepted;
-}
-
-/* How many drawn frames it takes for a press to show, counting the one that does. */
-static uint32_t press(bed_client *player)
-{
-    uint32_t presses = predicted_player(player)->presses, frames = 0;
-    player->buttons = TOY_PRESS;
-    for (; predicted_player(player)->presses == presses; frames++)
-        draw(player);
-    player->buttons = 0;
-    for (uint32_t rest = 3 + ls_random_below(&player->bed->random, 9); rest > 0; rest--)
-        draw(player);
-    return frames;
-}
 
 TEST_EACH(a_press_shows_on_the_next_drawn_frame_or_after_the_input_delay, 2)
 {
@@ -410,52 +233,6 @@ TEST(every_guess_has_the_players_commands_once_and_in_order)
     bed_destroy(bed);
 }
 
-static bool cue_twice(const void *match, uint32_t index, ls_cue *found)
-{
-    return cue(match, index / 2, found);
-}
-
-static void on_cue_read_the_match(void *context, const ls_cue *given, uint32_t id, uint32_t stage)
-{
-    on_predicted_cue(context, given, id, stage);
-    ls_client_session_match(((bed_client *)context)->session);
-}
-
-static void expect_confirmed_cues(uint32_t count)
-{
-    ck_assert_uint_eq(seen.counts[LS_CUE_PREDICTED], count);
-    ck_assert_uint_eq(seen.counts[LS_CUE_CONFIRMED], count);
-    ck_assert_uint_eq(seen.counts[LS_CUE_CANCELLED], 0);
-}
-
-TEST_EACH(a_cues_callback_may_read_the_confirmed_match, KINDS)
-{
-    ls_game game = watched_game(_i);
-    game.cue = cue_twice;
-    testbed *bed = create_duel(10, &game, 1);
-    bed->clients->config.on_predicted_cue = on_cue_read_the_match;
-    bed_play(bed);
-    for (int i = 0; i < 20; i++)
-        press(bed->clients);
-    bed_run(bed, 1000);
-    expect_confirmed_cues(40);
-    bed_destroy(bed);
-}
-
-TEST(a_press_that_the_server_takes_late_is_heard_once)
-{
-    ls_game game = watched_game(BY_COPY);
-    testbed *bed = create_duel(5, &game, 1);
-    bed_client *player = bed->clients;
-    bed_play(bed);
-    player->path.delay_us += 45000;
-    press(player);
-    bed_run(bed, 1000);
-    ck_assert(bed_status(player).filled > 0 && bed_player(player)->presses == 1);
-    expect_confirmed_cues(1);
-    bed_destroy(bed);
-}
-
 static bool refuse(void *match, ls_bytes snapshot)
 {
     (void)match, (void)snapshot;
@@ -576,26 +353,6 @@ TEST_EACH(whatever_happens_the_prediction_comes_true_and_each_cue_is_settled_onc
     ck_assert(seen.counts[LS_CUE_CONFIRMED] == seen.plain_cues && seen.plain_cues > 0);
     ck_assert_uint_le(bed->rooms[0].notices[LS_NOTICE_DESYNC], cheats > 0 ? 2 : 0);
     ck_assert_uint_le(seen.most_matches, seed % KINDS == WITH_GLOBALS ? 1 : 2);
-    bed_destroy(bed);
-}
-
-TEST_EACH(the_confirmed_cues_are_those_of_the_confirmed_frames, KINDS)
-{
-    ls_game game = watched_game(_i);
-    testbed *bed = create_duel(7, &game, 3);
-    bed->room_settings.match_frames = 1200;
-    bed_client *player = bed->clients;
-    player->path = (bed_path){50000, .jitter_us = 90000, .loss_ppm = 400000};
-    bed_play(bed);
-    while (bed_status(player).state < LS_CLIENT_ENDED) {
-        player->buttons ^= TOY_PRESS;
-        bed_run(bed, 70);
-    }
-    const toy *match = ls_match_state(ls_client_session_match(player->session));
-    ck_assert_uint_eq(seen.counts[LS_CUE_CONFIRMED], match->players[0].presses +
-                                                         match->players[1].presses +
-                                                         match->players[2].presses);
-    ck_assert_uint_gt(seen.counts[LS_CUE_CANCELLED], 0);
     bed_destroy(bed);
 }
 

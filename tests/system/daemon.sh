@@ -65,6 +65,12 @@ kill_with_frames_in_the_log() {
     kill_daemon
 }
 
+# make_pair NAME [HOST]: makes NAME.crt and NAME.key, by default for IP:127.0.0.1.
+make_pair() {
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj "/CN=$1" \
+        -addext "subjectAltName=${2:-IP:127.0.0.1}" -keyout "$1.key" -out "$1.crt" 2>/dev/null
+}
+
 # call METHOD PATH [BODY [CURL_OPTION]...]: calls the API with $token, by default the admin's.
 # Prints the status, and leaves the answer in ./reply.
 call() {

@@ -4,12 +4,6 @@
 source "$LOCKSTEP_SOURCE/tests/system/daemon.sh"
 export LOCKSTEP_WORLD=empty
 
-# make_pair NAME: makes NAME.crt and NAME.key.
-make_pair() {
-    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj "/CN=$1" \
-        -addext subjectAltName=IP:127.0.0.1 -keyout "$1.key" -out "$1.crt" 2>/dev/null
-}
-
 start_with_tls() {
     has openssl
     make_pair first
