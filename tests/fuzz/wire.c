@@ -12,7 +12,20 @@ static void ignore_frame(void *context, const ls_frame *frame)
     (void)context, (void)frame;
 }
 
-/* Sends sealed messages on a real session's netchan, at any moment from its handshake on. */
+/* NULL while it has no seat. */
+static ls_netchan *servers_end(const bed_client *client)
+{
+    const ls_lobby *lobby = client->bed->lobby;
+    if (ls_lobby_room_count(lobby) == 0)
+        return NULL;
+    const ls_room *room = ls_lobby_room_at(lobby, 0);
+    uint32_t seat = ls_room_seat_of_key(room, client->config.credentials.identity.public_key);
+    return seat != LS_NO_SEAT && room->seats[seat].session ? &room->seats[seat].session->netchan
+                                                           : NULL;
+}
+
+/* Sends sealed messages on a real session's netchan, at any moment from its handshake on. The other
+ * player must see nothing of it. */
 static void speak_for(bool the_client, ls_reader in)
 {
     uint8_t setup = ls_read_u8(&in);
@@ -32,11 +45,7 @@ static void speak_for(bool the_client, ls_reader in)
         uint8_t how = ls_read_u8(&in);
         bed_run(bed, 1 + how / 4 * 20);
         ls_bytes message = fuzz_piece(&in);
-        bool in_room = ls_lobby_room_count(bed->lobby) > 0;
-        ls_session *session = in_room ? ls_lobby_room_at(bed->lobby, 0)->seats[0].session : NULL;
-        ls_netchan *netchan = the_client ? &client->session->netchan
-                              : session  ? &session->netchan
-                                         : NULL;
+        ls_netchan *netchan = the_client ? &client->session->netchan : servers_end(client);
         if (!netchan || !ls_netchan_is_open(netchan) || message.size == 0)
             continue;
         ls_buffer whole = {0};
