@@ -8,8 +8,8 @@
 #include "base/memory.h"
 
 /* Arrival times steer the clients' clocks, so nothing may lie in the socket for long. But a wake-up
- * costs more than ten players, so a read is left to a tick that is no more than an eighth of a
- * frame away. */
+ * costs more than ten players, so a read is left to a tick that is near: as the next always is,
+ * once eight phases are in use at 30 Hz. */
 enum { READ_EVERY_US = 2000, READ_LATEST_US = 4500 };
 
 uint64_t ls_now_us(void)
