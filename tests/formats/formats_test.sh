@@ -40,6 +40,18 @@ test_a_server_takes_over_the_data_folder() {
     unpack
     start_daemon --config settings.json
     token=$(<"$sample/data/admin.token")
+
+    # This goes first, since a resumed match waits only 2 s. The ticket has long expired, but its
+    # key still holds the seat.
+    lockstep bots --server "$udp" --ticket "$(<bob.ticket)" >played &
+    local bot=$!
+    await room_resumed
+    console_says "sia 100" 'any(.rows[]; .name == "Strongbox")'
+    wait "$bot"
+    await room_ended
+    expect_status 0 lockstep replay verify --json "data/replays/$running.lsr"
+    expect_json out '.[0].frames == 75'
+
     api 200 GET /v1/server
     expect_json reply ".[0] | .world == \"crypt\" and .public_key == $(jq .public_key result.json)"
     api 200 GET "/v1/results/$ended"
@@ -54,14 +66,6 @@ test_a_server_takes_over_the_data_folder() {
     cmp reply "$sample/data/replays/$ended.lsr"
     [[ $(call GET /pages/desyncs) == 200 ]]
     expect_json reply '.[0].desyncs[0] | .player == "ann" and (.fields[0].name | endswith(".health"))'
-
-    # The ticket has long expired, but its key still holds the seat.
-    await room_resumed
-    console_says "sia 100" 'any(.rows[]; .name == "Strongbox")'
-    expect_status 0 lockstep bots --server "$udp" --ticket "$(<bob.ticket)"
-    await room_ended
-    expect_status 0 lockstep replay verify --json "data/replays/$running.lsr"
-    expect_json out '.[0].frames == 75'
 
     open_room '{"players": ["ann"], "seats": 1, "save": "camp"}'
     lockstep bots "${tickets[@]}" >played &

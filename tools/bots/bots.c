@@ -199,9 +199,11 @@ static int summarise(const run *bots, const options *given, uint32_t count)
     ls_buffer_free(&out);
     if (bots->complaints > MAX_COMPLAINTS)
         ls_complain("lockstep bots: and %u more", bots->complaints - MAX_COMPLAINTS);
-    if (stats->failures == 0 && stats->room_count == 0)
+    /* One that comes just as its match ends runs no frame, and so counts no room. */
+    bool got_in = stats->room_count > 0 || stats->outcomes[LS_BOT_FINISHED] > 0;
+    if (stats->failures == 0 && !got_in)
         ls_complain("lockstep bots: no bot got into a match");
-    return stats->failures == 0 && stats->room_count > 0 ? LS_EXIT_OK : LS_EXIT_FAILED;
+    return stats->failures == 0 && got_in ? LS_EXIT_OK : LS_EXIT_FAILED;
 }
 
 static int play(const options *given, ls_bot_group_config *config)
