@@ -1,5 +1,6 @@
 #include "document/encoding.h"
 
+#include <assert.h>
 #include <iconv.h>
 #include <string.h>
 
@@ -57,6 +58,7 @@ static void append_lines(ls_buffer *text, ls_bytes utf8)
     while (encoding_of_bom(utf8))
         utf8 = (ls_bytes){utf8.data + boms[0].size, utf8.size - boms[0].size};
     uint8_t *to = ls_buffer_extend(text, utf8.size);
+    assert(to);
     for (size_t i = 0; i < utf8.size; i++) {
         if (is_return_of_crlf(utf8, i))
             text->size--;

@@ -22,7 +22,8 @@ bool ls_protocol1_read_greeting(ls_bytes message, ls_protocol1_greeting *greetin
     ls_bytes start = ls_read_bytes(&in, sizeof greeting_start);
     ls_read(&in, greeting->public_key, LS_KEY_BYTES);
     ls_read(&in, greeting->nonce, sizeof greeting->nonce);
-    return ls_reader_done(&in) && memcmp(start.data, greeting_start, start.size) == 0;
+    return ls_reader_done(&in) &&
+           ls_bytes_equal(start, (ls_bytes){greeting_start, sizeof greeting_start});
 }
 
 bool ls_protocol1_start_cipher(ls_protocol1_cipher *cipher, ls_end end, const ls_identity *own,

@@ -181,7 +181,7 @@ static bool read_row(ls_sim *sim, ls_state_table table, int32_t slot, ls_reader 
     const ls_layout *layout = &ls_state_layouts[table];
     int32_t *words = ls_row_put(sim, table, slot);
     ls_bytes bytes = ls_read_bytes(in, row_size(table));
-    if (in->failed)
+    if (!bytes.data)
         return false;
     for (int32_t i = 0; i < layout->words; i++)
         words[i] = (int32_t)ls_load_u32(bytes.data + 4 * i);
