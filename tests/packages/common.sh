@@ -19,13 +19,8 @@ last_checksum() {
     events room_ended | jq -rs '.[-1].checksum'
 }
 
-# Leaves the last room's signed result in ./result.
-read_result() {
-    eventually api 200 GET "/v1/results/$room"
-    jq -r .result reply >result
-}
-
 # expect_bots_to_play GAME: that language's game of tally, with a cheat who is named by field.
+# It calls the script's own read_result.
 expect_bots_to_play() {
     open_room '{"players": ["ann", "bob"]}'
     expect_status 0 lockstep bots --game "$1" --cheat 1 "${tickets[@]}"

@@ -18,6 +18,11 @@ serve_tally() {
     serve --game "$tally" --content level "${in_step[@]}" "$@"
 }
 
+read_result() {
+    eventually api 200 GET "/v1/results/$room"
+    jq -r .result reply >result
+}
+
 # play [OPTIONS]: both players of the last room, with those options of `connect`, into ./players.
 play() {
     local ticket players=()

@@ -14,6 +14,12 @@ serve_tally() {
     LOCKSTEP_ROOM_SIZE=2 start_daemon --game "$tally" --content level "${in_step[@]}" "$@"
 }
 
+# Leaves the last room's signed result in ./result.
+read_result() {
+    api 200 GET "/v1/results/$room"
+    jq -r .result reply >result
+}
+
 # play ROLLBACK_FRAMES: both players of the last room, to the server's own end.
 play() {
     expect_status 0 "$tally" play "$1" "${tickets[@]#--ticket=}"
