@@ -43,11 +43,9 @@ test_a_server_takes_over_the_data_folder() {
 
     # This goes first, since a resumed match waits only 2 s. The ticket has long expired, but its
     # key still holds the seat.
-    lockstep bots --server "$udp" --ticket "$(<bob.ticket)" >played &
-    local bot=$!
     await room_resumed
     console_says "sia 100" 'any(.rows[]; .name == "Strongbox")'
-    wait "$bot"
+    expect_status 0 lockstep bots --server "$udp" --ticket "$(<bob.ticket)"
     await room_ended
     expect_status 0 lockstep replay verify --json "data/replays/$running.lsr"
     expect_json out '.[0].frames == 75'
